@@ -1,0 +1,69 @@
+"""Exact computer algebra for the Morris class of exponential families.
+
+The public names are imported on first use, so that `symnef --help` does not wait for sympy.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from symnef.families.basic import (
+        Binomial,
+        Gamma,
+        Gaussian,
+        HyperbolicSecant,
+        NegativeBinomial,
+        Poisson,
+    )
+    from symnef.families.family import Family
+    from symnef.families.general import NEF, Morris
+    from symnef.lowdegree.model import Model
+    from symnef.runtime.errors import SymnefError
+    from symnef.tables.kinds import table
+    from symnef.verifier.catalogue import verify
+    from symnef.verifier.checker.api import check, exact_value
+    from symnef.verifier.report import Report
+
+_HOMES = {
+    "families.basic": "Binomial Gamma Gaussian HyperbolicSecant NegativeBinomial Poisson",
+    "families.family": "Family",
+    "families.general": "NEF Morris",
+    "lowdegree.model": "Model",
+    "runtime.errors": "SymnefError",
+    "tables.kinds": "table",
+    "verifier.catalogue": "verify",
+    "verifier.checker.api": "check exact_value",
+    "verifier.report": "Report",
+}
+
+__all__ = [
+    "NEF",
+    "Binomial",
+    "Family",
+    "Gamma",
+    "Gaussian",
+    "HyperbolicSecant",
+    "Model",
+    "Morris",
+    "NegativeBinomial",
+    "Poisson",
+    "Report",
+    "SymnefError",
+    "check",
+    "exact_value",
+    "table",
+    "verify",
+]
+
+
+def __getattr__(name: str) -> Any:
+    for module, names in _HOMES.items():
+        if name in names.split():
+            return getattr(import_module(f"symnef.{module}"), name)
+    if name == "functions":
+        return import_module("symnef.functions")
+    raise AttributeError(f"module 'symnef' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "functions"]

@@ -1,0 +1,1 @@
+"""The commands: each module here lists its own in `COMMANDS`, and imports the library lazily."""

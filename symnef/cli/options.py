@@ -1,0 +1,110 @@
+"""The options that mean the same in every command. Nothing here imports sympy until it is used."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import click
+
+from symnef.runtime.errors import SymnefError
+from symnef.runtime.files import require_writable
+from symnef.runtime.limits import MAX_DIGITS, whole_number
+
+Decorator = Callable[[Any], Any]
+
+
+def together(*decorators: Decorator) -> Decorator:
+    """One decorator that applies several, listed in this order in the help."""
+
+    def apply(command: Any) -> Any:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return apply
+
+
+def _assignments(_ctx: Any, _option: Any, given: Sequence[str]) -> dict[str, str]:
+    values: dict[str, str] = {}
+    for text in given:
+        name, equals, value = (part.strip() for part in text.partition("="))
+        if not (name and equals and value):
+            raise SymnefError(f"--set takes NAME=VALUE, such as mu=1/2, but got '{text}'")
+        if values.setdefault(name, value) != value:
+            raise SymnefError(f"{name} is set twice, to {values[name]} and to {value}")
+    return values
+
+
+def _whole(**bounds: int) -> Callable[[Any, Any, int | None], int | None]:
+    def check(_ctx: Any, option: Any, value: int | None) -> int | None:
+        return value if value is None else whole_number(value, option.opts[0], **bounds)
+
+    return check
+
+
+def _writable(_ctx: Any, _option: Any, path: str | None) -> str | None:
+    if path in (None, "-"):
+        return None
+    require_writable(path)
+    return path
+
+
+family = together(
+    click.option(
+        "--family",
+        "family_names",
+        metavar="NAME",
+        multiple=True,
+        help="gaussian, poisson, gamma, binomial, negative-binomial, sech, morris, bernoulli, "
+        "geometric, exponential or chi-squared.",
+    ),
+    click.option("--variance", metavar="EXPR", help="The family with this V, a polynomial in mu."),
+)
+subs = click.option(
+    "--set",
+    "subs",
+    metavar="NAME=VALUE",
+    multiple=True,
+    callback=_assignments,
+    help="Give a symbol a value; whatever is not set stays symbolic. Repeatable.",
+)
+order = click.option(
+    "--order", metavar="K", default=12, show_default=True, callback=_whole(), help="Highest index."
+)
+digits = click.option(
+    "--digits",
+    metavar="N",
+    type=int,
+    callback=_whole(least=1, most=MAX_DIGITS),
+    help="Print a decimal whose N significant digits are certified.",
+)
+output = click.option(
+    "-o",
+    "--output",
+    metavar="FILE",
+    callback=_writable,
+    help="Write to FILE, which a failed run leaves as it was.",
+)
+running = together(
+    click.option("--jobs", metavar="N", default=1, help="Spread the checks over N processes."),
+    click.option(
+        "--timeout",
+        metavar="SECONDS",
+        type=float,
+        help="End the run after this long; unfinished checks are undecided.",
+    ),
+)
+
+
+def families(names: Sequence[str], variance: str | None) -> list[Any] | None:
+    """The `family` argument of the library for `--family` and `--variance`."""
+    from symnef.language.settings import variance_setting
+
+    return [*names, *([] if variance is None else [variance_setting(variance)])] or None
+
+
+def one_family(names: Sequence[str], variance: str | None) -> Any:
+    """The same, for a command that takes at most one family."""
+    chosen = families(names, variance) or [None]
+    if len(chosen) > 1:
+        raise SymnefError("this command takes one family; give one --family or --variance")
+    return chosen[0]

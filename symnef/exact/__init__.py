@@ -1,0 +1,1 @@
+"""Exact arithmetic on FLINT, and its bridge to sympy. Knows no statistics."""

@@ -1,0 +1,138 @@
+"""Real numbers by ball arithmetic: signs and digits that are certain, or no answer."""
+
+from collections.abc import Callable, Iterator
+from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
+from functools import reduce
+from operator import add, mul
+from typing import Any, TypeVar
+
+import sympy
+from flint import arb, ctx, fmpq
+
+from symnef.exact.fields import cancels
+from symnef.runtime.errors import UndecidedError
+
+T = TypeVar("T")
+
+START_BITS = 64
+MAX_EXTRA_BITS = 2**16
+
+_FUNCTIONS: dict[Any, Callable[..., arb]] = {
+    sympy.Abs: abs,
+    sympy.Add: lambda *terms: reduce(add, terms),
+    sympy.Mul: lambda *factors: reduce(mul, factors),
+    sympy.Max: lambda *values: reduce(arb.max, values),
+    sympy.Min: lambda *values: reduce(arb.min, values),
+    sympy.ceiling: arb.ceil,
+    sympy.factorial: lambda x: (x + 1).gamma(),
+    sympy.polygamma: lambda n, x: x.digamma() if n == 0 else arb.nan(),
+    **{
+        getattr(sympy, name): getattr(arb, name)
+        for name in (
+            *("exp", "log", "sin", "cos", "tan", "cot", "asin", "acos", "atan"),
+            *("sinh", "cosh", "tanh", "sech", "atanh", "floor", "gamma", "erf"),
+        )
+    },
+}
+_CONSTANTS: dict[Any, Callable[[], arb]] = {
+    sympy.pi: arb.pi,
+    sympy.E: arb.const_e,
+    sympy.EulerGamma: arb.const_euler,
+    sympy.Catalan: arb.const_catalan,
+    sympy.GoldenRatio: lambda: (1 + arb(5).sqrt()) / 2,
+}
+
+
+def enclose(number: Any) -> arb:
+    """A ball around a sympy number at the working precision; NaN if it is not shown real."""
+    if number.is_Rational:
+        return arb(fmpq(number.p, number.q))
+    if number in _CONSTANTS:
+        return _CONSTANTS[number]()
+    if number.is_Pow:
+        exponent = number.exp.p if number.exp.is_Integer else enclose(number.exp)
+        return enclose(number.base) ** exponent
+    if number.func in _FUNCTIONS:
+        return _FUNCTIONS[number.func](*map(enclose, number.args))
+    return arb.nan()
+
+
+def _precisions(start: int) -> Iterator[int]:
+    yield start
+    extra = START_BITS
+    while extra <= max(MAX_EXTRA_BITS, 4 * start):
+        yield start + extra
+        extra *= 4
+
+
+def refine(attempt: Callable[[], T | None], bits: int = START_BITS) -> T | None:
+    """The first answer of `attempt` as the working precision rises from `bits`, or None."""
+    for precision in _precisions(bits):
+        with ctx.workprec(precision):
+            if (answer := attempt()) is not None:
+                return answer
+    return None
+
+
+def ball_sign(ball: arb) -> int | None:
+    """The sign that every number in the ball has, or None."""
+    return 1 if ball > 0 else -1 if ball < 0 else 0 if ball.is_zero() else None
+
+
+def sign(number: Any) -> int | None:
+    """-1, 0 or 1 for a real sympy number, or None if that cannot be shown.
+
+    >>> sign(sympy.exp(sympy.pi * sympy.sqrt(163)) - 262537412640768744)
+    -1
+    """
+    with ctx.workprec(START_BITS):
+        if (quick := ball_sign(enclose(number))) is not None:
+            return quick
+    try:
+        if cancels(number):
+            return 0
+    except ZeroDivisionError:
+        return None
+    return refine(lambda: ball_sign(enclose(number)))
+
+
+def is_positive(value: Any) -> bool | None:
+    """Whether a number or an expression is positive; None if its assumptions leave that open."""
+    if value.is_number and (found := sign(value)) is not None:
+        return found > 0
+    return value.is_positive
+
+
+def decimal(enclosure: Callable[[], arb], digits: int) -> str:
+    """The enclosed number to `digits` significant digits, correctly rounded.
+
+    `enclosure` is called at rising working precisions. A number that stays within 2^-65536 of a
+    tie is rounded as the tie.
+
+    >>> decimal(arb.pi, 5), decimal(lambda: arb(fmpq(1, 8)), 2), decimal(lambda: arb(10) ** 30, 2)
+    ('3.1416', '0.12', '1.0e+30')
+    """
+    rounding = Context(prec=digits, Emax=MAX_EMAX, Emin=MIN_EMIN)
+    bits = START_BITS + digits * 10 // 3
+
+    def attempt() -> Decimal | None:
+        ball = enclosure()
+        if ball.is_zero():
+            return Decimal(0)
+        if not ball.is_finite() or ball.rel_accuracy_bits() < bits - START_BITS // 2:
+            return None
+        middle, radius, exponent = ball.mid_rad_10exp(ctx.prec * 3 // 10)
+        if abs(exponent) > MAX_EMAX // 2:
+            raise UndecidedError("the number's exponent is too large to print")
+        low, high = (rounding.create_decimal(f"{middle + r}e{exponent}") for r in (-radius, radius))
+        if low != high and ball.rel_accuracy_bits() < MAX_EXTRA_BITS + bits // 2:
+            return None
+        return low if low.as_tuple().digits[-1] % 2 == 0 else high
+
+    rounded = refine(attempt, bits)
+    if rounded is None:
+        raise UndecidedError(f"could not certify {digits} digits: the value may be 0, or not real")
+    if not rounded:
+        return "0"
+    last_place = Decimal((0, (1,), rounded.adjusted() - digits + 1))
+    return f"{rounded.quantize(last_place, context=rounding):g}"

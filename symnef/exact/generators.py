@@ -1,0 +1,71 @@
+"""Which indeterminates a set of sympy expressions needs, and how each is built from them."""
+
+from collections.abc import Iterable
+from math import lcm
+from typing import Any
+
+from flint import fmpz
+from sympy import Add, Integer, Rational, S, default_sort_key, exp
+
+# Primes up to this many bits are split off a number under a root.
+_SMOOTH_BITS = 20
+
+
+def powers(node: Any) -> list[tuple[Any, Any]]:
+    """A node that is no sum or product, as a product of bases to rational exponents.
+
+    A node that cannot be split is its own base. Each rule holds on the principal branch.
+    """
+    if node is S.ImaginaryUnit:
+        return [(S.NegativeOne, S.Half)]
+    if not (node.is_Pow or isinstance(node, exp)):
+        return [(node, S.One)]
+    base, exponent = node.as_base_exp()
+    if node.is_Pow and node.exp.is_Rational:
+        base, exponent = node.args
+    factors = []
+    for term in Add.make_args(exponent if exponent.is_Rational else exponent.expand()):
+        multiple, rest = term.as_coeff_Mul(rational=True)
+        if rest is not S.One:
+            factors.append((base ** (rest / multiple.q), Integer(multiple.p)))
+        elif base.is_Rational and base.is_positive and not multiple.is_Integer:
+            factors += [(prime, count * multiple) for prime, count in _primes(base)]
+        else:
+            factors.append((base, multiple))
+    return factors
+
+
+def _primes(number: Rational) -> list[tuple[Integer, int]]:
+    parts = ((number.p, 1), (number.q, -1))
+    return [
+        (Integer(int(prime)), sign * count)
+        for part, sign in parts
+        for prime, count in fmpz(part).factor_smooth(_SMOOTH_BITS)
+    ]
+
+
+def collect(expressions: Iterable[Any]) -> tuple[list[Any], dict[Any, int]]:
+    """The indeterminates, and the radicands (inner ones first) with the root that each needs."""
+    atoms: set[Any] = set()
+    roots: dict[Any, int] = {}
+    seen: set[Any] = set()
+
+    def visit(node: Any) -> None:
+        if node in seen or node.is_Rational:
+            return
+        seen.add(node)
+        if node.is_Add or node.is_Mul:
+            for argument in node.args:
+                visit(argument)
+            return
+        for base, exponent in powers(node):
+            if base == node:
+                atoms.add(node)
+            else:
+                visit(base)
+            if not exponent.is_Integer:
+                roots[base] = lcm(roots.get(base, 1), exponent.q)
+
+    for expression in expressions:
+        visit(expression)
+    return sorted(atoms, key=default_sort_key), roots

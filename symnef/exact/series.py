@@ -1,0 +1,71 @@
+"""Expanding a series from its rational logarithmic derivative.
+
+If Q(s) G'(s) = P(s) G(s) with Q(0) = 1, and G = sum g_k s^k/k!, then the coefficient of s^k gives
+
+    g_(k+1) = sum_j k (k - 1) ... (k - j + 1) (P_j - (k - j) Q_(j+1)) g_(k-j).
+
+P and Q are lists of coefficients, lowest power first, in any commutative ring.
+"""
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+from itertools import count
+from typing import Any
+
+Matrix = list[list[Any]]
+
+# Below this many steps a product tree gains nothing.
+_LEAF_STEPS = 24
+
+
+def _weights(P: Sequence[Any], Q: Sequence[Any], k: int) -> list[Any]:
+    """The multipliers of g_k, g_(k-1), ... in g_(k+1)."""
+    weights, falling = [], 1
+    for j in range(max(len(P), len(Q) - 1)):
+        weight = P[j] if j < len(P) else 0
+        if j + 1 < len(Q):
+            weight = weight - Q[j + 1] * (k - j)
+        weights.append(weight * falling)
+        falling *= k - j
+    return weights
+
+
+def _dot(weights: Sequence[Any], values: Sequence[Any]) -> Any:
+    total = values[0] * weights[0]
+    for weight, value in zip(weights[1:], list(values)[1:], strict=False):
+        if weight:
+            total = total + value * weight
+    return total
+
+
+def expand(P: Sequence[Any], Q: Sequence[Any], first: Any) -> Iterator[Any]:
+    """g_0 = `first`, g_1, ..., holding only the few that the next one needs.
+
+    >>> from itertools import islice
+    >>> list(islice(expand([1], [1, -1], 1), 6))    # 1/(1 - s)
+    [1, 1, 2, 6, 24, 120]
+    """
+    recent = deque([first], maxlen=len(_weights(P, Q, 0)))
+    for k in count():
+        yield recent[0]
+        recent.appendleft(_dot(_weights(P, Q, k), recent))
+
+
+def term(P: Sequence[Any], Q: Sequence[Any], one: Any, k: int) -> Any:
+    """g_k alone, for g_0 = `one`, by a product tree. It pays where long products are cheap."""
+    size = len(_weights(P, Q, 0))
+    identity = [[one * int(i == j) for j in range(size)] for i in range(size)]
+
+    def advance(low: int, high: int, columns: Matrix, rows: int) -> Matrix:
+        """The first `rows` of each column (g_low, g_(low-1), ...), moved on to `high`."""
+        if high - low <= _LEAF_STEPS:
+            for step in range(low, high):
+                weights = _weights(P, Q, step)
+                columns = [[_dot(weights, column), *column[:-1]] for column in columns]
+            return [column[:rows] for column in columns]
+        middle = (low + high) // 2
+        columns = advance(low, middle, columns, size)
+        upper = list(zip(*advance(middle, high, identity, rows), strict=True))
+        return [[_dot(row, column) for row in upper] for column in columns]
+
+    return advance(0, k, identity[:1], 1)[0][0]

@@ -1,0 +1,1 @@
+"""Floating point: sampling, spectral tests, AMP and plots."""

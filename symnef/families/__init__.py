@@ -1,0 +1,1 @@
+"""The families as sympy objects, with their polynomials and moments."""

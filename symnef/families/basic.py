@@ -1,0 +1,308 @@
+"""The six families of Table 1. Each closed form here is checked by a claim of the verifier."""
+
+from typing import Any, ClassVar, Self
+
+from sympy import (
+    Abs,
+    Basic,
+    I,
+    Interval,
+    Range,
+    S,
+    Symbol,
+    atan,
+    binomial,
+    cos,
+    cosh,
+    exp,
+    factorial,
+    gamma,
+    log,
+    oo,
+    pi,
+    sin,
+    sqrt,
+)
+
+from symnef.exact.balls import is_positive
+from symnef.exact.inputs import exact
+from symnef.families.family import Family
+from symnef.runtime.errors import SymnefError
+
+
+def parameter(value: Any, name: str) -> Any:
+    """The exact value of a family's parameter, or the symbol `name` for None."""
+    if isinstance(value, str):
+        raise SymnefError(
+            f"{name} is the string {value!r}; pass a number or a sympy expression. "
+            "For a sympy.stats variable, use family.random_variable(name, mu)"
+        )
+    value = Symbol(name) if value is None else exact(value, name)
+    if value.is_extended_real is False:
+        raise SymnefError(f"{name} must be real, but is {value}")
+    return value
+
+
+def _positive(cls: Any, value: Any, name: str, extra: tuple[Any, ...]) -> Any:
+    value = parameter(value, name)
+    if extra:
+        raise SymnefError(f"{cls.__name__} takes {name} alone; the mean is given to each member")
+    if is_positive(value) is False:
+        raise SymnefError(f"{name} must be positive, but is {value}")
+    return Basic.__new__(cls, value)
+
+
+class Gaussian(Family):
+    """Normal laws of variance sigma2.
+
+    >>> Gaussian(1).p(3, Symbol("y"), 0)
+    y**3 - 3*y
+    """
+
+    name: ClassVar[str] = "gaussian"
+    title: ClassVar[str] = "Gaussian"
+
+    def __new__(cls, sigma2: Any = None, *extra: Any) -> Self:
+        return _positive(cls, sigma2, "sigma2", extra)
+
+    @property
+    def sigma2(self) -> Any:
+        return self.args[0]
+
+    @property
+    def variance_coefficients(self) -> tuple[Any, ...]:
+        return (self.sigma2,)
+
+    @property
+    def support(self) -> Any:
+        return S.Reals
+
+    def _mean_bounds(self) -> tuple[Any, Any]:
+        return -oo, oo
+
+    def _density(self, y: Any, mu: Any) -> Any:
+        return exp(-((y - mu) ** 2) / (2 * self.sigma2)) / sqrt(2 * pi * self.sigma2)
+
+    def _psi(self, theta: Any, mu: Any) -> Any:
+        return mu * theta + self.sigma2 * theta**2 / 2
+
+    def _translation(self, t: Any, y: Any, mu: Any) -> Any:
+        return exp(t * y)
+
+    def _normaliser(self, t: Any, mu: Any) -> Any:
+        return exp(-mu * t - self.sigma2 * t**2 / 2)
+
+
+class Poisson(Family):
+    """Poisson laws.
+
+    >>> Poisson().p(2, Symbol("y"), 1)
+    y**2 - 3*y + 1
+    """
+
+    name: ClassVar[str] = "poisson"
+    title: ClassVar[str] = "Poisson"
+
+    def __new__(cls, *extra: Any) -> Self:
+        if extra:
+            raise SymnefError(
+                "Poisson takes no parameter; the mean is given to each member. "
+                "For a sympy.stats variable, use Poisson().random_variable(name, mu)"
+            )
+        return Basic.__new__(cls)
+
+    @property
+    def variance_coefficients(self) -> tuple[Any, ...]:
+        return S.Zero, S.One
+
+    @property
+    def support(self) -> Any:
+        return S.Naturals0
+
+    def _mean_bounds(self) -> tuple[Any, Any]:
+        return S.Zero, oo
+
+    def _density(self, y: Any, mu: Any) -> Any:
+        return mu**y * exp(-mu) / factorial(y)
+
+    def _psi(self, theta: Any, mu: Any) -> Any:
+        return mu * (exp(theta) - S.One)
+
+    def _translation(self, t: Any, y: Any, mu: Any) -> Any:
+        return (1 + t) ** y
+
+    def _normaliser(self, t: Any, mu: Any) -> Any:
+        return exp(-mu * t)
+
+
+class Gamma(Family):
+    """Gamma laws of shape alpha; the scale is mu/alpha.
+
+    >>> Gamma(1).p(2, Symbol("y"), 1)
+    y**2 - 4*y + 2
+    """
+
+    name: ClassVar[str] = "gamma"
+    title: ClassVar[str] = "gamma"
+
+    def __new__(cls, alpha: Any = None, *extra: Any) -> Self:
+        return _positive(cls, alpha, "alpha", extra)
+
+    @property
+    def alpha(self) -> Any:
+        return self.args[0]
+
+    @property
+    def variance_coefficients(self) -> tuple[Any, ...]:
+        return S.Zero, S.Zero, 1 / self.alpha
+
+    @property
+    def support(self) -> Any:
+        return Interval.open(0, oo)
+
+    def _mean_bounds(self) -> tuple[Any, Any]:
+        return S.Zero, oo
+
+    def _density(self, y: Any, mu: Any) -> Any:
+        rate = self.alpha / mu
+        return rate**self.alpha * y ** (self.alpha - 1) * exp(-rate * y) / gamma(self.alpha)
+
+    def _psi(self, theta: Any, mu: Any) -> Any:
+        return -self.alpha * log(1 - mu * theta / self.alpha)
+
+    def _translation(self, t: Any, y: Any, mu: Any) -> Any:
+        return exp(y * t / (1 + mu * t / self.alpha))
+
+    def _normaliser(self, t: Any, mu: Any) -> Any:
+        return (1 + mu * t / self.alpha) ** -self.alpha
+
+
+class _Counts(Family):
+    """What the binomial and negative binomial laws share: V = mu - mu^2/n, for n = m or -m."""
+
+    sign: ClassVar[int]
+
+    @property
+    def m(self) -> Any:
+        return self.args[0]
+
+    @property
+    def variance_coefficients(self) -> tuple[Any, ...]:
+        return S.Zero, S.One, -self.sign / self.m
+
+    def _psi(self, theta: Any, mu: Any) -> Any:
+        n = self.sign * self.m
+        return n * log(1 + mu * (exp(theta) - S.One) / n)
+
+    def _translation(self, t: Any, y: Any, mu: Any) -> Any:
+        p = self.sign * mu / self.m
+        return (1 + (1 - p) * t) ** y * (1 - p * t) ** -y
+
+    def _normaliser(self, t: Any, mu: Any) -> Any:
+        n = self.sign * self.m
+        return (1 - mu * t / n) ** n
+
+
+class Binomial(_Counts):
+    """Binomial laws of m trials. Beyond degree m, p_k exists and has norm 0.
+
+    >>> Binomial(1).p(2, Symbol("y"), Symbol("mu"))
+    y**2 - y
+    """
+
+    name: ClassVar[str] = "binomial"
+    title: ClassVar[str] = "binomial"
+    sign: ClassVar[int] = 1
+
+    def __new__(cls, m: Any = None, *extra: Any) -> Self:
+        family = _positive(cls, m, "m", extra)
+        if family.m.is_integer is False or (family.m.is_number and not family.m.is_Integer):
+            raise SymnefError(f"m counts trials, so it must be a whole number, but is {family.m}")
+        return family
+
+    @property
+    def support(self) -> Any:
+        return Range(self.m + 1)
+
+    def _mean_bounds(self) -> tuple[Any, Any]:
+        return S.Zero, self.m
+
+    def _density(self, y: Any, mu: Any) -> Any:
+        p = mu / self.m
+        return binomial(self.m, y) * p**y * (1 - p) ** (self.m - y)
+
+
+class NegativeBinomial(_Counts):
+    """The number of failures before the m-th success, for any real m > 0.
+
+    >>> NegativeBinomial(1).p(2, Symbol("y"), 1)
+    y**2 - 5*y + 2
+    """
+
+    name: ClassVar[str] = "negative-binomial"
+    title: ClassVar[str] = "negative binomial"
+    sign: ClassVar[int] = -1
+
+    def __new__(cls, m: Any = None, *extra: Any) -> Self:
+        return _positive(cls, m, "m", extra)
+
+    @property
+    def support(self) -> Any:
+        return S.Naturals0
+
+    def _mean_bounds(self) -> tuple[Any, Any]:
+        return S.Zero, oo
+
+    def _density(self, y: Any, mu: Any) -> Any:
+        m = self.m
+        return binomial(y + m - 1, y) * (mu / (m + mu)) ** y * (m / (m + mu)) ** m
+
+
+class HyperbolicSecant(Family):
+    """Generalised hyperbolic secant laws of shape r. At r = 1 and mu = 0 the density is (16).
+
+    >>> HyperbolicSecant(1).tau(5, Symbol("y"), 0)
+    y**5 - 20*y**3 + 24*y
+    """
+
+    name: ClassVar[str] = "sech"
+    title: ClassVar[str] = "hyperbolic secant"
+
+    def __new__(cls, r: Any = None, *extra: Any) -> Self:
+        return _positive(cls, r, "r", extra)
+
+    @property
+    def r(self) -> Any:
+        return self.args[0]
+
+    @property
+    def variance_coefficients(self) -> tuple[Any, ...]:
+        return self.r, S.Zero, 1 / self.r
+
+    @property
+    def support(self) -> Any:
+        return S.Reals
+
+    def _mean_bounds(self) -> tuple[Any, Any]:
+        return -oo, oo
+
+    def _density(self, y: Any, mu: Any) -> Any:
+        r = self.r
+        tilt = exp(y * atan(mu / r)) * (1 + mu**2 / r**2) ** (-r / 2)
+        if r == 1:
+            return tilt / (2 * cosh(pi * y / 2))
+        return (
+            tilt * 2 ** (r - 2) * Abs(gamma((r + I * y) / 2), evaluate=False) ** 2 / (pi * gamma(r))
+        )
+
+    def _psi(self, theta: Any, mu: Any) -> Any:
+        return -self.r * log(cos(theta) - mu * sin(theta) / self.r)
+
+    def _translation(self, t: Any, y: Any, mu: Any) -> Any:
+        return exp(y * (atan((mu + self.variance(mu) * t) / self.r) - atan(mu / self.r)))
+
+    def _normaliser(self, t: Any, mu: Any) -> Any:
+        return ((1 + mu * t / self.r) ** 2 + t**2) ** (-self.r / 2)
+
+
+TABLE_1 = (Gaussian, Poisson, Gamma, Binomial, NegativeBinomial, HyperbolicSecant)

@@ -1,0 +1,82 @@
+"""psi and the generating functions from V alone, by integrating d theta = dM/V(M).
+
+Where symbols leave open whether v2, V' or the discriminant is 0, the formula is the one for the
+case that it is not.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+from sympy import Add, Dummy, S, apart, atan, atanh, cos, cosh, exp, log, sin, sinh, sqrt
+
+from symnef.exact.balls import is_positive
+from symnef.families.frames import Frame
+from symnef.runtime.errors import SymnefError
+
+
+def _local(coefficients: Sequence[Any], mu: Any) -> tuple[Any, Any, Any, Any]:
+    """V, V' and v2 at mu, and the discriminant."""
+    frame = Frame.at(coefficients, mu)
+    V, slope, v = (frame.local_variance[n] for n in range(3))
+    V, slope, v, discriminant = map(frame.field.factored, (V, slope, v, slope**2 - 4 * v * V))
+    return V, slope, v, discriminant
+
+
+def psi(coefficients: Sequence[Any], theta: Any, mu: Any) -> Any:
+    """The solution of psi'' = V(psi') with psi(0) = 0 and psi'(0) = mu, for a quadratic V."""
+    V, slope, v, discriminant = _local(coefficients, mu)
+    if v == 0 and slope == 0:
+        return mu * theta + V * theta**2 / 2
+    if v == 0:
+        return (mu - V / slope) * theta + V * (exp(slope * theta) - S.One) / slope**2
+    if discriminant == 0:
+        inner = 1 - slope * theta / 2
+    else:
+        even, odd, sign = (cos, sin, -1) if is_positive(-discriminant) else (cosh, sinh, 1)
+        root = sqrt(sign * discriminant)
+        inner = even(root * theta / 2) - slope * odd(root * theta / 2) / root
+    return (mu - slope / (2 * v)) * theta - log(inner) / v
+
+
+def tilt(coefficients: Sequence[Any], t: Any, mu: Any) -> tuple[Any, Any]:
+    """The theta that moves the mean from mu to mu + V t, and psi(theta)."""
+    if len(coefficients) > 3:
+        return _tilt_by_partial_fractions(coefficients, t, mu)
+    V, slope, v, discriminant = _local(coefficients, mu)
+    if v == 0 and slope == 0:
+        return t, mu * t + V * t**2 / 2
+    if v == 0:
+        theta = log(1 + slope * t) / slope
+        return theta, (mu - V / slope) * theta + V * t / slope
+    if discriminant == 0:
+        theta = 2 * t / (2 + slope * t)
+    elif is_positive(-discriminant):
+        root = sqrt(-discriminant)
+        theta = 2 * (atan((slope + 2 * v * V * t) / root) - atan(slope / root)) / root
+    else:
+        root = sqrt(discriminant)
+        theta = 2 * atanh(root * t / (2 + slope * t)) / root
+    return theta, (mu - slope / (2 * v)) * theta + log(1 + slope * t + v * V * t**2) / (2 * v)
+
+
+def _tilt_by_partial_fractions(coefficients: Sequence[Any], t: Any, mu: Any) -> tuple[Any, Any]:
+    x = Dummy("x")
+    V = Add(*(c * x**n for n, c in enumerate(coefficients)))
+    moved = mu + V.subs(x, mu) * t
+
+    def integral(term: Any) -> Any:
+        weight, rest = term.as_independent(x, as_Add=False)
+        base, power = rest.as_base_exp()
+        slope = base.diff(x)
+        if slope.has(x) or not power.is_negative:
+            raise SymnefError(
+                "above degree 2, the generating functions have a closed form here only if V "
+                "splits into linear factors; p_polys and tau_polys give their coefficients"
+            )
+        start, end = base.subs(x, mu), base.subs(x, moved)
+        if power == -1:
+            return weight * log(1 + slope * V.subs(x, mu) * t / start) / slope
+        return weight * (end ** (power + 1) - start ** (power + 1)) / (slope * (power + 1))
+
+    theta, cumulant = (Add(*map(integral, Add.make_args(apart(top / V, x)))) for top in (1, x))
+    return theta, cumulant

@@ -1,0 +1,1 @@
+"""The paper's special functions and the classical polynomials, as sympy functions."""

@@ -1,0 +1,1 @@
+"""Models, their low-degree norms and their thresholds."""

@@ -1,0 +1,1 @@
+"""Printers, and one writer per format. Knows no statistics."""

@@ -1,0 +1,1 @@
+"""What every job needs and that knows no mathematics: errors, limits, progress, processes."""

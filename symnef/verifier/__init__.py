@@ -1,0 +1,1 @@
+"""Claims, proofs, the identity checker and their verdicts."""

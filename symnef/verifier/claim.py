@@ -1,0 +1,30 @@
+"""A claim of the catalogue, as data."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from symnef.language.settings import Setting
+from symnef.verifier.results import Outcome
+
+
+@dataclass(frozen=True, kw_only=True)
+class Claim:
+    """A statement of the paper, and how it is checked.
+
+    `check` is a module-level function of `(setting, order)`, or of `(order)` alone if the claim
+    is not `per_family`. `as_printed` is the check of the printed form, where that differs.
+    `section` is the paper's, and orders the catalogue.
+    """
+
+    name: str
+    aliases: tuple[str, ...] = ()
+    statement: str
+    source: str
+    section: str
+    check: Callable[..., Outcome]
+    as_printed: Callable[..., Outcome] | None = None
+    per_family: bool = True
+
+    def run(self, setting: Setting | None, order: int, as_printed: bool) -> Outcome:
+        check = self.as_printed if as_printed and self.as_printed else self.check
+        return check(setting, order) if self.per_family else check(order)

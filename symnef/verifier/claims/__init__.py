@@ -1,0 +1,1 @@
+"""The catalogue: each module here lists its claims in `CLAIMS`."""

@@ -1,0 +1,43 @@
+"""Running checks: in this process, on worker processes or on an executor, with a time limit."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass
+
+from symnef.runtime.errors import SymnefError
+from symnef.runtime.workers import Lost, run_all
+from symnef.verifier.results import Outcome, Result, Verdict
+
+
+@dataclass(frozen=True)
+class Task:
+    """One claim or statement in one family. `work` pickles: a `partial` of a plain function."""
+
+    claim: str
+    family: str | None
+    order: int | None
+    work: Callable[[], Outcome]
+    line: int | None = None
+
+    def result(self, found: Outcome | Lost) -> Result:
+        order = self.order
+        if isinstance(found, Lost):
+            reached = "" if found.reached is None else f"; it holds up to order {found.reached}"
+            found, order = Outcome(Verdict.UNDECIDED, found.reason + reached), found.reached
+        return Result(
+            **vars(found), claim=self.claim, family=self.family, order=order, line=self.line
+        )
+
+
+def run(
+    tasks: Sequence[Task],
+    *,
+    jobs: int = 1,
+    executor: Executor | None = None,
+    timeout: float | None = None,
+) -> list[Result]:
+    """The result of each task, in order. A `SymnefError` from a task's work is raised here."""
+    if executor is not None and jobs != 1:
+        raise SymnefError("give jobs or an executor, not both")
+    found = run_all([task.work for task in tasks], jobs=jobs, executor=executor, timeout=timeout)
+    return [task.result(outcome) for task, outcome in zip(tasks, found, strict=True)]

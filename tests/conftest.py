@@ -1,0 +1,21 @@
+import pytest
+from click.testing import CliRunner
+from hypothesis import HealthCheck, settings
+
+from symnef.cli.app import symnef
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=25,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def cli():
+    """Runs a command in this process: `cli("verify", "--order", "3")` gives click's result."""
+    return lambda *arguments: CliRunner().invoke(symnef, [str(a) for a in arguments])
