@@ -47,7 +47,7 @@ class _Group(click.Group):
             status, message = INTERNAL_ERROR, f"{traceback.format_exc()}This is a fault in symnef."
         if message:
             click.echo(message, err=True)
-        ctx.exit(status)
+        raise click.exceptions.Exit(status)
 
 
 @click.group(cls=_Group, context_settings={"help_option_names": ["-h", "--help"]})

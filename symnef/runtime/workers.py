@@ -1,20 +1,196 @@
-"""Jobs on other processes."""
+"""Running jobs here, on worker processes or on an executor. A job that is lost says why."""
 
-from collections.abc import Callable, Sequence
-from concurrent.futures import Executor
+import math
+import multiprocessing
+import os
+import signal
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor, Future, as_completed
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import TypeVar
+from multiprocessing.connection import Connection, wait
+from numbers import Real
+from typing import Any, TypeVar
+
+from symnef.runtime.errors import SymnefError
+from symnef.runtime.limits import whole_number
+from symnef.runtime.progress import listening, show_bars, tracked
 
 T = TypeVar("T")
+Work = Callable[[], Any]
+
+MAX_JOBS = 256
+_LONGEST_WAIT = 3600.0
+# How long an executor's workers get to report the order that they reached.
+_GRACE_SECONDS = 1.0
+_TIME_IS_UP = "the time limit was reached"
 
 
 @dataclass(frozen=True)
 class Lost:
+    """A job that gave no answer. `reached` is the last degree that it had passed, if known."""
+
     reason: str
     reached: int | None = None
 
 
 def run_all(
-    works: Sequence[Callable[[], T]], *, jobs: int, executor: Executor | None, timeout: float | None
+    works: Sequence[Callable[[], T]],
+    *,
+    jobs: int = 1,
+    executor: Executor | None = None,
+    timeout: float | None = None,
 ) -> list[T | Lost]:
-    return [work() for work in works]
+    """The answer of each job, in order. Of the jobs that refuse their input, the first raises."""
+    jobs = whole_number(jobs, "the number of jobs", least=1, most=MAX_JOBS)
+    if timeout is not None and not (isinstance(timeout, Real) and timeout > 0):
+        raise SymnefError(f"the timeout must be a positive number of seconds, but is {timeout!r}")
+    if executor is not None and jobs > 1:
+        raise SymnefError("give jobs or an executor, not both")
+    if executor is None and jobs == 1 and timeout is None:
+        return [work() for work in tracked(works, "checks", len(works))]
+    deadline = time.time() + (math.inf if timeout is None else timeout)
+    finished = (
+        _on_processes(works, jobs, deadline)
+        if executor is None
+        else _on_executor(works, executor, deadline)
+    )
+    answers = dict(tracked(finished, "checks", len(works)))
+    ordered = [answers.get(n, Lost(_TIME_IS_UP)) for n in range(len(works))]
+    for answer in ordered:
+        if isinstance(answer, Exception):
+            raise answer
+    return ordered
+
+
+def exit_with_parent() -> None:
+    """Make this child process end when its parent does, however the parent ends."""
+
+    def watch(parent: Any) -> None:
+        parent.join()
+        os._exit(1)
+
+    threading.Thread(target=watch, args=(multiprocessing.parent_process(),), daemon=True).start()
+
+
+def _seconds_until(deadline: float) -> float:
+    return min(max(deadline - time.time(), 0), _LONGEST_WAIT)
+
+
+class _Worker:
+    """A process that can be killed in the middle of a FLINT call, which a pool's cannot."""
+
+    def __init__(self, works: Sequence[Work]) -> None:
+        self.pipe, far_end = multiprocessing.Pipe()
+        self.reached = multiprocessing.RawValue("q", -1)
+        self.process = multiprocessing.Process(target=_serve, args=(works, far_end, self.reached))
+        self.process.start()
+        far_end.close()
+
+    def begin(self, index: int) -> None:
+        self.index, self.reached.value = index, -1
+        with suppress(OSError):  # a dead worker is noticed when its pipe is read
+            self.pipe.send(index)
+
+    def lost(self, reason: str) -> Lost:
+        return Lost(reason, None if self.reached.value < 0 else self.reached.value)
+
+    def stop(self) -> None:
+        self.process.kill()
+        self.process.join()
+        self.pipe.close()
+
+
+def _serve(works: Sequence[Work], pipe: Connection, reached: Any) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    os.dup2(2, 1)  # FLINT prints to stdout as it aborts, and results go there
+    exit_with_parent()
+    show_bars(False)
+    with listening(lambda k: setattr(reached, "value", k)):
+        while True:
+            index = pipe.recv()
+            try:
+                answer = works[index]()
+            except MemoryError:
+                answer = Lost("memory ran out")
+            except Exception as error:
+                answer = error
+            pipe.send(answer)
+
+
+def _on_processes(works: Sequence[Work], jobs: int, deadline: float) -> Iterator[tuple[int, Any]]:
+    waiting, idle = deque(range(len(works))), []
+    busy: dict[Any, _Worker] = {}
+    try:
+        while (waiting or busy) and time.time() < deadline:
+            while waiting and len(busy) < jobs:
+                worker = idle.pop() if idle else _Worker(works)
+                busy[worker.pipe] = worker
+                worker.begin(waiting.popleft())
+            for pipe in wait(list(busy), _seconds_until(deadline)):
+                worker = busy[pipe]
+                try:
+                    answer = worker.pipe.recv()
+                    idle.append(worker)
+                except (EOFError, OSError):
+                    worker.stop()
+                    answer = worker.lost("the worker process died")
+                del busy[pipe]
+                yield worker.index, answer
+        for worker in busy.values():
+            yield worker.index, worker.lost(_TIME_IS_UP)
+    finally:
+        for worker in (*idle, *busy.values()):
+            worker.stop()
+
+
+class _TimeUp(BaseException):
+    """Not an `Exception`, so that no handler inside a job takes it for its own."""
+
+
+def _until(work: Work, deadline: float) -> Any:
+    """Another's worker cannot be killed, so the job itself stops between two degrees."""
+
+    def listener(k: int) -> None:
+        if time.time() > deadline:
+            raise _TimeUp(k)
+
+    if time.time() > deadline:
+        return Lost(_TIME_IS_UP)
+    try:
+        with listening(listener):
+            return work()
+    except _TimeUp as stop:
+        return Lost(_TIME_IS_UP, stop.args[0])
+    except SymnefError as error:
+        return error
+
+
+def _on_executor(
+    works: Sequence[Work], executor: Executor, deadline: float
+) -> Iterator[tuple[int, Any]]:
+    futures: dict[Future[Any], int] = {}
+    try:
+        for index, work in enumerate(works):
+            try:
+                futures[executor.submit(_until, work, deadline)] = index
+            except RuntimeError as error:  # the executor is broken or shut down
+                yield index, _failure(error)
+        left = max(deadline - time.time(), 0) + _GRACE_SECONDS
+        with suppress(TimeoutError):
+            for future in as_completed(futures, min(left, threading.TIMEOUT_MAX)):
+                try:
+                    answer = future.result()
+                except Exception as error:
+                    answer = _failure(error)
+                yield futures[future], answer
+    finally:
+        for future in futures:
+            future.cancel()
+
+
+def _failure(error: Exception) -> Lost:
+    return Lost(f"the worker failed ({type(error).__name__}: {error})")

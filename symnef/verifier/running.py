@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
 
-from symnef.runtime.errors import SymnefError
 from symnef.runtime.workers import Lost, run_all
 from symnef.verifier.results import Outcome, Result, Verdict
 
@@ -37,7 +36,5 @@ def run(
     timeout: float | None = None,
 ) -> list[Result]:
     """The result of each task, in order. A `SymnefError` from a task's work is raised here."""
-    if executor is not None and jobs != 1:
-        raise SymnefError("give jobs or an executor, not both")
     found = run_all([task.work for task in tasks], jobs=jobs, executor=executor, timeout=timeout)
     return [task.result(outcome) for task, outcome in zip(tasks, found, strict=True)]
