@@ -1,0 +1,83 @@
+"""How every command prints: it builds a `symnef.render.sheet.Sheet` and hands it over.
+
+    from symnef.cli import output
+
+    @click.command()
+    @output.options                  # --format, -o, --standalone, --caption, --label
+    def answer(destination: output.Destination) -> None:
+        from symnef.render.sheet import Sheet
+
+        destination.write(Sheet.of_values([("answer", value)], {"answer": value}))
+
+The options are checked before the command's body runs. Nothing here imports sympy.
+"""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import wraps
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from symnef.cli import options as shared
+from symnef.render.formats import FORMATS, choose_format, chunks, encoded, save
+
+if TYPE_CHECKING:
+    from symnef.render.sheet import Sheet
+
+
+@dataclass(frozen=True)
+class Destination:
+    """Where a command's result goes, and in which format.
+
+    >>> from symnef.render.sheet import Sheet
+    >>> Destination().write(Sheet.of_values([("answer", 42)], {"answer": 42}))
+    answer = 42
+    """
+
+    format: str = "text"
+    path: str | None = None
+    options: dict[str, Any] = field(default_factory=dict)
+
+    def write(self, sheet: Sheet) -> None:
+        """Stream the sheet to stdout or to the file. CSV has no place for notes: see stderr."""
+        from symnef.render.formulas import plain
+
+        if self.path is not None:
+            save(sheet, self.path, self.format, **self.options)
+        elif (binary := getattr(sys.stdout, "buffer", None)) is None:
+            sys.stdout.writelines(chunks(sheet, self.format, **self.options))
+        else:
+            sys.stdout.flush()
+            for piece in chunks(sheet, self.format, **self.options):
+                binary.write(encoded(piece))
+                if piece.endswith("\n"):
+                    binary.flush()
+        if self.format == "csv":
+            for note in sheet.each_note():
+                click.echo(plain(note), err=True)
+
+
+def options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Give a command the output options, as one keyword argument `destination`."""
+
+    @wraps(command)
+    def run(*arguments: Any, format: str | None, output: str | None, **named: Any) -> Any:
+        style = {name: named.pop(name) for name in ("standalone", "caption", "label")}
+        destination = Destination(choose_format(format, output, **style), output, style)
+        return command(*arguments, destination=destination, **named)
+
+    return shared.together(
+        click.option(
+            "--format",
+            metavar="|".join(FORMATS),
+            help="By default text, or what the suffix of -o says.",
+        ),
+        shared.output,
+        click.option("--standalone", is_flag=True, help="LaTeX as a whole document."),
+        click.option("--caption", metavar="TEXT", help="Replace the caption."),
+        click.option("--label", metavar="KEY", help="The LaTeX table's key for \\ref."),
+    )(run)

@@ -1,0 +1,87 @@
+"""The output formats. Each has a module in `writers`, which is imported when it is used."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from dataclasses import replace
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from symnef.runtime.errors import SymnefError
+from symnef.runtime.files import replacing
+from symnef.runtime.names import lookup
+
+if TYPE_CHECKING:
+    from symnef.render.sheet import Sheet
+
+SUFFIXES = {".txt": "text", ".json": "json", ".tex": "latex", ".md": "markdown", ".csv": "csv"}
+FORMATS = tuple(SUFFIXES.values())
+
+FilePath = str | os.PathLike[str]
+
+
+def choose_format(
+    format: str | None,
+    path: FilePath | None = None,
+    *,
+    standalone: bool = False,
+    caption: str | None = None,
+    label: str | None = None,
+) -> str:
+    """The format that was named, or else that of the file's suffix. It must suit the options.
+
+    >>> choose_format(None, "table.tex"), choose_format("MD"), choose_format(None)
+    ('latex', 'markdown', 'text')
+    """
+    if format is None:
+        suffix = Path(path or "").suffix.lower()
+        format = SUFFIXES.get(suffix, "latex" if standalone else "text")
+    short = {suffix[1:]: name for suffix, name in SUFFIXES.items()}
+    format = short.get(str(format).lower()) or lookup("format", format, {f: f for f in FORMATS})
+    if format != "latex" and (standalone or label is not None):
+        option = "--standalone" if standalone else "--label"
+        raise SymnefError(f"{option} is for LaTeX, but the format is {format}; use --format latex")
+    if format == "csv" and caption is not None:
+        raise SymnefError("CSV has no place for a caption; leave out --caption")
+    if label is not None and not (
+        label.isascii() and label.isprintable() and label and set(label).isdisjoint("\\{}%#~^$&")
+    ):
+        raise SymnefError(f"LaTeX cannot use the label '{label}'; write one such as tab:sech-tau")
+    return format
+
+
+def chunks(
+    sheet: Sheet,
+    format: str | None = None,
+    *,
+    standalone: bool = False,
+    caption: str | None = None,
+    label: str | None = None,
+) -> Iterator[str]:
+    """The sheet in a format, piece by piece.
+
+    `caption` replaces the sheet's own, and is text. `standalone` makes LaTeX a whole document, and
+    `label` is its key for `\\ref`.
+    """
+    format = choose_format(format, standalone=standalone, caption=caption, label=label)
+    if caption is not None:
+        payload = sheet.payload
+        if isinstance(payload, dict):
+            payload = {**payload, "caption": caption}
+        sheet = replace(sheet, caption=caption or None, payload=payload)
+    options = {"standalone": standalone, "label": label} if format == "latex" else {}
+    return import_module(f"symnef.render.writers.{format}").write(sheet, **options)
+
+
+def save(sheet: Sheet, path: FilePath, format: str | None = None, **options: Any) -> None:
+    """Stream the sheet to a file in UTF-8. A failure leaves an existing file as it was."""
+    pieces = chunks(sheet, choose_format(format, path, **options), **options)
+    with replacing(path) as stream:
+        stream.writelines(map(encoded, pieces))
+
+
+def encoded(text: str) -> bytes:
+    """The text in UTF-8, even if it came from a command line that was not."""
+    return text.encode(errors="replace")

@@ -1,0 +1,176 @@
+"""Formulas in LaTeX that can break across lines and pages.
+
+TeX breaks a formula only outside braces and `\\left ... \\right`. So what is wider than the room
+that a line offers is written without them: a fraction with a slash, a root as a power. A newline
+in the result marks a place where the formula may also be cut into two formulas.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import lru_cache
+from math import inf
+from typing import Any
+
+from sympy import Function, Mul, S, exp
+from sympy.printing.latex import LatexPrinter
+
+from symnef.render.latex_text import escaped, symbol_name, width
+from symnef.render.notation import Notation, Plain, digits_of, signed_join
+
+BREAK = "\\allowbreak\n"
+
+_DIGIT_GROUP = 10
+
+
+class Latex(Notation):
+    """LaTeX's math mode, in which no piece that cannot break is wider than `room` ems."""
+
+    def __init__(self, room: float = inf) -> None:
+        self.room = room
+        self._printer = _Printer()
+        self._break = BREAK if room < inf else " "
+        self._line = "\n" if room < inf else " "
+        self._leaf = lru_cache(4096)(self._whole_or_broken)
+
+    def _fits(self, latex: str) -> bool:
+        return self.room == inf or (len(latex) < 40 * self.room and width(latex) <= self.room)
+
+    def integer(self, digits: str) -> str:
+        if len(digits) <= 2 * self.room:
+            return digits
+        return BREAK.join(digits[n : n + _DIGIT_GROUP] for n in range(0, len(digits), _DIGIT_GROUP))
+
+    def decimal(self, text: str) -> str:
+        mantissa, _, exponent = text.lower().partition("e")
+        if not mantissa.lstrip("+-").replace(".", "").isdigit():
+            return self._as_text(text)
+        power = rf" \times 10^{{{int(exponent)}}}" if exponent else ""
+        return self.integer(mantissa) + power
+
+    def bracket(self, inner: str, exponent: int = 1) -> str:
+        tall = r"\frac" in inner
+        text = rf"\Bigl({inner}\Bigr)" if tall else f"({inner})"
+        return text if exponent == 1 else f"{text}^{{{exponent}}}"
+
+    def product(self, factors: Sequence[str]) -> str:
+        pieces = [factors[0]]
+        for factor in factors[1:]:
+            if factor[0].isdigit():
+                pieces.append(r" \cdot ")
+            else:
+                wide = len(factor) > 8 or len(pieces[-1]) > 12 or len(factors) > 4
+                pieces.append(self._break if wide else " ")
+            pieces.append(factor)
+        return "".join(pieces)
+
+    def fraction(self, upper: Sequence[str], lower: Sequence[str], after: str = "") -> str:
+        rest = [after] if after else []
+        if not lower:
+            return self.product([*upper, *rest] or ["1"])
+        top, bottom = self.product(upper or ["1"]), self.product(lower)
+        if self._fits(bottom):
+            below = _whole(_bare(lower, bottom))
+            # The factors that are too wide to stand over the line follow the fraction.
+            for count in reversed(range(len(upper) + 1)):
+                above = self.product(upper[:count] or ["1"])
+                if self._fits(above) and (count or not upper or not upper[0][0].isdigit()):
+                    above = _whole(_bare(upper[:count], above))
+                    return self.product([rf"\frac{{{above}}}{{{below}}}", *upper[count:], *rest])
+        if len(lower) > 1:
+            bottom = self.bracket(bottom)
+        top = self.product([*upper, *rest]) if after else top
+        return f"{top}/{self._break}{bottom}"
+
+    def sum(self, terms: Sequence[str]) -> str:
+        return signed_join(terms, f"{self._line}+ ", f"{self._line}- ")
+
+    def choose(self, text: str, latex: str) -> str:
+        return latex
+
+    def factor(self, expression: Any, exponent: int) -> str:
+        if expression.is_Symbol or expression.is_NumberSymbol:
+            text = self._leaf(expression)
+            if exponent == 1:
+                return text
+            return self.bracket(text, exponent) if "^" in text else f"{text}^{{{exponent}}}"
+        text = self.expression(expression)
+        if exponent == 1 and (expression.is_Function or expression.is_Pow or expression.is_Atom):
+            return text
+        return self.bracket(text, exponent)
+
+    def expression(self, expression: Any) -> str:
+        if getattr(expression, "is_Add", False):
+            return self.sum([self._summand(term) for term in expression.as_ordered_terms()])
+        if _is_product(expression):
+            return self._product_of(expression)
+        return self._leaf(expression)
+
+    def _summand(self, term: Any) -> str:
+        return self.bracket(self.expression(term)) if term.is_Add else self.expression(term)
+
+    def _product_of(self, expression: Any) -> str:
+        number, rest = expression.as_coeff_Mul(rational=True)
+        upper = [] if abs(number.p) == 1 else [self.integer(digits_of(abs(number.p)))]
+        lower = [] if number.q == 1 else [self.integer(digits_of(number.q))]
+        for factor in [] if rest is S.One else rest.as_ordered_factors():
+            base, exponent = factor.args if factor.is_Pow else (factor, S.One)
+            side = lower if exponent.is_Rational and exponent.p < 0 else upper
+            if exponent.is_Integer and 0 < abs(exponent.p) < 2**64 and not base.is_Number:
+                side.append(self.factor(base, abs(exponent.p)))
+            elif factor.is_Pow:
+                side.append(self._leaf(base**-exponent if side is lower else factor))
+            else:
+                side.append(self.bracket(self.expression(factor)))
+        return ("-" if number.p < 0 else "") + self.fraction(upper, lower)
+
+    def _whole_or_broken(self, node: Any) -> str:
+        """sympy's own LaTeX if that fits, and otherwise a form that can break."""
+        if self._fits(whole := self._printer.doprint(node)):
+            return whole
+        if getattr(node, "is_Rational", False):
+            return self.expression(node)
+        if isinstance(node, exp):
+            return r"\exp" + self.bracket(self.expression(node.args[0]))
+        if getattr(node, "is_Pow", False):
+            base, exponent = self.bracket(self.expression(node.base)), node.exp
+            above = Plain().expression(exponent) if exponent.is_Rational else None
+            above = above or self._printer.doprint(exponent)
+            if width(above) < self.room / 2:
+                return f"{base}^{{{above}}}"
+            return rf"{base}\mathbin{{\hat{{}}}}{self.bracket(self.expression(exponent))}"
+        if isinstance(node, Function) and all(getattr(a, "is_scalar", False) for a in node.args):
+            arguments = f",{BREAK}".join(map(self.expression, node.args))
+            return rf"\operatorname{{{escaped(type(node).__name__)}}}{self.bracket(arguments)}"
+        return self._as_text(Plain().expression(node))
+
+    def _as_text(self, text: str) -> str:
+        pieces = (text[n : n + 4] for n in range(0, len(text), 4))
+        return self._break.join(rf"\text{{{escaped(piece)}}}" for piece in pieces)
+
+
+def _is_product(node: Any) -> bool:
+    if getattr(node, "is_Pow", False):
+        return node.exp.is_Integer and not node.base.is_Number
+    return isinstance(node, Mul) or getattr(node, "is_Rational", False)
+
+
+def _whole(latex: str) -> str:
+    """The formula without the marks for breaks."""
+    return latex.replace(BREAK, " ").replace("\n", " ")
+
+
+def _bare(factors: Sequence[str], product: str) -> str:
+    """The product without the brackets of a lone sum, which a fraction's line replaces."""
+    return product[1:-1] if len(factors) == 1 and product[0] + product[-1] == "()" else product
+
+
+class _Printer(LatexPrinter):
+    def _print_Rational(self, expr: Any) -> str:
+        if expr.q == 1:
+            return digits_of(expr.p)
+        sign = "- " if expr.p < 0 else ""
+        return rf"{sign}\frac{{{digits_of(abs(expr.p))}}}{{{digits_of(expr.q)}}}"
+
+    def _print_Symbol(self, expr: Any, style: str = "plain") -> str:
+        return symbol_name(expr.name)

@@ -1,0 +1,193 @@
+"""A longtable in which nothing runs off the page.
+
+A narrow table keeps its natural width. Otherwise wide columns share the line, and TeX breaks their
+cells. A longtable cannot break a row across pages, so a long cell continues in further rows.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import chain, zip_longest
+
+from symnef.render.formulas import plain, written
+from symnef.render.latex_math import Latex
+from symnef.render.latex_text import breakable, characters, width
+from symnef.render.sheet import Cell, Column, Sheet, parts, sample
+
+PACKAGES = r"\usepackage{amsmath,booktabs,longtable}"
+
+# In ems: the narrowest line of the standard classes, and the gap between two columns.
+_LINE, _GAP = 32.0, 1.2
+_LINES_IN_A_ROW = 12
+_VERBATIM_COLUMNS = 64
+
+_DOCUMENT = rf"""\documentclass{{article}}
+{PACKAGES}
+% Margins of one inch.
+\setlength{{\textwidth}}{{\dimexpr\paperwidth-2in}}
+\setlength{{\textheight}}{{\dimexpr\paperheight-2in}}
+\setlength{{\oddsidemargin}}{{0pt}}
+\setlength{{\topmargin}}{{\dimexpr-\headheight-\headsep}}
+\begin{{document}}
+"""
+_SETUP = r"""\begingroup
+\providecommand{\mathbb}{\mathbf}
+\setlength{\LTcapwidth}{\linewidth}
+\setlength{\emergencystretch}{\linewidth}
+"""
+_WRAPPING = r"""\LTchunksize=10
+\def\wrapped{\raggedright\lineskiplimit=3pt\lineskip=3pt\hspace{0pt}}
+"""
+
+_notation = cache(Latex)
+
+
+@dataclass(frozen=True)
+class _Place:
+    """A column's entry in the preamble, the start of each cell, and the ems that it has."""
+
+    specifier: str
+    start: str = ""
+    room: float = _LINE
+
+
+def write(sheet: Sheet, standalone: bool = False, label: str | None = None) -> Iterator[str]:
+    yield _DOCUMENT if standalone else f"% Needs {PACKAGES}\n"
+    yield _SETUP
+    yield from _table(sheet, label)
+    yield from map(_note, sheet.each_note())
+    yield "\\endgroup\n"
+    if standalone:
+        yield "\\end{document}\n"
+
+
+def _table(sheet: Sheet, label: str | None) -> Iterator[str]:
+    columns, rows = sheet.columns, sheet.each_row()
+    if sheet.is_values:
+        columns, rows = [Column(None)], ([equation] for equation in sheet.each_equation())
+    lines = ((row, [_latex(cell, _notation()) for cell in row]) for row in rows)
+    first, is_all = sample(lines, lambda pair: 10 * sum(map(len, pair[1])))
+    places = _places(columns, [latex for _, latex in first], is_all)
+
+    def row_of(cells: Sequence[Cell]) -> str:
+        return _row(cells, places)
+
+    if any(place.start for place in places):
+        yield _WRAPPING
+    yield f"\\begin{{longtable}}{{@{{}}{''.join(place.specifier for place in places)}@{{}}}}\n"
+    caption = ""
+    if sheet.caption is not None or label is not None:
+        key = "" if label is None else rf"\label{{{label}}}"
+        words = _latex(sheet.caption, _notation(_LINE / 2), "")
+        caption = f"\\caption{{{words}}}{key}\\\\\n"
+    if sheet.is_values:
+        yield caption
+    else:
+        head = f"\\toprule\n{row_of([column.title for column in columns])}\\midrule\n"
+        yield f"{caption}{head}\\endfirsthead\n{head}\\endhead\n\\bottomrule\n\\endfoot\n"
+    for n, row in enumerate(chain((row for row, _ in first), rows)):
+        yield ("\\addlinespace\n" if n else "") + row_of(row)
+    yield "\\end{longtable}\n"
+
+
+def _places(columns: Sequence[Column], rows: list[list[str]], is_all: bool) -> list[_Place]:
+    """Narrow columns get the width that they need, and the others share what is left."""
+    needs = []
+    for n, column in enumerate(columns):
+        known = [_latex(cell, _notation()) for cell in (column.title, column.widest)]
+        need = max(map(_width, [*known, *(row[n] for row in rows)]))
+        needs.append(need if is_all or column.widest is not None else max(need, _LINE))
+    free = _LINE - _GAP * (len(columns) - 1)
+    if is_all and sum(needs) <= free:
+        return [_Place(column.align[0]) for column in columns]
+    fixed = {}
+    for n in sorted(range(len(columns)), key=needs.__getitem__)[:-1]:
+        if needs[n] <= free / (len(columns) - len(fixed)):
+            fixed[n] = round(needs[n] + 0.05, 1)
+            free -= fixed[n]
+    weights = {n: min(need, 3 * _LINE) ** 0.5 for n, need in enumerate(needs) if n not in fixed}
+    rest = rf"\dimexpr\linewidth-{sum(fixed.values()):.1f}em-{2 * len(columns) - 2}\tabcolsep\relax"
+    places = []
+    for n, column in enumerate(columns):
+        if n in fixed:
+            start = r"\wrapped\raggedleft " if column.align == "right" else r"\wrapped "
+            places.append(_Place(f"p{{{fixed[n]}em}}", start, fixed[n] + 2))
+        else:
+            share = int(1000 * weights[n] / sum(weights.values())) / 1000
+            size = rest if share == 1 else f"{share}{rest}"
+            places.append(_Place(f"p{{{size}}}", r"\wrapped ", share * free))
+    return places
+
+
+def _width(latex: str) -> float:
+    return width(latex[:2000]) + latex[:2000].count("\n") / 3
+
+
+def _row(cells: Sequence[Cell], places: Sequence[_Place]) -> str:
+    pieces = [_pieces(cell, place) for cell, place in zip(cells, places, strict=True)]
+    end = " \\tabularnewline\n" if any(place.start for place in places) else " \\\\\n"
+    return "\\addlinespace[2pt]\n".join(
+        " & ".join(line) + end for line in zip_longest(*pieces, fillvalue="")
+    )
+
+
+def _pieces(cell: Cell, place: _Place) -> list[str]:
+    """The cell, cut into pieces that each fill a few lines."""
+    if not place.start:
+        return [_protected(_latex(cell, _notation()).replace("\n", " "))]
+    notation = _notation(max(int(0.7 * place.room), 2))
+    most = int(_LINES_IN_A_ROW * place.room * 2.5)
+    pieces = [""]
+    for part in parts(cell):
+        is_text = isinstance(part, str)
+        source = breakable(part) if is_text else written(part, notation)
+        for n, cut in enumerate(_cuts(source, most)):
+            if n or len(pieces[-1]) > most:
+                pieces.append("")
+            sign = "{}" if n and cut[0] in "+-" else ""
+            pieces[-1] += cut if is_text else _formula(sign + cut)
+    return [place.start + piece if piece else "" for piece in pieces]
+
+
+def _cuts(source: str, most: int) -> Iterator[str]:
+    """The source in pieces of up to about `most` characters, cut before a term where possible."""
+    start = 0
+    while len(source) - start > most:
+        low, high = start + most // 2, start + most
+        end = max(source.rfind("\n+", low, high), source.rfind("\n-", low, high))
+        if end < 0 and (end := source.find("\n", high)) < 0:
+            break
+        yield source[start:end]
+        start = end + 1
+    if source[start:]:
+        yield source[start:]
+
+
+def _formula(latex: str, style: str = r"\displaystyle ") -> str:
+    return f"${style}{latex}$" if r"\frac" in latex else f"${latex}$"
+
+
+def _latex(cell: Cell, notation: Latex, style: str = r"\displaystyle ") -> str:
+    return "".join(
+        breakable(part) if isinstance(part, str) else _formula(written(part, notation), style)
+        for part in parts(cell)
+    ).replace("\n\n", "\n")
+
+
+def _protected(latex: str) -> str:
+    """A rule before a cell would take an opening bracket for its own argument."""
+    return f"{{}}{latex}" if latex.startswith("(") else latex
+
+
+def _note(note: Cell) -> str:
+    if "\n" not in (text := plain(note)):
+        return f"{{\\raggedright\\noindent\n{_latex(note, _notation(_LINE / 2), '')}\\par}}\n"
+    lines = []
+    for line in text.expandtabs().splitlines():
+        cells = ["\\ " if c == " " else c for c in characters(line)]
+        starts = range(0, len(cells), _VERBATIM_COLUMNS)
+        for piece in ["".join(cells[n : n + _VERBATIM_COLUMNS]) for n in starts] or [""]:
+            lines.append(f"\\noindent\\mbox{{}}{piece}\\par\n")
+    return f"\\medskip\n{{\\ttfamily\\small\\raggedright\\parskip=0pt\n{''.join(lines)}}}\n"
