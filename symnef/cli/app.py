@@ -3,51 +3,59 @@
 import os
 import sys
 import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from pkgutil import iter_modules
 from typing import Any
 
 import click
 
-from symnef.cli import commands
+from symnef.cli import commands, statuses
 from symnef.runtime.errors import SymnefError, UndecidedError
 from symnef.runtime.progress import show_bars
 
-BAD_INPUT, UNDECIDED, INTERNAL_ERROR, INTERRUPTED, CLOSED_PIPE = 2, 3, 70, 130, 141
+
+@contextmanager
+def _exit_statuses() -> Iterator[None]:
+    """click would exit with 1 on most of these, and that status means a refutation."""
+    try:
+        try:
+            yield
+            return
+        finally:
+            sys.stdout.flush()
+    except UndecidedError as error:
+        status, message = statuses.UNDECIDED, f"Undecided: {error}"
+    except SymnefError as error:
+        status, message = statuses.BAD_INPUT, f"Error: {error}"
+    except (click.UsageError, click.exceptions.Exit):
+        raise
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status, message = statuses.CLOSED_PIPE, ""
+    except OSError as error:
+        status, message = statuses.BAD_INPUT, f"Error: {error}"
+    except MemoryError:
+        status, message = statuses.UNDECIDED, "Undecided: memory ran out; ask for a smaller size"
+    except KeyboardInterrupt:
+        status, message = statuses.INTERRUPTED, ""
+    except Exception:
+        message = f"{traceback.format_exc()}This is a fault in symnef."
+        status = statuses.INTERNAL_ERROR
+    if message:
+        click.echo(message, err=True)
+    raise click.exceptions.Exit(status)
 
 
 class _Group(click.Group):
-    """click would exit with 1 on most of these, and that status means a refutation."""
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with _exit_statuses():
+            return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
-        try:
-            try:
-                return super().invoke(ctx)
-            finally:
-                sys.stdout.flush()
-        except UndecidedError as error:
-            status, message = UNDECIDED, f"Undecided: {error}"
-        except SymnefError as error:
-            status, message = BAD_INPUT, f"Error: {error}"
-        except click.ClickException as error:
-            error.exit_code = BAD_INPUT
-            raise
-        except click.exceptions.Exit:
-            raise
-        except BrokenPipeError:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            status, message = CLOSED_PIPE, ""
-        except OSError as error:
-            status, message = BAD_INPUT, f"Error: {error}"
-        except MemoryError:
-            status, message = UNDECIDED, "Undecided: memory ran out; ask for a smaller size"
-        except (KeyboardInterrupt, click.Abort):
-            status, message = INTERRUPTED, ""
-        except Exception:
-            status, message = INTERNAL_ERROR, f"{traceback.format_exc()}This is a fault in symnef."
-        if message:
-            click.echo(message, err=True)
-        raise click.exceptions.Exit(status)
+        with _exit_statuses():
+            return super().invoke(ctx)
 
 
 @click.group(cls=_Group, context_settings={"help_option_names": ["-h", "--help"]})

@@ -12,6 +12,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
+from math import prod
 from typing import Any, Literal
 
 from sympy import Dummy, S
@@ -27,6 +28,13 @@ Kind = Literal["p", "tau"]
 
 # No row of a lower degree is large, whatever the parameters.
 _SMALL_ORDER = 12
+
+
+def equation(kind: Kind, y: Any, mean: Any, taylor: Sequence[Any]) -> tuple[list[Any], list[Any]]:
+    """P and Q with Q G' = P G, as lists of coefficients in s, from V's Taylor coefficients."""
+    V, *higher = taylor
+    Q = [V * 0 + 1, *(prod([V] * j, start=w) for j, w in enumerate(higher))]
+    return ([y - mean, -V] if kind == "p" else [y]), Q
 
 
 @dataclass(frozen=True)
@@ -72,10 +80,8 @@ class Frame:
         return Frame.at(names, S.Zero), meaning
 
     def equation(self, kind: Kind, y: Any) -> tuple[list[Any], list[Any]]:
-        """P and Q of the module's docstring, as lists of coefficients in s."""
-        V, *higher = self.local_variance.coeffs() or [self.field.zero]
-        Q = [self.field.one, *(w * V**j for j, w in enumerate(higher))]
-        return ([y - self.mean, -V] if kind == "p" else [y]), Q
+        """P and Q for G or for T at this mean."""
+        return equation(kind, y, self.mean, self.local_variance.coeffs() or [self.field.zero])
 
     def rows(self, kind: Kind, y: Any = None) -> Iterator[Any]:
         """p_0, p_1, ... or tau_0, tau_1, ...: as polynomials, or at `y` if that is given."""

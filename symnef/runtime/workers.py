@@ -17,6 +17,7 @@ from typing import Any, TypeVar
 
 from symnef.runtime.errors import SymnefError
 from symnef.runtime.limits import whole_number
+from symnef.runtime.orphans import end_with_parent
 from symnef.runtime.progress import listening, show_bars, tracked
 
 T = TypeVar("T")
@@ -66,16 +67,6 @@ def run_all(
     return ordered
 
 
-def exit_with_parent() -> None:
-    """Make this child process end when its parent does, however the parent ends."""
-
-    def watch(parent: Any) -> None:
-        parent.join()
-        os._exit(1)
-
-    threading.Thread(target=watch, args=(multiprocessing.parent_process(),), daemon=True).start()
-
-
 def _seconds_until(deadline: float) -> float:
     return min(max(deadline - time.time(), 0), _LONGEST_WAIT)
 
@@ -106,8 +97,10 @@ class _Worker:
 
 def _serve(works: Sequence[Work], pipe: Connection, reached: Any) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
     os.dup2(2, 1)  # FLINT prints to stdout as it aborts, and results go there
-    exit_with_parent()
+    if parent := multiprocessing.parent_process():
+        end_with_parent(parent.sentinel)
     show_bars(False)
     with listening(lambda k: setattr(reached, "value", k)):
         while True:
