@@ -1,0 +1,102 @@
+"""sympy's own evaluation, refused beforehand where the result would be enormous."""
+
+from math import comb, prod
+from typing import Any
+
+import sympy
+from flint import arb, ctx
+
+from symnef.exact.balls import START_BITS, enclose
+from symnef.runtime.errors import TooLargeError
+from symnef.runtime.limits import MAX_ORDER
+
+MAX_BITS = 2**22
+MAX_TERMS = 10**6
+# sympy looks for perfect powers under a root, and for multiples of pi under a sine.
+MAX_ARGUMENT_BITS = 2**14
+MAX_COUNT = 2000
+
+_COUNTING = (sympy.binomial, sympy.rf, sympy.ff, sympy.harmonic, sympy.factorial2)
+
+
+def require_bits(bits: Any) -> None:
+    """Refuse a number of this many bits."""
+    if bits > MAX_BITS:
+        raise TooLargeError(f"a number is too large: the limit is {MAX_BITS} bits")
+
+
+def _height(expression: Any) -> int:
+    return max((max(abs(r.p), r.q) for r in expression.atoms(sympy.Rational)), default=1)
+
+
+def evaluated(function: Any, *arguments: Any) -> Any:
+    """`function(*arguments)`, for a sympy class and evaluated arguments."""
+    if function in (sympy.Pow, sympy.exp):
+        _guard_power(*(arguments if function is sympy.Pow else (sympy.E, *arguments)))
+    elif function in (sympy.factorial, sympy.gamma):
+        if arguments[0].is_Rational and abs(arguments[0]) > (
+            MAX_ORDER if arguments[0].is_Integer else MAX_COUNT
+        ):
+            raise TooLargeError(f"a factorial is too large: the limit is {MAX_ORDER}!")
+    elif function in _COUNTING or function.__module__.startswith("symnef"):
+        if arguments[-1].is_number and _height(arguments[-1]) > MAX_COUNT:
+            raise TooLargeError(f"an argument of {function} is too large: the limit is {MAX_COUNT}")
+    elif function not in (sympy.Add, sympy.Mul):
+        _guard_argument(*arguments)
+    if function in (sympy.sinh, sympy.cosh):
+        _guard_power(sympy.E, *arguments)
+    return function(*arguments)
+
+
+def _guard_argument(*arguments: Any) -> None:
+    for argument in arguments:
+        if _height(argument).bit_length() > MAX_ARGUMENT_BITS or (
+            argument.is_number and _magnitude(argument) > MAX_ARGUMENT_BITS
+        ):
+            raise TooLargeError(
+                "a number under a root or in a function is too large: "
+                f"the limit is {MAX_ARGUMENT_BITS} bits"
+            )
+
+
+def _magnitude(number: Any) -> float:
+    """A bound on the bits before the point, or 0 if there is none."""
+    with ctx.workprec(START_BITS):
+        ball = enclose(number)
+        return float((abs(ball).upper() + 1).log() / arb(2).log()) if ball.is_finite() else 0
+
+
+def _guard_power(base: Any, exponent: Any) -> None:
+    if base in (0, 1, -1) and exponent.is_Integer:
+        return
+    if not exponent.is_Integer:
+        _guard_argument(base, exponent)
+    # A power is split into one factor for each term of its exponent.
+    expanded_size(exponent)
+    multiples = [abs(exponent)] if exponent.is_Rational else exponent.atoms(sympy.Rational)
+    times = int(max(map(abs, multiples), default=1)) + 1
+    if exponent.is_number and not exponent.is_Rational:
+        times = max(times, 2 ** int(_magnitude(exponent)))
+    require_bits(times * max(_height(base).bit_length() - 1, 1))
+    if base.is_number:
+        require_bits(times * _magnitude(base) / 2)
+
+
+def expanded_size(expression: Any) -> tuple[int, int]:
+    """Bounds on the terms and on the degree, multiplied out. Refused past the limits."""
+    sizes = [expanded_size(part) for part in expression.args if isinstance(part, sympy.Expr)]
+    terms, degree = 1, int(not expression.is_Rational)
+    if expression.is_Add:
+        terms, degree = sum(t for t, _ in sizes), max(d for _, d in sizes)
+    elif expression.is_Mul:
+        terms, degree = prod(t for t, _ in sizes), sum(d for _, d in sizes)
+    elif expression.is_Pow and expression.exp.is_Rational:
+        times = abs(expression.exp.p) // expression.exp.q + (expression.exp.q > 1)
+        degree = max(sizes[0][1], 1) * times
+        terms = comb(sizes[0][0] + times - 1, times) if degree <= MAX_COUNT else 1
+    terms = min(terms, comb(degree + len(expression.atoms()) + len(sizes), degree) if sizes else 1)
+    if terms > MAX_TERMS or degree > MAX_COUNT:
+        raise TooLargeError(
+            f"an expression is too large: the limits are {MAX_TERMS} terms and degree {MAX_COUNT}"
+        )
+    return terms, degree

@@ -1,0 +1,67 @@
+"""A syntax tree as a sympy expression, in which nothing is evaluated or cancelled."""
+
+from collections.abc import Collection, Mapping
+from decimal import Decimal
+from typing import Any
+
+from sympy import Add, Mul, Pow, Rational, S, Symbol
+
+from symnef.language.source import Source
+from symnef.language.syntax import Node
+from symnef.language.vocabulary import CONSTANTS, Word
+from symnef.runtime.errors import SymnefError, TooLargeError
+
+MAX_DECIMAL_EXPONENT = 100_000
+
+
+def number(text: str) -> Any:
+    """The rational that a decimal spells."""
+    exponent = text.lower().partition("e")[2].lstrip("+-0")
+    if len(exponent) > 9 or int(exponent or 0) > MAX_DECIMAL_EXPONENT:
+        raise TooLargeError(f"the exponent is too large: the limit is {MAX_DECIMAL_EXPONENT}")
+    return Rational(*Decimal(text).as_integer_ratio())
+
+
+def require_one_reading(source: Source, root: Node, functions: Collection[str]) -> None:
+    """Refuse a name that is both a variable and a function."""
+    called = {node.text for node in root.walk() if node.kind == "call"} & set(functions)
+    for node in root.walk():
+        if node.kind == "name" and node.text in called:
+            raise source.error(
+                f"{node.text} is both a variable and a function here; write {node.text}*(...) "
+                "for a product, or rename the variable",
+                node.start,
+            )
+
+
+def build(source: Source, node: Node, words: Mapping[str, Word]) -> Any:
+    """The expression that a node stands for."""
+    parts = [build(source, part, words) for part in node.parts]
+    try:
+        match node.kind:
+            case "number":
+                return number(node.text)
+            case "name":
+                return CONSTANTS.get(node.text) or Symbol(node.text)
+            case "negative":
+                return -parts[0] if parts[0].is_Rational else Mul(-1, *parts, evaluate=False)
+            case "reciprocal":
+                return Pow(parts[0], S.NegativeOne, evaluate=False)
+            case "call":
+                return _call(node.text, words[node.text], parts)
+            case "group":
+                return parts[0]
+            case kind:
+                return {"sum": Add, "product": Mul, "power": Pow}[kind](*parts, evaluate=False)
+    except SymnefError as error:
+        raise source.error(str(error), node.start, type(error)) from None
+
+
+def _call(name: str, word: Word, arguments: list[Any]) -> Any:
+    usage = f"{name}({word.usage})"
+    if not word.takes(len(arguments)):
+        product = f"; for a product, write {name}*(...)" if len(arguments) == 1 else ""
+        raise SymnefError(f"{name} is called as {usage}{product}")
+    if word.variable is not None and not arguments[word.variable].is_Symbol:
+        raise SymnefError(f"the second argument of {usage} must be the name of a variable")
+    return word.build(*arguments)

@@ -1,0 +1,43 @@
+"""The one spelling of each name, however it was typed."""
+
+import re
+import unicodedata
+
+GREEK = {
+    letter: name.capitalize() if letter.isupper() else name
+    for lower, name in zip(
+        "αβγδεζηθικλμνξοπρστυφχψω",
+        "alpha beta gamma delta epsilon zeta eta theta iota kappa lamda mu nu xi omicron pi rho "
+        "sigma tau upsilon phi chi psi omega".split(),
+        strict=True,
+    )
+    for letter in (lower, lower.upper())
+}
+_ALIASES = {
+    "lambda": "lamda",
+    "Lambda": "Lamda",
+    "ell": "l",
+    "phat": "p_hat",
+    "tauhat": "tau_hat",
+    "ahat": "a_hat",
+    "v_2": "v2",
+}
+
+
+def spelled(word: str) -> str:
+    """A name in ASCII, with lambda as sympy spells it.
+
+    >>> [spelled(word) for word in ("λ", "lambda", "µ", "τ̂_k", "x₁")]
+    ['lamda', 'lamda', 'mu', 'tau_hat_k', 'x_1']
+    """
+    word = re.sub("[₀-₉ₖₗₘₙⱼᵢ]+", r"_\g<0>", word).replace("ˆ", "\u0302")
+    word = unicodedata.normalize("NFKD", word).replace("\u0302", "_hat")
+    parts = "".join(GREEK.get(letter, letter) for letter in word).split("_")
+    word = "_".join(_ALIASES.get(part, part) for part in parts)
+    return _ALIASES.get(word, word)
+
+
+def is_letter(name: str) -> bool:
+    """Whether the name is one letter, Latin or Greek, perhaps with a number: x, mu, s1, x_2."""
+    stem = name.rstrip("0123456789").removesuffix("_")
+    return len(stem) == 1 or stem in GREEK.values()

@@ -1,0 +1,212 @@
+"""Text as a syntax tree, by the grammar in `grammar.lark`. What has two readings is refused."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from functools import cache
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+from lark import Lark, Token, Transformer_NonRecursive, UnexpectedCharacters, UnexpectedToken
+from lark.exceptions import VisitError
+
+from symnef.language.source import Source
+from symnef.language.tokens import MAX_NESTING, sort_tokens
+from symnef.runtime.errors import SymnefError, TooLargeError
+
+MAX_LENGTH = 20_000
+
+_RELATIONS = {"==": "=", "≤": "<=", "⩽": "<=", "≥": ">=", "⩾": ">=", "≠": "!="}
+_ADVICE = {
+    "\\": "write plain text, not LaTeX: mu for \\mu, a/b for \\frac{a}{b}",
+    "$": "write plain text, not LaTeX",
+    "'": "write a derivative as diff(V(mu), mu)",
+    "′": "write a derivative as diff(V(mu), mu)",
+    "√": "write a root as sqrt(x)",
+    "∑": "write a sum as sum(expr, j, lo, hi)",
+    "∏": "write a product as prod(expr, j, lo, hi)",
+    "∞": "every value is finite",
+    "½": "write 1/2",
+    "%": "write a fraction, such as 5/100",
+}
+
+
+@dataclass(frozen=True)
+class Node:
+    """A piece of the text, from `start` to `end`.
+
+    `kind` is number, name, call, group, sum, product, negative, reciprocal or power; or relation,
+    whose `text` is the signs between its parts; or statement, a relation and its conditions.
+    """
+
+    kind: str
+    start: int
+    end: int
+    parts: tuple[Node, ...] = ()
+    text: str = ""
+    depth: int = 0
+
+    def walk(self) -> Iterator[Node]:
+        """This node and all below it."""
+        yield self
+        for part in self.parts:
+            yield from part.walk()
+
+
+@cache
+def _parser() -> Lark:
+    grammar = Path(__file__).with_name("grammar.lark").read_text(encoding="utf-8")
+    return Lark(grammar, parser="lalr", lexer="basic", start=["statement", "unsorted"])
+
+
+def parse(source: Source, functions: Collection[str], declared: Collection[str]) -> Node:
+    """The statement in the text; an expression is a statement of one relation with one part."""
+    if len(source.text) > MAX_LENGTH:
+        raise TooLargeError(f"the text is too long: the limit is {MAX_LENGTH} characters")
+    if not source.text.strip():
+        raise SymnefError("the text is empty; write an expression, such as 1/2")
+    parser = _parser().parse_interactive(start="statement")
+    try:
+        raw = list(_parser().lex(source.text))
+        for token in list(sort_tokens(source, raw, functions, declared)):
+            parser.feed_token(token)
+        return _Builder(source).transform(parser.feed_eof())
+    except UnexpectedCharacters as error:
+        advice = _ADVICE.get(error.char, "remove it")
+        message = f"{error.char!r} is not in the language; {advice}"
+        raise source.error(message, error.pos_in_stream or 0) from None
+    except UnexpectedToken as error:
+        raise _unexpected(source, error) from None
+    except VisitError as error:
+        raise error.orig_exc from None
+
+
+def _unexpected(source: Source, error: UnexpectedToken) -> SymnefError:
+    token = error.token
+    if token.type == "_COMMA":
+        advice = (
+            "a comma separates a function's arguments, or the conditions after 'for'; "
+            "write a decimal as 0.5, and a large number without commas"
+        )
+    elif token.type == "_SUBSCRIPT":
+        advice = "a subscript belongs to a function, as in p_{k+1}(y), or is a number, as in x_1"
+    elif error.expected == {"OPEN"}:
+        advice = "expected a bracket here, as in p_{k+1}(y)"
+    elif "NAME" in error.expected and "RELATION" not in error.expected:
+        advice = "expected a number, a name or a bracket here"
+    else:
+        advice = "this cannot stand here; write 'left = right for k >= 1, x > 0'"
+    at = len(source.text.rstrip()) if token.type == "$END" else token.start_pos
+    return source.error(advice, at)
+
+
+class _Builder(Transformer_NonRecursive):
+    """One method for each rule of the grammar."""
+
+    def __init__(self, source: Source) -> None:
+        super().__init__()
+        self.source = source
+
+    def _node(self, kind: str, parts: list[Node], span: list[Any], text: str = "") -> Node:
+        first, last = span[0], span[-1]
+        start = first.start if isinstance(first, Node) else first.start_pos
+        end = last.end if isinstance(last, Node) else last.end_pos
+        depth = 1 + max((part.depth for part in parts), default=0)
+        if depth > 3 * MAX_NESTING:
+            message = f"operations are nested too deeply: the limit is {3 * MAX_NESTING}"
+            raise self.source.error(message, start, TooLargeError)
+        return Node(kind, start, end, tuple(parts), text, depth)
+
+    def _text(self, first: Node, last: Node | None = None) -> str:
+        return self.source.piece(first.start, (last or first).end)
+
+    def statement(self, items: list[Any]) -> Node:
+        return self._node("statement", items, items)
+
+    def relation(self, items: list[Any]) -> Node:
+        signs = " ".join(_RELATIONS.get(sign, sign) for sign in items[1::2])
+        return self._node("relation", items[::2], items, signs)
+
+    def number(self, items: list[Any]) -> Node:
+        return self._node("number", [], items, items[0].replace("−", "-"))
+
+    def name(self, items: list[Any]) -> Node:
+        return self._node("name", [], items, str(items[0]))
+
+    def group(self, items: list[Any]) -> Node:
+        return self._node("group", items[1:2], items)
+
+    def bars(self, items: list[Any]) -> Node:
+        return self._node("call", items[1:2], items, "abs")
+
+    def call(self, items: list[Any]) -> Node:
+        arguments = [item for item in items if isinstance(item, Node)]
+        if items[0] == "E" and items[1] is not None:  # the subscript of E is its mean
+            arguments = [*arguments[1:], arguments[0]]
+        return self._node("call", arguments, items, str(items[0]))
+
+    def signed(self, items: list[Any]) -> Node:
+        return self._node("group" if items[0] == "+" else "negative", items[1:], items)
+
+    def sum(self, items: list[Any]) -> Node:
+        rest = [self.signed(items[n : n + 2]) for n in range(1, len(items), 2)]
+        return self._node("sum", [items[0], *rest], items) if rest else items[0]
+
+    def product(self, items: list[Any]) -> Node:
+        factors = [items[0]]
+        for operator, factor in zip(items[1::2], items[2::2], strict=True):
+            if operator.type == "OVER":
+                self._require_one_divisor(factors[0], operator, factor)
+                factor = self._node("reciprocal", [factor], [factor])
+            factors.append(factor)
+        return self._node("product", factors, items) if len(factors) > 1 else items[0]
+
+    def _require_one_divisor(self, first: Node, operator: Token, divisor: Node) -> None:
+        inner = divisor.parts[0] if divisor.kind == "negative" else divisor
+        if inner.kind == "product":
+            top = self.source.piece(first.start, operator.start_pos or 0)
+            near, far = self._text(divisor, inner.parts[0]), self._text(inner.parts[1], inner)
+            raise self.source.error(
+                f"this has two readings; write ({top}/{near})*{far} or {top}/({near}*{far})",
+                inner.parts[1].start,
+            )
+
+    def juxtaposed(self, items: list[Any]) -> Node:
+        for left, right in pairwise(items):
+            first, second = self._text(left), self._text(right)
+            if self.source.text[right.start] in "0123456789." and first[-1] not in ")]}|!":
+                readings = f"{first}*{second} or {first}{second}"
+            elif left.end == right.start and _may_be_exponent(left, right):
+                base, exponent = map(self._text, left.parts)
+                readings = f"{first}*{second} or {base}^({exponent}*{second})"
+            else:
+                continue
+            raise self.source.error(f"this has two readings; write {readings}", right.start)
+        return self._node("product", items, items) if len(items) > 1 else items[0]
+
+    def power(self, items: list[Any]) -> Node:
+        return self._node("power", items, items)
+
+    def superscript(self, items: list[Any]) -> Node:
+        text = unicodedata.normalize("NFKC", items[1])
+        digits = text.lstrip("+−")
+        exponent = self._node("number" if digits.isdigit() else "name", [], items[1:], digits)
+        exponent = self._node("negative" if text[0] == "−" else "group", [exponent], items[1:])
+        return self._node("power", [items[0], exponent], items)
+
+    def factorial(self, items: list[Any]) -> Node:
+        if len(items[1]) > 2:
+            raise self.source.error("write k!, k!! or (k!)!", items[1].start_pos)
+        name = "factorial" if items[1] == "!" else "double_factorial"
+        return self._node("call", items[:1], items, name)
+
+
+def _may_be_exponent(left: Node, right: Node) -> bool:
+    """e^2x and x^2k may mean e^(2x) and x^(2k), while 3x^2y is a monomial to everyone."""
+    if left.kind != "power" or left.parts[1].kind != "number" or right.kind != "name":
+        return False
+    base = left.parts[0]
+    return base.kind == "number" or base.text == "e" or right.text in ("j", "k", "l", "n")
