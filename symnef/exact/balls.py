@@ -7,9 +7,10 @@ from operator import add, mul
 from typing import Any, TypeVar
 
 import sympy
-from flint import arb, ctx, fmpq
+from flint import arb, ctx, fmpq, fmpq_poly
 
 from symnef.exact.fields import cancels
+from symnef.exact.roots import real_roots
 from symnef.runtime.errors import UndecidedError
 
 T = TypeVar("T")
@@ -49,6 +50,9 @@ def enclose(number: Any) -> arb:
         return arb(fmpq(number.p, number.q))
     if number in _CONSTANTS:
         return _CONSTANTS[number]()
+    if isinstance(number, sympy.CRootOf):
+        roots = real_roots(fmpq_poly([int(c) for c in number.poly.all_coeffs()[::-1]]))
+        return roots[number.index] if number.index < len(roots) else arb.nan()
     if number.is_Pow:
         exponent = number.exp.p if number.exp.is_Integer else enclose(number.exp)
         return enclose(number.base) ** exponent

@@ -1,0 +1,104 @@
+"""The real line, cut at the roots of some rational polynomials."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import reduce
+from itertools import pairwise
+from operator import mul
+from typing import Any
+
+from flint import arb, fmpq, fmpq_poly
+from sympy import CRootOf, Poly, Symbol, sqrt
+
+from symnef.exact.expressions import rational
+
+MAX_DEGREE = 300
+MAX_COEFFICIENT_BITS = 20_000
+
+
+@dataclass(frozen=True)
+class Cell:
+    """An open interval that holds `sample`; or the first root to its right, if `root_of` is set.
+
+    That root is number `rank`, from the left, of the irreducible polynomial `root_of`.
+    """
+
+    sample: fmpq
+    root_of: fmpq_poly | None = None
+    rank: int = 0
+
+    def sign(self, polynomial: fmpq_poly) -> int:
+        """The sign on this cell of one of the polynomials that cut the line."""
+        if self.root_of is not None and not polynomial % self.root_of:
+            return 0
+        value = polynomial(self.sample)
+        return (value > 0) - (value < 0)
+
+    def point(self) -> Any:
+        """A sympy number in this cell."""
+        if self.root_of is None:
+            return rational(self.sample)
+        monic = [rational(c) for c in (self.root_of / self.root_of.leading_coefficient()).coeffs()]
+        if len(monic) == 2:
+            return -monic[0]
+        if len(monic) == 3:
+            return -monic[1] / 2 + (2 * self.rank - 1) * sqrt(monic[1] ** 2 / 4 - monic[0])
+        return CRootOf(Poly(monic[::-1], Symbol("x")), self.rank)
+
+
+def cells(polynomials: Iterable[fmpq_poly]) -> list[Cell] | None:
+    """The cells from left to right, or None if the polynomials are too large.
+
+    >>> [cell.point() for cell in cells([fmpq_poly([-2, 0, 1])])]
+    [-2, -sqrt(2), 0, sqrt(2), 2]
+    """
+    factors: list[fmpq_poly] = []
+    for polynomial in polynomials:
+        if (
+            polynomial.degree() > MAX_DEGREE
+            or polynomial.numer().height_bits() > MAX_COEFFICIENT_BITS
+        ):
+            return None
+        factors += [f for f, _ in polynomial.factor()[1] if f not in factors]
+    product = reduce(mul, factors, fmpq_poly([1]))
+    if product.degree() > MAX_DEGREE:
+        return None
+    ends = sorted(map(_ends, real_roots(product)))
+    if not ends:
+        return [Cell(fmpq(0))]
+    ends = [(0, min(ends[0][0], 0) - 2), *ends, (max(ends[-1][1], 0) + 2, 0)]
+    samples = [_simplest(below[1], above[0]) for below, above in pairwise(ends)]
+    found, ranks = [Cell(samples[0])], [0] * len(factors)
+    for left, right in pairwise(samples):
+        place = next(n for n, f in enumerate(factors) if (f(left) > 0) != (f(right) > 0))
+        found += [Cell(left, factors[place], ranks[place]), Cell(right)]
+        ranks[place] += 1
+    return found
+
+
+def real_roots(polynomial: fmpq_poly) -> list[arb]:
+    """Disjoint balls around the distinct real roots, from left to right."""
+    roots = polynomial.numer().complex_roots()
+    return sorted((root.real for root, _ in roots if root.imag.is_zero()), key=_ends)
+
+
+def _ends(ball: arb) -> tuple[Any, Any]:
+    middle, radius = (
+        fmpq(2) ** int(e) * m for m, e in (ball.mid().man_exp(), ball.rad().man_exp())
+    )
+    return middle - radius, middle + radius
+
+
+def _simplest(low: fmpq, high: fmpq) -> fmpq:
+    """The rational of least height strictly between two others, by continued fractions."""
+    if low < 0 < high:
+        return fmpq(0)
+    if high <= 0:
+        return -_simplest(-high, -low)
+    a, b, c, d = 1, 0, 0, 1
+    end: Any = high
+    while end is not None and (whole := low.floor()) + 1 >= end:
+        a, b, c, d = a * whole + b, a, c * whole + d, c
+        low, end = 1 / (end - whole), None if low == whole else 1 / (low - whole)
+    whole = low.floor() + 1
+    return fmpq(a * whole + b, c * whole + d)
