@@ -5,12 +5,15 @@ from __future__ import annotations
 from itertools import islice
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from sympy import Add, Basic, Interval, Poly, S, Symbol, sqrt
+from sympy import Add, Basic, Interval, Poly, S, Symbol, Tuple, sqrt
+from sympy.core.symbol import uniquely_named_symbol
 
 from symnef.exact.balls import is_positive
-from symnef.exact.expressions import as_poly, univariate
+from symnef.exact.expressions import as_poly
 from symnef.exact.inputs import exact, variable
+from symnef.families import bases, unevaluated, values
 from symnef.families.frames import Frame, Kind, require_room
+from symnef.functions.base import index
 from symnef.runtime.errors import SymnefError
 from symnef.runtime.limits import whole_number
 
@@ -18,9 +21,6 @@ if TYPE_CHECKING:
     from symnef.families.affine import Classification
 
 MEAN = Symbol("mu")
-
-# What one term of a result costs as a sympy object, in bytes.
-_SYMPY_TERM_BYTES = 400
 
 
 class Family(Basic):
@@ -245,24 +245,13 @@ class Family(Basic):
         """This family at the mean mu on FLINT, over a field that also holds `others`."""
         return Frame.at(self.variance_coefficients, self.require_mean(mu), *others)
 
-    def expanded_row(self, kind: Kind, k: int, y: Any, mu: Any) -> Any:
-        """p_k or tau_k at y, multiplied out, for a whole number k."""
-        k, y = whole_number(k, "the degree"), exact(y, "y")
-        frame = self.frame(mu)
-        if y.is_Symbol and frame.field.is_rational:
-            require_room(frame.rows(kind), k, 16, "degree", _SYMPY_TERM_BYTES)
-            return univariate(frame.row(kind, k), y)
-        frame = self.frame(mu, y)
-        point = frame.field.convert(y)
-        require_room(frame.rows(kind, point), k, 6, "degree", _SYMPY_TERM_BYTES)
-        return frame.field.express(frame.row(kind, k, point))
-
     def _polys(self, kind: Kind, K: int, y: Any, mu: Any) -> list[Poly]:
         K, y, frame = whole_number(K, "the order"), variable(y, "y"), self.frame(mu)
         generators = frame.field.generators
         if any(generator.has(y) for generator in generators):
             raise SymnefError(f"the variable {y} also occurs in the mean or in a parameter")
-        require_room(frame.rows(kind), K, None, overhead=_SYMPY_TERM_BYTES if generators else 0)
+        overhead = values.SYMPY_TERM_BYTES if generators else 0
+        require_room(frame.rows(kind), K, None, overhead=overhead)
         return [as_poly(row, generators, y) for row in islice(frame.rows(kind), K + 1)]
 
     def p_polys(self, K: int, y: Any, mu: Any) -> list[Poly]:
@@ -283,13 +272,121 @@ class Family(Basic):
         """
         return self._polys("tau", K, y, mu)
 
-    def p(self, k: Any, y: Any, mu: Any) -> Any:
-        """The monic polynomial p_k(y; mu) of (25)."""
-        return self.expanded_row("p", k, y, mu)
+    def _polynomial(self, function: Any, k: Any, y: Any, mu: Any, evaluate: bool) -> Any:
+        k, y, mu = exact(k, "the degree"), exact(y, "y"), self.require_mean(mu)
+        index(k)
+        return function(self, k, y, mu, evaluate=evaluate)
 
-    def tau(self, k: Any, y: Any, mu: Any) -> Any:
-        """The translation polynomial tau_k(y; mu) of Definition 3.6."""
-        return self.expanded_row("tau", k, y, mu)
+    def p(self, k: Any, y: Any, mu: Any, *, evaluate: bool = True) -> Any:
+        """The monic polynomial p_k(y; mu) of (25); unevaluated while k is symbolic.
+
+        >>> from sympy.abc import k, y
+        >>> from symnef import Poisson
+        >>> Poisson().p(2, y, 1), Poisson().p(k, y, 1)
+        (y**2 - 3*y + 1, p(Poisson(), k, y, 1))
+        """
+        return self._polynomial(unevaluated.p, k, y, mu, evaluate)
+
+    def tau(self, k: Any, y: Any, mu: Any, *, evaluate: bool = True) -> Any:
+        """The translation polynomial tau_k(y; mu) of Definition 3.6.
+
+        >>> from symnef import Poisson
+        >>> Poisson().tau(2, Symbol("y"), MEAN)
+        y**2 - y
+        """
+        return self._polynomial(unevaluated.tau, k, y, mu, evaluate)
+
+    def p_hat(self, k: Any, y: Any, mu: Any, *, evaluate: bool = True) -> Any:
+        """The orthonormal polynomial (27): p_k over its norm.
+
+        >>> from symnef import Poisson
+        >>> Poisson().p_hat(1, Symbol("y"), MEAN)
+        (-mu + y)/sqrt(mu)
+        """
+        self.require_quadratic("p_hat")
+        return self._polynomial(unevaluated.p_hat, k, y, mu, evaluate)
+
+    def tau_hat(self, k: Any, y: Any, mu: Any, *, evaluate: bool = True) -> Any:
+        """tau_k over the norm of p_k, by (31).
+
+        >>> from symnef import HyperbolicSecant
+        >>> HyperbolicSecant(1).tau_hat(3, Symbol("y"), 0)
+        y**3/6 - y/3
+        """
+        self.require_quadratic("tau_hat")
+        return self._polynomial(unevaluated.tau_hat, k, y, mu, evaluate)
+
+    def squared_norm(self, k: Any, mu: Any) -> Any:
+        """E[p_k^2] = a_k(v2) V(mu)^k, by (26).
+
+        >>> from symnef import Binomial
+        >>> Binomial(3).squared_norm(2, MEAN)
+        4*mu**2*(3 - mu)**2/27
+        """
+        self.require_quadratic("squared_norm")
+        return values.squared_norm(self, exact(k, "the degree"), self.require_mean(mu))
+
+    def moment(self, n: Any, mu: Any) -> Any:
+        """E[y^n] at the mean mu; unevaluated while n is symbolic.
+
+        >>> from symnef import Poisson
+        >>> Poisson().moment(2, MEAN)
+        mu**2 + mu
+        """
+        n, mu = exact(n, "n"), exact(mu, "the mean")
+        if index(n, "n") is not None:
+            whole_number(n.p, "n")
+        y = uniquely_named_symbol("y", Tuple(self, n, mu))
+        return self.expectation(y**n, y, mu)
+
+    def expectation(self, expr: Any, y: Any, mu: Any) -> Any:
+        """The expectation of `expr` over the symbol y at the mean mu, which may be on the boundary.
+
+        Polynomials reduce, and so do one or two p_k of symbolic degree where (26), Corollary 3.4
+        or Proposition 3.8 applies. Anything else stays unevaluated.
+
+        >>> from sympy.abc import k, x, y
+        >>> from symnef import Poisson
+        >>> Poisson().expectation(Poisson().p(k, y, MEAN), y, x)
+        (-mu + x)**k
+        """
+        mu = self.require_mean(mu, boundary=True)
+        return unevaluated.expectation(self, exact(expr, "the expression"), y, mu)
+
+    def p_coefficients(self, expr: Any, y: Any, mu: Any) -> list[Any]:
+        """The coefficients of a polynomial in y in the basis p_0(y; mu), p_1(y; mu), ...
+
+        >>> from sympy.abc import y
+        >>> from symnef import Poisson
+        >>> Poisson().p_coefficients(Poisson().p(1, y, MEAN) ** 2, y, MEAN)
+        [mu, 1, 1]
+        """
+        expr, y = exact(expr, "the expression"), variable(y, "y")
+        return bases.p_coefficients(self, expr, y, self.require_mean(mu))
+
+    def random_variable(self, name: Any, mu: Any) -> Any:
+        """A `sympy.stats` variable with the law of mean mu.
+
+        >>> from sympy.stats import variance
+        >>> from symnef import NegativeBinomial
+        >>> variance(NegativeBinomial(2).random_variable("X", 4))
+        12
+        """
+        from symnef.families.random_variables import random_variable
+
+        return random_variable(self, name, self.require_mean(mu))
+
+    def quadrature(self, n: int, mu: Any, digits: int = 15) -> tuple[list[Any], list[Any]]:
+        """The n nodes and weights of the Gauss rule, in mpmath, each correct to `digits` digits.
+
+        >>> from symnef import Gaussian
+        >>> Gaussian(1).quadrature(2, 0)
+        ([mpf('-1.0'), mpf('1.0')], [mpf('0.5'), mpf('0.5')])
+        """
+        from symnef.families.quadrature import gauss_rule
+
+        self.require_quadratic("quadrature")
+        return gauss_rule(self, n, self.require_mean(mu), digits)
 
 
 def is_outside(gap: Any, boundary: bool) -> bool:

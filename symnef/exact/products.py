@@ -1,0 +1,47 @@
+"""Results in factors, as a person would write them."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from sympy import Mul, S
+
+from symnef.exact.fields import Field
+from symnef.exact.polynomials import Scalar
+
+
+def product(factors: Iterable[Any]) -> Any:
+    """The product, with no number multiplied into a sum, and -(mu - 1) turned into 1 - mu.
+
+    >>> from sympy import Symbol
+    >>> mu = Symbol("mu")
+    >>> product([S(-2), mu - 1])
+    2*(1 - mu)
+    """
+    parts = [factor.as_coeff_Mul() for factor in factors]
+    number = Mul(*(number for number, _ in parts))
+    more, rest = Mul(*(rest for _, rest in parts)).as_coeff_Mul()
+    number *= more
+    if number.is_negative:
+        others = list(Mul.make_args(rest))
+        for place, (base, power) in enumerate(other.as_base_exp() for other in others):
+            if base.is_Add and power.is_odd and any(t.as_coeff_Mul()[0] < 0 for t in base.args):
+                others[place] = (-base) ** power
+                number, rest = -number, Mul(*others)
+                break
+    if rest.is_Add and not rest.is_number and abs(number) not in (S.Zero, S.One):
+        return Mul(number, rest, evaluate=False)
+    return number * rest
+
+
+def readable(field: Field, value: Scalar) -> Any:
+    """A scalar in irreducible factors, unless these only take a monomial out of a polynomial."""
+    if field.is_rational:
+        return field.express(value)
+    if all(generator.is_number for generator in field.generators) and value.denominator.is_one():
+        return field.express(value)
+    factored = field.factored(value)
+    factors = [factor for factor in Mul.make_args(factored) if not factor.is_number]
+    sums = [factor for factor in factors if factor.as_base_exp()[0].is_Add]
+    if len(sums) == 1 < len(factors) and sums[0].is_Add and value.denominator.is_one():
+        return field.express(value)
+    return product([factored])

@@ -1,0 +1,48 @@
+"""p_k in terms of the classical polynomials, in the conventions of DLMF chapter 18."""
+
+from typing import Any
+
+from sympy import Piecewise, assoc_laguerre, atan, factorial, ff, hermite_prob, pi, rf, sin, sqrt
+
+from symnef.families.basic import Binomial, Gamma, Gaussian, HyperbolicSecant, NegativeBinomial
+from symnef.families.family import Family
+from symnef.functions import charlier, krawtchouk, meixner, meixner_pollaczek
+
+
+def classical_form(family: Family, k: Any, y: Any, mu: Any) -> Any:
+    """p_k(y; mu) for k >= 0, through the family of Table 1 that lies behind `family`."""
+    base, a, b = family.classify(mu)
+    return _basic(base, k, (y - b) / a, (mu - b) / a, a**k)
+
+
+def _basic(family: Family, k: Any, y: Any, mu: Any, scale: Any) -> Any:
+    match family:
+        case Gaussian(sigma2=sigma2):
+            return scale * sqrt(sigma2) ** k * hermite_prob(k, (y - mu) / sqrt(sigma2))
+        case Gamma(alpha=alpha):
+            laguerre = assoc_laguerre(k, alpha - 1, alpha * y / mu)
+            return scale * (-mu / alpha) ** k * factorial(k) * laguerre
+        case Binomial(m=m):
+            return _binomial(m, k, y, mu / m, scale)
+        case NegativeBinomial(m=m):
+            return scale * rf(m, k) * (-mu / m) ** k * meixner(k, y, m, mu / (m + mu))
+        case HyperbolicSecant(r=r):
+            phi = pi / 2 + atan(mu / r)  # in (0, pi), with mu = -r cot(phi)
+            return scale * factorial(k) * sin(phi) ** -k * meixner_pollaczek(k, r / 2, y / 2, phi)
+    return scale * (-mu) ** k * charlier(k, y, mu)
+
+
+def _binomial(m: Any, k: Any, y: Any, p: Any, scale: Any) -> Any:
+    def within() -> Any:
+        return scale * rf(-m, k) * p**k * krawtchouk(k, y, p, m)
+
+    def beyond() -> Any:
+        # K_k has a pole at N = m < k. Against the zero of (-m)_k, the terms j > m of its sum stay.
+        n = k - m - 1
+        return (
+            scale * ff(y, m + 1) * rf(m + 2, n) * p**n * meixner(n, y - m - 1, m + 2, p / (p - 1))
+        )
+
+    if not m.is_number or (k - m).is_nonpositive:
+        return within()
+    return beyond() if (k - m).is_positive else Piecewise((within(), k <= m), (beyond(), True))

@@ -1,0 +1,163 @@
+"""Exact expectations: of polynomials from the moments, and of p_k by the paper's theorems."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from sympy import Add, Dummy, KroneckerDelta, Mul, Piecewise, S, binomial, expand_mul, factorial
+
+from symnef.exact.fields import balanced_sum, cancels
+from symnef.exact.polynomials import Scalar
+from symnef.exact.products import product, readable
+from symnef.exact.splitting import split
+from symnef.families import values
+from symnef.families.bases import in_basis, shifts
+from symnef.families.frames import Frame, require_room
+from symnef.families.unevaluated import FamilyPolynomial, p, p_hat, tau, tau_hat
+from symnef.functions.constants import a_hat
+from symnef.runtime.errors import SymnefError
+
+if TYPE_CHECKING:
+    from symnef.families.family import Family
+
+
+def reduced(family: Family, integrand: Any, y: Any, mu: Any) -> Any:
+    """The expectation over y at the mean mu in closed form, or None."""
+    if y in family.free_symbols | mu.free_symbols:
+        fresh = Dummy(y.name)
+        integrand, y = integrand.subs(y, fresh), fresh
+    atoms = [x for x in integrand.atoms(FamilyPolynomial) if y in x.free_symbols]
+    if held := {x: x.doit() for x in atoms if x.degree.is_Integer}:
+        return reduced(family, integrand.xreplace(held), y, mu)
+    others = [*family.variance_coefficients, mu, *(x.args[n] for x in atoms for n in (1, 3))]
+    try:
+        found = split(integrand, y, others)
+    except ZeroDivisionError:
+        raise SymnefError(f"{integrand} divides by 0") from None
+    if found is None:
+        return None
+    field, parts = found
+    frame = Frame.over(field, family.variance_coefficients, mu)
+    terms = [
+        _with_symbolic_degrees(family, frame, q, factors, y, mu)
+        for factors, q in parts.items()
+        if factors
+    ]
+    if any(term is None for term in terms):
+        return None
+    plain = readable(field, _of_polynomial(frame, parts[()])) if () in parts else S.Zero
+    return Add(plain, *terms)
+
+
+def _of_polynomial(frame: Frame, q: list[Scalar]) -> Scalar:
+    require_room(frame.moment_polynomials(), len(q), 8, "degree", values.SYMPY_TERM_BYTES)
+    pairs = zip(q, frame.moment_polynomials(), strict=False)
+    return balanced_sum([c * moment(frame.mean) for c, moment in pairs if c])
+
+
+def _with_symbolic_degrees(
+    family: Family, frame: Frame, q: list[Scalar], factors: tuple[Any, ...], y: Any, mu: Any
+) -> Any:
+    """E[q(y) times the factors], if they are one or two of this family's p_k(y + shift)."""
+    if len(factors) > 2 or not family.is_quadratic:
+        return None
+    for x in factors:
+        if not isinstance(x, p | p_hat) or x.args[0] != family:
+            return None
+        if any(y in part.free_symbols for part in (x.degree, _shift(x, y), x.args[3])):
+            return None
+    first, *second = sorted(factors, key=lambda x: _shift(x, y) == 0)
+    if not all(cancels(x.args[3] - mu) for x in factors):
+        spiked = not second and _shift(first, y) == 0
+        value = _kin_spiked(family, frame, q, first, mu) if spiked else None
+    elif second:
+        value = _pair(family, frame, q, first, second[0], y) if _shift(second[0], y) == 0 else None
+    else:
+        value = _single(frame, q, first, _shift(first, y))
+    # The closed forms are for degrees that are 0 or more; k - 1 may not be.
+    doubtful = [x.degree >= 0 for x in factors if not _is_natural(x.degree)]
+    for condition in dict.fromkeys(doubtful) if value is not None else ():
+        value = Piecewise((value, condition), (0, True))
+    return value
+
+
+def _shift(polynomial: Any, y: Any) -> Any:
+    return expand_mul(polynomial.args[2] - y)
+
+
+def _is_natural(degree: Any) -> bool:
+    naturals = {s: Dummy(nonnegative=True) for s in degree.free_symbols if not s.is_negative}
+    return bool(degree.xreplace(naturals).is_nonnegative)
+
+
+def _scale(polynomial: Any, k: Any) -> Any:
+    """The polynomial over the monic one, at the degree k."""
+    family, _, _, mu = polynomial.args
+    return values.inverse_norm(family, k, mu) if isinstance(polynomial, p_hat) else S.One
+
+
+def _component(polynomial: Any, shift: Any, j: Any) -> Any:
+    """The coefficient of p_j(y) in p_k(y + shift), by the addition formula (32)."""
+    family, k, _, mu = polynomial.args
+    if shift == 0:
+        return KroneckerDelta(k, j)
+    return binomial(k, j) * tau(family, k - j, shift, mu)
+
+
+def _single(frame: Frame, q: list[Scalar], polynomial: Any, shift: Any) -> Any:
+    """E[q(y) p_k(y + shift)] at the polynomial's own mean: (26) and Proposition 3.8."""
+    family, k, _, mu = polynomial.args
+    if shift != 0 and len(q) == 1 and isinstance(polynomial, p_hat):
+        return readable(frame.field, q[0]) * tau_hat(family, k, shift, mu)
+    pairs = enumerate(zip(in_basis(frame, q), frame.squared_norms(), strict=False))
+    return Add(
+        *(
+            readable(frame.field, c * norm)
+            * _component(polynomial, shift, S(j))
+            * _scale(polynomial, k if shift != 0 else S(j))
+            for j, (c, norm) in pairs
+            if c * norm
+        )
+    )
+
+
+def _pair(family: Family, frame: Frame, q: list[Scalar], first: Any, second: Any, y: Any) -> Any:
+    """E[q(y) p_k(y + shift) p_l(y)], by the three-term recurrence and orthogonality (26)."""
+    k, l, shift, field = first.degree, second.degree, _shift(first, y), frame.field
+    V, slope, v = (frame.local_variance[n] for n in range(3))
+    # The adjoint of the recurrence: E[q p_(l+j) p_l] is c_j times the squared norm of p_l.
+    found = shifts(
+        q,
+        lambda n: (n + 1) * (n * v + 1) * V,
+        lambda n: n * slope + frame.mean,
+        lambda n: 1,
+        field.convert(l),
+    )
+    norm = values.squared_norm(family, l, second.args[3]) * _scale(second, l)
+    terms = (
+        product(
+            [
+                readable(field, c),
+                _component(first, shift, l + j),
+                norm * _scale(first, l if j == 0 and shift == 0 else k),
+            ]
+        )
+        for j, c in found.items()
+    )
+    return Add(*terms)
+
+
+def _kin_spiked(family: Family, frame: Frame, q: list[Scalar], polynomial: Any, x: Any) -> Any:
+    """E[q(y) p_k(y; mu)] at the mean x, from Corollary 3.4: E p_k = a-hat_k (x - mu)^k."""
+    _, k, _, mu = polynomial.args
+    field, null = frame.field, Frame.over(frame.field, family.variance_coefficients, mu)
+    V, slope, v = (null.local_variance[n] for n in range(3))
+    # Multiplying by y is x + V(x) d/dx on expectations, here on the powers of x - mu.
+    found = shifts(
+        q, lambda n: n * v + 1, lambda n: n * slope + null.mean, lambda n: n * V, field.convert(k)
+    )
+    constant = a_hat(k, family.v2)
+    if isinstance(polynomial, p_hat):
+        constant = (constant / factorial(k)) ** S.Half
+        constant *= values.factored_variance(family, mu) ** (-k / 2)
+    return Mul(constant, Add(*(readable(field, c) * (x - mu) ** (k + j) for j, c in found.items())))

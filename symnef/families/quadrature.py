@@ -1,0 +1,103 @@
+"""Gauss rules, certified by ball arithmetic.
+
+Floating-point eigenvalues of the Jacobi matrix start Newton's method. Every interval
+x +- n |p_n(x)/p_n'(x)| holds a root of p_n, so n of them that are disjoint hold one root each.
+"""
+
+from __future__ import annotations
+
+from itertools import islice, pairwise
+from typing import TYPE_CHECKING, Any
+
+import mpmath
+from flint import arb, ctx
+from mpmath.matrices.eigen_symmetric import tridiag_eigen
+from sympy import S
+
+from symnef.exact.ball_fields import BallField, midpoint
+from symnef.exact.balls import START_BITS, refine
+from symnef.families import values
+from symnef.families.frames import Frame
+from symnef.runtime.errors import SymnefError, UndecidedError
+from symnef.runtime.limits import MAX_DIGITS, require_memory, whole_number
+from symnef.runtime.progress import tracked
+
+if TYPE_CHECKING:
+    from symnef.families.family import Family
+
+MAX_NODES = 2000
+_NEWTON_STEPS = 40
+
+
+def gauss_rule(family: Family, n: int, mu: Any, digits: int) -> tuple[list[Any], list[Any]]:
+    """The nodes, in rising order, and their weights."""
+    n = whole_number(n, "the number of nodes", least=1, most=MAX_NODES)
+    digits = whole_number(digits, "digits", least=1, most=MAX_DIGITS)
+    if symbols := family.free_symbols | mu.free_symbols:
+        names = ", ".join(sorted(map(str, symbols)))
+        raise SymnefError(f"quadrature needs numbers, so give a value to {names}")
+    if values.squared_norm(family, S(n - 1), mu) == 0:
+        atoms = 1 - 1 / family.v2
+        raise SymnefError(f"{family} has {atoms} atoms, so a rule has at most {atoms} nodes")
+    bits = mpmath.libmp.dps_to_prec(digits) + 4
+    require_memory(lambda count: 4 * count * (bits + 8 * count), n, "node count")
+    exact = family.frame(mu)
+    through_zero = not exact.row("p", n, exact.field.zero)
+    guesses: list[arb] = []
+
+    def attempt() -> list[tuple[arb, arb]] | None:
+        frame = Frame.over(BallField(real=True), family.variance_coefficients, mu)
+        if not frame.local_variance[0].rel_accuracy_bits() > START_BITS:
+            return None
+        guesses[:] = guesses or _eigenvalues(frame, n)
+        return _enclosed(frame, guesses, bits, through_zero)
+
+    # Horner's rule cancels a few bits for each degree.
+    rule = refine(attempt, bits + START_BITS + 5 * n)
+    if rule is None:
+        raise UndecidedError(f"could not certify {digits} digits of the {n} nodes")
+    return [midpoint(x, bits) for x, _ in rule], [midpoint(w, bits) for _, w in rule]
+
+
+def _eigenvalues(frame: Frame, n: int) -> list[arb]:
+    """Approximate nodes, less the mean."""
+    V, slope, v = (frame.local_variance[j] for j in range(3))
+    scale = abs(slope) + (V * (1 + abs(v))).sqrt()
+    diagonal = [float(k * slope / scale) for k in range(n)]
+    beside = [float((k * (1 + (k - 1) * v) * V).sqrt() / scale) for k in range(1, n)]
+    tridiag_eigen(mpmath.fp, diagonal, [*beside, 0.0])
+    return [(x * scale).mid() for x in diagonal]
+
+
+def _enclosed(
+    frame: Frame, guesses: list[arb], bits: int, through_zero: bool
+) -> list[tuple[arb, arb]] | None:
+    """Balls for the nodes and weights, or None if the precision is too low. Improves `guesses`."""
+    n = len(guesses)
+    lower, top = islice(frame.centered().rows("p"), n - 1, n + 1)
+    slope, norm = top.derivative(), next(islice(frame.squared_norms(), n - 1, None))
+    roots, weights = [], []
+    for place in tracked(range(n), "nodes", n):
+        x = guesses[place]
+        for _ in range(_NEWTON_STEPS):
+            step = top(x) / slope(x)
+            if not step.is_finite():
+                return None
+            if 0 in step or abs(step) < abs(x) * arb(2) ** (8 - ctx.prec):
+                break
+            x = guesses[place] = (x - step).mid()
+        else:
+            return None
+        root = x + arb(0, (n * step).abs_upper())
+        weight = norm / (lower(root) * slope(root))
+        if weight.rel_accuracy_bits() < bits + 4:
+            return None
+        roots.append(root)
+        weights.append(weight)
+    nodes = [root + frame.mean for root in roots]
+    near_zero = [place for place, node in enumerate(nodes) if 0 in node]
+    if through_zero and len(near_zero) == 1:
+        nodes[near_zero[0]] = arb(0)
+    certain = all(node.rel_accuracy_bits() >= bits + 4 for node in nodes)
+    disjoint = all(left < right for left, right in pairwise(roots))
+    return list(zip(nodes, weights, strict=True)) if certain and disjoint else None

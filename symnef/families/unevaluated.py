@@ -1,0 +1,227 @@
+"""A family's polynomials and expectations as sympy objects. The family is the first argument.
+
+    p(family, k, y, mu)    tau(...)    p_hat(...)    tau_hat(...)    expectation(family, q, y, mu)
+
+Each takes `evaluate=False`. The members of `Family` build them, after checking the mean.
+"""
+
+from __future__ import annotations
+
+from typing import Any, ClassVar
+
+from sympy import Basic, Dummy, Expr, Function, Integral, S, Sum
+from sympy.core.function import AppliedUndef
+from sympy.core.parameters import global_parameters
+
+from symnef.exact.inputs import variable
+from symnef.families import values
+from symnef.families.frames import Frame, Kind
+from symnef.functions.base import ExactNode, IndexedPolynomial, applied, argument, index
+
+
+class FamilyPolynomial(IndexedPolynomial):
+    """What p, tau and their normalised forms share."""
+
+    nargs = 4
+    degree_place = 1
+    kind: ClassVar[Kind]
+    head: ClassVar[str]
+    args: tuple[Any, ...]  # pyright: ignore[reportIncompatibleMethodOverride]
+
+    @classmethod
+    def _numbers(cls, *args: Any) -> tuple[Any, ...]:
+        family, *rest = args
+        return *family.variance_coefficients, *rest
+
+    @classmethod
+    def _expanded(cls, *args: Any) -> Any:
+        family, k, y, mu = args
+        return values.expanded_row(family, cls.kind, k.p, y, mu)
+
+    @classmethod
+    def _ball(cls, field: Any, *args: Any) -> Any:
+        family, k, y, mu = args
+        frame = Frame.over(field, family.variance_coefficients, mu)
+        return frame.row(cls.kind, k.p, field.convert(y))
+
+    def _eval_is_extended_real(self) -> bool | None:
+        family, _, y, mu = self.args
+        return all(x.is_real for x in (*family.variance_coefficients, y, mu)) or None
+
+    def _latex(self, printer: Any, exp: str | None = None) -> str:
+        _, k, y, mu = self.args
+        return applied(printer, f"{self.head}_{{{printer._print(k)}}}", [[y], [mu]], exp)
+
+
+class p(FamilyPolynomial):
+    """The monic polynomial p_k(y; mu) of (25).
+
+    >>> from sympy.abc import k, y
+    >>> from symnef import Poisson
+    >>> p(Poisson(), k, y, 1).subs(k, 2)
+    y**2 - 3*y + 1
+    """
+
+    kind = "p"
+    head = "p"
+
+    def fdiff(self, argindex: int = 1) -> Any:
+        family, k, y, mu = self.args
+        if argindex == 4 and family.is_quadratic:
+            # Rodrigues' formula (25), less the three-term recurrence.
+            return -k * (1 + (k - 1) * family.v2) * p(family, k - 1, y, mu)
+        if argindex == 3 and not any(family.variance_coefficients[1:]):
+            return k * p(family, k - 1, y, mu)
+        return Function.fdiff(self, argindex)
+
+    def _eval_rewrite_as_classical(self, *args: Any, **hints: Any) -> Any:
+        from symnef.families.bridges import classical_form
+
+        return classical_form(*args)
+
+
+class tau(FamilyPolynomial):
+    """The translation polynomial tau_k(y; mu) of Definition 3.6.
+
+    >>> from sympy.abc import k, y
+    >>> from symnef import Poisson
+    >>> tau(Poisson(), k, y, 1).subs(k, 2)
+    y**2 - y
+    """
+
+    kind = "tau"
+    head = r"\tau"
+
+
+class _Normalised(FamilyPolynomial):
+    monic: ClassVar[type[FamilyPolynomial]]
+
+    @classmethod
+    def eval(cls, *args: Any) -> Any:
+        family, k, _, mu = args
+        family.require_quadratic(cls.__name__)
+        degree = index(k)
+        if degree is None or degree < 0:
+            return None if degree is None else S.Zero
+        return values.inverse_norm(family, k, family.require_mean(mu)) * cls.monic(*args)
+
+    def doit(self, **hints: Any) -> Any:
+        value = Basic.doit(self, **hints)
+        value = value.func(*value.args) if isinstance(value, _Normalised) else value
+        held = value.is_number and not isinstance(value, _Normalised)
+        return value.doit(**hints) if held else value
+
+    def _eval_evalf(self, prec: int) -> Any:
+        return self._evaluated_float(prec)
+
+    def _eval_is_extended_real(self) -> None:
+        return None
+
+    def _eval_expand_func(self, **hints: Any) -> Any:
+        family, k, _, mu = self.args
+        return values.inverse_norm(family, k, mu) * self.monic(*self.args)
+
+    def _eval_rewrite_as_classical(self, *args: Any, **hints: Any) -> Any:
+        return self._eval_expand_func().rewrite("classical") if self.monic is p else None
+
+
+class p_hat(_Normalised):
+    """p_k over its norm, by (27).
+
+    >>> from sympy.abc import y
+    >>> from symnef import Poisson
+    >>> p_hat(Poisson(), 1, y, 4)
+    y/2 - 2
+    """
+
+    kind = "p"
+    head = r"\widehat{p}"
+    monic = p
+
+
+class tau_hat(_Normalised):
+    """tau_k over the norm of p_k, by (31).
+
+    >>> from sympy.abc import y
+    >>> from symnef import HyperbolicSecant
+    >>> tau_hat(HyperbolicSecant(1), 3, y, 0)
+    y**3/6 - y/3
+    """
+
+    kind = "tau"
+    head = r"\widehat{\tau}"
+    monic = tau
+
+
+class expectation(ExactNode, Expr):
+    """The expectation of an expression over y, in the law of mean mu. The symbol y is bound.
+
+    >>> from sympy.abc import k, mu, y
+    >>> from symnef import Poisson
+    >>> moment = expectation(Poisson(), y**k, y, mu)
+    >>> moment.subs(y, 7).subs(k, 2)
+    mu**2 + mu
+    """
+
+    is_commutative = True
+    args: tuple[Any, ...]  # pyright: ignore[reportIncompatibleMethodOverride]
+
+    def __new__(cls, family: Any, integrand: Any, y: Any, mu: Any, **options: Any) -> Any:
+        args = family, argument(integrand), variable(y, "y"), argument(mu)
+        if options.get("evaluate", global_parameters.evaluate):
+            from symnef.families.expectations import reduced
+
+            if (value := reduced(*args)) is not None:
+                return value
+        return Expr.__new__(cls, *args)
+
+    @property
+    def bound_symbols(self) -> list[Any]:
+        return [self.args[2]]
+
+    @property
+    def free_symbols(self) -> set[Any]:
+        family, integrand, y, mu = self.args
+        return (integrand.free_symbols - {y}) | family.free_symbols | mu.free_symbols
+
+    @property
+    def is_number(self) -> bool:  # pyright: ignore[reportIncompatibleVariableOverride]
+        return not self.free_symbols and not self.atoms(AppliedUndef)
+
+    def _eval_subs(self, old: Any, new: Any) -> Any:
+        family, integrand, y, mu = self.args
+        if y not in old.free_symbols if isinstance(old, Basic) else True:
+            if isinstance(new, Basic) and y in new.free_symbols and integrand.has(old):
+                fresh = Dummy(y.name, **y.assumptions0)
+                integrand, y = integrand.subs(y, fresh), fresh
+            integrand = integrand._subs(old, new)
+        args = family._subs(old, new), integrand, y, mu._subs(old, new)
+        return self if args == self.args else self.func(*args)
+
+    def _eval_derivative(self, s: Any) -> Any:
+        family, integrand, y, mu = self.args
+        if s in family.free_symbols:
+            return None
+        if y == s or y in mu.free_symbols:
+            fresh = Dummy(y.name, **y.assumptions0)
+            integrand, y = integrand.subs(y, fresh), fresh
+        # The likelihood's derivative in the mean is (y - mu)/V times itself.
+        score = mu.diff(s) * (y - mu) / family.variance(mu) if mu.has(s) else S.Zero
+        return self.func(family, integrand.diff(s) + integrand * score, y, mu)
+
+    def _eval_evalf(self, prec: int) -> Any:
+        from symnef.families.integration import integrate_numerically
+
+        value = self._evaluated_float(prec)
+        return (
+            integrate_numerically(*self.args, prec) if value is None and self.is_number else value
+        )
+
+    def _eval_rewrite(self, rule: Any, args: Any, **hints: Any) -> Any:
+        from symnef.families.integration import over_support
+
+        return over_support(*args) if rule in (Integral, Sum) else None
+
+    def _latex(self, printer: Any) -> str:
+        _, integrand, y, mu = map(printer._print, self.args)
+        return rf"\mathbb{{E}}_{{{y} \sim \widetilde{{\rho}}_{{{mu}}}}}\left[{integrand}\right]"

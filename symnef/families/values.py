@@ -1,0 +1,58 @@
+"""Single polynomials, norms and moments of a family as sympy expressions."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from sympy import S, sqrt
+
+from symnef.exact.expressions import univariate
+from symnef.exact.fields import Field
+from symnef.exact.products import product
+from symnef.families.frames import Frame, Kind, require_room
+from symnef.functions.base import index
+from symnef.functions.constants import a
+from symnef.runtime.errors import SymnefError
+
+if TYPE_CHECKING:
+    from symnef.families.family import Family
+
+# What one term of a result costs as a sympy object, in bytes.
+SYMPY_TERM_BYTES = 400
+
+
+def expanded_row(family: Family, kind: Kind, k: int, y: Any, mu: Any) -> Any:
+    """p_k or tau_k at y, multiplied out."""
+    frame = Frame.at(family.variance_coefficients, mu)
+    if y.is_Symbol and frame.field.is_rational:
+        require_room(frame.rows(kind), k, 16, "degree", SYMPY_TERM_BYTES)
+        return univariate(frame.row(kind, k), y)
+    frame = Frame.at(family.variance_coefficients, mu, y)
+    point = frame.field.convert(y)
+    require_room(frame.rows(kind, point), k, 6, "degree", SYMPY_TERM_BYTES)
+    return frame.field.express(frame.row(kind, k, point))
+
+
+def factored_variance(family: Family, mu: Any) -> Any:
+    """V(mu) in factors."""
+    V = family.variance(mu)
+    field = Field([V])
+    return product([field.factored(field.convert(V))])
+
+
+def squared_norm(family: Family, k: Any, mu: Any) -> Any:
+    """a_k(v2) V(mu)^k, the right side of (26)."""
+    if (degree := index(k)) is not None and degree < 0:
+        return S.Zero
+    return product([a(k, family.v2), factored_variance(family, mu) ** k])
+
+
+def inverse_norm(family: Family, k: Any, mu: Any) -> Any:
+    """The factor that normalises p_k in (27), and tau_k in (31)."""
+    constant = a(k, family.v2)
+    if constant == 0:
+        raise SymnefError(
+            f"p_{k} has norm 0 in {family}, so it cannot be normalised; "
+            f"the degree must be at most {-1 / family.v2}"
+        )
+    return factored_variance(family, mu) ** (-k / 2) / sqrt(constant)

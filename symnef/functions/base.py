@@ -1,0 +1,160 @@
+"""What symnef's sympy functions share: exact arguments, degrees, and values that do not cancel."""
+
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
+from mpmath.libmp import prec_to_dps
+from sympy import Add, Basic, Expr, Float, Function, Order, PoleError, S, factorial, sympify
+
+from symnef.exact.ball_fields import to_float
+from symnef.exact.inputs import exact
+from symnef.functions.numeric import Numeric
+from symnef.runtime.errors import SymnefError
+from symnef.runtime.limits import whole_number
+
+# Above this degree the powers of an irrational number may cancel by more than evalf makes up for.
+HELD_DEGREE = 50
+
+
+def argument(value: Any) -> Any:
+    """`value` with its floats made exact. Unlike `exact`, it lets infinity and families pass."""
+    if isinstance(value, Basic) and not value.is_Poly and not value.has(Float):
+        return value
+    return S.Infinity if isinstance(value, float) and value == S.Infinity else exact(value)
+
+
+def index(value: Any, name: str = "the degree") -> int | None:
+    """An integer as an int, or None while it is symbolic; anything else is refused."""
+    if isinstance(value, Expr) and value.is_Integer:
+        return value.p if value.p < 0 else whole_number(value.p, name)
+    if not isinstance(value, Expr) or (value.is_integer is False and not value.is_infinite):
+        raise SymnefError(f"{name} must be a whole number, but is {value}")
+    return None
+
+
+def applied(printer: Any, head: str, groups: list[list[Any]], exp: str | None) -> str:
+    """LaTeX for head(a, b; c), to the power `exp` if there is one."""
+    inside = "; ".join(", ".join(map(printer._print, group)) for group in groups)
+    call = rf"{head}\left({inside}\right)"
+    return call if exp is None else f"{call}^{{{exp}}}"
+
+
+class ExactNode(Numeric):
+    """A mixin for a node in which a float is the decimal that it prints as."""
+
+    def _indices(self) -> set[Any]:
+        """The symbols whose values make this node multiply out."""
+        return set()
+
+    def subs(self: Any, *given: Any, **options: Any) -> Any:
+        """As in sympy, but numbers go in exactly, and into the degree last."""
+        pairs = [given] if len(given) == 2 else given[0]
+        pairs = list(pairs.items() if isinstance(pairs, Mapping) else pairs)
+        values = [sympify(new) if isinstance(new, int | float) else new for _, new in pairs]
+        if not all(isinstance(new, Expr) and new.is_number and new.is_finite for new in values):
+            return Basic.subs(self, given[0] if isinstance(given[0], Mapping) else pairs, **options)
+        indices = self._indices()
+        exactly = [(old, argument(new)) for (old, _), new in zip(pairs, values, strict=True)]
+        if all(getattr(old, "is_Symbol", False) for old, _ in pairs):
+            exactly.sort(key=lambda pair: pair[0] in indices)
+        elif isinstance(given[0], Mapping):
+            return Basic.subs(self, dict(exactly), **options)
+        return Basic.subs(self, exactly, **options)
+
+    def _evaluated_float(self: Any, bits: int) -> Any:
+        """The float of a node that was built with `evaluate=False`; None if it does not change."""
+        value = self.func(*self.args)
+        return None if value == self else value.evalf(prec_to_dps(bits) + 2)
+
+
+class ExactFunction(ExactNode, Function):
+    """A sympy function of exact arguments."""
+
+    def __new__(cls, *args: Any, **options: Any) -> Any:
+        return super().__new__(cls, *map(argument, args), **options)
+
+    def _eval_evalf(self, prec: int) -> Any:
+        return self._evaluated_float(prec)
+
+
+class IndexedPolynomial(ExactFunction):
+    """A sequence of polynomials: 0 at a negative degree, and unevaluated at a symbolic one.
+
+    An irrational value of high degree waits for `doit`, so that `evalf` can enclose it.
+    """
+
+    degree_place: ClassVar[int] = 0
+
+    @classmethod
+    def _expanded(cls, *args: Any) -> Any:
+        """The value as an expression, for a degree that is a whole number."""
+        raise NotImplementedError
+
+    @classmethod
+    def _ball(cls, field: Any, *args: Any) -> Any:
+        """The same over a `BallField`."""
+        raise NotImplementedError
+
+    @classmethod
+    def _numbers(cls, *args: Any) -> tuple[Any, ...]:
+        """The expressions that the value is computed from."""
+        return args
+
+    @classmethod
+    def eval(cls, *args: Any) -> Any:
+        degree = index(args[cls.degree_place])
+        if degree is None or degree < 0:
+            return None if degree is None else S.Zero
+        numbers = cls._numbers(*args)
+        irrational = all(x.is_number for x in numbers) and not all(x.is_Rational for x in numbers)
+        return None if irrational and degree > HELD_DEGREE else cls._expanded(*args)
+
+    @property
+    def degree(self) -> Any:
+        return self.args[self.degree_place]
+
+    @property
+    def is_number(self) -> bool:  # pyright: ignore[reportIncompatibleVariableOverride]
+        return all(x.is_number for x in self._numbers(*self.args))
+
+    def _indices(self) -> set[Any]:
+        return self.degree.free_symbols
+
+    def doit(self, **hints: Any) -> Any:
+        args = [x.doit(**hints) for x in self.args] if hints.get("deep", True) else self.args
+        value = self.func(*args)
+        held = isinstance(value, type(self)) and value.degree.is_Integer
+        return self._expanded(*value.args) if held else value
+
+    def _eval_evalf(self, prec: int) -> Any:
+        if not (self.is_number and self.degree.is_Integer and self.degree >= 0):
+            return self._evaluated_float(prec)
+        real = all(x.is_extended_real for x in self._numbers(*self.args))
+        value = to_float(lambda field: self._ball(field, *self.args), prec, real=real)
+        return self.doit().evalf(prec_to_dps(prec) + 2) if value is None else value
+
+    def _eval_derivative(self, s: Any) -> Any:
+        moving = [(place, x) for place, x in enumerate(self.args, 1) if s in x.free_symbols]
+        if not all(isinstance(x, Expr) for _, x in moving):
+            return None
+        if self.degree.is_Integer and moving:
+            return self.doit(deep=False).diff(s)
+        return Add(*(self.fdiff(place) * x.diff(s) for place, x in moving))
+
+    def _eval_nseries(self, x: Any, n: Any, logx: Any, cdir: Any = 0) -> Any:
+        if self.degree.is_Integer:
+            return self.doit(deep=False)._eval_nseries(x, n, logx, cdir)
+        self._require_regular(x)
+        terms = (self.diff(x, j).subs(x, 0) * x**j / factorial(j) for j in range(n))
+        return Add(*terms) + Order(x**n, x)
+
+    def _eval_as_leading_term(self, x: Any, logx: Any, cdir: Any) -> Any:
+        if self.degree.is_Integer:
+            return self.doit(deep=False).as_leading_term(x, logx=logx, cdir=cdir)
+        self._require_regular(x)
+        return self.subs(x, 0)
+
+    def _require_regular(self, x: Any) -> None:
+        numbers = self._numbers(*self.args)
+        if self.degree.has(x) or not all(number.is_polynomial(x) for number in numbers):
+            raise PoleError(f"cannot expand {self} around {x} = 0 while its degree is symbolic")

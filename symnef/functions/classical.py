@@ -1,0 +1,187 @@
+"""The discrete classical polynomials and Meixner-Pollaczek's, from DLMF 18.20.5 to 18.20.10.
+
+Each is a terminating hypergeometric sum. None uses a recurrence or a variance function, so they
+are a route to the p_k that shares nothing with the families.
+"""
+
+from collections.abc import Sequence
+from itertools import count
+from typing import Any
+
+from flint import fmpq, fmpz
+from sympy import I, S, cos, sin
+
+from symnef.exact.fields import Field
+from symnef.exact.sizes import extrapolate
+from symnef.functions.base import IndexedPolynomial, applied
+from symnef.runtime.errors import SymnefError
+from symnef.runtime.limits import require_memory
+
+
+def binomial_sum(n: int, u: Any, du: Any, d: Any, dd: Any) -> Any:
+    """The sum over j of binomial(n, j) u_0 ... u_(j-1) d_j ... d_(n-1), in any ring.
+
+    Here u_i = u + i du and d_i = d + i dd.
+
+    >>> binomial_sum(3, 2, 0, 5, 0)    # (2 + 5)^3
+    343
+    """
+    total = term = u * 0 + 1
+    for j in range(n):
+        term = term * ((u + du * j) * fmpq(n - j, j + 1))
+        total = total * (d + dd * j) + term
+    return total
+
+
+class Hypergeometric(IndexedPolynomial):
+    """A `binomial_sum`, divided by its term for j = 0."""
+
+    letter: str
+
+    @classmethod
+    def steps(cls, *args: Any) -> tuple[Any, ...]:
+        """u, du, d and dd for the arguments after the degree."""
+        raise NotImplementedError
+
+    @classmethod
+    def scale(cls, *args: Any) -> Any:
+        """The polynomial of degree n is `scalar` times this to the power n."""
+        return S.One
+
+    @classmethod
+    def scalar(cls, field: Any, n: int, steps: Sequence[Any]) -> Any:
+        """The polynomial as an element of a field that holds the `steps`."""
+        u, du, d, dd = map(field.convert, steps)
+        return binomial_sum(n, u, du, d, dd) / binomial_sum(n, field.zero, 0, d, dd)
+
+    @classmethod
+    def _ball(cls, field: Any, *args: Any) -> Any:
+        n, *rest = args
+        return cls.scalar(field, n.p, cls.steps(*rest)) * field.convert(cls.scale(*rest)) ** n.p
+
+    @classmethod
+    def _expanded(cls, *args: Any) -> Any:
+        n, *rest = args
+        steps, scale = cls.steps(*rest), cls.scale(*rest)
+        try:
+            if any(step.has(S.ComplexInfinity, S.NaN) for step in steps):
+                raise ZeroDivisionError
+            field = Field([*steps, scale])
+            size = extrapolate(binomial_sum(k, *map(field.convert, steps)) for k in count())
+            require_memory(lambda degree: 12 * size(degree), n.p, "degree")
+            return field.express(cls._ball(field, *args))
+        except ZeroDivisionError:
+            raise SymnefError(
+                f"{cls(*args, evaluate=False)} is not defined: its sum divides by 0{cls._advice()}"
+            ) from None
+
+    @classmethod
+    def _advice(cls) -> str:
+        return ""
+
+    def _latex(self, printer: Any, exp: str | None = None) -> str:
+        n, x, *parameters = self.args
+        return applied(printer, f"{self.letter}_{{{printer._print(n)}}}", [[x], parameters], exp)
+
+
+class charlier(Hypergeometric):
+    """charlier(k, x, a) = 2F0(-k, -x; ; -1/a), DLMF's C_k(x; a).
+
+    >>> from sympy.abc import x
+    >>> charlier(2, x, 1)
+    x**2 - 3*x + 1
+    """
+
+    nargs = 3
+    letter = "C"
+
+    @classmethod
+    def steps(cls, *args: Any) -> tuple[Any, ...]:
+        x, a = args
+        return -x, S.One, a, S.Zero
+
+
+class krawtchouk(Hypergeometric):
+    """krawtchouk(k, x, p, N) = 2F1(-k, -x; -N; 1/p), DLMF's K_k(x; p, N), for k <= N.
+
+    >>> from sympy.abc import x
+    >>> krawtchouk(2, x, 0.5, 2)
+    2*x**2 - 4*x + 1
+    """
+
+    nargs = 4
+    letter = "K"
+
+    @classmethod
+    def steps(cls, *args: Any) -> tuple[Any, ...]:
+        x, p, N = args
+        return x, S.NegativeOne, -N * p, p
+
+    @classmethod
+    def _advice(cls) -> str:
+        return "; the degree must be at most N, and p must not be 0"
+
+
+class meixner(Hypergeometric):
+    """meixner(k, x, beta, c) = 2F1(-k, -x; beta; 1 - 1/c), DLMF's M_k(x; beta, c).
+
+    >>> from sympy.abc import x
+    >>> meixner(1, x, 2, 0.5)
+    1 - x/2
+    """
+
+    nargs = 4
+    letter = "M"
+
+    @classmethod
+    def steps(cls, *args: Any) -> tuple[Any, ...]:
+        x, beta, c = args
+        top, bottom = c.as_numer_denom()
+        return x * (top - bottom), bottom - top, beta * top, top
+
+
+class meixner_pollaczek(Hypergeometric):
+    """meixner_pollaczek(k, lambda, x, phi), DLMF's P_k^(lambda)(x; phi).
+
+    It is (2 lambda)_k/k! e^(i k phi) 2F1(-k, lambda + i x; 2 lambda; 1 - e^(-2 i phi)).
+
+    >>> from sympy.abc import lamda, phi, x
+    >>> meixner_pollaczek(1, lamda, x, phi)
+    2*lamda*cos(phi) + 2*x*sin(phi)
+    """
+
+    nargs = 4
+
+    @classmethod
+    def _direction(cls, phi: Any) -> tuple[Any, Any, Any]:
+        """A scale, and cos(phi) and sin(phi) over it. The sum is homogeneous in the two."""
+        if sin(phi) == 0 or (cos(phi) / sin(phi)).has(sin, cos):
+            return S.One, cos(phi), sin(phi)
+        top, bottom = (cos(phi) / sin(phi)).as_numer_denom()
+        return sin(phi) / bottom, top, bottom
+
+    @classmethod
+    def scale(cls, *args: Any) -> Any:
+        return cls._direction(args[2])[0]
+
+    @classmethod
+    def steps(cls, *args: Any) -> tuple[Any, ...]:
+        lamda, x, phi = args
+        _, cosine, sine = cls._direction(phi)
+        # e^(i k phi) (1 - e^(-2 i phi))^j = e^(i (k - j) phi) (2 i sin(phi))^j
+        up, down = -2 * I * sine, cosine + I * sine
+        return up * (lamda + I * x), up, 2 * lamda * down, down
+
+    @classmethod
+    def scalar(cls, field: Any, n: int, steps: Sequence[Any]) -> Any:
+        return binomial_sum(n, *map(field.convert, steps)) / fmpz.fac_ui(n)
+
+    @classmethod
+    def _numbers(cls, *args: Any) -> tuple[Any, ...]:
+        n, lamda, x, phi = args
+        return n, lamda, x, cos(phi), sin(phi)
+
+    def _latex(self, printer: Any, exp: str | None = None) -> str:
+        n, lamda, x, phi = self.args
+        head = rf"P_{{{printer._print(n)}}}^{{\left({printer._print(lamda)}\right)}}"
+        return applied(printer, head, [[x], [phi]], exp)

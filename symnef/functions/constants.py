@@ -1,0 +1,116 @@
+"""The paper's constants: a_k(v) and a-hat_k(v) of Definition 3.1, and c(k, l) of (58)."""
+
+from itertools import islice
+from typing import Any
+
+from flint import fmpq, fmpz
+from sympy import Dummy, Mul, Product, RisingFactorial, S, factorial, gamma
+
+from symnef.exact.expressions import rational
+from symnef.exact.fields import Field
+from symnef.exact.products import product
+from symnef.functions.base import ExactFunction, applied, index
+from symnef.functions.sequences import a_hat_sequence
+
+
+class _Constant(ExactFunction):
+    head: str
+
+    @classmethod
+    def _weight(cls, k: Any) -> Any:
+        """What a-hat_k is multiplied by."""
+        raise NotImplementedError
+
+    @classmethod
+    def eval(cls, k: Any, v: Any) -> Any:  # pyright: ignore[reportIncompatibleMethodOverride]
+        count = index(k, "k")
+        if v.is_zero or (count is not None and count <= 1):
+            return cls._weight(k)
+        if count is None:
+            return None
+        if v.is_Rational:
+            value = next(islice(a_hat_sequence(fmpq(v.p, v.q)), count, None))
+            return cls._weight(k) * rational(value)
+        # The factors are known, so nothing is multiplied out and factored again.
+        field = Field([v])
+        step = field.convert(v)
+        return product([cls._weight(k), *(field.factored(step * j + 1) for j in range(1, count))])
+
+    def _eval_is_extended_real(self) -> bool | None:
+        k, v = self.args
+        return (k.is_nonnegative and v.is_extended_real) or None
+
+    def _eval_is_positive(self) -> bool | None:
+        return all(x.is_nonnegative for x in self.args) or None
+
+    def _eval_rewrite_as_Product(self, k: Any, v: Any, **hints: Any) -> Any:
+        j = Dummy("j", integer=True)
+        return self._weight(k) * Product(1 + v * j, (j, 0, k - 1))
+
+    def _eval_rewrite_as_RisingFactorial(self, k: Any, v: Any, **hints: Any) -> Any:
+        return self._weight(k) * v**k * RisingFactorial(1 / v, k)
+
+    def _eval_rewrite_as_gamma(self, k: Any, v: Any, **hints: Any) -> Any:
+        if v.is_positive:
+            return Mul(self._weight(k).rewrite(gamma), v**k, gamma(k + 1 / v) / gamma(1 / v))
+        return None
+
+    def _latex(self, printer: Any, exp: str | None = None) -> str:
+        k, v = self.args
+        return applied(printer, f"{self.head}_{{{printer._print(k)}}}", [[v]], exp)
+
+
+class a_hat(_Constant):
+    """a_hat(k, v) = (1 + v)(1 + 2 v) ... (1 + (k - 1) v), by (23). An empty product is 1.
+
+    >>> from sympy.abc import v
+    >>> a_hat(3, v)
+    (v + 1)*(2*v + 1)
+    """
+
+    head = r"\widehat{a}"
+
+    @classmethod
+    def _weight(cls, k: Any) -> Any:
+        return S.One
+
+
+class a(_Constant):
+    """a(k, v) = k! a_hat(k, v), by (24).
+
+    >>> a(3, 1)
+    36
+    """
+
+    head = "a"
+
+    @classmethod
+    def _weight(cls, k: Any) -> Any:
+        return factorial(k)
+
+
+class c(ExactFunction):
+    """c(k, l), the sum of 1/(a_1 ... a_l) over positive integers a_i that add up to k, by (58).
+
+    >>> c(6, 3)
+    15/8
+    """
+
+    @classmethod
+    def eval(cls, k: Any, l: Any) -> Any:  # pyright: ignore[reportIncompatibleMethodOverride]
+        total, parts = index(k, "k"), index(l, "l")
+        if k.is_negative or l.is_negative or (l - k).is_positive:
+            return S.Zero
+        if total is None or parts is None:
+            return None
+        cycles = abs(fmpz.stirling_s1(total, parts))
+        return rational(fmpq(cycles, fmpz(parts + 1).rising(total - parts)))
+
+    def _indices(self) -> set[Any]:
+        return self.free_symbols
+
+    def _eval_is_nonnegative(self) -> bool:
+        return True
+
+    def _latex(self, printer: Any, exp: str | None = None) -> str:
+        return applied(printer, "c", [list(self.args)], exp)
