@@ -1,0 +1,48 @@
+"""The two kinds of prior, as plain data. Every value is a sympy expression."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Atoms:
+    """A listed prior: the spike is `atoms[a]`, one value a coordinate, with chance `weights[a]`.
+
+    >>> from symnef import Model
+    >>> Model("poisson", "kin", 1, {"atoms": [[1, 3], [2, 0]]}).prior
+    Atoms(atoms=((1, 3), (2, 0)), weights=(1/2, 1/2))
+    """
+
+    atoms: tuple[tuple[Any, ...], ...]
+    weights: tuple[Any, ...]
+
+
+@dataclass(frozen=True)
+class Labels:
+    """A label prior: each of `vertices` gets a label, and each set of `arity` is one observation.
+
+    Labels are independent with the chances `weights`, or exactly `counts` vertices get each; the
+    other of the two is None. `signal` maps each sorted tuple of positions in `labels` to the spike.
+
+    >>> from symnef import Model
+    >>> prior = Model.load("clique").prior
+    >>> prior.labels, prior.counts, prior.spike([1, 0])
+    ((1, 0), (size, n - size), 1/2)
+    """
+
+    vertices: Any
+    arity: int
+    labels: tuple[Any, ...]
+    signal: Mapping[tuple[int, ...], Any] = field(hash=False)
+    weights: tuple[Any, ...] | None
+    counts: tuple[Any, ...] | None
+
+    def spike(self, positions: Sequence[int]) -> Any:
+        """The signal on vertices whose labels have these positions in `labels`, in any order."""
+        return self.signal[tuple(sorted(positions))]
+
+    @property
+    def shares(self) -> tuple[Any, ...]:
+        """The weights or the counts, whichever there are."""
+        return self.weights or self.counts or ()

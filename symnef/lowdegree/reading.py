@@ -1,0 +1,247 @@
+"""From the keys of a model file, or the same from Python, to checked exact values."""
+
+import re
+from collections.abc import Iterable, Mapping
+from itertools import combinations_with_replacement, product
+from typing import Any
+
+from sympy import Add, Integer, Rational, Symbol
+
+from symnef.exact.balls import is_positive
+from symnef.exact.fields import cancels
+from symnef.exact.inputs import exact
+from symnef.families.family import Family
+from symnef.language.settings import (
+    NAMED,
+    Setting,
+    names_in,
+    read_values,
+    require_used,
+    setting_of,
+    substitute,
+)
+from symnef.language.values import parse_name, parse_value
+from symnef.lowdegree.files import place, require_keys
+from symnef.lowdegree.priors import Atoms, Labels
+from symnef.runtime.errors import SymnefError, TooLargeError
+from symnef.runtime.limits import whole_number
+from symnef.runtime.names import suggestion
+
+MAX_ARITY = 12
+MAX_LABEL_TUPLES = 20_000
+
+_LABEL = re.compile(r"s[0-9]+")
+_PARAMETERS = set().union(*(setting.names for setting in NAMED.values()))
+
+
+class Reader:
+    """Reads values with `subs` and a file's defaults put in, and notes the names that it met."""
+
+    def __init__(self, subs: Mapping[Any, Any] | None, defaults: Any) -> None:
+        read_values(subs)
+        with place("set"):
+            if not isinstance(defaults, Mapping):
+                raise SymnefError("expected a table of NAME = VALUE")
+            self._defaults = {parse_name(key): _given(value) for key, value in defaults.items()}
+        self._subs = {parse_name(str(key)): value for key, value in (subs or {}).items()}
+        self.values = read_values(self._defaults | self._subs)
+        self.names: set[str] = set()
+        self._known: dict[Any, Any] = {}
+
+    def finish(self) -> frozenset[str]:
+        """The names that can be set. Refuses one that is set and that nothing uses."""
+        for name, value in self._defaults.items():
+            self.names |= names_in(value) if name in self.names else set()
+        require_used(self._subs, self.names)
+        for name in set(self._defaults) - self.names - _PARAMETERS:
+            advice = suggestion(name, sorted(self.names)) if self.names else "Leave it out."
+            raise SymnefError(f"set: the model does not use the name '{name}'. {advice}")
+        return frozenset(self.names)
+
+    def put_in(self, expression: Any) -> Any:
+        """The expression with the values put in. A name has one symbol, the first that is met."""
+        for symbol in expression.free_symbols:
+            self.names.add(symbol.name)
+            self.values.setdefault(symbol.name, symbol)
+        return substitute(expression, self.values)
+
+    def value(self, given: Any) -> Any:
+        """A real number or an expression, which may be text."""
+        if type(given) is int:
+            return Integer(given)
+        if not isinstance(given, str):
+            return _real(self.put_in(_given(given)))
+        if given not in self._known:
+            self._known[given] = _real(self.put_in(parse_value(given, self.values)))
+        return self._known[given]
+
+    def values_at(self, name: str, given: Any) -> tuple[Any, ...]:
+        """The list of values under a key."""
+        values = []
+        for position, entry in enumerate(_listed(name, given), 1):
+            with place(f"{name}, entry {position}"):
+                values.append(self.value(entry))
+        return tuple(values)
+
+    def family(self, given: Any, means: tuple[Any, ...]) -> Setting:
+        """The family, at the first of the null means."""
+        setting = setting_of(given)
+        setting.family.require_quadratic("a low-degree norm")
+        if setting.name == "chi-squared":
+            self.values.setdefault(setting.mean.name, means[0])
+            if set(means) != {nu := self.put_in(setting.mean)}:
+                raise SymnefError(f"chi-squared has the null mean nu = {nu}; for others, use gamma")
+        return Setting(setting.name, self.put_in(setting.family), means[0])
+
+    def prior(self, table: Any) -> Atoms | Labels:
+        """The prior of the table `[prior]`."""
+        with place("prior"):
+            if listed := isinstance(table, Mapping) and "atoms" in table:
+                require_keys(table, ["atoms"], ["weights"])
+            else:
+                required = ["vertices", "arity", "labels", "signal"]
+                require_keys(table, required, ["weights", "counts", "atoms"])
+        return self._atoms(table) if listed else self._labels(table)
+
+    def _atoms(self, table: Mapping[str, Any]) -> Atoms:
+        rows = enumerate(_listed("prior.atoms", table["atoms"]), 1)
+        atoms = tuple(self.values_at(f"prior.atoms, atom {a}", row) for a, row in rows)
+        for a, atom in enumerate(atoms, 1):
+            if len(atom) != len(atoms[0]):
+                raise SymnefError(
+                    f"prior.atoms: atom {a} has length {len(atom)}, but atom 1 has {len(atoms[0])}"
+                )
+        return Atoms(atoms, self._weights(table, len(atoms), "atom"))
+
+    def _weights(self, table: Mapping[str, Any], size: int, each: str) -> tuple[Any, ...]:
+        if "weights" not in table:
+            return (Rational(1, size),) * size
+        return self._shares("prior.weights", table["weights"], size, each, Integer(1))
+
+    def _shares(self, name: str, given: Any, size: int, each: str, total: Any) -> tuple[Any, ...]:
+        shares = self.values_at(name, given)
+        with place(name):
+            if len(shares) != size:
+                raise SymnefError(f"expected {size} values, one for each {each}, not {len(shares)}")
+            for position, share in enumerate(shares, 1):
+                if is_positive(-share):
+                    raise SymnefError(f"entry {position} is {share}, which is negative")
+            if not cancels(Add(*shares) - total):
+                raise SymnefError(f"they must sum to {total}, but sum to {Add(*shares)}")
+        return shares
+
+    def _labels(self, table: Mapping[str, Any]) -> Labels:
+        with place("prior.vertices"):
+            vertices = _count(self.value(table["vertices"]), 1)
+        with place("prior.arity"):
+            arity = whole_number(self.value(table["arity"]), "it", least=1, most=MAX_ARITY)
+        labels = self._label_values(table["labels"], arity)
+        weights = counts = None
+        if "counts" not in table:
+            weights = self._weights(table, len(labels), "label")
+        elif "weights" in table:
+            raise SymnefError("prior: give weights or counts, not both")
+        else:
+            counts = self._shares("prior.counts", table["counts"], len(labels), "label", vertices)
+            with place("prior.counts"):
+                counts = tuple(_count(count, 0) for count in counts)
+        with place("prior.signal"):
+            signal = self._signal(table["signal"], labels, arity)
+        return Labels(vertices, arity, labels, signal, weights, counts)
+
+    def _label_values(self, given: Any, arity: int) -> tuple[Any, ...]:
+        if isinstance(given, str) and given.count("..") == 1:
+            with place("prior.labels"):
+                low, high = map(self.value, given.split(".."))
+                if not (low.is_Integer and high.is_Integer and low <= high):
+                    raise SymnefError(
+                        f"the range is {low}..{high}; set its ends to whole numbers, in order"
+                    )
+            given = range(low, min(high, low + MAX_LABEL_TUPLES) + 1)
+        labels = self.values_at("prior.labels", given)
+        if len(labels) ** arity > MAX_LABEL_TUPLES:
+            raise TooLargeError(
+                f"prior.labels: too many; the limit on labels^arity is {MAX_LABEL_TUPLES}"
+            )
+        return labels
+
+    def _signal(self, given: Any, labels: tuple[Any, ...], arity: int) -> dict[Any, Any]:
+        names = [f"s{i}" for i in range(1, arity + 1)]
+        formula = parse_value(given, [*names, *self.values]) if isinstance(given, str) else given
+        formula = _given(formula)
+        for name in sorted(names_in(formula) - set(names)):
+            if _LABEL.fullmatch(name):
+                raise SymnefError(f"there is no {name}: with arity {arity} the last is {names[-1]}")
+        slots = {s: names.index(s.name) for s in formula.free_symbols if s.name in names}
+        others = {s: self.put_in(s) for s in formula.free_symbols - set(slots)}
+        signal = dict.fromkeys(combinations_with_replacement(range(len(labels)), arity))
+        for positions in product(range(len(labels)), repeat=arity):
+            with place(f"at the labels {_shown(labels, positions)}"):
+                at = others | {s: labels[positions[slot]] for s, slot in slots.items()}
+                value = _real(formula.xreplace(at))
+            if (key := tuple(sorted(positions))) == positions:
+                signal[key] = value
+            elif value != signal[key] and not cancels(value - signal[key]):
+                raise SymnefError(
+                    f"it must be symmetric in the labels, but is {signal[key]} at "
+                    f"{_shown(labels, key)} and {value} at {_shown(labels, positions)}"
+                )
+        return signal
+
+
+def check_means(family: Family, kin: bool, means: tuple[Any, ...], prior: Atoms | Labels) -> None:
+    """Refuse a null mean outside the mean domain, or a kin spike outside its closure."""
+    for mean in dict.fromkeys(means):
+        with place("null_mean"):
+            family.require_mean(mean)
+    if not kin:
+        return
+    try:  # V alone would let a spike be a mean of the mirror image
+        base, a, b = family.classify(means[0])
+        law = base.affine(a, b)
+    except SymnefError:
+        law = family
+    if isinstance(prior, Labels):
+        spikes = {
+            x: f"prior.signal: at the labels {_shown(prior.labels, positions)}"
+            for positions, x in prior.signal.items()
+        }
+    else:
+        rows = enumerate(prior.atoms, 1)
+        spikes = {x: f"prior.atoms, atom {a}" for a, atom in rows for x in atom}
+    rationals = [x for x in spikes if x.is_Rational]
+    ends = [min(rationals), max(rationals)] if rationals else []
+    for x in (*ends, *(x for x in spikes if not x.is_Rational)):
+        with place(spikes[x]):
+            law.require_mean(x, boundary=True)
+
+
+def _shown(labels: tuple[Any, ...], positions: Iterable[int]) -> str:
+    return f"({', '.join(str(labels[position]) for position in positions)})"
+
+
+def _given(given: Any) -> Any:
+    return parse_value(given) if isinstance(given, str) else exact(given, "a value")
+
+
+def _real(value: Any) -> Any:
+    if not value.is_Rational and exact(value, "the value").is_extended_real is False:
+        raise SymnefError(f"the value must be real, but is {value}")
+    return value
+
+
+def _count(value: Any, least: int) -> Any:
+    if value.is_number and not (value.is_Integer and value >= least):
+        raise SymnefError(f"expected a whole number, {least} or more, but got {value}")
+    return value
+
+
+def is_list(given: Any) -> bool:
+    """Whether a value is several values."""
+    return isinstance(given, Iterable) and not isinstance(given, str | Mapping | Symbol)
+
+
+def _listed(name: str, given: Any) -> list[Any]:
+    if not is_list(given) or not (entries := list(given)):
+        raise SymnefError(f"{name}: expected a list in brackets that is not empty, not {given!r}")
+    return entries
