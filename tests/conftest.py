@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
@@ -19,3 +21,12 @@ settings.load_profile("seeded")
 def cli():
     """Runs a command in this process: `cli("verify", "--order", "3")` gives click's result."""
     return lambda *arguments: CliRunner().invoke(symnef, [str(a) for a in arguments])
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """Where everything is installed, as in CI, a skipped test is a failure."""
+    report = yield
+    if report.skipped and os.environ.get("SYMNEF_FAIL_ON_SKIP"):
+        report.outcome, report.longrepr = "failed", f"skipped: {report.longrepr}"
+    return report

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from symnef.language.settings import Setting
-from symnef.verifier.results import Outcome
+from symnef.runtime.errors import SymnefError, TooLargeError
+from symnef.verifier.results import Outcome, Verdict
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,4 +28,9 @@ class Claim:
 
     def run(self, setting: Setting | None, order: int, as_printed: bool) -> Outcome:
         check = self.as_printed if as_printed and self.as_printed else self.check
-        return check(setting, order) if self.per_family else check(order)
+        try:
+            return check(setting, order) if self.per_family else check(order)
+        except TooLargeError:
+            raise
+        except SymnefError as error:  # the family lacks a member that the claim is about
+            return Outcome(Verdict.UNDECIDED, str(error))

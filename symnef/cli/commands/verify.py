@@ -1,0 +1,56 @@
+"""`symnef verify` and `symnef claims`."""
+
+from typing import Any
+
+import click
+
+from symnef.cli import options, output
+
+
+@click.command()
+@click.argument("names", metavar="[CLAIM]...", nargs=-1)
+@options.family
+@options.subs
+@options.order
+@click.option("--as-printed", is_flag=True, help="Check each claim as the paper prints it.")
+@click.option("--explain", is_flag=True, help="Print the proofs.")
+@options.running
+@output.options
+def verify(
+    names: tuple[str, ...],
+    family_names: tuple[str, ...],
+    variance: str | None,
+    explain: bool,
+    destination: output.Destination,
+    **settings: Any,
+) -> None:
+    """Check the paper's claims; all of them by default.
+
+    \b
+    Example: symnef verify orthogonality --family sech --set r=1 --set mu=0 --order 200
+    """
+    from symnef.verifier import catalogue
+
+    report = catalogue.verify(names, options.families(family_names, variance), **settings)
+    destination.write(report.sheet(explain))
+    raise click.exceptions.Exit(report.status)
+
+
+@click.command()
+@output.options
+def claims(destination: output.Destination) -> None:
+    """List the claims that `verify` checks.
+
+    \b
+    Example: symnef claims --format markdown
+    """
+    from symnef.render.sheet import Column, Sheet
+    from symnef.verifier.catalogue import catalogue
+
+    keys = {"name": None, "aliases": 12, "statement": 52, "source": 20}
+    rows = [[c.name, ", ".join(c.aliases), c.statement, c.source] for c in catalogue()]
+    payload = {"claims": [{key: getattr(claim, key) for key in keys} for claim in catalogue()]}
+    destination.write(Sheet([Column(key, wrap=wrap) for key, wrap in keys.items()], rows, payload))
+
+
+COMMANDS = (verify, claims)

@@ -1,0 +1,78 @@
+"""The paper's claims, and `verify`."""
+
+from collections.abc import Iterable, Mapping
+from concurrent.futures import Executor
+from functools import cache, partial
+from importlib import import_module
+from pkgutil import iter_modules
+from typing import Any
+
+from symnef.language.settings import select
+from symnef.runtime.errors import SymnefError
+from symnef.runtime.limits import whole_number
+from symnef.runtime.names import lookup
+from symnef.verifier import claims as claim_modules
+from symnef.verifier.claim import Claim
+from symnef.verifier.report import Report
+from symnef.verifier.running import Task, run
+
+
+@cache
+def catalogue() -> tuple[Claim, ...]:
+    """Every claim, in the order of the paper."""
+    names = (module.name for module in iter_modules(claim_modules.__path__))
+    modules = (import_module(f"{claim_modules.__name__}.{name}") for name in names)
+    claims = (claim for module in modules for claim in getattr(module, "CLAIMS", ()))
+    return tuple(sorted(claims, key=lambda claim: claim.section))
+
+
+def find_claims(names: str | Iterable[str] | None) -> list[Claim]:
+    """The claims with these names or aliases, each once; all of them if none is named."""
+    if not isinstance(names, Iterable | None):
+        raise SymnefError(
+            f"a claim is given by its name, but got {names!r}; the family comes second"
+        )
+    by_name = {name: claim for claim in catalogue() for name in (claim.name, *claim.aliases)}
+    names = [names] if isinstance(names, str) else list(names or ()) or list(by_name)
+    return list(dict.fromkeys(lookup("claim", name, by_name) for name in names))
+
+
+def verify(
+    claims: str | Iterable[str] | None = None,
+    family: Any = None,
+    *,
+    order: int = 12,
+    subs: Mapping[Any, Any] | None = None,
+    as_printed: bool = False,
+    jobs: int = 1,
+    executor: Executor | None = None,
+    timeout: float | None = None,
+) -> Report:
+    """Check claims of the catalogue, by default all, for every index up to `order`.
+
+    `family` is a family, a name or several; by default the six of Table 1. `subs` gives values to
+    parameters and to the mean `mu`. `as_printed` checks the paper's form of a claim that it
+    misprints. The checks run on `jobs` processes or on an `executor`, for at most `timeout` seconds.
+
+    >>> from sympy import Symbol
+    >>> from symnef import NEF, HyperbolicSecant
+    >>> verify("orthogonality", HyperbolicSecant(1), order=50).results[0].verdict
+    'proved'
+    >>> mu = Symbol("mu")
+    >>> verify("orthogonality", NEF(mu**3, mu)).results[0].counterexample
+    Counterexample(at={'k': 3, 'l': 2}, left=6*mu**9, right=0)
+    """
+    chosen, order = find_claims(claims), whole_number(order, "the order")
+    selection = select(family, subs)
+    tasks = [
+        Task(
+            claim.name,
+            setting and setting.name,
+            order,
+            partial(claim.run, setting, order, as_printed),
+        )
+        for claim in chosen
+        for setting in (selection.settings if claim.per_family else [None])
+    ]
+    skipped = selection.skipped if any(claim.per_family for claim in chosen) else {}
+    return Report(run(tasks, jobs=jobs, executor=executor, timeout=timeout), skipped)

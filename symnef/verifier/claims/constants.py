@@ -1,0 +1,183 @@
+"""Sections 3.3 and 3.4: the series of f, and two inequalities for a-hat_k(v), with v symbolic.
+
+The admissible v are those of Proposition 2.1: v >= 0, and v = -1/m for m = 1, 2, ...
+"""
+
+from collections.abc import Iterator
+from itertools import islice, pairwise, product
+from typing import Any
+
+from flint import fmpq, fmpq_poly
+from sympy import Dummy, Piecewise, Poly, Product, S, Sum, Symbol, cancel, factorial, oo, rf
+
+from symnef.exact.expressions import rational, univariate
+from symnef.families.frames import require_room
+from symnef.functions import a_hat, f
+from symnef.functions.sequences import a_hat_sequence
+from symnef.runtime.progress import degrees
+from symnef.verifier import certificates
+from symnef.verifier.certificates import Step
+from symnef.verifier.claim import Claim
+from symnef.verifier.comparison import refuted
+from symnef.verifier.results import Outcome, Verdict
+
+_V = fmpq_poly([0, 1])
+
+
+def _a_hats(order: int, label: str) -> Iterator[tuple[int, fmpq_poly]]:
+    require_room(a_hat_sequence(_V), order, 8)
+    return zip(degrees(order, label), a_hat_sequence(_V), strict=False)
+
+
+def closed_form(t: Any, v: Any) -> Any:
+    """f(t; v) near t = 0, as users get it for a v that is not 0."""
+    return f(t, v).rewrite(Piecewise).args[1].expr
+
+
+def f_series(order: int) -> Outcome:
+    """The derivatives of the closed form at 0, by the power rule, against the products (23)."""
+    t, v, k = Dummy("t"), Dummy("v"), Dummy("k")
+    F = closed_form(t, v)
+    base, exponent = F.as_base_exp()
+    first, step = (_polynomial(part, v) for part in (exponent * base.diff(t), base.diff(t)))
+    derivative = _polynomial(F.subs(t, 0), v)
+    for n, constant in _a_hats(order, "f-series"):
+        if derivative != constant:
+            sides = (
+                univariate(side, Symbol("v")) / factorial(n) for side in (derivative, constant)
+            )
+            return refuted({"k": n}, *sides, "the coefficient of t^k")
+        derivative *= first - step * n
+    definition = a_hat(k, v).rewrite(Product)  # (23)
+    ratio = definition.function.subs(definition.variables[0], k) / (k + 1)  # of two coefficients
+    steps = [
+        Step("f(0; v) = 1", F.subs(t, 0), 1),
+        Step("(1 - v t) f' = f for v != 0", (1 - v * t) * F.diff(t), F),
+        Step("f' = f for v = 0", f(t, 0).diff(t), f(t, 0)),
+        Step("f(0; 0) = 1", f(t, 0).subs(t, 0), 1),
+        Step("the series solves the same equation, term by term", (k + 1) * ratio - v * k, 1),
+        Step("the ratio of its coefficients tends to v", ratio - v, (1 - v) / (k + 1)),
+    ]
+    return certificates.conclude(
+        steps,
+        "so the radius is 1/v for v > 0; for v = -1/m the factor 1 + v m ends the series",
+        "as a series; as numbers for |t| < 1/v if v > 0, and for all t otherwise",
+    )
+
+
+def _polynomial(expression: Any, v: Any) -> fmpq_poly:
+    return fmpq_poly([fmpq(c.p, c.q) for c in reversed(Poly(cancel(expression), v).all_coeffs())])
+
+
+def f_series_as_printed(order: int) -> Outcome:
+    """Look for a t at which f is finite while the terms of the series do not tend to 0.
+
+    The ratio (1 + v k) t/(k + 1) of one term to the last moves monotonically from t to v t.
+    """
+    k = Symbol("k")
+    for v, t in product((-1, 0, 1), (1, -1)):
+        if f(t, v).is_finite and v > 0 and min(abs(t), abs(v * t)) >= 1:
+            terms = islice(a_hat_sequence(fmpq(v)), 4)
+            shown = ", ".join(str(rational(a) * t**n / factorial(n)) for n, a in enumerate(terms))
+            series = Sum(
+                a_hat(k, v).rewrite(rf).rewrite(factorial) * S(t) ** k / factorial(k), (k, 0, oo)
+            )
+            detail = f"the series diverges: its terms {shown}, ... do not tend to 0"
+            return refuted({"v": v, "t": t}, f(t, v), series, detail)
+    return f_series(order)
+
+
+def _slopes(order: int, label: str) -> list[fmpq]:
+    """The s_j with a-hat_k(v) = (1 + s_0 v) ... (1 + s_(k-1) v), as far as that holds."""
+    slopes, last = [], fmpq_poly([1])
+    for k, constant in _a_hats(order, label):
+        slope = constant[1] - last[1]
+        if constant != (last * fmpq_poly([1, slope]) if k else 1):
+            break
+        slopes.append(slope)
+        last = constant
+    return slopes
+
+
+def _ordered_factors(order: int, label: str) -> bool:
+    """Whether the slopes start at 0 and rise by steps of 0 or 1, up to the order.
+
+    Then each factor grows with v, and with j where v > 0. At v = -1/m the factors fall with j,
+    and reach 0 before any is negative. Both propositions follow factor by factor.
+    """
+    slopes = _slopes(order, label)
+    return (
+        len(slopes) == order + 1
+        and not slopes[0]
+        and all(b - a in (0, 1) for a, b in pairwise(slopes))
+    )
+
+
+def _sampled(order: int) -> list[tuple[Any, list[Any]]]:
+    """Admissible values of v, rising, each with its a-hat_0(v), ..., a-hat_order(v)."""
+    constants = list(islice(a_hat_sequence(_V), order + 1))
+    grid = [
+        *(fmpq(-1, m) for m in range(1, order + 2)),
+        fmpq(0),
+        *(fmpq(2) ** n for n in (-8, 0, 8)),
+    ]
+    return [(rational(v), [rational(constant(v)) for constant in constants]) for v in grid]
+
+
+_NO_ARGUMENT = Outcome(Verdict.UNDECIDED, "a-hat_k does not factor as expected")
+_FOR_ALL = Outcome(Verdict.VERIFIED, "for all admissible v")
+
+
+def a_monotone(order: int) -> Outcome:
+    if _ordered_factors(order, "a-monotone"):
+        return _FOR_ALL
+    for k, ((v, lower), (w, upper)) in product(range(order + 1), pairwise(_sampled(order))):
+        if lower[k] < 0:
+            return refuted({"k": k, "v": v}, 0, lower[k])
+        if lower[k] > upper[k]:
+            return refuted({"k": k, "v": v, "w": w}, lower[k], upper[k])
+    return _NO_ARGUMENT
+
+
+def a_multiplicative(order: int) -> Outcome:
+    if _ordered_factors(order, "a-multiplicative"):
+        return Outcome(Verdict.VERIFIED, "for all admissible v, and any k_i whose sum is in range")
+    for total, (v, constants) in product(range(order + 1), _sampled(order)):
+        for k in range(total + 1):
+            left, right = constants[k] * constants[total - k], constants[total]
+            if left != right and v * (right - left) <= 0:
+                return refuted({"k": k, "l": total - k, "v": v}, left, right)
+    return _NO_ARGUMENT
+
+
+CLAIMS = (
+    Claim(
+        name="f-series",
+        aliases=("prop-3.12",),
+        statement="f(t; v) = sum a-hat_k(v) t^k/k!, where the series converges",
+        source="Proposition 3.12, (39), corrected",
+        section="3.3.2",
+        check=f_series,
+        as_printed=f_series_as_printed,
+        per_family=False,
+    ),
+    Claim(
+        name="a-monotone",
+        aliases=("prop-3.13",),
+        statement="a-hat_k(v) is non-negative, and does not fall as the admissible v rises",
+        source="Proposition 3.13",
+        section="3.4.1",
+        check=a_monotone,
+        per_family=False,
+    ),
+    Claim(
+        name="a-multiplicative",
+        aliases=("prop-3.14",),
+        statement="the product of the a-hat_(k_i)(v) is <=, = or >= a-hat_(sum of k_i)(v), "
+        "as v is >, = or < 0",
+        source="Proposition 3.14",
+        section="3.4.2",
+        check=a_multiplicative,
+        per_family=False,
+    ),
+)

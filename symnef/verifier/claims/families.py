@@ -1,0 +1,135 @@
+"""Section 1.1: Table 1, affine images and the classification."""
+
+from typing import Any
+
+from flint import fmpq
+from sympy import Basic, Dummy, Rational, S, Tuple
+
+from symnef.exact.balls import is_positive
+from symnef.families.family import Family
+from symnef.families.frames import Frame
+from symnef.families.general import NEF, Morris
+from symnef.language.settings import Setting
+from symnef.runtime.errors import SymnefError, UndecidedError
+from symnef.verifier import certificates
+from symnef.verifier.certificates import Step
+from symnef.verifier.claim import Claim
+from symnef.verifier.comparison import Workbench, difference, fresh, refuted
+from symnef.verifier.results import Outcome, Verdict
+from symnef.verifier.witness import find_witness
+
+# A map that reflects, shrinks and shifts, for the checks that need numbers.
+_A, _B = Rational(-2, 3), S(5)
+
+
+def cumulant_steps(setting: Setting) -> list[Step]:
+    """psi is the cumulant function of the law with this mean and this V."""
+    family, mu, theta = setting.family, setting.mean, fresh("theta", setting)
+    psi = family.psi(theta, mu)
+    mean = psi.diff(theta)
+    return [
+        Step("psi(0) = 0", psi.xreplace({theta: S.Zero}), 0),
+        Step("psi'(0) = mu", mean.xreplace({theta: S.Zero}), mu),
+        Step("psi'' = V(psi')", mean.diff(theta), family.variance(mean)),
+    ]
+
+
+def _first_false(setting: Setting, steps: list[Step], means: Any = ()) -> Outcome | None:
+    outcomes = (
+        difference(setting, {}, step.left, step.right, step.text, means)
+        for step in steps
+        if not step.holds()
+    )
+    return next(filter(None, outcomes), None)
+
+
+def variance_function(setting: Setting, order: int) -> Outcome:
+    steps, family = cumulant_steps(setting), setting.family
+    x, y = fresh("x", setting), fresh("y", setting)
+    try:
+        tilted = family.density(y, x).as_independent(x, as_Add=False)[1]
+    except SymnefError:  # V alone does not fix the law
+        pass
+    else:
+        text = "the density at the mean x has d/dx log density = (y - x)/V(x)"
+        steps.append(Step(text, tilted.diff(x) / tilted, (y - x) / family.variance(x)))
+    return _first_false(setting, steps, [x]) or certificates.conclude(steps, "so V is the variance")
+
+
+def affine(setting: Setting, order: int) -> Outcome:
+    family, mu = setting.family, setting.mean
+    a, b, x = (fresh(name, setting) for name in "abx")
+    image = Setting(setting.name, family.affine(a, b), a * mu + b)
+    steps = [
+        Step("the image's V", image.family.variance(a * x + b), a**2 * family.variance(x)),
+        *(cumulant_steps(image) if family.is_quadratic else ()),
+    ]
+    if found := _first_false(setting, steps) or _image_rows(setting, order):
+        return found
+    detail = f"V and psi for every map; p_k for x -> {_A * x + _B}"
+    if not family.is_quadratic:
+        return Outcome(Verdict.VERIFIED, f"V for every map; p_k for x -> {_A * x + _B}")
+    symbols = sorted(family.free_symbols | mu.free_symbols, key=str)
+    values = find_witness(mu, mu + 1, family, [mu])  # any admissible point
+    if values is None:
+        raise UndecidedError("no admissible values were found to classify the family at")
+    where = ", ".join(f"{symbol} = {values[symbol]}" for symbol in symbols)
+    detail += f"; the classification{' at ' + where if where else ''}"
+    return _classification(family.subs(values), mu.subs(values)) or Outcome(
+        Verdict.VERIFIED, detail
+    )
+
+
+def _image_rows(setting: Setting, order: int) -> Outcome | None:
+    """In powers of y - mu, the image's p_k(y) is a^k p_k(y/a)."""
+    bench = Workbench(setting, order, held=16)
+    frame, field = bench.frame.centered(), bench.frame.field
+    # V is taken as it stands in the frame, so the constructor's tests of it do not apply.
+    centered = Basic.__new__(NEF, Tuple(*map(field.express, frame.variance.coeffs())))
+    image = Frame.over(field, centered.affine(_A, _B).variance_coefficients, _B).centered()
+    a = fmpq(_A.p, _A.q)
+    rows = zip(bench.degrees("affine"), frame.rows("p", frame.y / a), image.rows("p"), strict=False)
+    for k, row, moved in rows:
+        if found := bench.compare_rows(k, moved, row * a**k, "tau", "p_k in x = y - mu"):
+            return found
+    return None
+
+
+def _classification(family: Family, mu: Any) -> Outcome | None:
+    """From its V and one mean, an image is traced back to a family of Table 1 with the same v2."""
+    for a, b in ((S.One, S.Zero), (_A, _B)):
+        image, mean, x = family.affine(a, b), a * mu + b, Dummy("x")
+        found = Morris(*(*image.variance_coefficients, 0, 0)[:3]).classify(mean)
+        traced = Setting(family.name, found.family.affine(found.a, found.b), mean)
+        at = {"a": a, "b": b}
+        domain = traced.family.mean_domain
+        for side, end in ((1, domain.start), (-1, domain.end)):
+            if not end.is_infinite and not is_positive(side * (mean - end)):
+                return refuted(at, mean, end, f"the mean is past the end of {traced.family}")
+        sides = traced.family.variance(x), image.variance(x)
+        if outcome := difference(traced, at, *sides, f"V of {traced.family}"):
+            return outcome
+        if type(found.family) is not type(family.classify(mu).family):
+            return refuted(at, found.family.v2, family.v2, f"classified as {found.family}")
+    return None
+
+
+CLAIMS = (
+    Claim(
+        name="variance-function",
+        aliases=("table-1",),
+        statement="the cumulant function of each law has psi'' = V(psi'), for the V of Table 1",
+        source="Table 1",
+        section="1.1.1",
+        check=variance_function,
+    ),
+    Claim(
+        name="affine",
+        aliases=("prop-1.6", "prop-2.1"),
+        statement="a X + b has the variance function a^2 V((mu - b)/a), with the same v2; "
+        "every quadratic V is that of such an image of Table 1",
+        source="Propositions 1.6 and 2.1",
+        section="1.1.2",
+        check=affine,
+    ),
+)

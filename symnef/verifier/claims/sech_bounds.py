@@ -1,0 +1,255 @@
+"""Section 4.3: bounds on c(k, l) and on the translation polynomials of the sech law (16).
+
+Each inequality is decided by balls. Where they overlap, as at an equality, the exact values decide.
+"""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from math import factorial, isqrt
+from typing import Any
+
+import sympy
+from flint import arb, arb_poly, fmpq, fmpq_poly, fmpz, fmpz_poly
+
+from symnef.exact.balls import sign
+from symnef.exact.expressions import rational, univariate
+from symnef.families.basic import HyperbolicSecant
+from symnef.families.frames import require_room
+from symnef.functions import c
+from symnef.functions.sequences import stirling_rows
+from symnef.runtime.progress import degrees
+from symnef.verifier.claim import Claim
+from symnef.verifier.comparison import refuted
+from symnef.verifier.results import Outcome, Verdict
+
+# c(k, l) is enclosed entry by entry for l below this, and in blocks from there on.
+_HEAD = 28
+# Users' exact c(k, l) is compared with the sum (58) up to this k.
+_DEFINITION_ORDER = 16
+
+
+def log_ek(log_k: Any) -> Any:
+    """The right side of (59), from log k as a ball or as a sympy number."""
+    return 1 + log_k
+
+
+@dataclass(frozen=True)
+class Bound:
+    """c(k, l) <= weight(l) base^(l - 1)/k. The weight must be log-concave.
+
+    `base` takes log k and the harmonic number H_(k-1), as balls or as sympy numbers.
+    """
+
+    name: str
+    weight: Callable[[int], int]
+    base: Callable[[Any, Any], Any]
+
+    def exact(self, k: int, l: int, harmonic: fmpq) -> Any:
+        return self.weight(l) * self.base(sympy.log(k), rational(harmonic)) ** (l - 1) / k
+
+
+PAPER = Bound("the paper's bound", lambda l: 1, lambda log_k, _: 2 * log_ek(log_k))
+SHARPER = Bound("the sharper bound", lambda l: l, lambda _, harmonic: harmonic)
+
+
+def _at_most(at: Mapping[str, Any], left: Any, right: Any, detail: str = "") -> Outcome | None:
+    """None if left <= right, for exact numbers."""
+    found = sign(right - left)
+    if found is None:
+        return Outcome(Verdict.UNDECIDED, f"the sides could not be told apart at {dict(at)}")
+    return refuted(at, left, right, detail) if found < 0 else None
+
+
+def harmonic_bound(order: int) -> Outcome:
+    harmonic = arb(0)
+    for k in degrees(order, "harmonic-bound", first=1):
+        harmonic += fmpq(1, k)
+        if not harmonic <= log_ek(arb(k).log()):
+            sides = rational(fmpq.harmonic(k)), log_ek(sympy.log(k))
+            if found := _at_most({"k": k}, *sides):
+                return found
+    return _verified(order)
+
+
+def _verified(order: int, detail: str = "") -> Outcome:
+    if order < 1:
+        return Outcome(Verdict.UNDECIDED, "the claim starts at k = 1; raise the order")
+    return Outcome(Verdict.VERIFIED, detail)
+
+
+def _definition(order: int) -> Outcome | None:
+    """By (58), c(k, l) is the coefficient of t^k in (t + t^2/2 + t^3/3 + ...)^l."""
+    series = fmpq_poly([0, *(fmpq(1, a) for a in range(1, order + 1))])
+    powers = [series.pow_trunc(l, order + 1) for l in range(order + 1)]
+    for k in range(1, order + 1):
+        for l in range(1, k + 1):
+            if c(k, l) != (defined := rational(powers[l][k])):
+                return refuted({"k": k, "l": l}, c(k, l), defined, "c(k, l) against the sum (58)")
+    return None
+
+
+def c_bound(order: int) -> Outcome:
+    """k c(k, l)/l! is the coefficient of x^l in R(x) = x (x + 1) ... (x + k - 1)/(k - 1)!."""
+    if found := _definition(min(order, _DEFINITION_ORDER)):
+        return found
+    heads, exact_heads = stirling_rows(arb_poly([0, 1]), _HEAD), stirling_rows(fmpz_poly([0, 1]), 3)
+    next(heads), next(exact_heads)
+    inverse_factorials = [1 / arb.fac_ui(l) for l in range(_HEAD)]
+    weights = {
+        bound: [bound.weight(l) * inverse for l, inverse in enumerate(inverse_factorials)]
+        for bound in (PAPER, SHARPER)
+    }
+    harmonic, scale = fmpq(0), fmpz(1)  # H_(k-1) and (k - 1)!
+    rows = zip(degrees(order, "c-bound", first=1), heads, exact_heads, strict=False)
+    for k, head, exact_head in rows:
+        row, log_k = head.coeffs(), arb(k).log()
+        for bound, weight in weights.items():
+            base, power, doubtful = bound.base(log_k, arb(harmonic)), arb(scale), []
+            for l in range(1, len(row)):
+                if not row[l] < weight[l] * power:
+                    doubtful.append(l)
+                power *= base
+            for l in (*doubtful, *_doubtful_tail(bound, base, k)):
+                if l < len(exact_head) and _rationally_holds(bound, l, exact_head, scale, harmonic):
+                    continue
+                at = {"k": k, "l": l}
+                if found := _at_most(at, c(k, l), bound.exact(k, l, harmonic), bound.name):
+                    return found
+        harmonic, scale = harmonic + fmpq(1, k), scale * k
+    return _verified(order, "the paper's bound, and c(k, l) <= l H_(k-1)^(l-1)/k")
+
+
+def _rationally_holds(bound: Bound, l: int, head: fmpz_poly, scale: fmpz, harmonic: fmpq) -> bool:
+    """Settles the equalities at l = 1 and 2, which every row has, without sympy."""
+    base = fmpq(1) if l == 1 else bound.base(arb.nan(), harmonic)
+    return isinstance(base, fmpq) and head[l] * l * base.q <= bound.weight(l) * base.p * scale
+
+
+def _doubtful_tail(bound: Bound, base: arb, k: int) -> Iterator[int]:
+    """The l from _HEAD to k that no block settles, in order.
+
+    No coefficient is negative, so that of x^l is at most R(x)/x^l, for any x > 0. The logarithm
+    of x^l times the bound is concave in l, so the two ends of a block decide all of it.
+    """
+    blocks, low = [], _HEAD
+    while low <= k:
+        blocks.insert(0, (low, min(3 * low, k)))
+        low = 3 * low + 1
+    while blocks:
+        low, high = blocks.pop()
+        x = ((low + high) / (2 * base)).mid()
+        limit = base * (x + k).gamma() / (x.gamma() * arb(k).gamma())
+        if all(limit < bound.weight(l) * (base * x) ** l / arb(l + 1).gamma() for l in (low, high)):
+            continue
+        if low == high:
+            yield low
+        else:
+            middle = isqrt(low * high)
+            blocks += [(middle + 1, high), (low, middle)]
+
+
+def _sech_rows(order: int, label: str) -> Iterator[tuple[int, fmpq_poly]]:
+    """k and tau_k, for k from 1. For this law tau-hat_k = tau_k/k!."""
+    frame = HyperbolicSecant(1).frame(0)
+    require_room(frame.rows("tau"), order, 8)
+    rows = frame.rows("tau")
+    next(rows)
+    return zip(degrees(order, label, first=1), rows, strict=False)
+
+
+def coefficient_bound(k: int, l: int, log_k: Any) -> Any:
+    """k l! times the right side of (56)."""
+    return (2 * log_ek(log_k)) ** (l - 1) if l > 0 and (k - l) % 2 == 0 else 0
+
+
+def tau_coefficient_bound(order: int) -> Outcome:
+    for k, tau in _sech_rows(order, "tau-coefficient-bound"):
+        log_k, scale = arb(k).log(), arb.fac_ui(k - 1)
+        for l, coefficient in enumerate(tau.coeffs()):
+            scale /= max(l, 1)
+            if coefficient and not abs(arb(coefficient)) < scale * coefficient_bound(k, l, log_k):
+                left = rational(abs(coefficient) / factorial(k))
+                right = sympy.S(coefficient_bound(k, l, sympy.log(k))) / (k * factorial(l))
+                if found := _at_most({"k": k, "l": l}, left, right):
+                    return found
+    return _verified(order)
+
+
+def pointwise_bound(k: int, log_k: Any) -> tuple[int, Any, Any]:
+    """The right side of (60) is factor x^power exp(rate x)/k: gives power, factor and rate."""
+    rate = 2 * log_ek(log_k)
+    return (1, 1, rate) if k % 2 else (2, rate, rate)
+
+
+def tau_pointwise_bound(order: int) -> Outcome:
+    """If each coefficient of tau-hat_k is dominated by that of the bound, (60) holds for x > 0."""
+    for k, tau in _sech_rows(order, "tau-pointwise-bound"):
+        power, factor, rate = pointwise_bound(k, arb(k).log())
+        bound = arb.fac_ui(k - 1) * factor
+        for l, coefficient in enumerate(tau.coeffs()):
+            if l > power:
+                bound *= rate / (l - power)
+            if coefficient and (l < power or not abs(arb(coefficient)) < bound):
+                if not _exactly_dominated(k, l, abs(coefficient)):
+                    return _pointwise_counterexample(k, tau)
+    return _verified(order, "for all x > 0, by comparing the two series term by term")
+
+
+def _exactly_dominated(k: int, l: int, coefficient: fmpq) -> bool:
+    power, factor, rate = pointwise_bound(k, sympy.log(k))
+    if l < power:
+        return False
+    bound = factor * rate ** (l - power) / factorial(l - power)
+    return sign(bound - rational(coefficient / factorial(k - 1))) in (0, 1)
+
+
+def _pointwise_counterexample(k: int, tau: fmpq_poly) -> Outcome:
+    power, factor, rate = pointwise_bound(k, sympy.log(k))
+    for exponent in sorted(range(-64, 65), key=abs):
+        x = sympy.S(2) ** exponent
+        left = abs(univariate(tau, x)) / factorial(k)
+        right = factor * x**power * sympy.exp(rate * x, evaluate=False) / k
+        if sign(right - left) == -1:
+            return refuted({"k": k, "x": x}, left, right)
+    return Outcome(Verdict.UNDECIDED, f"at k = {k} the bound's series does not dominate")
+
+
+CLAIMS = (
+    Claim(
+        name="harmonic-bound",
+        statement="1 + 1/2 + ... + 1/k <= log(e k) for k >= 1",
+        source="(59)",
+        section="4.3.1",
+        check=harmonic_bound,
+        per_family=False,
+    ),
+    Claim(
+        name="c-bound",
+        statement="c(k, l) <= (2 log(e k))^(l-1)/k, and c(k, l) <= l H_(k-1)^(l-1)/k, "
+        "for k, l >= 1",
+        source="proof of Proposition 4.1, (58)",
+        section="4.3.2",
+        check=c_bound,
+        per_family=False,
+    ),
+    Claim(
+        name="tau-coefficient-bound",
+        aliases=("prop-4.1",),
+        statement="for the sech law, |[x^l] tau-hat_k(x)| <= (2 log(e k))^(l-1)/(k l!), "
+        "and it is 0 unless l > 0 and k - l is even",
+        source="Proposition 4.1, (56)",
+        section="4.3.3",
+        check=tau_coefficient_bound,
+        per_family=False,
+    ),
+    Claim(
+        name="tau-pointwise-bound",
+        aliases=("cor-4.2",),
+        statement="for the sech law and x > 0, |tau-hat_k(x)| <= x (e k)^(2x)/k for odd k, "
+        "and x^2 2 log(e k) (e k)^(2x)/k for even k",
+        source="Corollary 4.2, (60)",
+        section="4.3.4",
+        check=tau_pointwise_bound,
+        per_family=False,
+    ),
+)

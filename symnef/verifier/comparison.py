@@ -1,0 +1,116 @@
+"""Comparing the two sides of a claim about a family, and turning a difference into a verdict."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from sympy import Add, S, Symbol
+
+from symnef.exact.fields import Field
+from symnef.exact.polynomials import Polynomial, Scalar
+from symnef.families.frames import Kind, require_room
+from symnef.language.settings import Setting
+from symnef.runtime.progress import degrees
+from symnef.verifier.results import Counterexample, Outcome, Verdict
+from symnef.verifier.witness import find_witness
+
+
+def refuted(at: Mapping[str, Any], left: Any, right: Any, detail: str = "") -> Outcome:
+    """The outcome for two sides that are known to break the claim."""
+    at = {name: S(value) for name, value in at.items()}
+    return Outcome(Verdict.REFUTED, detail, Counterexample(at, S(left), S(right)))
+
+
+def fresh(name: str, setting: Setting) -> Symbol:
+    """A symbol called `name`, with a number added if the family already uses that name."""
+    names = (f"{name}{n or ''}" for n in range(len(setting.names) + 1))
+    return Symbol(next(name for name in names if name not in setting.names))
+
+
+def difference(
+    setting: Setting,
+    at: Mapping[str, Any],
+    left: Any,
+    right: Any,
+    detail: str = "",
+    means: Sequence[Any] = (),
+) -> Outcome | None:
+    """None if two expressions are equal. They refute only where admissible values tell them apart.
+
+    `means` are the symbols that are means of the family, beside the setting's own.
+    """
+    left, right = S(left), S(right)
+    field = Field([left, right])
+    sides = field.convert(left), field.convert(right)
+    if sides[0] == sides[1]:
+        return None
+    if not field.has_radicals:
+        left, right = map(field.factored, sides)
+    witness = find_witness(left, right, setting.family, [setting.mean, *means])
+    if witness is None:
+        where = "".join(f" at {name} = {value}" for name, value in at.items())
+        return Outcome(Verdict.UNDECIDED, f"the sides{where} are not shown equal, nor different")
+    if witness:
+        values = ", ".join(f"{symbol} = {value}" for symbol, value in witness.items())
+        detail = "; ".join(filter(None, [detail, f"the sides differ at {values}"]))
+    return refuted(at, left, right, detail)
+
+
+class Workbench:
+    """A setting in the coordinates that suit a check, with the way back to the user's.
+
+    With rational data the frame is the one that gives users their polynomials. Otherwise it is
+    the generic one, in y - mu, V, V' and v2, of which theirs are substitution instances.
+    """
+
+    def __init__(self, setting: Setting, order: int, held: int | None) -> None:
+        """`held` is how many rows the check keeps at a time, or None for all of them."""
+        self.setting, self.order = setting, order
+        self.frame, self._meaning, self._origin = setting.family.frame(setting.mean), {}, S.Zero
+        if not self.frame.field.is_rational:
+            (self.frame, self._meaning), self._origin = self.frame.generic(), setting.mean
+        require_room(self.frame.rows("p"), order, held)
+
+    def degrees(self, label: str) -> Iterator[int]:
+        return degrees(self.order, f"{label}, {self.setting.name}")
+
+    def rows(self, kind: Kind) -> Iterator[Polynomial]:
+        return self.frame.rows(kind)
+
+    def value(self, scalar: Scalar) -> Any:
+        """A scalar in the user's symbols."""
+        return self.frame.field.express(self.frame.field.zero + scalar).xreplace(self._meaning)
+
+    def at(self, polynomial: Polynomial, point: Any) -> Any:
+        """A polynomial at a sympy expression, in the user's symbols."""
+        return Add(*(self.value(c) * point**n for n, c in enumerate(polynomial.coeffs())))
+
+    def at_y(self, polynomial: Polynomial, y: Any) -> Any:
+        """The same for a polynomial in the frame's variable, given the user's y."""
+        return self.at(polynomial, y - self._origin)
+
+    def compare(
+        self, at: Mapping[str, Any], left: Scalar, right: Scalar, detail: str = ""
+    ) -> Outcome | None:
+        """None if the scalars are equal, here or once the user's symbols are put in."""
+        if left == right:
+            return None
+        return difference(self.setting, at, self.value(left), self.value(right), detail)
+
+    def compare_rows(
+        self, k: int, left: Polynomial, right: Polynomial, kind: Kind, detail: str = ""
+    ) -> Outcome | None:
+        """The same for two candidates for p_k(y) or for tau_k(x)."""
+        if left == right:
+            return None
+        point = fresh("y" if kind == "p" else "x", self.setting)
+        evaluate = self.at_y if kind == "p" else self.at
+        sides = evaluate(left, point), evaluate(right, point)
+        return difference(self.setting, {"k": k}, *sides, detail)
+
+    def monic(self, k: int, row: Polynomial) -> Outcome | None:
+        """None if the row is monic of degree k."""
+        for power in range(k, max(k, row.degree()) + 1):
+            detail = f"the coefficient of y^{power} in p_{k}"
+            if found := self.compare({"k": k}, row[power], int(power == k), detail):
+                return found
+        return None

@@ -1,0 +1,53 @@
+import json
+
+import pytest
+from sympy import Symbol, sympify
+
+
+def test_a_refutation_exits_with_1_and_reads_back(cli):
+    done = cli("verify", "orthogonality", "--variance", "mu^3", "--format", "json")
+    (result,) = json.loads(done.stdout)["results"]
+    assert (done.exit_code, result["verdict"], result["order"]) == (1, "refuted", 12)
+    assert result["counterexample"]["at"] == {"k": "3", "l": "2"}
+    assert sympify(result["counterexample"]["left"]) == 6 * Symbol("mu") ** 9
+
+
+def test_a_default_family_that_does_not_fit_is_skipped_and_named(cli):
+    done = cli("verify", "PROP_3.7", "c-bound", "--set", "mu=-1", "--order", 3, "--format", "json")
+    answer = json.loads(done.stdout)
+    assert [result["family"] for result in answer["results"]] == ["gaussian", "sech", None]
+    assert list(answer["skipped"]) == ["poisson", "gamma", "binomial", "negative-binomial"]
+
+
+@pytest.mark.parametrize("format", ["text", "latex", "markdown", "csv", "json"])
+def test_every_format(cli, format):
+    done = cli("verify", "addition", "--family", "gamma", "--explain", "--format", format)
+    assert done.exit_code == 0
+    assert "proved" in done.stdout
+    assert "logarithmic" in done.output
+    assert "prop-3.12" in cli("claims", "--format", format).stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("orthogonalty", "Did you mean 'orthogonality'"),
+        ("--family poison", "Did you mean 'poisson'"),
+        ("--family poisson --set mu=-1", "must lie in"),
+        ("--family binomial --set m=2.5", "trials"),
+        ("--set alpah=2", "Did you mean 'alpha'"),
+        ("--set mu", "NAME=VALUE"),
+        ("--set mu=1 --set mu=2", "set twice"),
+        ("--order -1", "whole number"),
+        ("--order 1000000000", "limit"),
+        ("orthogonality --order 90000", "would fit"),
+        ("--variance x^3", "in mu"),
+        ("--variance exp(mu)", "polynomial"),
+        ("-o no/such/folder.txt", "does not exist"),
+        ("--jobs 0", "jobs"),
+    ],
+)
+def test_bad_input_exits_with_2(cli, arguments, cause):
+    done = cli("verify", *arguments.split())
+    assert (done.exit_code, done.stdout) == (2, "")
+    assert cause in done.stderr

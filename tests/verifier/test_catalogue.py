@@ -1,0 +1,276 @@
+"""The claims about the families and their constants hold, and each fails when it should."""
+
+from dataclasses import replace
+from functools import partial
+from itertools import islice
+
+import pytest
+import sympy
+from flint import fmpq
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sympy import Rational, Symbol, log, pi, sqrt, symbols
+
+from symnef import (
+    NEF,
+    Binomial,
+    Gamma,
+    Gaussian,
+    HyperbolicSecant,
+    Morris,
+    NegativeBinomial,
+    Poisson,
+    Report,
+    verify,
+)
+from symnef.families import affine, frames
+from symnef.families.frames import Frame
+from symnef.functions import c
+from symnef.verifier import certificates
+from symnef.verifier.catalogue import catalogue
+from symnef.verifier.claims import constants, sech_bounds
+from symnef.verifier.expectations import expectations
+
+mu, y = symbols("mu y")
+PROVED = [
+    "variance-function",
+    "orthogonality",
+    "kin-expectation",
+    "generating-function",
+    "addition",
+    "additive-expectation",
+]
+OF_A_FAMILY = [*PROVED, "affine", "rodrigues"]
+NUMERIC = {"family": "negative-binomial", "subs": {"m": "7/2", "mu": "5/3"}}
+
+
+def only(*arguments, **options):
+    (result,) = verify(*arguments, **options).results
+    return result
+
+
+def test_the_whole_catalogue_holds():
+    report = verify()
+    assert report
+    for claim in catalogue():
+        results = [result for result in report if result.claim == claim.name]
+        assert len(results) == (6 if claim.per_family else 1)
+        if claim.name in (*PROVED, "f-series"):
+            assert {result.verdict for result in results} == {"proved"}
+
+
+@pytest.mark.parametrize(
+    ("family", "mean"),
+    [
+        (Morris(), mu),
+        (Morris(1, 3, 2), -4),
+        (Morris(0, 1, -1), mu),
+        (Binomial(3), Rational(1, 2)),
+        (Gamma(sqrt(2)), 1 + sqrt(3)),
+        (HyperbolicSecant(pi), 1),
+        (NegativeBinomial().affine(-2, 3), mu),
+        (Gaussian(y), Symbol("x")),
+        (Gamma(Symbol("a") + Symbol("theta")), mu),
+        ("chi-squared", mu),
+    ],
+    ids=str,
+)
+def test_unusual_families(family, mean):
+    report = verify(OF_A_FAMILY, family, order=5, subs=None if mean == mu else {"mu": mean})
+    assert [result.verdict for result in report] == ["proved"] * 6 + ["verified"] * 2, report
+
+
+def test_a_cubic_variance_is_not_orthogonal():
+    results = {result.claim: result for result in verify(OF_A_FAMILY, NEF(mu**3, mu))}
+    found = results.pop("orthogonality").counterexample
+    assert (found.at, found.left, found.right) == ({"k": 3, "l": 2}, 6 * mu**9, 0)
+    assert results.pop("kin-expectation").counterexample.at == {"k": 2}
+    assert results.pop("variance-function").verdict == "undecided"
+    assert Report(list(results.values()))
+    assert only("orthogonality", NEF(mu**3, mu), order=2).verdict == "verified"
+
+
+def test_a_late_failure_is_found_at_its_first_indices():
+    # At mu = 0 the fifth power first shows in the seventh cumulant.
+    check = partial(only, "orthogonality", NEF(Symbol("w") + mu**5, mu), subs={"mu": 0})
+    assert check(order=3).verdict == "verified"
+    assert check(order=4).counterexample.at == {"k": 4, "l": 3}
+
+
+@pytest.mark.parametrize("claim", ["rodrigues", "orthogonality", "kin-expectation", "addition"])
+def test_a_failure_in_generic_coordinates_is_repeated_after_substitution(monkeypatch, claim):
+    honest = Frame.rows
+
+    def rows(frame, kind, point=None):
+        V, slope, v = (frame.local_variance[n] for n in range(3))
+        for k, row in enumerate(honest(frame, kind, point)):
+            yield row + frame.y * (slope**2 - 4 * v * V) if (kind, k) == ("p", 4) else row
+
+    monkeypatch.setattr(Frame, "rows", rows)
+    assert verify(claim, "gamma", order=4)  # its discriminant is 0
+    assert only(claim, "sech", order=4).verdict == "refuted"
+
+
+def corrupt(monkeypatch, kind, degree, power):
+    honest = Frame.rows
+
+    def rows(frame, asked, point=None):
+        for k, row in enumerate(honest(frame, asked, point)):
+            wrong = asked == kind and k == degree and point is None
+            yield row + frame.y**power * fmpq(1, 10**30) if wrong else row
+
+    monkeypatch.setattr(Frame, "rows", rows)
+
+
+@pytest.mark.parametrize("where", [NUMERIC, {"family": "sech"}], ids=["numeric", "symbolic"])
+@pytest.mark.parametrize("power", [0, 3, 5])
+@pytest.mark.parametrize(
+    ("claim", "kind"),
+    [
+        *((claim, "p") for claim in ("rodrigues", "orthogonality", "kin-expectation", "affine")),
+        *((claim, kind) for claim in PROVED[3:] for kind in ("p", "tau")),
+    ],
+)
+def test_one_wrong_coefficient_at_the_top_degree_is_found(monkeypatch, claim, kind, power, where):
+    corrupt(monkeypatch, kind, 5, power)
+    result = only(claim, order=5, **where)
+    if (claim, kind, power) == ("addition", "p", 0):
+        # (32) at the top degree has p_5(0) on both sides; the next degree exposes it.
+        result = only(claim, order=6, **where)
+    else:
+        assert result.counterexample.at["k"] == 5
+    assert result.verdict == "refuted"
+    assert result.counterexample.left != result.counterexample.right
+
+
+@settings(max_examples=15)
+@given(st.lists(st.integers(-3, 3), min_size=10, max_size=10))
+def test_expectations_assume_nothing_about_the_rows(numbers):
+    stream = iter(numbers)
+    rows = [list(islice(stream, k + 1)) for k in range(4)]
+    frame = Poisson().frame(2)
+    found = expectations(frame, map(frame.field.polynomial, rows))
+    for row, (_, expectation) in zip(rows, found, strict=True):
+        assert expectation(3) == sum(a * int(sympy.bell(n, 5)) for n, a in enumerate(row))
+
+
+@pytest.mark.parametrize("claim", ["orthogonality", "kin-expectation"])
+def test_a_wrong_certificate_proves_nothing(monkeypatch, claim):
+    honest = certificates.product_mean
+    monkeypatch.setattr(certificates, "product_mean", lambda m, V, d, v: honest(m, V, 2 * d, v))
+    assert only(claim, "gamma", order=4).verdict == "verified"
+
+
+@pytest.mark.parametrize("claim", PROVED[1:])
+def test_an_error_past_the_order_is_not_proved(monkeypatch, claim):
+    honest = frames.equation
+
+    def equation(kind, *arguments):
+        P, Q = honest(kind, *arguments)
+        return ([*P, 0, 0, 0, 0, P[0]] if kind == "p" else P), Q
+
+    monkeypatch.setattr(frames, "equation", equation)
+    assert only(claim, order=3, **NUMERIC).verdict in ("verified", "refuted")
+
+
+@pytest.mark.parametrize(
+    ("claim", "member", "wrong"),
+    [
+        ("variance-function", "_psi", lambda self, theta, m: m * theta + m * theta**2 / 2),
+        ("variance-function", "_density", lambda self, n, m: m ** (2 * n) * sympy.exp(-m)),
+        ("generating-function", "_normaliser", lambda self, t, m: sympy.exp(-m * t + t**3)),
+        ("generating-function", "_translation", lambda self, t, n, m: sympy.exp(t * n)),
+        ("orthogonality", "p_hat", lambda self, k, n, m: self.p(k, n, m)),
+    ],
+)
+def test_a_wrong_member_is_refuted(monkeypatch, claim, member, wrong):
+    monkeypatch.setattr(Poisson, member, wrong)
+    assert only(claim, "poisson").verdict == "refuted"
+
+
+@pytest.mark.parametrize(
+    "wrong",
+    [
+        lambda family, a, b: affine.Classification(family, a, b + 1),
+        lambda family, a, b: affine.Classification(family, -a, b),
+    ],
+)
+def test_a_wrong_classification_is_refuted(monkeypatch, wrong):
+    honest = Morris.classify
+    monkeypatch.setattr(Morris, "classify", lambda self, mean: wrong(*honest(self, mean)))
+    assert only("affine", "gamma").verdict == "refuted"
+
+
+def test_the_printed_generating_function():
+    found = only("prop-3.5", "poisson", subs={"mu": 4}, as_printed=True).counterexample
+    assert (found.left.expand(), found.right.expand()) == ((y - 4) / 2, (y - 4) / 4)
+    assert verify("prop-3.5", HyperbolicSecant(1), subs={"mu": 0}, as_printed=True)  # V = 1
+
+
+def test_the_printed_series_of_f():
+    found = only("prop-3.12", as_printed=True).counterexample
+    assert (found.at, found.left) == ({"v": 1, "t": -1}, Rational(1, 2))
+    assert [found.right.function.subs(Symbol("k"), k) for k in range(4)] == [1, -1, 1, -1]
+
+
+@pytest.mark.parametrize("claim", ["f-series", "a-monotone", "a-multiplicative"])
+def test_a_wrong_constant_is_refuted(monkeypatch, claim):
+    honest = constants.a_hat_sequence
+
+    def wrong(v):
+        return (a - 10**6 * v**2 * (k == 6) for k, a in enumerate(honest(v)))
+
+    monkeypatch.setattr(constants, "a_hat_sequence", wrong)
+    assert verify(claim, order=5)
+    assert only(claim, order=6).verdict == "refuted"
+
+
+@pytest.mark.parametrize(
+    "claim", ["harmonic-bound", "c-bound", "tau-coefficient-bound", "tau-pointwise-bound"]
+)
+def test_a_bound_with_a_smaller_constant_is_refuted(monkeypatch, claim):
+    assert only(claim, order=150).verdict == "verified"
+    assert only(claim, order=0).verdict == "undecided"
+    monkeypatch.setattr(sech_bounds, "log_ek", lambda log_k: (1 + log_k) / 4)
+    result = only(claim)
+    assert result.verdict == "refuted"
+    assert result.counterexample.left > result.counterexample.right
+
+
+def test_c_bound_reports_the_first_failure(monkeypatch):
+    halved = replace(sech_bounds.PAPER, base=lambda log_k, _: 1 + log_k)
+    monkeypatch.setattr(sech_bounds, "PAPER", halved)
+    found = only("c-bound").counterexample
+    assert (found.at, found.left, found.right) == ({"k": 2, "l": 2}, 1, (1 + log(2)) / 2)
+
+
+def test_an_equality_that_fails_by_a_hair_is_refuted(monkeypatch):
+    def base(_, harmonic):
+        return harmonic * (10**40 - 1) / 10**40
+
+    monkeypatch.setattr(sech_bounds, "SHARPER", replace(sech_bounds.SHARPER, base=base))
+    assert only("c-bound").counterexample.at == {"k": 2, "l": 2}
+
+
+def test_the_blocks_of_a_long_row_hide_no_failure(monkeypatch):
+    # This weight is log-concave, and too small only for large l.
+    def weight(l):
+        return min(fmpq(1), fmpq(1, 50) ** (l - 40))
+
+    monkeypatch.setattr(sech_bounds, "PAPER", replace(sech_bounds.PAPER, weight=weight))
+    first = next(
+        {"k": k, "l": l}
+        for k in range(41, 99)
+        for l in range(41, k + 1)
+        if float(c(k, l)) > float(weight(l)) * float(2 + 2 * log(k)) ** (l - 1) / k
+    )
+    assert only("c-bound", order=99).counterexample.at == first
+
+
+def test_c_is_compared_with_its_definition(monkeypatch):
+    monkeypatch.setattr(sech_bounds, "c", lambda k, l: c(k, l) - int(k == 12 and l == 5))
+    assert only("c-bound").counterexample.at == {"k": 12, "l": 5}
+
+
+def test_a_report_without_results_is_false():
+    assert not Report([])
