@@ -33,15 +33,20 @@ def product(factors: Iterable[Any]) -> Any:
     return number * rest
 
 
+def in_factors(field: Field, value: Scalar) -> Any:
+    """A scalar in irreducible factors. A number such as 2 + 2 sqrt(2) is left as a sum."""
+    if field.is_rational or (
+        all(generator.is_number for generator in field.generators) and value.denominator.is_one()
+    ):
+        return field.express(value)
+    return product([field.factored(value)])
+
+
 def readable(field: Field, value: Scalar) -> Any:
-    """A scalar in irreducible factors, unless these only take a monomial out of a polynomial."""
-    if field.is_rational:
-        return field.express(value)
-    if all(generator.is_number for generator in field.generators) and value.denominator.is_one():
-        return field.express(value)
-    factored = field.factored(value)
-    factors = [factor for factor in Mul.make_args(factored) if not factor.is_number]
-    sums = [factor for factor in factors if factor.as_base_exp()[0].is_Add]
-    if len(sums) == 1 < len(factors) and sums[0].is_Add and value.denominator.is_one():
-        return field.express(value)
-    return product([factored])
+    """The same, unless factoring would do no more than take one symbol out of a polynomial."""
+    factored = in_factors(field, value)
+    if factored.is_Mul and len(factored.args) == 2:
+        first, second = factored.args
+        if first.is_Symbol and second.is_Add:
+            return field.express(value)
+    return factored

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 from sympy import S
 
 from symnef.exact.polynomials import Scalar
-from symnef.exact.products import readable
+from symnef.exact.products import in_factors
 from symnef.exact.splitting import split
 from symnef.families.frames import Frame, require_room
 from symnef.runtime.errors import SymnefError
@@ -64,4 +64,4 @@ def p_coefficients(family: Family, expression: Any, y: Any, mu: Any) -> list[Any
         )
     field, parts = found
     frame = Frame.over(field, family.variance_coefficients, mu)
-    return [readable(field, c) for c in in_basis(frame, parts.get((), []))] or [S.Zero]
+    return [in_factors(field, c) for c in in_basis(frame, parts.get((), []))] or [S.Zero]

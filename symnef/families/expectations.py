@@ -8,7 +8,7 @@ from sympy import Add, Dummy, KroneckerDelta, Mul, Piecewise, S, binomial, expan
 
 from symnef.exact.fields import balanced_sum, cancels
 from symnef.exact.polynomials import Scalar
-from symnef.exact.products import product, readable
+from symnef.exact.products import in_factors, product, readable
 from symnef.exact.splitting import split
 from symnef.families import values
 from symnef.families.bases import in_basis, shifts
@@ -108,11 +108,11 @@ def _single(frame: Frame, q: list[Scalar], polynomial: Any, shift: Any) -> Any:
     """E[q(y) p_k(y + shift)] at the polynomial's own mean: (26) and Proposition 3.8."""
     family, k, _, mu = polynomial.args
     if shift != 0 and len(q) == 1 and isinstance(polynomial, p_hat):
-        return readable(frame.field, q[0]) * tau_hat(family, k, shift, mu)
+        return in_factors(frame.field, q[0]) * tau_hat(family, k, shift, mu)
     pairs = enumerate(zip(in_basis(frame, q), frame.squared_norms(), strict=False))
     return Add(
         *(
-            readable(frame.field, c * norm)
+            in_factors(frame.field, c * norm)
             * _component(polynomial, shift, S(j))
             * _scale(polynomial, k if shift != 0 else S(j))
             for j, (c, norm) in pairs
@@ -137,7 +137,7 @@ def _pair(family: Family, frame: Frame, q: list[Scalar], first: Any, second: Any
     terms = (
         product(
             [
-                readable(field, c),
+                in_factors(field, c),
                 _component(first, shift, l + j),
                 norm * _scale(first, l if j == 0 and shift == 0 else k),
             ]
@@ -160,4 +160,6 @@ def _kin_spiked(family: Family, frame: Frame, q: list[Scalar], polynomial: Any, 
     if isinstance(polynomial, p_hat):
         constant = (constant / factorial(k)) ** S.Half
         constant *= values.factored_variance(family, mu) ** (-k / 2)
-    return Mul(constant, Add(*(readable(field, c) * (x - mu) ** (k + j) for j, c in found.items())))
+    return Mul(
+        constant, Add(*(in_factors(field, c) * (x - mu) ** (k + j) for j, c in found.items()))
+    )

@@ -23,6 +23,10 @@ if TYPE_CHECKING:
 MEAN = Symbol("mu")
 
 
+class ZeroParameterError(SymnefError, ZeroDivisionError):
+    """sympy's `equals` tries 0 for every symbol, and forgives only a ZeroDivisionError."""
+
+
 class Family(Basic):
     """A natural exponential family, parametrised by its mean. Immutable, like any sympy object.
 
@@ -92,6 +96,14 @@ class Family(Basic):
         arguments = ", ".join(printer._print(argument) for argument in self.args)
         head = rf"\operatorname{{{type(self).__name__}}}"
         return rf"{head}\left({arguments}\right)" if arguments else head
+
+    def _xreplace(self, rule: Any) -> Any:
+        try:
+            return super()._xreplace(rule)
+        except SymnefError as error:
+            if any(value == 0 for value in rule.values()):
+                raise ZeroParameterError(*error.args) from None
+            raise
 
     def _repr_latex_(self) -> str:
         from sympy import latex

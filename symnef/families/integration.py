@@ -1,6 +1,7 @@
 """An expectation that does not reduce, as a sum or an integral and as a number.
 
-The number is mpmath's, and not certified. It is given only if two precisions agree on it.
+The number is mpmath's, and not certified. It is given only if two precisions agree on it, and is 0
+if the integrand cancels to more than a hundred digits beyond those asked for.
 """
 
 from collections.abc import Callable
@@ -20,6 +21,7 @@ from sympy import (
     Rel,
     S,
     Sum,
+    cacheit,
     lambdify,
     sign,
     solveset,
@@ -28,7 +30,8 @@ from sympy import (
 from symnef.families.basic import Binomial, Gamma
 from symnef.families.family import Family
 
-_GUARD_BITS = (20, 60)
+MAX_ATOMS = 1000
+_GUARD_BITS = (20, 60, 200, 340)
 _MAX_TERMS = 200_000
 # The integral is cut at these multiples of the standard deviation, on both sides of the mean.
 _CUTS = (0, 1, 2, 4, 8, 16, 32, 64)
@@ -49,6 +52,17 @@ def over_support(family: Family, integrand: Any, y: Any, mu: Any) -> Any:
     return Sum(weighted, (x, 0, base.m if isinstance(base, Binomial) else S.Infinity))
 
 
+def finite_sum(family: Family, integrand: Any, y: Any, mu: Any) -> Any:
+    """The exact expectation under a law with a known, finite number of atoms, or None."""
+    v2 = family.v2
+    if not (family.is_quadratic and v2.is_Rational and v2 < 0 and -1 / v2 <= MAX_ATOMS):
+        return None
+    if family.variance(mu) == 0:
+        return integrand.subs(y, mu)
+    return over_support(family, integrand, y, mu).doit()
+
+
+@cacheit
 def integrate_numerically(family: Family, integrand: Any, y: Any, mu: Any, bits: int) -> Any:
     """The expectation as a float of `bits` bits, or None."""
     if not family.is_quadratic:
@@ -57,16 +71,23 @@ def integrate_numerically(family: Family, integrand: Any, y: Any, mu: Any, bits:
         return integrand.subs(y, mu).evalf(mpmath.libmp.prec_to_dps(bits) + 2)
     base, integrand, x, mu = _in_table_1(family, integrand, y, mu)
     rule = _integral if isinstance(base.support, Interval) else _sum
-    found = []
+    rough = None
     for guard in _GUARD_BITS:
         with mpmath.workprec(bits + guard):
             try:
-                found.append(mpmath.mpmathify(rule(base, integrand, x, mu)))
+                fine, size = rule(base, integrand, x, mu)
             except (ArithmeticError, mpmath.libmp.NoConvergence):
                 return None
-    rough, fine = found
-    agree = mpmath.isfinite(fine) and abs(fine - rough) <= abs(fine) * mpmath.ldexp(1, -bits)
-    return Expr._from_mpmath(fine, bits) if agree else None
+            if not mpmath.isfinite(fine):
+                return None
+            noise = mpmath.ldexp(size * mpmath.eps, _GUARD_BITS[0])
+            error = noise if rough is None else max(noise, abs(fine - rough))
+            if rough is not None and error < mpmath.ldexp(abs(fine), -bits):
+                return Expr._from_mpmath(fine, bits)
+            if guard == _GUARD_BITS[-1] and abs(fine) <= noise:
+                return S.Zero
+            rough = fine
+    return None
 
 
 def _number(value: Any) -> Any:
@@ -91,20 +112,22 @@ def _integral(family: Any, integrand: Any, x: Any, mu: Any) -> Any:
         return _quad(weighted, [-mpmath.inf, *cuts, mpmath.inf])
     # Near 0, x = u^(1/alpha) takes the singularity out of the density.
     power, cuts = 1 / min(_number(family.alpha), 1), [cut for cut in cuts if cut > 0]
-    start = _quad(
+    start, first_size = _quad(
         lambda u: weighted(u**power) * power * u ** (power - 1), [0, cuts[0] ** (1 / power)]
     )
-    return start + _quad(weighted, [*cuts, mpmath.inf])
+    rest, size = _quad(weighted, [*cuts, mpmath.inf])
+    return start + rest, first_size + size
 
 
 def _quad(function: Callable[[Any], Any], cuts: list[Any]) -> Any:
+    """The integral, and roughly that of the absolute value."""
     # mpmath's tolerance is absolute, so the integrand is first brought to a size near 1.
     with mpmath.workdps(10):
         size = mpmath.quad(lambda x: abs(function(x)), cuts, maxdegree=2) or 1
     value, error = mpmath.quad(lambda x: function(x) / size, cuts, error=True)
     if not error < mpmath.ldexp(mpmath.eps, _GUARD_BITS[0]):
         raise mpmath.libmp.NoConvergence
-    return value * size
+    return value * size, size
 
 
 def _sum(family: Any, integrand: Any, x: Any, mu: Any) -> Any:
@@ -112,6 +135,7 @@ def _sum(family: Any, integrand: Any, x: Any, mu: Any) -> Any:
     mean, v, mass = _number(mu), _number(family.v2), _number(family.density(0, mu))
     last = family.m if isinstance(family, Binomial) else None
     settled = max([mean + 8 * mpmath.sqrt(mean + v * mean**2), *_kinks(integrand, x)])
+    patience = 64 * (settled + mpmath.mp.prec)  # terms that still grow by then are given up on
     total = size = negligible = 0
     for n in count():
         term = mass * function(mpmath.mpf(n))
@@ -121,7 +145,7 @@ def _sum(family: Any, integrand: Any, x: Any, mu: Any) -> Any:
         # The higher precision looks further on, for terms that rise again.
         if n == last or (last is None and negligible > n // 2 + mpmath.mp.prec):
             break
-        if n > _MAX_TERMS:
+        if n > _MAX_TERMS or (not small and n > patience and abs(term) * n > size):
             raise mpmath.libmp.NoConvergence
         mass *= mean * (1 + v * n) / ((n + 1) * (1 + v * mean))
-    return total
+    return total, size

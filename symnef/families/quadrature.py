@@ -7,6 +7,8 @@ x +- n |p_n(x)/p_n'(x)| holds a root of p_n, so n of them that are disjoint hold
 from __future__ import annotations
 
 from itertools import islice, pairwise
+from math import hypot
+from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
 import mpmath
@@ -27,6 +29,8 @@ if TYPE_CHECKING:
 
 MAX_NODES = 2000
 _NEWTON_STEPS = 40
+# All that mpmath's QL iteration asks of a context; its own for floats lacks hypot.
+_DOUBLES = SimpleNamespace(hypot=hypot, eps=mpmath.fp.eps, dps=mpmath.fp.dps)
 
 
 def gauss_rule(family: Family, n: int, mu: Any, digits: int) -> tuple[list[Any], list[Any]]:
@@ -65,7 +69,7 @@ def _eigenvalues(frame: Frame, n: int) -> list[arb]:
     scale = abs(slope) + (V * (1 + abs(v))).sqrt()
     diagonal = [float(k * slope / scale) for k in range(n)]
     beside = [float((k * (1 + (k - 1) * v) * V).sqrt() / scale) for k in range(1, n)]
-    tridiag_eigen(mpmath.fp, diagonal, [*beside, 0.0])
+    tridiag_eigen(_DOUBLES, diagonal, [*beside, 0.0])
     return [(x * scale).mid() for x in diagonal]
 
 

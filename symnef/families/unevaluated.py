@@ -103,7 +103,7 @@ class _Normalised(FamilyPolynomial):
         degree = index(k)
         if degree is None or degree < 0:
             return None if degree is None else S.Zero
-        return values.inverse_norm(family, k, family.require_mean(mu)) * cls.monic(*args)
+        return values.inverse_norm(family, k, mu) * cls.monic(*args)
 
     def doit(self, **hints: Any) -> Any:
         value = Basic.doit(self, **hints)
@@ -187,6 +187,14 @@ class expectation(ExactNode, Expr):
     @property
     def is_number(self) -> bool:  # pyright: ignore[reportIncompatibleVariableOverride]
         return not self.free_symbols and not self.atoms(AppliedUndef)
+
+    def doit(self, **hints: Any) -> Any:
+        from symnef.families.integration import finite_sum
+
+        args = [x.doit(**hints) for x in self.args] if hints.get("deep", True) else self.args
+        value = self.func(*args)
+        total = finite_sum(*value.args) if isinstance(value, expectation) else None
+        return value if total is None else total
 
     def _eval_subs(self, old: Any, new: Any) -> Any:
         family, integrand, y, mu = self.args

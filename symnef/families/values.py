@@ -8,7 +8,7 @@ from sympy import S, sqrt
 
 from symnef.exact.expressions import univariate
 from symnef.exact.fields import Field
-from symnef.exact.products import product
+from symnef.exact.products import in_factors, product
 from symnef.families.frames import Frame, Kind, require_room
 from symnef.functions.base import index
 from symnef.functions.constants import a
@@ -37,7 +37,7 @@ def factored_variance(family: Family, mu: Any) -> Any:
     """V(mu) in factors."""
     V = family.variance(mu)
     field = Field([V])
-    return product([field.factored(field.convert(V))])
+    return in_factors(field, field.convert(V))
 
 
 def squared_norm(family: Family, k: Any, mu: Any) -> Any:

@@ -154,6 +154,9 @@ class IndexedPolynomial(ExactFunction):
         self._require_regular(x)
         return self.subs(x, 0)
 
+    def _eval_is_meromorphic(self, x: Any, a: Any) -> None:
+        return None
+
     def _require_regular(self, x: Any) -> None:
         numbers = self._numbers(*self.args)
         if self.degree.has(x) or not all(number.is_polynomial(x) for number in numbers):

@@ -60,7 +60,8 @@ class Numeric:
         return self._code(printer, "mpmath")
 
     def _numpycode(self, printer: Any) -> str:
-        return self._code(printer, "float", printer._module_format("numpy.vectorize"))
+        # The empty index turns an array of no dimensions into a number.
+        return self._code(printer, "float", printer._module_format("numpy.vectorize")) + "[()]"
 
 
 @lru_cache(maxsize=256)

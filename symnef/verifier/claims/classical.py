@@ -1,0 +1,122 @@
+"""The bridges to the classical polynomials: what `rewrite("classical")` gives users is p_k.
+
+The left side comes from V. The right side comes from DLMF's explicit sums, which use no recurrence.
+"""
+
+from collections.abc import Callable
+from math import factorial
+from typing import Any
+
+from flint import fmpq
+from sympy import Dummy, Piecewise, S, assoc_laguerre, hermite_prob, laguerre
+
+from symnef.exact.fields import Field
+from symnef.exact.polynomials import Scalar
+from symnef.families.frames import Frame, require_room
+from symnef.functions.classical import Hypergeometric, binomial_sum
+from symnef.language.settings import Setting
+from symnef.runtime.errors import SymnefError
+from symnef.runtime.progress import degrees
+from symnef.verifier.claim import Claim
+from symnef.verifier.comparison import difference, fresh
+from symnef.verifier.results import Outcome, Verdict
+from symnef.verifier.witness import find_witness
+
+Definition = Callable[[Field, int, tuple[Any, ...]], Scalar]
+
+
+def _hermite(field: Field, n: int, arguments: tuple[Any, ...]) -> Scalar:
+    """He_n(x), by DLMF 18.5.13 and 18.7.12."""
+    x = field.convert(arguments[0])
+    square, total, coefficient = x * x, field.zero, fmpq(1)
+    for j in range(n // 2 + 1):
+        total = total * square + coefficient
+        coefficient *= fmpq(-(n - 2 * j) * (n - 2 * j - 1), 2 * (j + 1))
+    return total * x if n % 2 else total
+
+
+def _laguerre(field: Field, n: int, arguments: tuple[Any, ...]) -> Scalar:
+    """L_n^(alpha)(x), by DLMF 18.5.12."""
+    alpha, x = map(field.convert, arguments)
+    return binomial_sum(n, -x, 0, alpha + 1, 1) / factorial(n)
+
+
+class _Bridge:
+    """One branch of a bridge: a factor times a classical polynomial, both with a symbolic k."""
+
+    def __init__(self, form: Any, k: Any) -> None:
+        (polynomial,) = form.atoms(Hypergeometric, hermite_prob, laguerre, assoc_laguerre)
+        self.name = type(polynomial).__name__
+        self._k, self._factor = k, form.xreplace({polynomial: S.One})
+        self._degree, *rest = polynomial.args
+        self._definition: Definition
+        if isinstance(polynomial, Hypergeometric):
+            self._definition, self.arguments = polynomial.scalar, polynomial.steps(*rest)
+            self._factor *= polynomial.scale(*rest) ** self._degree
+        elif isinstance(polynomial, hermite_prob):
+            self._definition, self.arguments = _hermite, tuple(rest)
+        else:
+            self._definition, self.arguments = _laguerre, (S.Zero, *rest)[-2:]
+
+    def factor(self, k: int) -> Any:
+        return self._factor.xreplace({self._k: S(k)})
+
+    def value(self, field: Field, k: int) -> Scalar:
+        degree = int(self._degree.xreplace({self._k: S(k)}))
+        return self._definition(field, degree, self.arguments) * field.convert(self.factor(k))
+
+
+def classical(setting: Setting, order: int) -> Outcome:
+    setting, where = _with_a_law(setting)
+    family, mu, y = setting.family, setting.mean, fresh("y", setting)
+    symbol = Dummy("k", integer=True, nonnegative=True)
+    form: Any = family.p(symbol, y, mu).rewrite("classical")
+    pieces: Any = form.args if isinstance(form, Piecewise) else [(form, S.true)]
+    bridges = [(_Bridge(piece, symbol), condition) for piece, condition in pieces]
+
+    def bridge_at(k: int) -> _Bridge:
+        return next(bridge for bridge, condition in bridges if condition.xreplace({symbol: S(k)}))
+
+    # A factor is a product of powers, so its first values hold all of its indeterminates.
+    parts = [x for bridge, _ in bridges for x in bridge.arguments]
+    frame = family.frame(mu, y, *parts, *(bridge_at(k).factor(k) for k in range(3)))
+    field, used = frame.field, {}
+    require_room(_rows(frame, y), order, 12)
+    for k, row in zip(degrees(order, f"classical, {setting.name}"), _rows(frame, y), strict=False):
+        bridge = bridge_at(k)
+        used[bridge.name], value = None, bridge.value(field, k)
+        if row != value:
+            sides = field.express(row), field.express(value)
+            if found := difference(setting, {"k": k}, *sides):
+                return found
+    return Outcome(Verdict.VERIFIED, " and ".join(used) + where)
+
+
+def _rows(frame: Frame, y: Any) -> Any:
+    return frame.rows("p", frame.field.convert(y))
+
+
+def _with_a_law(setting: Setting) -> tuple[Setting, str]:
+    """The setting itself or, where its symbols leave the family of Table 1 open, one case of it."""
+    family, mu = setting.family, setting.mean
+    family.require_quadratic("a classical form")
+    try:
+        family.classify(mu)
+    except SymnefError:
+        if not (values := find_witness(S.One, S.Zero, family, [mu])):
+            raise
+        where = ", ".join(f"{symbol} = {values[symbol]}" for symbol in sorted(values, key=str))
+        return Setting(setting.name, family.subs(values), mu.subs(values)), f", at {where} only"
+    return setting, ""
+
+
+CLAIMS = (
+    Claim(
+        name="classical",
+        statement="p_k is a multiple of the Hermite, Charlier, Laguerre, Krawtchouk, Meixner or "
+        "Meixner-Pollaczek polynomial",
+        source="Section 3.1; DLMF 18.5 and 18.20",
+        section="3.1.7",
+        check=classical,
+    ),
+)
