@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from functools import cmp_to_key
 from typing import Any
 
-from flint import fmpq, fmpq_mpoly, fmpq_poly, fmpz
+from flint import fmpq, fmpq_mpoly, fmpq_poly, fmpz, fmpz_poly
 from sympy import QQ, ZZ, Add, Basic, Mul, Poly, Rational, S
 from sympy.core.mul import _keep_coeff
 from sympy.external.gmpy import GROUND_TYPES
@@ -77,12 +77,13 @@ def factored(numerator: fmpq_mpoly, denominator: fmpq_mpoly, generators: Sequenc
 
 def as_poly(polynomial: Any, generators: Sequence[Any], variable: Any) -> Poly:
     """A `Polynomial` as the `Poly` that sympy would build from its expression, domain included."""
-    if isinstance(polynomial, fmpq_poly):
+    if isinstance(polynomial, fmpq_poly) and polynomial.denom() == 1:
+        polynomial = polynomial.numer()
+    if isinstance(polynomial, fmpz_poly | fmpq_poly):
         if GROUND_TYPES != "flint":
             return Poly([rational(c) for c in reversed(polynomial.coeffs())], variable)
-        if polynomial.denom() == 1:
-            return Poly.new(DUP_Flint.from_rep(polynomial.numer(), ZZ), variable)
-        return Poly.new(DUP_Flint.from_rep(polynomial, QQ), variable)
+        numbers = ZZ if isinstance(polynomial, fmpz_poly) else QQ
+        return Poly.new(DUP_Flint.from_rep(polynomial, numbers), variable)
     quotients = [(c.numerator, c.denominator) for c in reversed(polynomial.coeffs())]
     places = {
         generators[place]: place

@@ -12,29 +12,32 @@ from collections.abc import Iterator, Sequence
 from itertools import count
 from typing import Any
 
+from flint import fmpz_poly
+
 Matrix = list[list[Any]]
 
 # Below this many steps a product tree gains nothing.
 _LEAF_STEPS = 24
 
 
-def _weights(P: Sequence[Any], Q: Sequence[Any], k: int) -> list[Any]:
+def weights(P: Sequence[Any], Q: Sequence[Any], k: int) -> list[Any]:
     """The multipliers of g_k, g_(k-1), ... in g_(k+1)."""
-    weights, falling = [], 1
+    found, falling = [], 1
     for j in range(max(len(P), len(Q) - 1)):
         weight = P[j] if j < len(P) else 0
         if j + 1 < len(Q):
             weight = weight - Q[j + 1] * (k - j)
-        weights.append(weight * falling)
+        found.append(weight * falling)
         falling *= k - j
-    return weights
+    return found
 
 
-def _dot(weights: Sequence[Any], values: Sequence[Any]) -> Any:
-    total = values[0] * weights[0]
-    for weight, value in zip(weights[1:], list(values)[1:], strict=False):
-        if weight:
-            total = total + value * weight
+def _dot(factors: Sequence[Any], values: Sequence[Any]) -> Any:
+    is_shift = isinstance(factors[0], fmpz_poly) and factors[0].is_gen()
+    total = values[0].left_shift(1) if is_shift else values[0] * factors[0]
+    for factor, value in zip(factors[1:], list(values)[1:], strict=False):
+        if factor:
+            total = total + value * factor
     return total
 
 
@@ -45,23 +48,23 @@ def expand(P: Sequence[Any], Q: Sequence[Any], first: Any) -> Iterator[Any]:
     >>> list(islice(expand([1], [1, -1], 1), 6))    # 1/(1 - s)
     [1, 1, 2, 6, 24, 120]
     """
-    recent = deque([first], maxlen=len(_weights(P, Q, 0)))
+    recent = deque([first], maxlen=len(weights(P, Q, 0)))
     for k in count():
         yield recent[0]
-        recent.appendleft(_dot(_weights(P, Q, k), recent))
+        recent.appendleft(_dot(weights(P, Q, k), recent))
 
 
 def term(P: Sequence[Any], Q: Sequence[Any], one: Any, k: int) -> Any:
     """g_k alone, for g_0 = `one`, by a product tree. It pays where long products are cheap."""
-    size = len(_weights(P, Q, 0))
+    size = len(weights(P, Q, 0))
     identity = [[one * int(i == j) for j in range(size)] for i in range(size)]
 
     def advance(low: int, high: int, columns: Matrix, rows: int) -> Matrix:
         """The first `rows` of each column (g_low, g_(low-1), ...), moved on to `high`."""
         if high - low <= _LEAF_STEPS:
             for step in range(low, high):
-                weights = _weights(P, Q, step)
-                columns = [[_dot(weights, column), *column[:-1]] for column in columns]
+                factors = weights(P, Q, step)
+                columns = [[_dot(factors, column), *column[:-1]] for column in columns]
             return [column[:rows] for column in columns]
         middle = (low + high) // 2
         columns = advance(low, middle, columns, size)

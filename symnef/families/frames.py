@@ -15,6 +15,7 @@ from itertools import islice
 from math import prod
 from typing import Any, Literal
 
+from flint import fmpq_poly, fmpz_poly
 from sympy import Dummy, S
 
 from symnef.exact.fields import Field
@@ -87,6 +88,13 @@ class Frame:
         """p_0, p_1, ... or tau_0, tau_1, ...: as polynomials, or at `y` if that is given."""
         y = self.y if y is None else y
         return expand(*self.equation(kind, y), y * 0 + 1)
+
+    def narrowest_rows(self, kind: Kind) -> Iterator[Any]:
+        """`rows`, as `fmpz_poly` if all the data are integers: sympy wraps those without a copy."""
+        P, Q = self.equation(kind, self.y)
+        if self.field.is_rational and all(fmpq_poly(c).denom() == 1 for c in (*P, *Q)):
+            return expand(*([fmpq_poly(c).numer() for c in side] for side in (P, Q)), fmpz_poly(1))
+        return self.rows(kind)
 
     def row(self, kind: Kind, k: int, y: Any = None) -> Any:
         """The k-th of `rows` alone."""

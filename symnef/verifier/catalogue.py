@@ -52,7 +52,7 @@ def verify(
 
     `family` is a family, a name or several; by default the six of Table 1. `subs` gives values to
     parameters and to the mean `mu`. `as_printed` checks the paper's form of a claim that it
-    misprints. The checks run on `jobs` processes or on an `executor`, for at most `timeout` seconds.
+    misprints. Checks run on `jobs` processes or on an `executor`, for at most `timeout` seconds.
 
     >>> from sympy import Symbol
     >>> from symnef import NEF, HyperbolicSecant

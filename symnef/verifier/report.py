@@ -46,7 +46,7 @@ class Report:
 
     @property
     def status(self) -> int:
-        """The exit status: 2 if a statement was refused, else 1 if refuted, 3 if undecided, or 0."""
+        """The exit status: 2 if anything was refused, else 1 if refuted, 3 if undecided, or 0."""
         verdicts = {result.verdict for result in self.results} or {Verdict.UNDECIDED}
         return next((status for verdict, status in _STATUSES.items() if verdict in verdicts), 0)
 

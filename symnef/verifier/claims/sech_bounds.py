@@ -189,9 +189,9 @@ def tau_pointwise_bound(order: int) -> Outcome:
         for l, coefficient in enumerate(tau.coeffs()):
             if l > power:
                 bound *= rate / (l - power)
-            if coefficient and (l < power or not abs(arb(coefficient)) < bound):
-                if not _exactly_dominated(k, l, abs(coefficient)):
-                    return _pointwise_counterexample(k, tau)
+            plainly = not coefficient or (l >= power and abs(arb(coefficient)) < bound)
+            if not (plainly or _exactly_dominated(k, l, abs(coefficient))):
+                return _pointwise_counterexample(k, tau)
     return _verified(order, "for all x > 0, by comparing the two series term by term")
 
 
