@@ -1,0 +1,134 @@
+"""The spectral tests of Proposition 2.6, and exploration before inference (Theorem 2.10)."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from symnef.experiments.numbers import signal
+from symnef.experiments.observation import Observation
+from symnef.lowdegree import outliers
+from symnef.runtime.errors import SymnefError
+from symnef.runtime.names import lookup
+
+SECH_CRITICAL = outliers.sech_critical_signal(math)
+
+# In sech noise the root mean square of the entries has the deviation sqrt(2)/n. This allows for
+# eight of those, and for the bias of about 2/n from taking out the top eigenvalue.
+_CHANCE = 14
+_PLAINLY_OFF = 0.1
+
+
+@dataclass(frozen=True)
+class Detection:
+    """What a test found. `statistic` is the top eigenvalue of Y, or of its scores, over sqrt(n).
+
+    `note` says what else bears on the answer, if anything does.
+    """
+
+    test: str
+    planted: bool
+    statistic: float
+    threshold: float
+    note: str = ""
+
+    def __bool__(self) -> bool:
+        return self.planted
+
+
+def detect(matrix: Any, test: str, lamda: Any) -> Detection:
+    """Test Y = lambda x x^T/sqrt(n) + Z against Y = Z, by `pca`, `tpca` or `explore`.
+
+    >>> from symnef.experiments.sampling import sample
+    >>> Y = sample("wigner", family="sech", subs={"n": 300, "lambda": 2}, seed=1).observed
+    >>> found = detect(Y, "tpca", 2)
+    >>> found.planted, round(found.threshold, 3)
+    (True, 2.594)
+    """
+    run, lamda = lookup("test", test, TESTS), signal(lamda)
+    return run(Observation.of(matrix), lamda)
+
+
+def scores(matrix: Any) -> Observation:
+    """The matrix (pi/2) tanh(pi Y/2) of (18).
+
+    >>> scores([[0, 100], [100, 0]]).entries.round(4).tolist()
+    [[0.0, 1.5708], [1.5708, 0.0]]
+    """
+    with np.errstate(over="ignore"):
+        return Observation.of(matrix).mapped(partial(outliers.sech_score, library=np))
+
+
+def _pca(Y: Observation, lamda: float) -> Detection:
+    Y.require_centred()
+    if not _has_scale(Y, lamda, 1):
+        raise SymnefError(_scale_message(Y))
+    return _compare("pca", Y, lamda, 1)
+
+
+def _tpca(Y: Observation, lamda: float) -> Detection:
+    Y.require_centred()
+    image = scores(Y)
+    if not _has_scale(image, lamda, SECH_CRITICAL):
+        if not _has_scale(Y, lamda, 1):
+            raise SymnefError(_scale_message(Y))
+        raise SymnefError(f"{_score_message(image)}; for other noise of unit scale, use pca")
+    return _compare("tpca", image, lamda, SECH_CRITICAL)
+
+
+def _explore(Y: Observation, lamda: float) -> Detection:
+    """The planted law always has sech noise, so any other noise is the null's."""
+    Y.require_centred()
+    image = scores(Y)
+    found = _compare("explore", image, lamda, SECH_CRITICAL)
+    # P(|Z| > t) < (4/pi) exp(-pi t/2), so one of the n^2/2 entries passes this with chance < n^-2.
+    bound = lamda / math.sqrt(Y.n) + 8 / math.pi * math.log(Y.n)
+    if Y.largest > bound:
+        note = f"heavy tails: an entry has size {Y.largest:.4g}; sech noise stays below {bound:.4g}"
+        return replace(found, planted=False, note=note)
+    if not _has_scale(image, lamda, SECH_CRITICAL):
+        return replace(found, planted=False, note=_score_message(image))
+    return found
+
+
+def _compare(test: str, Y: Observation, lamda: float, L: float) -> Detection:
+    statistic, threshold = Y.top[0] / math.sqrt(Y.n), outliers.threshold(lamda, L)
+    note = "" if lamda > L else f"this test cannot tell the two laws apart unless lambda > {L:.4g}"
+    return Detection(test, statistic >= threshold, statistic, threshold, note)
+
+
+def _has_scale(Y: Observation, lamda: float, L: float) -> bool:
+    """Whether the noise is near enough to the scale 1/L for the threshold to mean what it should.
+
+    Beyond chance, the scale may move the null edge a quarter of the way to the threshold.
+    """
+    margin = outliers.threshold(lamda, L) / outliers.null_edge(L) - 1
+    # A strong spike bends the scores, by about the square of its entries.
+    chance = _CHANCE / Y.n + min(Y.top[0] / Y.n, lamda / math.sqrt(Y.n)) ** 2 * (L != 1)
+    return Y.noise > 0 and abs(math.log(Y.noise * L)) <= chance + min(margin / 4, _PLAINLY_OFF)
+
+
+def _scale_message(Y: Observation) -> str:
+    if not Y.noise:
+        return "the matrix is 0, but the test needs noise of unit scale"
+    start = f"the noise has scale {Y.noise:.4g}, but the test needs unit scale"
+    if abs(Y.noise * math.sqrt(Y.n) - 1) < _PLAINLY_OFF:
+        return f"{start}; this looks like Y/sqrt(n), so multiply it by sqrt({Y.n})"
+    return f"{start}; divide the matrix by its noise's deviation or, for heavy tails, use explore"
+
+
+def _score_message(image: Observation) -> str:
+    return (
+        f"the noise is not the sech law's: its scores have scale {image.noise:.4g}, "
+        f"and not {1 / SECH_CRITICAL:.4g}"
+    )
+
+
+TESTS: dict[str, Callable[[Observation, float], Detection]] = {
+    "pca": _pca,
+    "tpca": _tpca,
+    "explore": _explore,
+}

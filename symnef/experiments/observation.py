@@ -1,0 +1,174 @@
+"""An observed symmetric matrix, and its top eigenvalue by Lanczos iteration."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from math import sqrt
+from typing import Any
+
+import numpy as np
+
+from symnef.runtime.errors import SymnefError, UndecidedError
+from symnef.runtime.limits import require_memory
+
+Operator = Callable[[np.ndarray], np.ndarray]
+
+_COPIES = 3
+_TILE = 256
+# Single precision may leave this much between an entry and its mirror image.
+_ASYMMETRY = 1e-6
+# The residual of an eigenpair; the eigenvalue's own error is about its square.
+_RESIDUAL = 1e-6
+_KRYLOV_SIZE = 40
+_MAX_RESTARTS = 300
+# Fewer rows than this may well have one sign by chance.
+_FEW_ROWS = 10
+
+
+class Observation:
+    """A matrix that is known to be square, symmetric and finite.
+
+    The models observe nothing on the diagonal, so `entries` has zeros there.
+
+    >>> Y = Observation([[7, 2], [2, 7]])
+    >>> Y.entries.tolist(), round(Y.top[0], 9)
+    ([[0.0, 2.0], [2.0, 0.0]], 2.0)
+    """
+
+    def __init__(self, matrix: Any) -> None:
+        entries = _square(matrix)
+        if not np.isfinite([entries.min(), entries.max()]).all():
+            i, j = np.argwhere(~np.isfinite(entries))[0]
+            raise SymnefError(f"the matrix must be finite, but {_entry(entries, i, j)}")
+        if entries.diagonal().any():
+            entries = entries.copy()
+            np.fill_diagonal(entries, 0)
+        self.entries: np.ndarray = entries
+        self.n: int = len(entries)
+        self.lowest, self.highest = float(entries.min()), float(entries.max())
+        self._require_symmetric()
+
+    @staticmethod
+    def of(matrix: Any) -> Observation:
+        """`matrix` itself if it has been checked already."""
+        return matrix if isinstance(matrix, Observation) else Observation(matrix)
+
+    @property
+    def largest(self) -> float:
+        """The largest absolute value of an entry."""
+        return max(-self.lowest, self.highest)
+
+    def _require_symmetric(self) -> None:
+        for rows, columns in tiles(self.n):
+            tile, mirror = self.entries[rows, columns], self.entries[columns, rows].T
+            if np.array_equal(tile, mirror):
+                continue
+            apart = ~np.isclose(tile, mirror, _ASYMMETRY, _ASYMMETRY * np.median(np.abs(tile)))
+            if apart.any():
+                i, j = np.argwhere(apart)[0] + (rows.start, columns.start)
+                raise SymnefError(
+                    f"the matrix must be symmetric, but {_entry(self.entries, i, j)} and "
+                    f"{_entry(self.entries, j, i)}"
+                )
+
+    def require_centred(self) -> None:
+        """Refuse counts and adjacency matrices, whose top eigenvector only shows their mean."""
+        if self.n >= _FEW_ROWS and self.largest > 0 and (self.lowest >= 0 or self.highest <= 0):
+            raise SymnefError(
+                "the entries all have one sign, so the noise does not have mean 0; "
+                "subtract the null mean from them first"
+            )
+
+    def mapped(self, f: Operator) -> Observation:
+        """The matrix of f at each entry, for f(0) = 0, with no temporary of its size."""
+        image = np.empty_like(self.entries)
+        for start in range(0, self.n, 8):
+            image[start : start + 8] = f(self.entries[start : start + 8])
+        return Observation(image)
+
+    def times(self, vector: np.ndarray) -> np.ndarray:
+        """The product with a vector. It reads one triangle, so it takes half the time of `@`."""
+        from scipy.linalg.blas import dsymv  # pyright: ignore[reportAttributeAccessIssue]
+
+        return dsymv(1.0, self.entries.T, vector)
+
+    @cached_property
+    def top(self) -> tuple[float, np.ndarray]:
+        """The largest eigenvalue, and a unit eigenvector whose largest entry is positive."""
+        if not self.largest:
+            return 0.0, np.full(self.n, 1 / sqrt(self.n))
+        value, vector = top_eigenpair(lambda v: self.times(v / self.largest), self.n)
+        return value * self.largest, vector
+
+    @cached_property
+    def noise(self) -> float:
+        """The root mean square of the entries, once the top eigenvalue's share is taken out."""
+        from scipy.linalg.blas import dnrm2  # pyright: ignore[reportAttributeAccessIssue]
+
+        norm = dnrm2([dnrm2(row) for row in self.entries])  # squares might overflow
+        return norm and norm * sqrt((1 - (self.top[0] / norm) ** 2) / (self.n * (self.n - 1)))
+
+
+def require_room(n: int) -> None:
+    """Refuse a matrix with more rows than memory allows."""
+    require_memory(lambda k: _COPIES * 8.0 * k * k, n, "n =")
+
+
+def tiles(n: int) -> Iterator[tuple[slice, slice]]:
+    """Blocks that cover the upper triangle. Transposing one of them stays within the cache."""
+    for i in range(0, n, _TILE):
+        for j in range(i, n, _TILE):
+            yield slice(i, i + _TILE), slice(j, j + _TILE)
+
+
+def top_eigenpair(operator: Operator, n: int) -> tuple[float, np.ndarray]:
+    """The largest eigenvalue of a symmetric operator on n-vectors, with its eigenvector."""
+    from scipy.sparse.linalg import ArpackError, eigsh
+
+    try:
+        values, vectors = eigsh(
+            linear_operator(operator, n),
+            k=1,
+            which="LA",
+            v0=np.random.default_rng(n).uniform(-1, 1, n),
+            ncv=min(n, _KRYLOV_SIZE),
+            maxiter=_MAX_RESTARTS,
+            tol=_RESIDUAL,  # pyright: ignore[reportArgumentType]
+        )
+    except ArpackError:
+        raise UndecidedError("the Lanczos iteration did not converge") from None
+    vector = vectors[:, 0]
+    return float(values[0]), vector * np.sign(vector[np.abs(vector).argmax()])
+
+
+def linear_operator(operator: Operator, n: int) -> Any:
+    """A symmetric operator as scipy's `LinearOperator`."""
+    from scipy.sparse.linalg import LinearOperator
+
+    def apply(vector: np.ndarray) -> np.ndarray:
+        return operator(vector.ravel())
+
+    build: Any = LinearOperator
+    return build((n, n), matvec=apply, rmatvec=apply, dtype=float)
+
+
+def _square(matrix: Any) -> np.ndarray:
+    try:
+        array = np.asarray(matrix.toarray() if hasattr(matrix, "toarray") else matrix)
+    except ValueError:
+        raise SymnefError("the matrix must be square, but its rows differ in length") from None
+    if array.dtype.kind not in "biuf":
+        raise SymnefError(f"the matrix must hold real numbers, but holds {array.dtype}")
+    if array.ndim != 2 or array.shape[0] != array.shape[1]:
+        shape = " by ".join(map(str, array.shape))
+        found = f"a list of {shape} numbers" if array.ndim == 1 else shape or "one number"
+        raise SymnefError(f"the matrix must be square, but is {found}")
+    if len(array) < 2:
+        raise SymnefError("the matrix must have 2 rows or more")
+    # The transpose of a symmetric matrix is the same matrix, and saves a copy.
+    return np.ascontiguousarray(array.T if array.flags.f_contiguous else array, float)
+
+
+def _entry(entries: np.ndarray, i: int, j: int) -> str:
+    return f"row {i + 1}, column {j + 1} is {entries[i, j]:.9g}"
