@@ -25,7 +25,7 @@ def _run_command() -> int:
     from symnef.cli.app import symnef
 
     try:
-        symnef(prog_name="symnef")
+        return symnef(prog_name="symnef")
     except SystemExit as end:
         return int(end.code or 0)
 

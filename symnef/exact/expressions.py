@@ -33,7 +33,7 @@ def from_terms(terms: Iterable[tuple[Sequence[Any], Any]], generators: Sequence[
                 known[place, exponent] = generators[place] ** int(exponent)
         listed.append((rational(coefficient), keys))
     if not all(generator.is_Symbol for generator in generators):
-        return Add(*(Mul(number, *map(known.get, keys)) for number, keys in listed))
+        return Add(*(Mul(number, *(known[key] for key in keys)) for number, keys in listed))
     ordered = sorted(known, key=lambda key: _canonical(known[key]))
     rank = {key: n for n, key in enumerate(ordered)}
     constants, products = [], []

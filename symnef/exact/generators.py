@@ -20,11 +20,11 @@ def powers(node: Any) -> list[tuple[Any, Any]]:
         return [(S.NegativeOne, S.Half)]
     if not (node.is_Pow or isinstance(node, exp)):
         return [(node, S.One)]
-    base, exponent = node.as_base_exp()
-    if node.is_Pow and node.exp.is_Rational:
-        base, exponent = node.args
+    parts: Any = node.args if node.is_Pow and node.args[1].is_Rational else node.as_base_exp()
+    base, exponent = parts
+    terms: Any = Add.make_args(exponent if exponent.is_Rational else exponent.expand())
     factors = []
-    for term in Add.make_args(exponent if exponent.is_Rational else exponent.expand()):
+    for term in terms:
         multiple, rest = term.as_coeff_Mul(rational=True)
         if rest is not S.One:
             factors.append((base ** (rest / multiple.q), Integer(multiple.p)))

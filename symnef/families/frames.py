@@ -93,7 +93,8 @@ class Frame:
         """`rows`, as `fmpz_poly` if all the data are integers: sympy wraps those without a copy."""
         P, Q = self.equation(kind, self.y)
         if self.field.is_rational and all(fmpq_poly(c).denom() == 1 for c in (*P, *Q)):
-            return expand(*([fmpq_poly(c).numer() for c in side] for side in (P, Q)), fmpz_poly(1))
+            P, Q = ([fmpq_poly(c).numer() for c in side] for side in (P, Q))
+            return expand(P, Q, fmpz_poly(1))
         return self.rows(kind)
 
     def row(self, kind: Kind, k: int, y: Any = None) -> Any:

@@ -43,10 +43,8 @@ def f_series(order: int) -> Outcome:
     derivative = _polynomial(F.subs(t, 0), v)
     for n, constant in _a_hats(order, "f-series"):
         if derivative != constant:
-            sides = (
-                univariate(side, Symbol("v")) / factorial(n) for side in (derivative, constant)
-            )
-            return refuted({"k": n}, *sides, "the coefficient of t^k")
+            left, right = (univariate(side, Symbol("v")) for side in (derivative, constant))
+            return refuted({"k": n}, left, right, "k! times the coefficient of t^k")
         derivative *= first - step * n
     definition = a_hat(k, v).rewrite(Product)  # (23)
     ratio = definition.function.subs(definition.variables[0], k) / (k + 1)  # of two coefficients

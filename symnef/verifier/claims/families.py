@@ -9,7 +9,7 @@ from symnef.exact.balls import is_positive
 from symnef.families.family import Family
 from symnef.families.frames import Frame
 from symnef.families.general import NEF, Morris
-from symnef.language.settings import Setting
+from symnef.language.settings import Setting, substitute
 from symnef.runtime.errors import SymnefError, UndecidedError
 from symnef.verifier import certificates
 from symnef.verifier.certificates import Step
@@ -19,7 +19,8 @@ from symnef.verifier.results import Outcome, Verdict
 from symnef.verifier.witness import find_witness
 
 # A map that reflects, shrinks and shifts, for the checks that need numbers.
-_A, _B = Rational(-2, 3), S(5)
+_A: Any = Rational(-2, 3)
+_B: Any = S(5)
 
 
 def cumulant_steps(setting: Setting) -> list[Step]:
@@ -66,18 +67,16 @@ def affine(setting: Setting, order: int) -> Outcome:
     ]
     if found := _first_false(setting, steps) or _image_rows(setting, order):
         return found
-    detail = f"V and psi for every map; p_k for x -> {_A * x + _B}"
     if not family.is_quadratic:
-        return Outcome(Verdict.VERIFIED, f"V for every map; p_k for x -> {_A * x + _B}")
-    symbols = sorted(family.free_symbols | mu.free_symbols, key=str)
-    values = find_witness(mu, mu + 1, family, [mu])  # any admissible point
-    if values is None:
+        return Outcome(Verdict.VERIFIED, f"V for every map, p_k for {_A * x + _B}")
+    point = find_witness(mu, mu + 1, family, [mu])  # any admissible one
+    if point is None:
         raise UndecidedError("no admissible values were found to classify the family at")
-    where = ", ".join(f"{symbol} = {values[symbol]}" for symbol in symbols)
-    detail += f"; the classification{' at ' + where if where else ''}"
-    return _classification(family.subs(values), mu.subs(values)) or Outcome(
-        Verdict.VERIFIED, detail
-    )
+    values = {symbol.name: value for symbol, value in point.items()}
+    where = ", ".join(f"{name} = {values[name]}" for name in sorted(values))
+    detail = f"V and psi for every map, p_k for {_A * x + _B}, classified{where and ' at '}{where}"
+    found = _classification(substitute(family, values), substitute(mu, values))
+    return found or Outcome(Verdict.VERIFIED, detail)
 
 
 def _image_rows(setting: Setting, order: int) -> Outcome | None:

@@ -29,7 +29,7 @@ def _closed_form(setting: Setting, kind: Kind) -> Any:
 def _logarithmic_derivative(product: Any) -> Any:
     if product.is_Mul:
         return Add(*map(_logarithmic_derivative, product.args))
-    if isinstance(product, exp):
+    if product.func is exp:
         return product.exp.diff(s)
     if product.is_Pow and not product.exp.has(s):
         return product.exp * _logarithmic_derivative(product.base)

@@ -5,6 +5,7 @@ Each inequality is decided by balls. Where they overlap, as at an equality, the 
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import islice
 from math import factorial, isqrt
 from typing import Any
 
@@ -93,7 +94,7 @@ def c_bound(order: int) -> Outcome:
     if found := _definition(min(order, _DEFINITION_ORDER)):
         return found
     heads, exact_heads = stirling_rows(arb_poly([0, 1]), _HEAD), stirling_rows(fmpz_poly([0, 1]), 3)
-    next(heads), next(exact_heads)
+    heads, exact_heads = islice(heads, 1, None), islice(exact_heads, 1, None)
     inverse_factorials = [1 / arb.fac_ui(l) for l in range(_HEAD)]
     weights = {
         bound: [bound.weight(l) * inverse for l, inverse in enumerate(inverse_factorials)]
@@ -152,9 +153,7 @@ def _sech_rows(order: int, label: str) -> Iterator[tuple[int, fmpq_poly]]:
     """k and tau_k, for k from 1. For this law tau-hat_k = tau_k/k!."""
     frame = HyperbolicSecant(1).frame(0)
     require_room(frame.rows("tau"), order, 8)
-    rows = frame.rows("tau")
-    next(rows)
-    return zip(degrees(order, label, first=1), rows, strict=False)
+    return zip(degrees(order, label, first=1), islice(frame.rows("tau"), 1, None), strict=False)
 
 
 def coefficient_bound(k: int, l: int, log_k: Any) -> Any:
