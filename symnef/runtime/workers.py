@@ -28,6 +28,8 @@ _LONGEST_WAIT = 3600.0
 # How long an executor's workers get to report the order that they reached.
 _GRACE_SECONDS = 1.0
 _TIME_IS_UP = "the time limit was reached"
+# FLINT's working precision is global to a process, so its jobs must not overlap.
+_ONE_THREAD = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -151,11 +153,9 @@ def _until(work: Work, deadline: float) -> Any:
         if time.time() > deadline:
             raise _TimeUp(k)
 
-    if time.time() > deadline:
-        return Lost(_TIME_IS_UP)
     try:
-        with listening(listener):
-            return work()
+        with _ONE_THREAD, listening(listener):
+            return Lost(_TIME_IS_UP) if time.time() > deadline else work()
     except _TimeUp as stop:
         return Lost(_TIME_IS_UP, stop.args[0])
     except SymnefError as error:
