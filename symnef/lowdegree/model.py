@@ -6,6 +6,7 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
+from symnef.lowdegree import norms
 from symnef.lowdegree.files import locate, place, read_tables
 from symnef.lowdegree.priors import Atoms
 from symnef.lowdegree.reading import Reader, check_means, is_list
@@ -92,3 +93,17 @@ class Model(Spiked):
         symbols = ", ".join(sorted(map(str, self.free_symbols)))
         head = f"{self.name}: {self.family}, {self.spiking} spiking"
         return f"<Model {head}, in {symbols}>" if symbols else f"<Model {head}>"
+
+    def norm_by_degree(self, degree: int) -> list[Any]:
+        """The parts of degree 0, ..., `degree` of the squared norm.
+
+        >>> Model.load("clique", subs={"n": 5, "size": 3}).norm_by_degree(3)
+        [1, 9/10, 3/10, 1/10]
+        """
+        return norms.by_degree(self, degree)
+
+    def squared_norm(
+        self, *, degree: int | None = None, entrywise_degree: int | None = None
+    ) -> Any:
+        """The squared norm at a total degree."""
+        return norms.up_to_degree(self, degree)

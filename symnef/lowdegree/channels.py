@@ -1,0 +1,115 @@
+"""What one observation contributes to the norm, given the two spikes x and x'.
+
+With c_k(x) the expectation of p-hat_k under the spike x (Corollary 3.4, Proposition 3.8),
+
+    phi(u; x, x') = sum_k c_k(x) c_k(x') u^k,
+
+and the part of degree d of the squared norm is [u^d] E prod_i phi(u; x_i, x'_i). Under kin
+spiking phi = f(u z z'; v2). Observations that share their phi are of one *kind*.
+"""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from symnef.exact.fields import Field
+from symnef.exact.logarithms import exponential, logarithm
+from symnef.exact.polynomials import Scalar
+from symnef.families.frames import Frame
+from symnef.lowdegree.scalars import common_factor, key, transfer
+from symnef.lowdegree.spiked import Spiked
+
+
+@dataclass(frozen=True)
+class Logs:
+    """log phi of each kind: its coefficients from (scale u)^1 on. Those left off are 0."""
+
+    field: Field
+    rows: Sequence[Sequence[Scalar]]
+    scale: Any
+
+
+class Channel:
+    """Numbers the kinds of observation in a model, with phi cut at `degree` if it is additive.
+
+    With `gaussian`, phi is exp(u z z') whatever the family, which gives the overlap's moments.
+    A p_k of norm 0 is given the weight `null_weight`: the norm is finite if that has no effect.
+    """
+
+    def __init__(
+        self, model: Spiked, degree: int, *, gaussian: bool = False, null_weight: int = 0
+    ) -> None:
+        coefficients, means = model.family.variance_coefficients, dict.fromkeys(model.null_means)
+        self.degree, self.is_kin = degree, model.is_kin or gaussian
+        self.field = field = Field([*coefficients, *means, *model.spikes])
+        self.frames = {mean: Frame.over(field, coefficients, mean) for mean in means}
+        self.v = field.zero if gaussian else self.frames[model.null_means[0]].variance[2]
+        self._is_shift = model.spiking == "additive"
+        self._weights = {
+            mean: self._inverse_norms(frame, null_weight) for mean, frame in self.frames.items()
+        }
+        self._moments: dict[tuple[Any, Any], list[Scalar]] = {}
+        self._kinds: dict[Hashable, int] = {}
+        self._known: dict[tuple[Any, Any, Any], int] = {}
+        self.signatures: list[list[Scalar]] = []
+        """For each kind, z z' under kin spiking, and otherwise the coefficients of phi from u^1."""
+
+    def _inverse_norms(self, frame: Frame, null_weight: int) -> list[Scalar]:
+        norms = islice(frame.squared_norms(), 1, 2 if self.is_kin else self.degree + 1)
+        return [1 / norm if norm else self.field.number(null_weight) for norm in norms]
+
+    def moments(self, mean: Any, x: Any) -> list[Any]:
+        """E p_1, E p_2, ... under the spike x, a scalar or polynomial; if kin, the first alone."""
+        if self.is_kin:
+            return [x if self._is_shift else x - self.frames[mean].mean]
+        return list(islice(self.frames[mean].rows("tau", x), 1, self.degree + 1))
+
+    def signature(self, mean: Any, first: Sequence[Any], second: Sequence[Any]) -> list[Any]:
+        """What fixes phi, from the `moments` of the two spikes."""
+        return [a * b * w for a, b, w in zip(first, second, self._weights[mean], strict=True)]
+
+    def kind(self, mean: Any, x: Any, other: Any) -> int:
+        """The number of the kind of an observation with this null mean and these two spikes."""
+        if (found := self._known.get((mean, x, other))) is None:
+            for spike in (x, other):
+                if (mean, spike) not in self._moments:
+                    self._moments[mean, spike] = self.moments(mean, self.field.convert(spike))
+            signature = self.signature(mean, self._moments[mean, x], self._moments[mean, other])
+            found = self._kinds.setdefault(tuple(map(key, signature)), len(self.signatures))
+            if found == len(self.signatures):
+                self.signatures.append(signature)
+            self._known[mean, x, other] = self._known[mean, other, x] = found
+        return found
+
+    def log_of(self, signature: Sequence[Any], v: Scalar, degree: int) -> list[Any]:
+        """The coefficients of log phi up to `degree`; log f(t; v) = sum v^(j-1) t^j/j."""
+        if not self.is_kin:
+            return logarithm(signature[:degree])
+        (t,), powers = signature, list(signature)
+        while v and len(powers) < degree:
+            powers.append(powers[-1] * t * v)
+        return [power / j for j, power in enumerate(powers[:degree], 1)]
+
+    def logs(self, others: Sequence[Any] = ()) -> Logs:
+        """log phi of the kinds so far. If it has symbols, its field holds `others` too."""
+        rows, scale = self.signatures, self.field.one
+        if self.is_kin:  # phi depends on u z z' alone, so a common factor goes with u
+            scale = common_factor(self.field, [t for (t,) in rows])
+            rows = [[t / scale] for (t,) in rows]
+        field, ((v,), *rows) = transfer(self.field, [[self.v * int(self.is_kin)], *rows], others)
+        logs = [self.log_of(row, v, self.degree) for row in rows]
+        return Logs(field, logs, self.field.factored(scale))
+
+    def cut_values(self) -> list[Scalar]:
+        """phi of each kind at u = 1, cut at the degree: its factor at that entrywise degree."""
+        rows, zero = self.signatures, self.field.zero
+        if self.is_kin:
+            logs = (self.log_of(row, self.v, self.degree) for row in rows)
+            rows = [exponential(L + [zero] * (self.degree - len(L))) for L in logs]
+        return [sum(row, self.field.one) for row in rows]
+
+    @property
+    def has_null_polynomials(self) -> bool:
+        """Whether some p_k up to the degree has norm 0, and may yet have a planted mean."""
+        return not self.is_kin and any(not self.v * j + 1 for j in range(self.degree))

@@ -1,0 +1,158 @@
+"""The squared norm, degree by degree, under a label prior."""
+
+from dataclasses import dataclass
+from itertools import accumulate
+from math import comb, log2
+from operator import mul
+from typing import Any
+
+from flint import fmpq_poly, fmpz
+from sympy import Add, Rational
+
+from symnef.exact.fields import Field
+from symnef.exact.logarithms import exponential
+from symnef.exact.polynomials import Polynomial, Scalar
+from symnef.exact.products import product
+from symnef.exact.sizes import measure
+from symnef.lowdegree import one_count
+from symnef.lowdegree.channels import Channel, Logs
+from symnef.lowdegree.many_counts import ManyCounts
+from symnef.lowdegree.pairs import Pairs, binomial_of
+from symnef.lowdegree.priors import Labels
+from symnef.lowdegree.scalars import RATIONALS, common_factor
+from symnef.lowdegree.statistics import separate
+from symnef.runtime.progress import tracked
+
+_BYTES_PER_TERM, _BYTES_PER_SYMPY_TERM, _BYTES_PER_TABLE = 64, 600, 400
+# Factors of a larger polynomial take long to find, and do not make it readable.
+_MOST_FACTORED_DEGREE = 40
+
+
+@dataclass(frozen=True)
+class Parts:
+    """The part of degree d is series[d] scale^d/divisor, for d up to `degree`."""
+
+    field: Field
+    series: Polynomial
+    divisor: Scalar
+    scale: Any
+    degree: int
+
+    def each(self) -> list[Any]:
+        """The parts, as sympy expressions."""
+        field, inverse = self.field, 1 / self.divisor
+        if field.is_rational and self.scale.is_Rational:
+            scale = field.convert(self.scale)
+            powers = accumulate([scale] * self.degree, mul, initial=inverse)
+            return [field.express(self.series[d] * power) for d, power in enumerate(powers)]
+        return [
+            product([readable(field, self.series[d] * inverse), self.scale**d])
+            for d in tracked(range(self.degree + 1), "parts", self.degree + 1)
+        ]
+
+    def total(self) -> Any:
+        """Their sum."""
+        if self.field.is_rational and self.scale.is_Rational:
+            return self.field.express(self.series(self.field.convert(self.scale)) / self.divisor)
+        return Add(*self.each())
+
+
+def readable(field: Field, value: Scalar) -> Any:
+    """A scalar in factors or, if it is large, with only its monomial factor taken out."""
+    if field.is_rational or value.numerator.total_degree() <= _MOST_FACTORED_DEGREE:
+        return field.factored(value)
+    upper = value.numerator
+    content = upper.term_content() * common_factor(RATIONALS, upper.coeffs())
+    outside = field.element(content) / field.element(value.denominator)
+    return product([field.factored(outside), field.express(field.element(upper / content))])
+
+
+def coefficient_size(logs: Logs, degree: int, copies: int = 1) -> tuple[float, float]:
+    """About the terms and the bits of a coefficient of this degree in exp of such logs."""
+    first = [c for row in logs.rows for c in row[:2] if c]
+    per_degree = [measure(c)[1] / j for row in logs.rows for j, c in enumerate(row, 1)]
+    scale = sum(r.p.bit_length() + r.q.bit_length() for r in logs.scale.atoms(Rational))
+    bits = degree * (max(per_degree, default=0) + scale + log2(degree + 2))
+    if logs.field.is_rational or not first:
+        return 1, bits
+    parts = [part for c in first for part in (c.numerator, c.denominator)]
+    symbols = sum(max(powers) > 0 for powers in zip(*(p.degrees() for p in parts), strict=True))
+    steepest = max(int(part.total_degree()) for part in parts)
+    monomials = len({monomial for part in parts for monomial in part.monoms()})
+    bounds = comb(steepest * degree + symbols, symbols), copies * comb(monomials + degree, degree)
+    return float(min(*bounds, 2**99)), bits
+
+
+def part_bytes(field: Field, terms: float, bits: float) -> float:
+    """The memory that a part takes on FLINT and in sympy, and to print."""
+    return terms * (bits + (_BYTES_PER_TERM if field.is_rational else _BYTES_PER_SYMPY_TERM))
+
+
+class LabelSeries:
+    """E exp(sum_T N_T log phi_T) up to the channel's degree: a plan, its cost and its result."""
+
+    def __init__(self, prior: Labels, mean: Any, channel: Channel) -> None:
+        self.pairs = pairs = Pairs(prior, mean, channel)
+        self.logs, self.degree = channel.logs(pairs.sizes), channel.degree
+        self.field = Field(pairs.sizes) if self.logs.field.is_rational else self.logs.field
+        self.statistics = separate(self.logs, with_base=pairs.has_one_count)
+        self.many = None if pairs.has_one_count else ManyCounts(pairs, self.statistics, self.field)
+
+    def cost(self, degree: int) -> float:
+        """About how many bytes this takes at any degree."""
+        pairs, reach = self.pairs, self.pairs.arity * degree
+        terms, bits = coefficient_size(self.logs, degree)
+        sizes = [measure(self.field.convert(size)) for size in pairs.sizes]
+        moment_bits = reach * (2 * max(height for _, height in sizes) + log2(reach + 2))
+        symbols = len(set().union(*(size.free_symbols for size in pairs.sizes)))
+        moment_terms = float(min((reach + 1) ** symbols, 2**99))
+        moment = moment_terms * (_BYTES_PER_TERM + moment_bits / 8)
+        held, tables = self.statistics.products(degree) + 4 * reach, 0.0
+        if self.many:
+            held = self.statistics.products(degree) * (self.many.vertices(degree) + 2)
+            each = _BYTES_PER_TABLE + 16 * len(pairs.classes) + moment / (reach + 1)
+            tables = 2 * min(self.many.tables(degree), 2**99) * each
+        parts = part_bytes(self.field, terms * moment_terms, bits + moment_bits) * degree / 3
+        return held * moment + tables + parts
+
+    def parts(self) -> Parts:
+        """The parts of the squared norm."""
+        field, degree, statistics = self.field, self.degree, self.statistics
+        if self.many:
+            moments, divisor = self.many.moments(degree)
+        else:
+            moments, divisor = one_count.moments(self.pairs, statistics, field, degree)
+        series = self._combined(moments)
+        if statistics.base:
+            N = binomial_of(field.convert(self.pairs.prior.vertices), self.pairs.arity)
+            base = exponential([N * statistics.base[j] for j in range(1, degree + 1)])
+            series = series.mul_low(field.polynomial([1, *base]), degree + 1)
+        return Parts(field, series, divisor, self.logs.scale, degree)
+
+    def _combined(self, moments: list[Any]) -> Polynomial:
+        """The sum of E[prod S_a^k_a] prod l_a^k_a/k_a!."""
+        field, own, degree, series = (
+            self.field,
+            self.logs.field,
+            self.degree,
+            self.statistics.series,
+        )
+        if field.is_rational and [len(l) for l in series] == [2] and isinstance(moments[0], fmpz):
+            # With l = c u each moment has a degree to itself, and no fraction need be reduced.
+            c = series[0][1]
+            uppers = accumulate([c.p] * degree, mul, initial=fmpz(1))
+            lowers = list(accumulate((c.q * d for d in range(degree, 0, -1)), mul, initial=fmpz(1)))
+            factors = map(mul, uppers, reversed(lowers))
+            return fmpq_poly(list(map(mul, moments, factors)), lowers[-1])
+
+        def step(power: Polynomial, a: int, k: int, _room: int) -> Polynomial:
+            return power.mul_low(series[a], degree + 1) / k
+
+        total = field.polynomial([])
+        powers = self.statistics.walk(own.polynomial([1]), step, degree)
+        for power, moment in tracked(zip(powers, moments, strict=True), "series", len(moments)):
+            if moment:
+                total += (
+                    power if own is field or field.is_rational else field.polynomial(power.coeffs())
+                ) * moment
+        return total

@@ -1,0 +1,119 @@
+"""The squared norm, degree by degree, under a listed prior: one series for each pair of atoms."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import combinations_with_replacement
+from typing import Any
+
+from flint import fmpq_mat, fmpq_mpoly_ctx, fmpq_poly
+from sympy import Add, S
+
+from symnef.exact.fields import Field
+from symnef.exact.logarithms import exponential
+from symnef.exact.polynomials import Scalar
+from symnef.lowdegree.channels import Channel, Logs
+from symnef.lowdegree.graded import Parts, coefficient_size, part_bytes
+from symnef.lowdegree.priors import Atoms
+from symnef.runtime.errors import TooLargeError
+from symnef.runtime.progress import tracked
+
+MAX_PRODUCTS = 5_000_000
+
+# A multiset of kinds, as sorted pairs (kind, how many).
+Tally = tuple[tuple[int, int], ...]
+
+
+def _pairs(prior: Atoms) -> Iterator[tuple[int, int]]:
+    live = [a for a, weight in enumerate(prior.weights) if weight != 0]
+    total = len(live) * (len(live) + 1) // 2
+    return tracked(combinations_with_replacement(live, 2), "pairs of atoms", total)
+
+
+def atom_law(prior: Atoms, means: tuple[Any, ...], channel: Channel) -> dict[Tally, Any]:
+    """The chance of each multiset of kinds, over two independent draws."""
+    if len(prior.atoms) * (len(prior.atoms) + 1) // 2 * len(means) > MAX_PRODUCTS:
+        raise TooLargeError(
+            f"pairs of atoms times coordinates is too large: the limit is {MAX_PRODUCTS}"
+        )
+    chances: dict[Tally, list[Any]] = {}
+    for a, b in _pairs(prior):
+        tally = Counter(map(channel.kind, means, prior.atoms[a], prior.atoms[b]))
+        chance = prior.weights[a] * prior.weights[b] * (1 + (a != b))
+        chances.setdefault(tuple(sorted(tally.items())), []).append(chance)
+    return {tally: Add(*terms) for tally, terms in chances.items()}
+
+
+class AtomSeries:
+    """E exp(sum_i log phi_i) up to the channel's degree: a plan, its cost and its result."""
+
+    def __init__(self, prior: Atoms, means: tuple[Any, ...], channel: Channel) -> None:
+        self.prior, self.means, self.channel, self.degree = prior, means, channel, channel.degree
+        self.by_matrices = channel.field.is_rational and 2 * len(prior.atoms) > self.degree
+        if self.by_matrices:  # a sample of the kinds is enough for the cost
+            for mean, x in zip(means, prior.atoms[0], strict=True):
+                channel.kind(mean, x, x)
+        self.law = {} if self.by_matrices else atom_law(prior, means, channel)
+        self.logs: Logs = channel.logs(prior.weights)
+        self.field = Field(prior.weights) if self.logs.field.is_rational else self.logs.field
+
+    def cost(self, degree: int) -> float:
+        """About how many bytes this takes at any degree."""
+        atoms, size = len(self.prior.atoms), len(self.means)
+        terms, bits = coefficient_size(self.logs, degree, atoms**2)
+        logs = (2 * atoms**2 + 4 * atoms * size) if self.by_matrices else len(self.logs.rows)
+        each = part_bytes(self.logs.field, 1, bits / 8)
+        return (logs * each + part_bytes(self.field, terms, bits)) * degree
+
+    def _separated(self, mean: Any) -> list[list[tuple[fmpq_poly, fmpq_poly]]]:
+        """For each j, pairs (g, h) with [u^j] log phi = sum g(x) h(x')."""
+        channel, x = self.channel, fmpq_poly([0, 1])
+        ring = fmpq_mpoly_ctx.get(("x", 2), "lex")
+        if channel.is_kin:
+            (offset,) = channel.moments(mean, x)
+            logs = channel.log_of(channel.signature(mean, [1], [1]), channel.v, self.degree)
+            return [[(offset**j, offset**j * L)] for j, L in enumerate(logs, 1)]
+        signature = channel.signature(mean, *(channel.moments(mean, g) for g in ring.gens()))
+        separated = []
+        for j, L in enumerate(channel.log_of(signature, channel.v, self.degree), 1):
+            rows = [[L[p, q] for q in range(j + 1)] for p in range(1, j + 1)]
+            separated.append([(x**p, fmpq_poly(row)) for p, row in enumerate(rows, 1)])
+        return separated
+
+    def _by_matrices(self) -> Iterator[tuple[Any, list[Scalar]]]:
+        """A sum over coordinates of g(x) h(x') is a product of two matrices."""
+        prior, convert = self.prior, self.channel.field.convert
+        atoms = [list(map(convert, atom)) for atom in prior.atoms]
+        separated = {mean: self._separated(mean) for mean in set(self.means)}
+        sums = []
+        for terms in zip(*(separated[mean] for mean in self.means), strict=True):
+            left, right = (
+                fmpq_mat(
+                    [
+                        [f[side](x) for x, fs in zip(atom, terms, strict=True) for f in fs]
+                        for atom in atoms
+                    ]
+                )
+                for side in (0, 1)
+            )
+            sums.append(left * right.transpose())
+        weights = list(map(self.field.convert, prior.weights))
+        for a, b in _pairs(prior):
+            yield weights[a] * weights[b] * (1 + (a != b)), [matrix[a, b] for matrix in sums]
+
+    def _by_kinds(self) -> Iterator[tuple[Any, list[Scalar]]]:
+        rows = self.logs.rows
+        for tally, chance in tracked(self.law.items(), "series", len(self.law)):
+            logs = [sum(rows[T][j] * N for T, N in tally) for j in range(len(rows[0]))]
+            yield self.field.convert(chance), logs
+
+    def parts(self) -> Parts:
+        """The parts of the squared norm."""
+        field, zero = self.field, self.logs.field.zero
+        terms: Iterable[Any] = self._by_matrices() if self.by_matrices else self._by_kinds()
+        total = field.polynomial([])
+        for chance, logs in terms:
+            series = exponential(logs + [zero] * (self.degree - len(logs)))
+            total += field.polynomial([1, *series]) * chance
+        return Parts(
+            field, total, field.one, S.One if self.by_matrices else self.logs.scale, self.degree
+        )

@@ -1,0 +1,67 @@
+"""What the engine does with scalars of any `Field`: keys, common factors, smaller fields."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from functools import reduce
+from itertools import accumulate
+from operator import mul
+from typing import Any
+
+from flint import fmpq
+
+from symnef.exact.fields import Field
+from symnef.exact.polynomials import Scalar
+from symnef.exact.quotients import Quotient
+
+# A numerator or denominator: an `fmpz`, or an `fmpq_mpoly` where the field has generators.
+Whole = Any
+
+RATIONALS = Field()
+
+
+def key(value: Scalar) -> Hashable:
+    """Something to hash that is equal only for equal scalars."""
+    if isinstance(value, fmpq):
+        return value.p, value.q
+    return tuple((e, c.p, c.q) for e, c in value.numerator.terms()), str(value.denominator)
+
+
+def from_whole(field: Field, value: Whole) -> Scalar:
+    """A numerator or denominator as a scalar."""
+    return fmpq(value) if field.is_rational else field.element(value)
+
+
+def common_denominator(values: Iterable[Scalar]) -> Whole:
+    """The least common denominator of one or more scalars."""
+    return reduce(lambda a, b: a * (b // a.gcd(b)), (value.denominator for value in values))
+
+
+def common_factor(field: Field, values: Sequence[Scalar]) -> Scalar:
+    """The scalar by which the values, divided, are whole and coprime; 1 if all are 0."""
+    if not any(values):
+        return field.one
+    upper = reduce(lambda a, b: a.gcd(b), (value.numerator for value in values if value))
+    lower = common_denominator(values)
+    return fmpq(upper, lower) if field.is_rational else Quotient.cancelled(field, upper, lower)
+
+
+def running_products(field: Field, ratios: Sequence[Scalar]) -> tuple[list[Whole], Whole]:
+    """1, r_0, r_0 r_1, ... as numerators over one denominator."""
+    one = field.one.numerator
+    uppers = accumulate((r.numerator for r in ratios), mul, initial=one)
+    lowers = list(accumulate((r.denominator for r in reversed(ratios)), mul, initial=one))
+    return list(map(mul, uppers, reversed(lowers))), lowers[-1]
+
+
+def transfer(
+    field: Field, rows: Sequence[Sequence[Scalar]], others: Sequence[Any] = ()
+) -> tuple[Field, Sequence[Sequence[Scalar]]]:
+    """The rows in the field that they generate, in which roots that have paired up are gone.
+
+    Unless it is the rationals, that field holds the expressions `others` too.
+    """
+    if field.is_rational:
+        return field, rows
+    expressed = [list(map(field.express, row)) for row in rows]
+    generating = [x for row in expressed for x in row if not x.is_Rational]
+    field = Field([*generating, *others] if generating else [])
+    return field, [list(map(field.convert, row)) for row in expressed]
