@@ -66,6 +66,9 @@ def chunks(
     `label` is its key for `\\ref`.
     """
     format = choose_format(format, standalone=standalone, caption=caption, label=label)
+    if format in sheet.layouts:
+        columns, rows = sheet.layouts[format]
+        sheet = replace(sheet, columns=columns, rows=rows, is_values=False)
     if caption is not None:
         payload = sheet.payload
         if isinstance(payload, dict):

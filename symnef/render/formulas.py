@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cache
 from math import isfinite
 from typing import Any
 
 from flint import fmpq, fmpz
-from sympy import Float, S
+from sympy import Float, S, sqrt
 
+from symnef.exact.expressions import rational
 from symnef.exact.quotients import Quotient
 from symnef.render.notation import Notation, Plain
 from symnef.render.scalars import ScalarPrinter
-from symnef.render.sheet import Cell, parts
+from symnef.render.sheet import Cell, called, parts
 
 
 class Formula(ABC):
@@ -51,13 +53,33 @@ class Digits(Formula):
 
     text: str
 
+    def __bool__(self) -> bool:
+        return self.text != "0"
+
     def write(self, notation: Notation) -> str:
         return notation.decimal(self.text)
 
 
 @dataclass(frozen=True)
+class Difference(Formula):
+    """A symbol less an expression, in that order.
+
+    >>> from sympy import symbols
+    >>> plain(Difference(*symbols("y mu")))
+    'y - mu'
+    """
+
+    symbol: Any
+    subtracted: Any
+
+    def write(self, notation: Notation) -> str:
+        terms = [self.symbol, *(-term for term in self.subtracted.as_ordered_terms())]
+        return notation.sum([notation.expression(term) for term in terms])
+
+
+@dataclass(frozen=True)
 class Powers(Formula):
-    """A polynomial by falling powers of `base`, from FLINT scalars with the lowest power first.
+    """A polynomial by falling powers of `base`, from FLINT scalars or `Digits`, lowest first.
 
     >>> from sympy import Symbol
     >>> plain(Powers([fmpq(-1, 2), fmpq(0), fmpq(3)], Symbol("y") - 1))
@@ -67,20 +89,72 @@ class Powers(Formula):
     coefficients: Sequence[Any]
     base: Cell
 
+    def terms(self, notation: Notation) -> list[str]:
+        """The terms that are not 0, highest power first."""
+        printer, base = _scalar_printer(notation), self.base
+        inner = None if getattr(base, "is_Symbol", False) else written(base, notation)
+
+        def power(n: int) -> str:
+            return notation.factor(base, n) if inner is None else notation.bracket(inner, n)
+
+        def term(coefficient: Any, n: int) -> str:
+            if not isinstance(coefficient, Digits):
+                return printer.term(coefficient, power(n) if n else "")
+            return notation.product([coefficient.write(notation), *([power(n)] if n else [])])
+
+        present = [(c, n) for n, c in enumerate(self.coefficients) if c]
+        if len(present) == 1 and present[0][1] == 0:
+            return [written(present[0][0], notation)]
+        return [term(*pair) for pair in reversed(present)]
+
     def write(self, notation: Notation) -> str:
-        printer = _scalar_printer(notation)
-        inner = written(self.base, notation)
-        terms = []
-        for n in reversed(range(len(self.coefficients))):
-            if coefficient := self.coefficients[n]:
-                if not n:
-                    power = ""
-                elif getattr(self.base, "is_Symbol", False):
-                    power = notation.factor(self.base, n)
-                else:
-                    power = notation.bracket(inner, n)
-                terms.append(printer.term(coefficient, power))
-        return notation.sum(terms)
+        return notation.sum(self.terms(notation))
+
+
+@dataclass(frozen=True)
+class OverRoot(Formula):
+    """`value` divided by `scale` and by the square root of `radicand`.
+
+    All are FLINT scalars, but `value` may be `Powers`.
+
+    >>> plain(OverRoot(fmpq(-3), fmpq(4), fmpq(6)))
+    '-3/(4*sqrt(6))'
+    """
+
+    value: Any
+    scale: Any
+    radicand: Any
+
+    def write(self, notation: Notation) -> str:
+        printer, value = _scalar_printer(notation), self.value
+        if isinstance(value, Quotient) and value.field.has_radicals:
+            return notation.expression(expressed(self))  # sympy merges the roots
+        root = "" if self.radicand == 1 else printer.root(self.radicand)
+        if not isinstance(value, Powers):
+            return printer.term(value / self.scale, under=root)
+        terms = value.terms(notation)
+        inner = notation.sum(terms)
+        if not root and self.scale == 1:
+            return inner
+        is_simple = len(terms) == 1 and value.coefficients[-1] == 1 and len(value.coefficients) > 1
+        return printer.term(1 / self.scale, inner if is_simple else notation.bracket(inner), root)
+
+
+@dataclass(frozen=True)
+class Listing(Formula):
+    """Values with commas between them, perhaps in a pair of brackets.
+
+    >>> plain(Listing([1, fmpq(1, 2)], "{}"))
+    '{1, 1/2}'
+    """
+
+    values: Sequence[Any]
+    brackets: str = ""
+
+    def write(self, notation: Notation) -> str:
+        inner = notation.listing([written(value, notation) for value in self.values])
+        ends = [notation.choose(end, "\\" * (end in "{}") + end) for end in self.brackets]
+        return inner.join(ends) if ends else inner
 
 
 PLAIN, STRICT = Plain(), Plain(strict=True)
@@ -93,7 +167,7 @@ def written(value: Any, notation: Notation) -> str:
     if isinstance(value, Formula):
         return value.write(notation)
     if isinstance(value, (int, fmpz, fmpq, Quotient)):
-        return _scalar_printer(notation).term(value)
+        return _scalar_printer(notation).alone(value)
     if isinstance(value, float):
         if isfinite(value):
             return notation.decimal(repr(float(value)))
@@ -114,3 +188,23 @@ def plain(cell: Cell, strict: bool = False) -> str:
     """
     notation = STRICT if strict else PLAIN
     return "".join(p if isinstance(p, str) else written(p, notation) for p in parts(cell))
+
+
+def expressed(value: Any) -> Any:
+    """A payload with lists for its iterators, and sympy objects for its mathematics.
+
+    >>> expressed({"k": 2, "values": lambda: iter([fmpq(1, 2), OverRoot(1, fmpq(1), fmpq(2))])})
+    {'k': 2, 'values': [1/2, sqrt(2)/2]}
+    """
+    value = called(value)
+    if isinstance(value, Mapping):
+        return {key: expressed(item) for key, item in value.items()}
+    if isinstance(value, (list, tuple, Iterator)):
+        return [expressed(item) for item in value]
+    if isinstance(value, OverRoot):
+        return expressed(value.value / value.scale) / sqrt(expressed(value.radicand))
+    if isinstance(value, Digits):
+        return Float(value.text, len(Decimal(value.text).as_tuple().digits))
+    if isinstance(value, Quotient):
+        return value.field.factored(value)
+    return rational(value) if isinstance(value, (fmpz, fmpq)) else value

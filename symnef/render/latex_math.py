@@ -12,7 +12,7 @@ from functools import lru_cache
 from math import inf
 from typing import Any
 
-from sympy import Function, Mul, S, exp
+from sympy import Function, Mul, Pow, S, exp
 from sympy.printing.latex import LatexPrinter
 
 from symnef.render.latex_text import escaped, symbol_name, width
@@ -21,6 +21,8 @@ from symnef.render.notation import Notation, Plain, digits_of, signed_join
 BREAK = "\\allowbreak\n"
 
 _DIGIT_GROUP = 10
+# Stands for a power whose exponent is too wide to be raised.
+_POWER_SIGN = r"\mathbin{\hat{}}"
 
 
 class Latex(Notation):
@@ -52,6 +54,11 @@ class Latex(Notation):
         tall = r"\frac" in inner
         text = rf"\Bigl({inner}\Bigr)" if tall else f"({inner})"
         return text if exponent == 1 else f"{text}^{{{exponent}}}"
+
+    def root(self, inner: str) -> str:
+        if self._fits(inner):
+            return rf"\sqrt{{{_whole(inner)}}}"
+        return f"{self.bracket(inner)}^{{1/2}}"
 
     def product(self, factors: Sequence[str]) -> str:
         pieces = [factors[0]]
@@ -85,6 +92,9 @@ class Latex(Notation):
     def sum(self, terms: Sequence[str]) -> str:
         return signed_join(terms, f"{self._line}+ ", f"{self._line}- ")
 
+    def listing(self, items: Sequence[str]) -> str:
+        return f",\\ {self._break}".join(items)
+
     def choose(self, text: str, latex: str) -> str:
         return latex
 
@@ -93,7 +103,8 @@ class Latex(Notation):
             text = self._leaf(expression)
             if exponent == 1:
                 return text
-            return self.bracket(text, exponent) if "^" in text else f"{text}^{{{exponent}}}"
+            base, squared, _ = text.partition("^{2}")
+            return f"{base}^{{{2 * exponent if squared else exponent}}}"
         text = self.expression(expression)
         if exponent == 1 and (expression.is_Function or expression.is_Pow or expression.is_Atom):
             return text
@@ -119,7 +130,11 @@ class Latex(Notation):
             if exponent.is_Integer and 0 < abs(exponent.p) < 2**64 and not base.is_Number:
                 side.append(self.factor(base, abs(exponent.p)))
             elif factor.is_Pow:
-                side.append(self._leaf(base**-exponent if side is lower else factor))
+                side.append(
+                    self._leaf(
+                        Pow(base, abs(exponent), evaluate=False) if side is lower else factor
+                    )
+                )
             else:
                 side.append(self.bracket(self.expression(factor)))
         return ("-" if number.p < 0 else "") + self.fraction(upper, lower)
@@ -138,9 +153,9 @@ class Latex(Notation):
             above = above or self._printer.doprint(exponent)
             if width(above) < self.room / 2:
                 return f"{base}^{{{above}}}"
-            return rf"{base}\mathbin{{\hat{{}}}}{self.bracket(self.expression(exponent))}"
+            return base + _POWER_SIGN + self.bracket(self.expression(exponent))
         if isinstance(node, Function) and all(getattr(a, "is_scalar", False) for a in node.args):
-            arguments = f",{BREAK}".join(map(self.expression, node.args))
+            arguments = self.listing([self.expression(argument) for argument in node.args])
             return rf"\operatorname{{{escaped(type(node).__name__)}}}{self.bracket(arguments)}"
         return self._as_text(Plain().expression(node))
 
@@ -162,7 +177,11 @@ def _whole(latex: str) -> str:
 
 def _bare(factors: Sequence[str], product: str) -> str:
     """The product without the brackets of a lone sum, which a fraction's line replaces."""
-    return product[1:-1] if len(factors) == 1 and product[0] + product[-1] == "()" else product
+    if len(factors) == 1 and _POWER_SIGN not in product:
+        for left, right in (("(", ")"), (r"\Bigl(", r"\Bigr)")):
+            if product.startswith(left) and product.endswith(right):
+                return product[len(left) : -len(right)]
+    return product
 
 
 class _Printer(LatexPrinter):
@@ -174,3 +193,6 @@ class _Printer(LatexPrinter):
 
     def _print_Symbol(self, expr: Any, style: str = "plain") -> str:
         return symbol_name(expr.name)
+
+
+UNBROKEN = Latex()

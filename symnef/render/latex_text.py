@@ -118,8 +118,10 @@ def symbol_name(name: str) -> str:
     r"""A symbol's name for math mode.
 
     >>> print(*map(symbol_name, ["lamda", "v0", "sigma2", "size", "x_max"]))
-    \lambda v_{0} \sigma_{2} \mathit{size} x_{\mathit{max}}
+    \lambda v_{0} \sigma^{2} \mathit{size} x_{\mathit{max}}
     """
+    if name == "sigma2":
+        return r"\sigma^{2}"
     if split := re.fullmatch(r"([A-Za-z]+)(?:_([A-Za-z]+)|_?([0-9]+))", name):
         return f"{symbol_name(split[1])}_{{{split[3] or symbol_name(split[2])}}}"
     if greek := _greek(name):

@@ -46,6 +46,10 @@ class Notation(ABC):
         """A sum in brackets, to a positive power."""
 
     @abstractmethod
+    def root(self, inner: str) -> str:
+        """A square root, fit to stand in a product."""
+
+    @abstractmethod
     def product(self, factors: Sequence[str]) -> str:
         """One or more factors, the number first."""
 
@@ -56,6 +60,10 @@ class Notation(ABC):
     @abstractmethod
     def sum(self, terms: Sequence[str]) -> str:
         """The terms added up; 0 if there are none."""
+
+    @abstractmethod
+    def listing(self, items: Sequence[str]) -> str:
+        """The items with commas between them."""
 
     @abstractmethod
     def choose(self, text: str, latex: str) -> str:
@@ -74,9 +82,8 @@ class Plain(Notation):
 
     def factor(self, expression: Any, exponent: int) -> str:
         text = self.expression(expression)
-        if not (expression.is_Atom or expression.is_Function or text.startswith("sqrt(")) or (
-            expression.is_Mul or expression.is_Add
-        ):
+        is_root = expression.is_Pow and expression.exp is sympy.S.Half
+        if not (expression.is_Atom or expression.is_Function or is_root):
             return self.bracket(text, exponent)
         return text if exponent == 1 else f"{text}**{exponent}"
 
@@ -88,6 +95,9 @@ class Plain(Notation):
 
     def bracket(self, inner: str, exponent: int = 1) -> str:
         return f"({inner})" if exponent == 1 else f"({inner})**{exponent}"
+
+    def root(self, inner: str) -> str:
+        return f"sqrt({inner})"
 
     def product(self, factors: Sequence[str]) -> str:
         return "*".join(factors)
@@ -103,6 +113,9 @@ class Plain(Notation):
             starts = range(0, len(terms), _GROUP)
             return self.sum([f"({self.sum(terms[n : n + _GROUP])})" for n in starts])
         return signed_join(terms, " + ", " - ")
+
+    def listing(self, items: Sequence[str]) -> str:
+        return ", ".join(items)
 
     def choose(self, text: str, latex: str) -> str:
         return text

@@ -2,54 +2,107 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
-from flint import fmpq, fmpq_mpoly
+from flint import fmpq_mpoly
 
+from symnef.exact.fields import Field
 from symnef.exact.quotients import Quotient
-from symnef.render.notation import Notation
+from symnef.render.notation import Notation, digits_of
+
+# A term as FLINT prints it, such as "- 12*x0^2*x1": its sign, integer and monomial.
+_TERM = re.compile(r"(?=[-+0-9x])([-+]?) ?([0-9]*)\*?([^ ]*)")
+_POWER = re.compile(r"x([0-9]+)\^?([0-9]*)")
+_REMEMBERED = 2**16
 
 
 class ScalarPrinter:
-    """Writes scalars in one notation, and remembers the monomials of the last field."""
+    """Writes scalars in one notation. It remembers the monomials of the field that it last met."""
 
     def __init__(self, notation: Notation) -> None:
         self._notation = notation
+        self._field: Any = None
+        self._monomials: dict[str, str] = {}
+        self._last_root: tuple[Any, str] = (None, "")
 
-    def term(self, value: Any, after: str = "") -> str:
-        """The scalar, factored, times the factor `after`."""
-        upper: list[str] = []
-        lower: list[str] = []
-        if isinstance(value, Quotient):
-            generators = value.field.generators
-            above, upper = self._factors(value.numerator, generators)
-            below, lower = self._factors(value.denominator, generators)
-            value = above / below
-        return self._signed(fmpq(value), upper, lower, after)
+    def term(self, value: Any, after: str = "", under: str = "") -> str:
+        """The scalar, factored, times the factor `after` and divided by the factor `under`."""
+        return self._join(*self._split(value), after, under) if value else "0"
 
-    def _signed(self, number: fmpq, upper: list[str], lower: list[str], after: str = "") -> str:
-        p, _, q = str(number).partition("/")
-        sign, p = ("-", p[1:]) if p[0] == "-" else ("", p)
-        if p != "1":
-            upper = [self._notation.integer(p), *upper]
-        if q:
-            lower = [self._notation.integer(q), *lower]
-        return sign + self._notation.fraction(upper, lower, after)
+    def alone(self, value: Any) -> str:
+        """The same where nothing stands beside it, so that a lone sum needs no brackets."""
+        if not value:
+            return "0"
+        number, upper, lower = self._split(value)
+        for place, (factor, n) in enumerate(upper):
+            if number < 0 and n % 2 and len(factor) == 2 and factor.coeffs()[1] < 0:
+                number, upper[place] = -number, (-factor, n)  # 1 - mu, not -(mu - 1)
+        if abs(number) == 1 and not lower and len(upper) == 1 and upper[0][1] == 1:
+            return self._sum(upper[0][0] * number)
+        return self._join(number, upper, lower, "", "")
 
-    def _factors(self, polynomial: fmpq_mpoly, generators: list[Any]) -> tuple[fmpq, list[str]]:
-        content, irreducibles = polynomial.factor()
-        factors = []
-        for factor, n in sorted(irreducibles, key=lambda pair: (len(pair[0]), str(pair[0]))):
+    def root(self, radicand: Any) -> str:
+        """The square root of a scalar. A row's coefficients all ask for the same one."""
+        last = self._last_root
+        if last[0] is not radicand:
+            last = self._last_root = radicand, self._notation.root(self.alone(radicand))
+        return last[1]
+
+    def _split(self, value: Any) -> tuple[Any, list[Any], list[Any]]:
+        """A rational, and the irreducible factors above and below the line with their powers."""
+        if not isinstance(value, Quotient):
+            return value, [], []
+        self._enter(value.field)
+        (above, upper), (below, lower) = value.numerator.factor(), value.denominator.factor()
+        return above / below, upper, lower
+
+    def _enter(self, field: Field) -> None:
+        if field is not self._field or len(self._monomials) > _REMEMBERED:
+            self._field, self._monomials = field, {}
+
+    def _join(self, number: Any, upper: Any, lower: Any, after: str, under: str) -> str:
+        top = self._product(abs(number.numerator), upper)
+        bottom = self._product(number.denominator, lower)
+        fraction = self._notation.fraction(top, [*bottom, under] if under else bottom, after)
+        return f"-{fraction}" if number < 0 else fraction
+
+    def _product(self, integer: Any, factors: list[tuple[fmpq_mpoly, int]]) -> list[str]:
+        written = [] if integer == 1 else [self._notation.integer(digits_of(integer))]
+        for factor, n in sorted(factors, key=_simplest_first):
             if len(factor) == 1:
-                factors.append(self._notation.factor(generators[factor.degrees().index(1)], n))
+                generator = self._field.generators[factor.degrees().index(1)]
+                written.append(self._notation.factor(generator, n))
             else:
-                terms = [
-                    self._signed(c, self._monomial(exponents, generators), [])
-                    for exponents, c in factor.terms()
-                ]
-                factors.append(self._notation.bracket(self._notation.sum(terms), n))
-        return content, factors
+                written.append(self._notation.bracket(self._sum(factor), n))
+        return written
 
-    def _monomial(self, exponents: Any, generators: list[Any]) -> list[str]:
-        pairs = zip(generators, exponents, strict=True)
-        return [self._notation.factor(generator, int(n)) for generator, n in pairs if n]
+    def _sum(self, polynomial: fmpq_mpoly) -> str:
+        """A polynomial with integer coefficients. FLINT prints faster than it lists terms."""
+        notation, known, terms = self._notation, self._monomials, []
+        for sign, digits, key in _TERM.findall(str(polynomial)):
+            if (term := known.get(key)) is None:
+                term = known[key] = self._monomial(key)
+            if digits:
+                digits = notation.integer(digits)
+                term = notation.product((digits, term)) if term else digits
+            terms.append("-" + term if sign == "-" else term)
+        if len(terms) == 2 and terms[0][0] == "-" and terms[1][0] != "-":
+            terms.reverse()
+        return notation.sum(terms)
+
+    def _monomial(self, key: str) -> str:
+        factors = [
+            self._notation.factor(self._field.generators[int(place)], int(n or 1))
+            for place, n in _POWER.findall(key)
+        ]
+        return self._notation.product(factors) if factors else ""
+
+
+def _simplest_first(power: tuple[fmpq_mpoly, int]) -> Any:
+    """An order that does not depend on how FLINT found the factors: m, mu, m + 1, m + 2, m + mu."""
+    factor = power[0]
+    if len(factor) > 4:
+        return len(factor), str(factor)
+    degrees = [-degree for degree in factor.degrees()]
+    return len(factor), -sum(degrees), degrees, [abs(c) for c in factor.coeffs()], str(factor)

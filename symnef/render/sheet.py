@@ -15,6 +15,8 @@ A text may have several lines. A note that has is kept line for line, in a fixed
 The payload is what JSON shows, in any shape. There a str, int, float, bool or None is itself, and
 all mathematics is a string that `sympy.sympify` reads back. Lists may be iterators.
 
+A format that is better served by another arrangement finds it in `layouts`, under its name.
+
 Rows, notes and any part of the payload may be given as a function of no arguments. It is called
 when a writer gets there, so nothing is computed for a format that was not asked for, and the rows
 of a generator function stream to the file. Refuse bad input before that, when the sheet is made.
@@ -22,8 +24,10 @@ of a generator function stream to the file. Refuse bad input before that, when t
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from types import FunctionType, MethodType
 from typing import Any, Literal, TypeAlias, TypeVar
 
 from symnef.render.formats import chunks
@@ -48,6 +52,10 @@ class Column:
     align: Literal["left", "right"] = "left"
     wrap: int | None = None
     widest: Cell = None
+
+
+Rows: TypeAlias = Deferred[Iterable[Sequence[Cell]]]
+Layout: TypeAlias = tuple[Sequence[Column], Rows]
 
 
 @dataclass(frozen=True)
@@ -78,11 +86,12 @@ class Sheet:
     """
 
     columns: Sequence[Column]
-    rows: Deferred[Iterable[Sequence[Cell]]]
+    rows: Rows
     payload: Any
     caption: Cell = None
     notes: Deferred[Iterable[Cell]] = ()
     is_values: bool = False
+    layouts: Mapping[str, Layout] = field(default_factory=dict)
 
     @classmethod
     def of_values(
@@ -107,7 +116,7 @@ class Sheet:
 
     def each_row(self) -> Iterator[Sequence[Cell]]:
         """The rows, computed as they are asked for."""
-        return iter(self.rows() if callable(self.rows) else self.rows)
+        return iter(called(self.rows))
 
     def each_equation(self) -> Iterator[Cell]:
         """The rows of `of_values`, each as one cell."""
@@ -116,7 +125,12 @@ class Sheet:
 
     def each_note(self) -> Iterator[Cell]:
         """The notes. Writers ask for them after the last row."""
-        return iter(self.notes() if callable(self.notes) else self.notes)
+        return iter(called(self.notes))
+
+
+def called(value: Any) -> Any:
+    """What a function of no arguments stands for. Some sympy objects are callable, and are not."""
+    return value() if isinstance(value, (FunctionType, MethodType, partial)) else value
 
 
 def parts(cell: Cell) -> Iterator[Any]:

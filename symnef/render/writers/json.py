@@ -1,15 +1,13 @@
 """The sheet's payload as JSON, with one row on each line."""
 
 from collections.abc import Iterator, Mapping
-from functools import partial
 from json import dumps
 from math import isfinite
-from types import FunctionType, MethodType
 from typing import Any
 
 from symnef.render.formulas import plain
 from symnef.render.notation import digits_of
-from symnef.render.sheet import Sheet
+from symnef.render.sheet import Sheet, called
 
 # The outermost object and the lists in it spread over lines.
 _SPREAD_LEVELS = 2
@@ -21,8 +19,7 @@ def write(sheet: Sheet) -> Iterator[str]:
 
 
 def _encode(value: Any, level: int) -> Iterator[str]:
-    if isinstance(value, (FunctionType, MethodType, partial)):
-        value = value()
+    value = called(value)
     if isinstance(value, Mapping):
         members = ((f"{dumps(plain(key))}: ", item) for key, item in value.items())
         yield from _members("{}", members, level)

@@ -12,7 +12,7 @@ from functools import cache
 from itertools import chain, zip_longest
 
 from symnef.render.formulas import plain, written
-from symnef.render.latex_math import Latex
+from symnef.render.latex_math import UNBROKEN, Latex
 from symnef.render.latex_text import breakable, characters, width
 from symnef.render.sheet import Cell, Column, Sheet, parts, sample
 
@@ -67,7 +67,7 @@ def _table(sheet: Sheet, label: str | None) -> Iterator[str]:
     columns, rows = sheet.columns, sheet.each_row()
     if sheet.is_values:
         columns, rows = [Column(None)], ([equation] for equation in sheet.each_equation())
-    lines = ((row, [_latex(cell, _notation()) for cell in row]) for row in rows)
+    lines = ((row, [_latex(cell, UNBROKEN) for cell in row]) for row in rows)
     first, is_all = sample(lines, lambda pair: 10 * sum(map(len, pair[1])))
     places = _places(columns, [latex for _, latex in first], is_all)
 
@@ -96,7 +96,7 @@ def _places(columns: Sequence[Column], rows: list[list[str]], is_all: bool) -> l
     """Narrow columns get the width that they need, and the others share what is left."""
     needs = []
     for n, column in enumerate(columns):
-        known = [_latex(cell, _notation()) for cell in (column.title, column.widest)]
+        known = [_latex(cell, UNBROKEN) for cell in (column.title, column.widest)]
         need = max(map(_width, [*known, *(row[n] for row in rows)]))
         needs.append(need if is_all or column.widest is not None else max(need, _LINE))
     free = _LINE - _GAP * (len(columns) - 1)
@@ -136,7 +136,7 @@ def _row(cells: Sequence[Cell], places: Sequence[_Place]) -> str:
 def _pieces(cell: Cell, place: _Place) -> list[str]:
     """The cell, cut into pieces that each fill a few lines."""
     if not place.start:
-        return [_protected(_latex(cell, _notation()).replace("\n", " "))]
+        return [_protected(_latex(cell, UNBROKEN).replace("\n", " "))]
     notation = _notation(max(int(0.7 * place.room), 2))
     most = int(_LINES_IN_A_ROW * place.room * 2.5)
     pieces = [""]

@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterable, Iterator
 
 from symnef.render.formulas import plain, written
-from symnef.render.latex_math import Latex
+from symnef.render.latex_math import UNBROKEN
 from symnef.render.sheet import Cell, Sheet, parts
 
-_LATEX = Latex()
 _MARKUP = re.compile(r"[\\`*_\[\]<>|$&~]")
 _BLOCK_START = re.compile(r"^\s*(\d*)([-+#=]|(?<=\d)[.)](?= |$))")
 
@@ -46,5 +45,5 @@ def _text(text: str) -> str:
 
 
 def _mathematics(value: Cell) -> str:
-    latex = written(value, _LATEX).replace(r"\|", r"\Vert ").replace("|", r"\vert ").strip()
+    latex = written(value, UNBROKEN).replace(r"\|", r"\Vert ").replace("|", r"\vert ").strip()
     return latex if latex.replace(".", "", 1).isdigit() else f"${latex}$"

@@ -1,0 +1,32 @@
+"""A sheet's columns and rows as one formula, for displays that know only LaTeX's math mode."""
+
+import re
+
+from symnef.render.formulas import written
+from symnef.render.latex_math import UNBROKEN
+from symnef.render.sheet import Cell, Sheet, parts
+
+
+def array(sheet: Sheet) -> str:
+    r"""An `array` environment that MathJax and KaTeX read.
+
+    >>> from symnef.render.sheet import Column
+    >>> array(Sheet([Column("k", "right")], [[1], [2]], None))
+    '\\begin{array}{r} \\text{k} \\\\ \\hline 1 \\\\[1ex] 2 \\end{array}'
+    """
+    alignment = "".join(column.align[0] for column in sheet.columns)
+    head = " & ".join(_cell(column.title) for column in sheet.columns)
+    body = r" \\[1ex] ".join(" & ".join(map(_cell, row)) for row in sheet.each_row())
+    return rf"\begin{{array}}{{{alignment}}} {head} \\ \hline {body} \end{{array}}"
+
+
+def _cell(cell: Cell) -> str:
+    return "".join(_text(p) if isinstance(p, str) else written(p, UNBROKEN) for p in parts(cell))
+
+
+def _text(text: str) -> str:
+    # These displays know no escapes inside \text, so special characters stand outside it.
+    pieces = re.findall(r"[#$%&_{}\\^~]|[^#$%&_{}\\^~]+", text)
+    special = {"\\": r"\backslash ", "^": r"\hat{\ }", "~": r"\sim "}
+    special |= {character: "\\" + character for character in "#$%&_{}"}
+    return "".join(special.get(piece) or rf"\text{{{piece}}}" for piece in pieces)

@@ -1,0 +1,118 @@
+"""What a kind of table is, and what the kinds share."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sympy import Symbol
+
+from symnef.exact import balls
+from symnef.families.affine import Affine
+from symnef.families.basic import TABLE_1
+from symnef.families.family import MEAN
+from symnef.language.settings import NAMED, Setting, names_in, select
+from symnef.render.formulas import Digits, Math, expressed
+from symnef.render.sheet import Cell, Column, Sheet
+from symnef.runtime.errors import SymnefError
+
+Y, K = Symbol("y"), Symbol("k")
+
+
+@dataclass(frozen=True)
+class Kind:
+    """A name on the command line, a line that says what it lists, and its sheet.
+
+    `build(family, order, subs, ...)` takes the kind's own options as keywords. `argument` names
+    the option that follows the kind on the command line.
+    """
+
+    name: str
+    summary: str
+    build: Callable[..., Sheet]
+    argument: str | None = None
+
+
+def one_setting(family: Any, subs: Any, other_names: Iterable[str] = ()) -> Setting:
+    """The family, at its mean, of a table that needs exactly one."""
+    if family is None:
+        raise SymnefError(f"this table needs a family; give --family, one of {', '.join(NAMED)}")
+    setting, *others = select(family, subs, set(other_names)).settings
+    if others:
+        raise SymnefError("this table takes one family; give one --family or --variance")
+    require_free(setting, Y)
+    return setting
+
+
+def require_free(setting: Setting, *variables: Symbol) -> None:
+    """Refuse a mean or a parameter that uses the name of one of the table's variables."""
+    for name in names_in(*variables) & names_in(setting.family, setting.mean):
+        raise SymnefError(f"{name} is a variable of this table; use another name in the values")
+
+
+def described(setting: Setting) -> Cell:
+    """Words for a caption: the family, the parameters that are set, V and the mean."""
+    family, values = setting.family, []
+    if isinstance(family, TABLE_1):
+        pairs = zip(type(family)().args, family.args, strict=True)
+        values = [(name, " = ", value, ", ") for name, value in pairs if name != value]
+    title = "transformed " + family.base.title if isinstance(family, Affine) else family.title
+    x = Symbol("x") if MEAN in family.free_symbols else MEAN
+    V = (Math(f"V({x})", r"V(\mu)" if x == MEAN else "V(x)"), " = ", family.variance(x))
+    mean = MEAN if setting.mean == MEAN else (MEAN, " = ", setting.mean)
+    return (f"the {title} family with ", *values, V, ", at the mean ", mean)
+
+
+def about(setting: Setting) -> dict[str, Any]:
+    """The same for JSON."""
+    variance = setting.family.variance(setting.mean)
+    return {"family": setting.name, "mean": setting.mean, "variance": variance}
+
+
+def index_column(title: Cell, last: int) -> Column:
+    """The first column, which counts up to `last`."""
+    return Column(title, "right", widest=last)
+
+
+def rounded(value: Any, digits: int) -> Cell:
+    """A FLINT scalar or a sympy number to `digits` certified significant digits."""
+    number = expressed(value)
+    if number.is_infinite:
+        return number
+    return Digits(balls.decimal(lambda: balls.enclose(number), digits))
+
+
+def values_sheet(
+    titles: Sequence[Cell],
+    values: Callable[[], Iterable[Any]],
+    last: int,
+    digits: int | None,
+    caption: Cell,
+    facts: dict[str, Any],
+    shown: Callable[[], Iterable[Cell]] | None = None,
+    notes: Sequence[Cell] = (),
+) -> Sheet:
+    """One value for each index from 0 to `last`, with its decimal if `digits` is given.
+
+    `titles` head the index and the value. `shown` gives other forms of the values, for the eye.
+    """
+    columns = [index_column(titles[0], last), Column(titles[1])]
+    if digits is not None:
+        columns.append(Column("decimal", widest=Digits("-0." + "0" * digits + "e-100")))
+
+    def records(source: Callable[[], Iterable[Any]] = values) -> Iterator[dict[str, Any]]:
+        for k, value in enumerate(source()):
+            decimal = {} if digits is None else {"decimal": rounded(value, digits)}
+            yield {"k": k, "value": value, **decimal}
+
+    def rows() -> Iterator[list[Cell]]:
+        source = shown if shown and digits is None else values
+        return (list(record.values()) for record in records(source))
+
+    return Sheet(columns, rows, {**facts, "rows": records}, caption, notes)
+
+
+def require_numbers(digits: int | None, *values: Any) -> None:
+    """Refuse `digits` before a row is written, if these sympy expressions have symbols."""
+    names = sorted(names_in(*values))
+    if digits is not None and names:
+        raise SymnefError(f"--digits needs numbers; give {', '.join(names)} a value with --set")

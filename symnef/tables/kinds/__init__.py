@@ -1,0 +1,62 @@
+"""The kinds of table. A module here lists its kinds in `KINDS`, and is found by itself."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cache
+from importlib import import_module
+from inspect import signature
+from pkgutil import iter_modules
+from typing import Any
+
+from symnef.runtime.errors import SymnefError
+from symnef.runtime.limits import MAX_DIGITS, whole_number
+from symnef.runtime.names import lookup
+from symnef.tables.kind import Kind
+from symnef.tables.table import Table
+
+
+@cache
+def kinds() -> dict[str, Kind]:
+    """Every kind, by name."""
+    modules = [import_module(f"{__name__}.{module.name}") for module in iter_modules(__path__)]
+    return {kind.name: kind for module in modules for kind in module.KINDS}
+
+
+def find_kind(name: str) -> Kind:
+    """The kind that a user named, with or without its hyphen."""
+    joined = {key.replace("-", ""): kind for key, kind in kinds().items()}
+    return joined.get(str(name).lower()) or lookup("kind of table", name, kinds())
+
+
+def table(
+    kind: str,
+    family: Any = None,
+    *,
+    order: int = 12,
+    subs: Mapping[Any, Any] | None = None,
+    **options: Any,
+) -> Table:
+    """A table of p, tau, p-hat, tau-hat, c, moments, families, an expansion or a norm.
+
+    The options are those of the command: `centered`, `bounds` and `digits`. An expansion takes
+    `expression`, and a norm takes `model`.
+
+    >>> from symnef import HyperbolicSecant
+    >>> table("tau", HyperbolicSecant(1), order=5, subs={"mu": 0})
+    Translation polynomials ...
+    5  y**5 - 20*y**3 + 24*y
+    >>> table("expansion", "poisson", expression="y^2").rows[1]
+    {'k': 1, 'value': 2*mu + 1}
+    """
+    chosen = find_kind(kind)
+    given = {name: v for name, v in options.items() if v is not None and v is not False}
+    for name in given.keys() - signature(chosen.build).parameters.keys():
+        takers = [k.name for k in kinds().values() if name in signature(k.build).parameters]
+        advice = f"it is for {', '.join(takers)}" if takers else "leave it out"
+        raise SymnefError(f"the table {chosen.name} has no option '{name}'; {advice}")
+    if chosen.argument and chosen.argument not in given:
+        raise SymnefError(f"the table {chosen.name} needs its {chosen.argument}: {chosen.summary}")
+    if "digits" in given:
+        given["digits"] = whole_number(given["digits"], "digits", least=1, most=MAX_DIGITS)
+    sheet = chosen.build(family, whole_number(order, "the order"), subs, **given)
+    return Table(replace(sheet, payload={"kind": chosen.name, **sheet.payload}))

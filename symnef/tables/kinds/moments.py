@@ -1,0 +1,47 @@
+"""Moments, and central moments."""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+from symnef.families.frames import require_room
+from symnef.render.formulas import Math, Powers
+from symnef.render.sheet import Sheet
+from symnef.runtime.progress import tracked
+from symnef.tables.kind import K, Kind, about, described, one_setting, require_numbers, values_sheet
+
+_ROWS_HELD = 8
+
+
+def build(
+    family: Any, order: int, subs: Any, *, centered: bool = False, digits: int | None = None
+) -> Sheet:
+    setting = one_setting(family, subs)
+    require_numbers(digits, setting.family, mean := setting.mean)
+    frame = setting.family.frame(mean)
+    if centered:
+        frame = frame.centered()
+    require_room(frame.moment_polynomials(), order, _ROWS_HELD, overhead=100)
+
+    def listed(items: Iterator[Any]) -> Iterator[Any]:
+        return tracked(islice(items, order + 1), "moments", order + 1)
+
+    def in_powers_of_the_mean() -> Iterator[Powers]:
+        return (Powers(moment.coeffs(), mean) for moment in listed(frame.moment_polynomials()))
+
+    is_free = mean.is_Symbol and mean not in setting.family.free_symbols
+    words, title = "Moments", Math("E[y**k]", r"\mathrm{E}[y^k]")
+    if centered:
+        words, title = "Central moments", Math("E[(y - mu)**k]", r"\mathrm{E}[(y - \mu)^k]")
+    return values_sheet(
+        [K, title],
+        lambda: listed(frame.moments()),
+        order,
+        digits,
+        (words, " of ", described(setting), "."),
+        {**about(setting), "centered": bool(centered)},
+        shown=in_powers_of_the_mean if is_free and not centered else None,
+    )
+
+
+KINDS = [Kind("moments", "E[y^k], or with --centered E[(y - mu)^k]", build)]
