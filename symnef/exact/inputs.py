@@ -31,7 +31,7 @@ def exact(value: Any, name: str = "the value") -> Any:
         expression = None
     if not isinstance(expression, Expr) or not expression.is_commutative:
         raise SymnefError(f"{name} must be a number or a sympy expression, but is {value!r}")
-    if expression is S.NaN or expression.is_infinite or expression.has(S.NaN, S.ComplexInfinity):
+    if expression.has(S.NaN, S.ComplexInfinity) or _is_infinite(expression):
         raise SymnefError(f"{name} must be finite, but is {expression}")
     if expression.is_Float and not isinstance(value, float | Float):  # numpy's float32, say
         return Rational(str(value))
@@ -44,6 +44,13 @@ def variable(value: Any, name: str) -> Symbol:
     if not isinstance(value, Symbol):
         raise SymnefError(f"{name} must be a sympy Symbol, but is {value!r}")
     return value
+
+
+def _is_infinite(node: Any) -> bool:
+    """Whether infinity is a term or a factor; as the limit of a sum it does no harm."""
+    if node.is_Add or node.is_Mul:
+        return any(map(_is_infinite, node.args))
+    return node is S.Infinity or node is S.NegativeInfinity
 
 
 def _decimal(number: Float) -> Expr:

@@ -26,8 +26,10 @@ from sympy import (
 
 from symnef.exact.balls import is_positive
 from symnef.exact.inputs import exact
+from symnef.families.closed_forms import finite_while
 from symnef.families.family import Family
-from symnef.runtime.errors import SymnefError
+from symnef.runtime.errors import SymnefError, TooLargeError
+from symnef.runtime.limits import MAX_ORDER
 
 
 def parameter(value: Any, name: str) -> Any:
@@ -43,6 +45,13 @@ def parameter(value: Any, name: str) -> Any:
     return value
 
 
+def may_be_whole(value: Any) -> bool:
+    """Whether a positive value is, or could be, a whole number."""
+    if value.is_number:
+        return bool(value.is_Integer)
+    return value.is_integer is not False and not (1 / value - 1).is_positive
+
+
 def _positive(cls: Any, value: Any, name: str, extra: tuple[Any, ...]) -> Any:
     value = parameter(value, name)
     if extra:
@@ -52,7 +61,26 @@ def _positive(cls: Any, value: Any, name: str, extra: tuple[Any, ...]) -> Any:
     return Basic.__new__(cls, value)
 
 
-class Gaussian(Family):
+class _Basic(Family):
+    def density(self, y: Any, mu: Any) -> Any:
+        """The density or mass function at y of the law with mean mu; 0 at a number off the support.
+
+        >>> Poisson().density(2, Symbol("mu")), Poisson().density(0.5, 1)
+        (mu**2*exp(-mu)/2, 0)
+        """
+        y, mu = exact(y, "y"), self.require_mean(mu)
+        if y.is_number and self.support.contains(y) is S.false:
+            return S.Zero
+        return self._density(y, mu)
+
+
+def _require_small(*values: Any) -> None:
+    """sympy works out every factorial and power of a whole number."""
+    if any(value.is_Rational and abs(value) > MAX_ORDER for value in values):
+        raise TooLargeError(f"a count or a shape in a density is limited to {MAX_ORDER}")
+
+
+class Gaussian(_Basic):
     """Normal laws of variance sigma2.
 
     >>> Gaussian(1).p(3, Symbol("y"), 0)
@@ -93,7 +121,7 @@ class Gaussian(Family):
         return exp(-mu * t - self.sigma2 * t**2 / 2)
 
 
-class Poisson(Family):
+class Poisson(_Basic):
     """Poisson laws.
 
     >>> Poisson().p(2, Symbol("y"), 1)
@@ -123,6 +151,7 @@ class Poisson(Family):
         return S.Zero, oo
 
     def _density(self, y: Any, mu: Any) -> Any:
+        _require_small(y)
         return mu**y * exp(-mu) / factorial(y)
 
     def _psi(self, theta: Any, mu: Any) -> Any:
@@ -135,7 +164,7 @@ class Poisson(Family):
         return exp(-mu * t)
 
 
-class Gamma(Family):
+class Gamma(_Basic):
     """Gamma laws of shape alpha; the scale is mu/alpha.
 
     >>> Gamma(1).p(2, Symbol("y"), 1)
@@ -164,11 +193,13 @@ class Gamma(Family):
         return S.Zero, oo
 
     def _density(self, y: Any, mu: Any) -> Any:
+        _require_small(self.alpha)
         rate = self.alpha / mu
         return rate**self.alpha * y ** (self.alpha - 1) * exp(-rate * y) / gamma(self.alpha)
 
     def _psi(self, theta: Any, mu: Any) -> Any:
-        return -self.alpha * log(1 - mu * theta / self.alpha)
+        inner = 1 - mu * theta / self.alpha
+        return finite_while(inner, theta, -self.alpha * log(inner))
 
     def _translation(self, t: Any, y: Any, mu: Any) -> Any:
         return exp(y * t / (1 + mu * t / self.alpha))
@@ -177,7 +208,7 @@ class Gamma(Family):
         return (1 + mu * t / self.alpha) ** -self.alpha
 
 
-class _Counts(Family):
+class _Counts(_Basic):
     """What the binomial and negative binomial laws share: V = mu - mu^2/n, for n = m or -m."""
 
     sign: ClassVar[int]
@@ -192,7 +223,8 @@ class _Counts(Family):
 
     def _psi(self, theta: Any, mu: Any) -> Any:
         n = self.sign * self.m
-        return n * log(1 + mu * (exp(theta) - S.One) / n)
+        inner = 1 + mu * (exp(theta) - S.One) / n
+        return finite_while(inner, theta, n * log(inner))
 
     def _translation(self, t: Any, y: Any, mu: Any) -> Any:
         p = self.sign * mu / self.m
@@ -216,7 +248,7 @@ class Binomial(_Counts):
 
     def __new__(cls, m: Any = None, *extra: Any) -> Self:
         family = _positive(cls, m, "m", extra)
-        if family.m.is_integer is False or (family.m.is_number and not family.m.is_Integer):
+        if not may_be_whole(family.m):
             raise SymnefError(f"m counts trials, so it must be a whole number, but is {family.m}")
         return family
 
@@ -228,6 +260,7 @@ class Binomial(_Counts):
         return S.Zero, self.m
 
     def _density(self, y: Any, mu: Any) -> Any:
+        _require_small(y, self.m)
         p = mu / self.m
         return binomial(self.m, y) * p**y * (1 - p) ** (self.m - y)
 
@@ -254,11 +287,11 @@ class NegativeBinomial(_Counts):
         return S.Zero, oo
 
     def _density(self, y: Any, mu: Any) -> Any:
-        m = self.m
+        _require_small(y, m := self.m)
         return binomial(y + m - 1, y) * (mu / (m + mu)) ** y * (m / (m + mu)) ** m
 
 
-class HyperbolicSecant(Family):
+class HyperbolicSecant(_Basic):
     """Generalised hyperbolic secant laws of shape r. At r = 1 and mu = 0 the density is (16).
 
     >>> HyperbolicSecant(1).tau(5, Symbol("y"), 0)
@@ -287,7 +320,7 @@ class HyperbolicSecant(Family):
         return -oo, oo
 
     def _density(self, y: Any, mu: Any) -> Any:
-        r = self.r
+        _require_small(r := self.r)
         tilt = exp(y * atan(mu / r)) * (1 + mu**2 / r**2) ** (-r / 2)
         if r == 1:
             return tilt / (2 * cosh(pi * y / 2))
@@ -296,7 +329,8 @@ class HyperbolicSecant(Family):
         )
 
     def _psi(self, theta: Any, mu: Any) -> Any:
-        return -self.r * log(cos(theta) - mu * sin(theta) / self.r)
+        margin = pi**2 / 4 - (theta + atan(mu / self.r)) ** 2
+        return finite_while(margin, theta, -self.r * log(cos(theta) - mu * sin(theta) / self.r))
 
     def _translation(self, t: Any, y: Any, mu: Any) -> Any:
         return exp(y * (atan((mu + self.variance(mu) * t) / self.r) - atan(mu / self.r)))

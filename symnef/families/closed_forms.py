@@ -7,7 +7,7 @@ case that it is not.
 from collections.abc import Sequence
 from typing import Any
 
-from sympy import Add, Dummy, S, apart, atan, atanh, cos, cosh, exp, log, sin, sinh, sqrt
+from sympy import Add, Dummy, S, apart, atan, atanh, cos, cosh, exp, log, pi, sin, sinh, sqrt
 
 from symnef.exact.balls import is_positive
 from symnef.families.frames import Frame
@@ -22,6 +22,12 @@ def _local(coefficients: Sequence[Any], mu: Any) -> tuple[Any, Any, Any, Any]:
     return V, slope, v, discriminant
 
 
+def finite_while(margin: Any, theta: Any, value: Any) -> Any:
+    """A value of psi, or infinity at a real theta whose margin to the domain's end is used up."""
+    is_past = theta.is_number and theta.is_extended_real and is_positive(margin) is False
+    return S.Infinity if is_past else value
+
+
 def psi(coefficients: Sequence[Any], theta: Any, mu: Any) -> Any:
     """The solution of psi'' = V(psi') with psi(0) = 0 and psi'(0) = mu, for a quadratic V."""
     V, slope, v, discriminant = _local(coefficients, mu)
@@ -30,12 +36,13 @@ def psi(coefficients: Sequence[Any], theta: Any, mu: Any) -> Any:
     if v == 0:
         return (mu - V / slope) * theta + V * (exp(slope * theta) - S.One) / slope**2
     if discriminant == 0:
-        inner = 1 - slope * theta / 2
+        margin = inner = 1 - slope * theta / 2
     else:
         even, odd, sign = (cos, sin, -1) if is_positive(-discriminant) else (cosh, sinh, 1)
         root = sqrt(sign * discriminant)
         inner = even(root * theta / 2) - slope * odd(root * theta / 2) / root
-    return (mu - slope / (2 * v)) * theta - log(inner) / v
+        margin = inner if sign > 0 else pi**2 / 4 - (root * theta / 2 + atan(slope / root)) ** 2
+    return finite_while(margin, theta, (mu - slope / (2 * v)) * theta - log(inner) / v)
 
 
 def tilt(coefficients: Sequence[Any], t: Any, mu: Any) -> tuple[Any, Any]:

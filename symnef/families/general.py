@@ -17,6 +17,7 @@ from symnef.families.basic import (
     HyperbolicSecant,
     NegativeBinomial,
     Poisson,
+    may_be_whole,
     parameter,
 )
 from symnef.families.family import MEAN, Family, is_outside
@@ -31,7 +32,7 @@ class _ByVariance(Family):
         if self.is_quadratic:
             v0, v1, v2 = self._quadratic()
             trials = -1 / v2 if is_positive(-v2) else S.One
-            if trials.is_integer is False or (trials.is_number and not trials.is_Integer):
+            if not may_be_whole(trials):
                 raise SymnefError(
                     f"a negative v2 must be -1/m for a whole number m (Proposition 2.1), "
                     f"but is {v2}"
@@ -137,6 +138,9 @@ def _sign(value: Any, name: str) -> int:
 
 class Morris(_ByVariance):
     """The family with V(mu) = v0 + v1 mu + v2 mu^2. What holds for `Morris()` holds for all six.
+
+    With symbols, psi and the generating functions are those for v2 != 0 and a discriminant that is
+    not 0; for the other cases, put the values into the family first.
 
     >>> Morris(1, 0, 1).classify()
     Classification(family=HyperbolicSecant(1), a=1, b=0)

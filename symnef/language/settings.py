@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
-from sympy import Symbol
+from sympy import Basic, Symbol
 
 from symnef.exact.inputs import exact
+from symnef.families.affine import Affine
 from symnef.families.basic import TABLE_1, Binomial, Gamma, NegativeBinomial
 from symnef.families.family import MEAN, Family
 from symnef.families.general import NEF, Morris
@@ -42,8 +44,16 @@ class Setting:
                 raise SymnefError("the mean of chi-squared is nu; set nu or mu, not both")
             values = {**values, _NU.name: values[MEAN.name]}
         try:
-            family = substitute(self.family, values)
-            return Setting(self.name, family, family.require_mean(substitute(self.mean, values)))
+            family, mean = substitute(self.family, values), substitute(self.mean, values)
+            # Symbols are real, and parameters positive: binomial has no mean 2 m.
+            positive = family.args if isinstance(family, TABLE_1) else ()
+            signed = {
+                symbol.name: Symbol(symbol.name, real=True, positive=symbol in positive or None)
+                for symbol in family.free_symbols | mean.free_symbols
+                if symbol == Symbol(symbol.name)
+            }
+            substitute(family, signed).require_mean(substitute(mean, signed))
+            return Setting(self.name, family, family.require_mean(mean))
         except SymnefError as error:
             raise SymnefError(f"{self.name}: {error}") from None
 
@@ -112,7 +122,11 @@ def setting_of(family: Any) -> Setting:
     if isinstance(family, Setting):
         return family
     if isinstance(family, Family):
-        return Setting(family.name, family)
+        if MEAN.name in names_in(family):
+            raise SymnefError(f"mu is the mean here, but also a parameter of {family}; rename that")
+        if isinstance(family, NEF):
+            return Setting(f"V = {family.variance(MEAN)}".replace("**", "^"), family)
+        return Setting(str(family) if isinstance(family, Affine) else family.name, family)
     if isinstance(family, str):
         return lookup("family", family, NAMED)
     raise SymnefError(f"a family is a name or an object such as Poisson(), but is {family!r}")
@@ -123,7 +137,23 @@ def variance_setting(text: str) -> Setting:
     V = parse_value(text)
     if MEAN not in V.free_symbols and not all(V.diff(s, 2) == 0 for s in V.free_symbols):
         raise SymnefError(f"--variance is a polynomial in mu, but {V} has no mu; write it in mu")
-    return Setting(f"V = {V}".replace("**", "^"), NEF(V, MEAN))
+    return setting_of(NEF(V, MEAN))
+
+
+def listed(given: Any) -> list[Any]:
+    """One thing, several or None, as a list."""
+    several = isinstance(given, Iterable) and not isinstance(given, str | bytes | Basic)
+    return [] if given is None else list(given) if several else [given]
+
+
+def settings_of(families: Any) -> tuple[Setting, ...]:
+    """The settings for one family, several, or None for the six of Table 1; no two share a name."""
+    if families is None:
+        return DEFAULTS
+    if not (settings := list(dict.fromkeys(map(setting_of, listed(families))))):
+        raise SymnefError("the list of families is empty; pass None for the six of Table 1")
+    counts = Counter(setting.name for setting in settings)
+    return tuple(replace(s, name=str(s.family)) if counts[s.name] > 1 else s for s in settings)
 
 
 def require_used(subs: Mapping[Any, Any] | None, known: Collection[str]) -> None:
@@ -141,21 +171,18 @@ def require_used(subs: Mapping[Any, Any] | None, known: Collection[str]) -> None
 def select(
     families: Any, subs: Mapping[Any, Any] | None, other_names: Collection[str] = ()
 ) -> Selection:
-    """The settings for one family, several, or None for the six of Table 1, with `subs` put in.
+    """`settings_of(families)`, with `subs` put in.
 
     `other_names` are the names that the job uses beside the families' own.
     """
-    several = isinstance(families, Iterable) and not isinstance(families, str)
-    asked = [] if families is None else list(families) if several else [families]
-    settings = tuple(dict.fromkeys(map(setting_of, asked))) or DEFAULTS
-    values = read_values(subs)
+    settings, values = settings_of(families), read_values(subs)
     require_used(subs, set(other_names).union(*(setting.names for setting in settings)))
     chosen, skipped = [], {}
     for setting in settings:
         try:
             chosen.append(setting.with_values(values))
         except SymnefError as error:
-            if asked:
+            if families is not None:
                 raise
             skipped[setting.name] = str(error).removeprefix(f"{setting.name}: ")
     if not chosen:

@@ -51,6 +51,8 @@ def run_all(
     jobs = whole_number(jobs, "the number of jobs", least=1, most=MAX_JOBS)
     if timeout is not None and not (isinstance(timeout, Real) and timeout > 0):
         raise SymnefError(f"the timeout must be a positive number of seconds, but is {timeout!r}")
+    if executor is not None and not hasattr(executor, "submit"):
+        raise SymnefError(f"the executor must be a concurrent.futures.Executor, not {executor!r}")
     if executor is not None and jobs > 1:
         raise SymnefError("give jobs or an executor, not both")
     if executor is None and jobs == 1 and timeout is None:

@@ -27,13 +27,13 @@ def catalogue() -> tuple[Claim, ...]:
 
 
 def find_claims(names: str | Iterable[str] | None) -> list[Claim]:
-    """The claims with these names or aliases, each once; all of them if none is named."""
+    """The claims with these names or aliases, each once; all of them for None."""
     if not isinstance(names, Iterable | None):
         raise SymnefError(
             f"a claim is given by its name, but got {names!r}; the family comes second"
         )
     by_name = {name: claim for claim in catalogue() for name in (claim.name, *claim.aliases)}
-    names = [names] if isinstance(names, str) else list(names or ()) or list(by_name)
+    names = [names] if isinstance(names, str) else list(by_name if names is None else names)
     return list(dict.fromkeys(lookup("claim", name, by_name) for name in names))
 
 

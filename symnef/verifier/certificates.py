@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sympy import Add, Dummy, S
+from sympy import Add, Dummy, S, exp
 
 from symnef.exact.fields import cancels
 from symnef.families.frames import Frame, Kind
@@ -34,10 +34,20 @@ class Step:
 
 def conclude(steps: Sequence[Step], conclusion: str, detail: str = "") -> Outcome:
     """The outcome of a claim that has passed up to the order: proved if every step holds."""
-    for step in steps:
-        if not step.holds():
-            return Outcome(Verdict.VERIFIED, f"no proof for every order; this fails: {step.text}")
+    if not all(step.holds() for step in steps):
+        return Outcome(Verdict.VERIFIED, "the proof for every order fails, so a higher one may too")
     return Outcome(Verdict.PROVED, detail, proof=(*(step.text for step in steps), conclusion))
+
+
+def log_derivative_of(product: Any, variable: Any) -> Any:
+    """f'/f for a closed form, factor by factor, so that no high power is multiplied out."""
+    if product.is_Mul:
+        return Add(*(log_derivative_of(factor, variable) for factor in product.args))
+    if product.func is exp:
+        return product.exp.diff(variable)
+    if product.is_Pow and not product.exp.has(variable):
+        return product.exp * log_derivative_of(product.base, variable)
+    return product.diff(variable) / product
 
 
 def _in_powers(frame: Frame, coefficients: Sequence[Any], variable: Any) -> Any:

@@ -7,6 +7,7 @@ from sympy import Add, S, Symbol
 
 from symnef.exact.fields import Field
 from symnef.exact.polynomials import Polynomial, Scalar
+from symnef.exact.products import in_factors
 from symnef.families.frames import Kind, require_room
 from symnef.language.settings import Setting
 from symnef.runtime.progress import degrees
@@ -44,11 +45,12 @@ def difference(
     if sides[0] == sides[1]:
         return None
     if not field.has_radicals:
-        left, right = map(field.factored, sides)
+        left, right = (in_factors(field, side) for side in sides)
     witness = find_witness(left, right, setting.family, [setting.mean, *means])
     if witness is None:
-        where = "".join(f" at {name} = {value}" for name, value in at.items())
-        return Outcome(Verdict.UNDECIDED, f"the sides{where} are not shown equal, nor different")
+        where = "".join(f"{name} = {value}, " for name, value in at.items())
+        reason = "the sides do not cancel, yet no admissible values were found that tell them apart"
+        return Outcome(Verdict.UNDECIDED, f"{where and 'at '}{where}{reason}")
     if witness:
         values = ", ".join(f"{symbol} = {value}" for symbol, value in witness.items())
         detail = "; ".join(filter(None, [detail, f"the sides differ at {values}"]))

@@ -164,6 +164,28 @@ def test_a_family_is_a_sympy_object(family):
     assert r"\operatorname" in sympy.latex(family)
 
 
+def test_a_density_is_0_off_the_support():
+    assert Gamma(2).density(-1, 1) == Binomial(3).density(4, 1) == 0
+    assert Poisson().affine(-2, 1).density(0, -1) == Morris(0, 0, 1).density(3, -2) == 0
+
+
+@pytest.mark.parametrize(
+    ("family", "mean", "inside", "outside"),
+    [
+        (HyperbolicSecant(1), 1, R(3, 4), [pi / 4, 6, -3]),
+        (Morris(1, 0, 1), 1, R(3, 4), [1, 6, -3]),
+        (Gamma(1), 1, R(9, 10), [1, 2]),
+        (Morris(0, 0, 1), -1, R(-9, 10), [-1, -2]),
+        (NegativeBinomial(1), 1, R(2, 3), [sympy.log(2), 1]),
+        (Morris(0, 1, 1), 1, R(2, 3), [1]),
+    ],
+    ids=str,
+)
+def test_psi_is_infinite_past_its_domain(family, mean, inside, outside):
+    assert family.psi(inside, mean) == family.psi(theta, mean).subs(theta, inside)
+    assert {family.psi(value, mean) for value in outside} == {oo}
+
+
 def test_domains():
     assert NEF(mu**3, mu).mean_domain == Interval.open(0, oo)
     assert Binomial(3).affine(-2, 1).mean_domain == Interval.open(-5, 1)
@@ -182,6 +204,8 @@ def test_domains():
         (lambda: Binomial(2.5), "trials"),
         (lambda: Binomial().subs(Symbol("m"), pi), "trials"),
         (lambda: Morris(0, 1, R(-2, 3)), "-1/m"),
+        (lambda: Morris(1, 0, -1 - Symbol("n", positive=True)), "-1/m"),
+        (lambda: Poisson().density(10**9, 1), "limited"),
         (lambda: Morris(-1, 0, -1), "nowhere positive"),
         (lambda: NEF(-(mu**4), mu), "nowhere positive"),
         (lambda: NEF(1 / mu, mu), "polynomial"),

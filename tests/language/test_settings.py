@@ -21,6 +21,11 @@ def test_a_name_reaches_a_symbol_with_assumptions():
     assert setting.family == Gamma(Rational(1, 2))
 
 
+def test_no_two_families_share_a_name():
+    settings = select([Gamma(1), Gamma(2), "poisson", "Poisson"], None).settings
+    assert [setting.name for setting in settings] == ["Gamma(1)", "Gamma(2)", "poisson"]
+
+
 @pytest.mark.parametrize("name", ["nu", "mu"])
 def test_chi_squared_is_at_its_mean(name):
     (setting,) = select("chi-squared", {name: 6}).settings
@@ -37,6 +42,10 @@ def test_chi_squared_is_at_its_mean(name):
         ("gamma", {"mu": 1, "μ": 2}, "set twice"),
         ("gamma", {"mu": "1/(alpha - 1)", "alpha": 1}, "finite"),
         ("chi-squared", {"mu": 1, "nu": 2}, "not both"),
+        ("binomial", {"mu": "2m"}, "must lie in"),
+        ("gaussian", {"sigma2": "-a^2"}, "positive"),
+        (Gamma(Symbol("mu")), None, "also a parameter"),
+        ([], None, "empty"),
         (Gamma, None, "a name or an object"),
     ],
 )

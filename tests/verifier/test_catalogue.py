@@ -72,6 +72,9 @@ def test_the_whole_catalogue_holds():
         (Gaussian(y), Symbol("x")),
         (Gamma(Symbol("a") + Symbol("theta")), mu),
         ("chi-squared", mu),
+        (Binomial(10**30), mu),
+        (NegativeBinomial(10**9), 1),
+        (Gamma(10**7), mu),
     ],
     ids=str,
 )

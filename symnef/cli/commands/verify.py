@@ -31,7 +31,8 @@ def verify(
     """
     from symnef.verifier import catalogue
 
-    report = catalogue.verify(names, options.families(family_names, variance), **settings)
+    families = options.families(family_names, variance)
+    report = catalogue.verify(names or None, families, **settings)
     destination.write(report.sheet(explain))
     raise click.exceptions.Exit(report.status)
 

@@ -44,16 +44,23 @@ def _first_false(setting: Setting, steps: list[Step], means: Any = ()) -> Outcom
     return next(filter(None, outcomes), None)
 
 
-def variance_function(setting: Setting, order: int) -> Outcome:
-    steps, family = cumulant_steps(setting), setting.family
-    x, y = fresh("x", setting), fresh("y", setting)
+def _density_step(setting: Setting, x: Any) -> list[Step]:
+    """The density is taken with a symbol for its parameter, since a number could be huge."""
     try:
-        tilted = family.density(y, x).as_independent(x, as_Add=False)[1]
+        basic, a, b = setting.family.classify(setting.mean)
     except SymnefError:  # V alone does not fix the law
-        pass
-    else:
-        text = "the density at the mean x has d/dx log density = (y - x)/V(x)"
-        steps.append(Step(text, tilted.diff(x) / tilted, (y - x) / family.variance(x)))
+        return []
+    shape = [Dummy("shape", positive=True) for _ in basic.args]
+    law, y = type(basic)(*shape).affine(a, b), fresh("y", setting)
+    score = certificates.log_derivative_of(law.density(y, x), x)
+    text = "the density at the mean x has d/dx log density = (y - x)/V(x)"
+    score = score.xreplace(dict(zip(shape, basic.args, strict=True)))
+    return [Step(text, score, (y - x) / setting.family.variance(x))]
+
+
+def variance_function(setting: Setting, order: int) -> Outcome:
+    x = fresh("x", setting)
+    steps = [*cumulant_steps(setting), *_density_step(setting, x)]
     return _first_false(setting, steps, [x]) or certificates.conclude(steps, "so V is the variance")
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from sympy import Add, S, exp, sqrt
+from sympy import S, sqrt
 
 from symnef.exact.fields import cancels
 from symnef.families.frames import Kind
@@ -26,16 +26,6 @@ def _closed_form(setting: Setting, kind: Kind) -> Any:
     return getattr(setting.family, f"{kind}_generating_function")(s, y, setting.mean)
 
 
-def _logarithmic_derivative(product: Any) -> Any:
-    if product.is_Mul:
-        return Add(*map(_logarithmic_derivative, product.args))
-    if product.func is exp:
-        return product.exp.diff(s)
-    if product.is_Pow and not product.exp.has(s):
-        return product.exp * _logarithmic_derivative(product.base)
-    return product.diff(s) / product
-
-
 def _series_steps(setting: Setting, kind: Kind) -> list[Step]:
     closed, name = _closed_form(setting, kind), _NAMES[kind]
     from_rows = certificates.logarithmic_derivative(setting.family.frame(setting.mean), kind)
@@ -43,7 +33,7 @@ def _series_steps(setting: Setting, kind: Kind) -> list[Step]:
         Step(f"the closed form of {name} is 1 at s = 0", closed.xreplace({s: S.Zero}), 1),
         Step(
             f"it has the rational logarithmic derivative that generates the {kind}_k",
-            _logarithmic_derivative(closed),
+            certificates.log_derivative_of(closed, s),
             from_rows,
         ),
     ]

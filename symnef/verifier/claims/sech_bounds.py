@@ -27,6 +27,7 @@ from symnef.verifier.results import Outcome, Verdict
 _HEAD = 28
 # Users' exact c(k, l) is compared with the sum (58) up to this k.
 _DEFINITION_ORDER = 16
+_LAW = "for the sech law with r = 1 and mu = 0"
 
 
 def log_ek(log_k: Any) -> Any:
@@ -171,7 +172,7 @@ def tau_coefficient_bound(order: int) -> Outcome:
                 right = sympy.S(coefficient_bound(k, l, sympy.log(k))) / (k * factorial(l))
                 if found := _at_most({"k": k, "l": l}, left, right):
                     return found
-    return _verified(order)
+    return _verified(order, _LAW)
 
 
 def pointwise_bound(k: int, log_k: Any) -> tuple[int, Any, Any]:
@@ -191,7 +192,7 @@ def tau_pointwise_bound(order: int) -> Outcome:
             plainly = not coefficient or (l >= power and abs(arb(coefficient)) < bound)
             if not (plainly or _exactly_dominated(k, l, abs(coefficient))):
                 return _pointwise_counterexample(k, tau)
-    return _verified(order, "for all x > 0, by comparing the two series term by term")
+    return _verified(order, f"{_LAW}, and all x > 0")
 
 
 def _exactly_dominated(k: int, l: int, coefficient: fmpq) -> bool:
