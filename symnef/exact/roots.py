@@ -63,11 +63,11 @@ def cells(polynomials: Iterable[fmpq_poly]) -> list[Cell] | None:
     product = reduce(mul, factors, fmpq_poly([1]))
     if product.degree() > MAX_DEGREE:
         return None
-    ends = sorted(map(_ends, real_roots(product)))
-    if not ends:
+    spans = sorted(map(ends, real_roots(product)))
+    if not spans:
         return [Cell(fmpq(0))]
-    ends = [(0, min(ends[0][0], 0) - 2), *ends, (max(ends[-1][1], 0) + 2, 0)]
-    samples = [_simplest(below[1], above[0]) for below, above in pairwise(ends)]
+    spans = [(0, min(spans[0][0], 0) - 2), *spans, (max(spans[-1][1], 0) + 2, 0)]
+    samples = [_simplest(below[1], above[0]) for below, above in pairwise(spans)]
     found, ranks = [Cell(samples[0])], [0] * len(factors)
     for left, right in pairwise(samples):
         place = next(n for n, f in enumerate(factors) if (f(left) > 0) != (f(right) > 0))
@@ -79,10 +79,11 @@ def cells(polynomials: Iterable[fmpq_poly]) -> list[Cell] | None:
 def real_roots(polynomial: fmpq_poly) -> list[arb]:
     """Disjoint balls around the distinct real roots, from left to right."""
     roots = polynomial.numer().complex_roots()
-    return sorted((root.real for root, _ in roots if root.imag.is_zero()), key=_ends)
+    return sorted((root.real for root, _ in roots if root.imag.is_zero()), key=ends)
 
 
-def _ends(ball: arb) -> tuple[Any, Any]:
+def ends(ball: arb) -> tuple[Any, Any]:
+    """The ends of a finite ball, exactly."""
     middle, radius = (
         fmpq(2) ** int(e) * m for m, e in (ball.mid().man_exp(), ball.rad().man_exp())
     )

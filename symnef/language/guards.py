@@ -78,6 +78,8 @@ def _guard_power(base: Any, exponent: Any) -> None:
     if exponent.is_number and not exponent.is_Rational:
         times = max(times, 2 ** int(_magnitude(exponent)))
     require_bits(times * max(_height(base).bit_length() - 1, 1))
+    if base.is_Add and not exponent.is_Integer:
+        expanded_size(sympy.Pow(base, times, evaluate=False))
     if base.is_number:
         require_bits(times * _magnitude(base) / 2)
 

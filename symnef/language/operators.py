@@ -40,3 +40,11 @@ def _stirling(count: Any, n: Any, k: Any) -> Any:
     if n.is_Integer and k.is_Integer and n >= 0:
         return Integer(abs(int(count(n.p, k.p))) if 0 <= k <= n else 0)
     return None
+
+
+class norm(Function):
+    """A model's squared norm up to a degree."""
+
+
+class part(Function):
+    """The part of one degree of a model's squared norm."""

@@ -34,15 +34,17 @@ def require_one_reading(source: Source, root: Node, functions: Collection[str]) 
             )
 
 
-def build(source: Source, node: Node, words: Mapping[str, Word]) -> Any:
-    """The expression that a node stands for."""
-    parts = [build(source, part, words) for part in node.parts]
+def build(
+    source: Source, node: Node, words: Mapping[str, Word], known: Mapping[str, Any] | None = None
+) -> Any:
+    """The expression that a node stands for. `known` gives the meaning of some names."""
+    parts = [build(source, part, words, known) for part in node.parts]
     try:
         match node.kind:
             case "number":
                 return number(node.text)
             case "name":
-                return CONSTANTS.get(node.text) or Symbol(node.text)
+                return {**CONSTANTS, **(known or {})}.get(node.text, Symbol(node.text))
             case "negative":
                 return -parts[0] if parts[0].is_Rational else Mul(-1, *parts, evaluate=False)
             case "reciprocal":

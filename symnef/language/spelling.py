@@ -5,36 +5,8 @@ import unicodedata
 
 GREEK = {
     letter: name.capitalize() if letter.isupper() else name
-    for lower, name in zip(
-        "αβγδεζηθικλμνξοπρστυφχψω",
-        [
-            "alpha",
-            "beta",
-            "gamma",
-            "delta",
-            "epsilon",
-            "zeta",
-            "eta",
-            "theta",
-            "iota",
-            "kappa",
-            "lamda",
-            "mu",
-            "nu",
-            "xi",
-            "omicron",
-            "pi",
-            "rho",
-            "sigma",
-            "tau",
-            "upsilon",
-            "phi",
-            "chi",
-            "psi",
-            "omega",
-        ],
-        strict=True,
-    )
+    for lower in "αβγδεζηθικλμνξοπρστυφχψω"
+    for name in [unicodedata.name(lower).split()[-1].lower()]
     for letter in (lower, lower.upper())
 }
 _ALIASES = {

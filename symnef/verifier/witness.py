@@ -18,6 +18,7 @@ from symnef.exact.roots import cells
 from symnef.families.affine import Affine
 from symnef.families.basic import TABLE_1, Binomial
 from symnef.families.family import Family
+from symnef.language.guards import evaluated
 
 ATTEMPTS = 60
 
@@ -41,6 +42,19 @@ _ASSUMPTIONS = {
 Point = dict[Any, Any]
 
 
+def at(expression: Any, point: Point) -> Any:
+    """The expression with numbers put in; NaN where a power or a factorial would be enormous."""
+    if all(power.exp.is_Rational for power in expression.atoms(Pow)) and not expression.has(
+        Function
+    ):
+        return expression.xreplace(point)
+    try:
+        parts = [at(part, point) for part in expression.args]
+        return S.NaN if S.NaN in parts else evaluated(expression.func, *parts)
+    except (TypeError, ValueError):  # sympy refuses to order what is not real
+        return S.NaN
+
+
 @dataclass(frozen=True)
 class Constraint:
     """`value` has one of the signs in `allowed`, or is of the kind WHOLE or MORRIS."""
@@ -50,7 +64,7 @@ class Constraint:
 
     def holds(self, point: Point) -> bool:
         """Whether it is shown to hold at a point that gives a number for each of its symbols."""
-        number = self.value.xreplace(point)
+        number = at(self.value, point)
         if self.allowed == WHOLE:
             return bool(number.is_Integer)
         if self.allowed == MORRIS:
@@ -111,9 +125,9 @@ def points(
         choices = []
         for symbol in order:
             due = [c for c, names in needs if symbol in names and names <= {*point, symbol}]
-            cuts = [c.value.xreplace(point) for c in due if c.allowed not in (WHOLE, MORRIS)]
+            cuts = [at(c.value, point) for c in due if c.allowed not in (WHOLE, MORRIS)]
             is_hinted = bool(hints) and symbol == order[-1] and (attempt == 0 or len(order) > 1)
-            cuts += [hint.xreplace(point) for hint in hints] if is_hinted else []
+            cuts += [at(hint, point) for hint in hints] if is_hinted else []
             offered = _candidates(attempt, random, symbol, cuts, symbol in whole)
             fitting = (x for x in offered if all(c.holds({**point, symbol: x}) for c in due))
             if (first := next(fitting, None)) is None:
@@ -179,10 +193,9 @@ def _approximation(number: Any) -> Any:
 
 def as_quotient(expression: Any, symbol: Any) -> list[fmpq_poly] | None:
     """The numerator and denominator, if this is a rational function of the symbol over Q."""
-    field = Field([expression, symbol])
-    if field.generators != [symbol]:
-        return None
     try:
+        if (field := Field([expression, symbol])).generators != [symbol]:
+            return None
         value = field.convert(expression)
     except ZeroDivisionError:
         return None
@@ -214,7 +227,7 @@ def find_witness(
     symbols = symbols.union(*(constraint.value.free_symbols for constraint in constraints))
     constraints += [c for symbol in sorted(symbols, key=default_sort_key) for c in assumed(symbol)]
     for point in points(symbols, constraints):
-        sides = left.xreplace(point), right.xreplace(point)
+        sides = at(left, point), at(right, point)
         if None not in map(sign, sides) and sign(sides[0] - sides[1]) in NONZERO:
             return point
     return None

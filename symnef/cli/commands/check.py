@@ -1,0 +1,108 @@
+"""`symnef check` and `symnef eval`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from symnef.cli import options, output
+from symnef.runtime.errors import SymnefError
+
+
+class TakesFormulas(click.Command):
+    """A command whose arguments may start with a minus sign."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        known = [p for p in self.get_params(ctx) if isinstance(p, click.Option)]
+        names = {name for option in known for name in option.opts}
+        with_value = {name for option in known if not option.is_flag for name in option.opts}
+        marked = []
+        for before, argument in zip(["", *args], args, strict=False):
+            is_option = argument in names or argument.startswith("--") or before in with_value
+            # click takes nothing for an option that starts with a space.
+            marked.append(f" {argument}" if argument[:1] == "-" and not is_option else argument)
+        return super().parse_args(ctx, marked)
+
+
+_model = click.option(
+    "--model", metavar="MODEL", help="Add norm(D) and part(d) of a built-in model or a TOML file."
+)
+
+
+@click.command(cls=TakesFormulas)
+@click.argument("statements", metavar="[STATEMENT]...", nargs=-1)
+@click.option(
+    "--file", "files", metavar="FILE", multiple=True, help="Check each line of FILE. Repeatable."
+)
+@options.family
+@options.subs
+@options.order
+@_model
+@click.option("--explain", is_flag=True, help="Print the proofs.")
+@options.running
+@output.options
+def check(
+    statements: tuple[str, ...],
+    files: tuple[str, ...],
+    family_names: tuple[str, ...],
+    variance: str | None,
+    explain: bool,
+    destination: output.Destination,
+    **settings: Any,
+) -> None:
+    """Prove or refute your own identities and inequalities.
+
+    \b
+    Example: symnef check "E[p(k, y), x] = a_hat(k)*(x - mu)^k" --explain
+    Example: symnef check "c(k, l) <= (2 log(e k))^(l-1)/k for k >= 1, l >= 1" --order 40
+    """
+    if not statements and not files:
+        raise SymnefError('give a statement in quotes, such as "E[y] = mu", or --file FILE')
+    if "=" in statements:
+        raise SymnefError('put each whole statement in quotes, such as "E[y] = mu"')
+    from symnef.verifier.checker import api
+
+    given = [*map(str.strip, statements), *map(Path, files)]
+    report = api.check(given, options.families(family_names, variance), **settings)
+    destination.write(report.sheet(explain))
+    raise click.exceptions.Exit(report.status)
+
+
+@click.command("eval", cls=TakesFormulas)
+@click.argument("expression", metavar="EXPR")
+@options.family
+@options.subs
+@_model
+@options.digits
+@output.options
+def evaluate(
+    expression: str,
+    family_names: tuple[str, ...],
+    variance: str | None,
+    digits: int | None,
+    destination: output.Destination,
+    **settings: Any,
+) -> None:
+    """Print the exact value of an expression.
+
+    \b
+    Example: symnef eval "E[y^3]" --family poisson
+    Example: symnef eval "c(30, 4)*log(2)" --digits 20
+    """
+    from symnef.exact.balls import decimal, enclose
+    from symnef.render.formulas import Digits
+    from symnef.render.sheet import Sheet
+    from symnef.verifier.checker.api import exact_value
+
+    value = exact_value(expression.strip(), options.one_family(family_names, variance), **settings)
+    shown, payload = value, {"value": value}
+    if digits is not None:
+        if names := sorted(symbol.name for symbol in value.free_symbols):
+            raise SymnefError(
+                f"--digits needs a number; give {', '.join(names)} a value with --set"
+            )
+        shown = payload["decimal"] = Digits(decimal(lambda: enclose(value), digits))
+    destination.write(Sheet.of_values([(None, shown)], payload))
+
+
+COMMANDS = (check, evaluate)

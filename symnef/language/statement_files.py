@@ -1,0 +1,53 @@
+"""Files of statements: one a line, under lines such as `@family poisson mu=1`."""
+
+import re
+from dataclasses import dataclass, field
+from os import PathLike
+from typing import Any
+
+from symnef.runtime.errors import SymnefError
+from symnef.runtime.files import read_text
+
+_USAGE = "write a line such as '@family poisson mu=1'"
+_NAME_BEFORE_EQUALS = re.compile(r"(?:^|[\s,;]+)([^\s,;=]+)\s*=")
+
+
+@dataclass
+class Section:
+    """Some statements with their line numbers, and the `@family` line above them, if any."""
+
+    heading: str | None = None
+    line: int | None = None
+    statements: list[tuple[int | None, Any]] = field(default_factory=list)
+
+    def choice(self) -> tuple[list[str], dict[str, str]]:
+        """The names of the families, and the values that are set.
+
+        >>> Section("@family poisson gamma mu = 1/2, alpha=3").choice()
+        (['poisson', 'gamma'], {'mu': '1/2', 'alpha': '3'})
+        """
+        if self.heading is None:
+            return [], {}
+        head, *pairs = _NAME_BEFORE_EQUALS.split(self.heading[1:])
+        word, *families = re.split(r"[\s,:]+", head.strip(" ,:"))
+        if word.lower() != "family":
+            raise SymnefError(f"there is no directive '@{word}'; {_USAGE}")
+        values: dict[str, str] = {}
+        for name, value in zip(pairs[::2], map(str.strip, pairs[1::2]), strict=True):
+            if not value or values.setdefault(name, value) != value:
+                raise SymnefError(f"{name} needs one value; {_USAGE}")
+        return families, values
+
+
+def read_sections(path: str | PathLike[str]) -> list[Section]:
+    """The sections of a file. Blank lines, and all that follows a `#`, are left out."""
+    sections = [Section()]
+    for number, line in enumerate(read_text(path).split("\n"), 1):
+        text = line.partition("#")[0].strip().strip("\ufeff\u200b\x1a").strip()
+        if text.startswith("@"):
+            sections.append(Section(text, number))
+        elif text:
+            sections[-1].statements.append((number, text))
+    if not any(section.statements for section in sections):
+        raise SymnefError(f"{path} has no statements; write one a line, such as E[y] = mu")
+    return sections

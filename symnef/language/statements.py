@@ -1,0 +1,163 @@
+"""Typed statements and expressions, as sympy objects in which nothing is evaluated."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+from sympy import Add, Mul, Pow, S, Symbol, assoc_laguerre, hermite_prob
+
+from symnef import functions
+from symnef.families import unevaluated
+from symnef.families.basic import Poisson
+from symnef.families.family import MEAN, Family
+from symnef.language.operators import norm, part
+from symnef.language.reading import build, require_one_reading
+from symnef.language.source import Source
+from symnef.language.syntax import Node, parse
+from symnef.language.values import PARAMETERS
+from symnef.language.vocabulary import PLAIN, SERIES, Word, held
+
+_CLASSICAL = {
+    "hermite_e": held(hermite_prob, "k, x"),
+    "charlier": held(functions.charlier, "k, x, a"),
+    "laguerre": held(assoc_laguerre, "k, alpha, x"),
+    "krawtchouk": held(functions.krawtchouk, "k, x, p, N"),
+    "meixner": held(functions.meixner, "k, x, beta, c"),
+    "meixner_pollaczek": held(functions.meixner_pollaczek, "k, lambda, x, phi"),
+}
+_OF_MODEL = {"norm": held(norm, "D"), "part": held(part, "d")}
+_WITH_V2 = {"a": "k", "a_hat": "k", "f": "t", "f_truncated": "D, t"}
+
+
+class Comparison(NamedTuple):
+    """Two sympy expressions, and one of =, !=, <, <=, >, >= between them."""
+
+    left: Any
+    sign: str
+    right: Any
+
+
+class Statement(NamedTuple):
+    """What is claimed, and the conditions under which it is."""
+
+    claim: Comparison
+    conditions: tuple[Comparison, ...] = ()
+
+
+def _family_words(family: Family) -> dict[str, Word]:
+    def polynomial(kind: Any) -> Word:
+        return Word("k, y[, mu]", lambda k, y, mu=MEAN: kind(family, k, y, mu, evaluate=False))
+
+    def with_v2(name: str, usage: str) -> Word:
+        count, function = usage.count(",") + 1, getattr(functions, name)
+        return Word(
+            f"{usage}[, v2]",
+            lambda *given: function(*(*given, family.v2)[: count + 1], evaluate=False),
+        )
+
+    def variance(x: Any) -> Any:
+        # A zero coefficient is kept for the first power, so that x must still be defined.
+        listed = enumerate((*family.variance_coefficients, S.Zero))
+        powers = ((c, Pow(x, n, evaluate=False)) for n, c in listed if c != 0 or n == 1)
+        return Add(*(Mul(*pair, evaluate=False) for pair in powers), evaluate=False)
+
+    def z(x: Any, mu: Any = MEAN) -> Any:
+        centered = unevaluated.p(family, S.One, x, mu, evaluate=False)
+        return Mul(centered, Pow(variance(mu), -S.Half, evaluate=False), evaluate=False)
+
+    def expectation(body: Any, mean: Any = MEAN) -> Any:
+        return unevaluated.expectation(family, body, Symbol("y"), mean, evaluate=False)
+
+    return {
+        **{n: polynomial(getattr(unevaluated, n)) for n in ("p", "tau", "p_hat", "tau_hat")},
+        **{name: with_v2(name, usage) for name, usage in _WITH_V2.items()},
+        "V": Word("x", variance),
+        "z": Word("x[, mu]", z),
+        "E": Word("expr[, x]", expectation),
+    }
+
+
+_SHARED = {**PLAIN, **SERIES, **_CLASSICAL, "c": held(functions.c, "k, l")}
+_OF_FAMILY = _family_words(Poisson())
+
+
+@dataclass(frozen=True)
+class Typed:
+    """A text that has been parsed, and that has a meaning in each family.
+
+    >>> typed = Typed.parse("E[p(k, y)] = 0 for k >= 1")
+    >>> typed.statement(Poisson()).claim.left
+    expectation(Poisson(), p(Poisson(), k, y, mu), y, mu)
+    """
+
+    source: Source
+    root: Node
+
+    @classmethod
+    def parse(cls, text: str, declared: Collection[str] = (), has_model: bool = False) -> Typed:
+        """Names in `declared` multiply a bracket. With a model, `norm` and `part` are functions."""
+        source, names = Source(text), {*_SHARED, *_OF_FAMILY, *_OF_MODEL}
+        root = parse(source, names, {*PARAMETERS, *declared})
+        require_one_reading(source, root, names)
+        for node in root.walk():
+            if node.kind == "call" and node.text in _OF_MODEL and not has_model:
+                raise source.error(f"{node.text}(...) needs a model; give --model", node.start)
+        return cls(source, root)
+
+    @property
+    def names(self) -> set[str]:
+        """Every name of a variable, bound or free."""
+        return {node.text for node in self.root.walk() if node.kind == "name"}
+
+    @property
+    def needs_family(self) -> bool:
+        """Whether it has no meaning without a family."""
+        return "v2" in self.names or any(
+            node.kind == "call"
+            and node.text in _OF_FAMILY
+            and (node.text not in _WITH_V2 or len(node.parts) <= _WITH_V2[node.text].count(",") + 1)
+            for node in self.root.walk()
+        )
+
+    def _built(self, node: Node, family: Family | None) -> Any:
+        if family is None:
+            return build(self.source, node, {**_SHARED, **_OF_FAMILY, **_OF_MODEL})
+        words: Mapping[str, Word] = {**_SHARED, **_family_words(family), **_OF_MODEL}
+        return build(self.source, node, words, {"v2": family.v2})
+
+    def _comparisons(self, relation: Node, family: Family | None) -> Iterator[Comparison]:
+        sides = pairwise(self._built(side, family) for side in relation.parts)
+        for sign, (left, right) in zip(relation.text.split(), sides, strict=True):
+            yield Comparison(left, sign, right)
+
+    def expression(self, family: Family | None) -> Any:
+        """The text as an expression."""
+        first = self.root.parts[0]
+        if len(self.root.parts) > 1 or first.text:
+            message = "expected an expression; to check a statement, use symnef check"
+            raise self.source.error(message, first.parts[0].end)
+        return self._built(first.parts[0], family)
+
+    def statement(self, family: Family | None) -> Statement:
+        """The text as a statement."""
+        claim, *conditions = self.root.parts
+        if not claim.text:
+            message = "expected =, <=, <, >= or > and another side; for a value, use symnef eval"
+            raise self.source.error(message, claim.end)
+        if len(claim.parts) > 2:
+            message = "a statement has two sides; check each link of the chain on its own"
+            raise self.source.error(message, claim.parts[1].end)
+        if claim.text == "!=":
+            message = "!= may be a condition only; a statement has =, <=, <, >= or >"
+            raise self.source.error(message, claim.parts[0].end)
+        for condition in conditions:
+            if not condition.text:
+                message = "each condition is a comparison; write 'for k >= 1, l >= 1'"
+                raise self.source.error(message, condition.end)
+        return Statement(
+            next(self._comparisons(claim, family)),
+            tuple(found for node in conditions for found in self._comparisons(node, family)),
+        )

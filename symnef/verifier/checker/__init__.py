@@ -1,0 +1,1 @@
+"""Checking and proving the statements that users type."""

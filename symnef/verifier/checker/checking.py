@@ -1,0 +1,228 @@
+"""The verdict on one problem: every index up to the order, and then a proof if there is one."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby, product
+
+from symnef.runtime.errors import SymnefError, TooLargeError
+from symnef.runtime.progress import degrees
+from symnef.verifier.checker.deciding import Decider, Finding, Indices, State
+from symnef.verifier.checker.evaluation import Evaluator
+from symnef.verifier.checker.meter import STEP, Meter
+from symnef.verifier.checker.problems import Problem
+from symnef.verifier.checker.proofs.prover import Doubt, prove
+from symnef.verifier.checker.terms import linear
+from symnef.verifier.results import Outcome, Verdict
+from symnef.verifier.witness import NONNEGATIVE, POSITIVE, ZERO
+
+MAX_CASES = 2_000_000
+# The work that a statement may take at the default order, and the work for each case beyond that.
+_ALLOWANCE, _PER_CASE = 1.5e9, 100 * STEP
+_DEFAULT_ORDER = 12
+# Conditions that leave no more cases than this are checked in full, whatever the order.
+_FEW_CASES = 2000
+_MAX_OPEN, _MAX_SAMPLED, _MAX_NAMED, _PROVISO_ORDER = 6, 30, 6, 4
+
+
+def require_few_cases(problem: Problem, order: int) -> None:
+    """Refuse an order at which the indices have too many values."""
+    count = len(problem.indices)
+    if count > 2 and (order + 1) ** count > MAX_CASES:
+        raise TooLargeError(
+            f"{count} indices up to {order} make more than {MAX_CASES} cases; "
+            f"order {int(MAX_CASES ** (1 / count)) - 1} would fit"
+        )
+
+
+def judge(problem: Problem, order: int) -> Outcome:
+    """What can be shown. A statement that is nowhere defined, or is too large, is refused."""
+    try:
+        outcome = _Check(problem, order).outcome()
+        if outcome.verdict is Verdict.UNDECIDED and problem.wholes:
+            # What is not an identity in m may still hold for each whole number m.
+            require_few_cases(counted := problem.with_indices(problem.wholes), order)
+            second = _Check(counted, order).outcome()
+            if second.verdict is Verdict.VERIFIED:
+                cases = f"for {', '.join(problem.wholes)} up to {order}"
+                return replace(second, detail="; ".join(filter(None, [cases, second.detail])))
+            return outcome if second.verdict is Verdict.UNDECIDED else second
+        return outcome
+    except SymnefError as error:
+        return Outcome(Verdict.REFUSED, str(error))
+
+
+def _shell(count: int, top: int) -> Iterator[tuple[int, ...]]:
+    """The tuples whose largest entry is `top`, in dictionary order."""
+    if count <= 1:
+        yield (top,) * count
+        return
+    for first in range(top):
+        yield from ((first, *rest) for rest in _shell(count - 1, top))
+    yield from ((top, *rest) for rest in product(range(top + 1), repeat=count - 1))
+
+
+def _last_index(problem: Problem) -> int | None:
+    """The largest value that the conditions allow any index, if they bound them all."""
+    bounds: dict[str, int] = {}
+    forms = [
+        {name: side * c for name, c in form.items()}
+        for rule in problem.rules
+        if rule.allowed in (POSITIVE, NONNEGATIVE, ZERO) and (form := linear(rule.term))
+        if form.keys() <= {"", *problem.indices}
+        for side in ((1, -1) if rule.allowed == ZERO else (1,))
+    ]
+    for form in forms * len(problem.indices):
+        rising = [name for name, c in form.items() if name and c > 0]
+        if all(name in bounds for name in rising):
+            room = form[""] + sum(form[name] * bounds[name] for name in rising)
+            for name in (name for name, c in form.items() if name and c < 0):
+                most = int((room / -form[name]).floor())
+                bounds[name] = min(most, bounds.get(name, most))
+    return max([0, *bounds.values()]) if len(bounds) == len(problem.indices) else None
+
+
+def _spelled(indices: Indices) -> str:
+    return ", ".join(f"{name} = {n}" for name, n in indices.items())
+
+
+def _placed(indices: Indices, text: str) -> str:
+    return f"at {_spelled(indices)}, {text}" if indices else text
+
+
+class _Check:
+    def __init__(self, problem: Problem, order: int) -> None:
+        self.problem, self.order = problem, order
+        self.meter = Meter(_ALLOWANCE * max(1, order / _DEFAULT_ORDER) ** 5)
+        self.decider = Decider(Evaluator(problem, order, self.meter))
+        self.undefined: list[tuple[Indices, str]] = []
+        self.open: list[str] = []
+        self.defined: Counter[tuple[str, int]] = Counter()
+        self.proviso, self.samples, self.is_met = "", 0, False
+
+    def outcome(self) -> Outcome:
+        names, last = self.problem.indices, _last_index(self.problem)
+        is_finite = last is not None and (
+            last <= self.order or (last + 1) ** len(names) <= _FEW_CASES
+        )
+        for top in degrees(last if is_finite and last is not None else self.order, "statement"):
+            try:
+                for values in _shell(len(names), top):
+                    if (refutation := self._visit(dict(zip(names, values, strict=True)))) or len(
+                        self.open
+                    ) >= _MAX_OPEN:
+                        return refutation or self._undecided(self.open[0])
+            except TooLargeError as error:
+                if not self.is_met:
+                    raise
+                if top > self.order:
+                    return self._passed(Verdict.VERIFIED)
+                reached = f"it holds up to order {top - 1}, but at order {top} {error}"
+                return self._undecided(self.open[0] if self.open else reached)
+        if self.open:
+            return self._undecided(self.open[0])
+        if not self.is_met:
+            return self._nothing_checked()
+        if self.undefined:
+            return self._passed(Verdict.VERIFIED)
+        if is_finite:
+            return self._passed(Verdict.PROVED, [self._finite_proof(last or 0)])
+        return self._beyond()
+
+    def _visit(self, indices: Indices) -> Outcome | None:
+        self.meter.left += _PER_CASE
+        found = self.decider.decide(indices)
+        if found.state is State.HOLDS:
+            found = self._confirmed(indices) or found
+            self.defined.update(indices.items())
+        elif found.state is State.UNDEFINED:
+            self.undefined.append((indices, found.reason))
+        elif found.state is State.OPEN:
+            self.open.append(_placed(indices, found.reason))
+        if found.state is not State.FAILS:
+            return None
+        notes = [found.reason, *(f"not decided {text}" for text in self.open[:1]), self._gaps()]
+        return Outcome(Verdict.REFUTED, "; ".join(filter(None, notes)), found.counterexample)
+
+    def _confirmed(self, indices: Indices) -> Finding | None:
+        """A statement must be met at some admissible point, or its conditions leave nothing."""
+        if not self.problem.reals:
+            self.is_met = True
+            return None
+        is_early = not self.is_met or max(indices.values(), default=0) <= _PROVISO_ORDER
+        if is_early and not self.proviso and (needs := self.decider.provisos()):
+            where = "both sides are defined only where " + ", ".join(needs[:_MAX_NAMED])
+            self.proviso = _placed(indices, where)
+        if self.is_met or self.samples >= _MAX_SAMPLED:
+            return None
+        self.samples += 1
+        found = self.decider.sample(indices)
+        self.is_met = found is not None
+        return found if found is not None and found.state is State.FAILS else None
+
+    def _beyond(self) -> Outcome:
+        """Past the order: a proof, or an index at which the proof breaks down."""
+        found = prove(self.problem)
+        if found is None:
+            return self._passed(Verdict.VERIFIED)
+        if not isinstance(found, Doubt):
+            return self._passed(Verdict.PROVED, found)
+        try:
+            refutation = (
+                self._visit(found.indices)
+                if found.indices.keys() == {*self.problem.indices}
+                else None
+            )
+        except TooLargeError:
+            refutation = None
+        return refutation or self._passed(Verdict.VERIFIED)
+
+    def _finite_proof(self, last: int) -> str:
+        how = (
+            "The difference of the sides was worked out exactly, and is 0."
+            if self.problem.sign == "="
+            else "The difference of the sides was worked out exactly, and its sign was certified."
+        )
+        if not self.problem.indices:
+            return how
+        return f"The conditions allow no index above {last}. In each case, t{how[1:]}"
+
+    def _nothing_checked(self) -> Outcome:
+        if self.undefined and not self.samples:
+            return replace(self._passed(Verdict.REFUSED), detail=_placed(*self.undefined[0]))
+        if self.samples:
+            reason = "found no values that keep the conditions and at which both sides are defined"
+        else:
+            within = f" up to order {self.order}" if self.problem.indices else ""
+            reason = f"the conditions leave nothing to check{within}"
+        return self._undecided(reason)
+
+    def _undecided(self, reason: str) -> Outcome:
+        return Outcome(Verdict.UNDECIDED, "; ".join(filter(None, [reason, self._gaps()])))
+
+    def _passed(self, verdict: Verdict, proof: Sequence[str] = ()) -> Outcome:
+        places = [{name: str(n) for name, n in at.items()} for at, _ in self.undefined]
+        detail = "; ".join(filter(None, [self._gaps(), self.proviso]))
+        return Outcome(verdict, detail, None, tuple(proof), {"undefined": places} if places else {})
+
+    def _gaps(self) -> str:
+        """Name the indices at which a side is undefined, a whole row or run at a time."""
+        if not self.undefined or not self.problem.indices:
+            return ""
+        rows: dict[str, set[int]] = {name: set() for name in self.problem.indices}
+        lone = []
+        for at, _ in self.undefined:
+            name = next((name for name, n in at.items() if not self.defined[name, n]), None)
+            if name is None:
+                lone.append(f"({_spelled(at)})")
+            else:
+                rows[name].add(at[name])
+        named = [f"{name} = {_runs(sorted(found))}" for name, found in rows.items() if found]
+        more = f" and {len(lone) - _MAX_NAMED} more" if len(lone) > _MAX_NAMED else ""
+        listed = ", ".join([*named, *lone[:_MAX_NAMED]])
+        return f"not checked at {listed}{more}, where {self.undefined[0][1]}"
+
+
+def _runs(numbers: list[int]) -> str:
+    runs = ([n for _, n in run] for _, run in groupby(enumerate(numbers), lambda p: p[1] - p[0]))
+    return ", ".join(f"{run[0]}..{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)

@@ -1,0 +1,182 @@
+"""Whether a statement holds at one value of its indices, for all values of its symbols."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Any
+
+from flint import fmpq
+
+from symnef.runtime.errors import TooLargeError
+from symnef.verifier.checker.algebra import (
+    SYMPY_STEP,
+    Mixed,
+    Undefined,
+    Unsupported,
+    Value,
+    brief,
+    plain,
+)
+from symnef.verifier.checker.evaluation import Evaluator, Scope
+from symnef.verifier.checker.lowering import RELATIONS
+from symnef.verifier.checker.rewriting import ANY, factorised, vanishes
+from symnef.verifier.checker.signs import Region
+from symnef.verifier.results import Counterexample
+from symnef.verifier.witness import NONNEGATIVE, NONZERO, POSITIVE, ZERO, Constraint, points
+
+Indices = Mapping[str, int]
+
+_SPELLED = {NONZERO: "!=", POSITIVE: ">", NONNEGATIVE: ">="}
+_MAX_NEEDS = 24
+
+
+class State(Enum):
+    HOLDS = auto()
+    FAILS = auto()
+    EXCLUDED = auto()
+    UNDEFINED = auto()
+    OPEN = auto()
+
+
+@dataclass(frozen=True)
+class Finding:
+    state: State
+    reason: str = ""
+    counterexample: Counterexample | None = None
+
+
+_HOLDS, _EXCLUDED = Finding(State.HOLDS), Finding(State.EXCLUDED)
+
+
+class Decider:
+    """Decides a problem index by index."""
+
+    def __init__(self, evaluator: Evaluator) -> None:
+        self.evaluator, self.algebra, self.problem = evaluator, evaluator.algebra, evaluator.problem
+        self._open_rules: list[tuple[Value, Any]] = []
+        self._needs: list[Any] = []
+
+    def decide(self, indices: Indices) -> Finding:
+        found, rules, needs = self._attempt({name: fmpq(n) for name, n in indices.items()})
+        self._open_rules, self._needs = rules, needs
+        if isinstance(found, Finding):
+            return found
+        try:
+            return self._decide_symbolic(indices, found)
+        except (Undefined, Unsupported) as error:
+            return Finding(State.OPEN, str(error))
+
+    def _attempt(self, given: Scope) -> tuple[Any, list[Any], list[Any]]:
+        """A finding, or the difference that must have the right sign; open rules; needs."""
+        evaluator, algebra, problem = self.evaluator, self.algebra, self.problem
+        rules, sides, place = [], [], "a condition"
+        algebra.needs = []
+        try:
+            scope = evaluator.scope(given)
+            for rule in problem.rules:
+                if not algebra.is_number(value := evaluator.value(rule.term, scope)):
+                    rules.append((value, rule.allowed))
+                elif not self._keeps(value, rule.allowed):
+                    return _EXCLUDED, [], []
+            algebra.needs = needs = []
+            for side, term in (("left", problem.left), ("right", problem.right)):
+                place = f"the {side} side"
+                sides.append(evaluator.value(term, scope))
+            forward, allowed = RELATIONS[problem.sign]
+            if 0 in allowed and sides[0] == sides[1]:
+                return _HOLDS, rules, needs
+            gap = plain(sides[0] - sides[1] if forward else sides[1] - sides[0])
+            if algebra.is_number(gap) and algebra.sign(gap) in allowed:
+                return _HOLDS, rules, needs
+            if not algebra.is_number(gap) or any(name not in given for name in problem.reals):
+                return gap, rules, needs
+            at = {name: algebra.express(value) for name, value in given.items()}
+            counterexample = Counterexample(at, *map(algebra.express, sides))
+            return Finding(State.FAILS, "", counterexample), rules, needs
+        except Undefined as error:
+            return Finding(State.UNDEFINED, f"{place} is undefined: {error}"), [], []
+        except Unsupported as error:
+            return Finding(State.OPEN, str(error)), [], []
+
+    def _keeps(self, number: Value, allowed: frozenset[Any]) -> bool:
+        if allowed <= ANY:
+            return self.algebra.sign(number) in allowed
+        return Constraint(self.algebra.express(number), allowed).holds({})
+
+    def _constraints(self, every_need: bool) -> tuple[Constraint, ...]:
+        needs = [(value, allowed) for value, allowed, own in self._needs if own or every_need]
+        pairs = [*self._open_rules, *needs[-_MAX_NEEDS:]]
+        return tuple(dict.fromkeys(Constraint(self.algebra.express(v), ok) for v, ok in pairs))
+
+    def _region(self, constraints: tuple[Constraint, ...]) -> Region:
+        meter = self.algebra.meter
+        return self.evaluator.kept("region", constraints, lambda: Region(constraints, meter))
+
+    def _decide_symbolic(self, indices: Indices, gap: Value) -> Finding:
+        allowed, difference = RELATIONS[self.problem.sign][1], self.algebra.express(gap)
+        is_identity = allowed == ZERO
+        # An identity may not lean on where its sides are defined: log(x^2) is not 2 log(x).
+        region = self._region(self._constraints(not is_identity))
+
+        def is_shown() -> bool:
+            if 0 in allowed and isinstance(gap, Mixed) and vanishes(difference, region.signs):
+                return True
+            if is_identity and any(ok != NONZERO for _, ok in self._doubtful_needs()):
+                return False
+            return region.signs(difference) <= allowed
+
+        is_likely = not is_identity or isinstance(gap, Mixed)
+        if is_likely and is_shown():
+            return _HOLDS
+        hints = [difference] if is_likely else []
+        for found in self._samples(indices, hints, len(difference.args) * bool(hints)):
+            if found.state is State.FAILS:
+                text = brief(difference if RELATIONS[self.problem.sign][0] else -difference)
+                is_worth = not text.startswith("a long") and not difference.is_number
+                return Finding(
+                    State.FAILS, f"left - right = {text}" * is_worth, found.counterexample
+                )
+        if not is_likely and is_shown():
+            return _HOLDS
+        reason = "found neither a proof nor values at which it fails"
+        if is_identity and any(ok != NONZERO for _, ok in self._doubtful_needs()):
+            reason += "; say where the roots and logarithms are real, as in 'for x > 0'"
+        return Finding(State.OPEN, reason)
+
+    def _samples(self, indices: Indices, hints: list[Any], cost: int = 0) -> Iterator[Finding]:
+        """What is found at admissible numbers. Each is evaluated afresh, so no pole is missed."""
+        algebra = self.algebra
+        symbols = {name: algebra.symbols[name] for name in self.problem.reals}
+        for point in points(symbols.values(), self._constraints(True), hints):
+            algebra.meter.charge(SYMPY_STEP * (10 + cost // 4))
+            given = {name: fmpq(n) for name, n in indices.items()}
+            given |= {name: algebra.absorb(point[symbol]) for name, symbol in symbols.items()}
+            try:
+                found = self._attempt(given)[0]
+            except TooLargeError:
+                algebra.meter.charge(0)  # other numbers may be smaller, unless all is spent
+                continue
+            if isinstance(found, Finding):
+                yield found
+
+    def sample(self, indices: Indices) -> Finding | None:
+        """At the last indices, what is found at some admissible point where both sides exist."""
+        wanted = (State.HOLDS, State.FAILS, State.OPEN)
+        return next((found for found in self._samples(indices, []) if found.state in wanted), None)
+
+    def _doubtful_needs(self) -> Iterator[tuple[Any, frozenset[Any]]]:
+        """What the sides need to be defined, and the domains and conditions do not give."""
+        rules = tuple(Constraint(self.algebra.express(v), ok) for v, ok in self._open_rules)
+        for value, allowed, _ in self._needs[-_MAX_NEEDS:]:
+            region, expression = self._region(rules), self.algebra.express(value)
+            if allowed == NONZERO:
+                powers = factorised(expression)[1]
+                yield from ((f, allowed) for f, n in powers if n > 0 and 0 in region.signs(f))
+            elif not region.signs(expression) <= allowed:
+                yield expression, allowed
+
+    def provisos(self) -> list[str]:
+        """At the last indices, what the sides need to be defined, in words."""
+        return list(
+            dict.fromkeys(f"{brief(x)} {_SPELLED[ok]} 0" for x, ok in self._doubtful_needs())
+        )

@@ -1,0 +1,235 @@
+"""The exact value of a term, with whatever can be kept from one index to the next."""
+
+from collections.abc import Callable, Iterable, Mapping
+from functools import reduce
+from typing import Any
+
+from flint import fmpq
+
+from symnef.verifier.checker import counting
+from symnef.verifier.checker.algebra import (
+    ONE,
+    ZERO,
+    Algebra,
+    Mixed,
+    Undefined,
+    Unsupported,
+    Value,
+    plain,
+)
+from symnef.verifier.checker.counting import whole
+from symnef.verifier.checker.lowering import Lowering
+from symnef.verifier.checker.meter import STEP, Meter
+from symnef.verifier.checker.moments import Law, evaluate_polynomial
+from symnef.verifier.checker.problems import Problem
+from symnef.verifier.checker.recurrences import Rows, step
+from symnef.verifier.checker.series import Expander
+from symnef.verifier.checker.terms import Term, factors, name, show
+
+Scope = Mapping[str, Value]
+
+_KEPT = 64
+
+
+class Evaluator:
+    """Evaluates the terms of one problem. `spare` names further symbols for its field."""
+
+    def __init__(self, problem: Problem, order: int, meter: Meter, spare: Iterable[str] = ()):
+        self.problem, self._order = problem, order
+        nodes = [node for term in problem.terms for node in term.walk()]
+        # A bound variable that a set value also uses gets a symbol of its own.
+        captured = {key for value in problem.values.values() for key in value.free}
+        self.bound = {
+            node.data: node.data + "'" * (node.data in captured)
+            for node in nodes
+            if node.op in ("diff", "coeff", "E")
+        }
+        constants = dict.fromkeys(node.data for node in nodes if node.op == "constant")
+        self.algebra = Algebra({*problem.reals, *self.bound.values(), *spare}, constants, meter)
+        self._constants = {c: self.algebra.field.convert(c) for c in constants}
+        self._last: dict[Term, tuple[Any, Value, list[Any]]] = {}
+        self._kept: dict[Any, list[tuple[Any, Any]]] = {}
+
+    def scope(self, given: Scope) -> dict[str, Value]:
+        """The value of every name, from the indices and from those symbols that have numbers."""
+        scope = {**self.algebra.generators, **given}
+        for key, term in self.problem.values.items():
+            scope[key] = self.value(term, scope)
+        return scope
+
+    def value(self, term: Term, scope: Scope) -> Value:
+        if term.op == "number":
+            return term.data
+        if term.op == "name":
+            return scope[term.data]
+        key, needs = [scope[free] for free in term.free], self.algebra.needs
+        if (last := self._last.get(term)) is not None and last[0] == key:
+            needs += last[2]
+            return last[1]
+        self.algebra.meter.charge(STEP)
+        start = len(needs)
+        if (special := _SPECIAL.get(term.op)) is not None:
+            found = plain(special(self, term, scope))
+        else:
+            found = plain(self._function(term, [self.value(part, scope) for part in term.args]))
+        self._last[term] = key, found, needs[start:]
+        return found
+
+    def kept(self, kind: Any, key: Any, make: Callable[[], Any]) -> Any:
+        """The object that was made for an equal key, if it is recent. Values cannot be hashed."""
+        entries = self._kept.setdefault(kind, [])
+        for known, found in entries:
+            if known == key:
+                return found
+        entries.insert(0, (key, make()))
+        del entries[_KEPT:]
+        return entries[0][1]
+
+    def row(self, op: str, degree: int, arguments: list[Value]) -> Value:
+        """One value of a sequence of `recurrences`."""
+        algebra = self.algebra
+        return self.kept(op, arguments, lambda: Rows(algebra, step(algebra, op, arguments)))[degree]
+
+    def _function(self, term: Term, values: list[Value]) -> Value:
+        algebra, op = self.algebra, term.op
+        match op:
+            case "add":
+                return reduce(algebra.add, values)
+            case "mul":  # the small factors first, so that a long one is gone through once
+                return reduce(algebra.multiply, sorted(values, key=_length))
+            case "pow":
+                return algebra.power(*values)
+            case "constant":
+                return self._constants.get(term.data) or algebra.absorb(term.data)
+            case "apply":
+                return algebra.apply(term.data, *values)
+            case "inside":
+                for gap in filter(algebra.is_number, values[1:]):
+                    algebra.require(gap, term.data, f"{show(term)} is not a mean of the family")
+                return values[0]
+            case "model":
+                found = term.data(whole(term.args[0], values[0]))
+                names = {symbol.data: x for symbol, x in zip(term.args, values, strict=True)}
+                return self.value(Lowering()(found), names)
+            case _ if op in counting.FUNCTIONS:
+                return counting.FUNCTIONS[op](self, term, *values)
+        return self.row(op, whole(term.args[0], values[0]), values[1:])
+
+    def _when(self, term: Term, scope: Scope) -> Value:
+        if not self.algebra.is_number(gap := self.value(term.args[0], scope)):
+            raise Unsupported(f"the case depends on the sign of {show(term.args[0])}")
+        return self.value(term.args[1 if self.algebra.sign(gap) in term.data else 2], scope)
+
+    def _accumulate(self, term: Term, scope: Scope) -> Value:
+        body, variable, algebra = term.args[0], term.data, self.algebra
+        low, high = (whole(end, self.value(end, scope), None) for end in term.args[1:])
+        combine, total = (algebra.add, ZERO) if term.op == "sum" else (algebra.multiply, ONE)
+        key = [low, *(scope[free] for free in body.free if free != variable)]
+        # A partial sum goes on from where it stopped for the index before.
+        memory, start = self.kept(term, None, list), len(algebra.needs)
+        if memory and memory[0] == key and low <= memory[1] <= high:
+            low, total = memory[1] + 1, memory[2]
+            algebra.needs += memory[3]
+        algebra.meter.foresee(3 * STEP * (high - low))
+        inner = dict(scope)
+        for j in range(low, high + 1):
+            inner[variable] = fmpq(j)
+            total = combine(total, self.value(body, inner))
+        memory[:] = key, high, total, algebra.needs[start:][:_KEPT]
+        return total
+
+    def _inside(self, term: Term, body: Term, scope: Scope) -> Value:
+        """The body of a binder, as a function of the bound variable."""
+        symbol, needs = self.bound[term.data], self.algebra.needs
+        start = len(needs)
+        found = self.value(body, {**scope, term.data: self.algebra.generators[symbol]})
+        needs[start:] = [n for n in needs[start:] if not self.algebra.involves(n[0], symbol)]
+        return found
+
+    def _derivative(self, term: Term, scope: Scope) -> Value:
+        (body, count), symbol = term.args, self.bound[term.data]
+        if (times := whole(count, self.value(count, scope))) < 0:
+            raise Undefined("a derivative has negative order")
+        self.value(body, scope)  # it must be defined at the point itself
+        found = self._inside(term, body, scope)
+        for _ in range(times):
+            found = self.algebra.derivative(found, symbol)
+            self.algebra.meter.charge(STEP)
+        return self.substitute(found, symbol, scope[term.data])
+
+    def substitute(self, value: Value, symbol: str, point: Value) -> Value:
+        """The value with one of the field's symbols replaced."""
+        algebra = self.algebra
+        if point is algebra.generators[symbol] or not algebra.involves(value, symbol):
+            return value
+        if isinstance(value, Mixed):
+            term = Lowering()(algebra.express(value))
+            return self.value(term, {**algebra.generators, symbol: point})
+        values = [algebra.field.element(gen) for gen in algebra.field.context.gens()]
+        values[algebra.places[symbol]] = point
+        top = evaluate_polynomial(algebra, value.numerator, values)
+        bottom = evaluate_polynomial(algebra, value.denominator, values)
+        return algebra.multiply(top, algebra.inverse(plain(bottom)))
+
+    def _coefficient(self, term: Term, scope: Scope) -> Value:
+        (body, count), symbol, algebra = term.args, self.bound[term.data], self.algebra
+        power, found = whole(count, self.value(count, scope)), self._inside(term, body, scope)
+        if algebra.degree(found, symbol) is not None:
+            return algebra.coefficient(found, symbol, power)
+        algebra.meter.foresee(STEP * power)
+        return self.kept(term, found, lambda: Expander(algebra, symbol).of_value(found))[power]
+
+    def _expectation(self, term: Term, scope: Scope) -> Value:
+        algebra, symbol = self.algebra, self.bound[term.data]
+        law = [self.value(part, scope) for part in term.args[1:]]
+        polynomials, inner, outer = self.kept((term, "E"), None, lambda: _split(term))
+        degrees, rest = [], list(inner)
+        for polynomial in polynomials:
+            if [self.value(part, scope) for part in polynomial.args[2:]] == law:
+                degrees.append(whole(polynomial.args[0], self.value(polynomial.args[0], scope)))
+            else:
+                rest.append(polynomial)
+        found = self._inside(term, Term("mul", *rest), scope) if rest else ONE
+        if (degree := algebra.degree(found, symbol)) is None:
+            raise Unsupported(f"{show(term)} is not the expectation of a polynomial in {term.data}")
+        q = [algebra.coefficient(found, symbol, n) for n in range(degree + 1)]
+        moments = self.kept("law", law, lambda: Law(algebra, law[0], law[1:], self._order))
+        total = moments.of_product(q, degrees) if degrees else moments.of_polynomial(q)
+        return reduce(algebra.multiply, (self.value(part, scope) for part in outer), total)
+
+
+_SPECIAL = {
+    "when": Evaluator._when,
+    "sum": Evaluator._accumulate,
+    "prod": Evaluator._accumulate,
+    "diff": Evaluator._derivative,
+    "coeff": Evaluator._coefficient,
+    "E": Evaluator._expectation,
+}
+
+
+def _length(value: Value) -> int:
+    return 0 if type(value) is fmpq else 2**60 if type(value) is Mixed else len(value.numerator)
+
+
+def spread(term: Term) -> list[Term]:
+    """The factors of a product, with squares and cubes written out."""
+    found = []
+    for factor in factors(term):
+        exponent = factor.args[1] if factor.op == "pow" else factor
+        if factor.op == "pow" and exponent.op == "number" and exponent.data in (2, 3, 4):
+            found += spread(factor.args[0]) * int(exponent.data.p) if len(found) < 20 else [factor]
+        else:
+            found.append(factor)
+    return found
+
+
+def _split(term: Term) -> tuple[list[Term], list[Term], list[Term]]:
+    """The factors under an expectation: each p_k(y), the others that have y, and the rest."""
+    groups: tuple[list[Term], ...] = [], [], []
+    for factor in spread(term.args[0]):
+        others = [part for place, part in enumerate(factor.args) if place != 1]
+        is_plain = factor.op == "p" and factor.args[1] == name(term.data)
+        is_plain = is_plain and not any(term.data in part.free for part in others)
+        groups[0 if is_plain else 1 if term.data in factor.free else 2].append(factor)
+    return groups[0], groups[1], groups[2]

@@ -1,0 +1,122 @@
+"""A statement with all that surrounds it: its indices, its symbols and their domains."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+from symnef.families.family import MEAN, Family
+from symnef.language.statements import Statement
+from symnef.verifier.checker.lowering import Lowering, gap
+from symnef.verifier.checker.terms import BINDERS, Term, counted_names, name
+from symnef.verifier.witness import (
+    POSITIVE,
+    WHOLE,
+    Constraint,
+    assumed,
+    mean_gaps,
+    parameter_domain,
+)
+
+
+class Rule(NamedTuple):
+    """A `Constraint` on a term. It is `stated` if the user wrote it after `for`."""
+
+    term: Term
+    allowed: frozenset[Any]
+    stated: bool = False
+
+
+@dataclass(frozen=True)
+class Problem:
+    """`left sign right`, for all `indices` and `reals` that keep the `rules`.
+
+    `values` are the names that are set; each may use those before it. `symbols` are the user's own
+    sympy symbols, by name. `wholes` are the parameters that must be whole numbers.
+    """
+
+    left: Term
+    sign: str
+    right: Term
+    rules: tuple[Rule, ...]
+    values: Mapping[str, Term]
+    indices: tuple[str, ...]
+    reals: tuple[str, ...]
+    symbols: Mapping[str, Any]
+
+    @property
+    def terms(self) -> list[Term]:
+        return [self.left, self.right, *(rule.term for rule in self.rules), *self.values.values()]
+
+    @property
+    def wholes(self) -> tuple[str, ...]:
+        whole = [rule.term for rule in self.rules if rule.allowed == WHOLE]
+        positive = [rule.term for rule in self.rules if rule.allowed == POSITIVE]
+        return tuple(n for n in self.reals if name(n) in whole and name(n) in positive)
+
+    def with_indices(self, names: tuple[str, ...]) -> "Problem":
+        """The same, with some real symbols running over 0..order."""
+        reals = tuple(n for n in self.reals if n not in names)
+        return replace(self, indices=(*self.indices, *names), reals=reals)
+
+
+def pose(
+    statement: Statement, family: Family | None, values: Mapping[str, Any], model: Any = None
+) -> Problem:
+    """The problem for a statement. `family` is the one whose mean is `mu`, if there is one."""
+    lower = Lowering(model)
+    left, right = lower(statement.claim.left), lower(statement.claim.right)
+    fixed = {key: lower.parameter(value) for key, value in values.items()}
+    rules, equations = [], []
+    for condition in statement.conditions:
+        sides = lower(condition.left), lower(condition.right)
+        rules.append(Rule(*gap(sides[0], condition.sign, sides[1]), stated=True))
+        equations += [sides] if condition.sign in ("=", "==") else []
+    own = [left, right, *(rule.term for rule in rules)]
+    used = {key for term in own for key in term.free}
+    families = list(dict.fromkeys([*([] if family is None else [family]), *lower.families]))
+    domain = [constraint for law in families for constraint in parameter_domain(law)]
+    if family is not None and MEAN.name in {*used, *fixed}:
+        domain += [Constraint(g, POSITIVE) for g in mean_gaps(family, MEAN)]
+    domain += [] if model is None else model.domain
+    rules += [Rule(lower.parameter(c.value), c.allowed) for c in domain]
+    rules += [Rule(g, POSITIVE) for term in own for g in _mean_gaps(term, frozenset())]
+
+    def unset(names: set[str]) -> set[str]:
+        return {n for key in names for n in (fixed[key].free if key in fixed else [key])}
+
+    mentioned = used.union(*(rule.term.free for rule in rules))
+    fixed = {key: value for key, value in fixed.items() if key in mentioned}
+    free = unset(mentioned)
+    parameters = {symbol.name for law in families for symbol in (*law.free_symbols, MEAN)}
+    parameters |= set() if model is None else {symbol.name for symbol in model.symbols}
+    counted = unset(set().union(*map(counted_names, own)) - parameters) | ({"k", "l"} & free)
+    indices = counted - parameters
+    for unknown, value in equations:
+        taken = {*indices, *fixed, *value.free, *(n for v in fixed.values() for n in v.free)}
+        if unknown.op == "name" and unknown.data not in taken:
+            fixed[unknown.data] = value
+            free.remove(unknown.data)
+    said = [c for key in sorted(free) for c in assumed(lower.symbols[key])]
+    rules += [Rule(lower(c.value), c.allowed) for c in said]
+    return Problem(
+        left,
+        "=" if statement.claim.sign == "==" else statement.claim.sign,
+        right,
+        tuple(dict.fromkeys(rules)),
+        fixed,
+        tuple(sorted(indices)),
+        tuple(sorted(free - indices)),
+        lower.symbols,
+    )
+
+
+def _mean_gaps(term: Term, bound: frozenset[str]) -> Iterator[Term]:
+    """What is positive because a symbol serves as a mean.
+
+    A mean that is a number, or that moves with an index, is checked when it is evaluated.
+    """
+    if term.op == "inside" and term.args[0].free and not bound.intersection(term.free):
+        yield from term.args[1:]
+    binds = term.op in BINDERS and term.op != "diff"
+    for place, argument in enumerate(term.args):
+        yield from _mean_gaps(argument, bound | {term.data} if binds and not place else bound)

@@ -1,0 +1,1 @@
+"""Proofs for every degree: a recurrence for the difference of the sides, and its start."""

@@ -1,0 +1,166 @@
+"""Proofs for every degree: the difference of the sides obeys a recurrence, and starts with zeros."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+from flint import fmpq
+
+from symnef.runtime.errors import SymnefError
+from symnef.verifier.checker.algebra import plain
+from symnef.verifier.checker.deciding import Decider, Indices, State
+from symnef.verifier.checker.evaluation import Evaluator
+from symnef.verifier.checker.meter import Meter
+from symnef.verifier.checker.problems import Problem
+from symnef.verifier.checker.proofs import bands
+from symnef.verifier.checker.proofs.elements import Element, OutOfClass, annihilator
+from symnef.verifier.checker.proofs.expectations import SERIES_SYMBOL, orthogonality
+from symnef.verifier.checker.proofs.sequences import MAX_START, Sequences
+from symnef.verifier.checker.proofs.translation import translate
+from symnef.verifier.checker.rewriting import ANY
+from symnef.verifier.checker.terms import Term, linear, name, substituted
+
+# The work that one attempt may take.
+_ALLOWANCE = 2e8
+_MAX_SHOWN = 12
+
+
+@dataclass
+class Doubt(Exception):
+    """The first indices at which a proof found the sides undefined, or not equal."""
+
+    indices: Indices
+
+
+def prove(problem: Problem) -> list[str] | Doubt | None:
+    """The steps of a proof for all indices, or where it broke down, or None if there is none."""
+    moving = any(set(value.free) & set(problem.indices) for value in problem.values.values())
+    if problem.sign != "=" or moving:
+        return None
+    for index in [*[None] * (len(problem.indices) == 2), *problem.indices]:
+        meter = Meter(_ALLOWANCE)
+        try:
+            return _by_bands(problem, meter) if index is None else _along(problem, index, meter)
+        except Doubt as doubt:
+            if doubt.indices.keys() == set(problem.indices):
+                return doubt
+        except (OutOfClass, SymnefError, ZeroDivisionError):
+            continue
+    return None
+
+
+def _along(problem: Problem, index: str, meter: Meter) -> list[str]:
+    """A proof by recurrence in one index. Any other index is taken as a real symbol."""
+    others = tuple(other for other in problem.indices if other != index)
+    rules = tuple(rule for rule in problem.rules if not set(rule.term.free) & set(others))
+    single = replace(problem, indices=(index,), reals=(*problem.reals, *others), rules=rules)
+    evaluator = Evaluator(single, 0, meter, (index, SERIES_SYMBOL))
+    settled, goes_on = _settled(single, index)
+    if not goes_on:
+        _check_initial_values(evaluator, index, settled, settled, None)
+        return [f"The conditions leave only {index} < {settled}, and there the sides are equal."]
+    difference = problem.left - problem.right
+    sequences, element = translate(evaluator, difference, evaluator.scope({}), index, others)
+    recurrence = annihilator(element, sequences.shift)
+    sequences.require_nonzero(recurrence[-1])
+    sequences.begin(settled)
+    count = sequences.checked(len(recurrence) - 1)
+    _check_initial_values(evaluator, index, sequences.start, count, sequences)
+    return list(_explained(sequences, element, recurrence, count))
+
+
+def _settled(problem: Problem, index: str) -> tuple[int, bool]:
+    """From where on the linear conditions on the index do not change, and if they then hold."""
+    ends, stops = [0], []
+    for rule in problem.rules:
+        if rule.allowed <= ANY and (form := linear(rule.term)) and form.keys() <= {"", index}:
+            slope = form.get(index, fmpq(0))
+            root = -form[""] / slope if slope else fmpq(-1)
+            end = int(root.ceil()) if slope > 0 and 0 in rule.allowed else int(root.floor()) + 1
+            eventual = slope or form[""]
+            (ends if (eventual > 0) - (eventual < 0) in rule.allowed else stops).append(
+                max(end + 0, 0)
+            )
+    if stops and min(stops) + 1 > MAX_START:
+        raise OutOfClass
+    return (min(stops) + 1, False) if stops else (max(ends), True)
+
+
+def _check_initial_values(
+    evaluator: Evaluator, index: str, start: int, count: int, sequences: Sequences | None
+) -> None:
+    """Below `start` the statement must hold. From there on the sides must be the same function."""
+    decider, problem = Decider(evaluator), evaluator.problem
+    for n in range(count):
+        state = decider.decide({index: n}).state
+        if state not in (State.HOLDS, State.EXCLUDED):
+            raise Doubt({index: n})
+        if n >= start:
+            scope = evaluator.scope({index: fmpq(n)})
+            if plain(evaluator.value(problem.left, scope) - evaluator.value(problem.right, scope)):
+                raise OutOfClass
+        if sequences is not None and sequences.divides_by_index():
+            raise OutOfClass
+
+
+def _explained(
+    sequences: Sequences, element: Element, recurrence: list[Any], count: int
+) -> Iterator[str]:
+    k, start, order = sequences.index, sequences.start, len(recurrence) - 1
+    yield from sequences.facts
+    for basic in sequences.basics[:_MAX_SHOWN]:
+        if basic.origin != "constant":
+            yield f"{k} -> {k} + 1 takes {basic.label} to {sequences.described(basic.image)}."
+    if len(sequences.basics) > _MAX_SHOWN:
+        yield f"{len(sequences.basics) - _MAX_SHOWN} more sequences have rules of the same kind."
+    difference = f"Let d({k}) be the left side less the right. For {k} >= {start}"
+    if not element:
+        yield f"{difference}, these rules reduce it to the recurrence of order 0, d({k}) = 0."
+    else:
+        yield f"{difference}, d({k}) = {sequences.described(element)}."
+        named = [(f"d({k} + {i})".replace(" + 0", ""), c) for i, c in enumerate(recurrence) if c]
+        yield f"So d obeys the recurrence {sequences.written(named[::-1])} = 0, of order {order}."
+    yield f"No divisor, nor the leading coefficient, vanishes identically at a whole number {k} >= {start}."
+    values = ", ".join(map(str, range(count))) if count <= 4 else f"0, 1, ..., {count - 1}"
+    yield f"The initial values were worked out exactly: d({k}) = 0 at each admissible {k} of {values}. So it is 0 for every {k}."
+
+
+def _by_bands(problem: Problem, meter: Meter) -> list[str]:
+    """Two indices: both sides are 0 far from the diagonal, and each near diagonal has one index."""
+    k, l = problem.indices
+    evaluator = Evaluator(problem, 0, meter)
+    band = bands.Band(evaluator)
+    width = max(band.width(problem.left), band.width(problem.right))
+    steps = [text for law in band.laws for text in orthogonality(evaluator.algebra, law)]
+    for part in dict.fromkeys(band.factors):
+        (index,) = set(part.free) & {k, l}
+        rules = tuple(r for r in problem.rules if not set(r.term.free) & ({k, l} - {index}))
+        reals = tuple({*problem.reals, *part.free} - {index, *problem.values})
+        _along(
+            replace(problem, left=part, right=part, indices=(index,), reals=reals, rules=rules),
+            index,
+            meter,
+        )
+    steps.append(
+        f"So both sides are 0 if |{k} - {l}| > {width}."
+        if steps
+        else f"Both sides are 0 if |{k} - {l}| > {width}."
+    )
+    for distance in range(-width, width + 1):
+        (index, other), gap = ((k, l) if distance >= 0 else (l, k)), abs(distance)
+
+        def moved(term: Term, change: Any = {other: name(index) + gap}) -> Term:  # noqa: B006
+            if (found := substituted(term, change)) is None:
+                raise OutOfClass
+            return found
+
+        rules = tuple(rule._replace(term=moved(rule.term)) for rule in problem.rules)
+        sides = {"left": moved(problem.left), "right": moved(problem.right)}
+        try:
+            found = _along(replace(problem, **sides, indices=(index,), rules=rules), index, meter)
+        except Doubt as doubt:
+            n = doubt.indices[index]
+            raise Doubt(dict(sorted({index: n, other: n + gap}.items()))) from None
+        case = f"For {other} = {index}{f' + {gap}' if gap else ''}"
+        steps += [f"{case}: {text}" for text in found if text not in steps]
+    return steps

@@ -1,0 +1,121 @@
+"""Identities that a `Field` does not know: of roots, logarithms, absolute values and sines."""
+
+from collections.abc import Callable
+from typing import Any
+
+import sympy
+from flint import ctx, fmpz
+from sympy import Abs, Add, Mul, Pow, S, log
+
+from symnef.exact import balls
+from symnef.exact.expressions import from_terms, rational
+from symnef.exact.fields import Field, cancels
+from symnef.exact.quotients import Quotient
+from symnef.language.guards import evaluated
+from symnef.verifier.witness import NONNEGATIVE, POSITIVE
+
+Signs = frozenset[int]
+ANY: Signs = frozenset({-1, 0, 1})
+
+_WAVES = (sympy.sin, sympy.cos, sympy.tan, sympy.sinh, sympy.cosh, sympy.tanh)
+_MAX_FACTORED_TERMS, _MAX_FACTORED_DEGREE = 4000, 200
+_MAX_REWRITTEN_OPERATIONS = 400
+_SMOOTH_BITS = 20
+
+
+def negated(signs: Signs) -> Signs:
+    return frozenset(-sign for sign in signs)
+
+
+def factorised(expression: Any) -> tuple[Any, list[tuple[Any, int]]]:
+    """A rational, and powers of polynomials in the expression's parts; irreducible unless huge."""
+    field = Field([expression])
+    if not isinstance(value := field.convert(expression), Quotient):
+        return rational(value), []
+    number, found = S.One, []
+    for polynomial, side in ((value.numerator, 1), (value.denominator, -1)):
+        content, irreducibles = 1, [(polynomial, 1)]
+        if (
+            len(polynomial) <= _MAX_FACTORED_TERMS
+            and max(polynomial.degrees()) <= _MAX_FACTORED_DEGREE
+        ):
+            content, irreducibles = polynomial.factor()
+        number *= rational(content) ** side
+        found += [(from_terms(f.terms(), field.generators), side * int(n)) for f, n in irreducibles]
+    return number, found
+
+
+def tidied(node: Any, signs: Callable[[Any], Signs]) -> Any:
+    """The same value, with factors of known sign taken out of roots, logarithms and bars."""
+    if not node.args or isinstance(node, sympy.CRootOf):
+        return node
+    arguments = [tidied(argument, signs) for argument in node.args]
+    if not (node.func in (log, Abs) or (node.is_Pow and not node.exp.is_Integer)):
+        return node if arguments == list(node.args) else evaluated(node.func, *arguments)
+    number, powers = factorised(arguments[0])
+    if not number:
+        return node
+    # The argument is `rest` times powers of what is not negative.
+    rest, outside = sympy.sign(number), _prime_powers(abs(number))
+    allowed = POSITIVE if node.func is log else NONNEGATIVE
+    for factor, n in powers:
+        if (found := signs(factor)) <= allowed:
+            outside.append((factor, n))
+        elif negated(found) <= allowed:
+            outside.append((-factor, n))
+            rest *= S.NegativeOne**n
+        elif node.func is Abs or (n % 2 == 0 and factor.is_extended_real):
+            outside.append((Abs(factor), n))
+        else:
+            rest *= factor**n
+    if node.func is log:
+        return Add(log(rest), *(n * log(factor) for factor, n in outside))
+    if node.func is Abs:
+        return Mul(*(factor**n for factor, n in outside))
+    return Mul(*(evaluated(Pow, factor, n * arguments[1]) for factor, n in [(rest, 1), *outside]))
+
+
+def _prime_powers(number: Any) -> list[tuple[Any, int]]:
+    return [
+        (S(int(prime)), side * int(count))
+        for whole, side in ((number.p, 1), (number.q, -1))
+        for prime, count in fmpz(whole).factor_smooth(_SMOOTH_BITS)
+    ]
+
+
+def vanishes(expression: Any, signs: Callable[[Any], Signs]) -> bool:
+    """Whether the expression is shown to be 0. `signs` bounds the sign of its parts."""
+    try:
+        if cancels(expression) or cancels(expression := tidied(expression, signs)):
+            return True
+        if expression.count_ops() > _MAX_REWRITTEN_OPERATIONS:
+            return False
+        if expression.has(*_WAVES):
+            return cancels(expression.rewrite(_WAVES, sympy.exp))
+        nested = [r for r in expression.atoms(Pow) if r.is_number and r.exp.is_Rational]
+        nested = [r for r in nested if r.exp.q == 2 and r.base.is_Add and r.base.count_ops() < 8]
+        return bool(nested) and cancels(
+            expression.xreplace({r: sympy.sqrtdenest(r) for r in nested})
+        )
+    except ZeroDivisionError:
+        return False
+
+
+def quick_signs(number: Any) -> Signs:
+    """The sign of a number, if a first enclosure shows it; otherwise any."""
+    with ctx.workprec(2 * balls.START_BITS):
+        found = balls.ball_sign(balls.enclose(number))
+    return ANY if found is None else frozenset({found})
+
+
+def number_sign(number: Any) -> int | None:
+    """-1, 0 or 1 for a real sympy number, or None if that cannot be shown.
+
+    >>> number_sign(log(6) - log(2) - log(3))
+    0
+    """
+    if len(quick := quick_signs(number)) == 1:
+        return next(iter(quick))
+    if vanishes(number, quick_signs):
+        return 0
+    return balls.refine(lambda: balls.ball_sign(balls.enclose(number)))

@@ -1,0 +1,171 @@
+"""Coefficients of a closed form, as a Laurent series at 0. Each is computed when it is first used."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import reduce
+from typing import Any
+
+import sympy
+from flint import fmpq
+
+from symnef.exact.fields import cancels
+from symnef.verifier.checker.algebra import (
+    ONE,
+    ZERO,
+    Algebra,
+    Mixed,
+    Undefined,
+    Unsupported,
+    Value,
+    brief,
+    parts,
+    plain,
+)
+from symnef.verifier.checker.meter import STEP
+
+# A divisor that vanishes to a higher order than this is not told apart from 0.
+MAX_VALUATION = 200
+
+_WAVES = {
+    sympy.sin: (sympy.sin, sympy.cos, -1),
+    sympy.cos: (sympy.sin, sympy.cos, -1),
+    sympy.sinh: (sympy.sinh, sympy.cosh, 1),
+    sympy.cosh: (sympy.sinh, sympy.cosh, 1),
+}
+_RATIOS = {sympy.tan: (sympy.sin, sympy.cos), sympy.tanh: (sympy.sinh, sympy.cosh)}
+
+
+class Series:
+    """The coefficients of t^low, t^(low + 1), ...; all are 0 below `low` and above `high`."""
+
+    def __init__(self, rule: Callable[[int], Value], low: int = 0, high: float = 1e9) -> None:
+        self.rule, self.low, self.high = rule, low, high
+        self._known: list[Value] = []
+
+    def __getitem__(self, n: int) -> Value:
+        if not self.low <= n <= self.high:
+            return ZERO
+        while len(self._known) <= n - self.low:
+            self._known.append(plain(self.rule(self.low + len(self._known))))
+        return self._known[n - self.low]
+
+
+class Expander:
+    """Expands values in the symbol `name`."""
+
+    def __init__(self, algebra: Algebra, name: str) -> None:
+        self._algebra, self._name, self._symbol = algebra, name, algebra.symbols[name]
+        self._known: dict[Any, Series] = {}
+
+    def of_value(self, value: Value) -> Series:
+        algebra = self._algebra
+        if (degree := algebra.degree(value, self._name)) is not None:
+            return Series(lambda n: algebra.coefficient(value, self._name, n), 0, degree)
+        if not isinstance(value, Mixed):
+            top, bottom = (algebra.field.element(x) for x in (value.numerator, value.denominator))
+            return self._product(self.of_value(top), self._power(self.of_value(bottom), -ONE))
+        return self._sum(
+            [self._product(self.of_value(c), self._of(k)) for k, c in parts(value).items()]
+        )
+
+    def _of(self, node: Any) -> Series:
+        if node not in self._known:
+            self._known[node] = self._expand(node)
+        return self._known[node]
+
+    def _expand(self, node: Any) -> Series:
+        if self._symbol not in node.free_symbols or node.is_Add or node.is_Symbol:
+            return self.of_value(self._algebra.absorb(node))
+        if node.is_Mul:
+            return reduce(self._product, map(self._of, node.args))
+        if node.is_Pow and self._symbol in node.exp.free_symbols:
+            logarithm = self._primitive(sympy.log, self._of(node.base), node)
+            return self._exponential(self._product(self._of(node.exp), logarithm), node)
+        if node.is_Pow:
+            return self._power(self._of(node.base), self._algebra.absorb(node.exp))
+        inner = self._of(node.args[0])
+        if node.func is sympy.exp:
+            return self._exponential(inner, node)
+        if node.func in (sympy.log, sympy.atan):
+            return self._primitive(node.func, inner, node)
+        if node.func in _WAVES:
+            return self._wave(node.func, inner, node)
+        if node.func in _RATIOS:
+            top, bottom = (self._wave(function, inner, node) for function in _RATIOS[node.func])
+            return self._product(top, self._power(bottom, -ONE))
+        raise Unsupported(f"cannot expand {brief(node)} in powers of {self._name}")
+
+    def _sum(self, terms: list[Series]) -> Series:
+        low, high = min(s.low for s in terms), max(s.high for s in terms)
+        return Series(lambda n: reduce(self._algebra.add, (s[n] for s in terms)), low, high)
+
+    def _convolve(
+        self, a: Series, b: Series, n: int, first: int, weight: Callable[[int], Value] | None = None
+    ) -> Value:
+        """The sum of weight(j) a_j b_(n-j), over j from `first` on."""
+        algebra, total = self._algebra, ZERO
+        span = range(int(max(first, n - b.high)), int(min(a.high, n - b.low)) + 1)
+        algebra.meter.charge(STEP + 200 * len(span))
+        for j in span:
+            if (x := a[j]) and (y := b[n - j]):
+                x = x if weight is None else x * weight(j)
+                total = algebra.add(total, algebra.multiply(x, y))
+        return total
+
+    def _product(self, a: Series, b: Series) -> Series:
+        return Series(lambda n: self._convolve(a, b, n, a.low), a.low + b.low, a.high + b.high)
+
+    def _is_zero(self, value: Value) -> bool:
+        return cancels(self._algebra.express(value)) if isinstance(value, Mixed) else not value
+
+    def _power(self, base: Series, exponent: Value) -> Series:
+        """From f g' = exponent f' g, where g is f to the power."""
+        algebra = self._algebra
+        shifts = (n for n in range(base.low, MAX_VALUATION) if not self._is_zero(base[n]))
+        if (shift := next(shifts, None)) is None:
+            raise Unsupported(f"a series in {self._name} is 0 to order {MAX_VALUATION}")
+        if shift and not (type(exponent) is fmpq and exponent.q == 1):
+            raise Undefined(f"a root has no power series at {self._name} = 0")
+        f, scale = (
+            Series(lambda n: base[n + shift], 0, base.high - shift),
+            algebra.inverse(base[shift]),
+        )
+
+        def rule(n: int) -> Value:
+            if n == 0:
+                return algebra.power(f[0], exponent)
+            total = self._convolve(f, g, n, 1, lambda j: (exponent * j - (n - j)) * fmpq(1, n))
+            return algebra.multiply(total, scale)
+
+        g, low = Series(rule), int((exponent * shift).p) if shift else 0
+        return Series(lambda n: g[n - low], low)
+
+    def _start(self, inner: Series, node: Any) -> Value:
+        if not all(self._is_zero(inner[n]) for n in range(inner.low, 0)):
+            raise Undefined(f"{brief(node)} has no power series at {self._name} = 0")
+        return inner[0]
+
+    def _chain(self, inner: Series, slope: Series, n: int) -> Value:
+        """The coefficient of t^n in a series whose derivative is inner' times slope."""
+        return self._convolve(inner, slope, n, 1, lambda j: fmpq(j, n))
+
+    def _exponential(self, inner: Series, node: Any) -> Series:
+        start = self._algebra.apply(sympy.exp, self._start(inner, node))
+        found: Series = Series(lambda n: self._chain(inner, found, n) if n else start)
+        return found
+
+    def _primitive(self, function: Any, inner: Series, node: Any) -> Series:
+        start = self._algebra.apply(function, self._start(inner, node))
+        below = inner
+        if function is sympy.atan:
+            below = self._sum([self._product(inner, inner), Series(lambda _: ONE, 0, 0)])
+        slope = self._power(below, -ONE)
+        return Series(lambda n: self._chain(inner, slope, n) if n else start)
+
+    def _wave(self, function: Any, inner: Series, node: Any) -> Series:
+        *pair, sign = _WAVES[function]
+        starts = [self._algebra.apply(wave, self._start(inner, node)) for wave in pair]
+        odd: Series = Series(lambda n: self._chain(inner, even, n) if n else starts[0])
+        even: Series = Series(lambda n: self._chain(inner, odd, n) * sign if n else starts[1])
+        return odd if function is pair[0] else even

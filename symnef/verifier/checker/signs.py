@@ -1,0 +1,307 @@
+"""Which signs an expression can have under some constraints, where it is defined.
+
+The answer may list a sign that never occurs, but leaves out none that does. For a rational function
+of one symbol, with constraints of the same kind, it is exact, by root isolation.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import reduce
+from typing import Any
+
+import sympy
+from flint import ctx
+from sympy import Abs, Add, Dummy, Mul, Pow, S, default_sort_key
+
+from symnef.exact.balls import START_BITS, enclose
+from symnef.exact.expressions import rational
+from symnef.exact.fields import Field
+from symnef.exact.roots import cells, ends
+from symnef.verifier.checker.algebra import SYMPY_STEP
+from symnef.verifier.checker.meter import Meter
+from symnef.verifier.checker.rewriting import ANY, Signs, factorised, negated, number_sign, tidied
+from symnef.verifier.witness import (
+    NONNEGATIVE,
+    NONZERO,
+    POSITIVE,
+    WHOLE,
+    ZERO,
+    Constraint,
+    as_quotient,
+)
+
+_MAX_BARS = 4
+_MAX_DEPTH = 12
+_MAX_ROOTS, _MAX_SPLIT = 3, 20
+_ODD_AND_RISING = (sympy.atan, sympy.sinh, sympy.tanh)
+
+
+def _product(parts: Iterable[Signs]) -> Signs:
+    return reduce(lambda a, b: frozenset(x * y for x in a for y in b), parts, POSITIVE)
+
+
+def _power(signs: Signs, n: int) -> Signs:
+    return frozenset(sign ** abs(n) for sign in signs if sign or n > 0)
+
+
+def _sum(parts: Iterable[Signs]) -> Signs:
+    def of_two(a: Signs, b: Signs) -> Signs:
+        return frozenset(s for x in a for y in b for s in (ANY if x * y < 0 else [x or y]))
+
+    return reduce(of_two, parts, ZERO)
+
+
+class Region:
+    """The points that keep some constraints."""
+
+    def __init__(self, constraints: Sequence[Constraint], meter: Meter) -> None:
+        given = [c for c in constraints if c.allowed <= ANY]
+        positive = {c.value for c in given if c.allowed == POSITIVE}
+        counts = [c.value for c in constraints if c.allowed == WHOLE and c.value in positive]
+        self._constraints = given + [Constraint(count - 1, NONNEGATIVE) for count in counts]
+        self._meter, self._depth = meter, 0
+        self._facts: dict[Any, Signs] = {}
+        self._known: dict[Any, Signs] = {}
+        for constraint in sorted(self._constraints, key=lambda c: len(c.value.free_symbols)):
+            self._learn(constraint)
+
+    def _learn(self, constraint: Constraint) -> None:
+        """Divide out the factors whose sign is known already."""
+        number, powers = factorised(constraint.value)
+        settled, others = [frozenset({int(sympy.sign(number))})], []
+        for factor, n in powers:
+            known = _power(self._facts.get(factor, ANY), n)
+            if known in (POSITIVE, negated(POSITIVE)):
+                settled.append(known)
+            else:
+                others.append(factor ** (n if n != -1 else 1))
+        if number and others:
+            rest, allowed = Mul(*others), _product([*settled, constraint.allowed])
+            self._facts[rest] = self._facts.get(rest, ANY) & allowed
+            self._facts[-rest] = negated(self._facts[rest])
+
+    def _within(self, *more: Constraint) -> "Region":
+        region = Region([*self._constraints, *more], self._meter)
+        region._depth = self._depth
+        return region
+
+    def signs(self, expression: Any) -> Signs:
+        """The signs that the expression may have."""
+        if expression.is_number:
+            found = number_sign(expression)
+            return ANY if found is None else frozenset({found})
+        if expression not in self._known and self._depth < _MAX_DEPTH:
+            self._meter.charge(SYMPY_STEP * (10 + 2 * len(expression.args)))
+            self._known[expression] = ANY  # in case it is asked for again on the way
+            self._depth += 1
+            try:
+                self._known[expression] = self._find(expression) & self._facts.get(expression, ANY)
+            except ZeroDivisionError:
+                pass
+            finally:
+                self._depth -= 1
+        return self._known.get(expression, ANY)
+
+    def _find(self, expression: Any) -> Signs:
+        bars = sorted(expression.atoms(Abs), key=lambda x: (x.count(Abs), default_sort_key(x)))
+        if 0 < len(bars) <= _MAX_BARS and not isinstance(expression, Abs):
+            inner = bars[0].args[0]
+            return frozenset().union(
+                *(
+                    self._within(Constraint(side * inner, allowed)).signs(
+                        expression.xreplace({bars[0]: side * inner})
+                    )
+                    for side, allowed in ((1, NONNEGATIVE), (-1, POSITIVE))
+                )
+            )
+        if (exact := self._on_line(expression)) is not None:
+            return exact
+        if not (expression.is_Add or expression.is_Mul):
+            return self._of_atom(expression)
+        number, powers = factorised(tidied(expression, self.signs))
+        groups: dict[Any, list[tuple[Any, int]]] = defaultdict(list)
+        for factor, n in powers:
+            groups[frozenset(factor.free_symbols)].append((factor, n))
+        found = [self.signs(number)]
+        for group in groups.values():
+            apart = _product(_power(self._of_factor(factor), n) for factor, n in group)
+            together = self._on_line(Mul(*(factor**n for factor, n in group)))
+            found.append(apart if together is None else together)
+        whole = Mul(*(factor ** (n if n != -1 else 1) for factor, n in powers))
+        return _product(found) & _product([found[0], self._facts.get(whole, ANY)])
+
+    def _on_line(self, expression: Any) -> Signs | None:
+        if len(expression.free_symbols) != 1:
+            return None
+        (symbol,) = expression.free_symbols
+        if (own := as_quotient(expression, symbol)) is None:
+            return None
+        self._meter.charge(SYMPY_STEP * (10 + own[0].degree() ** 2 // 20))
+        limits = [
+            (quotient, constraint.allowed)
+            for constraint in self._constraints
+            if (quotient := as_quotient(constraint.value, symbol))
+        ]
+        if (line := cells([*own, *(p for quotient, _ in limits for p in quotient)])) is None:
+            return None
+        return frozenset(
+            cell.sign(own[0]) * cell.sign(own[1])
+            for cell in line
+            if cell.sign(own[1])
+            and all(cell.sign(top) * cell.sign(low) in allowed for (top, low), allowed in limits)
+        )
+
+    def _of_atom(self, node: Any) -> Signs:
+        if node.func in (sympy.exp, sympy.cosh):
+            return POSITIVE
+        if node.func is Abs:
+            return _power(self.signs(node.args[0]), 2)
+        if node.func in _ODD_AND_RISING:
+            return self.signs(node.args[0])
+        if node.func is sympy.log:
+            return self.signs(node.args[0] - 1)
+        if node.func is sympy.gamma and self.signs(node.args[0]) <= POSITIVE:
+            return POSITIVE
+        if node.is_Pow:
+            base = self.signs(node.base)
+            if node.exp.is_Integer:
+                return _power(base, node.exp.p)
+            if node.exp.is_Rational:
+                return base & NONNEGATIVE
+            return base | POSITIVE if base <= NONNEGATIVE else ANY
+        return ANY
+
+    def _of_factor(self, factor: Any) -> Signs:
+        """For a polynomial that does not split."""
+        if not factor.is_Add or factor.is_number:
+            return self.signs(factor)
+        found = self._facts.get(factor, ANY)
+        for bound in self._bounds(factor):
+            if len(found := found & bound) <= 1:
+                break
+        return found
+
+    def _bounds(self, factor: Any) -> Iterator[Signs]:
+        if (exact := self._on_line(factor)) is not None:
+            yield exact
+            return
+        yield self._termwise(factor)
+        if len(factor.free_symbols) == 1:
+            yield self._enclosed(factor)
+        for order in (1, -1):
+            yield self._shifted(factor, self._constraints[::order])
+        yield self._squared(factor)
+        yield self._quadratic(factor)
+        yield self._split_by_roots(factor)
+
+    def _termwise(self, polynomial: Any) -> Signs:
+        terms = (Mul.make_args(term) for term in Add.make_args(polynomial))
+        return _sum(_product(map(self._of_part, term)) for term in terms)
+
+    def _of_part(self, part: Any) -> Signs:
+        return (
+            frozenset({1 if part.p > 0 else -1 if part.p else 0})
+            if part.is_Rational
+            else self.signs(part)
+        )
+
+    def _enclosed(self, factor: Any) -> Signs:
+        """A polynomial with irrational coefficients lies between two rational ones, on each side."""
+        (x,) = factor.free_symbols
+        terms = [term.as_independent(x, as_Add=False) for term in factor.args]
+        if not all(power.is_polynomial(x) for _, power in terms):
+            return ANY
+        with ctx.workprec(2 * START_BITS):
+            balls = [enclose(c) for c, _ in terms]
+        if not all(ball.is_finite() for ball in balls):
+            return ANY
+        found: set[int] = set()
+        for side in (1, -1):
+            region, low, high = self._within(Constraint(side * x, NONNEGATIVE)), S.Zero, S.Zero
+            for (c, power), ball in zip(terms, balls, strict=True):
+                pair = [c, c] if c.is_Rational else [rational(end) for end in ends(ball)]
+                pair = pair[:: int(power.xreplace({x: side}))]
+                low, high = low + pair[0] * power, high + pair[1] * power
+            least, most = min(region.signs(low), default=2), max(region.signs(high), default=-2)
+            found.update(range(least, most + 1))
+        return frozenset(found)
+
+    def _shifted(self, factor: Any, constraints: Sequence[Constraint]) -> Signs:
+        """In new symbols, each the value of a linear constraint, all terms may have one sign."""
+        new: dict[Any, Signs] = {}
+        moved = {symbol: symbol for c in constraints for symbol in c.value.free_symbols}
+        for constraint in constraints:
+            gap = constraint.value.xreplace(moved)
+            if constraint.allowed == NONZERO or (not gap.is_Add and not gap.is_Symbol):
+                continue
+            for symbol in sorted(gap.free_symbols, key=lambda s: (s in new, s.name)):
+                rest, term = gap.as_independent(symbol, as_Add=True)
+                slope = term / symbol
+                # A new symbol is replaced only by one that says more.
+                if slope.is_Rational and (
+                    symbol not in new
+                    or (
+                        slope > 0
+                        and rest != 0
+                        and all(t.as_coeff_Mul()[0] < 0 for t in Add.make_args(rest))
+                    )
+                ):
+                    fresh = Dummy(f"u{len(new)}", real=True)
+                    new[fresh] = constraint.allowed
+                    step = {symbol: (fresh - rest) / slope}
+                    moved = {old: value.xreplace(step) for old, value in moved.items()}
+                    break
+        if not new or not factor.is_polynomial():
+            return ANY
+        self._meter.charge(SYMPY_STEP * len(factor.args) * 20)
+        field = Field([shifted := factor.xreplace(moved)])
+        region = Region([Constraint(*pair) for pair in new.items()], self._meter)
+        return region._termwise(field.express(field.convert(shifted)))
+
+    def _quadratic(self, factor: Any) -> Signs:
+        """a x^2 + b x + c keeps the sign of a if its discriminant is negative."""
+        for x in sorted(factor.free_symbols, key=default_sort_key):
+            by_power: dict[Any, Any] = defaultdict(lambda: S.Zero)
+            for c, power in (term.as_independent(x, as_Add=False) for term in factor.args):
+                by_power[power] += c
+            if x**2 in by_power and by_power.keys() <= {S.One, x, x**2}:
+                a, b, c = by_power[x**2], by_power[x], by_power[S.One]
+                if (room := self.signs(4 * a * c - b**2)) <= NONNEGATIVE:
+                    # Where a is 0, so is b, and c is left.
+                    rest = self.signs(c) if 0 in self.signs(a) else frozenset()
+                    return self.signs(a) | (room & ZERO) | rest
+        return ANY
+
+    def _split_by_roots(self, factor: Any) -> Signs:
+        """A square, such as that of x - sqrt(2), may show only over the roots that occur."""
+        roots = {r for r in factor.atoms(Pow) if r.base.is_Integer and r.exp == S.Half}
+        if not 0 < len(roots) <= _MAX_ROOTS or len(factor.free_symbols) != 1:
+            return ANY
+        rational_part = as_quotient(
+            factor.xreplace(dict.fromkeys(roots, S.One)), *factor.free_symbols
+        )
+        if (
+            rational_part is None
+            or len(factor.args) > _MAX_SPLIT
+            or sympy.degree(factor, *factor.free_symbols) > _MAX_SPLIT
+        ):
+            return ANY
+        self._meter.charge(1000 * SYMPY_STEP)
+        number, powers = sympy.sqf_list(factor, *factor.free_symbols, extension=True)
+        if all(n == 1 for _, n in powers):
+            return ANY
+        return _product([self.signs(number), *(_power(self.signs(f), n) for f, n in powers)])
+
+    def _squared(self, factor: Any) -> Signs:
+        """If a and b have opposite signs, a + b has the sign of a (a^2 - b^2)."""
+        roots = [r for r in factor.atoms(Pow) if r.exp == S.Half and not r.is_number]
+        if not roots:
+            return ANY
+        root = min(roots, key=default_sort_key)
+        b = Add(*(term for term in factor.args if root in Mul.make_args(term)))
+        a = factor - b
+        for side in (1, -1) if a != 0 and b != 0 else ():
+            if self.signs(side * a) <= NONNEGATIVE and self.signs(-side * b) <= NONNEGATIVE:
+                region = self._within(Constraint(root.base, NONNEGATIVE))
+                return region.signs(side * (a**2 - b**2))
+        return ANY
