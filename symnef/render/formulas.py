@@ -11,9 +11,10 @@ from math import isfinite
 from typing import Any
 
 from flint import fmpq, fmpz
-from sympy import Float, S, sqrt
+from sympy import Add, Float, S, sqrt
 
 from symnef.exact.expressions import rational
+from symnef.exact.products import in_factors
 from symnef.exact.quotients import Quotient
 from symnef.render.notation import Notation, Plain
 from symnef.render.scalars import ScalarPrinter
@@ -201,10 +202,12 @@ def expressed(value: Any) -> Any:
         return {key: expressed(item) for key, item in value.items()}
     if isinstance(value, (list, tuple, Iterator)):
         return [expressed(item) for item in value]
+    if isinstance(value, Powers):
+        return Add(*(expressed(c) * value.base**n for n, c in enumerate(value.coefficients)))
     if isinstance(value, OverRoot):
         return expressed(value.value / value.scale) / sqrt(expressed(value.radicand))
     if isinstance(value, Digits):
         return Float(value.text, len(Decimal(value.text).as_tuple().digits))
     if isinstance(value, Quotient):
-        return value.field.factored(value)
+        return in_factors(value.field, value)
     return rational(value) if isinstance(value, (fmpz, fmpq)) else value

@@ -35,8 +35,16 @@ class Latex(Notation):
         self._line = "\n" if room < inf else " "
         self._leaf = lru_cache(4096)(self._whole_or_broken)
 
+    def _fitting(self, factors: Sequence[str]) -> int:
+        """How many of the factors fit in the room together."""
+        used = 0.0
+        for count, factor in enumerate(factors if self.room < inf else ()):
+            if len(factor) > 40 * self.room or (used := used + width(factor)) > self.room:
+                return count
+        return len(factors)
+
     def _fits(self, latex: str) -> bool:
-        return self.room == inf or (len(latex) < 40 * self.room and width(latex) <= self.room)
+        return self._fitting([latex]) == 1
 
     def integer(self, digits: str) -> str:
         if len(digits) <= 2 * self.room:
@@ -75,18 +83,16 @@ class Latex(Notation):
         rest = [after] if after else []
         if not lower:
             return self.product([*upper, *rest] or ["1"])
-        top, bottom = self.product(upper or ["1"]), self.product(lower)
-        if self._fits(bottom):
+        bottom = self.product(lower)
+        # The factors that are too wide to stand over the line follow the fraction.
+        count = self._fitting(upper)
+        if self._fitting(lower) == len(lower) and (count or not upper or not upper[0][0].isdigit()):
+            above = _whole(_bare(upper[:count], self.product(upper[:count] or ["1"])))
             below = _whole(_bare(lower, bottom))
-            # The factors that are too wide to stand over the line follow the fraction.
-            for count in reversed(range(len(upper) + 1)):
-                above = self.product(upper[:count] or ["1"])
-                if self._fits(above) and (count or not upper or not upper[0][0].isdigit()):
-                    above = _whole(_bare(upper[:count], above))
-                    return self.product([rf"\frac{{{above}}}{{{below}}}", *upper[count:], *rest])
+            return self.product([rf"\frac{{{above}}}{{{below}}}", *upper[count:], *rest])
         if len(lower) > 1:
             bottom = self.bracket(bottom)
-        top = self.product([*upper, *rest]) if after else top
+        top = self.product([*upper, *rest] or ["1"])
         return f"{top}/{self._break}{bottom}"
 
     def sum(self, terms: Sequence[str]) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from functools import cache
+from functools import cache, lru_cache
 
 from sympy.printing.latex import greek_letters_set, tex_greek_dictionary
 
@@ -146,12 +146,15 @@ _EMS = {
 }
 
 
+@lru_cache(4096)
 def width(latex: str) -> float:
     r"""A generous estimate, in ems, of the width of a formula on one line.
 
     >>> width("1234"), width(r"\frac{1234}{5}")
     (2.0, 2.25)
     """
+    if latex.isdigit():
+        return _ems(latex)
     # For each open group: the width so far, the scale, and the numerator's width in a denominator.
     groups: list[list[float]] = [[0.0, 1.0, 0.0]]
     scale, numerator, last, fractions = 1.0, 0.0, "", []

@@ -7,6 +7,7 @@ from typing import Any
 
 from flint import fmpq_mpoly
 
+from symnef.exact.factoring import Factors, factors
 from symnef.exact.fields import Field
 from symnef.exact.quotients import Quotient
 from symnef.render.notation import Notation, digits_of
@@ -49,27 +50,27 @@ class ScalarPrinter:
             last = self._last_root = radicand, self._notation.root(self.alone(radicand))
         return last[1]
 
-    def _split(self, value: Any) -> tuple[Any, list[Any], list[Any]]:
-        """A rational, and the irreducible factors above and below the line with their powers."""
+    def _split(self, value: Any) -> tuple[Any, Factors, Factors]:
+        """A rational, and the factors above and below the line with their powers."""
         if not isinstance(value, Quotient):
             return value, [], []
         self._enter(value.field)
-        (above, upper), (below, lower) = value.numerator.factor(), value.denominator.factor()
+        (above, upper), (below, lower) = factors(value.numerator), factors(value.denominator)
         return above / below, upper, lower
 
     def _enter(self, field: Field) -> None:
         if field is not self._field or len(self._monomials) > _REMEMBERED:
             self._field, self._monomials = field, {}
 
-    def _join(self, number: Any, upper: Any, lower: Any, after: str, under: str) -> str:
+    def _join(self, number: Any, upper: Factors, lower: Factors, after: str, under: str) -> str:
         top = self._product(abs(number.numerator), upper)
         bottom = self._product(number.denominator, lower)
         fraction = self._notation.fraction(top, [*bottom, under] if under else bottom, after)
         return f"-{fraction}" if number < 0 else fraction
 
-    def _product(self, integer: Any, factors: list[tuple[fmpq_mpoly, int]]) -> list[str]:
+    def _product(self, integer: Any, powers: Factors) -> list[str]:
         written = [] if integer == 1 else [self._notation.integer(digits_of(integer))]
-        for factor, n in sorted(factors, key=_simplest_first):
+        for factor, n in sorted(powers, key=_simplest_first):
             if len(factor) == 1:
                 generator = self._field.generators[factor.degrees().index(1)]
                 written.append(self._notation.factor(generator, n))
@@ -92,11 +93,11 @@ class ScalarPrinter:
         return notation.sum(terms)
 
     def _monomial(self, key: str) -> str:
-        factors = [
+        powers = [
             self._notation.factor(self._field.generators[int(place)], int(n or 1))
             for place, n in _POWER.findall(key)
         ]
-        return self._notation.product(factors) if factors else ""
+        return self._notation.product(powers) if powers else ""
 
 
 def _simplest_first(power: tuple[fmpq_mpoly, int]) -> Any:

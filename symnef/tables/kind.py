@@ -32,13 +32,20 @@ class Kind:
     argument: str | None = None
 
 
+def only(family: Any) -> Any:
+    """The family, given alone or in a list, of a table that takes at most one."""
+    if not isinstance(family, (list, tuple)):
+        return family
+    if len(family) > 1:
+        raise SymnefError("this table takes one family; give one --family or --variance")
+    return family[0] if family else None
+
+
 def one_setting(family: Any, subs: Any, other_names: Iterable[str] = ()) -> Setting:
     """The family, at its mean, of a table that needs exactly one."""
-    if family is None:
+    if (family := only(family)) is None:
         raise SymnefError(f"this table needs a family; give --family, one of {', '.join(NAMED)}")
-    setting, *others = select(family, subs, set(other_names)).settings
-    if others:
-        raise SymnefError("this table takes one family; give one --family or --variance")
+    (setting,) = select(family, subs, set(other_names)).settings
     require_free(setting, Y)
     return setting
 
@@ -88,27 +95,24 @@ def values_sheet(
     digits: int | None,
     caption: Cell,
     facts: dict[str, Any],
-    shown: Callable[[], Iterable[Cell]] | None = None,
-    notes: Sequence[Cell] = (),
 ) -> Sheet:
     """One value for each index from 0 to `last`, with its decimal if `digits` is given.
 
-    `titles` head the index and the value. `shown` gives other forms of the values, for the eye.
+    `titles` head the index and the value.
     """
     columns = [index_column(titles[0], last), Column(titles[1])]
     if digits is not None:
         columns.append(Column("decimal", widest=Digits("-0." + "0" * digits + "e-100")))
 
-    def records(source: Callable[[], Iterable[Any]] = values) -> Iterator[dict[str, Any]]:
-        for k, value in enumerate(source()):
+    def records() -> Iterator[dict[str, Any]]:
+        for k, value in enumerate(values()):
             decimal = {} if digits is None else {"decimal": rounded(value, digits)}
             yield {"k": k, "value": value, **decimal}
 
     def rows() -> Iterator[list[Cell]]:
-        source = shown if shown and digits is None else values
-        return (list(record.values()) for record in records(source))
+        return (list(record.values()) for record in records())
 
-    return Sheet(columns, rows, {**facts, "rows": records}, caption, notes)
+    return Sheet(columns, rows, {**facts, "rows": records}, caption)
 
 
 def require_numbers(digits: int | None, *values: Any) -> None:

@@ -9,6 +9,7 @@ from flint import fmpq, fmpz
 from sympy import Dummy
 
 from symnef.exact.balls import is_positive
+from symnef.exact.factoring import factors
 from symnef.exact.fields import Field
 from symnef.exact.polynomials import Scalar
 from symnef.exact.quotients import Quotient
@@ -52,7 +53,7 @@ def _take_out_squares(value: Scalar, field: Field, positive: Any) -> tuple[Scala
     """A positive s, and value/s^2. A factor of unknown sign stays under the root."""
     scale, number = field.one, value
     if isinstance(value, Quotient):
-        (above, upper), (below, lower) = value.numerator.factor(), value.denominator.factor()
+        (above, upper), (below, lower) = factors(value.numerator), factors(value.denominator)
         number = above / below
         for factor, n in [*upper, *((factor, -n) for factor, n in lower)]:
             element = field.element(factor)

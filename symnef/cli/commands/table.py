@@ -1,16 +1,16 @@
 """`symnef table`."""
 
-import re
 from typing import Any
 
 import click
 from click.core import ParameterSource
 
 from symnef.cli import options, output
+from symnef.cli.commands.check import TakesFormulas
 from symnef.runtime.errors import SymnefError
 
 
-@click.command(context_settings={"ignore_unknown_options": True})
+@click.command(cls=TakesFormulas)
 @click.argument("words", metavar="KIND [EXPR|MODEL]", nargs=-1)
 @options.family
 @options.subs
@@ -42,11 +42,6 @@ def table(
       symnef table expansion "p(2, y)*p(3, y)" --family poisson
       symnef table norm wigner --degree 4
     """
-    # An expression may start with a minus sign, so click lets unknown options through.
-    known = [name for option in context.command.params for name in option.opts if name[0] == "-"]
-    for word in words:
-        if re.match(r"--[a-z]{2}", word):
-            raise click.NoSuchOption(word.partition("=")[0], possibilities=known, ctx=context)
     if degree is not None:
         if context.get_parameter_source("order") is not ParameterSource.DEFAULT and order != degree:
             raise SymnefError("--order and --degree both give the highest degree; use one of them")

@@ -5,43 +5,56 @@ from json import dumps
 from math import isfinite
 from typing import Any
 
+from flint import fmpq
+
 from symnef.render.formulas import plain
 from symnef.render.notation import digits_of
 from symnef.render.sheet import Sheet, called
 
-# The outermost object and the lists in it spread over lines.
+# The outermost object and the lists in it spread over lines, and so do rows that stream.
 _SPREAD_LEVELS = 2
+_LISTS = (list, tuple, range, Iterator)
 
 
 def write(sheet: Sheet) -> Iterator[str]:
-    yield from _encode(sheet.payload, 0)
+    yield from _spread(sheet.payload, 0)
     yield "\n"
 
 
-def _encode(value: Any, level: int) -> Iterator[str]:
+def _spread(value: Any, level: int) -> Iterator[str]:
     value = called(value)
-    if isinstance(value, Mapping):
-        members = ((f"{dumps(plain(key))}: ", item) for key, item in value.items())
-        yield from _members("{}", members, level)
-    elif isinstance(value, (list, tuple, range, Iterator)):
-        yield from _members("[]", (("", item) for item in value), level)
-    elif value is None or isinstance(value, (str, bool)):
-        yield dumps(value)
-    elif isinstance(value, int):
-        yield digits_of(value)
-    elif isinstance(value, float) and isfinite(value):
-        yield dumps(value)
+    if isinstance(value, Mapping) and level < _SPREAD_LEVELS:
+        brackets, members = "{}", ((_key(key), item) for key, item in value.items())
+    elif isinstance(value, _LISTS if level < _SPREAD_LEVELS else Iterator):
+        brackets, members = "[]", (("", item) for item in value)
     else:
-        yield dumps(plain(value, strict=True))
-
-
-def _members(brackets: str, members: Iterator[tuple[str, Any]], level: int) -> Iterator[str]:
-    spread = level < _SPREAD_LEVELS
-    indent = "\n" + "  " * (level + 1) if spread else ""
+        yield _inline(value)
+        return
     yield brackets[0]
-    empty = True
+    comma, margin = "", "\n" + "  " * level
     for key, item in members:
-        yield ("" if empty else "," if spread else ", ") + indent + key
-        yield from _encode(item, level + 1)
-        empty = False
-    yield ("" if empty else indent[:-2]) + brackets[1]
+        yield f"{comma}{margin}  {key}"
+        yield from _spread(item, level + 1)
+        comma = ","
+    yield (margin if comma else "") + brackets[1]
+
+
+def _key(key: Any) -> str:
+    return f"{dumps(plain(key))}: "
+
+
+def _inline(value: Any) -> str:
+    if isinstance(value, fmpq):  # by far the most common
+        return f'"{value}"'
+    value = called(value)
+    if value is None or isinstance(value, (str, bool)):
+        return dumps(value)
+    if isinstance(value, int):
+        return digits_of(value)
+    if isinstance(value, float) and isfinite(value):
+        return dumps(value)
+    if isinstance(value, Mapping):
+        return f"{{{', '.join(_key(key) + _inline(item) for key, item in value.items())}}}"
+    if isinstance(value, _LISTS):
+        return f"[{', '.join(map(_inline, value))}]"
+    return dumps(plain(value, strict=True))

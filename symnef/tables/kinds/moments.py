@@ -23,24 +23,22 @@ def build(
         frame = frame.centered()
     require_room(frame.moment_polynomials(), order, _ROWS_HELD, overhead=100)
 
-    def listed(items: Iterator[Any]) -> Iterator[Any]:
-        return tracked(islice(items, order + 1), "moments", order + 1)
+    def moments() -> Iterator[Any]:
+        listed = frame.moments()
+        if mean.is_Symbol and mean not in setting.family.free_symbols and not centered:
+            listed = (Powers(moment.coeffs(), mean) for moment in frame.moment_polynomials())
+        return tracked(islice(listed, order + 1), "moments", order + 1)
 
-    def in_powers_of_the_mean() -> Iterator[Powers]:
-        return (Powers(moment.coeffs(), mean) for moment in listed(frame.moment_polynomials()))
-
-    is_free = mean.is_Symbol and mean not in setting.family.free_symbols
     words, title = "Moments", Math("E[y**k]", r"\mathrm{E}[y^k]")
     if centered:
         words, title = "Central moments", Math("E[(y - mu)**k]", r"\mathrm{E}[(y - \mu)^k]")
     return values_sheet(
         [K, title],
-        lambda: listed(frame.moments()),
+        moments,
         order,
         digits,
         (words, " of ", described(setting), "."),
         {**about(setting), "centered": bool(centered)},
-        shown=in_powers_of_the_mean if is_free and not centered else None,
     )
 
 

@@ -1,0 +1,64 @@
+"""A polynomial's coefficients in the basis p_k: linearisation and connection coefficients."""
+
+from typing import Any
+
+from symnef.exact.inputs import exact
+from symnef.families.family import MEAN
+from symnef.language.settings import read_values
+from symnef.render.formulas import Math, plain
+from symnef.render.sheet import Sheet
+from symnef.runtime.errors import SymnefError
+from symnef.tables.kind import (
+    K,
+    Kind,
+    Y,
+    about,
+    described,
+    one_setting,
+    require_numbers,
+    values_sheet,
+)
+
+# A longer expression would fill the caption, which cannot break across pages.
+_LONGEST_IN_CAPTION = 300
+
+
+def build(
+    family: Any, _order: int, subs: Any, *, expression: Any = None, digits: int | None = None
+) -> Sheet:
+    # Every table loads this module, and only this kind needs the checker.
+    from symnef.verifier.checker.api import exact_value
+
+    values = read_values(subs)
+    if Y.name in values:
+        raise SymnefError("y is the variable of the expansion, so it takes no value")
+    setting = one_setting(family, subs, values)  # exact_value refuses names that nothing uses
+    value = exact_value(expression, setting, subs=subs)
+    # Symbols of one name are one symbol, whatever their assumptions.
+    own = {s.name: s for s in setting.family.free_symbols | setting.mean.free_symbols}
+    own = {Y.name: Y, MEAN.name: setting.mean} | own
+    value = value.xreplace({s: own.get(s.name, s) for s in value.free_symbols})
+    coefficients = setting.family.p_coefficients(value, Y, setting.mean)
+    require_numbers(digits, *coefficients)
+
+    shown = expression.strip() if isinstance(expression, str) else exact(expression, "expression")
+    if len(plain(shown)) > _LONGEST_IN_CAPTION:
+        shown = "the polynomial"
+    p = Math("p_k(y)", "p_k(y)")
+    caption = (
+        "Coefficients of ",
+        shown,
+        " in the monic basis ",
+        p,
+        " of ",
+        described(setting),
+        ".",
+    )
+    facts = {**about(setting), "coefficients": coefficients}
+    titles = [K, ("coefficient of ", p)]
+    return values_sheet(titles, lambda: coefficients, len(coefficients) - 1, digits, caption, facts)
+
+
+KINDS = [
+    Kind("expansion", 'coefficients in the basis p_k, as in: expansion "y^3"', build, "expression")
+]

@@ -1,0 +1,37 @@
+"""A model's squared low-degree norm, degree by degree."""
+
+from typing import Any
+
+from sympy import Symbol
+
+from symnef.render.formulas import Math
+from symnef.render.sheet import Sheet
+from symnef.runtime.errors import SymnefError
+from symnef.tables.kind import Kind, only, require_numbers, values_sheet
+
+
+def build(
+    family: Any, order: int, subs: Any, *, model: Any = None, digits: int | None = None
+) -> Sheet:
+    # Every table loads this module, and only this kind needs the engine.
+    from symnef.lowdegree.model import Model
+
+    if not isinstance(model, Model):
+        model = Model.load(model, family=only(family), subs=subs)
+    elif family is not None or subs:
+        raise SymnefError("a Model has its family and values already; give them to Model.load")
+    require_numbers(digits, *model.free_symbols)
+    parts = model.norm_by_degree(order)
+    values = [(", ", Symbol(name), " = ", value) for name, value in sorted(model.values.items())]
+    norm = Math("||L^{<=D}||^2", r"\Vert L^{\le D} \Vert^2")
+    caption = (
+        ("The squared norm ", norm, " of the low-degree likelihood ratio is the sum of these "),
+        ("parts over ", Math("d <= D", r"d \le D"), f". Model: {model.name}, "),
+        (f"{model.spiking} spiking, family {model.family_name}", *values, "."),
+    )
+    facts = {"model": model.name, "family": model.family_name, "by_degree": parts}
+    titles = [Symbol("d"), ("part of degree ", Symbol("d"))]
+    return values_sheet(titles, lambda: parts, order, digits, caption, facts)
+
+
+KINDS = [Kind("norm", "the parts of a model's squared norm, as in: norm wigner", build, "model")]
