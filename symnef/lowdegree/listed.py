@@ -1,19 +1,21 @@
 """The squared norm, degree by degree, under a listed prior: one series for each pair of atoms."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import combinations_with_replacement
+from operator import mul
 from typing import Any
 
-from flint import fmpq_mat, fmpq_mpoly_ctx, fmpq_poly
+from flint import fmpq, fmpq_mat, fmpq_mpoly_ctx, fmpq_poly, fmpz
 from sympy import Add, S
 
 from symnef.exact.fields import Field
 from symnef.exact.logarithms import exponential
-from symnef.exact.polynomials import Scalar
+from symnef.exact.polynomials import Polynomial
 from symnef.lowdegree.channels import Channel, Logs
 from symnef.lowdegree.graded import Parts, coefficient_size, part_bytes
 from symnef.lowdegree.priors import Atoms
+from symnef.lowdegree.scalars import common_denominator, from_whole
 from symnef.runtime.errors import TooLargeError
 from symnef.runtime.progress import tracked
 
@@ -79,41 +81,61 @@ class AtomSeries:
             separated.append([(x**p, fmpq_poly(row)) for p, row in enumerate(rows, 1)])
         return separated
 
-    def _by_matrices(self) -> Iterator[tuple[Any, list[Scalar]]]:
-        """A sum over coordinates of g(x) h(x') is a product of two matrices."""
-        prior, convert = self.prior, self.channel.field.convert
-        atoms = [list(map(convert, atom)) for atom in prior.atoms]
+    def _log_matrices(self) -> Iterator[tuple[list[list[fmpz]], fmpz]]:
+        """[u^j] sum_i log phi_i for all pairs of atoms, over one denominator, for j = 1, 2, ...
+
+        A sum over coordinates of g(x) h(x') is a product of two matrices.
+        """
+        atoms = [list(map(self.channel.field.convert, atom)) for atom in self.prior.atoms]
         separated = {mean: self._separated(mean) for mean in set(self.means)}
-        sums = []
         for terms in zip(*(separated[mean] for mean in self.means), strict=True):
-            left, right = (
+            (left, first), (right, second) = (
                 fmpq_mat(
                     [
                         [f[side](x) for x, fs in zip(atom, terms, strict=True) for f in fs]
                         for atom in atoms
                     ]
-                )
+                ).numer_denom()
                 for side in (0, 1)
             )
-            sums.append(left * right.transpose())
-        weights = list(map(self.field.convert, prior.weights))
-        for a, b in _pairs(prior):
-            yield weights[a] * weights[b] * (1 + (a != b)), [matrix[a, b] for matrix in sums]
+            yield (left * right.transpose()).tolist(), first * second
 
-    def _by_kinds(self) -> Iterator[tuple[Any, list[Scalar]]]:
-        rows = self.logs.rows
+    def _by_matrices(self) -> Polynomial:
+        """d F_d = sum j L_j F_(d-j), on whole numbers and for one row of pairs at a time."""
+        logs, field = list(self._log_matrices()), self.field
+        lowers, multipliers = [fmpz(1)], []
+        for d in range(1, self.degree + 1):
+            steps = [fmpq(j, d * q * lowers[d - j]) for j, (_, q) in enumerate(logs[:d], 1)]
+            lowers.append(common_denominator(steps))
+            multipliers.append([(step * lowers[d]).p for step in steps])
+        weights = list(map(field.convert, self.prior.weights))
+        unit = common_denominator(weights)
+        weights = [weight.numerator * (unit // weight.denominator) for weight in weights]
+        totals = [unit * 0] * len(lowers)
+        for a, weight in enumerate(tracked(weights, "atoms", len(weights))):
+            rows = [matrix[a][a:] for matrix, _ in logs]
+            series = [[1] * (len(weights) - a)]
+            for numbers in multipliers:
+                terms = (map(mul, L, F) for L, F in zip(rows, reversed(series), strict=False))
+                series.append([sum(map(mul, numbers, pair)) for pair in zip(*terms, strict=True)])
+            for d, F in enumerate(series):
+                totals[d] += weight * (2 * sum(map(mul, weights[a:], F)) - weight * F[0])
+        return field.polynomial(
+            from_whole(field, total) / from_whole(field, unit**2 * lower)
+            for total, lower in zip(totals, lowers, strict=True)
+        )
+
+    def _by_kinds(self) -> Polynomial:
+        rows, total = self.logs.rows, self.field.polynomial([])
+        zeros = [self.logs.field.zero] * (self.degree - len(rows[0]))
         for tally, chance in tracked(self.law.items(), "series", len(self.law)):
             logs = [sum(rows[T][j] * N for T, N in tally) for j in range(len(rows[0]))]
-            yield self.field.convert(chance), logs
+            series = self.field.polynomial([1, *exponential(logs + zeros)])
+            total += series * self.field.convert(chance)
+        return total
 
     def parts(self) -> Parts:
         """The parts of the squared norm."""
-        field, zero = self.field, self.logs.field.zero
-        terms: Iterable[Any] = self._by_matrices() if self.by_matrices else self._by_kinds()
-        total = field.polynomial([])
-        for chance, logs in terms:
-            series = exponential(logs + [zero] * (self.degree - len(logs)))
-            total += field.polynomial([1, *series]) * chance
-        return Parts(
-            field, total, field.one, S.One if self.by_matrices else self.logs.scale, self.degree
-        )
+        if self.by_matrices:
+            return Parts(self.field, self._by_matrices(), self.field.one, S.One, self.degree)
+        return Parts(self.field, self._by_kinds(), self.field.one, self.logs.scale, self.degree)

@@ -58,7 +58,7 @@ class ManyCounts:
         self.n, self.side = field.convert(pairs.prior.vertices), len(pairs.labels)
         self.blocks = _blocks(pairs) if len(pairs.classes) == self.side**2 else []
         self.symmetries = prod(factorial(len(block)) for block in self.blocks)
-        shares = list(map(field.convert, pairs.shares if pairs.is_fixed else pairs.chances()))
+        shares = list(map(field.convert, pairs.shares)) if pairs.is_fixed else pairs.chances(field)
         self.unit = common_denominator(shares)
         self.shares = [share.numerator * (self.unit // share.denominator) for share in shares]
         self.is_centered = not pairs.is_fixed and self._is_centered(shares)

@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from symnef.lowdegree import norms
+from sympy import Symbol, sqrt
+
+from symnef.lowdegree import asymptotics, components, norms, thresholds, uncapped
+from symnef.lowdegree.bounds import Bounds, bounds, overlap_moments
 from symnef.lowdegree.files import locate, place, read_tables
 from symnef.lowdegree.priors import Atoms
 from symnef.lowdegree.reading import Reader, check_means, is_list
 from symnef.lowdegree.spiked import Spiked
+from symnef.lowdegree.thresholds import Threshold
 from symnef.runtime.errors import SymnefError
 from symnef.runtime.names import lookup
 
@@ -105,5 +109,124 @@ class Model(Spiked):
     def squared_norm(
         self, *, degree: int | None = None, entrywise_degree: int | None = None
     ) -> Any:
-        """The squared norm at a total degree."""
-        return norms.up_to_degree(self, degree)
+        """The squared norm of the likelihood ratio at a total degree, an entrywise one, or neither.
+
+        With neither it is untruncated (Theorem 3.11). Only a total degree lets n be a symbol.
+
+        >>> model = Model.load("sbm", subs={"n": 5, "a": 3, "b": 1})
+        >>> model.squared_norm(degree=4), model.squared_norm()
+        (457/432, 64080289/60466176)
+        """
+        if _is_total(degree, entrywise_degree):
+            return norms.up_to_degree(self, degree)
+        return uncapped.exact(self, entrywise_degree)
+
+    def squared_norm_digits(
+        self, digits: int, *, degree: int | None = None, entrywise_degree: int | None = None
+    ) -> str:
+        """The same as a decimal of certified digits, or "oo". The exact value may be out of reach.
+
+        >>> model = Model.load("wigner", family="sech", subs={"n": 1000, "lambda": 0.8})
+        >>> model.squared_norm_digits(10, entrywise_degree=3)
+        '1.207581253'
+        """
+        if _is_total(degree, entrywise_degree):
+            return uncapped.digits_of(norms.up_to_degree(self, degree), digits)
+        return uncapped.to_digits(self, entrywise_degree, digits)
+
+    def leading_terms(self, degree: int) -> list[Any]:
+        """The leading term in n of each part, for generic values of the other symbols.
+
+        >>> Model.load("clique", subs={"size": "n^(2/3)"}).leading_terms(1)
+        [1, n**(2/3)/2]
+        """
+        n = asymptotics.size_symbol(self)
+        return [asymptotics.leading_term(part, n) for part in self.norm_by_degree(degree)]
+
+    def limit(self, *, degree: int | None = None, entrywise_degree: int | None = None) -> Any:
+        """The limit of `squared_norm` as n tends to infinity.
+
+        >>> Model.load("wigner").limit(degree=3)
+        lamda**6/6 + lamda**4/4 + 1
+        >>> Model.load("wigner", subs={"lambda": "3/5"}).limit()
+        5*exp(-9/50)/4
+        """
+        if not _is_total(degree, entrywise_degree):
+            return thresholds.uncapped_limit(self, entrywise_degree)
+        n = asymptotics.size_symbol(self)
+        return norms.add_up([asymptotics.limit_of(x, n) for x in norms.by_degree(self, degree)])
+
+    def bounds(self, *, degree: int | None = None, digits: int | None = None) -> Bounds:
+        """The bounds of Theorem 2.3, at a total degree or untruncated; as text with `digits`.
+
+        >>> Model.load("clique", subs={"n": 5, "size": 3}).bounds(degree=2)
+        Bounds(lower=19/10, upper=53/20)
+        """
+        return bounds(self, degree, digits)
+
+    def overlap_moments(self, order: int) -> list[Any]:
+        """E r^d for d = 0, ..., `order`, where r is the z-score overlap (12).
+
+        >>> Model.load("wigner").overlap_moments(2)
+        [1, 0, lamda**4*(n - 1)/(2*n)]
+        """
+        return overlap_moments(self, order)
+
+    def component(self, index: Sequence[int] | Mapping[Any, int]) -> Any:
+        """<L, P-hat_k> of Lemmas 3.9 and 3.10.
+
+        `index` has a degree for each of `variables`, or maps coordinates to degrees. A coordinate
+        is a tuple of vertices, or a place in a listed atom; both count from 1.
+
+        >>> Model.load("wigner").component({(1, 2): 1, (2, 3): 1, (1, 3): 1})
+        lamda**3/n**(3/2)
+        """
+        return components.component(self, index)
+
+    @property
+    def variables(self) -> list[Symbol]:
+        """A symbol for each observation.
+
+        >>> Model.load("wigner", subs={"n": 3}).variables
+        [y_1_2, y_1_3, y_2_3]
+        """
+        return components.variables(self)
+
+    def likelihood_ratio(self, degree: int) -> Any:
+        """L^(<=D), as a polynomial in `variables`.
+
+        >>> Model("poisson", "kin", 1, {"atoms": [[3]]}).likelihood_ratio(1)
+        2*y_1 - 1
+        """
+        return components.projection(self, degree)[0]
+
+    def optimal_polynomial(self, degree: int) -> Any:
+        """The optimiser of Proposition 1.9: L^(<=D) over its norm.
+
+        >>> Model("poisson", "kin", 1, {"atoms": [[3]]}).optimal_polynomial(1)
+        sqrt(5)*(2*y_1 - 1)/5
+        """
+        polynomial, squared_norm = components.projection(self, degree)
+        return polynomial / sqrt(squared_norm)
+
+    def snr(self, *, entrywise_degree: int | None = None) -> Any:
+        """As n and then the total degree grow, the norm stays bounded exactly if this is below 1.
+
+        >>> Model.load("sbm").snr()
+        (a - b)**2/(2*(a + b))
+        """
+        return thresholds.Analysis(self, entrywise_degree).snr()
+
+    def threshold(self, *, entrywise_degree: int | None = None) -> Threshold:
+        """`snr`, the solutions of snr = 1, and the limit of the squared norm below them.
+
+        >>> Model.load("wigner", family="sech").threshold().solutions
+        (2*sqrt(2)/pi,)
+        """
+        return thresholds.Analysis(self, entrywise_degree).threshold()
+
+
+def _is_total(degree: Any, entrywise_degree: Any) -> bool:
+    if degree is not None and entrywise_degree is not None:
+        raise SymnefError("give a total degree or an entrywise degree, not both")
+    return degree is not None

@@ -1,17 +1,19 @@
 """Moments of the statistics where one count c fixes the others, at a cost that is free of n.
 
-c counts the successes in some draws, with replacement (independent labels) or without (fixed
-counts). Its factorial moments are known, and are its moments in the Newton basis of the nodes
-0, 1, 2, .... If each statistic is unchanged when successes and failures swap, then it is a
-polynomial of half the degree in c (draws - c), whose Newton basis is (c)_k (draws - c)_k.
+Each statistic is a polynomial in a variable X whose moments are known in a Newton basis,
+(X - x_0) ... (X - x_(k-1)). In general X is c, with the nodes 0, 1, 2, ... and the factorial
+moments of a binomial law (independent labels) or of a hypergeometric one (fixed counts). If c
+counts the heads of a fair coin, and heads and tails can be swapped, then X = (2 c - n)^2 halves
+the degree: its nodes are 0, 1, 4, ..., and its Newton moments (2 k - 1)!! n (n - 1) ... (n - k + 1).
 """
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
+from operator import mul
 from typing import Any
 
-from flint import fmpz_poly
+from flint import fmpq, fmpz_poly
 
 from symnef.exact.fields import Field
 from symnef.exact.polynomials import Polynomial, Scalar
@@ -22,46 +24,38 @@ from symnef.lowdegree.statistics import Statistics
 from symnef.runtime.progress import tracked
 
 # This many linear factors are divided out at once: fewer calls, on numbers that are still short.
-_BLOCK = 10
+_BLOCK = 9
 
 
 @dataclass(frozen=True)
-class _Draws:
-    """`chance(i, j)` is that of a success, and of a failure, after i successes and j failures."""
+class _Variable:
+    """X has the nodes k^`power`. Newton moment k + 1 is moment k times (draws - k) `ratio(k)`."""
 
-    number: Scalar
-    chance: Callable[[int, int], tuple[Scalar, Scalar]]
     statistics: list[Polynomial]
+    draws: Scalar
+    ratio: Callable[[int], Any]
+    power: int = 1
 
 
-def _draws(pairs: Pairs, statistics: Statistics, field: Field, first: int) -> _Draws:
-    """The draws in which class `first`, or with fixed counts that label twice, is a success."""
+def _variable(pairs: Pairs, statistics: Statistics, field: Field, counted: int) -> _Variable:
+    """X for the count of class `counted` or, with fixed counts, of that label twice."""
     n, c = field.convert(pairs.prior.vertices), field.polynomial([0, 1])
+
+    def at(*counts: Polynomial) -> list[Polynomial]:
+        observations = pairs.observations(counts[::-1] if counted else counts, binomial_of)
+        return [c * 0 + S for S in statistics.at(observations)]
+
     if pairs.is_fixed:
-        number = field.convert(pairs.shares[first])
-        counts = [c, number - c, number - c, n - number * 2 + c]
-
-        def chance(i: int, j: int) -> tuple[Scalar, Scalar]:
-            return (number - i) / (n - i - j), (n - number - j) / (n - i - j)
-
-    else:
-        number, counts, p = n, [c, n - c], field.convert(pairs.chances()[first])
-        both = p, 1 - p
-
-        def chance(i: int, j: int) -> tuple[Scalar, Scalar]:
-            return both
-
-    observations = pairs.observations(counts[::-1] if first else counts, binomial_of)
-    return _Draws(number, chance, [c * 0 + S for S in statistics.at(observations)])
-
-
-def _in_powers_of(y: Polynomial, polynomial: Polynomial, field: Field) -> Polynomial | None:
-    """The polynomial in terms of y = draws c - c^2, if it has such a form."""
-    coefficients = []
-    for k in range(polynomial.degree() // 2, -1, -1):
-        coefficients.append(polynomial[2 * k] * (-1) ** k)
-        polynomial = polynomial - y**k * coefficients[-1]
-    return None if polynomial else field.polynomial(coefficients[::-1])
+        a = field.convert(pairs.shares[counted])
+        return _Variable(at(c, a - c, a - c, n - a * 2 + c), a, lambda k: (a - k) / (n - k))
+    chance = pairs.chances(field)[counted]
+    if chance == fmpq(1, 2):
+        rows = [S.coeffs() for S in at((n + c) / 2, (n - c) / 2)]
+        if not any(any(row[1::2]) for row in rows):
+            return _Variable(
+                [field.polynomial(row[::2]) for row in rows], n, lambda k: 2 * k + 1, 2
+            )
+    return _Variable(at(c, n - c), n, lambda _: chance)
 
 
 def _power_moments(nodes: Sequence[Whole], newton: Sequence[Whole], is_rational: bool) -> list[Any]:
@@ -73,56 +67,51 @@ def _power_moments(nodes: Sequence[Whole], newton: Sequence[Whole], is_rational:
             row = [b + a * x for a, b, x in zip(row, row[1:], nodes, strict=False)]
         return moments
     # sum_d E X^d/z^(d+1) = sum_k newton_k/((z - x_0) ... (z - x_k)), by Horner's rule.
-    total, size = fmpz_poly(), len(newton)
+    total, size, z = fmpz_poly(), len(newton), fmpz_poly([0, 1])
     for high in tracked(range(size, 0, -_BLOCK), "moments", size // _BLOCK + 1):
-        low = max(high - _BLOCK, 0)
-        upper, lower = fmpz_poly(), fmpz_poly([1])
-        for k in range(high - 1, low - 1, -1):
+        upper, lower = newton[high - 1] + z * 0, z - nodes[high - 1]
+        for k in reversed(range(max(high - _BLOCK, 0), high - 1)):
             upper += lower * newton[k]
-            lower *= fmpz_poly([-nodes[k], 1])
-        total = (total + upper.left_shift(size - high)).left_shift(high - low) // lower
+            lower *= z - nodes[k]
+        total = (total + upper.left_shift(size - high)).left_shift(lower.degree()) // lower
     return total.coeffs()[::-1]
+
+
+def _moments_of_line(
+    X: _Variable, field: Field, shift: Whole, slope: Whole, top: int
+) -> tuple[list[Whole], Whole]:
+    """E (shift + slope X)^d for d up to `top`, times a common denominator, and that."""
+    nodes, stretch = [shift + slope * k**X.power for k in range(top + 1)], from_whole(field, slope)
+    left = takewhile(bool, (X.draws - k for k in range(top)))
+    newton, lower = running_products(field, [m * X.ratio(k) * stretch for k, m in enumerate(left)])
+    newton += [lower * 0] * (top + 1 - len(newton))
+    return _power_moments(nodes, newton, field.is_rational), lower
 
 
 def moments(
     pairs: Pairs, statistics: Statistics, field: Field, degree: int
 ) -> tuple[list[Any], Scalar]:
     """The moments in the order of `statistics.walk`, times a common denominator, and that."""
-    draws = min(
-        (_draws(pairs, statistics, field, first) for first in range(2 - field.is_rational)),
-        key=lambda draws: sum(measure(S)[0] for S in draws.statistics),
-    )
-    m, polynomials = draws.number, draws.statistics
-    halved = [_in_powers_of(field.polynomial([0, m, -1]), S, field) for S in polynomials]
-    if is_symmetric := m.denominator == 1 and all(S is not None for S in halved):
-        polynomials = halved
-    shift, slope = field.zero, field.one
-    if len(polynomials) == 1 and len(line := polynomials[0].coeffs()) == 2:
-        if all(c.denominator == 1 for c in line):  # then the statistic itself is the variable
-            (shift, slope), polynomials = line, [field.polynomial([0, 1])]
-    widest = max([1, *(S.degree() for S in polynomials)])
-    top, ratios = widest * degree, []
-    if is_symmetric:
-        nodes = [(shift + slope * (m - k) * k).numerator for k in range(top + 1)]
-        for k in takewhile(lambda k: m != 2 * k and m != 2 * k + 1, range(top)):
-            ways = (m - 2 * k) * (m - (2 * k + 1)) * slope
-            ratios.append(draws.chance(k, k)[0] * draws.chance(k + 1, k)[1] * ways)
-    else:
-        nodes = [(shift + slope * k).numerator for k in range(top + 1)]
-        steps = takewhile(lambda k: m != k, range(top))
-        ratios = [draws.chance(k, 0)[0] * (m - k) * slope for k in steps]
-    newton, lower = running_products(field, ratios)
-    powers = _power_moments(nodes, newton + [lower * 0] * (top - len(ratios)), field.is_rational)
-    if not field.is_rational:
-        powers = list(map(field.element, powers))
-    if polynomials == [field.polynomial([0, 1])]:
-        return powers[: degree // statistics.valuations[0] + 1], from_whole(field, lower)
-    mirrored = [field.polynomial(S.coeffs()[::-1]) for S in polynomials]
+    X = _variable(pairs, statistics, field, 0)
+    if not field.is_rational:  # either count would do, and one may need far fewer terms
+        choices = X, _variable(pairs, statistics, field, 1)
+        X = min(choices, key=lambda X: sum(measure(S)[0] for S in X.statistics))
+    if [S.degree() for S in X.statistics] == [1]:
+        shift, slope = X.statistics[0].coeffs()
+        scale, top = shift.denominator * slope.denominator, degree // statistics.valuations[0]
+        line = shift.numerator * slope.denominator, slope.numerator * shift.denominator
+        powers, lower = _moments_of_line(X, field, *line, top)
+        powers = list(map(mul, powers, (scale**d for d in range(top, -1, -1))))
+        found = powers if field.is_rational else list(map(field.element, powers))
+        return found, from_whole(field, lower * scale**top)
+    widest, one = max([1, *(S.degree() for S in X.statistics)]), field.one.numerator
+    powers, lower = _moments_of_line(X, field, one * 0, one, widest * degree)
+    mirrored = [field.polynomial(S.coeffs()[::-1]) for S in X.statistics]
 
     def step(row: Polynomial, a: int, _power: int, room: int) -> Polynomial:
-        """From the E[X^k ...] to the E[X^k S_a ...]."""
-        lost = max(polynomials[a].degree(), 0)
+        """From each E[X^k P] to each E[X^k P S_a]."""
+        lost = max(X.statistics[a].degree(), 0)
         return row.mul_low(mirrored[a], widest * room + lost + 1).right_shift(lost)
 
-    rows = statistics.walk(field.polynomial(powers), step, degree)
+    rows = statistics.walk(field.polynomial(from_whole(field, x) for x in powers), step, degree)
     return [row[0] for row in tracked(rows, "moments")], from_whole(field, lower)

@@ -9,9 +9,8 @@ from itertools import combinations_with_replacement, groupby, product
 from math import comb
 from typing import Any
 
-from sympy import Add
-
-from symnef.exact.polynomials import Polynomial
+from symnef.exact.fields import Field
+from symnef.exact.polynomials import Polynomial, Scalar
 from symnef.lowdegree.channels import Channel
 from symnef.lowdegree.priors import Labels
 from symnef.runtime.errors import TooLargeError
@@ -64,10 +63,10 @@ class Pairs:
         """Whether one count fixes all the others."""
         return len(self.labels if self.is_fixed else self.classes) == 2
 
-    def chances(self) -> list[Any]:
+    def chances(self, field: Field) -> list[Scalar]:
         """The chance of each class, for independent labels."""
-        weights = self.prior.shares
-        return [Add(*(weights[s] * weights[t] for s, t in cells)) for cells in self.classes]
+        weights = {s: field.convert(self.prior.shares[s]) for s in self.labels}
+        return [sum(weights[s] * weights[t] for s, t in cells) for cells in self.classes]
 
     def observations(
         self, counts: Sequence[Any], choose: Callable[[Any, int], Any] = comb

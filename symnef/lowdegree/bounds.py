@@ -1,0 +1,87 @@
+"""The moments of the z-score overlap r of (12), and the bounds of Theorem 2.3."""
+
+from collections.abc import Iterable
+from math import factorial
+from typing import Any, NamedTuple
+
+from sympy import Add, S, oo
+
+from symnef.exact.fields import Field
+from symnef.exact.products import product
+from symnef.functions.sequences import a_hat_sequence
+from symnef.lowdegree import norms
+from symnef.lowdegree.finite import (
+    Product,
+    require_few_factors,
+    require_kin,
+    sign_of_v2,
+    where_positive,
+)
+from symnef.lowdegree.listed import Tally
+from symnef.lowdegree.spiked import Spiked
+from symnef.lowdegree.uncapped import digits_of, product_digits
+
+# Up to this many trials, E f(r; -1/m) is found from m moments, whatever n is.
+_FEW_TRIALS = 100
+
+
+class Bounds(NamedTuple):
+    """Bounds on the squared norm. They agree if v2 = 0; there is no lower one if v2 > 0."""
+
+    lower: Any
+    upper: Any
+
+
+def overlap_moments(model: Spiked, order: Any) -> list[Any]:
+    """E r^d for d = 0, ..., `order`."""
+    series = norms.overlap_series(model, order)
+    return [product([S(factorial(d)), term]) for d, term in enumerate(series)]
+
+
+def _truncated(series: list[Any], v: Any) -> Any:
+    """E f^(<=D)(r; v), from the E r^d/d!."""
+    field = Field([v])
+    weights = map(field.factored, a_hat_sequence(field.convert(v)))
+    return Add(*(product(pair) for pair in zip(series, weights, strict=False)))
+
+
+def _whole(model: Spiked, sign: int) -> Any:
+    """E f(r; v2), where v2 is not 0."""
+    v = model.family.v2
+    if sign < 0 and v.is_Rational and -1 / v <= _FEW_TRIALS:
+        return _truncated(norms.overlap_series(model, -1 / v), v)
+    gaussian = Product(model, None, gaussian=True)
+    field, overlaps = gaussian.field, gaussian.bases
+
+    def gaps(tallies: Iterable[Tally]) -> Iterable[Any]:
+        totals = (sum((overlaps[T] * N for T, N in tally), field.zero) for tally in tallies)
+        return (1 - v * field.factored(r) for r in totals)
+
+    if sign > 0 and gaussian.counts and where_positive(gaps(gaussian.counts.ends()), int) is oo:
+        return oo
+    require_few_factors(law := gaussian.law(), lambda _: 1)
+    bases = list(gaps(law))
+    terms = (w * base ** (-1 / v) for w, base in zip(law.values(), bases, strict=True))
+    return where_positive(bases if sign > 0 else [], lambda: Add(*terms))
+
+
+def bounds(model: Spiked, degree: Any, digits: Any) -> Bounds:
+    """(13) and (14) at a total degree or untruncated, exactly or as text to some digits."""
+    require_kin(model, "Theorem 2.3")
+
+    def shown(value: Any) -> Any:
+        return value if digits is None else digits_of(value, digits)
+
+    sign, series = sign_of_v2(model), [] if degree is None else norms.overlap_series(model, degree)
+
+    def at_v2() -> Any:
+        return shown(_truncated(series, model.family.v2) if series else _whole(model, sign))
+
+    if sign > 0:
+        return Bounds(None, at_v2())
+    if series:
+        upper = shown(Add(*series))
+    else:
+        gaussian = Product(model, None, gaussian=True)
+        upper = gaussian.exact() if digits is None else product_digits(gaussian, digits)
+    return Bounds(at_v2() if sign else upper, upper)

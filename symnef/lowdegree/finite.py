@@ -1,0 +1,176 @@
+"""Norms with no cap on the total degree: entrywise, or untruncated (Theorem 3.11).
+
+Each is E prod_T phi_T^N_T with a number for each phi_T: a finite sum over two draws of the prior.
+"""
+
+from collections import Counter
+from collections.abc import Iterable
+from math import prod
+from typing import Any
+
+from flint import arb, ctx, fmpq
+from sympy import Add, And, Mul, Piecewise, S, exp, oo
+
+from symnef.exact.balls import enclose, is_positive
+from symnef.exact.expressions import rational
+from symnef.exact.fields import Field
+from symnef.exact.sizes import measure
+from symnef.families.basic import Binomial
+from symnef.lowdegree.channels import Channel
+from symnef.lowdegree.enclosures import expected_product, guard_bits
+from symnef.lowdegree.lines import Counts
+from symnef.lowdegree.listed import Tally, atom_law
+from symnef.lowdegree.pairs import Pairs
+from symnef.lowdegree.priors import Labels
+from symnef.lowdegree.scalars import common_denominator, transfer
+from symnef.lowdegree.spiked import Spiked
+from symnef.runtime.errors import SymnefError, TooLargeError
+from symnef.runtime.progress import tracked
+
+MAX_EXACT_BITS = 2**22
+MAX_EXACT_FACTORS = 50_000
+
+
+def where_positive(gaps: Iterable[Any], value: Any) -> Any:
+    """`value()` if each gap is positive, and otherwise infinity; by cases if symbols decide."""
+    open_gaps = []
+    for gap in gaps:
+        if (sign := is_positive(gap)) is False:
+            return oo
+        open_gaps += [] if sign else [gap]
+    return Piecewise((value(), And(*(gap > 0 for gap in open_gaps))), (oo, True))
+
+
+def sign_of_v2(model: Spiked) -> int:
+    """-1, 0 or 1. A family of Table 1 has a sign even while its parameter is a symbol."""
+    v = model.family.v2
+    if v == 0 or is_positive(v) or is_positive(-v):
+        return 0 if v == 0 else 1 if is_positive(v) else -1
+    return -1 if isinstance(model.family.classify(model.null_means[0]).family, Binomial) else 1
+
+
+def require_kin(model: Spiked, what: str) -> None:
+    """Refuse `what` for additive spiking, unless the noise is Gaussian."""
+    if not model.is_kin:
+        raise SymnefError(f"{what} needs kin spiking, or Gaussian noise")
+
+
+def require_few_factors(law: dict[Tally, Any], each: Any = len) -> None:
+    """Refuse a sum over `law` that would be too long as a formula."""
+    if sum(map(each, law)) > MAX_EXACT_FACTORS:
+        raise _too_long()
+
+
+def _too_long() -> TooLargeError:
+    return TooLargeError(
+        "the exact value is too long to write; set every symbol and ask for digits"
+    )
+
+
+class Product:
+    """The squared norm at an entrywise degree or, for None, untruncated.
+
+    phi_T is `bases[T]` to the `power`, or its exponential if that is None.
+    """
+
+    def __init__(self, model: Spiked, entrywise_degree: int | None, **options: Any) -> None:
+        self.model, self.is_whole = model, entrywise_degree is None
+        self.channel = channel = Channel(model, entrywise_degree or 0, **options)
+        prior, means = model.prior, model.null_means
+        if isinstance(prior, Labels):
+            self.counts, self._law = Counts(Pairs(prior, means[0], channel)), {}
+        else:
+            self.counts, self._law = None, atom_law(prior, means, channel)
+        if not self.is_whole:
+            bases, self.power = channel.cut_values(), S.One
+        elif channel.v:  # Definition 2.2
+            bases = [1 - channel.v * t for (t,) in channel.signatures]
+            self.power = channel.field.factored(-1 / channel.v)
+        else:
+            bases, self.power = [t for (t,) in channel.signatures], None
+        self.field, (self.bases,) = transfer(channel.field, [bases])
+
+    def law(self) -> dict[Tally, Any]:
+        """The chance of each multiset of kinds."""
+        return self.counts.law() if self.counts else self._law
+
+    def gaps(self) -> list[Any]:
+        """What must be positive for the norm to be finite: 1 - v2 z^2 at each possible spike."""
+        if not self.is_whole or self.power is None or sign_of_v2(self.model) < 0:
+            return []
+        prior, means = self.model.prior, self.model.null_means
+        if isinstance(prior, Labels):
+            supply = prior.counts or [prior.vertices * int(w != 0) for w in prior.shares]
+            spikes = [
+                (means[0], x)
+                for together, x in prior.signal.items()
+                if prior.arity <= prior.vertices
+                and all(times <= supply[s] for s, times in Counter(together).items())
+            ]
+        else:
+            atoms = (atom for atom, w in zip(prior.atoms, prior.weights, strict=True) if w != 0)
+            spikes = [pair for atom in atoms for pair in zip(means, atom, strict=True)]
+        kinds = {self.channel.kind(mean, x, x) for mean, x in spikes}
+        return [self.field.factored(self.bases[T]) for T in sorted(kinds)]
+
+    def exact(self) -> Any:
+        """The value as a sympy expression."""
+        return where_positive(self.gaps(), self._finite)
+
+    def _finite(self) -> Any:
+        field, bases, power = self.field, self.bases, self.power
+        if power is None:
+            law = self.law()
+            require_few_factors(law, lambda _: 1)
+            overlaps = (sum((bases[T] * N for T, N in tally), field.zero) for tally in law)
+            return Add(
+                *(w * exp(field.factored(r)) for w, r in zip(law.values(), overlaps, strict=True))
+            )
+        stretch = int(abs(power.as_coeff_Mul()[0])) + 1
+        bits = [0 if base == 1 else measure(base)[1] * stretch for base in bases]
+
+        def require_short(tallies: Iterable[Tally]) -> None:
+            if any(sum(bits[T] * N for T, N in tally) > MAX_EXACT_BITS for tally in tallies):
+                raise _too_long()
+
+        require_short(self.counts.ends() if self.counts else ())
+        require_short(law := self.law())
+        if field.is_rational and power.is_Integer and all(w.is_Rational for w in law.values()):
+            return _rational_sum(law, [base**power.p if base else base for base in bases])
+        require_few_factors(law)
+        shown = list(map(field.factored, bases))
+        return Add(
+            *(Mul(w, *(shown[T] ** (power * N) for T, N in tally)) for tally, w in law.items())
+        )
+
+    def ball(self) -> arb:
+        """A ball around the value, at the working precision."""
+        bits = ctx.prec
+        with ctx.workprec(bits + (guard_bits(self.counts) if self.counts else 32)):
+            factors = [enclose(self.field.express(base)) for base in self.bases]
+            if self.power is None:
+                factors = [x.exp() for x in factors]
+            else:  # a base outside the domain of f belongs to a kind that never occurs
+                power = enclose(self.power)
+                factors = [x if power == 1 else arb(0) if x <= 0 else x**power for x in factors]
+            if self.counts:
+                return expected_product(self.counts, factors, bits)
+            law = self._law.items()
+            return sum(enclose(w) * prod(factors[T] ** N for T, N in tally) for tally, w in law)
+
+
+def _rational_sum(law: dict[Tally, Any], factors: list[fmpq]) -> Any:
+    """Few factors share one denominator, so that no long fraction is reduced on the way."""
+    convert, lower = Field().convert, common_denominator(factors)
+    tallies = [[(T, N) for T, N in tally if factors[T] != 1] for tally in law]
+    most = max(sum(N for _, N in tally) for tally in tallies)
+    if lower.bit_length() * most > 4 * MAX_EXACT_BITS:
+        raise _too_long()
+    uppers = [factor.p * (lower // factor.q) for factor in factors]
+    terms = (
+        convert(w)
+        * prod(uppers[T] ** N for T, N in tally)
+        * lower ** (most - sum(N for _, N in tally))
+        for tally, w in zip(tallies, law.values(), strict=True)
+    )
+    return rational(sum(tracked(terms, "terms", len(law))) / lower**most)

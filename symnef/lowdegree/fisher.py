@@ -1,0 +1,74 @@
+"""How much a small shift of the noise shows: F_D = sum over k <= D of ([x] tau-hat_k)^2.
+
+As D grows it tends to the Fisher information of the translates (Remark 4.4). Since the sum of
+[x] tau_k s^k/k! has the derivative 1/(1 + V' s + v2 V s^2), each family's limit is a known series.
+"""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+from sympy import Rational, Sum, Symbol, atan, beta, log, oo, pi, sin
+
+from symnef.exact.polynomials import Scalar
+from symnef.families.basic import Gamma, Gaussian, HyperbolicSecant
+from symnef.families.family import Family
+from symnef.families.frames import Frame
+from symnef.lowdegree.finite import where_positive
+
+# Up to this shape, the hyperbolic secant law's series is summed in closed form.
+_LARGEST_SUMMED_SHAPE = 1000
+
+
+def low_coefficients(frame: Frame, degree: int) -> Iterator[tuple[Scalar, Scalar, Scalar]]:
+    """[x] tau_k, [x^2] tau_k and the squared norm of p_k, for k = 1, ..., `degree`."""
+    rows = zip(frame.rows("tau"), frame.squared_norms(), strict=True)
+    return ((tau[1], tau[2], norm) for tau, norm in islice(rows, 1, degree + 1))
+
+
+def truncated_information(family: Family, mu: Any, degree: int) -> Any:
+    """F_D; infinite once a polynomial of norm 0 is admitted, for it detects any small shift.
+
+    >>> truncated_information(HyperbolicSecant(1), 0, 5)    # 1 + 1/9 + 1/25
+    259/225
+    """
+    frame = family.frame(mu)
+    total = frame.field.zero
+    for linear, _, norm in low_coefficients(frame, degree):
+        if not norm:
+            return oo
+        total += linear**2 / norm
+    return frame.field.factored(total)
+
+
+def information(family: Family, mu: Any) -> Any:
+    """The limit of F_D.
+
+    >>> information(HyperbolicSecant(2), 0)
+    -log(2) + pi**2/8
+    """
+    base, a, b = family.classify(mu)
+    mean = (mu - b) / a
+    if isinstance(base, Gaussian):
+        return 1 / (a**2 * base.sigma2)
+    if isinstance(base, Gamma):
+        gap = base.alpha - 2
+        return where_positive([gap], lambda: (base.alpha / (a * mean)) ** 2 / gap)
+    if isinstance(base, HyperbolicSecant):
+        return _secant(base.r, atan(mean / base.r)) / a**2
+    return oo  # a shift moves the lattice
+
+
+def _secant(r: Any, theta: Any) -> Any:
+    """F(r) = sum of B(k, r) sin(k (pi/2 - theta))^2/k."""
+    if r == 1:
+        return pi**2 / 8 - theta**2 / 2
+    if theta == 0 and r.is_Integer and r <= _LARGEST_SUMMED_SHAPE:
+        # F(j) - F(j + 1) = J_j/j, where J_j is the integral of (1 - t)^(j-1)/(1 + t) over (0, 1).
+        value, J = pi**2 / 8, log(2)
+        for j in range(1, r):
+            value, J = value - J / j, 2 * J - Rational(1, j)
+        return value
+    taken = {symbol.name for symbol in (r + theta).free_symbols}
+    k = Symbol(next(f"k{'k' * j}" for j in range(len(taken) + 1) if f"k{'k' * j}" not in taken))
+    return Sum(beta(k, r) * sin(k * (pi / 2 - theta)) ** 2 / k, (k, 1, oo))

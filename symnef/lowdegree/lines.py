@@ -1,0 +1,119 @@
+"""The law of the counts on a given number of vertices, listed along straight lines."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from math import comb, prod
+from typing import Any
+
+from symnef.exact.fields import Field
+from symnef.lowdegree.listed import Tally
+from symnef.lowdegree.pairs import Pairs
+from symnef.runtime.errors import SymnefError, TooLargeError
+from symnef.runtime.progress import tracked
+
+MAX_LINES = 200_000
+MAX_TABLES = 2_000_000
+# The chances of all tables of an exact sum may have this many bits together.
+MAX_CHANCE_BITS = 2**32
+
+
+@dataclass(frozen=True)
+class Line:
+    """The counts start + c direction, for c in range(length)."""
+
+    start: tuple[int, ...]
+    length: int
+
+
+def _compositions(total: int, size: int) -> Iterator[Line]:
+    stack: list[tuple[tuple[int, ...], int, int]] = [((), total, 0)]
+    while stack:
+        head, left, count = stack.pop()
+        if len(head) + 2 >= size:
+            yield Line((*head, 0, left), left + 1) if size > 1 else Line((left,), 1)
+        elif count <= left:
+            stack += [(head, left, count + 1), ((*head, count), left - count, 0)]
+
+
+def _tables(margins: Sequence[int]) -> Iterator[Line]:
+    """Square tables with these sums of rows and columns. A line moves the last 2 by 2 corner."""
+    k = len(margins)
+    stack = [((), tuple(margins), tuple(margins), 0)]
+    while stack:
+        head, rows, columns, least = stack.pop()
+        s, t = divmod(len(head), k)
+        low, high = max(least, rows[s] - sum(columns[t + 1 :])), min(rows[s], columns[t])
+        if k == 1:
+            yield Line((high,), 1)
+        elif s == t == k - 2:
+            last = (*columns[:t], columns[t] - low, columns[-1] - rows[s] + low)
+            yield Line((*head, low, rows[s] - low, *last), high - low + 1)
+        elif low <= high:
+            less = (*rows[:s], rows[s] - low, *rows[s + 1 :])
+            rest = (*columns[:t], columns[t] - low, *columns[t + 1 :])
+            stack += [(head, rows, columns, low + 1), ((*head, low), less, rest, 0)]
+
+
+def _multinomial(counts: Sequence[int]) -> int:
+    return prod(comb(sum(counts[: c + 1]), count) for c, count in enumerate(counts))
+
+
+class Counts:
+    """Every table of counts that two draws of a label prior can give."""
+
+    def __init__(self, pairs: Pairs) -> None:
+        self.pairs, size = pairs, len(pairs.classes)
+        numbers = pairs.sizes if pairs.is_fixed else pairs.sizes[:1]
+        if unset := sorted({s.name for number in numbers for s in number.free_symbols}):
+            raise SymnefError(
+                f"without a total degree the norm is a sum whose length depends on "
+                f"{' and '.join(unset)}; set a number, or give a total degree, or take the limit"
+            )
+        self.vertices, *self.margins = map(int, numbers)
+        lines = _tables(self.margins) if pairs.is_fixed else _compositions(self.vertices, size)
+        self.lines = list(islice(lines, MAX_LINES + 1))
+        if len(self.lines) > MAX_LINES:
+            raise self.too_many()
+        moved = {size - 2: 1, size - 1: -1}
+        if pairs.is_fixed:
+            k = len(self.margins)
+            moved = {size - k - 2: 1, size - k - 1: -1, size - 2: -1, size - 1: 1}
+        self.direction = [moved.get(c, 0) if size > 1 else 0 for c in range(size)]
+
+    def too_many(self, advice: str = "") -> TooLargeError:
+        """The error for a sum with too many terms."""
+        return TooLargeError(
+            f"on {self.vertices} vertices the sum over the labels has too many terms; "
+            f"{advice}use fewer vertices, or give a total degree"
+        )
+
+    def at(self, line: Line, c: Any) -> list[Any]:
+        """The counts at a place on a line."""
+        return [start + c * step for start, step in zip(line.start, self.direction, strict=True)]
+
+    def _tally(self, counts: Sequence[int]) -> Tally:
+        return tuple(sorted(self.pairs.observations(counts).items()))
+
+    def ends(self) -> Iterator[Tally]:
+        """The kinds of observation at both ends of each line."""
+        return (self._tally(self.at(line, c)) for line in self.lines for c in (0, line.length - 1))
+
+    def law(self) -> dict[Tally, Any]:
+        """The chance of each multiset of kinds."""
+        pairs, k, tables = self.pairs, len(self.margins), sum(line.length for line in self.lines)
+        random = self.vertices - max(self.margins, default=0)
+        if tables > MAX_TABLES or tables * random * self.vertices.bit_length() > MAX_CHANCE_BITS:
+            raise self.too_many("ask for digits, or ")
+        field = Field(pairs.shares)
+        chances, sums = [] if pairs.is_fixed else pairs.chances(field), {}
+        every = (self.at(line, c) for line in self.lines for c in range(line.length))
+        for counts in tracked(every, "tables of counts", tables):
+            if pairs.is_fixed:
+                ways = prod(_multinomial(counts[t::k]) for t in range(k))
+            else:
+                ways = prod(map(pow, chances, counts)) * _multinomial(counts)
+            tally = self._tally(counts)
+            sums[tally] = sums.get(tally, field.zero) + ways
+        total = _multinomial(self.margins)
+        return {tally: field.factored(ways / total) for tally, ways in sums.items()}

@@ -1,0 +1,167 @@
+"""Where the norm diverges, and its limit below that, for a model that has a limit kernel."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from sympy import Add, Dummy, Max, Mul, Piecewise, Poly, S, exp, oo, roots
+
+from symnef.exact.balls import is_positive
+from symnef.exact.products import product
+from symnef.families.basic import Binomial
+from symnef.lowdegree import fisher
+from symnef.lowdegree.asymptotics import tidy
+from symnef.lowdegree.finite import require_kin, where_positive
+from symnef.lowdegree.kernels import Kernel, outside
+from symnef.lowdegree.priors import Labels
+from symnef.lowdegree.spiked import Spiked
+from symnef.lowdegree.uncapped import checked_entrywise
+from symnef.runtime.errors import SymnefError, UndecidedError
+
+
+@dataclass(frozen=True)
+class Threshold:
+    """As n and then the total degree tend to infinity, the norm is bounded exactly if snr < 1.
+
+    `solutions` are the values of `symbol` at which snr = 1; of a pair +x and -x, the positive.
+    `limit` is the limit of the squared norm while snr < 1, or None if no closed form is known.
+    """
+
+    snr: Any
+    symbol: Any
+    solutions: tuple[Any, ...]
+    limit: Any
+
+
+class Analysis:
+    """The kernel of a model, with its eigenvalues, at an entrywise degree or at none."""
+
+    def __init__(self, model: Spiked, entrywise_degree: Any) -> None:
+        self.model, self.kernel = model, Kernel(model)
+        family, mean = model.family, model.null_means[0]
+        is_symbolic = not model.is_kin and bool(family.free_symbols | mean.free_symbols)
+        self.degree = degree = checked_entrywise(entrywise_degree, is_symbolic)
+        unit, self.eigenvalues = self.kernel.spectrum()
+        self.strength = tidy(self.kernel.gain * unit**2)
+        if degree == 0 or model.is_kin:
+            self.information, self.factor = S(int(degree != 0)), self.strength
+        else:
+            if degree is None:
+                self.information = fisher.information(family, mean)
+            else:
+                self.information = fisher.truncated_information(family, mean, degree)
+            self.factor = tidy(self.strength * self.kernel.variance)
+
+    def snr(self) -> Any:
+        """The largest squared eigenvalue of the kernel, times F_D for additive noise."""
+        if not self.eigenvalues:
+            law = self.model.family.classify(self.model.null_means[0]).family
+            if self.information is oo and isinstance(law, Binomial) and any(self.model.spikes):
+                raise outside("a polynomial that is 0 on the noise detects any small shift")
+            return S.Zero
+        squares = {x**2 if x.is_number else tidy(x**2) for x in self.eigenvalues}
+        largest = product([self.factor, Max(*squares)])
+
+        def scaled(F: Any) -> Any:
+            return oo if F is oo else product([F, largest])
+
+        if isinstance(self.information, Piecewise):
+            return Piecewise(*((scaled(F), case) for F, case in self.information.args))
+        return scaled(self.information)
+
+    def limit(self) -> Any:
+        """The limit while snr < 1: a product over cycles of length 3 or more, and single edges."""
+        model, kernel, degree = self.model, self.kernel, self.degree
+        assert isinstance(model.prior, Labels)
+        if degree == 0:
+            return S.One
+        is_open = degree is None and not model.is_kin
+        if is_open or model.prior.counts or kernel.has_paths or self.information is oo:
+            return None
+        spectrum = list(self.eigenvalues.items())
+        if not all(x.is_Rational for x, _ in spectrum) and len(spectrum) > 2:
+            return None
+        pairs = [
+            (tidy(self.information * self.factor * x * y), i * j)
+            for x, i in spectrum
+            for y, j in spectrum
+        ]
+        short_cycles = Add(*((b / 2 + b**2 / 4) * times for b, times in pairs))
+        second_moment = self.strength * Add(*(x**2 * i for x, i in spectrum))
+        exponent = tidy(self._single_edges(second_moment) / 2 - short_cycles)
+        return exp(exponent) * Mul(*((1 - b) ** (-S.Half * times) for b, times in pairs))
+
+    def _single_edges(self, second_moment: Any) -> Any:
+        """The limit of the sum over k of (n E c_k)^2, given that of n E z^2."""
+        model, kernel = self.model, self.kernel
+        if model.is_kin:
+            v = kernel.leading(model.family.v2).limit()
+            double = 0 if self.degree == 1 else (1 + v) * second_moment**2 / 2
+            return kernel.squared_z(kernel.bias, 1).limit() + double
+        bias = kernel.leading(kernel.vertices * kernel.bias)
+        moments = bias.limit(), second_moment * kernel.variance
+        frame = model.family.frame(model.null_means[0], *moments)
+        first, second = map(frame.field.convert, moments)
+        rows = fisher.low_coefficients(frame, self.degree or 0)
+        return frame.field.factored(
+            sum((a * first + b * second) ** 2 / norm for a, b, norm in rows)
+        )
+
+    def threshold(self) -> Threshold:
+        """snr, with snr = 1 solved for the first symbol of the signal that allows it."""
+        snr = self.snr()
+        finite = snr.args[0].expr if isinstance(snr, Piecewise) else snr
+        in_signal = set().union(*(x.free_symbols for x in self.model.spikes))
+        ranked = sorted(
+            finite.free_symbols, key=lambda s: (s not in in_signal, s.name != "lamda", s.name)
+        )
+        limit = None if snr is oo or is_positive(1 - snr) is False else self.limit()
+        for symbol in ranked:
+            if found := [x for x in _solve(finite, symbol) if self._admits(symbol, x)]:
+                return Threshold(snr, symbol, tuple(found), limit)
+        return Threshold(snr, None, (), limit)
+
+    def _admits(self, symbol: Any, value: Any) -> bool:
+        """Whether the model is not known to be invalid at this value, for large n."""
+        model, at = self.model, {symbol: value, self.kernel.n: Dummy("n", positive=True)}
+        try:
+            family = model.family.subs(at)
+            family.require_mean(model.null_means[0].subs(at))
+            for x in model.spikes if model.spiking == "kin" else ():
+                family.require_mean(x.subs(at), boundary=True)
+        except SymnefError:
+            return False
+        assert isinstance(model.prior, Labels)
+        negative = any(is_positive(-share.subs(at)) for share in model.prior.shares)
+        return not negative and value.is_extended_real is not False
+
+
+def _solve(snr: Any, symbol: Any) -> list[Any]:
+    rest, power = snr.as_coeff_exponent(symbol)
+    if power.is_Rational and power and not rest.has(symbol):
+        return [(1 / rest) ** (1 / power)]
+    if not snr.is_rational_function(symbol):
+        return []
+    polynomial = Poly((snr - 1).as_numer_denom()[0], symbol)
+    return roots(polynomial, multiple=True) if polynomial.degree() <= 2 else []
+
+
+def uncapped_limit(model: Spiked, entrywise_degree: Any) -> Any:
+    """The limit in n of the norm with no cap on the total degree.
+
+    It is at least the limit that takes n first, and is known to equal it only for two equally
+    likely labels, whose overlap has Gaussian tails. Elsewhere rare large overlaps may dominate.
+    """
+    if entrywise_degree is None:
+        require_kin(model, "without a total or an entrywise degree, the norm (Theorem 3.11)")
+    analysis = Analysis(model, entrywise_degree)
+    if (snr := analysis.snr()) is oo or is_positive(1 - snr) is False:
+        return oo
+    assert isinstance(model.prior, Labels)
+    is_fair = [w for w in model.prior.shares if w != 0] == [S.Half] * 2
+    if not (is_fair or entrywise_degree == 0) or (limit := analysis.limit()) is None:
+        raise UndecidedError(
+            "with no cap on the total degree, the limit is known only above the threshold, or "
+            "for two equally likely labels. Give a total degree; or ask for the threshold, which "
+            "lets n grow before the degree"
+        )
+    return where_positive([1 - snr], lambda: limit)
