@@ -12,15 +12,17 @@ from functools import lru_cache
 from math import inf
 from typing import Any
 
-from sympy import Function, Mul, Pow, S, exp
+from sympy import Basic, Function, Mul, Pow, Rational, S, exp
 from sympy.printing.latex import LatexPrinter
 
-from symnef.render.latex_text import escaped, symbol_name, width
+from symnef.render.latex_text import escaped, symbol_name
+from symnef.render.latex_width import width
 from symnef.render.notation import Notation, Plain, digits_of, signed_join
 
 BREAK = "\\allowbreak\n"
 
 _DIGIT_GROUP = 10
+_LONG_BITS = 2000
 # Stands for a power whose exponent is too wide to be raised.
 _POWER_SIGN = r"\mathbin{\hat{}}"
 
@@ -147,7 +149,7 @@ class Latex(Notation):
 
     def _whole_or_broken(self, node: Any) -> str:
         """sympy's own LaTeX if that fits, and otherwise a form that can break."""
-        if self._fits(whole := self._printer.doprint(node)):
+        if not _has_long_number(node) and self._fits(whole := self._printer.doprint(node)):
             return whole
         if getattr(node, "is_Rational", False):
             return self.expression(node)
@@ -155,10 +157,10 @@ class Latex(Notation):
             return r"\exp" + self.bracket(self.expression(node.args[0]))
         if getattr(node, "is_Pow", False):
             base, exponent = self.bracket(self.expression(node.base)), node.exp
-            above = Plain().expression(exponent) if exponent.is_Rational else None
-            above = above or self._printer.doprint(exponent)
-            if width(above) < self.room / 2:
-                return f"{base}^{{{above}}}"
+            if not _has_long_number(exponent):
+                above = str(exponent) if exponent.is_Rational else self._printer.doprint(exponent)
+                if width(above) < self.room / 2:
+                    return f"{base}^{{{above}}}"
             return base + _POWER_SIGN + self.bracket(self.expression(exponent))
         if isinstance(node, Function) and all(getattr(a, "is_scalar", False) for a in node.args):
             arguments = self.listing([self.expression(argument) for argument in node.args])
@@ -176,6 +178,12 @@ def _is_product(node: Any) -> bool:
     return isinstance(node, Mul) or getattr(node, "is_Rational", False)
 
 
+def _has_long_number(node: Any) -> bool:
+    """Whether sympy's printer would meet Python's limit on the digits of an integer."""
+    numbers = node.atoms(Rational) if isinstance(node, Basic) else ()
+    return any(max(abs(n.p), n.q).bit_length() > _LONG_BITS for n in numbers)
+
+
 def _whole(latex: str) -> str:
     """The formula without the marks for breaks."""
     return latex.replace(BREAK, " ").replace("\n", " ")
@@ -191,12 +199,6 @@ def _bare(factors: Sequence[str], product: str) -> str:
 
 
 class _Printer(LatexPrinter):
-    def _print_Rational(self, expr: Any) -> str:
-        if expr.q == 1:
-            return digits_of(expr.p)
-        sign = "- " if expr.p < 0 else ""
-        return rf"{sign}\frac{{{digits_of(abs(expr.p))}}}{{{digits_of(expr.q)}}}"
-
     def _print_Symbol(self, expr: Any, style: str = "plain") -> str:
         return symbol_name(expr.name)
 

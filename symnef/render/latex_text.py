@@ -1,10 +1,10 @@
-"""Any text as LaTeX that pdflatex sets with its default fonts, and how wide LaTeX comes out."""
+"""Any text as LaTeX that pdflatex sets with its default fonts."""
 
 from __future__ import annotations
 
 import re
 import unicodedata
-from functools import cache, lru_cache
+from functools import cache
 
 from sympy.printing.latex import greek_letters_set, tex_greek_dictionary
 
@@ -46,10 +46,10 @@ _ACCENTS = dict(
     )
 )
 _CLUSTER = re.compile(r"(?s).[\u0300-\u036f]*")
-_LONG_WORD = 12
+_LONG_WORD, _LONG_LINE = 12, 24
 
 
-def _greek(name: str) -> str | None:
+def greek(name: str) -> str | None:
     """The command for a Greek letter's name, in sympy's spelling too."""
     return tex_greek_dictionary.get(name) or (f"\\{name}" if name in greek_letters_set else None)
 
@@ -74,18 +74,13 @@ def _character(cluster: str) -> str:
     if cluster in _MATH:
         return rf"\ensuremath{{{_MATH[cluster]}}}"
     named = re.fullmatch(r"GREEK (SMALL|CAPITAL) LETTER (\w+)", unicodedata.name(cluster, ""))
-    if named and (greek := _greek(named[2].lower() if named[1] == "SMALL" else named[2].title())):
-        return rf"\ensuremath{{{greek}}}"
+    if named and (command := greek(named[2].lower() if named[1] == "SMALL" else named[2].title())):
+        return rf"\ensuremath{{{command}}}"
     if (simpler := unicodedata.normalize("NFKC", cluster)) != cluster:
         kind = unicodedata.decomposition(cluster).partition(" ")[0]
         script = {"<super>": r"\textsuperscript", "<sub>": r"\textsubscript"}.get(kind, "")
         return f"{script}{{{''.join(map(_character, simpler))}}}"
     return f"{{[}}U+{ord(cluster):04X}{{]}}"
-
-
-def characters(text: str) -> list[str]:
-    """The LaTeX for each character of the text."""
-    return [_character(cluster) for cluster in _CLUSTER.findall(text)]
 
 
 def escaped(text: str) -> str:
@@ -94,11 +89,20 @@ def escaped(text: str) -> str:
     >>> print(escaped("50% of μ_1"))
     50\% of \ensuremath{\mu}\_1
     """
-    return (
-        re.sub(r"-(?=-)", "-{}", "".join(characters(text)))
-        if "--" in text
-        else "".join(characters(text))
-    )
+    return "".join(map(_character, _CLUSTER.findall(text))).replace("--", "-{}-")
+
+
+def typewritten(line: str) -> str:
+    """One line for a fixed-width font. Every space counts, so that a caret stays in its place."""
+    cells = []
+    for n, cluster in enumerate(_CLUSTER.findall(line), 1):
+        if cluster in _ASCII:  # unlike the text fonts, the typewriter font has all of ASCII
+            cells.append(rf"{{\char{ord(cluster)}}}")
+        else:
+            cells.append("\\ " if cluster.isspace() else _character(cluster))
+        if n % _LONG_LINE == 0:
+            cells.append("\\penalty500\n")
+    return "".join(cells)
 
 
 def breakable(text: str) -> str:
@@ -124,67 +128,8 @@ def symbol_name(name: str) -> str:
         return r"\sigma^{2}"
     if split := re.fullmatch(r"([A-Za-z]+)(?:_([A-Za-z]+)|_?([0-9]+))", name):
         return f"{symbol_name(split[1])}_{{{split[3] or symbol_name(split[2])}}}"
-    if greek := _greek(name):
-        return greek
+    if command := greek(name):
+        return command
     if name.isascii() and name.isalpha():
         return name if len(name) == 1 else rf"\mathit{{{name}}}"
     return rf"\text{{{escaped(name)}}}"
-
-
-_TOKEN = re.compile(r"\\[A-Za-z]+|\\.|[0-9]+|\S")
-_INVISIBLE = re.compile(
-    r"\$|\\(allowbreak|displaystyle|ensuremath|left|right|Big[lr]|math\w+|text(su\w+)?|operatorname"
-    r"|(wide)?hat)"
-)
-_EMS = {
-    **dict.fromkeys("+-", 1.23),
-    **dict.fromkeys("=<>", 1.34),
-    **dict.fromkeys("()[],.;:|!'", 0.45),
-    **dict.fromkeys("mwMW", 1.0),
-    r"\cdot": 0.75,
-    r"\frac": 0.25,
-}
-
-
-@lru_cache(4096)
-def width(latex: str) -> float:
-    r"""A generous estimate, in ems, of the width of a formula on one line.
-
-    >>> width("1234"), width(r"\frac{1234}{5}")
-    (2.0, 2.25)
-    """
-    if latex.isdigit():
-        return _ems(latex)
-    # For each open group: the width so far, the scale, and the numerator's width in a denominator.
-    groups: list[list[float]] = [[0.0, 1.0, 0.0]]
-    scale, numerator, last, fractions = 1.0, 0.0, "", []
-    for token in _TOKEN.findall(latex):
-        if token == "{":
-            if last == r"\frac":
-                fractions.append(len(groups))
-            groups.append([0.0, scale, numerator])
-            scale, numerator = 1.0, 0.0
-        elif token == "}" and len(groups) > 1:
-            inner, shrink, above = groups.pop()
-            if fractions and fractions[-1] == len(groups):
-                fractions.pop()
-                numerator = inner
-            else:
-                groups[-1][0] += max(inner, above) * shrink
-        elif token in "^_":
-            scale = 0.85
-        elif not _INVISIBLE.fullmatch(token):
-            groups[-1][0] += _ems(token)
-            scale = 1.0
-        last = token
-    return groups[0][0]
-
-
-def _ems(token: str) -> float:
-    if token.isdigit():
-        return len(token) / 2
-    if token in _EMS:
-        return _EMS[token]
-    if len(token) == 1:
-        return 0.85 if token.isupper() else 0.58
-    return 0.7 if _greek(token[1:]) else 1.6

@@ -6,6 +6,7 @@ cells. A longtable cannot break a row across pages, so a long cell continues in 
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -13,15 +14,16 @@ from itertools import chain, zip_longest
 
 from symnef.render.formulas import plain, written
 from symnef.render.latex_math import UNBROKEN, Latex
-from symnef.render.latex_text import breakable, characters, width
+from symnef.render.latex_text import breakable, typewritten
+from symnef.render.latex_width import width
 from symnef.render.sheet import Cell, Column, Sheet, parts, sample
 
 PACKAGES = r"\usepackage{amsmath,booktabs,longtable}"
 
-# In ems: the narrowest line of the standard classes, and the gap between two columns.
-_LINE, _GAP = 32.0, 1.2
-_LINES_IN_A_ROW = 12
-_VERBATIM_COLUMNS = 64
+# In ems: the narrowest line of the standard classes, that of `_DOCUMENT`, and the columns' gap.
+_LINE, _DOCUMENT_LINE, _GAP = 32.0, 44.0, 1.2
+_LINES_IN_A_ROW, _SOURCE_PER_EM = 12, 3
+_WIDEST_FRACTION = 28
 
 _DOCUMENT = rf"""\documentclass{{article}}
 {PACKAGES}
@@ -37,7 +39,10 @@ _SETUP = r"""\begingroup
 \setlength{\LTcapwidth}{\linewidth}
 \setlength{\emergencystretch}{\linewidth}
 """
+# Lines break at a plus or minus sign if they can, and inside a term only if they must.
 _WRAPPING = r"""\LTchunksize=10
+\binoppenalty=0
+\def\allowbreak{\penalty200 }
 \def\wrapped{\raggedright\lineskiplimit=3pt\lineskip=3pt\hspace{0pt}}
 """
 
@@ -50,31 +55,36 @@ class _Place:
 
     specifier: str
     start: str = ""
-    room: float = _LINE
+    room: float = 0
 
 
 def write(sheet: Sheet, standalone: bool = False, label: str | None = None) -> Iterator[str]:
     yield _DOCUMENT if standalone else f"% Needs {PACKAGES}\n"
     yield _SETUP
-    yield from _table(sheet, label)
+    yield from _table(sheet, label, _DOCUMENT_LINE if standalone else _LINE)
     yield from map(_note, sheet.each_note())
     yield "\\endgroup\n"
     if standalone:
         yield "\\end{document}\n"
 
 
-def _table(sheet: Sheet, label: str | None) -> Iterator[str]:
+def _table(sheet: Sheet, label: str | None, line: float) -> Iterator[str]:
     columns, rows = sheet.columns, sheet.each_row()
     if sheet.is_values:
         columns, rows = [Column(None)], ([equation] for equation in sheet.each_equation())
-    lines = ((row, [_latex(cell, UNBROKEN) for cell in row]) for row in rows)
+    lines = ((row, [_latex(cell) for cell in row]) for row in rows)
     first, is_all = sample(lines, lambda pair: 10 * sum(map(len, pair[1])))
-    places = _places(columns, [latex for _, latex in first], is_all)
+    widest = [
+        max([_latex(c.title), _latex(c.widest), *(latex[n] for _, latex in first)], key=_width)
+        for n, c in enumerate(columns)
+    ]
+    places = _places(columns, widest, is_all, line)
+    is_wrapped = any(place.start for place in places)
 
     def row_of(cells: Sequence[Cell]) -> str:
         return _row(cells, places)
 
-    if any(place.start for place in places):
+    if is_wrapped:
         yield _WRAPPING
     yield f"\\begin{{longtable}}{{@{{}}{''.join(place.specifier for place in places)}@{{}}}}\n"
     caption = ""
@@ -86,20 +96,23 @@ def _table(sheet: Sheet, label: str | None) -> Iterator[str]:
         yield caption
     else:
         head = f"\\toprule\n{row_of([column.title for column in columns])}\\midrule\n"
+        if not is_wrapped:  # the head learns the columns' widths in the first run
+            caption += " & ".join(widest).replace("\n", " ") + " \\kill\n"
         yield f"{caption}{head}\\endfirsthead\n{head}\\endhead\n\\bottomrule\n\\endfoot\n"
     for n, row in enumerate(chain((row for row, _ in first), rows)):
         yield ("\\addlinespace\n" if n else "") + row_of(row)
     yield "\\end{longtable}\n"
 
 
-def _places(columns: Sequence[Column], rows: list[list[str]], is_all: bool) -> list[_Place]:
+def _places(
+    columns: Sequence[Column], widest: list[str], is_all: bool, line: float
+) -> list[_Place]:
     """Narrow columns get the width that they need, and the others share what is left."""
-    needs = []
-    for n, column in enumerate(columns):
-        known = [_latex(cell, UNBROKEN) for cell in (column.title, column.widest)]
-        need = max(map(_width, [*known, *(row[n] for row in rows)]))
-        needs.append(need if is_all or column.widest is not None else max(need, _LINE))
-    free = _LINE - _GAP * (len(columns) - 1)
+    needs = [
+        _width(latex) if is_all or column.widest is not None else max(_width(latex), line)
+        for column, latex in zip(columns, widest, strict=True)
+    ]
+    free = line - _GAP * (len(columns) - 1)
     if is_all and sum(needs) <= free:
         return [_Place(column.align[0]) for column in columns]
     fixed = {}
@@ -107,7 +120,7 @@ def _places(columns: Sequence[Column], rows: list[list[str]], is_all: bool) -> l
         if needs[n] <= free / (len(columns) - len(fixed)):
             fixed[n] = round(needs[n] + 0.05, 1)
             free -= fixed[n]
-    weights = {n: min(need, 3 * _LINE) ** 0.5 for n, need in enumerate(needs) if n not in fixed}
+    weights = {n: min(need, 3 * line) ** 0.5 for n, need in enumerate(needs) if n not in fixed}
     rest = rf"\dimexpr\linewidth-{sum(fixed.values()):.1f}em-{2 * len(columns) - 2}\tabcolsep\relax"
     places = []
     for n, column in enumerate(columns):
@@ -136,9 +149,9 @@ def _row(cells: Sequence[Cell], places: Sequence[_Place]) -> str:
 def _pieces(cell: Cell, place: _Place) -> list[str]:
     """The cell, cut into pieces that each fill a few lines."""
     if not place.start:
-        return [_protected(_latex(cell, UNBROKEN).replace("\n", " "))]
-    notation = _notation(max(int(0.7 * place.room), 2))
-    most = int(_LINES_IN_A_ROW * place.room * 2.5)
+        return [_latex(cell).replace("\n", " ")]
+    notation = _notation(max(int(min(0.85 * place.room, _WIDEST_FRACTION)), 2))
+    most = int(_LINES_IN_A_ROW * place.room * _SOURCE_PER_EM)
     pieces = [""]
     for part in parts(cell):
         is_text = isinstance(part, str)
@@ -148,7 +161,7 @@ def _pieces(cell: Cell, place: _Place) -> list[str]:
                 pieces.append("")
             sign = "{}" if n and cut[0] in "+-" else ""
             pieces[-1] += cut if is_text else _formula(sign + cut)
-    return [place.start + piece if piece else "" for piece in pieces]
+    return [place.start + _one_paragraph(piece) if piece else "" for piece in pieces]
 
 
 def _cuts(source: str, most: int) -> Iterator[str]:
@@ -169,25 +182,24 @@ def _formula(latex: str, style: str = r"\displaystyle ") -> str:
     return f"${style}{latex}$" if r"\frac" in latex else f"${latex}$"
 
 
-def _latex(cell: Cell, notation: Latex, style: str = r"\displaystyle ") -> str:
-    return "".join(
-        breakable(part) if isinstance(part, str) else _formula(written(part, notation), style)
-        for part in parts(cell)
-    ).replace("\n\n", "\n")
+def _latex(cell: Cell, notation: Latex = UNBROKEN, style: str = r"\displaystyle ") -> str:
+    return _one_paragraph(
+        "".join(
+            breakable(part) if isinstance(part, str) else _formula(written(part, notation), style)
+            for part in parts(cell)
+        )
+    )
 
 
-def _protected(latex: str) -> str:
-    """A rule before a cell would take an opening bracket for its own argument."""
-    return f"{{}}{latex}" if latex.startswith("(") else latex
+def _one_paragraph(latex: str) -> str:
+    return re.sub(r"\n\n+", "\n", latex)
 
 
 def _note(note: Cell) -> str:
     if "\n" not in (text := plain(note)):
         return f"{{\\raggedright\\noindent\n{_latex(note, _notation(_LINE / 2), '')}\\par}}\n"
-    lines = []
-    for line in text.expandtabs().splitlines():
-        cells = ["\\ " if c == " " else c for c in characters(line)]
-        starts = range(0, len(cells), _VERBATIM_COLUMNS)
-        for piece in ["".join(cells[n : n + _VERBATIM_COLUMNS]) for n in starts] or [""]:
-            lines.append(f"\\noindent\\mbox{{}}{piece}\\par\n")
-    return f"\\medskip\n{{\\ttfamily\\small\\raggedright\\parskip=0pt\n{''.join(lines)}}}\n"
+    lines = (
+        f"\\noindent\\hangindent=2.5em\\mbox{{}}{typewritten(line)}\\par\n"
+        for line in text.expandtabs().splitlines()
+    )
+    return f"\\smallskip\n{{\\ttfamily\\small\\raggedright\n{''.join(lines)}}}\\smallskip\n"

@@ -55,7 +55,7 @@ def table(
         advice = f"it is for {', '.join(takers)}" if takers else "leave it out"
         raise SymnefError(f"the table {chosen.name} has no option '{name}'; {advice}")
     if chosen.argument and chosen.argument not in given:
-        raise SymnefError(f"the table {chosen.name} needs its {chosen.argument}: {chosen.summary}")
+        raise SymnefError(f"give the {chosen.argument}: this table lists {chosen.summary}")
     if "digits" in given:
         given["digits"] = whole_number(given["digits"], "digits", least=1, most=MAX_DIGITS)
     sheet = chosen.build(family, whole_number(order, "the order"), subs, **given)

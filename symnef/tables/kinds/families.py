@@ -1,6 +1,6 @@
 """Table 1: what each family is."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any
 
 from sympy import Interval, Range, S, Symbol
@@ -8,33 +8,41 @@ from sympy import Interval, Range, S, Symbol
 from symnef.families.family import MEAN
 from symnef.language.settings import Setting, select
 from symnef.render.formulas import Listing, Math
-from symnef.render.sheet import Cell, Column, Sheet
+from symnef.render.sheet import Cell, Column, Layout, Sheet
 from symnef.runtime.errors import SymnefError
 from symnef.tables.kind import Kind, Y, require_free
 
 _THETA = Symbol("theta")
 
-# The key in JSON, the name in the table, and the value.
-_FACTS: list[tuple[str, Cell, Callable[[Any, Any], Any]]] = [
-    ("density", "density", lambda family, mean: family.density(Y, mean)),
-    ("support", "support", lambda family, _: family.support),
-    ("mean_domain", "means", lambda family, _: family.mean_domain),
-    ("variance", Math("V(mu)", r"V(\mu)"), lambda family, mean: family.variance(mean)),
-    ("v2", Math("v2", "v_2"), lambda family, mean: family.v2_at(mean)),
-    ("psi", Math("psi(theta)", r"\psi(\theta)"), lambda family, mean: family.psi(_THETA, mean)),
-]
+_FACTS: dict[str, Callable[[Any, Any], Any]] = {
+    "support": lambda family, _: family.support,
+    "mean_domain": lambda family, _: family.mean_domain,
+    "variance": lambda family, mean: family.variance(mean),
+    "v2": lambda family, mean: family.v2_at(mean),
+    "density": lambda family, mean: family.density(Y, mean),
+    "psi": lambda family, mean: family.psi(_THETA, mean),
+}
+_TITLES = {
+    "family": "family",
+    "support": "support",
+    "mean_domain": "means",
+    "variance": Math("V(mu)", r"V(\mu)"),
+    "v2": Math("v2", "v_2"),
+    "density": "density",
+}
+# A page has room for the paper's own columns.
+_ON_A_PAGE = ["family", "density", "support", "variance"]
 
 
 def _record(setting: Setting, notes: list[str]) -> dict[str, Any]:
     require_free(setting, Y, _THETA)
-    record, reasons = {"family": setting.name, "mean": setting.mean}, []
-    for key, _, fact in _FACTS:
+    record = {"family": setting.name, "mean": setting.mean}
+    for key, fact in _FACTS.items():
         try:
             record[key] = fact(setting.family, setting.mean)
         except SymnefError as error:
             record[key] = None
-            reasons.append(f"{setting.name}: no {key.replace('_', ' ')}, since {error}.")
-    notes += reasons
+            notes.append(f"{setting.name}: no {key.replace('_', ' ')}, since {error}.")
     return record
 
 
@@ -54,24 +62,20 @@ def build(family: Any, _order: int, subs: Any) -> Sheet:
     selection = select(family, subs)
     notes = [f"{name} is skipped: {reason}." for name, reason in selection.skipped.items()]
     records = [_record(setting, notes) for setting in selection.settings]
-    facts = [[_shown(record[key]) for key, _, _ in _FACTS] for record in records]
-    names = [record["family"] for record in records]
-    # A density needs most of a line, so on a page each family is a block of rows.
-    blocks = [
-        [None if n else name, title, value]
-        for name, values in zip(names, facts, strict=True)
-        for n, ((_, title, _), value) in enumerate(zip(_FACTS, values, strict=True))
-    ]
-    keys = ["family", *(key for key, _, _ in _FACTS)]
+
+    def layout(keys: Collection[str]) -> Layout:
+        rows = [[_shown(record[key]) for key in keys] for record in records]
+        return [Column(_TITLES[key]) for key in keys], rows
+
     means = {setting.mean for setting in selection.settings}
     mean = (MEAN, " = ", *means) if len(means) == 1 and MEAN not in means else MEAN
+    everything = list(map(Column, records[0])), [list(record.values()) for record in records]
     return Sheet(
-        [Column("family"), Column("quantity"), Column("value")],
-        blocks,
+        *layout(_TITLES),
         {"rows": records, **({"notes": notes} if notes else {})},
-        ("Natural exponential families, each at the mean ", mean, " and in the variable ", Y, "."),
+        ("Natural exponential families at the mean ", mean, ", with densities in ", Y, "."),
         notes,
-        layouts={"csv": (list(map(Column, keys)), [[r[key] for key in keys] for r in records])},
+        layouts={"latex": layout(_ON_A_PAGE), "csv": everything},
     )
 
 

@@ -15,6 +15,7 @@ def build(
 ) -> Sheet:
     # Every table loads this module, and only this kind needs the engine.
     from symnef.lowdegree.model import Model
+    from symnef.lowdegree.norms import add_up
 
     if not isinstance(model, Model):
         model = Model.load(model, family=only(family), subs=subs)
@@ -22,7 +23,8 @@ def build(
         raise SymnefError("a Model has its family and values already; give them to Model.load")
     require_numbers(digits, *model.free_symbols)
     parts = model.norm_by_degree(order)
-    values = [(", ", Symbol(name), " = ", value) for name, value in sorted(model.values.items())]
+    used = sorted(model.names & model.values.keys())
+    values = [(", ", Symbol(name), " = ", model.values[name]) for name in used]
     norm = Math("||L^{<=D}||^2", r"\Vert L^{\le D} \Vert^2")
     caption = (
         ("The squared norm ", norm, " of the low-degree likelihood ratio is the sum of these "),
@@ -30,6 +32,7 @@ def build(
         (f"{model.spiking} spiking, family {model.family_name}", *values, "."),
     )
     facts = {"model": model.name, "family": model.family_name, "by_degree": parts}
+    facts["squared_norm"] = lambda: add_up(parts)
     titles = [Symbol("d"), ("part of degree ", Symbol("d"))]
     return values_sheet(titles, lambda: parts, order, digits, caption, facts)
 

@@ -1,0 +1,64 @@
+"""How wide a piece of LaTeX comes out."""
+
+import re
+from functools import lru_cache
+
+from symnef.render.latex_text import greek
+
+_TOKEN = re.compile(r"\\[A-Za-z]+|\\.|[0-9]+|\S")
+_INVISIBLE = re.compile(
+    r"\$|\\(allowbreak|displaystyle|ensuremath|left|right|Big[lr]|math\w+|text(su\w+)?|operatorname"
+    r"|(wide)?hat)"
+)
+_EMS = {
+    **dict.fromkeys("+-", 1.23),
+    **dict.fromkeys("=<>", 1.34),
+    **dict.fromkeys("()[],.;:|!'", 0.45),
+    **dict.fromkeys("mwMW", 1.0),
+    r"\cdot": 0.75,
+    r"\frac": 0.25,
+}
+
+
+@lru_cache(4096)
+def width(latex: str) -> float:
+    r"""A generous estimate, in ems, of the width of a formula on one line.
+
+    >>> width("1234"), width(r"\frac{1234}{5}")
+    (2.0, 2.25)
+    """
+    if latex.isdigit():
+        return _ems(latex)
+    # For each open group: the width so far, the scale, and the numerator's width in a denominator.
+    groups: list[list[float]] = [[0.0, 1.0, 0.0]]
+    scale, numerator, last, fractions = 1.0, 0.0, "", []
+    for token in _TOKEN.findall(latex):
+        if token == "{":
+            if last == r"\frac":
+                fractions.append(len(groups))
+            groups.append([0.0, scale, numerator])
+            scale, numerator = 1.0, 0.0
+        elif token == "}" and len(groups) > 1:
+            inner, shrink, above = groups.pop()
+            if fractions and fractions[-1] == len(groups):
+                fractions.pop()
+                numerator = inner
+            else:
+                groups[-1][0] += max(inner, above) * shrink
+        elif token in "^_":
+            scale = 0.85
+        elif not _INVISIBLE.fullmatch(token):
+            groups[-1][0] += _ems(token)
+            scale = 1.0
+        last = token
+    return groups[0][0]
+
+
+def _ems(token: str) -> float:
+    if token.isdigit():
+        return len(token) / 2
+    if token in _EMS:
+        return _EMS[token]
+    if len(token) == 1:
+        return 0.85 if token.isupper() else 0.58
+    return 0.7 if greek(token[1:]) else 1.6
