@@ -5,7 +5,7 @@ from typing import Any
 
 import mpmath
 from flint import acb, acb_poly, arb, arb_poly, ctx
-from sympy import Float, I, S
+from sympy import Float, I, Rational, S
 
 from symnef.exact.balls import START_BITS, enclose, refine
 
@@ -27,7 +27,7 @@ class BallField:
             return ball if self._real else acb(ball)
         # What Arb is not taught here is as good as sympy's own evalf, which tracks its error.
         parts = number.evalf(ctx.dps + 10, maxn=4 * ctx.dps, strict=True).as_real_imag()
-        real, imaginary = (arb(Float(part, ctx.dps + 10).num) for part in parts)
+        real, imaginary = (enclose(Rational(part)) for part in parts)
         radius = (abs(real) + abs(imaginary)) * arb(0, arb(2) ** -ctx.prec)
         return real + radius if self._real else acb(real + radius, imaginary + radius)
 

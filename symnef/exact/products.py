@@ -5,8 +5,13 @@ from typing import Any
 
 from sympy import Mul, S
 
+from symnef.exact.expressions import rational
 from symnef.exact.fields import Field
 from symnef.exact.polynomials import Scalar
+
+# Past these degrees FLINT's search for irreducible factors can take minutes.
+_UNIVARIATE_DEGREE = 200
+_TOTAL_DEGREE = 16
 
 
 def product(factors: Iterable[Any]) -> Any:
@@ -34,12 +39,23 @@ def product(factors: Iterable[Any]) -> Any:
 
 
 def in_factors(field: Field, value: Scalar) -> Any:
-    """A scalar in irreducible factors. A number such as 2 + 2 sqrt(2) is left as a sum."""
+    """A scalar in factors, irreducible unless they are long. 2 + 2 sqrt(2) is left as a sum."""
     if field.is_rational or (
         all(generator.is_number for generator in field.generators) and value.denominator.is_one()
     ):
         return field.express(value)
-    return product([field.factored(value)])
+    if not value:
+        return S.Zero
+    factors = []
+    for polynomial, sign in ((value.numerator, 1), (value.denominator, -1)):
+        content, pieces = polynomial.factor_squarefree()
+        factors.append(rational(content) ** sign)
+        for piece, count in pieces:
+            univariate = sum(degree > 0 for degree in piece.degrees()) == 1
+            small = piece.total_degree() <= (_UNIVARIATE_DEGREE if univariate else _TOTAL_DEGREE)
+            written = (field.factored if small else field.express)(field.element(piece))
+            factors += [factor ** (sign * count) for factor in Mul.make_args(written)]
+    return product(factors)
 
 
 def readable(field: Field, value: Scalar) -> Any:

@@ -8,6 +8,7 @@ from typing import Any
 from symnef.exact.fields import Field
 from symnef.exact.polynomials import Scalar
 from symnef.exact.quotients import Quotient
+from symnef.runtime.errors import SymnefError
 from symnef.runtime.limits import require_memory, whole_number
 
 _BYTES_PER_TERM = 64
@@ -30,6 +31,8 @@ def _extent(node: Any, known: dict[Any, Any]) -> tuple[dict[Any, int], int, int]
             degrees[x] = degrees[x] + degree if node.is_Mul else max(degrees[x], degree)
         terms = (prod if node.is_Mul else sum)(part[1] for part in parts)
         bits = (sum if node.is_Mul else max)(part[2] for part in parts)
+    elif node.is_Atom and node.is_number and not node.is_finite:
+        raise SymnefError(f"the expression must be finite, but contains {node}")
     else:
         degrees, terms, bits = {node: 1}, 1, 0
     known[node] = degrees, min(terms, prod(degree + 1 for degree in degrees.values())), bits

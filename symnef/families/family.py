@@ -13,7 +13,7 @@ from symnef.exact.expressions import as_poly
 from symnef.exact.inputs import exact, variable
 from symnef.families import bases, unevaluated, values
 from symnef.families.frames import Frame, Kind, require_room
-from symnef.functions.base import index
+from symnef.functions.base import argument, index
 from symnef.runtime.errors import SymnefError
 from symnef.runtime.limits import whole_number
 
@@ -101,7 +101,7 @@ class Family(Basic):
         try:
             return super()._xreplace(rule)
         except SymnefError as error:
-            if any(value == 0 for value in rule.values()):
+            if any(rule[s] == 0 for s in self.free_symbols if s in rule):
                 raise ZeroParameterError(*error.args) from None
             raise
 
@@ -264,7 +264,7 @@ class Family(Basic):
             raise SymnefError(f"the variable {y} also occurs in the mean or in a parameter")
         overhead = values.SYMPY_TERM_BYTES if generators else 0
         require_room(frame.rows(kind), K, None, overhead=overhead)
-        return [as_poly(row, generators, y) for row in islice(frame.rows(kind), K + 1)]
+        return [as_poly(row, generators, y) for row in islice(frame.narrowest_rows(kind), K + 1)]
 
     def p_polys(self, K: int, y: Any, mu: Any) -> list[Poly]:
         """p_0, ..., p_K as polynomials in the symbol y.
@@ -363,7 +363,7 @@ class Family(Basic):
         (-mu + x)**k
         """
         mu = self.require_mean(mu, boundary=True)
-        return unevaluated.expectation(self, exact(expr, "the expression"), y, mu)
+        return unevaluated.expectation(self, expr, y, mu)
 
     def p_coefficients(self, expr: Any, y: Any, mu: Any) -> list[Any]:
         """The coefficients of a polynomial in y in the basis p_0(y; mu), p_1(y; mu), ...
@@ -373,7 +373,7 @@ class Family(Basic):
         >>> Poisson().p_coefficients(Poisson().p(1, y, MEAN) ** 2, y, MEAN)
         [mu, 1, 1]
         """
-        expr, y = exact(expr, "the expression"), variable(y, "y")
+        expr, y = argument(expr), variable(y, "y")
         return bases.p_coefficients(self, expr, y, self.require_mean(mu))
 
     def random_variable(self, name: Any, mu: Any) -> Any:

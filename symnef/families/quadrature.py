@@ -57,7 +57,7 @@ def gauss_rule(family: Family, n: int, mu: Any, digits: int) -> tuple[list[Any],
         return _enclosed(frame, guesses, bits, through_zero)
 
     # Horner's rule cancels a few bits for each degree.
-    rule = refine(attempt, bits + START_BITS + 5 * n)
+    rule = refine(attempt, bits + START_BITS + 4 * n)
     if rule is None:
         raise UndecidedError(f"could not certify {digits} digits of the {n} nodes")
     return [midpoint(x, bits) for x, _ in rule], [midpoint(w, bits) for _, w in rule]
@@ -89,7 +89,11 @@ def _enclosed(
                 return None
             if 0 in step or abs(step) < abs(x) * arb(2) ** (8 - ctx.prec):
                 break
-            x = guesses[place] = (x - step).mid()
+            # A step doubles the correct bits, and a short x is cheap to multiply by.
+            with ctx.workprec(
+                min(ctx.prec, 2 * max(0, (x + arb(0, step)).rel_accuracy_bits()) + START_BITS)
+            ):
+                x = guesses[place] = (x - step).mid()
         else:
             return None
         root = x + arb(0, (n * step).abs_upper())

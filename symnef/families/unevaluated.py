@@ -23,7 +23,7 @@ class FamilyPolynomial(IndexedPolynomial):
     """What p, tau and their normalised forms share."""
 
     nargs = 4
-    degree_place = 1
+    leading_objects = 1
     kind: ClassVar[Kind]
     head: ClassVar[str]
     args: tuple[Any, ...]  # pyright: ignore[reportIncompatibleMethodOverride]
@@ -196,23 +196,37 @@ class expectation(ExactNode, Expr):
         total = finite_sum(*value.args) if isinstance(value, expectation) else None
         return value if total is None else total
 
+    def _renamed(self) -> expectation:
+        """The same with a new bound variable, which nothing that is put in can contain."""
+        family, integrand, y, mu = self.args
+        fresh = Dummy(y.name, **y.assumptions0)
+        return expectation(family, integrand.xreplace({y: fresh}), fresh, mu, evaluate=False)
+
     def _eval_subs(self, old: Any, new: Any) -> Any:
         family, integrand, y, mu = self.args
-        if y not in old.free_symbols if isinstance(old, Basic) else True:
-            if isinstance(new, Basic) and y in new.free_symbols and integrand.has(old):
-                fresh = Dummy(y.name, **y.assumptions0)
-                integrand, y = integrand.subs(y, fresh), fresh
+        if not (isinstance(old, Expr) and y in old.free_symbols):
+            if isinstance(new, Expr) and y in new.free_symbols and integrand.has(old):
+                _, integrand, y, _ = self._renamed().args
             integrand = integrand._subs(old, new)
         args = family._subs(old, new), integrand, y, mu._subs(old, new)
         return self if args == self.args else self.func(*args)
+
+    def _xreplace(self, rule: Any) -> Any:
+        """Simultaneous `subs` ends here. Only a plain renaming may touch the bound variable."""
+        _, integrand, y, _ = self.args
+        images = [S(rule[s]) for s in integrand.free_symbols - {y} if s in rule]
+        image = S(rule[y]) if y in rule else y
+        clash = not image.is_Symbol or any(image in x.free_symbols for x in images)
+        clash = clash or (image != y and image in integrand.free_symbols)
+        node = self._renamed() if clash and self not in rule else self
+        return Expr._xreplace(node, rule)
 
     def _eval_derivative(self, s: Any) -> Any:
         family, integrand, y, mu = self.args
         if s in family.free_symbols:
             return None
-        if y == s or y in mu.free_symbols:
-            fresh = Dummy(y.name, **y.assumptions0)
-            integrand, y = integrand.subs(y, fresh), fresh
+        if y in {s} | mu.free_symbols | family.free_symbols:
+            _, integrand, y, _ = self._renamed().args
         # The likelihood's derivative in the mean is (y - mu)/V times itself.
         score = mu.diff(s) * (y - mu) / family.variance(mu) if mu.has(s) else S.Zero
         return self.func(family, integrand.diff(s) + integrand * score, y, mu)

@@ -17,17 +17,17 @@ HELD_DEGREE = 50
 
 
 def argument(value: Any) -> Any:
-    """`value` with its floats made exact. Unlike `exact`, it lets infinity and families pass."""
-    if isinstance(value, Basic) and not value.is_Poly and not value.has(Float):
+    """`value` with its floats made exact. Unlike `exact`, it lets infinity pass, as limits need."""
+    if isinstance(value, Expr) and value.is_commutative and not value.has(Float):
         return value
     return S.Infinity if isinstance(value, float) and value == S.Infinity else exact(value)
 
 
 def index(value: Any, name: str = "the degree") -> int | None:
     """An integer as an int, or None while it is symbolic; anything else is refused."""
-    if isinstance(value, Expr) and value.is_Integer:
+    if value.is_Integer:
         return value.p if value.p < 0 else whole_number(value.p, name)
-    if not isinstance(value, Expr) or (value.is_integer is False and not value.is_infinite):
+    if value.is_integer is False and not value.is_infinite:
         raise SymnefError(f"{name} must be a whole number, but is {value}")
     return None
 
@@ -70,8 +70,12 @@ class ExactNode(Numeric):
 class ExactFunction(ExactNode, Function):
     """A sympy function of exact arguments."""
 
+    leading_objects: ClassVar[int] = 0
+    """How many of the first arguments are not expressions."""
+
     def __new__(cls, *args: Any, **options: Any) -> Any:
-        return super().__new__(cls, *map(argument, args), **options)
+        kept, rest = args[: cls.leading_objects], args[cls.leading_objects :]
+        return super().__new__(cls, *kept, *map(argument, rest), **options)
 
     def _eval_evalf(self, prec: int) -> Any:
         return self._evaluated_float(prec)
@@ -80,10 +84,9 @@ class ExactFunction(ExactNode, Function):
 class IndexedPolynomial(ExactFunction):
     """A sequence of polynomials: 0 at a negative degree, and unevaluated at a symbolic one.
 
-    An irrational value of high degree waits for `doit`, so that `evalf` can enclose it.
+    The degree is the first expression. An irrational value of high degree waits for `doit`, so
+    that `evalf` can enclose it.
     """
-
-    degree_place: ClassVar[int] = 0
 
     @classmethod
     def _expanded(cls, *args: Any) -> Any:
@@ -102,7 +105,7 @@ class IndexedPolynomial(ExactFunction):
 
     @classmethod
     def eval(cls, *args: Any) -> Any:
-        degree = index(args[cls.degree_place])
+        degree = index(args[cls.leading_objects])
         if degree is None or degree < 0:
             return None if degree is None else S.Zero
         numbers = cls._numbers(*args)
@@ -111,7 +114,7 @@ class IndexedPolynomial(ExactFunction):
 
     @property
     def degree(self) -> Any:
-        return self.args[self.degree_place]
+        return self.args[self.leading_objects]
 
     @property
     def is_number(self) -> bool:  # pyright: ignore[reportIncompatibleVariableOverride]

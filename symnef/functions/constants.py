@@ -34,7 +34,8 @@ class _Constant(ExactFunction):
         # The factors are known, so nothing is multiplied out and factored again.
         field = Field([v])
         step = field.convert(v)
-        return product([cls._weight(k), *(field.factored(step * j + 1) for j in range(1, count))])
+        factors = (field.factored(step * j + 1) for j in range(1, count))
+        return Mul(*Mul.make_args(product([cls._weight(k), *factors])))
 
     def _eval_is_extended_real(self) -> bool | None:
         k, v = self.args

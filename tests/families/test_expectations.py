@@ -1,0 +1,225 @@
+import pickle
+from itertools import product
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sympy import (
+    Abs,
+    Integral,
+    KroneckerDelta,
+    Rational,
+    Sum,
+    binomial,
+    cancel,
+    cos,
+    cosh,
+    exp,
+    factorial,
+    lambdify,
+    latex,
+    oo,
+    pi,
+    sin,
+    sqrt,
+    symbols,
+)
+
+from symnef import (
+    NEF,
+    Binomial,
+    Gamma,
+    Gaussian,
+    HyperbolicSecant,
+    Morris,
+    NegativeBinomial,
+    Poisson,
+    SymnefError,
+)
+from symnef.families.basic import TABLE_1
+from symnef.families.unevaluated import expectation
+from symnef.functions import a, a_hat
+
+k, l, m, t, x, y, mu = symbols("k l m t x y mu")
+CUBIC = NEF(mu**3, mu)
+polynomials = st.lists(st.integers(-5, 5), max_size=7).map(
+    lambda cs: sum((c + t * (n % 2)) * y**n for n, c in enumerate(cs)) + 0 * y
+)
+
+
+@given(polynomials)
+def test_against_a_sum_over_the_atoms(q):
+    masses = (binomial(3, n) * (mu / 3) ** n * (1 - mu / 3) ** (3 - n) for n in range(4))
+    expected = sum(mass * q.subs(y, n) for n, mass in enumerate(masses))
+    assert (Binomial(3).expectation(q, y, mu) - expected).expand() == 0
+
+
+@pytest.mark.parametrize("family", [kind() for kind in TABLE_1], ids=str)
+def test_moments_against_the_cumulant_function(family):
+    expected = exp(family.psi(t, mu)).diff(t, 3).subs(t, 0)
+    assert cancel(family.moment(3, mu) - expected) == 0
+    assert family.moment(k, mu).subs(k, 3) == family.moment(3, mu)
+    assert (
+        cancel(family.expectation(family.p(3, y, mu) ** 2, y, mu) / family.squared_norm(3, mu)) == 1
+    )
+
+
+def test_results_read_well():
+    family = NegativeBinomial()
+    assert str(Poisson().expectation(y**3, y, mu)) == "mu**3 + 3*mu**2 + mu"
+    assert family.expectation(family.p(3, y, mu), y, x) == (m + 1) * (m + 2) * (x - mu) ** 3 / m**2
+    assert Binomial(1).squared_norm(1, mu) == mu * (1 - mu)
+    coefficients = Poisson().p_coefficients(Poisson().p(2, y, mu) * Poisson().p(3, y, mu), y, mu)
+    assert str(coefficients) == "[0, 6*mu**2, 12*mu, 6*(mu + 1), 6, 1]"
+
+
+def test_the_papers_theorems_with_symbolic_degrees():
+    family = Gamma(m)
+    E, p, p_hat = family.expectation, family.p, family.p_hat
+    assert E(p(k, y, mu) ** 2, y, mu) == a(k, 1 / m) * (mu**2 / m) ** k
+    assert E(p_hat(k, y, mu) * p_hat(l, y, mu), y, mu) == KroneckerDelta(k, l)
+    assert E(p(k, y, mu), y, x) == a_hat(k, 1 / m) * (x - mu) ** k
+    assert E(p_hat(k, y + x, mu), y, mu) == family.tau_hat(k, x, mu)
+
+
+INTEGRANDS = [
+    lambda P, k, l: (y**2 + 3) * P(k, y) + y,
+    lambda P, k, l: (y**3 - y) * P(k, y) * P(l, y),
+    lambda P, k, l: y * P(k, y) * P(k + 1, y),
+    lambda P, k, l: y * P(k - 1, y) * P(l - 2, y),
+    lambda P, k, l: (y**2 + 1) * P(k, y + 2),
+    lambda P, k, l: (y + 1) * P(k, y) * P(l, y - 3),
+]
+
+
+@pytest.mark.parametrize("integrand", INTEGRANDS)
+@pytest.mark.parametrize(
+    ("family", "member"),
+    [(Morris(1, 3, Rational(2, 7)), "p"), (NegativeBinomial(3), "p_hat"), (Binomial(2), "p")],
+    ids=str,
+)
+def test_symbolic_degrees_agree_with_the_moments(family, member, integrand):
+    def P(degree, point):
+        return getattr(family, member)(degree, point, 1)
+
+    general = family.expectation(integrand(P, k, l), y, 1)
+    assert not general.has(expectation)
+    for i, j in product(range(4), range(3)):
+        difference = general.subs({k: i, l: j}) - family.expectation(integrand(P, i, j), y, 1)
+        assert difference.expand() == 0
+
+
+@pytest.mark.parametrize("member", ["p", "p_hat"])
+@pytest.mark.parametrize("mean", [Rational(1, 2), 0, 4])
+def test_a_kin_spike_also_on_the_boundary(member, mean):
+    family = Binomial(4)
+    P = getattr(family, member)
+    general = family.expectation((y**2 - 2) * P(k, y, 1), y, mean)
+    assert not general.has(expectation)
+    for n in range(5):
+        expected = family.expectation((y**2 - 2) * P(n, y, 1), y, mean)
+        assert (general.subs(k, n) - expected).expand() == 0
+
+
+def test_orthogonality_is_not_applied_where_it_fails():
+    cases = [
+        (CUBIC, CUBIC.p(k, y, mu) * CUBIC.p(3, y, mu), 6 * mu**9),
+        (Poisson(), Gaussian(1).p(k, y, mu), mu - 1),
+        (Poisson(), Poisson().p(k, 2 * y, mu), mu**2 + 2 * mu),
+        (Poisson(), Poisson().tau(k, y, mu), mu**2),
+        (Poisson(), Poisson().p(k, y, mu) ** 3, 8 * mu**3 + 4 * mu**2),
+    ]
+    for family, integrand, value in cases:
+        held = family.expectation(integrand, y, mu)
+        assert isinstance(held, expectation)
+        assert held.subs(k, 2).expand() == value
+
+
+def test_the_variable_is_bound():
+    held = Poisson().expectation((t + y) ** k, y, mu)
+    assert held.free_symbols == {t, k, mu}
+    assert held.subs(y, 3) == pickle.loads(pickle.dumps(held)) == held
+    assert held.diff(y) == 0
+    assert held.xreplace({y: 3, t: y, k: 1}) == y + mu
+    assert held.subs(t, y).subs(k, 1) == held.subs({t: y, k: 1}, simultaneous=True) == y + mu
+    assert held.subs(mu, y).subs(k, 1) == Poisson().expectation(t + y, y, y) == t + y
+    assert held.subs(mu, y).subs(y, 2).subs(k, 1) == t + 2
+    assert latex(held).startswith(r"\mathbb{E}_{y \sim \widetilde{\rho}_{\mu}}\left[")
+    assert Poisson().moment(k, y).subs(k, 2) == y**2 + y
+
+
+@pytest.mark.parametrize("symbol", [t, mu, m])
+def test_derivatives_of_an_expectation(symbol):
+    held = NegativeBinomial().expectation((t + y) ** k, y, mu * t)
+    assert cancel(held.diff(symbol).subs(k, 3).doit() - held.subs(k, 3).diff(symbol)) == 0
+
+
+@pytest.mark.parametrize(
+    ("family", "integrand", "mean", "value"),
+    [
+        (Poisson(), exp(-y), 1, exp(exp(-1) - 1)),
+        (NegativeBinomial(1), 2**-y, 1, Rational(2, 3)),
+        (Binomial(2).affine(-1, 0), 2**-y, -1, Rational(9, 4)),
+        (Gaussian(1), Abs(y - 3), 3, sqrt(2 / pi)),
+        (Gaussian(1), cos(7 * y), 0, exp(-Rational(49, 2))),
+        (Gamma(Rational(1, 10)), exp(-y), 1, 11 ** Rational(-1, 10)),
+        (HyperbolicSecant(1), cos(y), 0, 1 / cosh(1)),
+        (Poisson(), cos(y), 0, 1),
+    ],
+    ids=str,
+)
+def test_numeric_expectations(family, integrand, mean, value):
+    assert abs(family.expectation(integrand, y, mean).evalf(25) / value - 1).evalf(30) < 1e-24
+
+
+def test_a_divergent_expectation_gets_no_number():
+    for family, integrand in ((Gamma(1), 1 / y), (NegativeBinomial(1), exp(y))):
+        assert isinstance(family.expectation(integrand, y, 1).evalf(), expectation)
+
+
+def test_sums_and_integrals():
+    assert Poisson().expectation(2**y, y, mu).rewrite(Sum).doit() == exp(mu)
+    assert Gamma(1).expectation(sin(y), y, 1).rewrite(Integral).doit() == Rational(1, 2)
+    assert Binomial(2).expectation(factorial(y), y, mu).doit().expand() == 1 + mu**2 / 4
+    assert lambdify(mu, Poisson().expectation(2**y, y, mu))(1) == pytest.approx(float(exp(1)))
+
+
+@pytest.mark.parametrize(
+    ("family", "mean"),
+    [(Morris(), mu), (Binomial(2), 1), (CUBIC, mu), (HyperbolicSecant(sqrt(2)), pi)],
+    ids=str,
+)
+@given(q=polynomials)
+def test_coefficients_rebuild_the_polynomial(family, mean, q):
+    q = q.subs(y**6, 0).subs(y**5, 0) if isinstance(family, Morris) else q
+    coefficients = family.p_coefficients(q, y, mean)
+    assert (sum(c * family.p(n, y, mean) for n, c in enumerate(coefficients)) - q).expand() == 0
+
+
+def test_connection_coefficients():
+    between_means = Poisson().p_coefficients(Poisson().p(3, y, x), y, mu)
+    assert between_means == [(mu - x) ** 3, 3 * (mu - x) ** 2, between_means[2], 1]
+    assert between_means[2].expand() == 3 * mu - 3 * x
+    assert Poisson().p_coefficients(Gaussian(mu).p(2, y, mu), y, mu) == [0, 1, 1]
+    assert Poisson().p_coefficients((y**2 - 1) / (y - 1), y, 0.5) == [Rational(3, 2), 1]
+    assert Poisson().p_coefficients(0, y, mu) == [0]
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: Poisson().p_coefficients(exp(y), y, mu), "not a polynomial"),
+        (lambda: Poisson().p_coefficients(1 / y, y, mu), "not a polynomial"),
+        (lambda: Poisson().p_coefficients(y, y, y), "also occurs"),
+        (lambda: Poisson().expectation("y", y, mu), "string"),
+        (lambda: Poisson().expectation(y, 2, mu), "Symbol"),
+        (lambda: Poisson().expectation(y, y, -1), "must lie in"),
+        (lambda: Poisson().expectation(y + oo, y, 1), "finite"),
+        (lambda: Poisson().expectation(y**10**9, y, 1), "too large"),
+        (lambda: Poisson().expectation((y + x + t + k + l) ** 9999, y, 1), "memory"),
+        (lambda: Poisson().moment(-1, mu), "whole number"),
+    ],
+)
+def test_refusals(call, message):
+    with pytest.raises(SymnefError, match=message):
+        call()
