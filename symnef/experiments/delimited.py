@@ -13,6 +13,7 @@ from symnef.runtime.progress import tracked
 
 _HEAD_LINES = 8
 _QUOTED = re.compile(r'"[^"]*"')
+_COMMENT = re.compile(r"\s*(%|#(?!N/A|[A-Z/0]+[!?]))")  # but not a spreadsheet's #DIV/0!
 _THOUSANDS = re.compile(r"\s*[-+]?[1-9]\d{0,2},\d{3}\s*")
 _MISSING = {"", "na", "n/a", "#n/a", "null"}
 
@@ -43,6 +44,8 @@ def read_table(lines: Iterable[str], columns: int | None = None) -> np.ndarray:
         del rows[0]
     for row in rows:
         if len(row.rest) != len(rows[0].rest):
+            if not len(row.rest):
+                _require_number(row.first, row.line, 1)
             raise SymnefError(
                 f"line {row.line} has {len(row.rest) + 1} entries, but line {rows[0].line} has "
                 f"{len(rows[0].rest) + 1}; give every entry, with 0 on the diagonal"
@@ -76,7 +79,7 @@ def _are_labels(values: Iterable[float | None]) -> bool:
 def _cells(lines: Iterable[str]) -> Iterator[tuple[int, list[str]]]:
     """The cells of each line that has any, with its number."""
     numbered = ((n, line) for n, line in enumerate(lines, 1) if line.strip(" \t\r\n,;"))
-    numbered = ((n, line) for n, line in numbered if not line.lstrip().startswith(("#", "%")))
+    numbered = ((n, line) for n, line in numbered if not _COMMENT.match(line))
     head = list(islice(numbered, _HEAD_LINES))
     # Titles and names may hold any character, so the line with the most digits decides.
     unquoted = (_QUOTED.sub("0", line).strip() for _, line in head)

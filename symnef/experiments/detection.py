@@ -16,9 +16,9 @@ from symnef.runtime.names import lookup
 
 SECH_CRITICAL = outliers.sech_critical_signal(math)
 
-# In sech noise the root mean square of the entries has the deviation sqrt(2)/n. This allows for
-# eight of those, and for the bias of about 2/n from taking out the top eigenvalue.
-_CHANCE = 14
+# In sech noise the root mean square has the relative deviation sqrt(2)/n, and the scores' 1/(2 n).
+# These allow for eight of those, and for a bias of 2/n from taking out the top eigenvalue.
+_CHANCE, _CHANCE_OF_SCORES = 14, 6
 _PLAINLY_OFF = 0.1
 
 
@@ -66,12 +66,26 @@ def _pca(Y: Observation, lamda: float) -> Detection:
     Y.require_centred()
     if not _has_scale(Y, lamda, 1):
         raise SymnefError(_scale_message(Y))
-    return _compare("pca", Y, lamda, 1)
+    found = _compare("pca", Y, lamda, 1)
+    if found and Y.largest > lamda / math.sqrt(Y.n) + max(math.sqrt(Y.n), _tail(Y.n)):
+        return replace(
+            found, note=f"one entry, of size {Y.largest:.4g}, makes an outlier by itself"
+        )
+    return found
+
+
+def _unsaturated_scores(Y: Observation, lamda: float) -> Observation:
+    Y.require_centred()
+    if lamda > (most := math.sqrt(Y.n)):
+        raise SymnefError(
+            f"tanh flattens a spike with lambda above sqrt(n) = {most:.4g}, so it would miss the "
+            "threshold; use pca, or a smaller lambda"
+        )
+    return scores(Y)
 
 
 def _tpca(Y: Observation, lamda: float) -> Detection:
-    Y.require_centred()
-    image = scores(Y)
+    image = _unsaturated_scores(Y, lamda)
     if not _has_scale(image, lamda, SECH_CRITICAL):
         if not _has_scale(Y, lamda, 1):
             raise SymnefError(_scale_message(Y))
@@ -81,17 +95,20 @@ def _tpca(Y: Observation, lamda: float) -> Detection:
 
 def _explore(Y: Observation, lamda: float) -> Detection:
     """The planted law always has sech noise, so any other noise is the null's."""
-    Y.require_centred()
-    image = scores(Y)
+    image = _unsaturated_scores(Y, lamda)
     found = _compare("explore", image, lamda, SECH_CRITICAL)
-    # P(|Z| > t) < (4/pi) exp(-pi t/2), so one of the n^2/2 entries passes this with chance < n^-2.
-    bound = lamda / math.sqrt(Y.n) + 8 / math.pi * math.log(Y.n)
+    bound = lamda / math.sqrt(Y.n) + _tail(Y.n)
     if Y.largest > bound:
         note = f"heavy tails: an entry has size {Y.largest:.4g}; sech noise stays below {bound:.4g}"
         return replace(found, planted=False, note=note)
     if not _has_scale(image, lamda, SECH_CRITICAL):
         return replace(found, planted=False, note=_score_message(image))
     return found
+
+
+def _tail(n: int) -> float:
+    """P(|Z| > t) < (4/pi) exp(-pi t/2), so sech noise passes this anywhere with chance < n^-2."""
+    return 8 / math.pi * math.log(n)
 
 
 def _compare(test: str, Y: Observation, lamda: float, L: float) -> Detection:
@@ -106,8 +123,10 @@ def _has_scale(Y: Observation, lamda: float, L: float) -> bool:
     Beyond chance, the scale may move the null edge a quarter of the way to the threshold.
     """
     margin = outliers.threshold(lamda, L) / outliers.null_edge(L) - 1
-    # A strong spike bends the scores, by about the square of its entries.
-    chance = _CHANCE / Y.n + min(Y.top[0] / Y.n, lamda / math.sqrt(Y.n)) ** 2 * (L != 1)
+    if L == 1:  # the spike lacks its diagonal, and that counts as noise
+        chance = _CHANCE / Y.n + math.log(math.hypot(1, lamda / Y.n))
+    else:  # a strong spike bends the scores, by about the square of its entries
+        chance = _CHANCE_OF_SCORES / Y.n + (Y.top[0] / Y.n) ** 2
     return Y.noise > 0 and abs(math.log(Y.noise * L)) <= chance + min(margin / 4, _PLAINLY_OFF)
 
 

@@ -13,7 +13,7 @@ from symnef.experiments.numbers import real, require_set
 from symnef.families.basic import TABLE_1, Binomial, HyperbolicSecant
 from symnef.families.family import MEAN
 from symnef.functions import f
-from symnef.language.settings import Setting, select
+from symnef.language.settings import Setting, names_in, select
 from symnef.runtime.errors import SymnefError
 from symnef.runtime.limits import whole_number
 
@@ -102,7 +102,7 @@ def _numeric(family: Any, subs: Mapping[Any, Any] | None) -> tuple[Setting, dict
     law = setting.family
     if isinstance(law, TABLE_1):
         plain = 10 if isinstance(law, Binomial) else 1
-        chosen = {s.name: Rational(plain) for s in law.free_symbols if s.name not in values}
+        chosen = {name: Rational(plain) for name in sorted(names_in(law) - set(values))}
         setting, values = setting.with_values(chosen), values | chosen
     require_set(setting.family.free_symbols, "a plot")
     if setting.mean == MEAN:
@@ -114,9 +114,10 @@ def _numeric(family: Any, subs: Mapping[Any, Any] | None) -> tuple[Setting, dict
 
 def _plain_mean(setting: Setting) -> Any:
     try:
-        low, high = setting.family.mean_domain.args[:2]
+        domain: Any = setting.family.mean_domain
     except SymnefError:
         raise SymnefError("a plot of this family needs its mean; use --set mu=...") from None
+    low, high = domain.inf, domain.sup
     if low == -oo:
         return Rational(0) if high == oo else high - 1
     return low + 1 if high == oo else (low + high) / 2

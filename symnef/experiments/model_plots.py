@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
-from sympy import Dummy, log, oo, solve
+from sympy import log, oo
 
 from symnef.experiments.figures import described, new_axes
 from symnef.experiments.numbers import read_numbers, real, require_set
@@ -17,6 +17,7 @@ from symnef.experiments.recovery import METHODS, NoSignalError, matrix_error, re
 from symnef.experiments.sampling import MAX_SEED, sample
 from symnef.lowdegree.mmse import mmse
 from symnef.lowdegree.model import Model
+from symnef.lowdegree.thresholds import Threshold
 from symnef.runtime.errors import SymnefError, UndecidedError
 from symnef.runtime.limits import whole_number
 from symnef.runtime.progress import tracked
@@ -65,38 +66,31 @@ def threshold(model: Model, degree: int = 15) -> Figure:
     """
     degree = whole_number(degree, "the entrywise degree", least=1, most=MAX_ENTRYWISE_DEGREE)
     degrees = range(1, degree + 1)
-    ratios = [model.snr(entrywise_degree=D) for D in tracked(degrees, "degrees", degree)]
-    if len(symbols := set().union(*(snr.free_symbols for snr in ratios))) != 1:
+    found = [model.threshold(entrywise_degree=D) for D in tracked(degrees, "degrees", degree)]
+    if len(found[0].snr.free_symbols) != 1:
         raise SymnefError(
-            f"the plot solves snr = 1 for one symbol, but snr = {ratios[0]}; "
+            f"the plot solves snr = 1 for one symbol, but snr = {found[0].snr}; "
             "leave the signal's strength unset, and set the rest"
         )
-    (symbol,) = symbols
-    name = described(str(symbol), {})
     figure, axes = new_axes(_title(model), "entrywise degree $D$", "")
+    name = described(str(*found[0].snr.free_symbols), {})
     axes.set_ylabel(f"{name} at which snr = 1", parse_math=False)
-    roots = {snr: _root(snr, symbol) for snr in set(ratios)}
-    axes.plot(degrees, np.array([roots[snr] for snr in ratios]), "o-", label="degree at most $D$")
+    axes.plot(degrees, np.array([_root(one) for one in found]), "o-", label="degree at most $D$")
     with suppress(UndecidedError):  # the limit is not known for every family
-        limit = _root(model.snr(), symbol)
+        limit = _root(model.threshold())
         axes.axhline(limit, color="black", linestyle="--", label=f"any degree: {limit:.4f}")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.legend()
     return figure
 
 
-def _root(snr: Any, symbol: Any) -> float:
-    """The largest positive solution of snr = 1, or 0 if snr is infinite."""
-    if snr.has(oo):
+def _root(found: Threshold) -> float:
+    """The largest solution of snr = 1, or 0 if every signal makes snr infinite."""
+    if found.snr == oo:
         return 0.0
-    x = Dummy(positive=True)
-    try:
-        roots = solve(snr.subs(symbol, x).evalf() - 1, x, rational=False)
-    except NotImplementedError:
-        roots = []
-    if not roots:
-        raise UndecidedError(f"found no positive solution of {snr} = 1")
-    return max(real(root, "the threshold") for root in roots)
+    if not found.solutions:
+        raise UndecidedError(f"found no solution of {found.snr} = 1")
+    return max(real(root, "the threshold") for root in found.solutions)
 
 
 def _title(model: Model) -> str:

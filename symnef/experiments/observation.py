@@ -19,8 +19,8 @@ _TILE = 256
 # Single precision may leave this much between an entry and its mirror image.
 _ASYMMETRY = 1e-6
 # The residual of an eigenpair; the eigenvalue's own error is about its square.
-_RESIDUAL = 1e-6
-_KRYLOV_SIZE = 40
+_RESIDUAL = 1e-5
+_KRYLOV_SIZE = 30
 _MAX_RESTARTS = 300
 # Fewer rows than this may well have one sign by chance.
 _FEW_ROWS = 10
@@ -38,15 +38,16 @@ class Observation:
 
     def __init__(self, matrix: Any) -> None:
         entries = _square(matrix)
-        if not np.isfinite([entries.min(), entries.max()]).all():
-            i, j = np.argwhere(~np.isfinite(entries))[0]
-            raise SymnefError(f"the matrix must be finite, but {_entry(entries, i, j)}")
-        if entries.diagonal().any():
+        diagonal = entries.diagonal()
+        if diagonal.any() and np.isfinite(diagonal).all():
             entries = entries.copy()
             np.fill_diagonal(entries, 0)
         self.entries: np.ndarray = entries
         self.n: int = len(entries)
         self.lowest, self.highest = float(entries.min()), float(entries.max())
+        if not np.isfinite([self.lowest, self.highest]).all():
+            i, j = np.argwhere(~np.isfinite(entries))[0]
+            raise SymnefError(f"the matrix must be finite, but {_entry(entries, i, j)}")
         self._require_symmetric()
 
     @staticmethod
@@ -60,7 +61,7 @@ class Observation:
         return max(-self.lowest, self.highest)
 
     def _require_symmetric(self) -> None:
-        for rows, columns in tiles(self.n):
+        for rows, columns in _tiles(self.n):
             tile, mirror = self.entries[rows, columns], self.entries[columns, rows].T
             if np.array_equal(tile, mirror):
                 continue
@@ -83,8 +84,9 @@ class Observation:
     def mapped(self, f: Operator) -> Observation:
         """The matrix of f at each entry, for f(0) = 0, with no temporary of its size."""
         image = np.empty_like(self.entries)
-        for start in range(0, self.n, 8):
-            image[start : start + 8] = f(self.entries[start : start + 8])
+        for rows, columns in _tiles(self.n):
+            image[rows, columns] = tile = f(self.entries[rows, columns])
+            image[columns, rows] = tile.T
         return Observation(image)
 
     def times(self, vector: np.ndarray) -> np.ndarray:
@@ -115,7 +117,7 @@ def require_room(n: int) -> None:
     require_memory(lambda k: _COPIES * 8.0 * k * k, n, "n =")
 
 
-def tiles(n: int) -> Iterator[tuple[slice, slice]]:
+def _tiles(n: int) -> Iterator[tuple[slice, slice]]:
     """Blocks that cover the upper triangle. Transposing one of them stays within the cache."""
     for i in range(0, n, _TILE):
         for j in range(i, n, _TILE):

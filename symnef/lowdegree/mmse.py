@@ -15,6 +15,7 @@ from flint import arb, ctx, fmpq, fmpq_series, fmpz, fmpz_poly
 from sympy import Rational
 
 from symnef.exact.balls import decimal, enclose, refine, sign
+from symnef.exact.expressions import rational
 from symnef.exact.inputs import exact
 from symnef.runtime.errors import SymnefError, TooLargeError, UndecidedError
 from symnef.runtime.limits import whole_number
@@ -64,7 +65,7 @@ def mmse(lamda: Any, digits: int = DEFAULT_DIGITS) -> Optimum:
     return Optimum(*(decimal(lambda i=i: at(ctx.prec)[i], digits) for i in (0, 1)))
 
 
-def overlap_series(order: int) -> list[Rational]:
+def overlap_series(order: int) -> list[Any]:
     """The coefficients of eps^0, ..., eps^order in q*, for eps = lambda^2 - 1 > 0.
 
     The series is asymptotic: it converges nowhere.
@@ -83,7 +84,7 @@ def overlap_series(order: int) -> list[Rational]:
         q = eps.reversion() / (1 + g)
     finally:
         ctx.cap = cap
-    return [Rational(int(q[k].p), int(q[k].q)) for k in range(order + 1)]
+    return [rational(q[k]) for k in range(order + 1)]
 
 
 def _residual(g: arb) -> tuple[arb, arb]:

@@ -8,10 +8,10 @@ Here s is a uniform sign. The expectations are by quadrature, good to about ten 
 """
 
 from collections.abc import Callable, Sequence
+from functools import cache
+from itertools import pairwise
 from math import exp, isfinite, pi, sqrt, tanh
 from typing import Any, NamedTuple
-
-from mpmath import fp
 
 from symnef.runtime.errors import SymnefError, UndecidedError
 from symnef.runtime.limits import whole_number
@@ -20,7 +20,7 @@ Denoiser = Callable[[float], Any]
 
 _REACH = 12  # standard deviations; the normal density is below 1e-31 beyond
 _TOLERANCE = 1e-12
-_MAX_SPLITS = 5000
+_MAX_PANELS = 10**5
 
 
 class State(NamedTuple):
@@ -68,8 +68,11 @@ def state_evolution(
     if len(denoisers) < steps:
         raise SymnefError(f"{steps} steps need as many denoisers, but there are {len(denoisers)}")
     states = [State(mean, variance)]
-    for f in denoisers[:steps]:
-        states.append(_step(lamda, states[-1], f))
+    try:
+        for f in denoisers[:steps]:
+            states.append(_step(lamda, states[-1], f))
+    except OverflowError:
+        raise UndecidedError(f"step {len(states)} is beyond the range of floating point") from None
     return states
 
 
@@ -78,31 +81,38 @@ def _step(lamda: float, state: State, denoiser: Denoiser | None) -> State:
     weight = mu / state.variance if sigma else 0.0
     f = denoiser or (lambda x: tanh(weight * x))
 
-    # Z is symmetric, so the case s = -1 is that of s = 1 at -x.
-    def expectation(h: Callable[[float, float], float]) -> float:
-        return _normal_mean(lambda z: h(float(f(mu + sigma * z)), float(f(-mu - sigma * z)))) / 2
+    def expectation(s: int, power: int) -> float:
+        return _normal_mean(lambda z: float(f(mu * s + sigma * z)) ** power)
 
-    return State(lamda * expectation(lambda a, b: a - b), expectation(lambda a, b: a * a + b * b))
+    overlap = (expectation(1, 1) - expectation(-1, 1)) / 2
+    return State(lamda * overlap, (expectation(1, 2) + expectation(-1, 2)) / 2)
 
 
 def _normal_mean(h: Callable[[float], float]) -> float:
-    """E h(Z). Panels are halved until that changes nothing, which finds kinks and jumps."""
+    """E h(Z), by Simpson's rule on panels that are halved until that changes nothing.
 
-    def panel(a: float, b: float) -> tuple[float, float, float]:
-        value: Any = fp.quad(lambda z: h(z) * exp(-z * z / 2), [a, b], maxdegree=3)
-        if not isfinite(value):
-            raise UndecidedError("state evolution left the range of floating point")
-        return a, b, value
+    Denoisers have kinks and jumps, and a rule that leaves out a panel's ends can miss them.
+    """
 
-    pending = [panel(a, a + 3) for a in range(-_REACH, _REACH, 3)]
-    tolerance, total = _TOLERANCE * sum(abs(value) for *_, value in pending), 0.0
-    for _ in range(_MAX_SPLITS):
-        a, b, whole = pending.pop()
-        left, right = panel(a, (a + b) / 2), panel((a + b) / 2, b)
-        if abs(left[2] + right[2] - whole) <= tolerance:
-            total += left[2] + right[2]
+    @cache
+    def integrand(z: float) -> float:
+        return h(z) * exp(-z * z / 2)
+
+    def simpson(a: float, b: float) -> float:
+        return (b - a) * (integrand(a) + 4 * integrand((a + b) / 2) + integrand(b)) / 6
+
+    pending = list(pairwise(k / 8 for k in range(-8 * _REACH, 8 * _REACH + 1)))
+    tolerance, total = _TOLERANCE * sum(abs(simpson(a, b)) for a, b in pending), 0.0
+    for _ in range(_MAX_PANELS):
+        a, b = pending.pop()
+        middle = (a + b) / 2
+        halves = simpson(a, middle) + simpson(middle, b)
+        if not isfinite(change := halves - simpson(a, b)):
+            raise OverflowError
+        if abs(change) <= tolerance:
+            total += halves + change / 15  # Richardson's step
         else:
-            pending += [left, right]
+            pending += [(a, middle), (middle, b)]
         if not pending:
             return total / sqrt(2 * pi)
     raise UndecidedError("the denoiser is too rough to integrate")

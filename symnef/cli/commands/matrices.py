@@ -85,7 +85,7 @@ def detect(file: str, test: str, subs: dict[str, str], destination: output.Desti
 @options.subs
 @click.option("-o", "--output", "path", metavar="FILE", help="Write the estimate m to FILE.")
 @click.option("--labels", metavar="FILE", help="Report the error against these true labels.")
-@click.option("--max-steps", metavar="N", default=2000, show_default=True, help="Then give up.")
+@click.option("--max-steps", metavar="N", type=int, help="Give up after N steps.  [default: 2000]")
 @summary_format
 def recover(
     file: str,
@@ -93,7 +93,7 @@ def recover(
     subs: dict[str, str],
     path: str | None,
     labels: str | None,
-    max_steps: int,
+    max_steps: int | None,
     format: str | None,
 ) -> None:
     """Estimate the signs planted in the matrix in FILE, at any scale.
@@ -112,7 +112,8 @@ def recover(
     lamda = numbers.read_numbers(subs, ["lamda"]).get("lamda")
     Y = files.read_matrix(file)
     truth = None if labels is None else files.read_vector(labels, Y.n)
-    found = recovery.recover(Y, method, lamda, max_steps=max_steps)
+    steps = recovery.MAX_STEPS if max_steps is None else max_steps
+    found = recovery.recover(Y, method, lamda, max_steps=steps)
     facts = {"method": found.method, "lambda": found.lamda, "steps": found.steps, "Q": found.Q}
     if truth is not None:
         facts["error"] = recovery.matrix_error(found.m, truth)
