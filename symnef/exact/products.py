@@ -5,13 +5,10 @@ from typing import Any
 
 from sympy import Mul, S
 
+from symnef.exact import factoring
 from symnef.exact.expressions import rational
 from symnef.exact.fields import Field
 from symnef.exact.polynomials import Scalar
-
-# Past these degrees FLINT's search for irreducible factors can take minutes.
-_UNIVARIATE_DEGREE = 200
-_TOTAL_DEGREE = 16
 
 
 def product(factors: Iterable[Any]) -> Any:
@@ -27,7 +24,7 @@ def product(factors: Iterable[Any]) -> Any:
     more, rest = Mul(*(rest for _, rest in parts)).as_coeff_Mul()
     number *= more
     if number.is_negative:
-        others = list(Mul.make_args(rest))
+        others: list[Any] = list(Mul.make_args(rest))
         for place, (base, power) in enumerate(other.as_base_exp() for other in others):
             if base.is_Add and power.is_odd and any(t.as_coeff_Mul()[0] < 0 for t in base.args):
                 others[place] = (-base) ** power
@@ -46,16 +43,12 @@ def in_factors(field: Field, value: Scalar) -> Any:
         return field.express(value)
     if not value:
         return S.Zero
-    factors = []
+    written = []
     for polynomial, sign in ((value.numerator, 1), (value.denominator, -1)):
-        content, pieces = polynomial.factor_squarefree()
-        factors.append(rational(content) ** sign)
-        for piece, count in pieces:
-            univariate = sum(degree > 0 for degree in piece.degrees()) == 1
-            small = piece.total_degree() <= (_UNIVARIATE_DEGREE if univariate else _TOTAL_DEGREE)
-            written = (field.factored if small else field.express)(field.element(piece))
-            factors += [factor ** (sign * count) for factor in Mul.make_args(written)]
-    return product(factors)
+        content, pieces = factoring.factors(polynomial)
+        written.append(rational(content) ** sign)
+        written += [field.express(field.element(piece)) ** (sign * n) for piece, n in pieces]
+    return product(written)
 
 
 def readable(field: Field, value: Scalar) -> Any:

@@ -44,26 +44,30 @@ def split(
 ) -> tuple[Field, dict[tuple[Any, ...], list[Scalar]]] | None:
     """A field that holds `others`, and the expression as a sum of polynomials in y times products.
 
-    A key lists the factors, with repeats, that depend on y and are not powers of it. Its value is
-    the coefficients, lowest power first. None if y occurs in a denominator.
+    A key lists the other factors that depend on y, each with its exponent. Its value is the
+    coefficients, lowest power first. None if y occurs in a denominator.
 
     >>> from sympy import sin
     >>> from sympy.abc import y
     >>> split((y + 2) * sin(y) ** 2 + 3, y, [])[1]
-    {(sin(y), sin(y)): [2, 1], (): [3]}
+    {((sin(y), 2),): [2, 1], (): [3]}
     """
     degrees, terms, bits = _extent(expression, {})
     whole_number(degrees.get(y, 0), f"the degree in {y}")
     require_memory(lambda count: count * 4 * (_BYTES_PER_TERM + bits // 8), terms, "term count")
-    field = Field([expression, y, *others])
-    value, generators = field.convert(expression), field.generators
+    try:
+        field = Field([expression, y, *others])
+        value, generators = field.convert(expression), field.generators
+    except ZeroDivisionError:
+        raise SymnefError(f"{expression} divides by 0") from None
     moving = [place for place, x in enumerate(generators) if y in x.free_symbols]
     if any(value.denominator.degrees()[place] > 0 for place in moving):
         return None
     groups: dict[Any, dict[int, dict[Any, Any]]] = defaultdict(lambda: defaultdict(dict))
     place_of_y = generators.index(y)
+    opaque = [place for place in moving if place != place_of_y]
     for exponents, coefficient in value.numerator.terms():
-        key = tuple(generators[n] for n in moving if n != place_of_y for _ in range(exponents[n]))
+        key = tuple((generators[n], int(exponents[n])) for n in opaque if exponents[n])
         rest = tuple(0 if n in moving else e for n, e in enumerate(exponents))
         groups[key][int(exponents[place_of_y])][rest] = coefficient
     rational = len(moving) == len(generators)

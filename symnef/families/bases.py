@@ -16,6 +16,7 @@ from symnef.exact.polynomials import Scalar
 from symnef.exact.products import in_factors
 from symnef.exact.splitting import split
 from symnef.families.frames import Frame, require_room
+from symnef.functions.base import multiplied_out
 from symnef.runtime.errors import SymnefError
 
 if TYPE_CHECKING:
@@ -57,7 +58,7 @@ def p_coefficients(family: Family, expression: Any, y: Any, mu: Any) -> list[Any
     """The c_k with expression = sum of c_k p_k(y; mu)."""
     if y in family.free_symbols | mu.free_symbols:
         raise SymnefError(f"the variable {y} also occurs in the mean or in a parameter")
-    found = split(expression, y, [*family.variance_coefficients, mu])
+    found = split(multiplied_out(expression, y), y, [*family.variance_coefficients, mu])
     if found is None or any(found[1]):
         raise SymnefError(
             f"{expression} is not a polynomial in {y} of a known degree; give each degree a value"

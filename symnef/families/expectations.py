@@ -14,8 +14,8 @@ from symnef.families import values
 from symnef.families.bases import in_basis, shifts
 from symnef.families.frames import Frame, require_room
 from symnef.families.unevaluated import FamilyPolynomial, p, p_hat, tau, tau_hat
+from symnef.functions.base import multiplied_out
 from symnef.functions.constants import a_hat
-from symnef.runtime.errors import SymnefError
 
 if TYPE_CHECKING:
     from symnef.families.family import Family
@@ -26,22 +26,17 @@ def reduced(family: Family, integrand: Any, y: Any, mu: Any) -> Any:
     if y in family.free_symbols | mu.free_symbols:
         fresh = Dummy(y.name)
         integrand, y = integrand.subs(y, fresh), fresh
+    integrand = multiplied_out(integrand, y)
     atoms = [x for x in integrand.atoms(FamilyPolynomial) if y in x.free_symbols]
-    if held := {x: x.doit() for x in atoms if x.degree.is_Integer}:
-        return reduced(family, integrand.xreplace(held), y, mu)
     others = [*family.variance_coefficients, mu, *(x.args[n] for x in atoms for n in (1, 3))]
-    try:
-        found = split(integrand, y, others)
-    except ZeroDivisionError:
-        raise SymnefError(f"{integrand} divides by 0") from None
-    if found is None:
+    if (found := split(integrand, y, others)) is None:
         return None
     field, parts = found
     frame = Frame.over(field, family.variance_coefficients, mu)
     terms = [
-        _with_symbolic_degrees(family, frame, q, factors, y, mu)
-        for factors, q in parts.items()
-        if factors
+        _with_symbolic_degrees(family, frame, q, powers, y, mu)
+        for powers, q in parts.items()
+        if powers
     ]
     if any(term is None for term in terms):
         return None
@@ -56,11 +51,12 @@ def _of_polynomial(frame: Frame, q: list[Scalar]) -> Scalar:
 
 
 def _with_symbolic_degrees(
-    family: Family, frame: Frame, q: list[Scalar], factors: tuple[Any, ...], y: Any, mu: Any
+    family: Family, frame: Frame, q: list[Scalar], powers: tuple[Any, ...], y: Any, mu: Any
 ) -> Any:
-    """E[q(y) times the factors], if they are one or two of this family's p_k(y + shift)."""
-    if len(factors) > 2 or not family.is_quadratic:
+    """E[q(y) times the powers], if they are one or two of this family's p_k(y + shift)."""
+    if sum(count for _, count in powers) > 2 or not family.is_quadratic:
         return None
+    factors = [x for x, count in powers for _ in range(count)]
     for x in factors:
         if not isinstance(x, p | p_hat) or x.args[0] != family:
             return None

@@ -9,6 +9,7 @@ from itertools import count
 from typing import Any
 
 import mpmath
+from mpmath.libmp import NoConvergence, prec_to_dps
 from sympy import (
     Abs,
     Dummy,
@@ -16,6 +17,7 @@ from sympy import (
     Heaviside,
     Integral,
     Interval,
+    KroneckerDelta,
     Max,
     Min,
     Rel,
@@ -63,12 +65,12 @@ def finite_sum(family: Family, integrand: Any, y: Any, mu: Any) -> Any:
 
 
 @cacheit
-def integrate_numerically(family: Family, integrand: Any, y: Any, mu: Any, bits: int) -> Any:
+def integrate_numerically(bits: int, family: Family, integrand: Any, y: Any, mu: Any) -> Any:
     """The expectation as a float of `bits` bits, or None."""
     if not family.is_quadratic:
         return None
     if family.variance(mu) == 0:
-        return integrand.subs(y, mu).evalf(mpmath.libmp.prec_to_dps(bits) + 2)
+        return integrand.subs(y, mu).evalf(prec_to_dps(bits) + 2)
     base, integrand, x, mu = _in_table_1(family, integrand, y, mu)
     rule = _integral if isinstance(base.support, Interval) else _sum
     rough = None
@@ -76,9 +78,10 @@ def integrate_numerically(family: Family, integrand: Any, y: Any, mu: Any, bits:
         with mpmath.workprec(bits + guard):
             try:
                 fine, size = rule(base, integrand, x, mu)
-            except (ArithmeticError, mpmath.libmp.NoConvergence):
+            except (ArithmeticError, NoConvergence):
                 return None
-            if not mpmath.isfinite(fine):
+            # An integrand that was 0 wherever it was tried may not be 0 further out.
+            if not (mpmath.isfinite(fine) and size):
                 return None
             noise = mpmath.ldexp(size * mpmath.eps, _GUARD_BITS[0])
             error = noise if rough is None else max(noise, abs(fine - rough))
@@ -98,8 +101,9 @@ def _kinks(integrand: Any, x: Any) -> list[Any]:
     """Where the integrand changes its formula."""
     zeros = [node.args[0] for node in integrand.atoms(Abs, sign, Heaviside)]
     zeros += [node.lhs - node.rhs for node in integrand.atoms(Rel)]
-    zeros += [a - b for node in integrand.atoms(Max, Min) for a in node.args for b in node.args]
-    found = [solveset(zero, x, S.Reals) for zero in zeros if zero.has(x)]
+    choices = integrand.atoms(Max, Min, KroneckerDelta)
+    zeros += [a - b for node in choices for a in node.args for b in node.args]
+    found: list[Any] = [solveset(zero, x, S.Reals) for zero in zeros if zero.has(x)]
     return [_number(point) for points in found if points.is_FiniteSet for point in points]
 
 
@@ -123,10 +127,12 @@ def _quad(function: Callable[[Any], Any], cuts: list[Any]) -> Any:
     """The integral, and roughly that of the absolute value."""
     # mpmath's tolerance is absolute, so the integrand is first brought to a size near 1.
     with mpmath.workdps(10):
-        size = mpmath.quad(lambda x: abs(function(x)), cuts, maxdegree=2) or 1
+        size = mpmath.quad(lambda x: abs(function(x)), cuts, maxdegree=2)
+    if not size:
+        return size, size
     value, error = mpmath.quad(lambda x: function(x) / size, cuts, error=True)
     if not error < mpmath.ldexp(mpmath.eps, _GUARD_BITS[0]):
-        raise mpmath.libmp.NoConvergence
+        raise NoConvergence
     return value * size, size
 
 
@@ -146,6 +152,6 @@ def _sum(family: Any, integrand: Any, x: Any, mu: Any) -> Any:
         if n == last or (last is None and negligible > n // 2 + mpmath.mp.prec):
             break
         if n > _MAX_TERMS or (not small and n > patience and abs(term) * n > size):
-            raise mpmath.libmp.NoConvergence
+            raise NoConvergence
         mass *= mean * (1 + v * n) / ((n + 1) * (1 + v * mean))
     return total, size

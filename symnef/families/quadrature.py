@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 import mpmath
 from flint import arb, ctx
+from mpmath.libmp import dps_to_prec
 from mpmath.matrices.eigen_symmetric import tridiag_eigen
 from sympy import S
 
@@ -43,14 +44,15 @@ def gauss_rule(family: Family, n: int, mu: Any, digits: int) -> tuple[list[Any],
     if values.squared_norm(family, S(n - 1), mu) == 0:
         atoms = 1 - 1 / family.v2
         raise SymnefError(f"{family} has {atoms} atoms, so a rule has at most {atoms} nodes")
-    bits = mpmath.libmp.dps_to_prec(digits) + 4
+    bits = dps_to_prec(digits) + 4
     require_memory(lambda count: 4 * count * (bits + 8 * count), n, "node count")
     exact = family.frame(mu)
     through_zero = not exact.row("p", n, exact.field.zero)
     guesses: list[arb] = []
 
     def attempt() -> list[tuple[arb, arb]] | None:
-        frame = Frame.over(BallField(real=True), family.variance_coefficients, mu)
+        field: Any = BallField(real=True)
+        frame = Frame.over(field, family.variance_coefficients, mu)
         if not frame.local_variance[0].rel_accuracy_bits() > START_BITS:
             return None
         guesses[:] = guesses or _eigenvalues(frame, n)

@@ -24,9 +24,12 @@ class FamilyPolynomial(IndexedPolynomial):
 
     nargs = 4
     leading_objects = 1
-    kind: ClassVar[Kind]
+    sequence: ClassVar[Kind]
     head: ClassVar[str]
-    args: tuple[Any, ...]  # pyright: ignore[reportIncompatibleMethodOverride]
+
+    @property
+    def kind(self) -> Any:
+        return self.sequence
 
     @classmethod
     def _numbers(cls, *args: Any) -> tuple[Any, ...]:
@@ -36,13 +39,13 @@ class FamilyPolynomial(IndexedPolynomial):
     @classmethod
     def _expanded(cls, *args: Any) -> Any:
         family, k, y, mu = args
-        return values.expanded_row(family, cls.kind, k.p, y, mu)
+        return values.expanded_row(family, cls.sequence, k.p, y, mu)
 
     @classmethod
     def _ball(cls, field: Any, *args: Any) -> Any:
         family, k, y, mu = args
         frame = Frame.over(field, family.variance_coefficients, mu)
-        return frame.row(cls.kind, k.p, field.convert(y))
+        return frame.row(cls.sequence, k.p, field.convert(y))
 
     def _eval_is_extended_real(self) -> bool | None:
         family, _, y, mu = self.args
@@ -62,7 +65,7 @@ class p(FamilyPolynomial):
     y**2 - 3*y + 1
     """
 
-    kind = "p"
+    sequence = "p"
     head = "p"
 
     def fdiff(self, argindex: int = 1) -> Any:
@@ -89,7 +92,7 @@ class tau(FamilyPolynomial):
     y**2 - y
     """
 
-    kind = "tau"
+    sequence = "tau"
     head = r"\tau"
 
 
@@ -134,7 +137,7 @@ class p_hat(_Normalised):
     y/2 - 2
     """
 
-    kind = "p"
+    sequence = "p"
     head = r"\widehat{p}"
     monic = p
 
@@ -148,7 +151,7 @@ class tau_hat(_Normalised):
     y**3/6 - y/3
     """
 
-    kind = "tau"
+    sequence = "tau"
     head = r"\widehat{\tau}"
     monic = tau
 
@@ -204,7 +207,9 @@ class expectation(ExactNode, Expr):
 
     def _eval_subs(self, old: Any, new: Any) -> Any:
         family, integrand, y, mu = self.args
-        if not (isinstance(old, Expr) and y in old.free_symbols):
+        if isinstance(old, AppliedUndef) and y in old.free_symbols:  # g(y) is given a formula
+            integrand = integrand._subs(old, new)
+        elif not (isinstance(old, Expr) and y in old.free_symbols):
             if isinstance(new, Expr) and y in new.free_symbols and integrand.has(old):
                 _, integrand, y, _ = self._renamed().args
             integrand = integrand._subs(old, new)
@@ -236,8 +241,11 @@ class expectation(ExactNode, Expr):
 
         value = self._evaluated_float(prec)
         return (
-            integrate_numerically(*self.args, prec) if value is None and self.is_number else value
+            integrate_numerically(prec, *self.args) if value is None and self.is_number else value
         )
+
+    def _eval_nseries(self, x: Any, n: Any, logx: Any, cdir: Any = 0) -> Any:
+        return self._taylor_series(x, n)
 
     def _eval_rewrite(self, rule: Any, args: Any, **hints: Any) -> Any:
         from symnef.families.integration import over_support

@@ -1,10 +1,12 @@
 """What symnef's sympy functions share: exact arguments, degrees, and values that do not cancel."""
 
 from collections.abc import Mapping
+from math import isinf
+from numbers import Real
 from typing import Any, ClassVar
 
 from mpmath.libmp import prec_to_dps
-from sympy import Add, Basic, Expr, Float, Function, Order, PoleError, S, factorial, sympify
+from sympy import Add, Basic, Expr, Float, Function, Order, PoleError, S, Symbol, factorial, sympify
 
 from symnef.exact.ball_fields import to_float
 from symnef.exact.inputs import exact
@@ -20,7 +22,11 @@ def argument(value: Any) -> Any:
     """`value` with its floats made exact. Unlike `exact`, it lets infinity pass, as limits need."""
     if isinstance(value, Expr) and value.is_commutative and not value.has(Float):
         return value
-    return S.Infinity if isinstance(value, float) and value == S.Infinity else exact(value)
+    return sympify(value) if isinstance(value, float) and isinf(value) else exact(value)
+
+
+def _is_scalar(value: Any) -> bool:
+    return isinstance(value, Real) or (isinstance(value, Expr) and bool(value.is_commutative))
 
 
 def index(value: Any, name: str = "the degree") -> int | None:
@@ -49,17 +55,17 @@ class ExactNode(Numeric):
     def subs(self: Any, *given: Any, **options: Any) -> Any:
         """As in sympy, but numbers go in exactly, and into the degree last."""
         pairs = [given] if len(given) == 2 else given[0]
-        pairs = list(pairs.items() if isinstance(pairs, Mapping) else pairs)
-        values = [sympify(new) if isinstance(new, int | float) else new for _, new in pairs]
-        if not all(isinstance(new, Expr) and new.is_number and new.is_finite for new in values):
-            return Basic.subs(self, given[0] if isinstance(given[0], Mapping) else pairs, **options)
-        indices = self._indices()
-        exactly = [(old, argument(new)) for (old, _), new in zip(pairs, values, strict=True)]
-        if all(getattr(old, "is_Symbol", False) for old, _ in pairs):
-            exactly.sort(key=lambda pair: pair[0] in indices)
-        elif isinstance(given[0], Mapping):
-            return Basic.subs(self, dict(exactly), **options)
-        return Basic.subs(self, exactly, **options)
+        unordered = isinstance(pairs, Mapping | set)
+        pairs = pairs.items() if isinstance(pairs, Mapping) else pairs
+        pairs = [(old, argument(x) if _is_scalar(x) else x) for old, x in pairs]
+        if all(isinstance(old, Symbol) and isinstance(x, Expr) and x.is_number for old, x in pairs):
+            indices, unordered = self._indices(), False
+            pairs.sort(key=lambda pair: pair[0] in indices)
+        return Basic.subs(self, dict(pairs) if unordered else pairs, **options)
+
+    def _taylor_series(self: Any, x: Any, n: Any) -> Any:
+        terms = (self.diff(x, j).subs(x, 0) * x**j / factorial(j) for j in range(n))
+        return Add(*terms) + Order(x**n, x)
 
     def _evaluated_float(self: Any, bits: int) -> Any:
         """The float of a node that was built with `evaluate=False`; None if it does not change."""
@@ -70,6 +76,7 @@ class ExactNode(Numeric):
 class ExactFunction(ExactNode, Function):
     """A sympy function of exact arguments."""
 
+    args: tuple[Any, ...]  # pyright: ignore[reportIncompatibleMethodOverride]
     leading_objects: ClassVar[int] = 0
     """How many of the first arguments are not expressions."""
 
@@ -85,7 +92,7 @@ class IndexedPolynomial(ExactFunction):
     """A sequence of polynomials: 0 at a negative degree, and unevaluated at a symbolic one.
 
     The degree is the first expression. An irrational value of high degree waits for `doit`, so
-    that `evalf` can enclose it.
+    that `evalf` can enclose it, and so does a polynomial that gets a high degree from `subs`.
     """
 
     @classmethod
@@ -123,6 +130,18 @@ class IndexedPolynomial(ExactFunction):
     def _indices(self) -> set[Any]:
         return self.degree.free_symbols
 
+    def _eval_subs(self, old: Any, new: Any) -> Any:
+        args: Any = tuple(x._subs(old, new) for x in self.args)
+        degree = index(args[self.leading_objects])
+        if degree is None or degree <= HELD_DEGREE:
+            return super()._eval_subs(old, new)
+        # A float may be the next thing to be put in, and would cancel in the expanded form.
+        numeric = all(x.is_number for x in self._numbers(*args))
+        return self if args == self.args else self.func(*args, evaluate=numeric)
+
+    def _eval_expand_multinomial(self, **hints: Any) -> Any:
+        return self.doit(deep=False)
+
     def doit(self, **hints: Any) -> Any:
         args = [x.doit(**hints) for x in self.args] if hints.get("deep", True) else self.args
         value = self.func(*args)
@@ -148,8 +167,7 @@ class IndexedPolynomial(ExactFunction):
         if self.degree.is_Integer:
             return self.doit(deep=False)._eval_nseries(x, n, logx, cdir)
         self._require_regular(x)
-        terms = (self.diff(x, j).subs(x, 0) * x**j / factorial(j) for j in range(n))
-        return Add(*terms) + Order(x**n, x)
+        return self._taylor_series(x, n)
 
     def _eval_as_leading_term(self, x: Any, logx: Any, cdir: Any) -> Any:
         if self.degree.is_Integer:
@@ -164,3 +182,10 @@ class IndexedPolynomial(ExactFunction):
         numbers = self._numbers(*self.args)
         if self.degree.has(x) or not all(number.is_polynomial(x) for number in numbers):
             raise PoleError(f"cannot expand {self} around {x} = 0 while its degree is symbolic")
+
+
+def multiplied_out(expression: Any, y: Any) -> Any:
+    """The expression with each polynomial in y of a known degree evaluated."""
+    nodes = expression.atoms(IndexedPolynomial)
+    held = {x: x.doit() for x in nodes if x.degree.is_Integer and y in x.free_symbols}
+    return expression.xreplace(held)

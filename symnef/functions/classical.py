@@ -6,9 +6,10 @@ are a route to the p_k that shares nothing with the families.
 
 from collections.abc import Sequence
 from itertools import count
+from math import factorial
 from typing import Any
 
-from flint import fmpq, fmpz
+from flint import fmpq
 from sympy import I, S, cos, sin
 
 from symnef.exact.fields import Field
@@ -174,7 +175,7 @@ class meixner_pollaczek(Hypergeometric):
 
     @classmethod
     def scalar(cls, field: Any, n: int, steps: Sequence[Any]) -> Any:
-        return binomial_sum(n, *map(field.convert, steps)) / fmpz.fac_ui(n)
+        return binomial_sum(n, *map(field.convert, steps)) / factorial(n)
 
     @classmethod
     def _numbers(cls, *args: Any) -> tuple[Any, ...]:

@@ -25,7 +25,7 @@ def _evalf_node(node: Any, bits: int, options: dict[str, Any]) -> Any:
     """sympy's own fallback would add the terms of an evaluated node at a fixed precision."""
     options = dict(options)
     value = node.subs(options.pop("subs", {}))
-    if isinstance(value, Numeric):
+    if issubclass(value.func, Numeric):
         value = value._eval_evalf(bits)
     if value is None:
         raise NotImplementedError

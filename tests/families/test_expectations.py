@@ -6,8 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sympy import (
     Abs,
+    Function,
     Integral,
     KroneckerDelta,
+    Lambda,
     Rational,
     Sum,
     binomial,
@@ -175,6 +177,20 @@ def test_numeric_expectations(family, integrand, mean, value):
 def test_a_divergent_expectation_gets_no_number():
     for family, integrand in ((Gamma(1), 1 / y), (NegativeBinomial(1), exp(y))):
         assert isinstance(family.expectation(integrand, y, 1).evalf(), expectation)
+
+
+def test_mass_far_out_is_not_taken_for_zero():
+    far = Poisson().expectation(KroneckerDelta(y, 900), y, 1).evalf()
+    assert abs(far * factorial(900) * exp(1) - 1) < 1e-13
+    assert Poisson().expectation(binomial(y, 5000), y, 1).evalf() != 0
+
+
+def test_an_unknown_function_and_a_series():
+    g = Function("g")
+    held = Poisson().expectation(g(y), y, mu)
+    assert held.subs(g, Lambda(x, x**2)) == held.subs(g(y), y**2) == mu**2 + mu
+    series = Poisson().moment(k, mu).series(mu, 1, 3).removeO()
+    assert series.subs(k, 2).expand() == mu**2 + mu
 
 
 def test_sums_and_integrals():

@@ -101,6 +101,14 @@ def test_a_held_value_multiplies_out_on_request():
     assert not Poisson().p_hat(60, sqrt(2), 1, evaluate=False).doit().has(unevaluated.p)
 
 
+def test_a_high_degree_from_subs_waits_for_the_point():
+    later = (3 * Gaussian(1).p(k, y, mu)).subs(k, 300).subs(mu, 0)
+    assert later.subs(y, 10.3) == 3 * Gaussian(1).p(300, Rational(103, 10), 0)
+    assert later.doit() == later.expand() == 3 * Gaussian(1).p(300, y, 0)
+    assert Gaussian(1).p_coefficients(later, y, 0) == [0] * 300 + [3]
+    assert Gaussian(1).expectation(later, y, 1) == 3
+
+
 def test_binomial_beyond_its_degree():
     family = Binomial(2)
     assert cancel(family.p(3, y, mu) / (y * (y - 1) * (y - 2))) == 1

@@ -106,7 +106,8 @@ def _with_a_law(setting: Setting) -> tuple[Setting, str]:
         if not (values := find_witness(S.One, S.Zero, family, [mu])):
             raise
         where = ", ".join(f"{symbol} = {values[symbol]}" for symbol in sorted(values, key=str))
-        return Setting(setting.name, family.subs(values), mu.subs(values)), f", at {where} only"
+        case: Any = family.subs(values)
+        return Setting(setting.name, case, mu.subs(values)), f", at {where} only"
     return setting, ""
 
 
