@@ -78,15 +78,15 @@ def integrate_numerically(bits: int, family: Family, integrand: Any, y: Any, mu:
         with mpmath.workprec(bits + guard):
             try:
                 fine, size = rule(base, integrand, x, mu)
-            except (ArithmeticError, NoConvergence):
-                return None
+            except (ArithmeticError, NoConvergence, NameError, ValueError):
+                return None  # a pole, no convergence, or an integrand that mpmath cannot run
             # An integrand that was 0 wherever it was tried may not be 0 further out.
             if not (mpmath.isfinite(fine) and size):
                 return None
             noise = mpmath.ldexp(size * mpmath.eps, _GUARD_BITS[0])
             error = noise if rough is None else max(noise, abs(fine - rough))
             if rough is not None and error < mpmath.ldexp(abs(fine), -bits):
-                return Expr._from_mpmath(fine, bits)
+                return Expr._from_mpmath(mpmath.chop(fine / size, noise / size) * size, bits)
             if guard == _GUARD_BITS[-1] and abs(fine) <= noise:
                 return S.Zero
             rough = fine

@@ -18,6 +18,7 @@ from sympy import (
     cosh,
     exp,
     factorial,
+    floor,
     lambdify,
     latex,
     oo,
@@ -167,6 +168,8 @@ def test_derivatives_of_an_expectation(symbol):
         (Gamma(Rational(1, 10)), exp(-y), 1, 11 ** Rational(-1, 10)),
         (HyperbolicSecant(1), cos(y), 0, 1 / cosh(1)),
         (Poisson(), cos(y), 0, 1),
+        (Gaussian(1), 10**40 * exp(y), 0, 10**40 * sqrt(exp(1))),
+        (Gaussian(1), exp(y) / 10**40, 0, sqrt(exp(1)) / 10**40),
     ],
     ids=str,
 )
@@ -182,7 +185,8 @@ def test_a_divergent_expectation_gets_no_number():
 def test_mass_far_out_is_not_taken_for_zero():
     far = Poisson().expectation(KroneckerDelta(y, 900), y, 1).evalf()
     assert abs(far * factorial(900) * exp(1) - 1) < 1e-13
-    assert Poisson().expectation(binomial(y, 5000), y, 1).evalf() != 0
+    for integrand in (floor(y / 10**5), binomial(y, 5000)):
+        assert Poisson().expectation(integrand, y, 1).evalf() != 0
 
 
 def test_an_unknown_function_and_a_series():
