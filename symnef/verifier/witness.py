@@ -158,6 +158,8 @@ def _candidates(
     parts = [part for cut in cuts for part in (cut, *(a.args[0] for a in cut.atoms(Abs)))]
     line = cells(p for part in parts for p in _nearby_polynomials(part, symbol)) or []
     line = random.sample(line, len(line)) if attempt else line
+    if any(_irrationals(cut) for cut in cuts):  # the roots are only near the true ones
+        line = [cell for cell in line if cell.root_of is None]
     for cell in sorted(line, key=lambda cell: cell.root_of is not None):
         near = cell.point()
         if not is_whole:
@@ -174,12 +176,12 @@ def _nearby_polynomials(expression: Any, symbol: Any) -> list[fmpq_poly]:
             return []
         branches = (expression.xreplace({inner[0]: s * inner[0].args[0]}) for s in (1, -1))
         return [p for branch in branches for p in _nearby_polynomials(branch, symbol)]
-    constants = {
-        part: _approximation(part)
-        for part in expression.atoms(NumberSymbol, Function, Pow)
-        if part.is_number
-    }
+    constants = {part: _approximation(part) for part in _irrationals(expression)}
     return as_quotient(expression.xreplace(constants), symbol) or []
+
+
+def _irrationals(expression: Any) -> list[Any]:
+    return [part for part in expression.atoms(NumberSymbol, Function, Pow) if part.is_number]
 
 
 def _approximation(number: Any) -> Any:

@@ -122,7 +122,7 @@ class Algebra:
         """The value as a sympy expression."""
         if type(value) is fmpq:
             return rational(value)
-        self.meter.charge(SYMPY_STEP * size(value)[0] // 4)
+        self.meter.charge(sum(SYMPY_STEP * size(c)[0] // 4 for c in parts(value).values()))
         return Add(*(self.field.express(c) * key for key, c in parts(value).items()))
 
     def absorb(self, expression: Any) -> Value:
@@ -171,7 +171,12 @@ class Algebra:
         )
 
     def is_number(self, value: Value) -> bool:
-        return type(value) is fmpq or not any(self.involves(value, name) for name in self.symbols)
+        if type(value) is Quotient:
+            degrees = value.numerator.degrees(), value.denominator.degrees()
+            return not any(part[place] > 0 for part in degrees for place in self.places.values())
+        return type(value) is fmpq or all(
+            not key.free_symbols and self.is_number(c) for key, c in value.parts.items()
+        )
 
     def sign(self, number: Value) -> int:
         """The sign of a value that has no symbols."""

@@ -39,17 +39,20 @@ def judge(problem: Problem, order: int) -> Outcome:
     """What can be shown. A statement that is nowhere defined, or is too large, is refused."""
     try:
         outcome = _Check(problem, order).outcome()
-        if outcome.verdict is Verdict.UNDECIDED and problem.wholes:
-            # What is not an identity in m may still hold for each whole number m.
-            require_few_cases(counted := problem.with_indices(problem.wholes), order)
-            second = _Check(counted, order).outcome()
-            if second.verdict is Verdict.VERIFIED:
-                cases = f"for {', '.join(problem.wholes)} up to {order}"
-                return replace(second, detail="; ".join(filter(None, [cases, second.detail])))
-            return outcome if second.verdict is Verdict.UNDECIDED else second
-        return outcome
     except SymnefError as error:
         return Outcome(Verdict.REFUSED, str(error))
+    if outcome.verdict is not Verdict.UNDECIDED or not problem.wholes:
+        return outcome
+    # What is not an identity in m may still hold for each whole number m.
+    try:
+        require_few_cases(counted := problem.with_indices(problem.wholes), order)
+        second = _Check(counted, order).outcome()
+    except SymnefError:
+        return outcome
+    if second.verdict is Verdict.VERIFIED:
+        cases = f"for {', '.join(problem.wholes)} up to {order}"
+        return replace(second, detail="; ".join(filter(None, [cases, second.detail])))
+    return second if second.verdict in (Verdict.PROVED, Verdict.REFUTED) else outcome
 
 
 def _shell(count: int, top: int) -> Iterator[tuple[int, ...]]:
@@ -117,6 +120,12 @@ class _Check:
                     raise
                 if top > self.order:
                     return self._passed(Verdict.VERIFIED)
+                if (
+                    not self.open
+                    and not self.undefined
+                    and (beyond := self._beyond()).verdict is not Verdict.VERIFIED
+                ):
+                    return beyond
                 reached = f"it holds up to order {top - 1}, but at order {top} {error}"
                 return self._undecided(self.open[0] if self.open else reached)
         if self.open:

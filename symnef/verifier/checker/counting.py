@@ -102,7 +102,7 @@ def _stirling(evaluator: Evaluator, term: Term, x: Value, y: Value) -> Value:
     k, l = whole(term.args[0], x), whole(term.args[1], y)
     if not 0 <= l <= k:
         return ZERO
-    evaluator.algebra.meter.charge(k * k * k.bit_length() ** 2 // 20)
+    evaluator.algebra.meter.charge(k * k * k.bit_length() // 4)
     count = abs((fmpz.stirling_s2 if term.op == "stirling2" else fmpz.stirling_s1)(k, l))
     return fmpq(count, fmpz(l + 1).rising(k - l) if term.op == "c" else 1)
 

@@ -19,7 +19,7 @@ from symnef.verifier.checker.algebra import (
 )
 from symnef.verifier.checker.evaluation import Evaluator, Scope
 from symnef.verifier.checker.lowering import RELATIONS
-from symnef.verifier.checker.rewriting import ANY, factorised, vanishes
+from symnef.verifier.checker.rewriting import ANY, factorised, tidied, vanishes
 from symnef.verifier.checker.signs import Region
 from symnef.verifier.results import Counterexample
 from symnef.verifier.witness import NONNEGATIVE, NONZERO, POSITIVE, ZERO, Constraint, points
@@ -113,10 +113,16 @@ class Decider:
         return self.evaluator.kept("region", constraints, lambda: Region(constraints, meter))
 
     def _decide_symbolic(self, indices: Indices, gap: Value) -> Finding:
-        allowed, difference = RELATIONS[self.problem.sign][1], self.algebra.express(gap)
+        algebra, allowed = self.algebra, RELATIONS[self.problem.sign][1]
         is_identity = allowed == ZERO
         # An identity may not lean on where its sides are defined: log(x^2) is not 2 log(x).
         region = self._region(self._constraints(not is_identity))
+
+        if isinstance(gap, Mixed) and 0 in allowed:
+            tidy = (algebra.absorb(tidied(key, region.signs)) * c for key, c in gap.parts.items())
+            if not sum(tidy):
+                return _HOLDS
+        difference = algebra.express(gap)
 
         def is_shown() -> bool:
             if 0 in allowed and isinstance(gap, Mixed) and vanishes(difference, region.signs):

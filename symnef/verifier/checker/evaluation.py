@@ -1,7 +1,7 @@
 """The exact value of a term, with whatever can be kept from one index to the next."""
 
 from collections.abc import Callable, Iterable, Mapping
-from functools import reduce
+from functools import cache, reduce
 from typing import Any
 
 from flint import fmpq
@@ -34,7 +34,9 @@ _KEPT = 64
 class Evaluator:
     """Evaluates the terms of one problem. `spare` names further symbols for its field."""
 
-    def __init__(self, problem: Problem, order: int, meter: Meter, spare: Iterable[str] = ()):
+    def __init__(
+        self, problem: Problem, order: int, meter: Meter, spare: Iterable[str] = ()
+    ) -> None:
         self.problem, self._order = problem, order
         nodes = [node for term in problem.terms for node in term.walk()]
         # A bound variable that a set value also uses gets a symbol of its own.
@@ -47,7 +49,8 @@ class Evaluator:
         constants = dict.fromkeys(node.data for node in nodes if node.op == "constant")
         self.algebra = Algebra({*problem.reals, *self.bound.values(), *spare}, constants, meter)
         self._constants = {c: self.algebra.field.convert(c) for c in constants}
-        self._last: dict[Term, tuple[Any, Value, list[Any]]] = {}
+        self._last: dict[Any, tuple[Any, Value, list[Any]]] = {}
+        self._lone_index = cache(self._find_lone_index)
         self._kept: dict[Any, list[tuple[Any, Any]]] = {}
 
     def scope(self, given: Scope) -> dict[str, Value]:
@@ -63,7 +66,8 @@ class Evaluator:
         if term.op == "name":
             return scope[term.data]
         key, needs = [scope[free] for free in term.free], self.algebra.needs
-        if (last := self._last.get(term)) is not None and last[0] == key:
+        slot = (term, scope[index]) if (index := self._lone_index(term)) else term
+        if (last := self._last.get(slot)) is not None and last[0] == key:
             needs += last[2]
             return last[1]
         self.algebra.meter.charge(STEP)
@@ -72,8 +76,14 @@ class Evaluator:
             found = plain(special(self, term, scope))
         else:
             found = plain(self._function(term, [self.value(part, scope) for part in term.args]))
-        self._last[term] = key, found, needs[start:]
+        self._last[slot] = key, found, needs[start:]
         return found
+
+    def _find_lone_index(self, term: Term) -> str | None:
+        """The one index of several that a term has. Each of its values will be met again."""
+        own = set(term.free) & set(self.problem.indices)
+        is_shadowed = bool(own & {*self.bound, *self.algebra.symbols})
+        return own.pop() if len(own) == 1 < len(self.problem.indices) and not is_shadowed else None
 
     def kept(self, kind: Any, key: Any, make: Callable[[], Any]) -> Any:
         """The object that was made for an equal key, if it is recent. Values cannot be hashed."""

@@ -104,7 +104,7 @@ class Lowering:
             self._depth -= 1
 
     def parameter(self, node: Any) -> Term:
-        """The same for an expression that sympy has evaluated: its irrational numbers stay whole."""
+        """The same for an evaluated expression, whose irrational numbers stay whole."""
         if node.is_number and not node.is_Rational:
             return Term("constant", data=node)
         if node.is_Add or node.is_Mul:

@@ -3,10 +3,11 @@
 A unit is about one operation on a machine word.
 """
 
+from itertools import islice
 from math import prod
 from typing import Any
 
-from flint import fmpq
+from flint import fmpq, fmpq_mpoly, fmpz_mpoly
 
 from symnef.exact.quotients import Quotient
 from symnef.runtime.errors import TooLargeError
@@ -16,7 +17,8 @@ from symnef.runtime.limits import available_memory
 STEP = 1000
 
 _SMALL_BYTES = 2**26
-_FEW_PAIRS = 10_000
+_FEW_PAIRS, _FEW_WORDS = 10_000, 50
+_PROBED_SHARE = 32
 
 
 class Meter:
@@ -45,18 +47,30 @@ class Meter:
         if is_fraction(a) or is_fraction(b):
             pairs = terms * _denominator_size(b) + more * _denominator_size(a)
             self.charge(2 * pairs + 50 * (terms * (words + 8) + more * (longer + 8)))
+        elif type(a) is fmpq and type(b) is fmpq and words + longer > _FEW_WORDS:
+            self.charge(12 * max(words, longer) * min(words, longer, 100))  # the divisors' gcd
         self.charge(STEP + terms * (words + 8) + more * (longer + 8))
 
     def charge_product(self, a: Any, b: Any) -> None:
         (terms, words), (more, longer) = size(a), size(b)
         pairs, total = terms * more, words + longer + 8
-        units = pairs * (4 + max(words, longer) * min(words, longer, 100) // 2)
-        if pairs > _FEW_PAIRS and isinstance(a, Quotient) and isinstance(b, Quotient):
-            degrees = zip(a.numerator.degrees(), b.numerator.degrees(), strict=True)
-            dense = prod(int(x + y) + 1 for x, y in degrees) + len(a.denominator) * more
-            pairs, units = min(pairs, dense), min(units, 60 * dense * total)
-        self.charge(STEP + units)
-        require_bytes(8 * pairs * total)
+        each = 4 + max(words, longer) * min(words, longer, 100) // 2
+        if pairs <= _FEW_PAIRS or not (isinstance(a, Quotient) and isinstance(b, Quotient)):
+            self.charge(STEP + pairs * each)
+            if pairs * total > _FEW_PAIRS:
+                require_bytes(8 * pairs * total)
+            return
+        if is_fraction(a) or is_fraction(b):
+            self.charge(50 * (terms + more) * total)
+        for x, y in ((a.numerator, b.numerator), (a.denominator, b.denominator)):
+            dense = prod(int(m + n) + 1 for m, n in zip(x.degrees(), y.degrees(), strict=True))
+            self.charge(min(len(x) * len(y) * each, 60 * dense * total))
+            if (needed := 8 * min(len(x) * len(y), dense) * total) > _SMALL_BYTES:
+                # Terms may coincide far more than degrees can show; a slice of the product tells.
+                require_bytes(needed / _PROBED_SHARE)
+                few = dict(islice(y.terms(), len(y) // _PROBED_SHARE + 1))
+                probed = 8 * len(x * y.context().from_dict(few)) * total * _PROBED_SHARE
+                require_bytes(min(needed, probed))
 
 
 def require_bytes(count: float) -> None:
@@ -81,10 +95,12 @@ def size(value: Any) -> tuple[int, int]:
         return 1, value.height_bits() // 64 + 1
     if kind is int:
         return 1, 1
+    if kind is fmpq_mpoly or kind is fmpz_mpoly:
+        terms = len(value)
+        return terms, value.coefficient(terms // 2).height_bits() // 64 + 1 if terms else 1
     if kind is Quotient:
-        terms = len(value.numerator)
-        bits = value.numerator.coefficient(terms // 2).height_bits() if terms else 0
-        return terms + len(value.denominator) - 1, bits // 64 + 1
+        terms, words = size(value.numerator)
+        return terms + len(value.denominator) - 1, words
     sizes = [size(part) for part in value.parts.values()]
     # sympy multiplies the parts that FLINT cannot hold, and is far slower.
     return sum(terms + 100 for terms, _ in sizes), max(words for _, words in sizes)

@@ -1,21 +1,23 @@
 """Expectations of polynomials, from the moments. Orthogonality is never assumed here."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
-from itertools import islice
+from functools import cached_property, partial
+from itertools import islice, pairwise
 from typing import Any
 
-from flint import fmpq, fmpq_mpoly_ctx
-from sympy import Dummy, S
+from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpq_poly, fmpz_mpoly, fmpz_mpoly_ctx
 
-from symnef.exact.expressions import rational
 from symnef.exact.fields import Field
+from symnef.exact.polynomials import Dense
 from symnef.exact.quotients import Quotient
-from symnef.exact.series import expand
-from symnef.families.frames import Frame
+from symnef.exact.series import expand, weights
+from symnef.families.frames import Frame, equation
 from symnef.verifier.checker.algebra import ZERO, Algebra, Mixed, Value, plain
-from symnef.verifier.checker.meter import require_bytes, size
+from symnef.verifier.checker.meter import STEP, require_bytes, size
 from symnef.verifier.checker.recurrences import taylor
+
+# The table is rebuilt when it runs out, at this many times the size.
+_GROWTH = 8
 
 
 class Law:
@@ -25,31 +27,27 @@ class Law:
     fewer terms than in the user's symbols, which are put in last.
     """
 
-    def __init__(self, algebra: Algebra, mean: Value, coefficients: Sequence[Value], order: int):
+    def __init__(
+        self, algebra: Algebra, mean: Value, coefficients: Sequence[Value], order: int
+    ) -> None:
         self._algebra, self._mean, self._coefficients = algebra, mean, coefficients
-        self._likely_reach = 2 * order + 4
+        self._order = order
         self._moments: list[Value] = []
         self._rows: list[Any] = []
-        self._central: list[Any] = []
-        self._table: list[list[tuple[int, Any]]] = []
-        self._reach = -1
-        self._pair: tuple[Sequence[int], list[Any]] = ((), [1])
-
-    def _charged(self, polynomials: Iterator[Any]) -> Iterator[Any]:
-        held = 0
-        for polynomial in polynomials:
-            units, memory = _cost(polynomial)
-            held += memory
-            self._algebra.meter.charge(units)
-            require_bytes(held / 3)
-            yield polynomial
+        self._table: list[Any] = []
+        self._last_product: tuple[Any, Any] = None, None
 
     @cached_property
     def _moment_source(self) -> Iterator[Value]:
         numeric = all(type(c) is fmpq for c in self._coefficients)
         field = Field() if numeric else self._algebra.field
         frame = Frame(field, self._mean, field.polynomial(self._coefficients))
-        for polynomial in self._charged(frame.moment_polynomials()):
+        for polynomial in frame.moment_polynomials():
+            terms, words = size(plain(polynomial[len(polynomial) // 2]))
+            self._algebra.meter.charge(
+                len(polynomial) * (6 * terms * (words + 8) + (0 if numeric else 3 * STEP))
+            )
+            require_bytes(8 * len(polynomial) ** 2 * terms * words)
             total = ZERO
             if numeric and type(self._mean) is fmpq:
                 total = polynomial(self._mean)
@@ -64,100 +62,105 @@ class Law:
         self._moments += islice(self._moment_source, max(len(q) - len(self._moments), 0))
         return self._dot(q, self._moments)
 
-    def _dot(self, weights: Sequence[Value], values: Sequence[Value]) -> Value:
+    def _dot(self, factors: Sequence[Value], values: Sequence[Value]) -> Value:
         total = ZERO
-        for weight, value in zip(weights, values, strict=False):
+        for weight, value in zip(factors, values, strict=False):
             if weight and value:
                 total = self._algebra.add(total, self._algebra.multiply(weight, value))
         return total
 
     @cached_property
-    def _generic(self) -> tuple[Frame, list[Value]]:
-        """The centered frame, and the value of each generator of its field."""
+    def _generic(self) -> tuple[list[Any], list[Value]]:
+        """V, V', ..., as new variables unless all are rational; and what those stand for."""
         local = taylor(self._algebra, self._mean, self._coefficients)
-        names = [rational(w) if type(w) is fmpq else Dummy(f"w{n}") for n, w in enumerate(local)]
-        frame = Frame.at(names, S.Zero)
-        return frame, [local[names.index(generator)] for generator in frame.field.generators]
+        if all(type(w) is fmpq for w in local):
+            return local, []
+        meaning = [w for w in local if w]
+        names = iter(fmpz_mpoly_ctx.get(("x", len(meaning)), "lex").gens())
+        return [next(names) if w else 0 for w in local], meaning
 
-    @cached_property
-    def _row_source(self) -> Iterator[Any]:
-        return self._charged(self._generic[0].rows("p"))
+    def _paid(self, entries: Any) -> Any:
+        """The coefficients that one step of a recurrence has given."""
+        count = len(entries)
+        terms, words = (
+            max(size(entries[n]) for n in (0, count // 2, count - 1)) if count else (0, 0)
+        )
+        self._algebra.meter.charge(count * (STEP + 8 * terms * (words + 8)))
+        require_bytes(count * terms * (words + 6) * (8 + len(self._table) + len(self._rows)))
+        return entries
 
-    @cached_property
-    def _central_source(self) -> Iterator[Any]:
-        return (moment[0] for moment in self._charged(self._generic[0].moment_polynomials()))
+    def _central_moments(self, reach: int) -> list[Any]:
+        local = self._generic[0]
+        polynomial = partial(Dense, zero=0) if self._generic[1] else fmpq_poly
+        frame, moment, found = Frame(Field(), ZERO, polynomial(local)), polynomial([1]), []
+        for n in range(reach + 1):  # each further moment takes one more power of the mean
+            found.append(moment[0])
+            moment = self._paid(frame.times_y(moment).truncate(reach - n))
+        return found
 
-    def _mixed_moments(self, l: int, most: int) -> list[tuple[int, Any]]:
-        """Each i with E[h^i p_l], where that is not 0; complete up to i = most."""
-        frame = self._generic[0]
-        if l + most > self._reach:
-            needed = l + most
+    def _mixed_moments(self, l: int, most: int, likely: int) -> list[Any]:
+        """E[h^i p_l] for i = 0, ..., most. `likely` is how large l + most may get."""
+        table = self._table
+        if (needed := l + most) >= (len(table[0]) if table else 0):
             self._algebra.meter.foresee(needed**3 / 20)
-            reach = min(2 * needed + 8, self._likely_reach)
-            self._reach = reach if reach >= needed else needed + needed // 4
-            self._central += islice(self._central_source, self._reach + 1 - len(self._central))
-            # In the sum of E[h^i q] z^(reach - i), multiplying q by h multiplies by z.
-            start = frame.field.polynomial(self._central[::-1])
-            self._source = self._charged(expand(*frame.equation("p", frame.y), start))
-            self._table = []
-        while len(self._table) <= l:
-            row, count = next(self._source), self._reach - len(self._table) + 1
-            self._table.append([(i, c) for i in range(count) if (c := row[self._reach - i])])
-        return self._table[l]
+            reach = min(_GROWTH * needed + _GROWTH, likely)
+            table[:] = [self._central_moments(reach if reach >= needed else needed + needed // 4)]
+        for n in range(len(table) - 1, l):
+            # The recurrence of the p_n, in which a factor h moves each moment down one place.
+            row = table[n][1:]
+            multipliers = weights(*equation("p", 0, 0, self._generic[0]), n)
+            for weight, earlier in zip(multipliers, reversed(table), strict=False):
+                row = [a + weight * b if b else a for a, b in zip(row, earlier, strict=False)]
+            table.append(self._paid(row))
+        return table[l][: most + 1]
 
     def of_product(self, q: Sequence[Value], degrees: Sequence[int]) -> Value:
         """E[q(y) times the p_k of these degrees], at their own mean."""
         *lower, highest = sorted(degrees)
         if min(degrees) < 0:
             return ZERO
-        most = sum(lower) + len(q) - 1
-        moments = [(i, c) for i, c in self._mixed_moments(highest, most) if i <= most]
-        if not moments:
+        likely = len(degrees) * self._order + len(q) + 1
+        if not any(moments := self._mixed_moments(highest, sum(lower) + len(q) - 1, likely)):
             return ZERO
-        rest, centered = self._product(lower), []
+        algebra, rest, values, raw = self._algebra, self._product(lower), [], []
         for j in range(len(q)):
-            terms = [(rest[i - j], c) for i, c in moments if 0 <= i - j < len(rest)]
-            for a, b in terms:
-                self._algebra.meter.charge_product(a, b)
-            centered.append(self._in_symbols(sum((a * b for a, b in terms), ZERO)))
-        raw = []
-        while centered:
-            raw.append(centered[0])
-            pairs = zip(centered, centered[1:], strict=False)
-            centered = [self._algebra.multiply(self._mean, a) + b for a, b in pairs]
+            pairs = [(a, b) for a, b in zip(rest, moments[j:], strict=False) if a and b]
+            for a, b in pairs:
+                algebra.meter.charge_product(a, b)
+            total = sum(a * b for a, b in pairs)
+            values.append(evaluate_polynomial(algebra, total, self._generic[1]))
+        while values:  # from powers of h to powers of y
+            raw.append(values[0])
+            values = [algebra.multiply(self._mean, a) + b for a, b in pairwise(values)]
         return self._dot(q, raw)
 
+    @cached_property
+    def _row_source(self) -> Iterator[Any]:
+        local, symbolic = self._generic
+        h = Dense([0, 1], 0) if symbolic else fmpq_poly([0, 1])
+        return map(self._paid, expand(*equation("p", h, 0, local), h**0))
+
     def _product(self, degrees: Sequence[int]) -> list[Any]:
-        if degrees != self._pair[0]:
+        if self._last_product[0] != degrees:
             wanted = max(degrees, default=0) + 1 - len(self._rows)
             self._rows += islice(self._row_source, max(wanted, 0))
-            product = self._rows[degrees[0] if degrees else 0]
-            for k in degrees[1:]:
-                self._algebra.meter.charge(_cost(product)[0] * (k // 3 + 1))
-                product = product * self._rows[k]
-            self._pair = degrees, product.coeffs()
-        return self._pair[1]
-
-    def _in_symbols(self, generic: Any) -> Value:
-        if type(generic := plain(generic)) is fmpq:
-            return generic
-        return evaluate_polynomial(self._algebra, generic.numerator, self._generic[1])
-
-
-def _cost(polynomial: Any) -> tuple[int, int]:
-    """The work of one step of a recurrence that gives this polynomial, and its bytes."""
-    samples = (polynomial[n * len(polynomial) // 4 + n % 2] for n in range(4))
-    terms, words = max(size(plain(sample)) for sample in samples)
-    overhead = 30 if isinstance(polynomial[0], fmpq) else 3000
-    volume = len(polynomial) * terms * (words + 8)
-    return len(polynomial) * overhead + 6 * volume, 8 * volume
+            product, *others = [self._rows[k] for k in degrees or [0]]
+            for row in others:
+                (terms, words), (more, _) = size(product[0]), size(row[0])
+                self._algebra.meter.charge(len(product) * len(row) * (300 + terms * more * words))
+                product = self._paid(product * row)
+            self._last_product = degrees, product.coeffs()
+        return self._last_product[1]
 
 
 def evaluate_polynomial(algebra: Algebra, polynomial: Any, values: Sequence[Value]) -> Value:
-    """An `fmpq_mpoly` at a value for each of its variables."""
+    """A FLINT polynomial at a value for each of its variables."""
+    if not isinstance(polynomial, fmpq_mpoly | fmpz_mpoly) or not polynomial:
+        return plain(polynomial or 0)
     if any(isinstance(value, Mixed) for value in values):
         total = ZERO
-        for exponents, term in polynomial.terms():
+        for exponents, coefficient in polynomial.terms():
+            term = fmpq(coefficient)
             for value, exponent in zip(values, exponents, strict=True):
                 term = algebra.multiply(term, algebra.power(value, fmpq(exponent)))
             total = algebra.add(total, term)

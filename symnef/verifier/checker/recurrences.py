@@ -69,7 +69,7 @@ STEPS: dict[str, Callable[..., tuple[list[Value], Value]]] = {
 
 
 class Rows:
-    """The values of one sequence. It holds the last few, or all once an earlier one is asked for."""
+    """The values of one sequence. It holds the last few, or all once it has to go back."""
 
     def __init__(self, algebra: Algebra, rule: Step) -> None:
         self._algebra, self._rule = algebra, rule

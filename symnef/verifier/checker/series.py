@@ -1,4 +1,4 @@
-"""Coefficients of a closed form, as a Laurent series at 0. Each is computed when it is first used."""
+"""The Laurent series of a closed form at 0. A coefficient is computed when it is first used."""
 
 from __future__ import annotations
 

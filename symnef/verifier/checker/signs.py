@@ -206,7 +206,7 @@ class Region:
         )
 
     def _enclosed(self, factor: Any) -> Signs:
-        """A polynomial with irrational coefficients lies between two rational ones, on each side."""
+        """On each side of 0, irrational coefficients are bounded by rational ones."""
         (x,) = factor.free_symbols
         terms = [term.as_independent(x, as_Add=False) for term in factor.args]
         if not all(power.is_polynomial(x) for _, power in terms):

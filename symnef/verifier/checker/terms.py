@@ -20,6 +20,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import Any
+from weakref import WeakValueDictionary
 
 from flint import fmpq
 
@@ -38,32 +39,34 @@ COUNTS = {
 
 Linear = dict[str, fmpq]
 
+_TERMS: WeakValueDictionary[Any, Term] = WeakValueDictionary()
+
 
 class Term:
-    """An operation on terms. `free` lists the names that its value depends on."""
+    """An operation on terms. `free` lists the names that its value depends on.
 
-    __slots__ = ("_hash", "args", "data", "free", "op")
+    Equal terms are one object, so they compare and hash at no cost.
+    """
 
-    def __init__(self, op: str, *args: Term, data: Any = None) -> None:
-        self.op, self.args, self.data = op, args, data
-        self._hash = hash((op, args, data))
+    __slots__ = ("__weakref__", "args", "data", "free", "op")
+    op: str
+    args: tuple[Term, ...]
+    data: Any
+    free: tuple[str, ...]
+
+    def __new__(cls, op: str, *args: Term, data: Any = None) -> Term:
+        term = super().__new__(cls)
+        term.op, term.args, term.data = op, args, data
         free = [set(argument.free) for argument in args]
-        if op == "name" or op == "diff":
+        if op in ("name", "diff"):
             free.append({data})
         elif op in BINDERS:
             free[0].discard(data)
-        self.free: tuple[str, ...] = tuple(sorted(set().union(*free)))
-
-    def __hash__(self) -> int:
-        return self._hash
-
-    def __eq__(self, other: Any) -> bool:
-        if not isinstance(other, Term) or self._hash != other._hash:
-            return False
-        return (self.op, self.args, self.data) == (other.op, other.args, other.data)
+        term.free = tuple(sorted(set().union(*free)))
+        return _TERMS.setdefault((op, args, data), term)
 
     def __reduce__(self) -> Any:
-        return partial(Term, data=self.data), (self.op, *self.args)  # hashes differ by process
+        return partial(Term, data=self.data), (self.op, *self.args)
 
     def __add__(self, other: Term | int) -> Term:
         return Term("add", self, _term(other))
@@ -161,21 +164,43 @@ def show(term: Term, tightness: int = 0) -> str:
     op, args = term.op, term.args
     if op in ("number", "name", "constant"):
         text = str(term.data).replace("**", "^")
-        return text if text.replace("_", "").isalnum() or tightness < 2 else f"({text})"
-    if op == "inside":
+        is_simple = text.replace("_", "").replace("'", "").isalnum()
+        return text if is_simple or tightness < 1 + (op == "number") else f"({text})"
+    if op == "inside" or (op in ("add", "mul") and len(args) == 1):
         return show(args[0], tightness)
     if op == "add":
-        text, own = " + ".join(map(show, args)).replace("+ -", "- "), 0
+        addends = [text for text in map(show, args) if text != "0"] or ["0"]
+        text, own = " + ".join(addends).replace("+ -", "- "), int(len(addends) == 1)
     elif op == "mul":
-        text, own = "*".join(show(part, 1) for part in args).replace("-1*", "-"), 1
-    elif op == "pow":
-        if args[1] in (number(0), number(1)):
-            return show(args[0], tightness) if args[1].data else "1"
+        text, own = _shown_product(factors(term)), 1
+    elif op == "pow" and args[1] in (number(0), number(1)):
+        return show(args[0], tightness) if args[1].data else "1"
+    elif op == "pow" and args[1] != number(-1):
         text, own = f"{show(args[0], 2)}^{show(args[1], 2)}", 1
+    elif op in ("pow", "inverse_factorial"):
+        text, own = _shown_product([term]), 1
+    elif op == "factorial":
+        return f"{show(args[0], 2)}!"
     else:
         shown = [show(part) for part in args[: {"p": 3, "tau": 3, "E": 2}.get(op)]]
         shown = shown[:-1] if op in ("p", "tau", "E") and shown[-1] == "mu" else shown
         shown[1:1] = [term.data] if op in BINDERS and op != "E" else []
         head, inner = term.data.__name__ if op == "apply" else op, ", ".join(shown)
         return f"E[{inner}]" if op == "E" else f"{head}({inner})"
-    return f"({text})" if own < tightness else text
+    return f"({text})" if own < tightness and not text.isalnum() else text
+
+
+def _shown_product(parts: list[Term]) -> str:
+    above, below, sign = [], [], 1
+    for part in parts:
+        if part == number(0):
+            return "0"
+        if part.op == "inverse_factorial":
+            below.append(show(Term("factorial", *part.args)))
+        elif part.op == "pow" and part.args[1] == number(-1):
+            below.append(show(part.args[0], 2))
+        elif part in (number(1), number(-1)):
+            sign *= part.data
+        else:
+            above.append(show(part, 1))
+    return "-" * (sign < 0) + "/".join(["*".join(above) or "1", *below])

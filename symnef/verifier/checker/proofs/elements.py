@@ -25,11 +25,12 @@ class OutOfClass(Exception):
 class Basic:
     """A basic sequence or series, and its `image` under the operator.
 
-    `symbols` are those that it may depend on. `origin` says which term of which sequence it is.
+    `labels` name it at k and at k + 1. `symbols` are those that it may depend on. `origin` says
+    which term of which sequence it is.
     """
 
     serial: int
-    label: str
+    labels: tuple[str, ...] = ()
     symbols: frozenset[str] = frozenset()
     origin: Any = None
     image: Any = None

@@ -7,8 +7,11 @@ every V. Two go by the recurrence and orthogonality, which is certified first.
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cache
 from math import prod
 from typing import TYPE_CHECKING, Any
+
+from sympy import S, symbols
 
 from symnef.families.bases import shifts
 from symnef.families.frames import Frame, equation
@@ -18,6 +21,7 @@ from symnef.verifier.checker.evaluation import Scope
 from symnef.verifier.checker.moments import Law
 from symnef.verifier.checker.proofs.elements import Basic, Element, OutOfClass
 from symnef.verifier.checker.proofs.sequences import Line
+from symnef.verifier.checker.proofs.text import atom
 from symnef.verifier.checker.recurrences import series_step, taylor
 from symnef.verifier.checker.terms import Term
 
@@ -43,18 +47,25 @@ def _at(algebra: Algebra, polynomial: Sequence[Value], point: Value) -> Value:
     return taylor(algebra, point, polynomial)[0]
 
 
-def orthogonality(algebra: Algebra, law: Sequence[Value]) -> list[str]:
-    """The steps of a proof that the p_k of this mean and V are orthogonal, each one checked."""
-    mean, *variance = (algebra.field.zero + value for value in law)
-    if len(variance) > 3 or any(isinstance(value, Mixed) for value in law):
-        raise OutOfClass
-    steps = certificates.product_expectation(
-        Frame(algebra.field, mean, algebra.field.polynomial(variance))
-    )
+@cache
+def _certificate() -> list[str]:
+    """One identity in V, V' and v2 serves every quadratic V at every mean."""
+    steps = certificates.product_expectation(Frame.at(symbols("V slope v2"), S.Zero))
     if not all(step.holds() for step in steps):
         raise OutOfClass
-    start = "With G(s) = sum p(k, y) s^k/k!: "
-    return [start + "; ".join(step.text for step in steps) + ". So the p_k are orthogonal."]
+    texts = [f"{step.text}." for step in steps]
+    return [
+        "Let G(s) = sum p(k, y) s^k/k!.",
+        *texts,
+        "So the p_k are orthogonal, with the norms (26).",
+    ]
+
+
+def orthogonality(law: Sequence[Value]) -> list[str]:
+    """The steps of a proof that the p_k of this mean and V are orthogonal, each one checked."""
+    if len(law[1:]) > 3:
+        raise OutOfClass
+    return _certificate()
 
 
 def expectation(translator: Translator, term: Term, scope: Scope) -> Element:
@@ -98,12 +109,8 @@ def _of_two(
     (first, upper), (second, lower) = (basic.origin for basic in pair)
     if not first == second == ("p", algebra.generators[y], *law) or upper.slope != lower.slope:
         raise OutOfClass
-    sequences.facts |= dict.fromkeys(
-        sequences.once(("orthogonal", *law), lambda: orthogonality(algebra, law))
-    )
-    sequences.facts[
-        "E[q(y) p(i, y) p(j, y)] is reduced to E[p(j, y)^2] by the recurrence in y."
-    ] = None
+    reduction = "The three-term recurrence reduces E[q(y) p(i, y) p(j, y)] to E[p(j, y)^2]."
+    sequences.facts |= dict.fromkeys([*orthogonality(law), reduction])
     V, slope, v = (*taylor(algebra, law[0], law[1:]), ZERO, ZERO)[:3]
 
     def growth(n: Value) -> Value:
@@ -136,13 +143,14 @@ def _of_one(
     Q = _at(algebra, Q, s)
     if algebra.derivative(N, SERIES_SYMBOL) * Q != _at(algebra, law[1:], N):
         raise OutOfClass
+    ratio = plain(_at(algebra, P, s) / Q)
     sequences.facts[
-        f"The series G(s) of {basic.label} tilts the mean {sequences.spelled(x)} to "
-        f"N = {sequences.spelled(N)}, as dN/ds = V(N) V/V(mu + V s) was checked. So E[q(y) G(s)] is "
-        "H(s) times the expectation of q at the mean N, where H'/H is G'/G at y = N."
+        f"The generating function G(s) of {op} tilts the mean {sequences.spelled(x)} to "
+        f"N = {sequences.spelled(N)}: it was checked that dN/ds = V(N) V/V(mu + V s). So "
+        "E[q(y) G(s)] is H(s) times the expectation of q at the mean N, where H(0) = 1 and "
+        f"H'/H = {sequences.spelled(ratio)}, which is G'/G at y = N."
     ] = None
-    ratio, tilted = plain(_at(algebra, P, s) / Q), Law(algebra, plain(N), law[1:], 0)
-    factor = tilted.of_polynomial(q)
+    factor = Law(algebra, plain(N), law[1:], 0).of_polynomial(q)
     return _extracted(
         translator, ratio, factor, SERIES_SYMBOL, line, "H(s)", ("H", op, shift, mean, *law)
     )
@@ -189,7 +197,7 @@ def _extracted(
     variable = symbol.replace("'", "")
 
     def label(n: str) -> str:
-        return f"(({n})!*coeff({text}, {variable}, {n}))"
+        return f"({atom(n)}!*coeff({text}, {variable}, {n}))"
 
     total, n = sequences.element(ZERO), sequences.at(line)
     for j, c in reversed(list(enumerate(coefficients(algebra, top, symbol)))):

@@ -1,8 +1,6 @@
-"""Proofs for every degree: the difference of the sides obeys a recurrence, and starts with zeros."""
+"""Proofs for every degree: the sides' difference obeys a recurrence, and starts with zeros."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any
 
 from flint import fmpq
 
@@ -12,10 +10,11 @@ from symnef.verifier.checker.deciding import Decider, Indices, State
 from symnef.verifier.checker.evaluation import Evaluator
 from symnef.verifier.checker.meter import Meter
 from symnef.verifier.checker.problems import Problem
-from symnef.verifier.checker.proofs import bands
-from symnef.verifier.checker.proofs.elements import Element, OutOfClass, annihilator
+from symnef.verifier.checker.proofs.bands import Band
+from symnef.verifier.checker.proofs.elements import OutOfClass, annihilator
 from symnef.verifier.checker.proofs.expectations import SERIES_SYMBOL, orthogonality
 from symnef.verifier.checker.proofs.sequences import MAX_START, Sequences
+from symnef.verifier.checker.proofs.text import explained
 from symnef.verifier.checker.proofs.translation import translate
 from symnef.verifier.checker.rewriting import ANY
 from symnef.verifier.checker.terms import Term, linear, name, substituted
@@ -66,7 +65,7 @@ def _along(problem: Problem, index: str, meter: Meter) -> list[str]:
     sequences.begin(settled)
     count = sequences.checked(len(recurrence) - 1)
     _check_initial_values(evaluator, index, sequences.start, count, sequences)
-    return list(_explained(sequences, element, recurrence, count))
+    return list(explained(sequences, element, recurrence, count))
 
 
 def _settled(problem: Problem, index: str) -> tuple[int, bool]:
@@ -78,9 +77,7 @@ def _settled(problem: Problem, index: str) -> tuple[int, bool]:
             root = -form[""] / slope if slope else fmpq(-1)
             end = int(root.ceil()) if slope > 0 and 0 in rule.allowed else int(root.floor()) + 1
             eventual = slope or form[""]
-            (ends if (eventual > 0) - (eventual < 0) in rule.allowed else stops).append(
-                max(end + 0, 0)
-            )
+            (ends if (eventual > 0) - (eventual < 0) in rule.allowed else stops).append(max(end, 0))
     if stops and min(stops) + 1 > MAX_START:
         raise OutOfClass
     return (min(stops) + 1, False) if stops else (max(ends), True)
@@ -103,64 +100,37 @@ def _check_initial_values(
             raise OutOfClass
 
 
-def _explained(
-    sequences: Sequences, element: Element, recurrence: list[Any], count: int
-) -> Iterator[str]:
-    k, start, order = sequences.index, sequences.start, len(recurrence) - 1
-    yield from sequences.facts
-    for basic in sequences.basics[:_MAX_SHOWN]:
-        if basic.origin != "constant":
-            yield f"{k} -> {k} + 1 takes {basic.label} to {sequences.described(basic.image)}."
-    if len(sequences.basics) > _MAX_SHOWN:
-        yield f"{len(sequences.basics) - _MAX_SHOWN} more sequences have rules of the same kind."
-    difference = f"Let d({k}) be the left side less the right. For {k} >= {start}"
-    if not element:
-        yield f"{difference}, these rules reduce it to the recurrence of order 0, d({k}) = 0."
-    else:
-        yield f"{difference}, d({k}) = {sequences.described(element)}."
-        named = [(f"d({k} + {i})".replace(" + 0", ""), c) for i, c in enumerate(recurrence) if c]
-        yield f"So d obeys the recurrence {sequences.written(named[::-1])} = 0, of order {order}."
-    yield f"No divisor, nor the leading coefficient, vanishes identically at a whole number {k} >= {start}."
-    values = ", ".join(map(str, range(count))) if count <= 4 else f"0, 1, ..., {count - 1}"
-    yield f"The initial values were worked out exactly: d({k}) = 0 at each admissible {k} of {values}. So it is 0 for every {k}."
-
-
 def _by_bands(problem: Problem, meter: Meter) -> list[str]:
     """Two indices: both sides are 0 far from the diagonal, and each near diagonal has one index."""
     k, l = problem.indices
-    evaluator = Evaluator(problem, 0, meter)
-    band = bands.Band(evaluator)
+    band = Band(Evaluator(problem, 0, meter))
     width = max(band.width(problem.left), band.width(problem.right))
-    steps = [text for law in band.laws for text in orthogonality(evaluator.algebra, law)]
+    shared = dict.fromkeys(text for law in band.laws for text in orthogonality(law))
+    steps = list(shared)
     for part in dict.fromkeys(band.factors):
         (index,) = set(part.free) & {k, l}
         rules = tuple(r for r in problem.rules if not set(r.term.free) & ({k, l} - {index}))
-        reals = tuple({*problem.reals, *part.free} - {index, *problem.values})
-        _along(
-            replace(problem, left=part, right=part, indices=(index,), reals=reals, rules=rules),
-            index,
-            meter,
-        )
-    steps.append(
-        f"So both sides are 0 if |{k} - {l}| > {width}."
-        if steps
-        else f"Both sides are 0 if |{k} - {l}| > {width}."
-    )
+        _along(replace(problem, left=part, right=part, indices=(index,), rules=rules), index, meter)
+    steps.append(f"Both sides are 0 if {f'|{k} - {l}| > {width}' if width else f'{k} != {l}'}.")
     for distance in range(-width, width + 1):
-        (index, other), gap = ((k, l) if distance >= 0 else (l, k)), abs(distance)
-
-        def moved(term: Term, change: Any = {other: name(index) + gap}) -> Term:  # noqa: B006
-            if (found := substituted(term, change)) is None:
-                raise OutOfClass
-            return found
-
-        rules = tuple(rule._replace(term=moved(rule.term)) for rule in problem.rules)
-        sides = {"left": moved(problem.left), "right": moved(problem.right)}
-        try:
-            found = _along(replace(problem, **sides, indices=(index,), rules=rules), index, meter)
-        except Doubt as doubt:
-            n = doubt.indices[index]
-            raise Doubt(dict(sorted({index: n, other: n + gap}.items()))) from None
-        case = f"For {other} = {index}{f' + {gap}' if gap else ''}"
-        steps += [f"{case}: {text}" for text in found if text not in steps]
+        index, other = (k, l) if distance >= 0 else (l, k)
+        found = _along_diagonal(problem, index, other, abs(distance), meter)
+        case = f"Now let {other} = {index}{f' + {abs(distance)}' if distance else ''}."
+        steps += [case, *(text for text in found if text not in shared)]
     return steps
+
+
+def _along_diagonal(problem: Problem, index: str, other: str, gap: int, meter: Meter) -> list[str]:
+    def moved(term: Term) -> Term:
+        if (found := substituted(term, {other: name(index) + gap})) is None:
+            raise OutOfClass
+        return found
+
+    rules = tuple(rule._replace(term=moved(rule.term)) for rule in problem.rules)
+    left, right = moved(problem.left), moved(problem.right)
+    try:
+        diagonal = replace(problem, left=left, right=right, indices=(index,), rules=rules)
+        return _along(diagonal, index, meter)
+    except Doubt as doubt:
+        n = doubt.indices[index]
+        raise Doubt(dict(sorted({index: n, other: n + gap}.items()))) from None

@@ -12,12 +12,11 @@ from sympy import E, pi
 from symnef.exact.quotients import Quotient
 from symnef.verifier.checker.algebra import ONE, ZERO, Algebra, Mixed, Value, brief, plain
 from symnef.verifier.checker.proofs.elements import Basic, Element, OutOfClass
+from symnef.verifier.checker.proofs.text import atom, spelled
 from symnef.verifier.checker.recurrences import Step
 
 # A proof that needs more initial values than this gives way.
 MAX_START = 400
-
-_WIDEST = 160
 
 
 class Line(NamedTuple):
@@ -42,7 +41,9 @@ class Sequences:
     in `whole` are further indices, for which that is not enough; nothing may divide by them.
     """
 
-    def __init__(self, algebra: Algebra, index: str, whole: Collection[str], lows: list[Any]):
+    def __init__(
+        self, algebra: Algebra, index: str, whole: Collection[str], lows: list[Any]
+    ) -> None:
         self.algebra, self.index, self.whole = algebra, index, whole
         self.k = algebra.generators[index]
         self.start = self.sums = 0
@@ -60,11 +61,11 @@ class Sequences:
     def element(self, part: Basic | Value) -> Element:
         return Element.of(self.algebra, part)
 
-    def basic(self, label: str, values: Iterable[Value], origin: Any = None) -> Basic:
+    def basic(self, labels: tuple[str, ...], values: Iterable[Value], origin: Any = None) -> Basic:
         """A new basic sequence that is built from these values. The caller gives it its image."""
         algebra = self.algebra
         symbols = {name for x in values for name in algebra.symbols if algebra.involves(x, name)}
-        self.basics.append(Basic(len(self.basics), label, frozenset(symbols), origin))
+        self.basics.append(Basic(len(self.basics), labels, frozenset(symbols), origin))
         return self.basics[-1]
 
     def constant(self, value: Value) -> Element:
@@ -73,7 +74,7 @@ class Sequences:
             return self.element(value)
 
         def make(key: Any) -> Element:
-            basic = self.basic(brief(key), [self.algebra.mixed({key: ONE})], "constant")
+            basic = self.basic((atom(brief(key)),) * 2, [self.algebra.mixed({key: ONE})])
             basic.image = self.element(basic)
             return basic.image
 
@@ -201,7 +202,7 @@ class Sequences:
             window = [Line(line.slope, record[1] + j) for j in range(order)]
             self.require_nonnegative(window[-1])
             basics = [
-                self.basic(label(self.spelled(self.at(at))), key[1:], (key, at)) for at in window
+                self.basic(self.labels(label, self.at(at)), key[1:], (key, at)) for at in window
             ]
             terms |= {at.offset: self.element(b) for at, b in zip(window, basics, strict=True)}
             for at, basic in zip(window, basics, strict=True):
@@ -209,26 +210,9 @@ class Sequences:
         return term(line.offset)
 
     def spelled(self, value: Value) -> str:
-        """A value, for the text of a proof."""
-        if isinstance(value, Mixed):
-            return brief(self.algebra.express(value), _WIDEST)
-        value = self.algebra.field.zero + value
-        if len(value.numerator) + len(value.denominator) > _WIDEST // 4:
-            return f"(a rational function of {len(value.numerator)} terms)"
-        return brief(self.algebra.field.factored(value), 2 * _WIDEST).replace("'", "")
+        return spelled(self.algebra, value)
 
-    def written(self, terms: Iterable[tuple[str, Value]]) -> str:
-        """A sum of named things with coefficients, for the text of a proof."""
-        pieces = []
-        for thing, c in terms:
-            text = self.spelled(c)
-            is_sum = type(c) is Quotient and len(c.numerator) > 1 and "(" not in text
-            text = f"({text})" if thing and is_sum else text
-            pieces.append(f"{text}*{thing}".removeprefix("1*") if thing else text)
-        return " + ".join(pieces).replace("-1*", "-").replace("+ -", "- ") or "0"
-
-    def described(self, element: Element) -> str:
-        return self.written(
-            ("*".join(b.label if n == 1 else f"({b.label})^{n}" for b, n in monomial), c)
-            for monomial, c in element.terms.items()
-        )
+    def labels(self, name: Callable[..., str], *values: Value) -> tuple[str, ...]:
+        """The name of a sequence at these values, and at the same with k + 1 for k."""
+        later = [self.shift(self.element(value)).scalar() for value in values]
+        return tuple(name(*map(self.spelled, group)) for group in (values, later))

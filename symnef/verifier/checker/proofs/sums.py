@@ -52,14 +52,14 @@ def accumulated(translator: Translator, term: Term, scope: Scope) -> Element:
     gained = each([high.plus(n + 1) for n in range(high.slope)])
     lost = each([low.plus(n) for n in range(low.slope)])
     key, values = (term, low, high, others), list(others.values())
-    ends = ", ".join(sequences.spelled(sequences.at(line)) for line in (low, high))
-    label = f"{term.op}({show(body)}, {j}, {ends})".replace("'", "")
+    head = f"{term.op}({show(body)}, {j}".replace("'", "")
+    labels = sequences.labels(lambda a, b: f"{head}, {a}, {b})", *map(sequences.at, (low, high)))
     if term.op == "prod":
         ratio = reduce(Element.__mul__, [*gained, *map(sequences.inverse, lost)])
-        return translator.hypergeometric(key, label, values, ratio.scalar())
+        return translator.hypergeometric(key, labels, values, ratio.scalar())
 
     def make() -> Element:
-        basic = sequences.basic(label, values)
+        basic = sequences.basic(labels, values)
         basic.image = sequences.element(basic) + sum(gained) - sum(lost)
         return sequences.element(basic)
 
@@ -67,7 +67,7 @@ def accumulated(translator: Translator, term: Term, scope: Scope) -> Element:
 
 
 def _separated(translator: Translator, term: Term, scope: Scope, moving: set[str]) -> Element:
-    """A summand that has the index: a sum of products, each split into its three kinds of factor."""
+    """A summand that has the index, as a sum of products of the three kinds of factor."""
     (body, low, high), j = term.args, term.data
     if j in {*low.free, *high.free}:
         raise OutOfClass
@@ -157,19 +157,23 @@ def _convolution(
 
     key = (("convolution", low.offset, j, first, second), *values)
     rule = sequences.once(("rule", *key), find)
-    turned = show(second).replace(rest, "i")
+    # Its name is the same whenever it is met again.
+    title = sequences.once(("name", *key), lambda: f"C{len(sequences.facts) + 1}")
+    summand = show(first * second).replace(
+        rest, f"(n - {j}{f' + {low.offset}' * bool(low.offset)})"
+    )
+    last = f"n + {low.offset}" if low.offset else "n"
     sequences.facts[
-        f"The sum of {show(first)} times {turned}, over {j} + i = n, is a coefficient of the product "
-        "of two series. Their differential equations give that of the product, and so its recurrence."
+        f"Let {title}(n) = sum({summand}, {j}, {low.offset}, {last}), a coefficient of the product "
+        "of two series. Their differential equations give one for the product, and so a recurrence."
     ] = None
-    label = f"convolution[{show(first)}; {turned}]({{}})".format
-    return sequences.recurrent(key, label, rule, high.plus(-low.offset))
+    return sequences.recurrent(key, f"{title}({{}})".format, rule, high.plus(-low.offset))
 
 
 def _series(
     translator: Translator, term: Term, variable: str, first: int, scope: Scope, serial: int
 ) -> Element:
-    """The sum of term(first + n) t^n over n >= 0, as a solution of its equation in theta = t d/dt."""
+    """The sum of term(first + n) t^n over n >= 0, with its equation in theta = t d/dt."""
     algebra, evaluator, outer = translator.algebra, translator.evaluator, translator.sequences
     t, index = algebra.generators[SERIES_SYMBOL], outer.index
     sequences, element = translator.afresh(term, {**scope, variable: outer.k + first})
@@ -182,7 +186,7 @@ def _series(
     ]
     if any(isinstance(value, Mixed) for value in known) or outer.divides_by_index():
         raise OutOfClass
-    # The sum of c_i(n) u(n + i) t^(n + order) over all n is a polynomial: from the start on it is 0.
+    # The sum of c_i(n) u(n + i) t^(n + order) over all n has no term from the start on.
     residue, operator = ZERO, ZERO
     for i, c in enumerate(recurrence):
         for n in range(-i, sequences.start):
@@ -190,7 +194,7 @@ def _series(
             residue += algebra.multiply(weight, known[n + i]) * t ** (n + order)
         operator += evaluator.substitute(c, index, outer.k - i) * t ** (order - i)
     *lower, leading = coefficients(algebra, plain(operator), index)
-    basics = [Basic(serial + n, "") for n in range(len(lower))]
+    basics = [Basic(serial + n) for n in range(len(lower))]
     powers = [outer.element(basic) for basic in basics]
     highest = (outer.element(residue) - sum(map(Element.__mul__, powers, lower))) * (1 / leading)
     for basic, image in zip(basics, [*powers[1:], highest], strict=False):
@@ -199,7 +203,7 @@ def _series(
 
 
 def _recurrence(translator: Translator, equation: Sequence[Value]) -> Step:
-    """The step of h, from the sum of q_i(t) theta^i H = 0. It holds at every n, with h(n) = 0 for n < 0."""
+    """The step of the coefficients h of H, where the sum of q_i(t) theta^i H is 0."""
     algebra, k, index = translator.algebra, translator.sequences.k, translator.sequences.index
     by_power: dict[int, Value] = {}
     for i, q in enumerate(equation):

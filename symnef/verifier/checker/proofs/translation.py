@@ -13,6 +13,7 @@ from symnef.verifier.checker.evaluation import Evaluator, Scope
 from symnef.verifier.checker.proofs import expectations, sums
 from symnef.verifier.checker.proofs.elements import Basic, Element, OutOfClass
 from symnef.verifier.checker.proofs.sequences import Line, Restart, Sequences
+from symnef.verifier.checker.proofs.text import atom
 from symnef.verifier.checker.recurrences import STEPS, step
 from symnef.verifier.checker.terms import Term, name, number
 
@@ -95,11 +96,13 @@ class Translator:
             raise OutOfClass
         return line
 
-    def hypergeometric(self, key: object, label: str, values: list[Value], ratio: Value) -> Element:
+    def hypergeometric(
+        self, key: object, labels: tuple[str, ...], values: list[Value], ratio: Value
+    ) -> Element:
         """A sequence that k -> k + 1 multiplies by `ratio`."""
 
         def make() -> Element:
-            basic = self.sequences.basic(label, values)
+            basic = self.sequences.basic(labels, values)
             basic.image = self.sequences.element(basic) * ratio
             return self.sequences.element(basic)
 
@@ -119,8 +122,10 @@ class Translator:
                 sequences.inverse(base).scalar(),
                 Line(-exponent.slope, -exponent.offset),
             )
-        text = f"({sequences.spelled(value)})^({{}})"
-        return sequences.recurrent(("pow", value), text.format, lambda _: ([value], ONE), exponent)
+        text = atom(sequences.spelled(value))
+        return sequences.recurrent(
+            ("pow", value), lambda n: f"{text}^{atom(n)}", lambda _: ([value], ONE), exponent
+        )
 
     def _delta(self, gap: Line) -> Element:
         if gap.slope:
@@ -137,8 +142,9 @@ class Translator:
 
     def _double_factorial(self, line: Line) -> Element:
         if line.slope % 2:
-            rule = lambda n: ([ZERO, n + 1], ONE)  # noqa: E731
-            return self.sequences.recurrent(("!!",), "({})!!".format, rule, line)
+            return self.sequences.recurrent(
+                ("!!",), "({})!!".format, lambda n: ([ZERO, n + 1], ONE), line
+            )
         odd = line.offset % 2  # the sequence (2 n - odd)!!
         return self.sequences.recurrent(
             (f"!!{odd}",),
@@ -170,8 +176,8 @@ class Translator:
 
         def label(degree: str) -> str:
             arguments = [*shown, degree] if op in ("rf", "ff", "binomial") else [degree, *shown]
-            head = "1/factorial" if op == "inverse_factorial" else op
-            return f"{head}({', '.join(arguments)})"
+            forms = {"factorial": f"{atom(degree)}!", "inverse_factorial": f"(1/{atom(degree)}!)"}
+            return forms.get(op, f"{op}({', '.join(arguments)})")
 
         return self.sequences.recurrent((op, *values), label, step(self.algebra, op, values), line)
 
@@ -190,8 +196,8 @@ class Translator:
             for j in range(min(steps, 0), max(steps, 0)):
                 factor = sequences.element(start + j + 1)
                 ratio *= (factor if side * steps > 0 else sequences.inverse(factor)).scalar()
-        label = f"ff({sequences.spelled(top)}, {sequences.spelled(sequences.at(count))})"
-        return self.hypergeometric(("falling", top, count), label, [top], ratio)
+        labels = sequences.labels("ff({}, {})".format, top, sequences.at(count))
+        return self.hypergeometric(("falling", top, count), labels, [top], ratio)
 
     def _derivative(self, term: Term, scope: Scope, point: Value) -> tuple[Element, int]:
         """The derivative of the body at a point, and its order."""
@@ -206,7 +212,7 @@ class Translator:
             return element.derived(lambda c: algebra.derivative(c, symbol), derived_basic)
 
         def derived_basic(basic: Basic) -> Element:
-            label = f"diff({basic.label}, {term.data})"
+            label = f"diff({{}}, {term.data})".format
             return self._image(basic, (symbol,), label, derive) or self.sequences.element(ZERO)
 
         def place(element: Element) -> Element:
@@ -218,7 +224,7 @@ class Translator:
             return self.evaluator.substitute(c, symbol, point)
 
         def placed_basic(basic: Basic) -> Element:
-            label = f"[{basic.label} at {term.data} = {self.sequences.spelled(point)}]"
+            label = f"[{{}} at {term.data} = {self.sequences.spelled(point)}]".format
             return self._image(basic, (symbol, point), label, place) or self.sequences.element(
                 basic
             )
@@ -231,7 +237,7 @@ class Translator:
         self,
         basic: Basic,
         how: tuple[Value, ...],
-        label: str,
+        label: Callable[[str], str],
         operator: Callable[[Element], Element],
     ) -> Element | None:
         """The image of a basic sequence under an operator on the symbol `how[0]`, if it has that.
@@ -242,7 +248,7 @@ class Translator:
             return None
         made: list[Basic] = self.sequences.once((basic, *how), list)
         if not made:
-            made.append(new := self.sequences.basic(label, how[1:]))
+            made.append(new := self.sequences.basic(tuple(map(label, basic.labels)), how[1:]))
             new.symbols |= basic.symbols - {how[0]} if how[1:] else basic.symbols
             new.image = operator(basic.image)
         return self.sequences.element(made[0])
