@@ -16,6 +16,7 @@ from symnef.functions import f
 from symnef.language.settings import Setting, names_in, select
 from symnef.runtime.errors import SymnefError
 from symnef.runtime.limits import whole_number
+from symnef.runtime.names import lookup
 
 MAX_ORDER = 20
 
@@ -71,6 +72,7 @@ def polynomials(
     >>> polynomials("p-hat", "poisson", subs={"mu": 4}).axes[0].get_title()
     'poisson, mu = 4'
     """
+    kind = lookup("kind of polynomial", kind, {name: name for name in _SYMBOLS})
     if family is None:
         raise SymnefError("name the family whose polynomials to plot, as in --family sech")
     order = whole_number(order, "the order of a plot", most=MAX_ORDER)

@@ -85,7 +85,7 @@ def _read_matrix_market(path: PathLike) -> np.ndarray:
 def require_format(path: PathLike) -> str:
     """The suffix of a file to write, which chooses its format."""
     suffix = Path(path).suffix.lower()
-    if suffix not in (".npy", ".mtx", *_DELIMITERS):
+    if suffix not in (".npy", ".mtx", *_DELIMITERS) or str(path) == "-":
         raise SymnefError(f"cannot write {path}: end its name in {_FORMATS}")
     return suffix
 

@@ -62,6 +62,7 @@ def test_no_signal_leaves_the_old_estimate(run):
         ("detect absent.mtx --set lambda=2", "No such file"),
         ("recover y.npy -o y.npy", "named twice"),
         ("recover y.npy -o m.xlsx", ".npy"),
+        ("recover y.npy -o -", ".npy"),
         ("recover y.npy --labels y.npy", "200 finite numbers"),
         ("sample wigner --set n=3 --null -o z.npy --labels s.txt", "no planted labels"),
         ("plot figure-1 -o f.jpg", ".pdf"),
