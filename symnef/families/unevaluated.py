@@ -28,7 +28,7 @@ class FamilyPolynomial(IndexedPolynomial):
     head: ClassVar[str]
 
     @property
-    def kind(self) -> Any:
+    def kind(self) -> Any:  # pyright: ignore[reportIncompatibleVariableOverride]
         return self.sequence
 
     @classmethod
