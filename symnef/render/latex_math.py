@@ -17,12 +17,13 @@ from sympy.printing.latex import LatexPrinter
 
 from symnef.render.latex_text import escaped, symbol_name
 from symnef.render.latex_width import width
-from symnef.render.notation import Notation, Plain, digits_of, signed_join
+from symnef.render.notation import Notation, Plain, signed_join
 
 BREAK = "\\allowbreak\n"
 
 _DIGIT_GROUP = 10
 _LONG_BITS = 2000
+_SHORT_EXPONENT = 4
 # Stands for a power whose exponent is too wide to be raised.
 _POWER_SIGN = r"\mathbin{\hat{}}"
 
@@ -51,7 +52,8 @@ class Latex(Notation):
     def integer(self, digits: str) -> str:
         if len(digits) <= 2 * self.room:
             return digits
-        return BREAK.join(digits[n : n + _DIGIT_GROUP] for n in range(0, len(digits), _DIGIT_GROUP))
+        size = min(_DIGIT_GROUP, int(2 * self.room))
+        return BREAK.join(digits[n : n + size] for n in range(0, len(digits), size))
 
     def decimal(self, text: str) -> str:
         mantissa, _, exponent = text.lower().partition("e")
@@ -120,7 +122,9 @@ class Latex(Notation):
 
     def expression(self, expression: Any) -> str:
         if getattr(expression, "is_Add", False):
-            return self.sum([self._summand(term) for term in expression.as_ordered_terms()])
+            return self.long_polynomial(expression) or self.sum(
+                [self._summand(term) for term in expression.as_ordered_terms()]
+            )
         if _is_product(expression):
             return self._product_of(expression)
         return self._leaf(expression)
@@ -130,8 +134,7 @@ class Latex(Notation):
 
     def _product_of(self, expression: Any) -> str:
         number, rest = expression.as_coeff_Mul(rational=True)
-        upper = [] if abs(number.p) == 1 else [self.integer(digits_of(abs(number.p)))]
-        lower = [] if number.q == 1 else [self.integer(digits_of(number.q))]
+        upper, lower = self.integers(number.p), self.integers(number.q)
         for factor in [] if rest is S.One else rest.as_ordered_factors():
             base, exponent = factor.args if factor.is_Pow else (factor, S.One)
             side = lower if exponent.is_Rational and exponent.p < 0 else upper
@@ -159,9 +162,9 @@ class Latex(Notation):
             base, exponent = self.bracket(self.expression(node.base)), node.exp
             if not _has_long_number(exponent):
                 above = str(exponent) if exponent.is_Rational else self._printer.doprint(exponent)
-                if width(above) < self.room / 2:
+                if width(above) < max(self.room / 2, _SHORT_EXPONENT):
                     return f"{base}^{{{above}}}"
-            return base + _POWER_SIGN + self.bracket(self.expression(exponent))
+            return self.bracket(base + _POWER_SIGN + self.bracket(self.expression(exponent)))
         if isinstance(node, Function) and all(getattr(a, "is_scalar", False) for a in node.args):
             arguments = self.listing([self.expression(argument) for argument in node.args])
             return rf"\operatorname{{{escaped(type(node).__name__)}}}{self.bracket(arguments)}"
@@ -191,7 +194,7 @@ def _whole(latex: str) -> str:
 
 def _bare(factors: Sequence[str], product: str) -> str:
     """The product without the brackets of a lone sum, which a fraction's line replaces."""
-    if len(factors) == 1 and _POWER_SIGN not in product:
+    if len(factors) == 1:
         for left, right in (("(", ")"), (r"\Bigl(", r"\Bigr)")):
             if product.startswith(left) and product.endswith(right):
                 return product[len(left) : -len(right)]

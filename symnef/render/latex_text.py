@@ -107,6 +107,8 @@ def typewritten(line: str) -> str:
 
 def breakable(text: str) -> str:
     """The same, but long words can break too. A newline marks each place where it can be cut."""
+    if text == " = ":  # between a name and its value
+        return "~=\n"
     words = []
     for word in re.split(r"\s+", text):
         if len(word) <= _LONG_WORD:

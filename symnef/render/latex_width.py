@@ -15,6 +15,8 @@ _EMS = {
     **dict.fromkeys("=<>", 1.34),
     **dict.fromkeys("()[],.;:|!'", 0.45),
     **dict.fromkeys("mwMW", 1.0),
+    **dict.fromkeys([r"\{", r"\}", "\\ ", r"\,"], 0.5),
+    r"\infty": 1.0,
     r"\cdot": 0.75,
     r"\frac": 0.25,
 }

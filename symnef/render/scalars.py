@@ -10,7 +10,7 @@ from flint import fmpq_mpoly
 from symnef.exact.factoring import Factors, factors
 from symnef.exact.fields import Field
 from symnef.exact.quotients import Quotient
-from symnef.render.notation import Notation, digits_of
+from symnef.render.notation import Notation
 
 # A term as FLINT prints it, such as "- 12*x0^2*x1": its sign, integer and monomial.
 _TERM = re.compile(r"(?=[-+0-9x])([-+]?) ?([0-9]*)\*?([^ ]*)")
@@ -63,13 +63,13 @@ class ScalarPrinter:
             self._field, self._monomials = field, {}
 
     def _join(self, number: Any, upper: Factors, lower: Factors, after: str, under: str) -> str:
-        top = self._product(abs(number.numerator), upper)
+        top = self._product(number.numerator, upper)
         bottom = self._product(number.denominator, lower)
         fraction = self._notation.fraction(top, [*bottom, under] if under else bottom, after)
         return f"-{fraction}" if number < 0 else fraction
 
     def _product(self, integer: Any, powers: Factors) -> list[str]:
-        written = [] if integer == 1 else [self._notation.integer(digits_of(integer))]
+        written = self._notation.integers(integer)
         for factor, n in sorted(powers, key=_simplest_first):
             if len(factor) == 1:
                 generator = self._field.generators[factor.degrees().index(1)]

@@ -23,7 +23,7 @@ PACKAGES = r"\usepackage{amsmath,booktabs,longtable}"
 # In ems: the narrowest line of the standard classes, that of `_DOCUMENT`, and the columns' gap.
 _LINE, _DOCUMENT_LINE, _GAP = 32.0, 44.0, 1.2
 _LINES_IN_A_ROW, _SOURCE_PER_EM = 12, 3
-_WIDEST_FRACTION = 28
+_LEAST, _WIDEST_FRACTION = 5.0, 28
 
 _DOCUMENT = rf"""\documentclass{{article}}
 {PACKAGES}
@@ -75,7 +75,14 @@ def _table(sheet: Sheet, label: str | None, line: float) -> Iterator[str]:
     lines = ((row, [_latex(cell) for cell in row]) for row in rows)
     first, is_all = sample(lines, lambda pair: 10 * sum(map(len, pair[1])))
     widest = [
-        max([_latex(c.title), _latex(c.widest), *(latex[n] for _, latex in first)], key=_width)
+        max(
+            [
+                _latex(c.title),
+                _latex(None if is_all else c.widest),
+                *(latex[n] for _, latex in first),
+            ],
+            key=_width,
+        )
         for n, c in enumerate(columns)
     ]
     places = _places(columns, widest, is_all, line)
@@ -121,7 +128,14 @@ def _places(
             fixed[n] = round(needs[n] + 0.05, 1)
             free -= fixed[n]
     weights = {n: min(need, 3 * line) ** 0.5 for n, need in enumerate(needs) if n not in fixed}
-    rest = rf"\dimexpr\linewidth-{sum(fixed.values()):.1f}em-{2 * len(columns) - 2}\tabcolsep\relax"
+    # Columns that share first get room for their titles, and for a group of digits.
+    least = {
+        n: round(max([_LEAST, *map(width, _latex(columns[n].title).split("\n"))]), 1)
+        for n in (weights if len(weights) > 1 else ())
+    }
+    free -= sum(least.values())
+    taken = sum([*fixed.values(), *least.values()])
+    rest = rf"\dimexpr\linewidth-{taken:.1f}em-{2 * len(columns) - 2}\tabcolsep\relax"
     places = []
     for n, column in enumerate(columns):
         if n in fixed:
@@ -129,13 +143,14 @@ def _places(
             places.append(_Place(f"p{{{fixed[n]}em}}", start, fixed[n] + 2))
         else:
             share = int(1000 * weights[n] / sum(weights.values())) / 1000
-            size = rest if share == 1 else f"{share}{rest}"
-            places.append(_Place(f"p{{{size}}}", r"\wrapped ", share * free))
+            size = rf"\dimexpr{least[n]}em+{share}{rest}\relax" if least else rest
+            places.append(_Place(f"p{{{size}}}", r"\wrapped ", least.get(n, 0) + share * free))
     return places
 
 
 def _width(latex: str) -> float:
-    return width(latex[:2000]) + latex[:2000].count("\n") / 3
+    """In ems. What is far longer than a line need not be measured."""
+    return len(latex) / 4 if len(latex) > 2000 else width(latex) + latex.count("\n") / 3
 
 
 def _row(cells: Sequence[Cell], places: Sequence[_Place]) -> str:

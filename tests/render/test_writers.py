@@ -1,0 +1,130 @@
+import csv
+import io
+import json
+from itertools import count, islice
+
+import pytest
+from flint import fmpq
+from hypothesis import given
+from hypothesis import strategies as st
+from sympy import Integer, Rational, Symbol, exp, expand, factorial, sqrt, symbols, sympify
+
+from symnef import SymnefError
+from symnef.render.formats import FORMATS, chunks, save
+from symnef.render.formulas import Digits
+from symnef.render.sheet import Column, Sheet
+from tests.render.reading import compile_latex, in_an_article, latex_rows, needs_tex, read_latex
+
+x, y = symbols("x y")
+AWKWARD = [
+    r"50% of $x_1 & y^2 # {a} ~ \textbf{b} \\ <c> |d| \"e\" [f] *g* `h` !` --i",
+    "μ ≤ λ² · Σ − ε ϑ ς Α ο µ ℓ x₁ é ñ ß Ł “q” — ½ 中 😀 \x07 p̂_k ≠ 1",
+    "[first] bracket",
+    "two\n\nparagraphs\n",
+    "x" * 300,
+    "+".join(f"p({k},y)" for k in range(300)),
+    "word " * 1500,
+]
+
+
+def texts(rows):
+    return Sheet([Column("a"), Column("b")], rows, None)
+
+
+def test_csv_keeps_text_as_text_and_numbers_as_numbers():
+    cells = ["=1+1", "+x", "-x = y", "@a", " =1", -3, fmpq(-1, 2), Digits("-1.5e-7"), 1 - x, -x]
+    fields = [b for _, b in csv.reader(io.StringIO(texts([[0, c] for c in cells]).render("csv")))]
+    assert fields[1:9] == ["'=1+1", "'+x", "'-x = y", "'@a", "' =1", "-3", "-1/2", "-1.5e-7"]
+    assert fields[10][0] != "-"
+    assert sympify(fields[9:]) == [1 - x, -x]
+
+
+@given(st.text("a \t\r\n,;\"'\\=μ😀"))
+def test_any_text_survives_csv_and_json(text):
+    rows = list(csv.reader(io.StringIO(texts([["a", f"a{text}"]]).render("csv"), newline="")))
+    assert rows == [["a", "b"], ["a", f"a{text}"]]
+    assert json.loads(Sheet.of_values([], {text: [text]}).render("json")) == {text: [text]}
+
+
+def test_markdown_keeps_text_as_text():
+    sheet = Sheet(
+        [Column("a")], [["|x| *y* <b> $z$\nw"], [abs(x)]], None, "# one", ["1. two", "```\n^"]
+    )
+    assert sheet.render("markdown").splitlines() == [
+        r"\# one",
+        "",
+        "| a |",
+        "| :-- |",
+        r"| \|x\| \*y\* \<b\> \$z\$<br>w |",
+        r"| $\left\vert {x}\right\vert$ |",
+        "",
+        r"1\. two",
+        "",
+        "````",
+        "```",
+        "^",
+        "````",
+    ]
+
+
+def test_text_wraps_words_in_their_column():
+    sheet = Sheet([Column("a", wrap=8), Column("n", "right")], [["one two three", 10]], None)
+    assert sheet.render() == "a         n\none two  10\nthree\n"
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_rows_stream(format):
+    sheet = Sheet([Column("k")], lambda: ([k] for k in count()), {"rows": count()})
+    assert "700" in "".join(islice(chunks(sheet, format), 2000))
+
+
+def test_a_failure_leaves_the_old_file(tmp_path):
+    def rows():
+        yield from ([k, k] for k in range(2000))
+        raise SymnefError("late")
+
+    (path := tmp_path / "t.csv").write_text("old")
+    with pytest.raises(SymnefError, match="late"):
+        save(texts(rows), path)
+    assert [p.read_text() for p in tmp_path.iterdir()] == ["old"]
+
+
+@needs_tex
+def test_any_text_compiles_and_stays_on_the_page(tmp_path):
+    odd = Symbol(r"a\b_%^2")
+    rows = [[text, (text, odd**2 / Symbol("x_max"))] for text in AWKWARD]
+    notes = [*AWKWARD, *(f"{text}\n  ^" for text in AWKWARD)]
+    sheet = Sheet([Column(AWKWARD[2]), Column("μ")], rows, None, notes=notes)
+    short = texts([["[x]", "*"], ["(y)", "é"]])
+    fragments = [sheet.render("latex", caption=caption) for caption in AWKWARD[:2]]
+    fragments += [short.render("latex", caption=c, label=f"t_{len(c)}") for c in AWKWARD[:4]]
+    assert r"\textbf" not in "".join(fragments)
+    document = in_an_article(*fragments, "\\listoftables See \\ref{t_15}.\n")
+    assert "undefined references" in compile_latex(document, tmp_path)
+    assert "undefined references" not in compile_latex(document, tmp_path)
+
+
+@needs_tex
+def test_long_values_break_across_lines_and_pages(tmp_path):
+    long = expand((x + y / 3 + 1) ** 22)
+    values = [
+        factorial(3000) / Integer(7) ** 4000,
+        long / (long + 1),
+        sqrt(long) - exp(expand((x + 1) ** 30)),
+        Digits("0." + "123456789" * 900),
+    ]
+    fragments = [Sheet.of_values([(None, value)], None).render("latex") for value in values]
+    fragments.append(
+        Sheet.of_values([("power", x**long), ("f", factorial(long))], None).render("latex")
+    )
+    compile_latex(in_an_article(*fragments), tmp_path)
+    point = {"x": Rational(1, 3), "y": Rational(2, 7)}
+    for value, fragment in zip(values[1:3], fragments[1:3], strict=True):
+        ((cell,),) = latex_rows(fragment)
+        assert read_latex(cell, point) == value.subs(point)
+
+
+@needs_tex
+def test_the_compiler_sees_an_overflow(tmp_path):
+    with pytest.raises(AssertionError, match="Overfull"):
+        compile_latex(in_an_article(texts([]).render("latex"), f"${'1' * 200}$\n"), tmp_path)
