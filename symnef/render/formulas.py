@@ -11,7 +11,7 @@ from math import isfinite
 from typing import Any
 
 from flint import fmpq, fmpz
-from sympy import Add, Float, S, sqrt
+from sympy import Add, Float, oo, sqrt
 
 from symnef.exact.expressions import rational
 from symnef.exact.products import in_factors
@@ -172,7 +172,7 @@ def written(value: Any, notation: Notation) -> str:
     if isinstance(value, float):
         if isfinite(value):
             return notation.decimal(repr(float(value)))
-        value = S(value)
+        value = oo * value
     if isinstance(value, Float):
         return notation.decimal(str(value))
     return notation.expression(value)

@@ -53,7 +53,9 @@ class Latex(Notation):
         if len(digits) <= 2 * self.room:
             return digits
         size = min(_DIGIT_GROUP, int(2 * self.room))
-        return BREAK.join(digits[n : n + size] for n in range(0, len(digits), size))
+        if len(digits) > 6 * self.room:  # a number of several lines can do with fewer breaks
+            size = max(size, int(self.room))
+        return BREAK.join([digits[n : n + size] for n in range(0, len(digits), size)])
 
     def decimal(self, text: str) -> str:
         mantissa, _, exponent = text.lower().partition("e")

@@ -78,7 +78,7 @@ class Notation(ABC):
         for term in total.args:
             number, rest = term.as_coeff_Mul(rational=True)
             factors = () if rest is sympy.S.One else sympy.Mul.make_args(rest)
-            powers = dict(factor.as_base_exp() for factor in factors)
+            powers: dict[Any, Any] = dict(factor.as_base_exp() for factor in factors)
             plain = all(base.is_Symbol and n.is_Integer and n.p for base, n in powers.items())
             if not plain or len(powers) < len(factors):
                 return None

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from flint import fmpq_mpoly
+from flint import fmpq, fmpq_mpoly
 
 from symnef.exact.factoring import Factors, factors
 from symnef.exact.fields import Field
@@ -29,12 +29,21 @@ class ScalarPrinter:
 
     def term(self, value: Any, after: str = "", under: str = "") -> str:
         """The scalar, factored, times the factor `after` and divided by the factor `under`."""
-        return self._join(*self._split(value), after, under) if value else "0"
+        if not value:
+            return "0"
+        if isinstance(value, Quotient):
+            return self._join(*self._split(value), after, under)
+        text = str(fmpq(value))  # a numeric table spends its time here
+        p, _, q = text.lstrip("-").partition("/")
+        upper = [] if p == "1" else [self._notation.integer(p)]
+        lower = [self._notation.integer(q)] if q else []
+        fraction = self._notation.fraction(upper, [*lower, under] if under else lower, after)
+        return f"-{fraction}" if text[0] == "-" else fraction
 
     def alone(self, value: Any) -> str:
         """The same where nothing stands beside it, so that a lone sum needs no brackets."""
-        if not value:
-            return "0"
+        if not isinstance(value, Quotient) or not value:
+            return self.term(value)
         number, upper, lower = self._split(value)
         for place, (factor, n) in enumerate(upper):
             if number < 0 and n % 2 and len(factor) == 2 and factor.coeffs()[1] < 0:
@@ -50,10 +59,8 @@ class ScalarPrinter:
             last = self._last_root = radicand, self._notation.root(self.alone(radicand))
         return last[1]
 
-    def _split(self, value: Any) -> tuple[Any, Factors, Factors]:
+    def _split(self, value: Quotient) -> tuple[Any, Factors, Factors]:
         """A rational, and the factors above and below the line with their powers."""
-        if not isinstance(value, Quotient):
-            return value, [], []
         self._enter(value.field)
         (above, upper), (below, lower) = factors(value.numerator), factors(value.denominator)
         return above / below, upper, lower

@@ -1,6 +1,6 @@
 """What a kind of table is, and what the kinds share."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -67,6 +67,13 @@ def described(setting: Setting) -> Cell:
     V = (Math(f"V({x})", r"V(\mu)" if x == MEAN else "V(x)"), " = ", family.variance(x))
     mean = MEAN if setting.mean == MEAN else (MEAN, " = ", setting.mean)
     return (f"the {title} family with ", *values, V, ", at the mean ", mean)
+
+
+def assigned(values: Mapping[str, Any], names: Iterable[str]) -> Cell:
+    """Words for a caption: a comma and `name = value` for each of these names that has a value."""
+    return tuple(
+        (", ", Symbol(name), " = ", values[name]) for name in sorted(values.keys() & names)
+    )
 
 
 def about(setting: Setting) -> dict[str, Any]:

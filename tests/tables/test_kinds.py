@@ -241,6 +241,11 @@ def test_expansion_sums_to_the_expression():
         assert (total - (y - 2) ** 3 / alpha).expand() == 0
 
 
+def test_a_caption_states_what_was_set():
+    made = table("expansion", "gamma", expression="y^j", subs={"j": 2, "alpha": 3})
+    assert "alpha = 3, V(mu) = mu**2/3, at the mean mu, j = 2." in str(made)
+
+
 def test_norm():
     n, w = POINT["n"], POINT["lamda"] ** 2 / POINT["n"]
     parts = [1, 0, n * (n - 1) / 4 * w**2, n * (n - 1) * (n - 2) / 6 * w**3]

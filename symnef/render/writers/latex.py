@@ -207,12 +207,12 @@ def _latex(cell: Cell, notation: Latex = UNBROKEN, style: str = r"\displaystyle 
 
 
 def _one_paragraph(latex: str) -> str:
-    return re.sub(r"\n\n+", "\n", latex)
+    return re.sub(r"\n\n+", "\n", latex) if "\n\n" in latex else latex
 
 
 def _note(note: Cell) -> str:
     if "\n" not in (text := plain(note)):
-        return f"{{\\raggedright\\noindent\n{_latex(note, _notation(_LINE / 2), '')}\\par}}\n"
+        return f"{{\\raggedright\\noindent\n{_latex(note, _notation(_WIDEST_FRACTION))}\\par}}\n"
     lines = (
         f"\\noindent\\hangindent=2.5em\\mbox{{}}{typewritten(line)}\\par\n"
         for line in text.expandtabs().splitlines()

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import chain, zip_longest
-from textwrap import wrap
+from textwrap import TextWrapper
 
 from symnef.render.formulas import plain
 from symnef.render.sheet import Cell, Column, Sheet, sample
@@ -50,7 +50,7 @@ def _lines(row: Sequence[Cell], columns: Sequence[Column]) -> list[list[str]]:
         text = plain(cell)
         lines = text.expandtabs().splitlines() if isinstance(cell, (str, tuple)) else [text]
         if column.wrap:
-            options = {"break_long_words": False, "break_on_hyphens": False}
-            lines = [piece for line in lines for piece in wrap(line, column.wrap, **options)]
+            wrapper = TextWrapper(column.wrap, break_long_words=False, break_on_hyphens=False)
+            lines = [piece for line in lines for piece in wrapper.wrap(line)]
         cells.append(lines or [""])
     return cells

@@ -4,7 +4,7 @@ from typing import Any
 
 from symnef.exact.inputs import exact
 from symnef.families.family import MEAN
-from symnef.language.settings import read_values
+from symnef.language.settings import read_values, setting_of
 from symnef.render.formulas import Math, plain
 from symnef.render.sheet import Sheet
 from symnef.runtime.errors import SymnefError
@@ -13,8 +13,10 @@ from symnef.tables.kind import (
     Kind,
     Y,
     about,
+    assigned,
     described,
     one_setting,
+    only,
     require_numbers,
     values_sheet,
 )
@@ -45,15 +47,9 @@ def build(
     if len(plain(shown)) > _LONGEST_IN_CAPTION:
         shown = "the polynomial"
     p = Math("p_k(y)", "p_k(y)")
-    caption = (
-        "Coefficients of ",
-        shown,
-        " in the monic basis ",
-        p,
-        " of ",
-        described(setting),
-        ".",
-    )
+    others = assigned(values, values.keys() - setting_of(only(family)).names)
+    basis = (" in the monic basis ", p, " of ", described(setting))
+    caption = ("Coefficients of ", shown, basis, others, ".")
     facts = {**about(setting), "coefficients": coefficients}
     titles = [K, ("coefficient of ", p)]
     return values_sheet(titles, lambda: coefficients, len(coefficients) - 1, digits, caption, facts)

@@ -7,7 +7,7 @@ from sympy import Symbol
 from symnef.render.formulas import Math
 from symnef.render.sheet import Sheet
 from symnef.runtime.errors import SymnefError
-from symnef.tables.kind import Kind, only, require_numbers, values_sheet
+from symnef.tables.kind import Kind, assigned, only, require_numbers, values_sheet
 
 
 def build(
@@ -23,13 +23,15 @@ def build(
         raise SymnefError("a Model has its family and values already; give them to Model.load")
     require_numbers(digits, *model.free_symbols)
     parts = model.norm_by_degree(order)
-    used = sorted(model.names & model.values.keys())
-    values = [(", ", Symbol(name), " = ", model.values[name]) for name in used]
     norm = Math("||L^{<=D}||^2", r"\Vert L^{\le D} \Vert^2")
     caption = (
         ("The squared norm ", norm, " of the low-degree likelihood ratio is the sum of these "),
         ("parts over ", Math("d <= D", r"d \le D"), f". Model: {model.name}, "),
-        (f"{model.spiking} spiking, family {model.family_name}", *values, "."),
+        (
+            f"{model.spiking} spiking, family {model.family_name}",
+            assigned(model.values, model.names),
+            ".",
+        ),
     )
     facts = {"model": model.name, "family": model.family_name, "by_degree": parts}
     facts["squared_norm"] = lambda: add_up(parts)
