@@ -12,12 +12,13 @@ from functools import lru_cache
 from math import inf
 from typing import Any
 
-from sympy import Basic, Function, Mul, Pow, Rational, S, exp
+from sympy import Basic, Function, Rational, exp
 from sympy.printing.latex import LatexPrinter
 
 from symnef.render.latex_text import escaped, symbol_name
 from symnef.render.latex_width import width
 from symnef.render.notation import Notation, Plain, signed_join
+from symnef.render.structure import is_structure, write_structure
 
 BREAK = "\\allowbreak\n"
 
@@ -118,46 +119,20 @@ class Latex(Notation):
             base, squared, _ = text.partition("^{2}")
             return f"{base}^{{{2 * exponent if squared else exponent}}}"
         text = self.expression(expression)
-        if exponent == 1 and (expression.is_Function or expression.is_Pow or expression.is_Atom):
+        is_closed = expression.is_Function or expression.is_Pow or expression.is_Atom
+        if exponent == 1 and is_closed and not is_structure(expression):
             return text
         return self.bracket(text, exponent)
 
     def expression(self, expression: Any) -> str:
-        if getattr(expression, "is_Add", False):
-            return self.long_polynomial(expression) or self.sum(
-                [self._summand(term) for term in expression.as_ordered_terms()]
-            )
-        if _is_product(expression):
-            return self._product_of(expression)
+        if is_structure(expression):
+            return write_structure(expression, self)
         return self._leaf(expression)
-
-    def _summand(self, term: Any) -> str:
-        return self.bracket(self.expression(term)) if term.is_Add else self.expression(term)
-
-    def _product_of(self, expression: Any) -> str:
-        number, rest = expression.as_coeff_Mul(rational=True)
-        upper, lower = self.integers(number.p), self.integers(number.q)
-        for factor in [] if rest is S.One else rest.as_ordered_factors():
-            base, exponent = factor.args if factor.is_Pow else (factor, S.One)
-            side = lower if exponent.is_Rational and exponent.p < 0 else upper
-            if exponent.is_Integer and 0 < abs(exponent.p) < 2**64 and not base.is_Number:
-                side.append(self.factor(base, abs(exponent.p)))
-            elif factor.is_Pow:
-                side.append(
-                    self._leaf(
-                        Pow(base, abs(exponent), evaluate=False) if side is lower else factor
-                    )
-                )
-            else:
-                side.append(self.bracket(self.expression(factor)))
-        return ("-" if number.p < 0 else "") + self.fraction(upper, lower)
 
     def _whole_or_broken(self, node: Any) -> str:
         """sympy's own LaTeX if that fits, and otherwise a form that can break."""
         if not _has_long_number(node) and self._fits(whole := self._printer.doprint(node)):
             return whole
-        if getattr(node, "is_Rational", False):
-            return self.expression(node)
         if isinstance(node, exp):
             return r"\exp" + self.bracket(self.expression(node.args[0]))
         if getattr(node, "is_Pow", False):
@@ -175,12 +150,6 @@ class Latex(Notation):
     def _as_text(self, text: str) -> str:
         pieces = (text[n : n + 4] for n in range(0, len(text), 4))
         return self._break.join(rf"\text{{{escaped(piece)}}}" for piece in pieces)
-
-
-def _is_product(node: Any) -> bool:
-    if getattr(node, "is_Pow", False):
-        return node.exp.is_Integer and not node.base.is_Number
-    return isinstance(node, Mul) or getattr(node, "is_Rational", False)
 
 
 def _has_long_number(node: Any) -> bool:

@@ -11,11 +11,13 @@ from typing import Any
 
 import sympy
 from flint import fmpz
+from sympy import Add, Mul
 from sympy.printing.str import StrPrinter
+
+from symnef.render.structure import is_large, write_structure
 
 # Python's compiler recurses once for each term of a sum, so longer sums are bracketed in groups.
 _GROUP = 100
-_LONG_SUM = 200
 
 
 def digits_of(integer: Any) -> str:
@@ -69,30 +71,6 @@ class Notation(ABC):
     @abstractmethod
     def choose(self, text: str, latex: str) -> str:
         """Whichever of two spellings is in this notation."""
-
-    def long_polynomial(self, total: Any) -> str | None:
-        """A long sympy sum of monomials, many times faster than by sympy; None for another sum."""
-        if len(total.args) < _LONG_SUM:
-            return None
-        monomials = []
-        for term in total.args:
-            number, rest = term.as_coeff_Mul(rational=True)
-            factors = () if rest is sympy.S.One else sympy.Mul.make_args(rest)
-            powers: dict[Any, Any] = dict(factor.as_base_exp() for factor in factors)
-            plain = all(base.is_Symbol and n.is_Integer and n.p for base, n in powers.items())
-            if not plain or len(powers) < len(factors):
-                return None
-            monomials.append((number, {base: n.p for base, n in powers.items()}))
-        symbols = sorted({s for _, powers in monomials for s in powers}, key=sympy.default_sort_key)
-        monomials.sort(key=lambda monomial: [-monomial[1].get(s, 0) for s in symbols])
-        factor, terms = cache(self.factor), []
-        for number, powers in monomials:
-            upper, lower = self.integers(number.p), self.integers(number.q)
-            for symbol in symbols:
-                if n := powers.get(symbol):
-                    (upper if n > 0 else lower).append(factor(symbol, abs(n)))
-            terms.append("-" * (number.p < 0) + self.fraction(upper, lower))
-        return self.sum(terms)
 
     def integers(self, integer: Any) -> list[str]:
         """The factors that an integer adds to a product, sign aside: none if it is 1."""
@@ -163,6 +141,11 @@ class _Printer(StrPrinter):
         super().__init__()
         self._notation = notation
 
+    def _print(self, expr: Any, **settings: Any) -> str:
+        if isinstance(expr, (Add, Mul)) and is_large(expr):
+            return write_structure(expr, self._notation)
+        return super()._print(expr, **settings)
+
     def _print_Integer(self, expr: Any) -> str:
         return digits_of(expr.p)
 
@@ -174,8 +157,6 @@ class _Printer(StrPrinter):
         return f"Symbol({expr.name!r})" if taken else expr.name
 
     def _print_Add(self, expr: Any, order: Any = None) -> str:
-        if (text := self._notation.long_polynomial(expr)) is not None:
-            return text
         terms = self._as_ordered_terms(expr, order=order)
         return self._notation.sum(
             [f"({self._print(term)})" if term.is_Add else self._print(term) for term in terms]

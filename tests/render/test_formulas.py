@@ -62,6 +62,13 @@ def test_roots_and_functions_read_back(expression):
     assert_reads_back(Field([expression]).convert(expression), expression)
 
 
+@given(st.lists(quotients, min_size=1, max_size=3))
+def test_large_expressions_read_back(parts):
+    long = Add(*(m**n * (-mu) ** (n % 4) / (n + 1) for n in range(60)))
+    value = Add(*(part * (long - n) ** (n - 1) for n, part in enumerate(parts))) / sqrt(8 * m + 1)
+    assert_reads_back(value, value)
+
+
 def test_the_reader_sees_a_wrong_formula():
     with pytest.raises(AssertionError):
         assert_reads_back((m + 1) / mu, (m + 1) / mu + Rational(1, 10**30))

@@ -272,3 +272,19 @@ def test_the_users_symbols_come_back():
 def test_options_of_another_kind_are_refused():
     with pytest.raises(SymnefError, match="no option 'bounds'; it is for c"):
         table("p", "poisson", bounds=True)
+
+
+@pytest.mark.parametrize(
+    ("family", "subs", "mean"),
+    [
+        ("negative-binomial", {"m": "7/2", "mu": "5/3"}, R(5, 3)),
+        ("chi-squared", {"nu": 4}, 4),
+        ("chi-squared", {"mu": 4}, 4),
+        ("gamma", {"alpha": "mu"}, Symbol("mu")),
+    ],
+)
+def test_set_values_reach_the_expression_and_the_basis(family, subs, mean):
+    rows = table("expansion", family, expression="p(3, y) + mu", subs=subs).rows
+    assert [row["value"] for row in rows] == [mean, 0, 0, 1]
+    rows = table("expansion", family, expression="y + mu", subs=subs).rows
+    assert [row["value"] for row in rows] == [2 * mean, 1]

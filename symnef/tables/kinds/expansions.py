@@ -35,7 +35,7 @@ def build(
     if Y.name in values:
         raise SymnefError("y is the variable of the expansion, so it takes no value")
     setting = one_setting(family, subs, values)  # exact_value refuses names that nothing uses
-    value = exact_value(expression, setting, subs=subs)
+    value = exact_value(expression, only(family), subs=subs)
     # Symbols of one name are one symbol, whatever their assumptions.
     own = {s.name: s for s in setting.family.free_symbols | setting.mean.free_symbols}
     own = {Y.name: Y, MEAN.name: setting.mean} | own

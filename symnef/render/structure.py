@@ -1,0 +1,99 @@
+"""sympy's sums and products, written through a notation.
+
+sympy takes far longer to put a large expression in order than FLINT took to compute it. So a large
+one gets a simpler order: terms by falling powers of the symbols, and factors by their length.
+"""
+
+from __future__ import annotations
+
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from sympy import Mul, Pow, S
+
+if TYPE_CHECKING:
+    from symnef.render.notation import Notation
+
+_MANY_TERMS = 60
+
+# A rational, and bases with whole exponents.
+Product = tuple[Any, list[tuple[Any, int]]]
+
+
+def is_structure(node: Any) -> bool:
+    """Whether the node is a rational, a sum, a product or a whole power."""
+    kinds = ("is_Rational", "is_Add", "is_Mul")
+    return any(getattr(node, kind, False) for kind in kinds) or _is_whole_power(node)
+
+
+def is_large(node: Any) -> bool:
+    """Whether the sums in a node that `is_structure` have many terms between them."""
+    waiting, terms = [node], 0
+    while waiting and terms < _MANY_TERMS:
+        if is_structure(node := waiting.pop()):
+            terms += len(node.args) if node.is_Add else 0
+            waiting += node.args
+    return terms >= _MANY_TERMS
+
+
+def write_structure(node: Any, notation: Notation) -> str:
+    """A node that `is_structure`."""
+    large = is_large(node)
+
+    @cache
+    def power(base: Any, n: int) -> str:
+        if is_structure(base) or base.is_Number:
+            inner = total(base) if is_structure(base) else notation.expression(base)
+            return notation.bracket(inner, n)
+        return notation.factor(base, n)
+
+    def term(number: Any, powers: list[tuple[Any, int]]) -> str:
+        upper, lower = notation.integers(number.p), notation.integers(number.q)
+        for base, n in powers:
+            (upper if n > 0 else lower).append(power(base, abs(n)))
+        return "-" * (number.p < 0) + notation.fraction(upper, lower)
+
+    def total(node: Any) -> str:
+        listed = [node] if not node.is_Add else node.args if large else node.as_ordered_terms()
+        products = [_product(summand, large) for summand in listed]
+        if large:
+            _sort(products)
+        return notation.sum([term(*product) for product in products])
+
+    return total(node)
+
+
+def _is_whole_power(node: Any) -> bool:
+    if not (getattr(node, "is_Pow", False) and node.exp.is_Integer):
+        return False
+    return 0 < abs(node.exp.p) < 2**64 and not node.base.is_Number
+
+
+def _product(node: Any, large: bool) -> Product:
+    number, rest = node.as_coeff_Mul(rational=True)
+    factors: Any = (
+        () if rest is S.One else Mul.make_args(rest) if large else rest.as_ordered_factors()
+    )
+    powers = []
+    for factor in factors:
+        if _is_whole_power(factor):
+            powers.append((factor.base, factor.exp.p))
+        elif factor.is_Pow and factor.exp.is_Rational and factor.exp.p < 0:
+            powers.append((Pow(factor.base, -factor.exp, evaluate=False), -1))
+        else:
+            powers.append((factor, 1))
+    if large:
+        powers.sort(key=lambda pair: (len(pair[0].args), pair[0].name if pair[0].is_Symbol else ""))
+    return number, powers
+
+
+def _sort(products: list[Product]) -> None:
+    names = sorted({base.name for _, powers in products for base, _ in powers if base.is_Symbol})
+
+    def key(product: Product) -> list[int]:
+        exponents = {base.name: n for base, n in product[1] if base.is_Symbol}
+        return [-exponents.get(name, 0) for name in names]
+
+    products.sort(key=key)
+    if len(products) == 2 and products[0][0].p < 0 < products[1][0].p:
+        products.reverse()  # 1 - n
