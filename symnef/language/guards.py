@@ -4,7 +4,7 @@ from math import comb, prod
 from typing import Any
 
 import sympy
-from flint import arb, ctx
+from flint import arb, ctx, fmpz
 
 from symnef.exact.balls import START_BITS, enclose
 from symnef.runtime.errors import TooLargeError
@@ -13,8 +13,11 @@ from symnef.runtime.limits import MAX_ORDER
 MAX_BITS = 2**22
 MAX_TERMS = 10**6
 # sympy looks for perfect powers under a root, and for multiples of pi under a sine.
-MAX_ARGUMENT_BITS = 2**14
+MAX_ARGUMENT_BITS = 2**15
+# It also tests whether what is left after the small primes is a prime.
+MAX_ROUGH_BITS, _SMALL_PRIME_BITS = 2**11, 15
 MAX_COUNT = 2000
+MAX_NODES, MAX_FUNCTION_DEPTH = 20_000, 6
 
 _COUNTING = (sympy.binomial, sympy.rf, sympy.ff, sympy.harmonic, sympy.factorial2)
 
@@ -31,6 +34,8 @@ def _height(expression: Any) -> int:
 
 def evaluated(function: Any, *arguments: Any) -> Any:
     """`function(*arguments)`, for a sympy class and evaluated arguments."""
+    if function not in (sympy.Add, sympy.Mul):
+        _guard_shape(arguments)
     if function in (sympy.Pow, sympy.exp):
         _guard_power(*(arguments if function is sympy.Pow else (sympy.E, *arguments)))
     elif function in (sympy.factorial, sympy.gamma):
@@ -46,6 +51,22 @@ def evaluated(function: Any, *arguments: Any) -> Any:
     if function in (sympy.sinh, sympy.cosh):
         _guard_power(sympy.E, *arguments)
     return function(*arguments)
+
+
+def _guard_shape(arguments: tuple[Any, ...]) -> None:
+    """sympy's queries take time that grows quickly with the depth of functions in functions."""
+    waiting = [(argument, 1) for argument in arguments]
+    for _ in range(MAX_NODES):
+        if not waiting:
+            return
+        node, depth = waiting.pop()
+        if depth > MAX_FUNCTION_DEPTH:
+            raise TooLargeError(
+                f"roots and functions are nested too deeply: the limit is {MAX_FUNCTION_DEPTH}"
+            )
+        depth += bool(node.is_Function or (node.is_Pow and not node.exp.is_Integer))
+        waiting += [(part, depth) for part in node.args]
+    raise TooLargeError(f"a function's argument is too long: the limit is {MAX_NODES} parts")
 
 
 def _guard_argument(*arguments: Any) -> None:
@@ -71,6 +92,14 @@ def _guard_power(base: Any, exponent: Any) -> None:
         return
     if not exponent.is_Integer:
         _guard_argument(base, exponent)
+        number = base.as_coeff_Mul(rational=True)[0]
+        if (whole := fmpz(number.p * number.q)).bit_length() > MAX_ROUGH_BITS:
+            rough = max(factor for factor, _ in whole.factor_smooth(_SMALL_PRIME_BITS))
+            if rough.bit_length() > MAX_ROUGH_BITS:
+                raise TooLargeError(
+                    "a number under a root is too large: the limit is "
+                    f"{MAX_ROUGH_BITS} bits, apart from its small prime factors"
+                )
     # A power is split into one factor for each term of its exponent.
     expanded_size(exponent)
     multiples = [abs(exponent)] if exponent.is_Rational else exponent.atoms(sympy.Rational)

@@ -54,9 +54,10 @@ class Meter:
     def charge_product(self, a: Any, b: Any) -> None:
         (terms, words), (more, longer) = size(a), size(b)
         pairs, total = terms * more, words + longer + 8
+        self.charge(STEP + 4 * (terms * (words + 4) + more * (longer + 4)))
         each = 4 + max(words, longer) * min(words, longer, 100) // 2
         if pairs <= _FEW_PAIRS or not (isinstance(a, Quotient) and isinstance(b, Quotient)):
-            self.charge(STEP + pairs * each)
+            self.charge(pairs * each)
             if pairs * total > _FEW_PAIRS:
                 require_bytes(8 * pairs * total)
             return

@@ -53,12 +53,18 @@ class Law:
                 total = polynomial(self._mean)
             else:
                 for coefficient in reversed(polynomial.coeffs()):
-                    total = self._algebra.multiply(total, self._mean) + coefficient
+                    total = self._algebra.add(
+                        self._algebra.multiply(total, self._mean), coefficient
+                    )
             yield plain(total)
+
+    def _foresee(self, degree: int) -> None:
+        """Refuse at once a degree whose moments cannot be reached."""
+        self._algebra.meter.foresee(degree**3 / 20 * (degree / 4 if self._generic[1] else 1))
 
     def of_polynomial(self, q: Sequence[Value]) -> Value:
         """E[q(y)], from the coefficients of q."""
-        self._algebra.meter.foresee(len(q) ** 3 / 20)
+        self._foresee(len(q))
         self._moments += islice(self._moment_source, max(len(q) - len(self._moments), 0))
         return self._dot(q, self._moments)
 
@@ -102,7 +108,7 @@ class Law:
         """E[h^i p_l] for i = 0, ..., most. `likely` is how large l + most may get."""
         table = self._table
         if (needed := l + most) >= (len(table[0]) if table else 0):
-            self._algebra.meter.foresee(needed**3 / 20)
+            self._foresee(needed)
             reach = min(_GROWTH * needed + _GROWTH, likely)
             table[:] = [self._central_moments(reach if reach >= needed else needed + needed // 4)]
         for n in range(len(table) - 1, l):

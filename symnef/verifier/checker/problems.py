@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from symnef.families.family import MEAN, Family
 from symnef.language.statements import Statement
+from symnef.runtime.errors import TooLargeError
 from symnef.verifier.checker.lowering import Lowering, gap
 from symnef.verifier.checker.terms import BINDERS, Term, counted_names, name
 from symnef.verifier.witness import (
@@ -16,6 +17,8 @@ from symnef.verifier.witness import (
     mean_gaps,
     parameter_domain,
 )
+
+MAX_SYMBOLS = 32
 
 
 class Rule(NamedTuple):
@@ -96,6 +99,8 @@ def pose(
         if unknown.op == "name" and unknown.data not in taken:
             fixed[unknown.data] = value
             free.remove(unknown.data)
+    if len(free) > MAX_SYMBOLS:
+        raise TooLargeError(f"there are too many symbols: the limit is {MAX_SYMBOLS}")
     said = [c for key in sorted(free) for c in assumed(lower.symbols[key])]
     rules += [Rule(lower(c.value), c.allowed) for c in said]
     return Problem(

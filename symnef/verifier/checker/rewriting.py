@@ -18,7 +18,10 @@ Signs = frozenset[int]
 ANY: Signs = frozenset({-1, 0, 1})
 
 _WAVES = (sympy.sin, sympy.cos, sympy.tan, sympy.sinh, sympy.cosh, sympy.tanh)
-_MAX_FACTORED_TERMS, _MAX_FACTORED_DEGREE = 4000, 200
+_MAX_FACTORED_TERMS = 4000
+# In one variable, and in several.
+_MAX_FACTORED_DEGREES = 200, 48
+_MAX_WAVE_NUMBER = 32
 _MAX_REWRITTEN_OPERATIONS = 400
 _SMOOTH_BITS = 20
 
@@ -35,10 +38,10 @@ def factorised(expression: Any) -> tuple[Any, list[tuple[Any, int]]]:
     number, found = S.One, []
     for polynomial, side in ((value.numerator, 1), (value.denominator, -1)):
         content, irreducibles = 1, [(polynomial, 1)]
-        if (
-            len(polynomial) <= _MAX_FACTORED_TERMS
-            and max(polynomial.degrees()) <= _MAX_FACTORED_DEGREE
-        ):
+        degrees = [degree for degree in polynomial.degrees() if degree > 0]
+        highest = _MAX_FACTORED_DEGREES[len(degrees) > 1]
+        is_small = len(polynomial) <= _MAX_FACTORED_TERMS and max(degrees, default=0) <= highest
+        if is_small or len(polynomial) == 1:
             content, irreducibles = polynomial.factor()
         number *= rational(content) ** side
         found += [(from_terms(f.terms(), field.generators), side * int(n)) for f, n in irreducibles]
@@ -90,8 +93,12 @@ def vanishes(expression: Any, signs: Callable[[Any], Signs]) -> bool:
             return True
         if expression.count_ops() > _MAX_REWRITTEN_OPERATIONS:
             return False
-        if expression.has(*_WAVES):
-            return cancels(expression.rewrite(_WAVES, sympy.exp))
+        if waves := expression.atoms(*_WAVES):
+            sizes = [power.exp for power in expression.atoms(Pow) if power.exp.is_Integer]
+            sizes += [r.p for wave in waves for r in wave.atoms(sympy.Rational)]
+            is_simple = max(map(abs, sizes), default=0) <= _MAX_WAVE_NUMBER and len(waves) <= 8
+            is_simple = is_simple and not any(wave.args[0].has(*_WAVES) for wave in waves)
+            return is_simple and cancels(expression.rewrite(_WAVES, sympy.exp))
         nested = [r for r in expression.atoms(Pow) if r.is_number and r.exp.is_Rational]
         nested = [r for r in nested if r.exp.q == 2 and r.base.is_Add and r.base.count_ops() < 8]
         return bool(nested) and cancels(

@@ -1,0 +1,115 @@
+import pytest
+from sympy import Abs, E, KroneckerDelta, Rational, log, sqrt, symbols
+
+from symnef import SymnefError, check
+from symnef.language.values import parse_name, parse_value
+
+a, b, k, n, x, y, mu, lamda, s1, s2, x_1 = symbols("a b k n x y mu lamda s1 s2 x_1")
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("-5/3", Rational(-5, 3)),
+        ("0.1 + 1e-3", Rational(101, 1000)),
+        ("2² + 5!! − 3!", 13),
+        ("-x^2", -(x**2)),
+        ("2^3^2", 512),
+        ("x**-1 × y⁻²", 1 / (x * y**2)),
+        ("3x^2y", 3 * x**2 * y),
+        ("µ(1 − μ)^2", mu * (1 - mu) ** 2),
+        ("λ s1 s2/sqrt(n)", lamda * s1 * s2 / sqrt(n)),
+        ("2|x| + |y|", 2 * Abs(x) + Abs(y)),
+        ("log(e k)", log(E * k)),
+        ("x₁ + x_{1} + x_1", 3 * x_1),
+        ("x^{n+1}[a + b]", x ** (n + 1) * (a + b)),
+        ("a(b + 1)*delta(s1, s2)", a * (b + 1) * KroneckerDelta(s1, s2)),
+        ("sum(j^2, j, 1, 4) + prod(j, j, 2, 1) + diff(x^2, x)", 31 + 2 * x),
+    ],
+)
+def test_value(text, value):
+    assert parse_value(text) == value
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["1/0", "0*(1/0)", "sqrt(-1)", "9^9^9^9", "(a+b+x+y+n)^999", "x = 1", "", "V2x(1)", "E[y]^"],
+)
+def test_a_bad_value_is_refused(text):
+    with pytest.raises(SymnefError):
+        parse_value(text)
+
+
+def test_names():
+    assert {parse_name(name) for name in ("λ", "lambda", " lamda ")} == {"lamda"}
+    for name in ("2x", "pi", "a b", ""):
+        with pytest.raises(SymnefError):
+            parse_name(name)
+
+
+@pytest.mark.parametrize(
+    ("text", "column", "advice"),
+    [
+        ("1/2x = x/2", 3, "(1/2)*x or 1/(2*x)"),
+        ("k!=1", 1, "k! = 1"),
+        ("2 3 = 6", 2, "2*3 or 23"),
+        ("e^2x = 1", 3, "e^(2*x)"),
+        ("||x| - 1| = 0", 1, "abs("),
+        ("gamma(k + 1) = k!", 0, "gamma*("),
+        ("1 = foo(k)", 4, "foo*("),
+        ("p(1 - p) = 1", 6, "p*("),
+        ("c(1 - x) = 1", 0, "c(k, l)"),
+        ("sin x = 0", 0, "sin("),
+        ("(x + 1 = 2", 0, "')'"),
+        ("x + = 2", 4, "expected a number"),
+        ("0,5 = 1/2", 1, "0.5"),
+        ("V'(mu) = 1", 1, "diff("),
+        ("0 < x < 1", 5, "two sides"),
+        ("x + 1", 5, "symnef eval"),
+        ("sum(j, 1, 0, k) = 1", 0, "name of a variable"),
+    ],
+)
+def test_an_error_points_at_its_place_and_gives_the_fix(text, column, advice):
+    with pytest.raises(SymnefError) as caught:
+        check(text)
+    message, shown, caret = str(caught.value).split("\n")
+    assert advice in message
+    assert caret.index("^") - shown.index(text) == column
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "τ_{k+1}(y) = y τ_k(y) − k(k−1) τ_{k−1}(y)",
+        "p̂_2(y) == phat(2, y) + 0*â(k)",
+        "E_x[y] ≤ E(y, x) for k ≥ 1 and k ≠ 3",
+        "p₂(y) = y² - 1",
+    ],
+)
+def test_the_papers_notation(text):
+    assert check(text, "sech", subs={"r": 1, "mu": 0}, order=4)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "9^9^9^9",
+        "(" * 5000 + "x" + ")" * 5000,
+        "-" * 5000 + "x",
+        "x+" * 20_000 + "x",
+        "1e9999999999",
+        "exp(exp(exp(100)))",
+        "(x + y + u + w + t)^1000",
+        "sum(j, j, 0, 10^12)",
+        "p(10^5, y)",
+        "E[y^3000]",
+        "sqrt(10^4000 + 1)",
+        "sin(" * 20 + "x" + ")" * 20,
+        "+".join(f"x{n}" for n in range(100)),
+        "+".join(f"x{n}!" for n in range(8)),
+    ],
+    ids=lambda text: text[:20],
+)
+def test_what_is_too_large_is_refused(text):
+    with pytest.raises(SymnefError, match=r"too (large|long|many|deeply)|would fit"):
+        check(f"{text} = 0", "sech")

@@ -1,0 +1,126 @@
+"""Statements whose truth is known, each with the verdict that it must get."""
+
+from pathlib import Path
+
+import pytest
+from sympy import Eq, Implies, Rational, Sum, Symbol, binomial, sqrt, symbols
+
+from symnef import NEF, Binomial, Gamma, Poisson, SymnefError, check, exact_value
+
+k, j, x, y, mu = symbols("k j x y mu")
+ROWS = [
+    [part.strip() for part in line.split("|", 2)]
+    for line in Path(__file__).with_name("verdicts.txt").read_text().splitlines()[1:]
+]
+
+
+def only(*arguments, **options):
+    (result,) = check(*arguments, **options).results
+    return result
+
+
+@pytest.mark.parametrize(("verdict", "setting", "statement"), ROWS)
+def test_verdict(verdict, setting, statement):
+    family, *values = setting.split() or [None]
+    options = {"subs": dict(value.split("=") for value in values)}
+    if verdict == "refused":
+        with pytest.raises(SymnefError):
+            check(statement, family, **options)
+    else:
+        assert {result.verdict for result in check(statement, family, **options)} == {verdict}
+
+
+def test_a_cubic_variance_is_not_orthogonal():
+    cubic = NEF(mu**3, mu)
+    found = only("E[p(k, y)*p(k+1, y)] = 0", cubic, subs={"mu": 2}).counterexample
+    assert (found.at, found.left, found.right) == ({"k": 2}, 6 * 2**9, 0)
+    assert only("E[p(k, y)*p(k+1, y)] = 0", cubic, order=1).verdict == "verified"
+    assert only("E[p(k, y)*p(l, y)] = 0 for l < k", cubic, order=1).verdict == "verified"
+    assert only("E[p(k, x + y)] = tau(k, x)", cubic).verdict == "proved"
+
+
+def test_a_counterexample_is_the_smallest_and_is_admissible():
+    found = only("c(k, l) <= log(e k)^(l-1)/k for k >= 1, l >= 1").counterexample
+    assert found.at == {"k": 2, "l": 2}
+    found = only("E[y^2] = mu^2 + mu for mu > 5/2", "binomial").counterexample
+    m, mean = found.at["m"], found.at["mu"]
+    assert m.is_Integer and Rational(5, 2) < mean < m
+    assert (found.left, found.right) == (mean**2 + mean - mean**2 / m, mean**2 + mean)
+    assert only("prod(k - j, j, 0, 30)*k! = 0").counterexample.at == {"k": 31}
+
+
+def test_undefined_indices_are_named():
+    assert "k = 2..12" in only("E[phat(k, y)^2] = 1", "bernoulli").detail
+    assert only("(k - 20)/(k - 20) = 1").extra["undefined"] == [{"k": "20"}]
+    assert "k = 0" in only("c(k, l) <= 2^(k + l)/k").detail
+    assert "x - 1 != 0" in only("(x^2 - 1)/(x - 1) = x + 1").detail
+
+
+def test_a_default_family_in_which_it_has_no_meaning_is_skipped():
+    report = check("E[y, -1] = -1")
+    assert [result.family for result in report] == ["gaussian", "sech"]
+    assert "poisson" in report.skipped
+
+
+def test_what_involves_no_family_runs_once():
+    assert only("a(k, 0) = k!").family is None
+    assert only("1 + 1 = 2", ["poisson", "gamma"]).family is None
+
+
+def test_a_proof_shows_its_recurrence_and_initial_values():
+    proof = "\n".join(only("p(k, y+1) - p(k, y) = k*p(k-1, y)", "poisson").proof)
+    assert "d(k + 2) + (k + mu - y)*d(k + 1) + mu*(k + 1)*d(k) = 0" in proof
+    assert "k = 0, 1" in proof
+
+
+def test_sympy_statements_go_through_the_same_checker():
+    law = Poisson()
+    step = law.p(k, y + 1, mu) - law.p(k, y, mu)
+    result = only(Eq(step, k * law.p(k - 1, y, mu)))
+    assert (result.verdict, result.family) == ("proved", "poisson")
+    assert only(Eq(step, k * law.p(k, y, mu))).verdict == "refuted"
+    assert only(Eq(Sum(binomial(k, j), (j, 0, k)), 2**k)).verdict == "proved"
+    mean = law.expectation(y * law.p(k, y, mu) * law.p(k - 1, y, mu), y, mu)
+    assert only(Implies(k >= 1, Eq(mean, law.squared_norm(k, mu)))).verdict == "proved"
+    positive = Symbol("x", positive=True)
+    assert only(positive + 1 / positive >= 2).verdict == "proved"
+    assert only(x + 1 / x >= 2).verdict == "refuted"
+    with pytest.raises(SymnefError, match="Python has already"):
+        check(x == y)
+
+
+@pytest.mark.parametrize(
+    ("expression", "family", "subs", "value"),
+    [
+        ("E[y^3]", Poisson(), {}, mu**3 + 3 * mu**2 + mu),
+        ("tau(5, y)", "sech", {"r": 1, "mu": 0}, y**5 - 20 * y**3 + 24 * y),
+        ("c(6, 3)", None, {}, Rational(15, 8)),
+        ("diff(V(mu), mu)", Binomial(4), {"mu": 1}, Rational(1, 2)),
+        ("z(x)", Gamma(4), {}, 2 * x / mu - 2),
+        ("1/(1 + sqrt(2))", None, {}, sqrt(2) - 1),
+        ("k^2", None, {}, k**2),
+        (Poisson().p(k, y, 1), None, {k: 2}, y**2 - 3 * y + 1),
+    ],
+)
+def test_exact_value(expression, family, subs, value):
+    assert (exact_value(expression, family, subs=subs) - value).expand() == 0
+
+
+@pytest.mark.parametrize(
+    ("expression", "family", "message"),
+    [("E[y]", None, "--family"), ("p(k, y)", "poisson", "--set k="), ("1 = 1", None, "check")],
+)
+def test_exact_value_says_what_is_missing(expression, family, message):
+    with pytest.raises(SymnefError, match=message):
+        exact_value(expression, family)
+
+
+def test_a_model_adds_norms():
+    assert exact_value("norm(4)", model="sbm", subs={"n": 5, "a": 3, "b": 1}) == Rational(457, 432)
+    assert only("part(2) = lambda^4*(n - 1)/(4n)", model="wigner").verdict == "proved"
+    found = only("part(2) = lambda^4/4", model="wigner").counterexample
+    assert found.at["n"].is_Integer and found.at["n"] >= 1
+    values = {"n": 6, "lambda": "1/2", "x": 2}
+    assert only("norm(D) <= x", model="wigner", subs=values, order=6).verdict == "verified"
+    with pytest.raises(SymnefError, match="--model"):
+        check("norm(2) = 1")
