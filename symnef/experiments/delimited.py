@@ -8,10 +8,13 @@ from itertools import chain, islice
 
 import numpy as np
 
+from symnef.experiments.observation import require_room
 from symnef.runtime.errors import SymnefError
 from symnef.runtime.progress import tracked
 
 _HEAD_LINES = 8
+# Reading goes on for this many rows too many, so that most messages can give the whole shape.
+_SPARE_ROWS = 1000
 _QUOTED = re.compile(r'"[^"]*"')
 _COMMENT = re.compile(r"\s*(%|#(?!N/A|[A-Z/0]+[!?]))")  # but not a spreadsheet's #DIV/0!
 _THOUSANDS = re.compile(r"\s*[-+]?[1-9]\d{0,2},\d{3}\s*")
@@ -27,18 +30,16 @@ class _Row:
     rest: np.ndarray
 
 
-def read_table(lines: Iterable[str], columns: int | None = None) -> np.ndarray:
+def read_table(lines: Iterable[str], length: int | None = None) -> np.ndarray:
     """The numbers of a table, without titles, header row or index column.
 
-    The table is expected to be square, or to have so many `columns`: its shape tells whether a
-    row or a column of whole numbers is data or a heading.
+    The table is expected to be square, or to be a vector of this `length`: its shape tells whether
+    a row or a column of whole numbers is data or a heading.
 
     >>> read_table([";a;b", "a;0;1,5", "b;1,5;0"]).tolist()
     [[0.0, 1.5], [1.5, 0.0]]
     """
-    rows = list(_rows(_cells(lines)))
-    if not rows:
-        raise SymnefError("it holds no numbers")
+    rows, columns = _take(_rows(_cells(lines)), length), length and 1
     width = len(rows[-1].rest) + 1
     if len(rows) > 1 and _is_header(rows[0], width, len(rows), columns):
         del rows[0]
@@ -58,6 +59,23 @@ def read_table(lines: Iterable[str], columns: int | None = None) -> np.ndarray:
     for i, row in enumerate(rows):
         table[i, 0], table[i, 1:] = _require_number(row.first, row.line, 1), row.rest
     return table
+
+
+def _take(stream: Iterator[_Row], length: int | None) -> list[_Row]:
+    """All the rows. The first tells how large a matrix is, before the rest are read."""
+    if (first := next(stream, None)) is None:
+        raise SymnefError("it holds no numbers, outside comment lines that start with # or %")
+    width = len(first.rest) + 1
+    if not length:
+        require_room(width)
+    most = (length or width) + _SPARE_ROWS
+    rows = [first, *islice(stream, most)]
+    if len(rows) > most:
+        wanted = f"there must be {length} numbers" if length else "the matrix must be square"
+        raise SymnefError(
+            f"{wanted}, but line {first.line} has {width} entries and there are over {most} rows"
+        )
+    return rows
 
 
 def _is_header(row: _Row, width: int, height: int, columns: int | None) -> bool:

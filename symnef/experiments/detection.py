@@ -9,16 +9,18 @@ from typing import Any
 import numpy as np
 
 from symnef.experiments.numbers import signal
-from symnef.experiments.observation import Observation
+from symnef.experiments.observation import FEW_ROWS, Observation
 from symnef.lowdegree import outliers
 from symnef.runtime.errors import SymnefError
 from symnef.runtime.names import lookup
 
 SECH_CRITICAL = outliers.sech_critical_signal(math)
 
-# In sech noise the root mean square has the relative deviation sqrt(2)/n, and the scores' 1/(2 n).
-# These allow for eight of those, and for a bias of 2/n from taking out the top eigenvalue.
-_CHANCE, _CHANCE_OF_SCORES = 14, 6
+# The root mean square of noise has the relative deviation sqrt((kurtosis - 1)/2)/n. Sech noise has
+# kurtosis 5 and its scores 3/2. Sparser noise is allowed for, but tails past the last are heavy.
+_KURTOSIS, _KURTOSIS_OF_SCORES, _MOST_KURTOSIS = 5, 1.5, 50
+# Chance explains so many deviations, and taking out the top eigenvalue lowers it by up to _BIAS/n.
+_DEVIATIONS, _BIAS = 3.2, 2.5
 _PLAINLY_OFF = 0.1
 
 
@@ -49,7 +51,13 @@ def detect(matrix: Any, test: str, lamda: Any) -> Detection:
     (True, 2.594)
     """
     run, lamda = lookup("test", test, TESTS), signal(lamda)
-    return run(Observation.of(matrix), lamda)
+    Y = Observation.of(matrix)
+    Y.require_centred()
+    found = run(Y, lamda)
+    notes = [found.note, Y.mean_note if found else ""]
+    if Y.n < FEW_ROWS:
+        notes.append("with so few rows, a matrix whose noise is not of unit scale may pass")
+    return replace(found, note="; ".join(filter(None, notes)))
 
 
 def scores(matrix: Any) -> Observation:
@@ -63,7 +71,6 @@ def scores(matrix: Any) -> Observation:
 
 
 def _pca(Y: Observation, lamda: float) -> Detection:
-    Y.require_centred()
     if not _has_scale(Y, lamda, 1):
         raise SymnefError(_scale_message(Y))
     found = _compare("pca", Y, lamda, 1)
@@ -75,7 +82,6 @@ def _pca(Y: Observation, lamda: float) -> Detection:
 
 
 def _unsaturated_scores(Y: Observation, lamda: float) -> Observation:
-    Y.require_centred()
     if lamda > (most := math.sqrt(Y.n)):
         raise SymnefError(
             f"tanh flattens a spike with lambda above sqrt(n) = {most:.4g}, so it would miss the "
@@ -102,6 +108,8 @@ def _explore(Y: Observation, lamda: float) -> Detection:
         note = f"heavy tails: an entry has size {Y.largest:.4g}; sech noise stays below {bound:.4g}"
         return replace(found, planted=False, note=note)
     if not _has_scale(image, lamda, SECH_CRITICAL):
+        if _looks_divided(Y):
+            raise SymnefError(_scale_message(Y))
         return replace(found, planted=False, note=_score_message(image))
     return found
 
@@ -122,19 +130,32 @@ def _has_scale(Y: Observation, lamda: float, L: float) -> bool:
 
     Beyond chance, the scale may move the null edge a quarter of the way to the threshold.
     """
+    if not Y.noise:
+        return False
     margin = outliers.threshold(lamda, L) / outliers.null_edge(L) - 1
-    if L == 1:  # the spike lacks its diagonal, and that counts as noise
-        chance = _CHANCE / Y.n + math.log(math.hypot(1, lamda / Y.n))
-    else:  # a strong spike bends the scores, by about the square of its entries
-        chance = _CHANCE_OF_SCORES / Y.n + (Y.top[0] / Y.n) ** 2
-    return Y.noise > 0 and abs(math.log(Y.noise * L)) <= chance + min(margin / 4, _PLAINLY_OFF)
+    slack, off = min(margin / 4, _PLAINLY_OFF), math.log(Y.noise * L)
+
+    def is_chance(kurtosis: float) -> bool:
+        reach = _DEVIATIONS * math.sqrt((kurtosis - 1) / 2)
+        # The spike takes up all of two rows, and leaves no noise to measure.
+        return (off - slack) * Y.n <= reach and (-off - slack) * (Y.n - 2) <= reach + _BIAS
+
+    if L == 1:
+        return is_chance(_KURTOSIS) or is_chance(np.clip(Y.kurtosis, _KURTOSIS, _MOST_KURTOSIS))
+    slack += (Y.top[0] / Y.n) ** 2  # a spike bends the scores, by about the square of its entries
+    return is_chance(_KURTOSIS_OF_SCORES)
+
+
+def _looks_divided(Y: Observation) -> bool:
+    """Whether the matrix has the scale of Y/sqrt(n)."""
+    return abs(Y.noise * math.sqrt(Y.n) - 1) < _PLAINLY_OFF
 
 
 def _scale_message(Y: Observation) -> str:
     if not Y.noise:
         return "the matrix is 0, but the test needs noise of unit scale"
     start = f"the noise has scale {Y.noise:.4g}, but the test needs unit scale"
-    if abs(Y.noise * math.sqrt(Y.n) - 1) < _PLAINLY_OFF:
+    if _looks_divided(Y):
         return f"{start}; this looks like Y/sqrt(n), so multiply it by sqrt({Y.n})"
     return f"{start}; divide the matrix by its noise's deviation or, for heavy tails, use explore"
 

@@ -4,6 +4,8 @@ import csv
 import os
 from collections.abc import Mapping
 from contextlib import ExitStack
+from functools import partial
+from math import isqrt
 from pathlib import Path
 from typing import IO, Any
 
@@ -18,6 +20,8 @@ PathLike = str | os.PathLike[str]
 
 _DELIMITERS = {".csv": ",", ".tsv": "\t", ".txt": " ", ".dat": " ", "": " "}
 _FORMATS = ".npy, .mtx, .csv, .tsv or .txt"
+# A line is read up to this length, far above that of any matrix that fits in memory.
+_LONGEST_LINE = 2**23
 
 
 def read_matrix(path: PathLike) -> Observation:
@@ -43,25 +47,29 @@ def read_vector(path: PathLike, length: int) -> np.ndarray:
     >>> read_vector(path, 2).tolist()
     [1.0, -1.0]
     """
-    vector = np.squeeze(_read(path, 1))
+    vector = np.squeeze(_read(path, length))
     if vector.shape == (length + 1,) and vector[0] == 0:  # pandas names a lone column 0
         vector = vector[1:]
-    if vector.shape != (length,) or vector.dtype.kind not in "iuf" or not np.isfinite(vector).all():
+    if (
+        vector.shape != (length,)
+        or vector.dtype.kind not in "biuf"
+        or not np.isfinite(vector).all()
+    ):
         raise SymnefError(f"{path} must hold {length} finite numbers, one for each row")
     return np.array(vector, float)
 
 
-def _read(path: PathLike, columns: int | None) -> np.ndarray:
+def _read(path: PathLike, length: int | None) -> np.ndarray:
     suffix = Path(path).suffix.lower()
     try:
         if suffix == ".npy":
             # Mapping checks the header against the file's size, and reads nothing yet.
-            require_room(max(np.lib.format.open_memmap(path, "r").shape[1:], default=0))
+            require_room(isqrt(np.lib.format.open_memmap(path, "r").size))
             return np.load(path)
         if suffix == ".mtx":
             return _read_matrix_market(path)
-        with open(path, encoding="utf-8-sig") as lines:
-            return read_table(lines, columns)
+        with open(path, encoding="utf-8-sig") as text:
+            return read_table(iter(partial(text.readline, _LONGEST_LINE), ""), length)
     except UnicodeDecodeError:
         raise SymnefError(f"{path} is not UTF-8 text; save it as {_FORMATS} in UTF-8") from None
     except OSError as error:
@@ -77,7 +85,7 @@ def _read_matrix_market(path: PathLike) -> np.ndarray:
 
     os.stat(path)  # scipy would report a missing file as a missing banner
     rows, columns, *_ = mminfo(path)
-    require_room(int((rows * columns) ** 0.5))
+    require_room(isqrt(rows * columns))
     matrix: Any = mmread(path)
     return matrix if isinstance(matrix, np.ndarray) else matrix.toarray()
 

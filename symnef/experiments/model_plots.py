@@ -78,9 +78,9 @@ def threshold(model: Model, degree: int = 15) -> Figure:
     axes.plot(degrees, np.array([_root(one) for one in found]), "o-", label="degree at most $D$")
     with suppress(UndecidedError):  # the limit is not known for every family
         limit = _root(model.threshold())
-        axes.axhline(limit, color="black", linestyle="--", label=f"any degree: {limit:.4f}")
+        axes.axhline(limit, color="black", linestyle="--", label=f"any $D$: {limit:.4f}")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    axes.legend()
+    axes.legend(title=r"$n \to \infty$, then the total degree")
     return figure
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from math import sqrt
+from sys import float_info
 from typing import Any
 
 import numpy as np
@@ -22,8 +23,10 @@ _ASYMMETRY = 1e-6
 _RESIDUAL = 1e-5
 _KRYLOV_SIZE = 30
 _MAX_RESTARTS = 300
-# Fewer rows than this may well have one sign by chance.
-_FEW_ROWS = 10
+# Fewer rows than this may have one sign, or any scale, by chance.
+FEW_ROWS = 10
+# Chance does not carry the mean of the entries this many deviations from 0.
+_DEVIATIONS = 6
 
 
 class Observation:
@@ -50,6 +53,9 @@ class Observation:
             raise SymnefError(f"the matrix must be finite, but {_entry(entries, i, j)}")
         self._require_symmetric()
 
+    def __array__(self, dtype: Any = None, copy: Any = None) -> np.ndarray:
+        return (np.array if copy else np.asarray)(self.entries, dtype)
+
     @staticmethod
     def of(matrix: Any) -> Observation:
         """`matrix` itself if it has been checked already."""
@@ -74,12 +80,34 @@ class Observation:
                 )
 
     def require_centred(self) -> None:
-        """Refuse counts and adjacency matrices, whose top eigenvector only shows their mean."""
-        if self.n >= _FEW_ROWS and self.largest > 0 and (self.lowest >= 0 or self.highest <= 0):
-            raise SymnefError(
-                "the entries all have one sign, so the noise does not have mean 0; "
-                "subtract the null mean from them first"
-            )
+        """Refuse counts, adjacency matrices, and a mean below 0, which no spike explains."""
+        if self.n >= FEW_ROWS and self.largest > 0 and (self.lowest >= 0 or self.highest <= 0):
+            cause = "the entries all have one sign"
+        elif self._offset < 0:
+            cause = f"the entries have mean {self._offset:.4g}"
+        else:
+            return
+        raise SymnefError(
+            f"{cause}, so the noise does not have mean 0; subtract the null mean from them first"
+        )
+
+    @property
+    def mean_note(self) -> str:
+        """What to say of a mean above 0: no test can tell it from a spike of equal signs."""
+        if self._offset <= 0:
+            return ""
+        return (
+            f"the entries have mean {self._offset:.4g}, which counts as a spike of equal signs; "
+            "if it is the noise's mean, subtract it first"
+        )
+
+    @cached_property
+    def _offset(self) -> float:
+        """The mean of the entries if it is beyond chance and makes an outlier, and otherwise 0."""
+        n = self.n
+        mean = float(self.times(np.full(n, 1 / (n * (n - 1)))).sum())
+        deviation = self._norm * sqrt(2) / (n * (n - 1))
+        return mean if abs(mean) > deviation * max(_DEVIATIONS, sqrt(n / 2)) else 0.0
 
     def mapped(self, f: Operator) -> Observation:
         """The matrix of f at each entry, for f(0) = 0, with no temporary of its size."""
@@ -104,12 +132,28 @@ class Observation:
         return value * self.largest, vector
 
     @cached_property
-    def noise(self) -> float:
-        """The root mean square of the entries, once the top eigenvalue's share is taken out."""
+    def _norm(self) -> float:
         from scipy.linalg.blas import dnrm2  # pyright: ignore[reportAttributeAccessIssue]
 
-        norm = dnrm2([dnrm2(row) for row in self.entries])  # squares might overflow
-        return norm and norm * sqrt((1 - (self.top[0] / norm) ** 2) / (self.n * (self.n - 1)))
+        return dnrm2([dnrm2(row) for row in self.entries])  # squares might overflow
+
+    @cached_property
+    def noise(self) -> float:
+        """The root mean square of the entries, once a spike at the top eigenvalue is taken out.
+
+        With a zero diagonal, signs with the eigenvalue t have the squared norm t^2 n/(n - 1).
+        """
+        if not self.largest:
+            return 0.0
+        n, norm = self.n, self._norm
+        rest = max(1 - (self.top[0] / norm) ** 2 * n / (n - 1), float_info.epsilon)
+        return norm * sqrt(rest / (n * (n - 1)))
+
+    @cached_property
+    def kurtosis(self) -> float:
+        """The mean fourth power of the entries, over the square of their mean square."""
+        fourth = sum(float(np.sum(((row / self._norm) ** 2) ** 2)) for row in self.entries)
+        return fourth * self.n * (self.n - 1)
 
 
 def require_room(n: int) -> None:

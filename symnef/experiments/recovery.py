@@ -6,7 +6,7 @@ The entries of W have variance 1/n. A matrix of any other scale is brought to th
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import islice
-from math import log, sqrt
+from math import hypot, log, sqrt
 from typing import Any
 
 import numpy as np
@@ -42,12 +42,16 @@ class NoSignalError(UndecidedError):
 
 @dataclass(frozen=True, eq=False)
 class Recovery:
-    """An estimate m of the labels, up to sign, with the lambda that was set or estimated."""
+    """An estimate m of the labels, up to sign, with the lambda that was set or estimated.
+
+    `note` says what else bears on the answer, if anything does.
+    """
 
     method: str
     m: np.ndarray
     lamda: float
     steps: int
+    note: str = ""
 
     @property
     def Q(self) -> float:
@@ -72,14 +76,15 @@ def recover(
     max_steps = whole_number(max_steps, "the number of steps", least=1, most=10**7)
     problem = Synchronization(matrix, lamda)
     problem.require_signal()
+    note = problem.matrix.mean_note
     if (iteration := METHODS[name]) is None:
-        return Recovery(name, problem.pca(), problem.lamda, 0)
+        return Recovery(name, problem.pca(), problem.lamda, 0, note)
     points = tracked(islice(iteration(problem), max_steps + 1), name)
     for steps, point in enumerate(points):
         if point.h @ point.h < _COLLAPSED * len(point.h):
             raise NoSignalError(f"no signal: the estimate of {name} shrinks to 0")
         if _has_converged(point):
-            return Recovery(name, point.m, problem.lamda, steps)
+            return Recovery(name, point.m, problem.lamda, steps, note)
     advice = "use tap, whose descent cannot oscillate" if name == "amp" else "allow more steps"
     raise UndecidedError(f"{name} did not converge in {max_steps} steps; {advice}")
 
@@ -87,13 +92,28 @@ def recover(
 def matrix_error(m: Any, labels: Any) -> float:
     """|m m^T - s s^T|^2/n^2 for the labels s, without forming either matrix.
 
-    >>> matrix_error([0, 0], [1, -1]), matrix_error([-1, 1], [1, -1])
-    (1.0, 0.0)
+    Two classes under any names, such as 0 and 1 or `sbm`'s 1 and 2, are the signs -1 and 1.
+
+    >>> matrix_error([0, 0], [1, -1]), matrix_error([-1, 1], [1, -1]), matrix_error([-1, 1], [1, 2])
+    (1.0, 0.0, 0.0)
     """
-    m, s = np.asarray(m, float), np.asarray(labels, float)
+    m, s = np.asarray(m, float), _signs(labels)
     if m.ndim != 1 or m.shape != s.shape:
         raise SymnefError(f"the estimate has shape {m.shape}, but the labels have {s.shape}")
     return max(0.0, float((m @ m) ** 2 - 2 * (m @ s) ** 2 + (s @ s) ** 2) / len(m) ** 2)
+
+
+def _signs(labels: Any) -> np.ndarray:
+    labels = np.asarray(labels)
+    classes = np.unique(labels)
+    if len(classes) in (1, 2):
+        return np.where(labels == classes[-1], 1.0, -1.0)
+    if classes.tolist() != [-1, 0, 1]:
+        raise SymnefError(
+            f"the labels take {len(classes)} values, but the estimate is of signs; "
+            "give two classes, or -1, 0 and 1"
+        )
+    return labels.astype(float)
 
 
 class Synchronization:
@@ -124,15 +144,18 @@ class Synchronization:
                 f"no signal above the threshold: at lambda = {self.lamda:g}, which is 1 or less, "
                 "the best estimate is 0"
             )
-        edge = outliers.null_edge(1) + _EDGE_WIDTH * self.matrix.n ** (-2 / 3)
+        n = self.matrix.n
+        # With no spike, what `noise` put down to a spike's missing diagonal is noise as well.
+        top = self.top / hypot(1, self.top / (n - 1))
+        edge = outliers.null_edge(1) + _EDGE_WIDTH * n ** (-2 / 3)
         if self.is_set:
             edge = min(edge, outliers.threshold(self.lamda, 1))
-        if self.top <= edge:
+        if top <= edge:
             raise NoSignalError(
-                f"no signal above the threshold: the top eigenvalue is {self.top:.4f} at unit "
+                f"no signal above the threshold: the top eigenvalue is {top:.4f} at unit "
                 f"scale, and noise alone reaches {edge:.4f}"
             )
-        n, weights = self.matrix.n, self.matrix.top[1] ** 2
+        weights = self.matrix.top[1] ** 2
         if weights.max() > _SPREAD * log(n) / n:
             raise NoSignalError(
                 f"no signal of signs: {weights.max():.0%} of the top eigenvector lies on row "

@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,10 +13,12 @@ from symnef.experiments import laws
 from symnef.experiments.numbers import real, require_set
 from symnef.experiments.observation import require_room
 from symnef.language.settings import read_values, require_used
+from symnef.lowdegree.files import built_ins, locate
 from symnef.lowdegree.model import Model
 from symnef.lowdegree.priors import Atoms, Labels
 from symnef.runtime.errors import SymnefError
 from symnef.runtime.limits import whole_number
+from symnef.runtime.names import lookup
 from symnef.runtime.progress import tracked
 
 MIXED = "mixed"
@@ -57,7 +60,7 @@ def sample(
     seed = whole_number(secrets.randbits(32) if seed is None else seed, "the seed", most=MAX_SEED)
     random = np.random.default_rng(seed)
     draw = None
-    if isinstance(model, str) and model.lower() == MIXED:
+    if _is_mixed(model):
         model, heavy = _mixed(family, subs, null, random)
         draw = heavy if null and random.integers(2) else None
     elif not isinstance(model, Model):
@@ -82,6 +85,18 @@ def sample(
     if not np.isfinite([observed.min(), observed.max()]).all():
         raise SymnefError(f"a draw of the {noise} law is beyond the range of floating point")
     return Sample(observed, labels, seed, noise)
+
+
+def _is_mixed(model: Any) -> bool:
+    """Whether this names the mixed model. A wrong name is offered it among the built-in ones."""
+    if not isinstance(model, str):
+        return False
+    if model.lower() != MIXED:
+        with suppress(SymnefError):
+            locate(model)
+            return False
+    names = dict.fromkeys(built_ins(), False) | {MIXED: True}
+    return lookup("built-in model or file", model, names)
 
 
 def _mixed(family: Any, subs: Any, null: bool, random: Generator) -> tuple[Model, Any]:

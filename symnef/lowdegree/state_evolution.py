@@ -56,7 +56,11 @@ def state_evolution(
     >>> round(state_evolution(1.5, 3, lambda x: x)[-1].snr, 4)     # power iteration gains nothing
     1.25
     """
-    lamda, steps = float(lamda), whole_number(steps, "the number of steps")
+    steps = whole_number(steps, "the number of steps")
+    try:
+        lamda = float(lamda)
+    except (TypeError, ValueError):
+        raise SymnefError(f"lambda must be a number, such as 1.5, but is {lamda!r}") from None
     if not (isfinite(lamda) and lamda >= 0):
         raise SymnefError(f"lambda must be a number, 0 or more, but is {lamda}")
     if start is None and lamda <= 1:

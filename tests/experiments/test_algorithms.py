@@ -69,6 +69,59 @@ def test_noise_of_another_scale_is_refused(test, scale):
         detect(wigner(0, "sech").observed * scale, test, 1.5)
 
 
+@pytest.mark.parametrize(
+    ("n", "lamda", "scale"), [(10, 4, 10**-0.5), (30, 500, 30**-0.5), (20, 0, 2), (50, 0, 1.4)]
+)
+def test_a_small_matrix_of_another_scale_is_refused(n, lamda, scale):
+    with pytest.raises(SymnefError, match="unit scale"):
+        detect(wigner(lamda, n=n).observed * scale, "pca", lamda or 2)
+
+
+@pytest.mark.parametrize("n", [2, 3, 6, 15, 60])
+def test_a_small_matrix_of_unit_scale_is_not_refused(n):
+    random = np.random.default_rng(n)
+    for lamda in [0, 1.05, 1.4] * 10:
+        s = random.choice([-1, 1], n)
+        Z = 2 / np.pi * np.log(np.abs(random.standard_cauchy((n, n))))
+        Y = np.triu(Z + lamda * np.outer(s, s) / n**0.5, 1)
+        for test in ("pca", "tpca"):
+            assert ("few rows" in detect(Y + Y.T, test, lamda or 1.05).note) == (n < 10)
+
+
+def test_explore_does_not_call_the_other_scale_null():
+    with pytest.raises(SymnefError, match=r"looks like Y/sqrt\(n\)"):
+        detect(wigner(2, "sech").observed / 20, "explore", 2)
+
+
+def test_noise_with_a_mean():
+    Y = wigner(0).observed
+    for run in (lambda M: detect(M, "pca", 2), recover):
+        assert "have mean 0.2" in run(Y + 0.205).note
+        assert run(wigner(2).observed).note == ""
+        with pytest.raises(SymnefError, match=r"have mean -0\.8"):
+            run(0.6 * wigner(2).observed - 0.805)
+
+
+@pytest.mark.parametrize(("n", "lamda"), [(400, 1000), (50, 50), (400, 10**5)])
+def test_the_estimate_of_a_strong_signal(n, lamda):
+    assert recover(wigner(lamda, n=n).observed).lamda == pytest.approx(lamda, rel=4 / n)
+
+
+def test_a_few_rows_of_noise_are_no_signal():
+    random = np.random.default_rng(0)
+    for n in [2, 3] * 20:
+        with pytest.raises(NoSignalError):
+            recover(symmetric(n, random))
+
+
+def test_two_classes_under_any_names_are_signs():
+    for labels in ([1, 2, 2], [1, 0, 0], [True, False, False], ["a", "b", "b"]):
+        assert matrix_error([0.5, -0.5, -0.5], labels) == pytest.approx(9 / 16)
+    assert matrix_error([1, 0, -1], [-1, 0, 1]) == 0
+    with pytest.raises(SymnefError, match="3 values"):
+        matrix_error([1, 1, 1], [1, 2, 3])
+
+
 def test_gaussian_noise_would_fool_tpca():
     Y = wigner(0).observed
     with pytest.raises(SymnefError, match="not the sech law"):
@@ -97,7 +150,7 @@ def test_counts_must_be_centred_first():
     drawn = sample("sbm", subs={"n": 300, "a": 120, "b": 30}, seed=0)
     with pytest.raises(SymnefError, match="subtract the null mean"):
         recover(drawn.observed)
-    assert matrix_error(recover(drawn.observed - 1 / 4).m, 2 * drawn.labels - 3) < 0.05
+    assert matrix_error(recover(drawn.observed - 1 / 4).m, drawn.labels) < 0.05
 
 
 @given(SEEDS, st.sampled_from([MeanField, Tap]))
@@ -120,6 +173,7 @@ def test_free_energies_and_their_derivatives(seed, kind):
 @given(SEEDS)
 def test_matrix_error_is_the_frobenius_distance(seed):
     m, s = np.random.default_rng(seed).normal(size=(2, 9))
+    s = np.sign(s)
     assert matrix_error(m, s) == pytest.approx(np.mean((np.outer(m, m) - np.outer(s, s)) ** 2))
 
 

@@ -65,6 +65,8 @@ def test_no_signal_leaves_the_old_estimate(run):
         ("recover y.npy -o -", ".npy"),
         ("recover y.npy --labels y.npy", "200 finite numbers"),
         ("sample wigner --set n=3 --null -o z.npy --labels s.txt", "no planted labels"),
+        ("sample mixd -o z.npy", "Did you mean 'mixed'"),
+        ("sample wignr -o z.npy", "Did you mean 'wigner'"),
         ("plot figure-1 -o f.jpg", ".pdf"),
         ("plot figure-1 --order 3 -o f.pdf", "does not take --order"),
         ("plot p -o f.pdf", "--family"),

@@ -1,3 +1,5 @@
+from itertools import repeat
+
 import numpy as np
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -5,6 +7,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from symnef import SymnefError
+from symnef.experiments.delimited import read_table
 from symnef.experiments.files import read_matrix, read_vector, write_arrays
 
 MATRIX = [[0, 1.5, -2], [1.5, 0, 0.25], [-2, 0.25, 0]]
@@ -92,6 +95,21 @@ def test_other_binary_layouts(tmp_path):
 def test_refusals_name_the_cause(tmp_path, name, content, cause):
     with pytest.raises(SymnefError, match=cause):
         read_matrix(saved(tmp_path, content, name))
+
+
+def test_endless_text_is_refused_from_its_first_lines():
+    with pytest.raises(SymnefError, match="memory"):
+        read_table(repeat("0," * 10**6))
+    with pytest.raises(SymnefError, match="must be square"):
+        read_table(repeat("1 2 0.5"))
+    with pytest.raises(SymnefError, match="must be 5 numbers"):
+        read_table(repeat("1"), 5)
+
+
+def test_what_is_read_serves_as_an_array(tmp_path):
+    assert np.array_equal(read_matrix(saved(tmp_path, SAVED["numpy"])), MATRIX)
+    np.save(tmp_path / "s.npy", [True, False])
+    assert read_vector(tmp_path / "s.npy", 2).tolist() == [1, 0]
 
 
 def test_a_pickle_is_not_loaded(tmp_path):

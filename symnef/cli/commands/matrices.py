@@ -76,7 +76,7 @@ def detect(file: str, test: str, subs: dict[str, str], destination: output.Desti
     if (lamda := numbers.read_numbers(subs, ["lamda"]).get("lamda")) is None:
         raise SymnefError("the test's threshold depends on lambda; give it, as in --set lambda=1.5")
     facts = asdict(detection.detect(files.read_matrix(file), test, lamda))
-    _report(destination, {name: value for name, value in facts.items() if value != ""})
+    _report(destination, facts)
 
 
 @click.command()
@@ -84,7 +84,7 @@ def detect(file: str, test: str, subs: dict[str, str], destination: output.Desti
 @click.option("--method", metavar="amp|tap|mean-field|pca", default="tap", show_default=True)
 @options.subs
 @click.option("-o", "--output", "path", metavar="FILE", help="Write the estimate m to FILE.")
-@click.option("--labels", metavar="FILE", help="Report the error against these true labels.")
+@click.option("--labels", metavar="FILE", help="Report the error against these two classes.")
 @click.option("--max-steps", metavar="N", type=int, help="Give up after N steps.  [default: 2000]")
 @summary_format
 def recover(
@@ -119,7 +119,7 @@ def recover(
         facts["error"] = recovery.matrix_error(found.m, truth)
     if path is not None:
         files.write_arrays({path: found.m})
-    _report(destination, facts)
+    _report(destination, facts | {"note": found.note})
 
 
 def _require_outputs(paths: list[str | None], inputs: list[str | None]) -> None:
@@ -141,6 +141,7 @@ def _require_apart(outputs: list[str | None], inputs: list[str | None]) -> None:
 
 
 def _report(destination: output.Destination, facts: dict[str, Any]) -> None:
+    facts = {name: value for name, value in facts.items() if value != ""}
     shown = [(name, _shown(value)) for name, value in facts.items()]
     # The writers import sympy, which would take as long as the experiment.
     if destination.path is None and not destination.options.get("caption"):
