@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import reduce
 from itertools import pairwise
 from operator import mul
-from typing import Any
+from typing import Any, cast
 
 from flint import arb, fmpq, fmpq_poly
 from sympy import CRootOf, Poly, Symbol, sqrt
@@ -78,7 +78,7 @@ def cells(polynomials: Iterable[fmpq_poly]) -> list[Cell] | None:
 
 def real_roots(polynomial: fmpq_poly) -> list[arb]:
     """Disjoint balls around the distinct real roots, from left to right."""
-    roots = polynomial.numer().complex_roots()
+    roots = cast(Any, polynomial.numer().complex_roots())
     return sorted((root.real for root, _ in roots if root.imag.is_zero()), key=ends)
 
 

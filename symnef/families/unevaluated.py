@@ -27,10 +27,6 @@ class FamilyPolynomial(IndexedPolynomial):
     sequence: ClassVar[Kind]
     head: ClassVar[str]
 
-    @property
-    def kind(self) -> Any:  # pyright: ignore[reportIncompatibleVariableOverride]
-        return self.sequence
-
     @classmethod
     def _numbers(cls, *args: Any) -> tuple[Any, ...]:
         family, *rest = args

@@ -88,7 +88,7 @@ def _magnitude(number: Any) -> float:
 
 
 def _guard_power(base: Any, exponent: Any) -> None:
-    if base in (0, 1, -1) and exponent.is_Integer:
+    if base.is_Integer and abs(base) <= 1 and exponent.is_Integer:
         return
     if not exponent.is_Integer:
         _guard_argument(base, exponent)

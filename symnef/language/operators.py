@@ -24,16 +24,16 @@ class stirling1(Function):
     """The number of permutations of n things that have k cycles."""
 
     @classmethod
-    def eval(cls, n: Any, k: Any) -> Any:
-        return _stirling(fmpz.stirling_s1, n, k)
+    def eval(cls, *args: Any) -> Any:
+        return _stirling(fmpz.stirling_s1, *args)
 
 
 class stirling2(Function):
     """The number of partitions of n things into k blocks."""
 
     @classmethod
-    def eval(cls, n: Any, k: Any) -> Any:
-        return _stirling(fmpz.stirling_s2, n, k)
+    def eval(cls, *args: Any) -> Any:
+        return _stirling(fmpz.stirling_s2, *args)
 
 
 def _stirling(count: Any, n: Any, k: Any) -> Any:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import unicodedata
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
@@ -45,7 +45,7 @@ class Node:
     kind: str
     start: int
     end: int
-    parts: tuple[Node, ...] = ()
+    parts: Sequence[Node] = ()
     text: str = ""
     depth: int = 0
 
@@ -127,7 +127,7 @@ class _Builder(Transformer_NonRecursive):
         return self._node("statement", items, items)
 
     def relation(self, items: list[Any]) -> Node:
-        signs = " ".join(_RELATIONS.get(sign, sign) for sign in items[1::2])
+        signs = " ".join(_RELATIONS.get(sign, str(sign)) for sign in items[1::2])
         return self._node("relation", items[::2], items, signs)
 
     def number(self, items: list[Any]) -> Node:

@@ -69,7 +69,7 @@ def _settled(node: Any, bound: dict[Any, Any], steps: Any) -> Any:
     if isinstance(node, Sum | Product):
         return _unrolled(node, list(node.limits), bound, steps)
     if isinstance(node, Derivative):
-        ((variable, times),) = node.variable_count
+        variable, times = node.args[1].args
         if variable in bound or times not in range(5):
             raise SymnefError("a value may be differentiated up to 4 times, in a free variable")
         return _settled(node.expr, bound, steps).diff(variable, times)

@@ -6,11 +6,24 @@ names a point: parameters and means in their domains, every condition true, both
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from random import Random
 from typing import Any
 
 from flint import ctx, fmpq, fmpq_poly
-from sympy import Abs, Function, Integer, NumberSymbol, Pow, Rational, S, default_sort_key, floor
+from sympy import (
+    Abs,
+    Add,
+    Dummy,
+    Function,
+    Integer,
+    NumberSymbol,
+    Pow,
+    Rational,
+    S,
+    default_sort_key,
+    floor,
+)
 
 from symnef.exact.balls import START_BITS, enclose, sign
 from symnef.exact.fields import Field
@@ -90,6 +103,15 @@ def mean_gaps(family: Family, mean: Any) -> list[Any]:
         return [family.variance(mean)]
     ends = zip((1, -1), family._mean_bounds(), strict=True)
     return [side * (mean - end) for side, end in ends if not end.is_infinite]
+
+
+def are_connected(variance: Sequence[Any], first: Any, second: Any) -> bool:
+    """Whether V has no root between two numbers, as between two means of one family."""
+    x = Dummy("x")
+    V = Add(*(c * x**n for n, c in enumerate(variance)))
+    line = cells(_nearby_polynomials(V, x)) or []
+    roots = [cell.point() for cell in line if cell.root_of is not None]
+    return not any({sign(first - root), sign(second - root)} == NONZERO for root in roots)
 
 
 def assumed(symbol: Any) -> list[Constraint]:
@@ -229,6 +251,12 @@ def find_witness(
     symbols = symbols.union(*(constraint.value.free_symbols for constraint in constraints))
     constraints += [c for symbol in sorted(symbols, key=default_sort_key) for c in assumed(symbol)]
     for point in points(symbols, constraints):
+        if family is not None and not isinstance(family, TABLE_1):
+            V, numbers = (
+                [at(x, point) for x in xs] for xs in (family.variance_coefficients, means)
+            )
+            if not all(are_connected(V, *pair) for pair in pairwise(numbers)):
+                continue
         sides = at(left, point), at(right, point)
         if None not in map(sign, sides) and sign(sides[0] - sides[1]) in NONZERO:
             return point

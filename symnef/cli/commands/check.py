@@ -97,10 +97,9 @@ def evaluate(
     value = exact_value(expression.strip(), options.one_family(family_names, variance), **settings)
     shown, payload = value, {"value": value}
     if digits is not None:
-        if names := sorted(symbol.name for symbol in value.free_symbols):
-            raise SymnefError(
-                f"--digits needs a number; give {', '.join(names)} a value with --set"
-            )
+        from symnef.tables.kind import require_numbers
+
+        require_numbers(digits, value)
         shown = payload["decimal"] = Digits(decimal(lambda: enclose(value), digits))
     destination.write(Sheet.of_values([(None, shown)], payload))
 

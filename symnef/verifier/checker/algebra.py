@@ -138,8 +138,9 @@ class Algebra:
         if expression.is_Add:
             return sum(map(self.absorb, expression.args), ZERO)
         value, atoms = ONE, []
-        for factor in Mul.make_args(expression):
-            base, exponent = factor.args if factor.is_Pow else (factor, S.One)
+        factors: Any = Mul.make_args(expression)
+        for factor in factors:
+            base, exponent = factor.args if factor.is_Pow else (factor, rational(1))
             if factor.is_Rational or factor.is_Add or factor.is_Symbol:
                 value = self.multiply(value, self.absorb(factor))
             elif (
@@ -300,53 +301,6 @@ class Algebra:
         if near is None:
             raise Unsupported(f"cannot find the floor of {brief(expression)}")
         return fmpq(near - (self.sign(plain(number - near)) < 0))
-
-    def coefficient(self, value: Value, name: str, power: int) -> Value:
-        """The coefficient of a power of a symbol, in a value that is a polynomial in it."""
-        place, found = self.places[name], {}
-        for key, c in parts(value).items():
-            if type(c) is fmpq:
-                found[key] = c if power == 0 else ZERO
-            elif 0 <= power <= c.numerator.degrees()[place]:
-                self.meter.charge_sum(c, ONE)
-                top = (c.numerator // self.field.context.gen(place) ** power).subs({place: 0})
-                found[key] = Quotient.cancelled(self.field, top, c.denominator)
-        return self.mixed(found)
-
-    def degree(self, value: Value, name: str) -> int | None:
-        """The degree in a symbol, or None if the value is no polynomial in it."""
-        place, found = self.places[name], 0
-        for key, c in parts(value).items():
-            if self.symbols[name] in key.free_symbols:
-                return None
-            if type(c) is Quotient:
-                if c.denominator.degrees()[place] > 0:
-                    return None
-                found = max(found, int(c.numerator.degrees()[place]))
-        return found
-
-    def derivative(self, value: Value, name: str) -> Value:
-        place, total = self.places[name], ZERO
-        for key, c in parts(value).items():
-            if type(c) is Quotient:
-                top, bottom = c.numerator, c.denominator
-                self.meter.charge_product(c, self.field.element(bottom))
-                if bottom.degrees()[place] > 0:
-                    rising = top.derivative(place) * bottom - top * bottom.derivative(place)
-                    slope = Quotient.cancelled(self.field, rising, bottom * bottom)
-                else:
-                    slope = Quotient.cancelled(self.field, top.derivative(place), bottom)
-                total = total + self.mixed({key: slope})
-            if self.symbols[name] in key.free_symbols:
-                total = total + self.multiply(self._slope(key, name), c)
-        return plain(total)
-
-    def _slope(self, expression: Any, name: str) -> Value:
-        self.meter.charge(10 * SYMPY_STEP * expression.count_ops())
-        slope = expression.diff(self.symbols[name]).replace(sympy.sign, lambda x: x / abs(x))
-        if slope.has(sympy.Derivative, sympy.Subs, sympy.re, sympy.im, sympy.DiracDelta):
-            raise Unsupported(f"cannot differentiate {brief(expression)}")
-        return self.absorb(slope)
 
 
 def brief(expression: Any, most: int = 80) -> str:

@@ -11,14 +11,14 @@ from typing import Any
 from sympy import S
 
 from symnef.exact.inputs import exact
-from symnef.language.settings import read_values, require_used
+from symnef.language.settings import listed, read_values, require_used
 from symnef.language.statement_files import Section, read_sections
 from symnef.language.statements import Comparison, Statement, Typed
 from symnef.language.values import parse_name
 from symnef.runtime.errors import SymnefError
 from symnef.runtime.limits import whole_number
 from symnef.verifier.checker.checking import judge, require_few_cases
-from symnef.verifier.checker.posing import Context, from_sympy, listed, names_of
+from symnef.verifier.checker.posing import Context, from_sympy, names_of
 from symnef.verifier.checker.values import value_of
 from symnef.verifier.report import Report
 from symnef.verifier.results import Outcome, Result, Verdict

@@ -13,7 +13,7 @@ from symnef.runtime.errors import TooLargeError
 from symnef.runtime.limits import MAX_ORDER
 from symnef.verifier.checker.algebra import ONE, ZERO, Undefined, Unsupported, Value, parts, plain
 from symnef.verifier.checker.terms import Term, show
-from symnef.verifier.witness import POSITIVE
+from symnef.verifier.witness import POSITIVE, are_connected
 
 if TYPE_CHECKING:
     from symnef.verifier.checker.evaluation import Evaluator
@@ -42,7 +42,7 @@ def _factorial(evaluator: Evaluator, term: Term, x: Value) -> Value:
         if (n := whole(term, x)) < 0:
             raise Undefined("it takes the factorial of a negative whole number")
         algebra.meter.charge(n * n.bit_length() ** 2 // 4)
-        return fmpq(fmpz.fac_ui(n))
+        return fmpq(fmpz(1).rising(n))
     # Whole steps are split off, so that (x + 1)! and x! are seen to be related.
     constant = parts(x).get(sympy.S.One, ZERO)
     if type(constant) is not fmpq:
@@ -118,7 +118,7 @@ def _inverse_norm(evaluator: Evaluator, term: Term, degree: Value, V: Value, v: 
     # The factors 1 + j v fall with j, if at all, so the last decides whether the norm is positive.
     algebra.require(v * max(k - 1, 0) + 1, POSITIVE, f"p_{k} has norm 0", own=True)
     start = len(algebra.needs)
-    constant = algebra.power(constant * fmpz.fac_ui(k), -_HALF)
+    constant = algebra.power(constant * fmpz(1).rising(k), -_HALF)
     found = algebra.multiply(constant, algebra.power(V, fmpq(-k, 2)))
     del algebra.needs[start:]
     return found
@@ -143,6 +143,13 @@ def _extreme(evaluator: Evaluator, term: Term, *values: Value) -> Value:
     return reduce(of_two, values)
 
 
+def _connected(evaluator: Evaluator, term: Term, *values: Value) -> Value:
+    if not all(map(evaluator.algebra.is_number, values)):
+        return ONE
+    first, second, *V = map(evaluator.algebra.express, values)
+    return ONE if are_connected(V, first, second) else ZERO
+
+
 FUNCTIONS: dict[str, Callable[..., Any]] = {
     "factorial": _factorial,
     "inverse_factorial": _inverse_factorial,
@@ -158,6 +165,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "a_hat": _a_hat,
     "inverse_norm": _inverse_norm,
     "f": _overlap,
+    "connected": _connected,
     "max": _extreme,
     "min": _extreme,
 }

@@ -6,7 +6,7 @@ from typing import Any
 
 from flint import fmpq
 
-from symnef.verifier.checker import counting
+from symnef.verifier.checker import calculus, counting
 from symnef.verifier.checker.algebra import (
     ONE,
     ZERO,
@@ -163,7 +163,7 @@ class Evaluator:
         self.value(body, scope)  # it must be defined at the point itself
         found = self._inside(term, body, scope)
         for _ in range(times):
-            found = self.algebra.derivative(found, symbol)
+            found = calculus.derivative(self.algebra, found, symbol)
             self.algebra.meter.charge(STEP)
         return self.substitute(found, symbol, scope[term.data])
 
@@ -184,8 +184,8 @@ class Evaluator:
     def _coefficient(self, term: Term, scope: Scope) -> Value:
         (body, count), symbol, algebra = term.args, self.bound[term.data], self.algebra
         power, found = whole(count, self.value(count, scope)), self._inside(term, body, scope)
-        if algebra.degree(found, symbol) is not None:
-            return algebra.coefficient(found, symbol, power)
+        if calculus.degree(algebra, found, symbol) is not None:
+            return calculus.coefficient(algebra, found, symbol, power)
         algebra.meter.foresee(STEP * power)
         return self.kept(term, found, lambda: Expander(algebra, symbol).of_value(found))[power]
 
@@ -200,9 +200,9 @@ class Evaluator:
             else:
                 rest.append(polynomial)
         found = self._inside(term, Term("mul", *rest), scope) if rest else ONE
-        if (degree := algebra.degree(found, symbol)) is None:
+        if (degree := calculus.degree(algebra, found, symbol)) is None:
             raise Unsupported(f"{show(term)} is not the expectation of a polynomial in {term.data}")
-        q = [algebra.coefficient(found, symbol, n) for n in range(degree + 1)]
+        q = [calculus.coefficient(algebra, found, symbol, n) for n in range(degree + 1)]
         moments = self.kept("law", law, lambda: Law(algebra, law[0], law[1:], self._order))
         total = moments.of_product(q, degrees) if degrees else moments.of_polynomial(q)
         return reduce(algebra.multiply, (self.value(part, scope) for part in outer), total)
@@ -227,7 +227,7 @@ def spread(term: Term) -> list[Term]:
     found = []
     for factor in factors(term):
         exponent = factor.args[1] if factor.op == "pow" else factor
-        if factor.op == "pow" and exponent.op == "number" and exponent.data in (2, 3, 4):
+        if factor.op == "pow" and exponent.op == "number" and exponent.data in range(2, 5):
             found += spread(factor.args[0]) * int(exponent.data.p) if len(found) < 20 else [factor]
         else:
             found.append(factor)

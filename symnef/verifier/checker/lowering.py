@@ -141,15 +141,16 @@ class Lowering:
         return self._binder(node)
 
     def _binder(self, node: Any) -> Term:
+        listed: Any = node.args[1:]
         if isinstance(node, sympy.Sum | sympy.Product):
             term = self(node.function)
-            for variable, *ends in node.limits:
+            for variable, *ends in listed:
                 op = "sum" if isinstance(node, sympy.Sum) else "prod"
                 term = Term(op, term, *map(self, ends), data=self(variable).data)
             return term
-        if isinstance(node, sympy.Derivative) and all(x.is_Symbol for x, _ in node.variable_count):
+        if isinstance(node, sympy.Derivative) and all(x.is_Symbol for x, _ in listed):
             term = self(node.expr)
-            for variable, times in node.variable_count:
+            for variable, times in listed:
                 term = Term("diff", term, self(times), data=self(variable).data)
             return term
         if isinstance(node, operators.Coefficient):
@@ -172,7 +173,7 @@ class Lowering:
     def _polynomial(self, node: Any) -> Term:
         family, k, y, mean = node.args
         degree, (mu, *coefficients) = self(k), self._law(family, mean, POSITIVE)
-        monic = Term(node.kind, degree, self(y), mu, *coefficients)
+        monic = Term(node.sequence, degree, self(y), mu, *coefficients)
         if not isinstance(node, unevaluated.p_hat | unevaluated.tau_hat):
             return monic
         family.require_quadratic(type(node).__name__)

@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
-from sympy import And, Basic, Implies, S
+from sympy import And, Implies, S
 
 from symnef.families.family import MEAN, Family
 from symnef.language.settings import (
-    DEFAULTS,
     Setting,
     names_in,
     select,
-    setting_of,
+    settings_of,
     substitute,
 )
 from symnef.language.statements import Comparison, Statement, Typed
@@ -26,19 +25,16 @@ if TYPE_CHECKING:
 _USAGE = "text such as 'E[y] = mu', or a sympy Eq or inequality"
 
 
-def listed(given: Any) -> list[Any]:
-    """One thing or several, as a list."""
-    several = isinstance(given, Iterable) and not isinstance(given, str | bytes | Basic)
-    return [] if given is None else list(given) if several else [given]
-
-
 def from_sympy(given: Any) -> Statement:
     """A relation, or an `Implies` of conditions and a relation."""
     if isinstance(given, bool):
         raise SymnefError(f"Python has already turned the statement into {given}; pass {_USAGE}")
     conditions, claim = given.args if isinstance(given, Implies) else (S.true, given)
-    relations = [claim, *(c for c in And.make_args(conditions) if c is not S.true)]
-    if not all(getattr(r, "is_Relational", False) for r in relations) or claim.rel_op == "!=":
+    relations: list[Any] = [claim, *(c for c in And.make_args(conditions) if c is not S.true)]
+    if (
+        not all(getattr(r, "is_Relational", False) for r in relations)
+        or relations[0].rel_op == "!="
+    ):
         raise SymnefError(f"a statement is {_USAGE}, but got {given!r}")
     first, *rest = (Comparison(r.lhs, r.rel_op, r.rhs) for r in relations)
     return Statement(first, tuple(rest))
@@ -64,14 +60,14 @@ class Context:
         self, family: Any, subs: Mapping[Any, Any], names: Collection[str], model: ModelView | None
     ) -> None:
         """`names` are those that may be set beside the families' own."""
-        self.model, self.is_asked = model, bool(listed(family)) or model is not None
+        self.model, self.is_asked = model, family is not None or model is not None
         if model is not None:
             family = Setting(model.model.family_name, model.model.family)
             names = {*names, *model.model.names}
         selection = select(family, subs, names)
         self.values = {**({} if model is None else model.values), **selection.values}
         self.skipped = selection.skipped
-        settings = dict.fromkeys(map(setting_of, listed(family))) or DEFAULTS
+        settings = settings_of(family)
         self.settings = [setting for setting in settings if setting.name not in self.skipped]
         self.names = set().union(*(setting.names for setting in settings))
         self.names |= set() if model is None else model.model.names

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from itertools import combinations
 from typing import Any, NamedTuple
 
 from symnef.families.family import MEAN, Family
@@ -22,11 +23,10 @@ MAX_SYMBOLS = 32
 
 
 class Rule(NamedTuple):
-    """A `Constraint` on a term. It is `stated` if the user wrote it after `for`."""
+    """A `Constraint` on a term."""
 
     term: Term
     allowed: frozenset[Any]
-    stated: bool = False
 
 
 @dataclass(frozen=True)
@@ -72,17 +72,17 @@ def pose(
     rules, equations = [], []
     for condition in statement.conditions:
         sides = lower(condition.left), lower(condition.right)
-        rules.append(Rule(*gap(sides[0], condition.sign, sides[1]), stated=True))
+        rules.append(Rule(*gap(sides[0], condition.sign, sides[1])))
         equations += [sides] if condition.sign in ("=", "==") else []
     own = [left, right, *(rule.term for rule in rules)]
     used = {key for term in own for key in term.free}
-    families = list(dict.fromkeys([*([] if family is None else [family]), *lower.families]))
+    families: list[Any] = [*([] if family is None else [family]), *lower.families]
     domain = [constraint for law in families for constraint in parameter_domain(law)]
     if family is not None and MEAN.name in {*used, *fixed}:
         domain += [Constraint(g, POSITIVE) for g in mean_gaps(family, MEAN)]
     domain += [] if model is None else model.domain
     rules += [Rule(lower.parameter(c.value), c.allowed) for c in domain]
-    rules += [Rule(g, POSITIVE) for term in own for g in _mean_gaps(term, frozenset())]
+    means = list(dict.fromkeys(found for term in own for found in _means(term, frozenset())))
 
     def unset(names: set[str]) -> set[str]:
         return {n for key in names for n in (fixed[key].free if key in fixed else [key])}
@@ -99,6 +99,14 @@ def pose(
         if unknown.op == "name" and unknown.data not in taken:
             fixed[unknown.data] = value
             free.remove(unknown.data)
+    # A mean that is a number, or that moves with an index alone, is checked when it is evaluated.
+    open_means = [mean for mean, _ in means if unset({*mean.args[0].free}) - indices]
+    rules += [Rule(g, POSITIVE) for mean in open_means for g in mean.args[1:]]
+    rules += [
+        Rule(Term("connected", a.args[0], b.args[0], *V), POSITIVE)
+        for (a, V), (b, other) in combinations(means, 2)
+        if other == V and len(V) > 2 and a.args[0] != b.args[0] and {a, b} & {*open_means}
+    ]
     if len(free) > MAX_SYMBOLS:
         raise TooLargeError(f"there are too many symbols: the limit is {MAX_SYMBOLS}")
     said = [c for key in sorted(free) for c in assumed(lower.symbols[key])]
@@ -115,13 +123,12 @@ def pose(
     )
 
 
-def _mean_gaps(term: Term, bound: frozenset[str]) -> Iterator[Term]:
-    """What is positive because a symbol serves as a mean.
-
-    A mean that is a number, or that moves with an index, is checked when it is evaluated.
-    """
-    if term.op == "inside" and term.args[0].free and not bound.intersection(term.free):
-        yield from term.args[1:]
+def _means(term: Term, bound: frozenset[str]) -> Iterator[tuple[Term, tuple[Term, ...]]]:
+    """Each `inside` term that has no bound name, with the coefficients of its V."""
+    if term.op in ("p", "tau", "E"):
+        mean, *V = term.args[1 if term.op == "E" else 2 :]
+        if mean.op == "inside" and not any(bound.intersection(x.free) for x in (mean, *V)):
+            yield mean, tuple(V)
     binds = term.op in BINDERS and term.op != "diff"
     for place, argument in enumerate(term.args):
-        yield from _mean_gaps(argument, bound | {term.data} if binds and not place else bound)
+        yield from _means(argument, bound | {term.data} if binds and not place else bound)

@@ -9,6 +9,7 @@ from sympy import Abs, Add, Mul, Pow, S, log
 
 from symnef.exact import balls
 from symnef.exact.expressions import from_terms, rational
+from symnef.exact.factoring import factors
 from symnef.exact.fields import Field, cancels
 from symnef.exact.quotients import Quotient
 from symnef.language.guards import evaluated
@@ -19,8 +20,6 @@ ANY: Signs = frozenset({-1, 0, 1})
 
 _WAVES = (sympy.sin, sympy.cos, sympy.tan, sympy.sinh, sympy.cosh, sympy.tanh)
 _MAX_FACTORED_TERMS = 4000
-# In one variable, and in several.
-_MAX_FACTORED_DEGREES = 200, 48
 _MAX_WAVE_NUMBER = 32
 _MAX_REWRITTEN_OPERATIONS = 400
 _SMOOTH_BITS = 20
@@ -38,11 +37,8 @@ def factorised(expression: Any) -> tuple[Any, list[tuple[Any, int]]]:
     number, found = S.One, []
     for polynomial, side in ((value.numerator, 1), (value.denominator, -1)):
         content, irreducibles = 1, [(polynomial, 1)]
-        degrees = [degree for degree in polynomial.degrees() if degree > 0]
-        highest = _MAX_FACTORED_DEGREES[len(degrees) > 1]
-        is_small = len(polynomial) <= _MAX_FACTORED_TERMS and max(degrees, default=0) <= highest
-        if is_small or len(polynomial) == 1:
-            content, irreducibles = polynomial.factor()
+        if len(polynomial) <= _MAX_FACTORED_TERMS:
+            content, irreducibles = factors(polynomial)
         number *= rational(content) ** side
         found += [(from_terms(f.terms(), field.generators), side * int(n)) for f, n in irreducibles]
     return number, found

@@ -10,6 +10,7 @@ import sympy
 from flint import fmpq
 
 from symnef.exact.fields import cancels
+from symnef.verifier.checker import calculus
 from symnef.verifier.checker.algebra import (
     ONE,
     ZERO,
@@ -60,8 +61,8 @@ class Expander:
 
     def of_value(self, value: Value) -> Series:
         algebra = self._algebra
-        if (degree := algebra.degree(value, self._name)) is not None:
-            return Series(lambda n: algebra.coefficient(value, self._name, n), 0, degree)
+        if (degree := calculus.degree(algebra, value, self._name)) is not None:
+            return Series(lambda n: calculus.coefficient(algebra, value, self._name, n), 0, degree)
         if not isinstance(value, Mixed):
             top, bottom = (algebra.field.element(x) for x in (value.numerator, value.denominator))
             return self._product(self.of_value(top), self._power(self.of_value(bottom), -ONE))

@@ -287,7 +287,7 @@ class Region:
         ):
             return ANY
         self._meter.charge(1000 * SYMPY_STEP)
-        number, powers = sympy.sqf_list(factor, *factor.free_symbols, extension=True)
+        number, powers = sympy.sqf_list(factor, *factor.free_symbols, extension=True)[:2]
         if all(n == 1 for _, n in powers):
             return ANY
         return _product([self.signs(number), *(_power(self.signs(f), n) for f, n in powers)])

@@ -8,6 +8,7 @@
     p, tau                    (degree, point, mean, coefficients of V...)
     inverse_norm              (degree, V, v2)
     inside                    (mean, gaps...): the mean, if each gap has a sign in `data`
+    connected                 (mean, mean, coefficients of V...): 0 if V vanishes between them, or 1
     when                      (gap, value, otherwise), by whether the gap has a sign in `data`
     apply                     the sympy function in `data`
     model                     (degree, the model's symbols...); `data` gives the value
@@ -128,7 +129,9 @@ def linear(term: Term) -> Linear | None:
         return {"": 1 / parts[0][""]} if parts[1][""] == -1 and parts[0][""] else None
     if term.op == "add":
         names = sorted({key for part in parts for key in part})
-        total = {key: sum((part.get(key, 0) for part in parts), fmpq(0)) for key in names}
+        total: dict[str, Any] = {
+            key: sum((part.get(key, 0) for part in parts), fmpq(0)) for key in names
+        }
     else:
         total = varying[0] if varying else {"": fmpq(1)}
         for part in parts:

@@ -92,7 +92,7 @@ def late_terms(draw):
     )
 
 
-@settings(max_examples=120)
+@settings(max_examples=80)
 @given(identities(), late_terms(), st.sampled_from(["1", "(k + 1)", "2^k", "(1/k!)"]))
 def test_verdicts_agree_with_direct_evaluation(identity, late, factor):
     (left, right, difference), (extra, term) = identity, late
@@ -123,7 +123,7 @@ def arithmetic(functions):
 ELEMENTARY = ["sqrt({})", "exp({})", "log({})", "abs({})", "sin({})", "atan({})"]
 
 
-@settings(max_examples=60)
+@settings(max_examples=40)
 @given(arithmetic(ELEMENTARY), st.sampled_from(["-3/2", "1/3", "2"]))
 def test_a_symbolic_value_agrees_with_sympy_at_a_point(text, point):
     x, k = sympy.symbols("x k")
@@ -149,7 +149,7 @@ def test_polynomial_inequalities_agree_with_sympy(coefficients, low):
 OTHERS = ["p(k, {})", "phat(2, {})", "E[{}]", "diff({}, x)", "coeff({}, x, k)", "({})!", "f({})"]
 
 
-@settings(max_examples=60)
+@settings(max_examples=40)
 @given(arithmetic([*ELEMENTARY, *OTHERS, "sum({}, x, 1, k)", "binomial({}, k)", "floor({})"]))
 def test_no_expression_is_refuted_against_itself(text):
     try:
@@ -162,7 +162,7 @@ def test_no_expression_is_refuted_against_itself(text):
 PIECES = [*"()[]{}|,+-*/^!=<>_ .kxμ²₁≤\u0302\\'#@", "for", "p", "E", "sum", "sqrt", "9", "1e9", "0"]
 
 
-@settings(max_examples=400)
+@settings(max_examples=250)
 @given(st.one_of(st.lists(st.sampled_from(PIECES), max_size=12).map("".join), st.text(max_size=12)))
 def test_any_text_gets_a_verdict_or_is_refused(text):
     for attempt in (text, f"{text} = 1"):

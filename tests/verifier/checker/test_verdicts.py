@@ -124,3 +124,9 @@ def test_a_model_adds_norms():
     assert only("norm(D) <= x", model="wigner", subs=values, order=6).verdict == "verified"
     with pytest.raises(SymnefError, match="--model"):
         check("norm(2) = 1")
+
+
+def test_two_means_lie_in_one_interval_of_positive_variance():
+    found = only("E[p(1, y), x] = 0", NEF(mu**3 - mu, mu), subs={"mu": "-1/2"}).counterexample
+    assert -1 < found.at["x"] < 0
+    assert only("E[p(1, y), x] + mu < 0", NEF(mu**2, mu), subs={"mu": -1}).verdict != "refuted"

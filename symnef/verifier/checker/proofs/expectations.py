@@ -16,6 +16,7 @@ from sympy import S, symbols
 from symnef.families.bases import shifts
 from symnef.families.frames import Frame, equation
 from symnef.verifier import certificates
+from symnef.verifier.checker import calculus
 from symnef.verifier.checker.algebra import ONE, ZERO, Algebra, Mixed, Value, parts, plain
 from symnef.verifier.checker.evaluation import Scope
 from symnef.verifier.checker.moments import Law
@@ -33,9 +34,9 @@ SERIES_SYMBOL = "s''"
 
 def coefficients(algebra: Algebra, value: Value, symbol: str) -> list[Value]:
     """The coefficients of a polynomial, lowest power first."""
-    if isinstance(value, Mixed) or (degree := algebra.degree(value, symbol)) is None:
+    if isinstance(value, Mixed) or (degree := calculus.degree(algebra, value, symbol)) is None:
         raise OutOfClass
-    return [algebra.coefficient(value, symbol, n) for n in range(degree + 1)]
+    return [calculus.coefficient(algebra, value, symbol, n) for n in range(degree + 1)]
 
 
 def top_and_bottom(algebra: Algebra, value: Value) -> list[Value]:
@@ -141,7 +142,7 @@ def _of_one(
     N = mean + (V * s + (x - mean) * (1 + slope * s)) / (1 - v * (x - mean) * s)
     P, Q = equation(op, N + shift, mean, local)
     Q = _at(algebra, Q, s)
-    if algebra.derivative(N, SERIES_SYMBOL) * Q != _at(algebra, law[1:], N):
+    if calculus.derivative(algebra, N, SERIES_SYMBOL) * Q != _at(algebra, law[1:], N):
         raise OutOfClass
     ratio = plain(_at(algebra, P, s) / Q)
     sequences.facts[
@@ -161,7 +162,7 @@ def of_closed_form(translator: Translator, value: Value, symbol: str, line: Line
     algebra, total = translator.algebra, translator.sequences.element(ZERO)
     for key, factor in parts(value).items():
         series = algebra.mixed({key: ONE})
-        ratio = plain(algebra.derivative(series, symbol) * algebra.inverse(series, False))
+        ratio = plain(calculus.derivative(algebra, series, symbol) * algebra.inverse(series, False))
         if isinstance(ratio, Mixed):
             raise OutOfClass
         label = translator.sequences.spelled(series)
@@ -183,13 +184,13 @@ def _extracted(
     """n! times the coefficient of t^n in H times a rational factor, where H'/H = ratio."""
     algebra, sequences = translator.algebra, translator.sequences
     top, bottom = top_and_bottom(algebra, factor)
-    if not (scale := algebra.coefficient(bottom, symbol, 0)):
+    if not (scale := calculus.coefficient(algebra, bottom, symbol, 0)):
         raise OutOfClass
     # The factor's numerator may have the index; what the series is divided by may not.
     if translator.moves(bottom := plain(bottom / scale)):
         raise OutOfClass
     sequences.require_nonzero(scale)
-    ratio = ratio - algebra.derivative(bottom, symbol) / bottom
+    ratio = ratio - calculus.derivative(algebra, bottom, symbol) / bottom
     P, Q = (coefficients(algebra, part, symbol) for part in top_and_bottom(algebra, ratio))
     sequences.require_nonzero(Q[0])
     rule = series_step([c / Q[0] for c in P], [c / Q[0] for c in Q])

@@ -10,6 +10,7 @@ from flint import fmpq, fmpq_poly
 from sympy import E, pi
 
 from symnef.exact.quotients import Quotient
+from symnef.verifier.checker import calculus
 from symnef.verifier.checker.algebra import ONE, ZERO, Algebra, Mixed, Value, brief, plain
 from symnef.verifier.checker.proofs.elements import Basic, Element, OutOfClass
 from symnef.verifier.checker.proofs.text import atom, spelled
@@ -89,8 +90,8 @@ class Sequences:
 
     def line(self, value: Value) -> Line:
         """A value that is linear in the index, with whole coefficients."""
-        if self.algebra.degree(value, self.index) in (0, 1):
-            found = [self.algebra.coefficient(value, self.index, n) for n in (1, 0)]
+        if calculus.degree(self.algebra, value, self.index) in (0, 1):
+            found = [calculus.coefficient(self.algebra, value, self.index, n) for n in (1, 0)]
             if all(type(c) is fmpq and c.q == 1 for c in found):
                 return Line(*(int(c.p) for c in found))
         raise OutOfClass

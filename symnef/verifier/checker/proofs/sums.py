@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from flint import fmpq
 
+from symnef.verifier.checker import calculus
 from symnef.verifier.checker.algebra import ONE, ZERO, Mixed, Value, plain
 from symnef.verifier.checker.evaluation import Scope, spread
 from symnef.verifier.checker.proofs.elements import Basic, Element, OutOfClass, annihilator
@@ -150,7 +151,7 @@ def _convolution(
 
         def theta(element: Element) -> Element:
             return element.derived(
-                lambda c: t * algebra.derivative(c, SERIES_SYMBOL), lambda b: b.image
+                lambda c: t * calculus.derivative(algebra, c, SERIES_SYMBOL), lambda b: b.image
             )
 
         return _recurrence(translator, annihilator(series, theta))

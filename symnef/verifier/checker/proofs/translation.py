@@ -8,6 +8,7 @@ from math import factorial
 
 from flint import fmpq
 
+from symnef.verifier.checker import calculus
 from symnef.verifier.checker.algebra import ONE, ZERO, Mixed, Value, plain
 from symnef.verifier.checker.evaluation import Evaluator, Scope
 from symnef.verifier.checker.proofs import expectations, sums
@@ -184,9 +185,9 @@ class Translator:
     def _falling(self, top: Value, count: Line) -> Element:
         """ff(A, B) is A!/(A - B)!, and its ratio holds as an identity in the constant term of A."""
         sequences, index = self.sequences, self.sequences.index
-        if self.algebra.degree(top, index) not in (0, 1):
+        if calculus.degree(self.algebra, top, index) not in (0, 1):
             raise OutOfClass
-        rise = sequences.line(self.algebra.coefficient(top, index, 1)).offset
+        rise = sequences.line(calculus.coefficient(self.algebra, top, index, 1)).offset
         sequences.require_nonnegative(count)
         ratio = ONE
         for start, steps, side in (
@@ -209,7 +210,7 @@ class Translator:
         found = self.element(body, {**scope, term.data: algebra.generators[symbol]})
 
         def derive(element: Element) -> Element:
-            return element.derived(lambda c: algebra.derivative(c, symbol), derived_basic)
+            return element.derived(lambda c: calculus.derivative(algebra, c, symbol), derived_basic)
 
         def derived_basic(basic: Basic) -> Element:
             label = f"diff({{}}, {term.data})".format

@@ -1,0 +1,70 @@
+"""A value as a function of one symbol: its degree, coefficients and derivative."""
+
+from typing import Any
+
+import sympy
+from flint import fmpq
+
+from symnef.exact.quotients import Quotient
+from symnef.verifier.checker.algebra import (
+    ONE,
+    SYMPY_STEP,
+    ZERO,
+    Algebra,
+    Unsupported,
+    Value,
+    brief,
+    parts,
+    plain,
+)
+
+
+def coefficient(algebra: Algebra, value: Value, name: str, power: int) -> Value:
+    """The coefficient of a power of a symbol, in a value that is a polynomial in it."""
+    place, found = algebra.places[name], {}
+    for key, c in parts(value).items():
+        if type(c) is fmpq:
+            found[key] = c if power == 0 else ZERO
+        elif 0 <= power <= c.numerator.degrees()[place]:
+            algebra.meter.charge_sum(c, ONE)
+            top = (c.numerator // algebra.field.context.gen(place) ** power).subs({place: 0})
+            found[key] = Quotient.cancelled(algebra.field, top, c.denominator)
+    return algebra.mixed(found)
+
+
+def degree(algebra: Algebra, value: Value, name: str) -> int | None:
+    """The degree in a symbol, or None if the value is no polynomial in it."""
+    place, found = algebra.places[name], 0
+    for key, c in parts(value).items():
+        if algebra.symbols[name] in key.free_symbols:
+            return None
+        if type(c) is Quotient:
+            if c.denominator.degrees()[place] > 0:
+                return None
+            found = max(found, int(c.numerator.degrees()[place]))
+    return found
+
+
+def derivative(algebra: Algebra, value: Value, name: str) -> Value:
+    place, total = algebra.places[name], ZERO
+    for key, c in parts(value).items():
+        if type(c) is Quotient:
+            top, bottom = c.numerator, c.denominator
+            algebra.meter.charge_product(c, algebra.field.element(bottom))
+            if bottom.degrees()[place] > 0:
+                rising = top.derivative(place) * bottom - top * bottom.derivative(place)
+                slope = Quotient.cancelled(algebra.field, rising, bottom * bottom)
+            else:
+                slope = Quotient.cancelled(algebra.field, top.derivative(place), bottom)
+            total = total + algebra.mixed({key: slope})
+        if algebra.symbols[name] in key.free_symbols:
+            total = total + algebra.multiply(_slope(algebra, key, name), c)
+    return plain(total)
+
+
+def _slope(algebra: Algebra, expression: Any, name: str) -> Value:
+    algebra.meter.charge(10 * SYMPY_STEP * expression.count_ops())
+    slope = expression.diff(algebra.symbols[name]).replace(sympy.sign, lambda x: x / abs(x))
+    if slope.has(sympy.Derivative, sympy.Subs, sympy.re, sympy.im, sympy.DiracDelta):
+        raise Unsupported(f"cannot differentiate {brief(expression)}")
+    return algebra.absorb(slope)
