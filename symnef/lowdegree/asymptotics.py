@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from sympy import Add, Dummy, Mul, PoleError, S, log, oo
 
 from symnef.exact.fields import Field, cancels
-from symnef.exact.products import product
+from symnef.exact.products import in_factors, product
 from symnef.lowdegree.priors import Labels
 from symnef.lowdegree.spiked import Spiked
 from symnef.runtime.errors import SymnefError, UndecidedError
@@ -48,7 +48,7 @@ def size_symbol(model: Spiked) -> Any:
 def tidy(expression: Any) -> Any:
     """The expression over one denominator, in factors."""
     field = Field([expression])
-    return product([field.factored(field.convert(expression))])
+    return in_factors(field, field.convert(expression))
 
 
 def leading(expression: Any, n: Any, attempts: int = 3) -> Leading:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from sympy import Add, S, oo
 
 from symnef.exact.fields import Field
-from symnef.exact.products import product
+from symnef.exact.products import in_factors, product
 from symnef.functions.sequences import a_hat_sequence
 from symnef.lowdegree import norms
 from symnef.lowdegree.finite import (
@@ -55,7 +55,7 @@ def _whole(model: Spiked, sign: int) -> Any:
 
     def gaps(tallies: Iterable[Tally]) -> Iterable[Any]:
         totals = (sum((overlaps[T] * N for T, N in tally), field.zero) for tally in tallies)
-        return (1 - v * field.factored(r) for r in totals)
+        return (1 - v * in_factors(field, r) for r in totals)
 
     if sign > 0 and gaussian.counts and where_positive(gaps(gaussian.counts.ends()), int) is oo:
         return oo

@@ -16,6 +16,7 @@ from typing import Any
 from symnef.exact.fields import Field
 from symnef.exact.logarithms import exponential, logarithm
 from symnef.exact.polynomials import Scalar
+from symnef.exact.products import in_factors
 from symnef.families.frames import Frame
 from symnef.lowdegree.scalars import common_factor, key, transfer
 from symnef.lowdegree.spiked import Spiked
@@ -96,10 +97,12 @@ class Channel:
         rows, scale = self.signatures, self.field.one
         if self.is_kin:  # phi depends on u z z' alone, so a common factor goes with u
             scale = common_factor(self.field, [t for (t,) in rows])
+            if not self.field.is_rational and rows[0][0]:  # the first is a square, so positive
+                scale *= 1 if rows[0][0].numerator.leading_coefficient() > 0 else -1
             rows = [[t / scale] for (t,) in rows]
         field, ((v,), *rows) = transfer(self.field, [[self.v * int(self.is_kin)], *rows], others)
         logs = [self.log_of(row, v, self.degree) for row in rows]
-        return Logs(field, logs, self.field.factored(scale))
+        return Logs(field, logs, in_factors(self.field, scale))
 
     def cut_values(self) -> list[Scalar]:
         """phi of each kind at u = 1, cut at the degree: its factor at that entrywise degree."""

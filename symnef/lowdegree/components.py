@@ -11,6 +11,7 @@ from sympy import Add, Mul, S, Symbol, sqrt
 from symnef.exact.balls import is_positive
 from symnef.exact.fields import Field
 from symnef.exact.polynomials import Scalar
+from symnef.exact.products import in_factors
 from symnef.families.frames import Frame
 from symnef.functions.sequences import a_hat_sequence
 from symnef.lowdegree.priors import Atoms, Labels
@@ -85,7 +86,7 @@ class _Basis:
             self.moments.append([[rows[x][k] for x in values] for k in range(degree + 1)])
 
     def projections(self, degree: int) -> Iterator[tuple[list[tuple[int, int]], Scalar, Scalar]]:
-        """For each multi-index, as pairs (place, k), the planted mean of P_k and its squared norm."""
+        """Each multi-index as pairs (place, k), the planted mean of P_k, and its squared norm."""
         stack = [([], self.chances, self.field.one, degree)]
         while stack:
             index, terms, norm, room = stack.pop()
@@ -132,7 +133,7 @@ def component(model: Spiked, index: Any) -> Any:
     if not (norm := prod((norms[-1] for norms in basis.norms), start=basis.field.one)):
         raise SymnefError(f"p-hat_{max(degrees)} does not exist in {model.family}: the norm is 0")
     columns = zip(basis.chances, *(moments[-1] for moments in basis.moments), strict=True)
-    return basis.field.factored(sum(map(prod, columns))) / sqrt(basis.field.factored(norm))
+    return in_factors(basis.field, sum(map(prod, columns))) / sqrt(in_factors(basis.field, norm))
 
 
 def projection(model: Spiked, degree: Any) -> tuple[Any, Any]:
@@ -154,6 +155,6 @@ def projection(model: Spiked, degree: Any) -> tuple[Any, Any]:
             )
         if mean:
             factors = (rows[i][k].as_expr() for i, k in index)
-            terms.append(Mul(basis.field.factored(mean / norm), *factors))
+            terms.append(Mul(in_factors(basis.field, mean / norm), *factors))
             total += mean**2 / norm
-    return Add(*terms), basis.field.factored(total)
+    return Add(*terms), in_factors(basis.field, total)

@@ -14,6 +14,7 @@ from sympy import Add, And, Mul, Piecewise, S, exp, oo
 from symnef.exact.balls import enclose, is_positive
 from symnef.exact.expressions import rational
 from symnef.exact.fields import Field
+from symnef.exact.products import in_factors
 from symnef.exact.sizes import measure
 from symnef.families.basic import Binomial
 from symnef.lowdegree.channels import Channel
@@ -85,7 +86,7 @@ class Product:
             bases, self.power = channel.cut_values(), S.One
         elif channel.v:  # Definition 2.2
             bases = [1 - channel.v * t for (t,) in channel.signatures]
-            self.power = channel.field.factored(-1 / channel.v)
+            self.power = in_factors(channel.field, -1 / channel.v)
         else:
             bases, self.power = [t for (t,) in channel.signatures], None
         self.field, (self.bases,) = transfer(channel.field, [bases])
@@ -111,7 +112,7 @@ class Product:
             atoms = (atom for atom, w in zip(prior.atoms, prior.weights, strict=True) if w != 0)
             spikes = [pair for atom in atoms for pair in zip(means, atom, strict=True)]
         kinds = {self.channel.kind(mean, x, x) for mean, x in spikes}
-        return [self.field.factored(self.bases[T]) for T in sorted(kinds)]
+        return [in_factors(self.field, self.bases[T]) for T in sorted(kinds)]
 
     def exact(self) -> Any:
         """The value as a sympy expression."""
@@ -124,7 +125,10 @@ class Product:
             require_few_factors(law, lambda _: 1)
             overlaps = (sum((bases[T] * N for T, N in tally), field.zero) for tally in law)
             return Add(
-                *(w * exp(field.factored(r)) for w, r in zip(law.values(), overlaps, strict=True))
+                *(
+                    w * exp(in_factors(field, r))
+                    for w, r in zip(law.values(), overlaps, strict=True)
+                )
             )
         stretch = int(abs(power.as_coeff_Mul()[0])) + 1
         bits = [0 if base == 1 else measure(base)[1] * stretch for base in bases]

@@ -8,9 +8,11 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from sympy import Rational, Sum, Symbol, atan, beta, log, oo, pi, sin
+from sympy import Dummy, Integral, Rational, Symbol, atan, cos, log, oo, pi, sin
 
 from symnef.exact.polynomials import Scalar
+from symnef.exact.products import in_factors
+from symnef.exact.series import weights
 from symnef.families.basic import Gamma, Gaussian, HyperbolicSecant
 from symnef.families.family import Family
 from symnef.families.frames import Frame
@@ -22,8 +24,12 @@ _LARGEST_SUMMED_SHAPE = 1000
 
 def low_coefficients(frame: Frame, degree: int) -> Iterator[tuple[Scalar, Scalar, Scalar]]:
     """[x] tau_k, [x^2] tau_k and the squared norm of p_k, for k = 1, ..., `degree`."""
-    rows = zip(frame.rows("tau"), frame.squared_norms(), strict=True)
-    return ((tau[1], tau[2], norm) for tau, norm in islice(rows, 1, degree + 1))
+    P, Q = frame.equation("tau", frame.y)
+    recent = [frame.field.polynomial([1])]
+    for k, norm in enumerate(islice(frame.squared_norms(), 1, degree + 1)):
+        tau = sum(row * w for row, w in zip(recent, weights(P, Q, k), strict=False)).truncate(3)
+        recent = [tau, recent[0]]
+        yield tau[1], tau[2], norm
 
 
 def truncated_information(family: Family, mu: Any, degree: int) -> Any:
@@ -38,7 +44,7 @@ def truncated_information(family: Family, mu: Any, degree: int) -> Any:
         if not norm:
             return oo
         total += linear**2 / norm
-    return frame.field.factored(total)
+    return in_factors(frame.field, total)
 
 
 def information(family: Family, mu: Any) -> Any:
@@ -69,6 +75,8 @@ def _secant(r: Any, theta: Any) -> Any:
         for j in range(1, r):
             value, J = value - J / j, 2 * J - Rational(1, j)
         return value
-    taken = {symbol.name for symbol in (r + theta).free_symbols}
-    k = Symbol(next(f"k{'k' * j}" for j in range(len(taken) + 1) if f"k{'k' * j}" not in taken))
-    return Sum(beta(k, r) * sin(k * (pi / 2 - theta)) ** 2 / k, (k, 1, oo))
+    # B(k, r)/k is an integral of t^(k-1) (1 - t)^(r-1)/k; sum under it, and put u = (1 - t)^r.
+    u = Dummy("u") if Symbol("u") in (r + theta).free_symbols else Symbol("u")
+    s = u ** (1 / r)
+    inner = log(((2 - s) / s) ** 2 * cos(theta) ** 2 + sin(theta) ** 2) / 4
+    return Integral(inner / (1 - s), (u, 0, 1)) / r

@@ -7,12 +7,12 @@ from operator import mul
 from typing import Any
 
 from flint import fmpq_poly, fmpz
-from sympy import Add, Rational
+from sympy import Add, Mul, Rational
 
 from symnef.exact.fields import Field
 from symnef.exact.logarithms import exponential
 from symnef.exact.polynomials import Polynomial, Scalar
-from symnef.exact.products import product
+from symnef.exact.products import in_factors, product
 from symnef.exact.sizes import measure
 from symnef.lowdegree import one_count
 from symnef.lowdegree.channels import Channel, Logs
@@ -45,8 +45,10 @@ class Parts:
             scale = field.convert(self.scale)
             powers = accumulate([scale] * self.degree, mul, initial=inverse)
             return [field.express(self.series[d] * power) for d, power in enumerate(powers)]
+        # Factor by factor, or sympy would turn 1/(2 n - a)^3 into -1/(a - 2 n)^3.
+        scale = [factor.as_base_exp() for factor in Mul.make_args(self.scale)]
         return [
-            product([readable(field, self.series[d] * inverse), self.scale**d])
+            product([_shown(field, self.series[d] * inverse), *(b ** (e * d) for b, e in scale)])
             for d in tracked(range(self.degree + 1), "parts", self.degree + 1)
         ]
 
@@ -57,14 +59,14 @@ class Parts:
         return Add(*self.each())
 
 
-def readable(field: Field, value: Scalar) -> Any:
+def _shown(field: Field, value: Scalar) -> Any:
     """A scalar in factors or, if it is large, with only its monomial factor taken out."""
     if field.is_rational or value.numerator.total_degree() <= _MOST_FACTORED_DEGREE:
-        return field.factored(value)
+        return in_factors(field, value)
     upper = value.numerator
     content = upper.term_content() * common_factor(RATIONALS, upper.coeffs())
     outside = field.element(content) / field.element(value.denominator)
-    return product([field.factored(outside), field.express(field.element(upper / content))])
+    return product([in_factors(field, outside), field.express(field.element(upper / content))])
 
 
 def coefficient_size(logs: Logs, degree: int, copies: int = 1) -> tuple[float, float]:

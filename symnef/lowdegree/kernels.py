@@ -14,6 +14,7 @@ from sympy import Add, Dummy, Matrix, Poly, Rational, S, oo, roots
 
 from symnef.exact.expressions import rational
 from symnef.exact.fields import Field
+from symnef.exact.products import in_factors
 from symnef.lowdegree.asymptotics import BOUNDED, Leading, leading, leading_term, size_symbol, tidy
 from symnef.lowdegree.priors import Labels
 from symnef.lowdegree.scalars import common_factor, transfer
@@ -91,7 +92,7 @@ class Kernel:
         self.has_paths = BOUNDED in orders
 
     def spectrum(self) -> tuple[Any, Counter[Any]]:
-        """A unit, and the multiples of it that are eigenvalues of K/sqrt(gain), with their counts."""
+        """A unit, and its multiples that are eigenvalues of K/sqrt(gain), with multiplicities."""
         rows = [[x * w for x, w in zip(row, self.weights, strict=True)] for row in self.entries]
         field = Field({x for row in rows for x in row})
         distinct = list({x: field.convert(x) for row in rows for x in row}.items())
@@ -105,7 +106,7 @@ class Kernel:
         else:
             matrix = Matrix([[small.express(scaled[x]) for x in row] for row in rows])
             polynomial = Poly(matrix.charpoly().all_coeffs(), t)
-        return field.factored(unit), _roots(polynomial)
+        return in_factors(field, unit), _roots(polynomial)
 
 
 def _mean(chances: list[Any], values: list[Any]) -> Any:

@@ -7,6 +7,7 @@ from math import comb, prod
 from typing import Any
 
 from symnef.exact.fields import Field
+from symnef.exact.products import in_factors
 from symnef.lowdegree.listed import Tally
 from symnef.lowdegree.pairs import Pairs
 from symnef.runtime.errors import SymnefError, TooLargeError
@@ -116,4 +117,4 @@ class Counts:
             tally = self._tally(counts)
             sums[tally] = sums.get(tally, field.zero) + ways
         total = _multinomial(self.margins)
-        return {tally: field.factored(ways / total) for tally, ways in sums.items()}
+        return {tally: in_factors(field, ways / total) for tally, ways in sums.items()}

@@ -117,7 +117,7 @@ class Model(Spiked):
         >>> model.squared_norm(degree=4), model.squared_norm()
         (457/432, 64080289/60466176)
         """
-        if _is_total(degree, entrywise_degree):
+        if is_total(degree, entrywise_degree):
             return norms.up_to_degree(self, degree)
         return uncapped.exact(self, entrywise_degree)
 
@@ -130,7 +130,7 @@ class Model(Spiked):
         >>> model.squared_norm_digits(10, entrywise_degree=3)
         '1.207581253'
         """
-        if _is_total(degree, entrywise_degree):
+        if is_total(degree, entrywise_degree):
             return uncapped.digits_of(norms.up_to_degree(self, degree), digits)
         return uncapped.to_digits(self, entrywise_degree, digits)
 
@@ -151,7 +151,7 @@ class Model(Spiked):
         >>> Model.load("wigner", subs={"lambda": "3/5"}).limit()
         5*exp(-9/50)/4
         """
-        if not _is_total(degree, entrywise_degree):
+        if not is_total(degree, entrywise_degree):
             return thresholds.uncapped_limit(self, entrywise_degree)
         n = asymptotics.size_symbol(self)
         return norms.add_up([asymptotics.limit_of(x, n) for x in norms.by_degree(self, degree)])
@@ -226,7 +226,8 @@ class Model(Spiked):
         return thresholds.Analysis(self, entrywise_degree).threshold()
 
 
-def _is_total(degree: Any, entrywise_degree: Any) -> bool:
+def is_total(degree: Any, entrywise_degree: Any) -> bool:
+    """Whether a total degree is asked for. Refuses both kinds of degree at once."""
     if degree is not None and entrywise_degree is not None:
         raise SymnefError("give a total degree or an entrywise degree, not both")
     return degree is not None

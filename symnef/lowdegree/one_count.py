@@ -4,7 +4,7 @@ Each statistic is a polynomial in a variable X whose moments are known in a Newt
 (X - x_0) ... (X - x_(k-1)). In general X is c, with the nodes 0, 1, 2, ... and the factorial
 moments of a binomial law (independent labels) or of a hypergeometric one (fixed counts). If c
 counts the heads of a fair coin, and heads and tails can be swapped, then X = (2 c - n)^2 halves
-the degree: its nodes are 0, 1, 4, ..., and its Newton moments (2 k - 1)!! n (n - 1) ... (n - k + 1).
+the degree: its nodes are 0, 1, 4, ..., and its Newton moments (2 k - 1)!! n!/(n - k)!.
 """
 
 from collections.abc import Callable, Sequence

@@ -11,6 +11,7 @@ from symnef.exact.balls import is_positive
 from symnef.exact.fields import cancels
 from symnef.exact.inputs import exact
 from symnef.families.family import Family
+from symnef.language.guards import evaluated
 from symnef.language.settings import (
     NAMED,
     Setting,
@@ -18,7 +19,6 @@ from symnef.language.settings import (
     read_values,
     require_used,
     setting_of,
-    substitute,
 )
 from symnef.language.values import parse_name, parse_value
 from symnef.lowdegree.files import place, require_keys
@@ -60,10 +60,10 @@ class Reader:
 
     def put_in(self, expression: Any) -> Any:
         """The expression with the values put in. A name has one symbol, the first that is met."""
-        for symbol in expression.free_symbols:
-            self.names.add(symbol.name)
-            self.values.setdefault(symbol.name, symbol)
-        return substitute(expression, self.values)
+        self.names |= names_in(expression)
+        return _at(
+            expression, {s: self.values.setdefault(s.name, s) for s in expression.free_symbols}
+        )
 
     def value(self, given: Any) -> Any:
         """A real number or an expression, which may be text."""
@@ -178,7 +178,7 @@ class Reader:
         for positions in product(range(len(labels)), repeat=arity):
             with place(f"at the labels {_shown(labels, positions)}"):
                 at = others | {s: labels[positions[slot]] for s, slot in slots.items()}
-                value = _real(formula.xreplace(at))
+                value = _real(_at(formula, at))
             if (key := tuple(sorted(positions))) == positions:
                 signal[key] = value
             elif value != signal[key] and not cancels(value - signal[key]):
@@ -214,6 +214,13 @@ def check_means(family: Family, kin: bool, means: tuple[Any, ...], prior: Atoms 
     for x in (*ends, *(x for x in spikes if not x.is_Rational)):
         with place(spikes[x]):
             law.require_mean(x, boundary=True)
+
+
+def _at(node: Any, point: Mapping[Any, Any]) -> Any:
+    """The expression with values put in, refused if a power or a factorial would be enormous."""
+    if not node.args:
+        return point.get(node, node)
+    return evaluated(node.func, *(_at(argument, point) for argument in node.args))
 
 
 def _shown(labels: tuple[Any, ...], positions: Iterable[int]) -> str:

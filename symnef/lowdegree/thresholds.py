@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
-from sympy import Add, Dummy, Max, Mul, Piecewise, Poly, S, exp, oo, roots
+from sympy import Add, Dummy, Integral, Max, Mul, Piecewise, Poly, Pow, S, exp, oo, roots
 
 from symnef.exact.balls import is_positive
-from symnef.exact.products import product
+from symnef.exact.products import in_factors, product
 from symnef.families.basic import Binomial
 from symnef.lowdegree import fisher
 from symnef.lowdegree.asymptotics import tidy
@@ -16,6 +16,8 @@ from symnef.lowdegree.priors import Labels
 from symnef.lowdegree.spiked import Spiked
 from symnef.lowdegree.uncapped import checked_entrywise
 from symnef.runtime.errors import SymnefError, UndecidedError
+
+_SHORT_BITS = 500
 
 
 @dataclass(frozen=True)
@@ -88,7 +90,9 @@ class Analysis:
         short_cycles = Add(*((b / 2 + b**2 / 4) * times for b, times in pairs))
         second_moment = self.strength * Add(*(x**2 * i for x, i in spectrum))
         exponent = tidy(self._single_edges(second_moment) / 2 - short_cycles)
-        return exp(exponent) * Mul(*((1 - b) ** (-S.Half * times) for b, times in pairs))
+        short = all(_is_short(b) or b.free_symbols for b, _ in pairs)
+        cycles = (Pow(1 - b, -S.Half * times, evaluate=short) for b, times in pairs)
+        return Mul(exp(exponent), *cycles, evaluate=short)
 
     def _single_edges(self, second_moment: Any) -> Any:
         """The limit of the sum over k of (n E c_k)^2, given that of n E z^2."""
@@ -102,8 +106,8 @@ class Analysis:
         frame = model.family.frame(model.null_means[0], *moments)
         first, second = map(frame.field.convert, moments)
         rows = fisher.low_coefficients(frame, self.degree or 0)
-        return frame.field.factored(
-            sum((a * first + b * second) ** 2 / norm for a, b, norm in rows)
+        return in_factors(
+            frame.field, sum((a * first + b * second) ** 2 / norm for a, b, norm in rows)
         )
 
     def threshold(self) -> Threshold:
@@ -114,7 +118,8 @@ class Analysis:
         ranked = sorted(
             finite.free_symbols, key=lambda s: (s not in in_signal, s.name != "lamda", s.name)
         )
-        limit = None if snr is oo or is_positive(1 - snr) is False else self.limit()
+        if (limit := self.limit()) is not None and is_positive(1 - snr) is False:
+            limit = None
         for symbol in ranked:
             if found := [x for x in _solve(finite, symbol) if self._admits(symbol, x)]:
                 return Threshold(snr, symbol, tuple(found), limit)
@@ -132,13 +137,19 @@ class Analysis:
             return False
         assert isinstance(model.prior, Labels)
         negative = any(is_positive(-share.subs(at)) for share in model.prior.shares)
-        return not negative and value.is_extended_real is not False
+        return not negative and (value.has(Integral) or value.is_extended_real is not False)
+
+
+def _is_short(value: Any) -> bool:
+    """Whether sympy can take a root of it quickly: it first searches the number for factors."""
+    number = value.as_coeff_Mul(rational=True)[0]
+    return (number.p * number.q).bit_length() <= _SHORT_BITS
 
 
 def _solve(snr: Any, symbol: Any) -> list[Any]:
     rest, power = snr.as_coeff_exponent(symbol)
     if power.is_Rational and power and not rest.has(symbol):
-        return [(1 / rest) ** (1 / power)]
+        return [Pow(1 / rest, 1 / power, evaluate=power**2 == 1 or _is_short(rest))]
     if not snr.is_rational_function(symbol):
         return []
     polynomial = Poly((snr - 1).as_numer_denom()[0], symbol)

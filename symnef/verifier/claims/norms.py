@@ -1,0 +1,261 @@
+"""Proposition 1.9, Lemmas 3.9 and 3.10, and Theorems 3.11, 2.3 and 2.4, on named small models."""
+
+from collections.abc import Iterator
+from itertools import accumulate, pairwise
+from math import factorial, prod
+from typing import Any, cast
+
+from sympy import Add, Dummy, Mul, Piecewise, Rational, S, exp, sqrt
+
+from symnef.exact.balls import sign
+from symnef.exact.fields import Field
+from symnef.exact.logarithms import exponential, logarithm
+from symnef.exact.splitting import split
+from symnef.families.basic import (
+    Binomial,
+    Gamma,
+    Gaussian,
+    HyperbolicSecant,
+    NegativeBinomial,
+    Poisson,
+)
+from symnef.lowdegree.model import Model
+from symnef.lowdegree.priors import Atoms
+from symnef.verifier.claim import Claim
+from symnef.verifier.claims.small_models import (
+    STEPS,
+    WEIGHTS,
+    ByMoments,
+    Example,
+    on_an_example,
+    unequal,
+    unordered,
+    verdict,
+)
+from symnef.verifier.results import Outcome
+
+Failures = Iterator[Outcome | None]
+
+_SPIKINGS = ("kin", "additive")
+# These claims check cases, so a higher order would cost time and show no more.
+_POLYNOMIAL_DEGREE, _NORM_DEGREE = 2, 4
+
+# Families and means in the order of v2. Each standard deviation is rational.
+_CHANNELS = (
+    (Binomial(1), Rational(1, 2)),
+    (Binomial(4), S(2)),
+    (Gaussian(1), S.Zero),
+    (Poisson(), S(4)),
+    (Gamma(4), S(2)),
+    (HyperbolicSecant(1), S.Zero),
+    (NegativeBinomial(Rational(1, 3)), S.One),
+)
+
+
+def _signed_square(number: Any) -> Any:
+    """It tells numbers apart as they do themselves, and has no square root."""
+    return number**2 * (-1 if sign(number) == -1 else 1)
+
+
+def _normal_equations(model: Model, degree: int) -> Failures:
+    """g = L^(<=D) has the planted mean of each monomial as its inner product with it."""
+    squared_norm, y = model.squared_norm(degree=degree), model.variables
+    g = model.likelihood_ratio(degree)
+    route = ByMoments(model, degree, g, *y)
+    field, value = route.field, route.field.convert(g)
+    places, terms = [field.generators.index(variable) for variable in y], []
+    for powers, number in value.numerator.terms():
+        rest = [0 if place in places else power for place, power in enumerate(powers)]
+        c = field.element(field.context.term(number, rest)) / field.element(value.denominator)
+        terms.append((c, [int(powers[place]) for place in places]))
+
+    def planted(k: Any) -> Any:
+        return route.planted([field.polynomial([0] * j + [1]) for j in k])
+
+    what = f"{model.spiking} spiking, f = L^(<=D)"
+    if (highest := max(sum(l) for _, l in terms)) > degree:
+        yield unordered({"D": degree}, highest, degree, f"{what}: its degree against D")
+    for k in route.indices():
+        inner = sum(
+            c * prod(route.null[i + j] for i, j in zip(k, l, strict=True)) for c, l in terms
+        )
+        sides = field.express(inner), field.express(planted(k))
+        at = {"D": degree, "k1": k[0], "k2": k[1]}
+        yield unequal(at, *sides, f"{what}: E_Q[f y^k] against E_P[y^k]")
+    mean = field.express(sum(c * planted(l) for c, l in terms))
+    yield unequal({"D": degree}, mean, squared_norm, f"{what}: E_P f against ||L||^2")
+    point = {variable: S(7 + place) for place, variable in enumerate(y)}
+    optimal = _signed_square(model.optimal_polynomial(degree).xreplace(point))
+    scaled = _signed_square(g.xreplace(point)) / mean
+    yield unequal({"D": degree}, optimal, scaled, f"{what}: the optimiser against f/||f||, squared")
+
+
+@on_an_example
+def optimal_polynomial(example: Example, order: int) -> Outcome:
+    """The normal equations make g the projection of L, and Cauchy-Schwarz makes that optimal."""
+    degree = example.usable(min(order, _POLYNOMIAL_DEGREE))
+    failures = (
+        x for spiking in _SPIKINGS for x in _normal_equations(example.model(spiking), degree)
+    )
+    return verdict(failures, f"{example.name}; both spikings, D = {degree}")
+
+
+@on_an_example
+def components(example: Example, order: int) -> Outcome:
+    degree = example.usable(min(order, _POLYNOMIAL_DEGREE + 1))
+
+    def failures(model: Model) -> Failures:
+        route = ByMoments(model, degree)
+        for k in route.indices():
+            mean, norm = map(route.field.express, route.projection(k))
+            sides = _signed_square(model.component(k)), _signed_square(mean) / norm
+            detail = f"{model.spiking} spiking: the lemma against Gram-Schmidt, both squared"
+            yield unequal({"k1": k[0], "k2": k[1]}, *sides, detail)
+
+    every = (x for spiking in _SPIKINGS for x in failures(example.model(spiking)))
+    return verdict(every, f"{example.name}; both spikings, |k| <= {degree}")
+
+
+def _taylor(term: Any, x: Any, order: int) -> list[Any]:
+    """The Taylor coefficients of a product of powers and exponentials of polynomials in x."""
+    logs = [S.Zero] * order
+    for factor in Mul.make_args(term.as_independent(x, as_Add=False)[1]):
+        base, power = (factor.exp, None) if isinstance(factor, exp) else factor.as_base_exp()
+        found: Any = split(base, x, [])
+        field, (first, *rest) = found[0], found[1][()]
+        rest = (rest + [field.zero] * order)[:order]
+        more = rest if power is None else logarithm([c / first for c in rest])
+        logs = [L + field.express(c) * (power or 1) for L, c in zip(logs, more, strict=True)]
+    field, start = Field(logs), term.xreplace({x: S.Zero})
+    return [start, *(start * field.express(c) for c in exponential(list(map(field.convert, logs))))]
+
+
+@on_an_example
+def full_norm(example: Example, order: int) -> Outcome:
+    """With the spikes stretched by h, the part of degree d is the term in h^(2d) of (38)."""
+    degree, h = min(order, _NORM_DEGREE), Dummy("h")
+    whole = example.model("kin", h).squared_norm()
+    whole = whole.args[0].expr if isinstance(whole, Piecewise) else whole
+    series = zip(*(_taylor(term, h, 2 * degree) for term in Add.make_args(whole)), strict=True)
+    parts = ByMoments(example.model("kin"), degree).parts()
+    failures = (
+        unequal({"j": j}, Add(*terms), 0 if j % 2 else parts[j // 2], "the coefficient of h^j")
+        for j, terms in enumerate(series)
+    )
+    return verdict(failures, f"{example.name}; as a series, to degree {degree}")
+
+
+def _mean_of_f(model: Model, v: Any, degree: int) -> list[Any]:
+    """E f^(<=D)(r; v) for each D, from the definitions (12) and (39)."""
+    mu, prior = model.null_means[0], cast(Atoms, model.prior)
+    field = Field([v, mu, V := model.family.variance(mu), *model.spikes])
+    v, mu, V = map(field.convert, (v, mu, V))
+    offsets = [[field.convert(x) - mu for x in atom] for atom in prior.atoms]
+    law = [
+        (field.convert(w * other), sum(x * y for x, y in zip(a, b, strict=True)) / V)
+        for w, a in zip(WEIGHTS, offsets, strict=True)
+        for other, b in zip(WEIGHTS, offsets, strict=True)
+    ]
+    terms = (
+        sum(w * r**d for w, r in law) * prod(1 + v * j for j in range(d)) / factorial(d)
+        for d in range(degree + 1)
+    )
+    return list(map(field.express, accumulate(terms)))
+
+
+@on_an_example
+def overlap_bounds(example: Example, order: int) -> Outcome:
+    degree, model, v = min(order, _NORM_DEGREE), example.model("kin"), example.family.v2
+    at_v = _mean_of_f(model, v, degree)
+    upper = _mean_of_f(model, S.Zero, degree) if sign(v) == -1 else at_v
+    lower = None if sign(v) == 1 else at_v
+
+    def failures() -> Failures:
+        for D, norm in enumerate(accumulate(ByMoments(model, degree).parts())):
+            yield unordered({"D": D}, norm, upper[D], "the squared norm against its upper bound")
+            if lower:
+                yield unordered({"D": D}, lower[D], norm, "the lower bound against the norm")
+        found = model.bounds(degree=degree)
+        yield unequal({"D": degree}, found.upper, upper[-1], "the upper bound that is reported")
+        if lower:
+            yield unequal({"D": degree}, found.lower, lower[-1], "the lower bound that is reported")
+
+    return verdict(
+        failures(), f"{example.name}; D <= {degree}" + "; equality, as in (9)" * (v == 0)
+    )
+
+
+def _in_order(models: list[Model], degree: int) -> Failures:
+    """Each part grows along the list, and is what the model reports."""
+    parts = [ByMoments(model, degree).parts() for model in models]
+    for (first, low), (second, high) in pairwise(zip(models, parts, strict=True)):
+        detail = f"{first.family} against {second.family}"
+        for D, sides in enumerate(zip(accumulate(low), accumulate(high), strict=True)):
+            yield unordered({"D": D}, *sides, detail)
+    for model, own in zip(models, parts, strict=True):
+        found = model.squared_norm(degree=degree)
+        yield unequal({"D": degree}, found, Add(*own), f"the norm reported for {model.family}")
+
+
+def channel_monotonicity(order: int) -> Outcome:
+    degree, models = min(order, _NORM_DEGREE), []
+    for family, mu in _CHANNELS:
+        atoms = [[mu + sqrt(family.variance(mu)) * z for z in atom] for atom in STEPS]
+        models.append(Model(family, "kin", mu, {"atoms": atoms, "weights": WEIGHTS}))
+    cases = f"{len(models)} laws of all six families, with one law of the z-scores; D <= {degree}"
+    return verdict(_in_order(models, degree), cases)
+
+
+def equal_means(_order: int) -> Outcome:
+    """As printed, the means are the same in each family, and so the z-scores are not."""
+    families, prior = (Binomial(1), Binomial(2), Poisson(), Gaussian(1)), {"atoms": [["3/4"]]}
+    found = verdict(_in_order([Model(f, "kin", S.Half, prior) for f in families], 1), "D <= 1")
+    return Outcome(found.verdict, f"{found.detail}, with mu = 1/2, x = 3/4", found.counterexample)
+
+
+CLAIMS = (
+    Claim(
+        name="optimal-polynomial",
+        aliases=("prop-1.9",),
+        statement="L^(<=D)/||L^(<=D)|| has the largest planted mean, ||L^(<=D)||, of all "
+        "polynomials of degree D and norm 1",
+        source="Proposition 1.9, (8)",
+        section="1.2",
+        check=optimal_polynomial,
+    ),
+    Claim(
+        name="overlap-bounds",
+        aliases=("thm-2.3",),
+        statement="||L^(<=D)||^2 <= E f^(<=D)(r; max(v2, 0)), and >= E f^(<=D)(r; v2) if v2 <= 0",
+        source="Theorem 2.3, (9), (13), (14)",
+        section="2.1",
+        check=overlap_bounds,
+    ),
+    Claim(
+        name="channel-monotonicity",
+        aliases=("thm-2.4",),
+        statement="with equal laws of the z-scores, ||L^(<=D)||^2 grows with v2",
+        source="Theorem 2.4, (15)",
+        section="2.2",
+        check=channel_monotonicity,
+        as_printed=equal_means,
+        per_family=False,
+    ),
+    Claim(
+        name="components",
+        aliases=("lemma-3.9", "lemma-3.10"),
+        statement="<L, P-hat_k> is E prod sqrt(a-hat_k/k!) z(x)^k under kin spiking, and "
+        "E prod tau-hat_k(x) under additive",
+        source="Lemmas 3.9 and 3.10, (36), (37)",
+        section="3.2",
+        check=components,
+    ),
+    Claim(
+        name="full-norm",
+        aliases=("thm-3.11",),
+        statement="||L||^2 = E prod f(z(x) z(x'); v2) under kin spiking",
+        source="Theorem 3.11, (38)",
+        section="3.3.1",
+        check=full_norm,
+    ),
+)
