@@ -1,12 +1,16 @@
 """Factors for the eye, in a time that stays small beside that of finding the polynomial."""
 
-from flint import fmpq, fmpq_mpoly
+from math import prod
+
+from flint import fmpq, fmpq_mpoly, fmpz_poly, nmod, nmod_poly
 
 Factors = list[tuple[fmpq_mpoly, int]]
 
 # Past these degrees FLINT's search for irreducible factors can take minutes.
 _UNIVARIATE_DEGREE = 200
 _TOTAL_DEGREE = 16
+# From this degree on, small roots are first sought modulo this prime.
+_MANY_ROOTS, _PRIME = 8, 1021
 
 
 def factors(polynomial: fmpq_mpoly) -> tuple[fmpq, Factors]:
@@ -22,10 +26,36 @@ def factors(polynomial: fmpq_mpoly) -> tuple[fmpq, Factors]:
     number, pieces = polynomial.factor_squarefree()
     found = []
     for piece, count in pieces:
-        unit, irreducibles = piece.factor() if _may_split(piece) else (1, [(piece, 1)])
+        linear, piece = _small_roots(piece)
+        found += [(factor, count) for factor in linear]
+        is_sought = piece.is_constant() or _may_split(piece)
+        unit, irreducibles = piece.factor() if is_sought else (1, [(piece, 1)])
         number *= unit**count
         found += [(factor, n * count) for factor, n in irreducibles]
     return number, found
+
+
+def _small_roots(piece: fmpq_mpoly) -> tuple[list[fmpq_mpoly], fmpq_mpoly]:
+    """The factors x + j and j x + 1 of a square-free piece in one variable, and what is left.
+
+    Rising factorials are everywhere here, and FLINT is slow to lift their many factors.
+    """
+    used = [place for place, degree in enumerate(piece.degrees()) if degree]
+    if len(used) > 1 or not _MANY_ROOTS <= piece.total_degree() <= _UNIVARIATE_DEGREE:
+        return [], piece
+    terms = {powers[used[0]]: c.p for powers, c in piece.terms()}
+    rest = fmpz_poly([terms.get(n, 0) for n in range(piece.total_degree() + 1)])
+    x, linear = piece.context().gen(used[0]), []
+    for root, _ in nmod_poly(rest, _PRIME).roots():
+        if rest(j := _nearest(root)) == 0:
+            linear.append(x - j)
+        elif j and rest(fmpq(1, j := _nearest(1 / root))) == 0:
+            linear.append(x * j - 1 if j > 0 else 1 - x * j)
+    return linear, piece / prod(linear)
+
+
+def _nearest(residue: nmod) -> int:
+    return (int(residue) + _PRIME // 2) % _PRIME - _PRIME // 2
 
 
 def _may_split(piece: fmpq_mpoly) -> bool:
