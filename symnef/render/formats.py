@@ -18,6 +18,12 @@ if TYPE_CHECKING:
 
 SUFFIXES = {".txt": "text", ".json": "json", ".tex": "latex", ".md": "markdown", ".csv": "csv"}
 FORMATS = tuple(SUFFIXES.values())
+# Text under one of these names would be a file that nothing opens, in place of one that did.
+_OTHER_SUFFIXES = {
+    **dict.fromkeys([".pdf", ".png", ".svg"], "write a .tex with --standalone, and run pdflatex"),
+    **dict.fromkeys([".xlsx", ".xls", ".ods", ".tsv"], "write a .csv, which spreadsheets open"),
+    **dict.fromkeys([".docx", ".html"], "write a .md, which pandoc converts"),
+}
 
 FilePath = str | os.PathLike[str]
 
@@ -35,8 +41,10 @@ def choose_format(
     >>> choose_format(None, "table.tex"), choose_format("MD"), choose_format(None)
     ('latex', 'markdown', 'text')
     """
+    suffix = Path(path or "").suffix.lower()
+    if suffix in _OTHER_SUFFIXES:
+        raise SymnefError(f"this cannot be written as a {suffix} file; {_OTHER_SUFFIXES[suffix]}")
     if format is None:
-        suffix = Path(path or "").suffix.lower()
         format = SUFFIXES.get(suffix, "latex" if standalone else "text")
     short = {suffix[1:]: name for suffix, name in SUFFIXES.items()}
     format = short.get(str(format).lower()) or lookup("format", format, {f: f for f in FORMATS})

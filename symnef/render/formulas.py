@@ -114,7 +114,7 @@ class Powers(Formula):
 
 @dataclass(frozen=True)
 class OverRoot(Formula):
-    """`value` divided by `scale` and by the square root of `radicand`.
+    """`value` divided by a positive `scale` and by the square root of `radicand`.
 
     All are FLINT scalars, but `value` may be `Powers`.
 
@@ -138,7 +138,8 @@ class OverRoot(Formula):
         if not root and self.scale == 1:
             return inner
         is_simple = len(terms) == 1 and value.coefficients[-1] == 1 and len(value.coefficients) > 1
-        return printer.term(1 / self.scale, inner if is_simple else notation.bracket(inner), root)
+        after = inner if is_simple else notation.bracket(inner)
+        return printer.positive(1 / self.scale, after, root)
 
 
 @dataclass(frozen=True)

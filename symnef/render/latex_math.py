@@ -12,7 +12,7 @@ from functools import lru_cache
 from math import inf
 from typing import Any
 
-from sympy import Basic, Function, Rational, exp
+from sympy import Abs, Basic, Function, Rational, exp
 from sympy.printing.latex import LatexPrinter
 
 from symnef.render.latex_text import escaped, symbol_name
@@ -21,10 +21,14 @@ from symnef.render.notation import Notation, Plain, signed_join
 from symnef.render.structure import is_structure, write_structure
 
 BREAK = "\\allowbreak\n"
+# Where a line breaks between two factors, TeX prints a multiplication sign.
+_TIMES = "\\*\n"
+_GLUE = r"\nobreak "
 
 _DIGIT_GROUP = 10
 _LONG_BITS = 2000
 _SHORT_EXPONENT = 4
+_SHORT_SUM = 16
 # Stands for a power whose exponent is too wide to be raised.
 _POWER_SIGN = r"\mathbin{\hat{}}"
 
@@ -34,9 +38,9 @@ class Latex(Notation):
 
     def __init__(self, room: float = inf) -> None:
         self.room = room
-        self._printer = _Printer()
-        self._break = BREAK if room < inf else " "
-        self._line = "\n" if room < inf else " "
+        self._printer = _Printer({"inv_trig_style": "full"})
+        marks = (BREAK, _TIMES, "\n", _GLUE) if room < inf else "    "
+        self._break, self._times, self._line, self._glue = marks
         self._leaf = lru_cache(4096)(self._whole_or_broken)
 
     def _fitting(self, factors: Sequence[str]) -> int:
@@ -62,10 +66,12 @@ class Latex(Notation):
         mantissa, _, exponent = text.lower().partition("e")
         if not mantissa.lstrip("+-").replace(".", "").isdigit():
             return self._as_text(text)
-        power = rf" \times 10^{{{int(exponent)}}}" if exponent else ""
+        power = rf" \times{self._glue}10^{{{int(exponent)}}}" if exponent else ""
         return self.integer(mantissa) + power
 
     def bracket(self, inner: str, exponent: int = 1) -> str:
+        if len(inner) <= min(_SHORT_SUM, self.room):  # y - mu stays on one line
+            inner = inner.replace("\n+ ", f" +{_GLUE}").replace("\n- ", f" -{_GLUE}")
         tall = r"\frac" in inner
         text = rf"\Bigl({inner}\Bigr)" if tall else f"({inner})"
         return text if exponent == 1 else f"{text}^{{{exponent}}}"
@@ -82,7 +88,8 @@ class Latex(Notation):
                 pieces.append(r" \cdot ")
             else:
                 wide = len(factor) > 8 or len(pieces[-1]) > 12 or len(factors) > 4
-                pieces.append(self._break if wide else " ")
+                is_word = factor.startswith(r"\mathit") or pieces[-1].startswith(r"\mathit")
+                pieces.append(r"\," * is_word + (self._times if wide else " "))
             pieces.append(factor)
         return "".join(pieces)
 
@@ -120,6 +127,8 @@ class Latex(Notation):
             return f"{base}^{{{2 * exponent if squared else exponent}}}"
         text = self.expression(expression)
         is_closed = expression.is_Function or expression.is_Pow or expression.is_Atom
+        if isinstance(expression, Abs) and exponent > 1 and text.endswith(r"\right|"):
+            return f"{text}^{{{exponent}}}"
         if exponent == 1 and is_closed and not is_structure(expression):
             return text
         return self.bracket(text, exponent)
@@ -160,7 +169,9 @@ def _has_long_number(node: Any) -> bool:
 
 def _whole(latex: str) -> str:
     """The formula without the marks for breaks."""
-    return latex.replace(BREAK, " ").replace("\n", " ")
+    for mark in (BREAK, _TIMES, _GLUE, "\n"):
+        latex = latex.replace(mark, " ")
+    return latex
 
 
 def _bare(factors: Sequence[str], product: str) -> str:
@@ -175,6 +186,11 @@ def _bare(factors: Sequence[str], product: str) -> str:
 class _Printer(LatexPrinter):
     def _print_Symbol(self, expr: Any, style: str = "plain") -> str:
         return symbol_name(expr.name)
+
+    def _as_ordered_terms(self, expr: Any, order: Any = None) -> Any:
+        terms = super()._as_ordered_terms(expr, order)
+        signs = [term.could_extract_minus_sign() for term in terms]
+        return terms[::-1] if signs == [True, False] else terms  # y - mu
 
 
 UNBROKEN = Latex()

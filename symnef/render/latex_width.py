@@ -8,7 +8,7 @@ from symnef.render.latex_text import greek
 _TOKEN = re.compile(r"\\[A-Za-z]+|\\.|[0-9]+|\S")
 _INVISIBLE = re.compile(
     r"\$|\\(allowbreak|displaystyle|ensuremath|left|right|Big[lr]|math\w+|text(su\w+)?|operatorname"
-    r"|(wide)?hat)"
+    r"|(wide)?hat|nobreak|\*)"
 )
 _EMS = {
     **dict.fromkeys("+-", 1.23),

@@ -19,12 +19,13 @@ _REMEMBERED = 2**16
 
 
 class ScalarPrinter:
-    """Writes scalars in one notation. It remembers the monomials of the field that it last met."""
+    """Writes scalars in one notation. It remembers monomials and short factors of one field."""
 
     def __init__(self, notation: Notation) -> None:
         self._notation = notation
         self._field: Any = None
         self._monomials: dict[str, str] = {}
+        self._short: dict[str, tuple[Any, str]] = {}
         self._last_root: tuple[Any, str] = (None, "")
 
     def term(self, value: Any, after: str = "", under: str = "") -> str:
@@ -40,14 +41,17 @@ class ScalarPrinter:
         fraction = self._notation.fraction(upper, [*lower, under] if under else lower, after)
         return f"-{fraction}" if text[0] == "-" else fraction
 
+    def positive(self, value: Any, after: str, under: str) -> str:
+        """The same for a scalar that is known to be positive, and so should show no minus sign."""
+        if not isinstance(value, Quotient):
+            return self.term(value, after, under)
+        return self._join(*_unsigned(*self._split(value)), after, under)
+
     def alone(self, value: Any) -> str:
-        """The same where nothing stands beside it, so that a lone sum needs no brackets."""
+        """A scalar with nothing beside it, so that a lone sum needs no brackets."""
         if not isinstance(value, Quotient) or not value:
             return self.term(value)
-        number, upper, lower = self._split(value)
-        for place, (factor, n) in enumerate(upper):
-            if number < 0 and n % 2 and len(factor) == 2 and factor.coeffs()[1] < 0:
-                number, upper[place] = -number, (-factor, n)  # 1 - mu, not -(mu - 1)
+        number, upper, lower = _unsigned(*self._split(value))
         if abs(number) == 1 and not lower and len(upper) == 1 and upper[0][1] == 1:
             return self._sum(upper[0][0] * number)
         return self._join(number, upper, lower, "", "")
@@ -66,8 +70,8 @@ class ScalarPrinter:
         return above / below, upper, lower
 
     def _enter(self, field: Field) -> None:
-        if field is not self._field or len(self._monomials) > _REMEMBERED:
-            self._field, self._monomials = field, {}
+        if field is not self._field or len(self._monomials) + len(self._short) > _REMEMBERED:
+            self._field, self._monomials, self._short = field, {}, {}
 
     def _join(self, number: Any, upper: Factors, lower: Factors, after: str, under: str) -> str:
         top = self._product(number.numerator, upper)
@@ -76,14 +80,23 @@ class ScalarPrinter:
         return f"-{fraction}" if number < 0 else fraction
 
     def _product(self, integer: Any, powers: Factors) -> list[str]:
-        written = self._notation.integers(integer)
-        for factor, n in sorted(powers, key=_simplest_first):
+        ranked = sorted(self._ranked(factor, n) for factor, n in powers)
+        return self._notation.integers(integer) + [text for _, text in ranked]
+
+    def _ranked(self, factor: fmpq_mpoly, n: int) -> tuple[Any, str]:
+        """A power's rank, whatever order FLINT found: m, mu, m + 1, m + 2, m + mu. And its text."""
+        if len(factor) > 4:
+            text = self._notation.bracket(self._sum(factor), n)
+            return (len(factor), str(factor)), text
+        if (known := self._short.get(key := f"{factor} {n}")) is None:
             if len(factor) == 1:
-                generator = self._field.generators[factor.degrees().index(1)]
-                written.append(self._notation.factor(generator, n))
+                text = self._notation.factor(self._field.generators[factor.degrees().index(1)], n)
             else:
-                written.append(self._notation.bracket(self._sum(factor), n))
-        return written
+                text = self._notation.bracket(self._sum(factor), n)
+            degrees = [-degree for degree in factor.degrees()]
+            rank = len(factor), -sum(degrees), degrees, [abs(c) for c in factor.coeffs()], key
+            known = self._short[key] = rank, text
+        return known
 
     def _sum(self, polynomial: fmpq_mpoly) -> str:
         """A polynomial with integer coefficients. FLINT prints faster than it lists terms."""
@@ -107,10 +120,10 @@ class ScalarPrinter:
         return self._notation.product(powers) if powers else ""
 
 
-def _simplest_first(power: tuple[fmpq_mpoly, int]) -> Any:
-    """An order that does not depend on how FLINT found the factors: m, mu, m + 1, m + 2, m + mu."""
-    factor = power[0]
-    if len(factor) > 4:
-        return len(factor), str(factor)
-    degrees = [-degree for degree in factor.degrees()]
-    return len(factor), -sum(degrees), degrees, [abs(c) for c in factor.coeffs()], str(factor)
+def _unsigned(number: Any, upper: Factors, lower: Factors) -> tuple[Any, Factors, Factors]:
+    """The same product, with a minus sign moved into a difference: 1 - mu, not -(mu - 1)."""
+    for side in (upper, lower):
+        for place, (factor, n) in enumerate(side):
+            if number < 0 and n % 2 and len(factor) == 2 and factor.coeffs()[1] < 0:
+                number, side[place] = -number, (-factor, n)
+    return number, upper, lower

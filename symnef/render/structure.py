@@ -58,6 +58,8 @@ def write_structure(node: Any, notation: Notation) -> str:
         products = [_product(summand, large) for summand in listed]
         if large:
             _sort(products)
+        if len(products) == 2 and products[0][0].p < 0 < products[1][0].p:
+            products.reverse()  # 1 - n
         return notation.sum([term(*product) for product in products])
 
     return total(node)
@@ -95,5 +97,3 @@ def _sort(products: list[Product]) -> None:
         return [-exponents.get(name, 0) for name in names]
 
     products.sort(key=key)
-    if len(products) == 2 and products[0][0].p < 0 < products[1][0].p:
-        products.reverse()  # 1 - n

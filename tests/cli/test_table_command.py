@@ -1,9 +1,12 @@
 import json
 import os
+import re
 import subprocess
 import sys
 
 import pytest
+
+from symnef.tables.kinds import kinds
 
 
 def test_json_has_the_lowest_power_first(cli):
@@ -107,3 +110,17 @@ def test_the_same_command_gives_the_same_bytes():
         for seed in "12"
     }
     assert len(outputs) == 1
+
+
+def test_the_help_names_every_kind(cli):
+    listed = re.search(r"KIND is (.*?)\.", " ".join(cli("table", "--help").stdout.split()))[1]
+    named = {words[0]: len(words) > 1 for words in map(str.split, re.split(", | or ", listed))}
+    assert named == {name: kind.argument is not None for name, kind in kinds().items()}
+
+
+@pytest.mark.parametrize("name", ["paper.pdf", "sheet.XLSX"])
+def test_text_never_replaces_a_file_of_another_type(cli, tmp_path, name):
+    (path := tmp_path / name).write_text("old")
+    result = cli("table", "c", "--standalone", "-o", path)
+    assert (result.exit_code, path.read_text()) == (2, "old")
+    assert "cannot be written as" in result.stderr

@@ -9,7 +9,7 @@ from sympy import Integer, Rational, exp, log, pi, sqrt
 
 needs_tex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
 
-LAYOUT = r"\\allowbreak|\\displaystyle|\\wrapped|\\raggedleft|\\Big[lr]|\\left|\\right|\\ |\{\}|\$"
+LAYOUT = r"\\(allowbreak|nobreak|displaystyle|wrapped|raggedleft|Big[lr]|left|right|[ ,*])|\{\}|\$"
 TOKEN = r"\\frac|\\sqrt|\\cdot|\\times|\\exp|\\log|\\?[A-Za-z]+(?:_\{\d\})?|[0-9.]+|\S"
 
 

@@ -1,13 +1,15 @@
 import csv
 import io
 import json
+import shutil
+import subprocess
 from itertools import count, islice
 
 import pytest
 from flint import fmpq
 from hypothesis import given
 from hypothesis import strategies as st
-from sympy import Integer, Rational, Symbol, exp, expand, factorial, sqrt, symbols, sympify
+from sympy import Integer, Mul, Rational, Symbol, exp, expand, factorial, sqrt, symbols, sympify
 
 from symnef import SymnefError
 from symnef.render.formats import FORMATS, chunks, save
@@ -128,3 +130,19 @@ def test_long_values_break_across_lines_and_pages(tmp_path):
 def test_the_compiler_sees_an_overflow(tmp_path):
     with pytest.raises(AssertionError, match="Overfull"):
         compile_latex(in_an_article(texts([]).render("latex"), f"${'1' * 200}$\n"), tmp_path)
+
+
+@needs_tex
+@pytest.mark.skipif(not shutil.which("pdftotext"), reason="pdftotext is not installed")
+def test_a_line_that_breaks_between_factors_says_so(tmp_path):
+    value = Mul(*(x + j for j in range(1, 41)))
+    compile_latex(in_an_article(Sheet.of_values([(None, value)], None).render("latex")), tmp_path)
+    text = subprocess.check_output(["pdftotext", "page.pdf", "-"], cwd=tmp_path, encoding="utf-8")
+    *broken, _ = (line for line in text.splitlines() if "x" in line)
+    assert broken
+    assert all(line.replace(" ", "").endswith(")×") for line in broken)
+
+
+def test_a_word_stands_apart_from_other_factors():
+    value = Symbol("n") * Symbol("size")
+    assert Sheet.of_values([(None, value)], None).render("markdown") == "$n\\, \\mathit{size}$\n"

@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sympy import Add, Integer, Rational, Symbol, latex, sqrt, symbols, sympify
 
-from symnef import Gamma, HyperbolicSecant, Model, Morris, Poisson, SymnefError, table
+from symnef import Binomial, Gamma, HyperbolicSecant, Model, Morris, Poisson, SymnefError, table
 from tests.render.reading import latex_rows, read_latex
 
 R = Rational
@@ -288,3 +288,35 @@ def test_set_values_reach_the_expression_and_the_basis(family, subs, mean):
     assert [row["value"] for row in rows] == [mean, 0, 0, 1]
     rows = table("expansion", family, expression="y + mu", subs=subs).rows
     assert [row["value"] for row in rows] == [2 * mean, 1]
+
+
+@pytest.mark.parametrize("mean", [sympify("E"), Symbol("E"), Symbol("beta") + Symbol("N")])
+def test_csv_headings_read_back(mean):
+    made = table("p", "poisson", order=2, subs={"mu": mean}, centered=True)
+    headings = next(csv.reader(io.StringIO(made.render("csv"))))
+    assert sympify(headings[3]) == (Symbol("y") - mean) ** 2
+
+
+def test_a_positive_normaliser_shows_no_minus_sign():
+    made = table("p-hat", "binomial", subs={"m": 2})
+    assert "\n2  2*(y**2 - (mu + 1)*y + mu**2/2)/(mu*(2 - mu))\n" in str(made)
+
+
+def test_families_are_written_as_by_hand():
+    shown = table("families").render("markdown")
+    assert (
+        r"\frac{e^{- \frac{\left(y - \mu\right)^{2}}{2 \sigma^{2}}}}{\sqrt{2 \pi \sigma^{2}}}"
+        in shown
+    )
+    assert r"\arctan" in shown
+    assert r"\right\vert ^{2}" in shown
+    images = [Binomial(1).affine(2, -1), Binomial(5).affine(2, 1), Poisson().affine(-1, 0)]
+    supports = re.findall(r"\{.*\}", str(table("families", images)))
+    assert supports == ["{-1, 1}", "{1, 3, ..., 11}", "{0, -1, -2, ...}"]
+
+
+def test_an_expansions_caption_is_mathematics():
+    made = table("expansion", "poisson", expression="p(2, y)*(y - b)^3/2")
+    assert str(made).startswith("Coefficients of p(2, y)*(y - b)^3/2 in")
+    caption = r"Coefficients of $\frac{(y - b)^{3} p_{2}\left(y; \mu\right)}{2}$ in"
+    assert made.render("markdown").startswith(caption)

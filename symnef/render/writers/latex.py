@@ -42,6 +42,7 @@ _SETUP = r"""\begingroup
 # Lines break at a plus or minus sign if they can, and inside a term only if they must.
 _WRAPPING = r"""\LTchunksize=10
 \binoppenalty=0
+\hyphenpenalty=200
 \def\allowbreak{\penalty200 }
 \def\wrapped{\raggedright\lineskiplimit=3pt\lineskip=3pt\hspace{0pt}}
 """

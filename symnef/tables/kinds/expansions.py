@@ -1,11 +1,13 @@
 """A polynomial's coefficients in the basis p_k: linearisation and connection coefficients."""
 
+from dataclasses import dataclass
 from typing import Any
 
 from symnef.exact.inputs import exact
 from symnef.families.family import MEAN
 from symnef.language.settings import read_values, setting_of
-from symnef.render.formulas import Math, plain
+from symnef.render.formulas import Formula, Math, plain, written
+from symnef.render.notation import Notation
 from symnef.render.sheet import Sheet
 from symnef.runtime.errors import SymnefError
 from symnef.tables.kind import (
@@ -25,10 +27,29 @@ from symnef.tables.kind import (
 _LONGEST_IN_CAPTION = 300
 
 
+@dataclass(frozen=True)
+class _AsTyped(Formula):
+    """The user's own text, and in LaTeX the mathematics that it was read as."""
+
+    text: str
+    expression: Any
+
+    def write(self, notation: Notation) -> str:
+        return notation.choose(self.text, written(_tidied(self.expression), notation))
+
+
+def _tidied(node: Any) -> Any:
+    """A parsed expression with its arithmetic done, and p_k and other functions left standing."""
+    return (
+        node.func(*map(_tidied, node.args)) if node.is_Add or node.is_Mul or node.is_Pow else node
+    )
+
+
 def build(
     family: Any, _order: int, subs: Any, *, expression: Any = None, digits: int | None = None
 ) -> Sheet:
     # Every table loads this module, and only this kind needs the checker.
+    from symnef.language.statements import Typed
     from symnef.verifier.checker.api import exact_value
 
     values = read_values(subs)
@@ -46,6 +67,8 @@ def build(
     shown = expression.strip() if isinstance(expression, str) else exact(expression, "expression")
     if len(plain(shown)) > _LONGEST_IN_CAPTION:
         shown = "the polynomial"
+    elif isinstance(shown, str):
+        shown = _AsTyped(shown, Typed.parse(shown, set(values), False).expression(setting.family))
     p = Math("p_k(y)", "p_k(y)")
     others = assigned(values, values.keys() - setting_of(only(family)).names)
     basis = (" in the monic basis ", p, " of ", described(setting))

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection
 from typing import Any
 
-from sympy import Interval, Range, S, Symbol
+from sympy import Id, ImageSet, Interval, Mul, Pow, Range, S, Symbol
 
 from symnef.families.family import MEAN
 from symnef.language.settings import Setting, select
@@ -13,6 +13,8 @@ from symnef.runtime.errors import SymnefError
 from symnef.tables.kind import Kind, Y, require_free
 
 _THETA = Symbol("theta")
+_DOTS = Math("...", r"\dots")
+_OVER_ROOT_PI = S.Pi**-S.Half
 
 _FACTS: dict[str, Callable[[Any, Any], Any]] = {
     "support": lambda family, _: family.support,
@@ -47,14 +49,21 @@ def _record(setting: Setting, notes: list[str]) -> dict[str, Any]:
 
 
 def _shown(value: Any) -> Cell:
-    """Sets as they are written by hand."""
-    if value == S.Naturals0:
-        return Math("{0, 1, 2, ...}", r"\{0, 1, 2, \dots\}")
-    if isinstance(value, Range):
-        last = value.stop - 1
-        return Listing([0, 1] if last == 1 else [0, Math("...", r"\dots"), last], "{}")
+    """Sets, and the Gaussian's 1/sqrt(2 pi V), as they are written by hand."""
+    point, counts = (value.lamda, value.base_set) if isinstance(value, ImageSet) else (Id, value)
+    if counts == S.Naturals0:
+        return Listing([*map(point, range(3)), _DOTS], "{}")
+    if isinstance(counts, Range):
+        if (last := counts.stop - 1) in (1, 2):
+            return Listing(list(map(point, counts)), "{}")
+        return Listing([point(0), point(1), _DOTS, point(last)], "{}")
     if isinstance(value, Interval):
         return Listing([value.start, value.end], "()")
+    if isinstance(value, Mul) and _OVER_ROOT_PI in value.args and value.has(Y):
+        constant, rest = value.as_independent(Y)
+        roots = [factor for factor in constant.args if factor.is_Pow and factor.exp == -S.Half]
+        if (constant / Mul(*roots)).is_positive:
+            return Mul(Pow(constant**-2, -S.Half, evaluate=False), rest, evaluate=False)
     return value
 
 

@@ -107,7 +107,7 @@ def build(
             return Powers(coefficients, base)
         return OverRoot(Powers(coefficients, base), scale, radicand)
 
-    variable = f"({plain(base)})" if centered else "y"
+    variable = f"({plain(base, strict=True)})" if centered else "y"
     index = index_column(K, last)
     grid = (
         [index, *(Column(f"{variable}**{n}") for n in range(last + 1))],
