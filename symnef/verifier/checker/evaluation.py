@@ -66,7 +66,7 @@ class Evaluator:
         if term.op == "name":
             return scope[term.data]
         key, needs = [scope[free] for free in term.free], self.algebra.needs
-        slot = (term, scope[index]) if (index := self._lone_index(term)) else term
+        slot = (term, int(scope[index].p)) if (index := self._lone_index(term)) else term
         if (last := self._last.get(slot)) is not None and last[0] == key:
             needs += last[2]
             return last[1]
@@ -88,8 +88,9 @@ class Evaluator:
     def kept(self, kind: Any, key: Any, make: Callable[[], Any]) -> Any:
         """The object that was made for an equal key, if it is recent. Values cannot be hashed."""
         entries = self._kept.setdefault(kind, [])
-        for known, found in entries:
+        for place, (known, found) in enumerate(entries):
             if known == key:
+                entries.insert(0, entries.pop(place))
                 return found
         entries.insert(0, (key, make()))
         del entries[_KEPT:]

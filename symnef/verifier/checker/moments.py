@@ -1,7 +1,7 @@
 """Expectations of polynomials, from the moments. Orthogonality is never assumed here."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import islice, pairwise
 from typing import Any
 
@@ -81,9 +81,7 @@ class Law:
         local = taylor(self._algebra, self._mean, self._coefficients)
         if all(type(w) is fmpq for w in local):
             return local, []
-        meaning = [w for w in local if w]
-        names = iter(fmpz_mpoly_ctx.get(("x", len(meaning)), "lex").gens())
-        return [next(names) if w else 0 for w in local], meaning
+        return list(fmpz_mpoly_ctx.get(("x", len(local)), "lex").gens()), local
 
     def _paid(self, entries: Any) -> Any:
         """The coefficients that one step of a recurrence has given."""
@@ -96,9 +94,15 @@ class Law:
         return entries
 
     def _central_moments(self, reach: int) -> list[Any]:
-        local = self._generic[0]
-        polynomial = partial(Dense, zero=0) if self._generic[1] else fmpq_poly
-        frame, moment, found = Frame(Field(), ZERO, polynomial(local)), polynomial([1]), []
+        local, is_symbolic = self._generic
+        if is_symbolic:
+            # E[h^(n+1)] = V (n E[h^(n-1)] + d/dmu E[h^n]), and d/dmu moves along V, V', v2, ...
+            found = [local[0] ** 0, local[0] * 0]
+            for n in range(1, reach):
+                slope = sum(found[n].derivative(j) * w * (j + 1) for j, w in enumerate(local[1:]))
+                found += self._paid([local[0] * (n * found[n - 1] + slope)])
+            return found
+        frame, moment, found = Frame(Field(), ZERO, fmpq_poly(local)), fmpq_poly([1]), []
         for n in range(reach + 1):  # each further moment takes one more power of the mean
             found.append(moment[0])
             moment = self._paid(frame.times_y(moment).truncate(reach - n))

@@ -3,7 +3,10 @@
 from dataclasses import replace
 from typing import Any
 
+from sympy import Add
+
 from symnef.exact.fields import Field
+from symnef.exact.products import in_factors
 from symnef.runtime.errors import SymnefError
 from symnef.verifier.checker.algebra import Mixed, Undefined, Unsupported
 from symnef.verifier.checker.evaluation import Evaluator
@@ -33,6 +36,12 @@ def value_of(problem: Problem) -> Any:
         raise error
     expression = algebra.express(value)
     if isinstance(value, Mixed):
+        expression = Add(
+            *(
+                in_factors(algebra.field, algebra.field.zero + c) * key
+                for key, c in value.parts.items()
+            )
+        )
         known = [(evaluator.value(rule.term, scope), rule.allowed) for rule in problem.rules]
         known += [(need, allowed) for need, allowed, own in algebra.needs if own]
         constraints = [Constraint(algebra.express(x), allowed) for x, allowed in known]
