@@ -10,6 +10,7 @@ from symnef.exact.fields import Field
 from symnef.exact.products import in_factors, product
 from symnef.functions.sequences import a_hat_sequence
 from symnef.lowdegree import norms
+from symnef.lowdegree.channels import Tally
 from symnef.lowdegree.finite import (
     Product,
     require_few_factors,
@@ -17,7 +18,6 @@ from symnef.lowdegree.finite import (
     sign_of_v2,
     where_positive,
 )
-from symnef.lowdegree.listed import Tally
 from symnef.lowdegree.spiked import Spiked
 from symnef.lowdegree.uncapped import digits_of, product_digits
 

@@ -21,6 +21,9 @@ from symnef.families.frames import Frame
 from symnef.lowdegree.scalars import common_factor, key, transfer
 from symnef.lowdegree.spiked import Spiked
 
+# A multiset of kinds, as sorted pairs (kind, how many).
+Tally = tuple[tuple[int, int], ...]
+
 
 @dataclass(frozen=True)
 class Logs:

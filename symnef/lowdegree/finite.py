@@ -17,10 +17,10 @@ from symnef.exact.fields import Field
 from symnef.exact.products import in_factors
 from symnef.exact.sizes import measure
 from symnef.families.basic import Binomial
-from symnef.lowdegree.channels import Channel
+from symnef.lowdegree.channels import Channel, Tally
 from symnef.lowdegree.enclosures import expected_product, guard_bits
 from symnef.lowdegree.lines import Counts
-from symnef.lowdegree.listed import Tally, atom_law
+from symnef.lowdegree.listed import atom_law
 from symnef.lowdegree.pairs import Pairs
 from symnef.lowdegree.priors import Labels
 from symnef.lowdegree.scalars import common_denominator, transfer

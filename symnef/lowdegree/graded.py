@@ -15,7 +15,8 @@ from symnef.exact.polynomials import Polynomial, Scalar
 from symnef.exact.products import in_factors, product
 from symnef.exact.sizes import measure
 from symnef.lowdegree import one_count
-from symnef.lowdegree.channels import Channel, Logs
+from symnef.lowdegree.channels import Channel, Logs, Tally
+from symnef.lowdegree.lines import MAX_LINES, Counts
 from symnef.lowdegree.many_counts import ManyCounts
 from symnef.lowdegree.pairs import Pairs, binomial_of
 from symnef.lowdegree.priors import Labels
@@ -90,6 +91,16 @@ def part_bytes(field: Field, terms: float, bits: float) -> float:
     return terms * (bits + (_BYTES_PER_TERM if field.is_rational else _BYTES_PER_SYMPY_TERM))
 
 
+def parts_of_law(law: dict[Tally, Any], logs: Logs, field: Field, degree: int) -> Parts:
+    """The parts by one series for each multiset of kinds, given the chance of each."""
+    rows, total, zero = logs.rows, field.polynomial([]), logs.field.zero
+    for tally, chance in tracked(law.items(), "series", len(law)):
+        sums = [sum((rows[T][j] * N for T, N in tally), zero) for j in range(len(rows[0]))]
+        series = exponential(sums + [zero] * (degree - len(sums)))
+        total += field.polynomial([1, *series]) * field.convert(chance)
+    return Parts(field, total, field.one, logs.scale, degree)
+
+
 class LabelSeries:
     """E exp(sum_T N_T log phi_T) up to the channel's degree: a plan, its cost and its result."""
 
@@ -99,6 +110,15 @@ class LabelSeries:
         self.field = Field(pairs.sizes) if self.logs.field.is_rational else self.logs.field
         self.statistics = separate(self.logs, with_base=pairs.has_one_count)
         self.many = None if pairs.has_one_count else ManyCounts(pairs, self.statistics, self.field)
+
+    def _is_small(self, degree: int) -> bool:
+        """Whether there are fewer tables of counts than moments, so that to list them is best."""
+        pairs = self.pairs
+        if not all(size.is_Integer for size in pairs.sizes[: None if pairs.is_fixed else 1]):
+            return False
+        free = (len(pairs.labels) - 1) ** 2 if pairs.is_fixed else len(pairs.classes) - 1
+        tables = comb(int(pairs.prior.vertices) + free, free)
+        return tables < min(self.statistics.products(degree), MAX_LINES)
 
     def cost(self, degree: int) -> float:
         """About how many bytes this takes at any degree."""
@@ -110,7 +130,9 @@ class LabelSeries:
         moment_terms = float(min((reach + 1) ** symbols, 2**99))
         moment = moment_terms * (_BYTES_PER_TERM + moment_bits / 8)
         held, tables = self.statistics.products(degree) + 4 * reach, 0.0
-        if self.many:
+        if self._is_small(degree):
+            held = 4 * degree
+        elif self.many:
             held = self.statistics.products(degree) * (self.many.vertices(degree) + 2)
             each = _BYTES_PER_TABLE + 16 * len(pairs.classes) + moment / (reach + 1)
             tables = 2 * min(self.many.tables(degree), 2**99) * each
@@ -120,6 +142,8 @@ class LabelSeries:
     def parts(self) -> Parts:
         """The parts of the squared norm."""
         field, degree, statistics = self.field, self.degree, self.statistics
+        if self._is_small(degree):
+            return parts_of_law(Counts(self.pairs).law(), self.logs, field, degree)
         if self.many:
             moments, divisor = self.many.moments(degree)
         else:

@@ -8,7 +8,7 @@ from typing import Any
 
 from symnef.exact.fields import Field
 from symnef.exact.products import in_factors
-from symnef.lowdegree.listed import Tally
+from symnef.lowdegree.channels import Tally
 from symnef.lowdegree.pairs import Pairs
 from symnef.runtime.errors import SymnefError, TooLargeError
 from symnef.runtime.progress import tracked

@@ -10,19 +10,15 @@ from flint import fmpq, fmpq_mat, fmpq_mpoly_ctx, fmpq_poly, fmpz
 from sympy import Add, S
 
 from symnef.exact.fields import Field
-from symnef.exact.logarithms import exponential
 from symnef.exact.polynomials import Polynomial
-from symnef.lowdegree.channels import Channel, Logs
-from symnef.lowdegree.graded import Parts, coefficient_size, part_bytes
+from symnef.lowdegree.channels import Channel, Logs, Tally
+from symnef.lowdegree.graded import Parts, coefficient_size, part_bytes, parts_of_law
 from symnef.lowdegree.priors import Atoms
 from symnef.lowdegree.scalars import common_denominator, from_whole
 from symnef.runtime.errors import TooLargeError
 from symnef.runtime.progress import tracked
 
 MAX_PRODUCTS = 5_000_000
-
-# A multiset of kinds, as sorted pairs (kind, how many).
-Tally = tuple[tuple[int, int], ...]
 
 
 def _pairs(prior: Atoms) -> Iterator[tuple[int, int]]:
@@ -125,17 +121,8 @@ class AtomSeries:
             for total, lower in zip(totals, lowers, strict=True)
         )
 
-    def _by_kinds(self) -> Polynomial:
-        rows, total = self.logs.rows, self.field.polynomial([])
-        zeros = [self.logs.field.zero] * (self.degree - len(rows[0]))
-        for tally, chance in tracked(self.law.items(), "series", len(self.law)):
-            logs = [sum(rows[T][j] * N for T, N in tally) for j in range(len(rows[0]))]
-            series = self.field.polynomial([1, *exponential(logs + zeros)])
-            total += series * self.field.convert(chance)
-        return total
-
     def parts(self) -> Parts:
         """The parts of the squared norm."""
         if self.by_matrices:
             return Parts(self.field, self._by_matrices(), self.field.one, S.One, self.degree)
-        return Parts(self.field, self._by_kinds(), self.field.one, self.logs.scale, self.degree)
+        return parts_of_law(self.law, self.logs, self.field, self.degree)

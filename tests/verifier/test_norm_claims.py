@@ -1,0 +1,73 @@
+"""Each claim about norms holds, and fails once what it checks is corrupted."""
+
+import pytest
+from sympy import Rational, pi, sqrt
+
+from symnef import Gamma, Model, verify
+from symnef.lowdegree import bounds, components, finite, fisher, kernels
+from symnef.lowdegree.channels import Channel
+from symnef.verifier.claims import norms, thresholds
+
+NAMES = [claim.name for claim in (*norms.CLAIMS, *thresholds.CLAIMS)]
+
+
+def test_all_hold_and_name_their_cases():
+    results = verify(NAMES, order=40).results
+    assert len(results) == 4 * 6 + 5
+    assert all(result.verdict == "verified" and result.detail for result in results)
+
+
+@pytest.mark.parametrize("order", [0, 3])
+def test_irrational_parameters(order):
+    assert verify(NAMES[:5], Gamma(sqrt(2)), subs={"mu": pi}, order=order)
+
+
+def test_theorem_2_4_as_printed():
+    (result,) = verify("thm-2.4", as_printed=True).results
+    assert result.verdict == "refuted"
+    assert (result.counterexample.left, result.counterexample.right) == (
+        Rational(5, 4),
+        Rational(7, 6),
+    )
+
+
+def wrong_last(values):
+    return [*values[:-1], values[-1] * 2]
+
+
+def stretched_power(original):
+    def init(self, *arguments, **options):
+        original(self, *arguments, **options)
+        self.power *= 2
+
+    return init
+
+
+def result_of(change):
+    return lambda original: lambda *arguments, **options: change(original(*arguments, **options))
+
+
+@pytest.mark.parametrize(
+    ("claim", "owner", "name", "corrupt"),
+    [
+        ("prop-1.9", components, "_means", result_of(wrong_last)),
+        ("prop-1.9", Model, "squared_norm", result_of(lambda x: x + 1)),
+        ("prop-1.9", Model, "optimal_polynomial", result_of(lambda x: -x)),
+        ("lemma-3.9", components, "_means", result_of(wrong_last)),
+        ("lemma-3.10", Model, "component", result_of(abs)),
+        ("thm-3.11", finite.Product, "__init__", stretched_power),
+        ("thm-2.3", bounds, "_truncated", result_of(lambda x: x + 1)),
+        ("thm-2.3", norms, "_mean_of_f", lambda f: lambda model, v, D: f(model, 0 * v, D)),
+        ("thm-2.4", norms, "_CHANNELS", lambda channels: channels[::-1]),
+        ("thm-2.4", Channel, "log_of", result_of(wrong_last)),
+        ("thm-2.8", thresholds, "_ENTRYWISE_MARGIN", lambda margin: 2 * margin),
+        ("thm-2.8", fisher, "truncated_information", result_of(lambda x: 1 / x)),
+        ("thm-2.10", thresholds, "_MIXED_MARGIN", lambda margin: 3 * margin),
+        ("kesten-stigum", kernels.Kernel, "spectrum", result_of(lambda x: (2 * x[0], x[1]))),
+        ("kesten-stigum", thresholds, "_cycle_sums", result_of(lambda sums: (2 * x for x in sums))),
+        ("fisher-information", fisher, "_secant", result_of(lambda x: x * Rational(4, 3))),
+    ],
+)
+def test_corruption_is_refuted(monkeypatch, claim, owner, name, corrupt):
+    monkeypatch.setattr(owner, name, corrupt(getattr(owner, name)))
+    assert [result.verdict for result in verify(claim, "gamma").results] == ["refuted"]
