@@ -7,7 +7,7 @@ from symnef.render.latex_text import greek
 
 _TOKEN = re.compile(r"\\[A-Za-z]+|\\.|[0-9]+|\S")
 _INVISIBLE = re.compile(
-    r"\$|\\(allowbreak|displaystyle|ensuremath|left|right|Big[lr]|math\w+|text(su\w+)?|operatorname"
+    r"\\(allowbreak|displaystyle|ensuremath|left|right|Big[lr]|math\w+|text(su\w+)?|operatorname"
     r"|(wide)?hat|nobreak|\*)"
 )
 _EMS = {
@@ -20,11 +20,15 @@ _EMS = {
     r"\cdot": 0.75,
     r"\frac": 0.25,
 }
+# What is narrower in text than in a formula.
+_TEXT_EMS = {**dict.fromkeys("fijl-", 0.35), **dict.fromkeys("cerstz", 0.47)}
 
 
 @lru_cache(4096)
-def width(latex: str) -> float:
+def width(latex: str, is_text: bool = False) -> float:
     r"""A generous estimate, in ems, of the width of a formula on one line.
+
+    With `is_text` it is text, whose formulas are between dollar signs.
 
     >>> width("1234"), width(r"\frac{1234}{5}")
     (2.0, 2.25)
@@ -49,8 +53,10 @@ def width(latex: str) -> float:
                 groups[-1][0] += max(inner, above) * shrink
         elif token in "^_":
             scale = 0.85
+        elif token == "$":
+            is_text = not is_text
         elif not _INVISIBLE.fullmatch(token):
-            groups[-1][0] += _ems(token)
+            groups[-1][0] += (is_text and _TEXT_EMS.get(token)) or _ems(token)
             scale = 1.0
         last = token
     return groups[0][0]

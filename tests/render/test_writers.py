@@ -146,3 +146,11 @@ def test_a_line_that_breaks_between_factors_says_so(tmp_path):
 def test_a_word_stands_apart_from_other_factors():
     value = Symbol("n") * Symbol("size")
     assert Sheet.of_values([(None, value)], None).render("markdown") == "$n\\, \\mathit{size}$\n"
+
+
+@needs_tex
+def test_a_table_without_a_caption_takes_no_number(tmp_path):
+    sheet = texts([["x", "y"]])
+    fragments = [sheet.render("latex", label=label) for label in ("one", None, "two")]
+    compile_latex(in_an_article(*fragments), tmp_path)
+    assert r"\newlabel{two}{{2}" in (tmp_path / "page.aux").read_text()

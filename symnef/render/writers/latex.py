@@ -110,6 +110,8 @@ def _table(sheet: Sheet, label: str | None, line: float) -> Iterator[str]:
     for n, row in enumerate(chain((row for row, _ in first), rows)):
         yield ("\\addlinespace\n" if n else "") + row_of(row)
     yield "\\end{longtable}\n"
+    if sheet.caption is None and label is None:  # or the paper's numbers would have a gap
+        yield "\\addtocounter{table}{-1}\n"
 
 
 def _places(
@@ -131,7 +133,7 @@ def _places(
     weights = {n: min(need, 3 * line) ** 0.5 for n, need in enumerate(needs) if n not in fixed}
     # Columns that share first get room for their titles, and for a group of digits.
     least = {
-        n: round(max([_LEAST, *map(width, _latex(columns[n].title).split("\n"))]), 1)
+        n: round(max([_LEAST, *map(_width, _latex(columns[n].title).split("\n"))]), 1)
         for n in (weights if len(weights) > 1 else ())
     }
     free -= sum(least.values())
@@ -151,7 +153,7 @@ def _places(
 
 def _width(latex: str) -> float:
     """In ems. What is far longer than a line need not be measured."""
-    return len(latex) / 4 if len(latex) > 2000 else width(latex) + latex.count("\n") / 3
+    return len(latex) / 4 if len(latex) > 2000 else width(latex, True) + latex.count("\n") / 3
 
 
 def _row(cells: Sequence[Cell], places: Sequence[_Place]) -> str:

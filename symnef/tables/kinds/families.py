@@ -56,12 +56,12 @@ def _shown(value: Any) -> Cell:
     if isinstance(counts, Range):
         if (last := counts.stop - 1) in (1, 2):
             return Listing(list(map(point, counts)), "{}")
-        return Listing([point(0), point(1), _DOTS, point(last)], "{}")
+        return Listing([*map(point, range(1 if point is Id else 2)), _DOTS, point(last)], "{}")
     if isinstance(value, Interval):
         return Listing([value.start, value.end], "()")
     if isinstance(value, Mul) and _OVER_ROOT_PI in value.args and value.has(Y):
         constant, rest = value.as_independent(Y)
-        roots = [factor for factor in constant.args if factor.is_Pow and factor.exp == -S.Half]
+        roots = [f for f in constant.args if isinstance(f, Pow) and f.exp == -S.Half]
         if (constant / Mul(*roots)).is_positive:
             return Mul(Pow(constant**-2, -S.Half, evaluate=False), rest, evaluate=False)
     return value
