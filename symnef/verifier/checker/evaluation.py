@@ -28,7 +28,7 @@ from symnef.verifier.checker.terms import Term, factors, name, show
 
 Scope = Mapping[str, Value]
 
-_KEPT = 64
+_KEPT, _MAX_SPREAD = 64, 16
 
 
 class Evaluator:
@@ -229,7 +229,8 @@ def spread(term: Term) -> list[Term]:
     for factor in factors(term):
         exponent = factor.args[1] if factor.op == "pow" else factor
         if factor.op == "pow" and exponent.op == "number" and exponent.data in range(2, 5):
-            found += spread(factor.args[0]) * int(exponent.data.p) if len(found) < 20 else [factor]
+            repeated = spread(factor.args[0]) * int(exponent.data.p)
+            found += repeated if len(repeated) <= _MAX_SPREAD else [factor]
         else:
             found.append(factor)
     return found

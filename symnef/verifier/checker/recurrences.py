@@ -15,7 +15,7 @@ from flint import fmpq
 from symnef.exact.series import weights
 from symnef.families.frames import equation
 from symnef.verifier.checker.algebra import ONE, ZERO, Algebra, Value, plain
-from symnef.verifier.checker.meter import require_bytes, size
+from symnef.verifier.checker.meter import STEP, require_bytes, size
 
 Step = Callable[[Any], tuple[list[Value], Value]]
 
@@ -90,6 +90,7 @@ class Rows:
 
     def _advance(self, goal: int) -> None:
         algebra, before = self._algebra, self._algebra.meter.left
+        algebra.meter.charge(STEP)
         multipliers, divisor = self._rule(fmpq(self._last))
         total = ZERO
         for weight, earlier in zip(multipliers, reversed(self._held), strict=False):

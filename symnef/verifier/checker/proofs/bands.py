@@ -31,7 +31,8 @@ class Band:
     def _width(self, term: Term) -> float:
         own = self._indices.intersection(term.free)
         if len(own) < 2:
-            self.factors += [term] * len(own)
+            # A square is defined where its root is, and p_hat's normaliser has a rule only then.
+            self.factors += [term**2 if term.op == "inverse_norm" else term] * len(own)
             return 0 if term == number(0) else inf
         if term.op == "add":
             return max(map(self._width, term.args))

@@ -13,6 +13,7 @@ from functools import reduce
 from typing import Any
 
 from symnef.verifier.checker.algebra import ONE, ZERO, Algebra, Value, plain
+from symnef.verifier.checker.meter import STEP
 
 MAX_RECURRENCE_ORDER = 16
 
@@ -51,6 +52,7 @@ class Element:
 
     def __init__(self, algebra: Algebra, terms: Iterable[tuple[Monomial, Value]] = ()) -> None:
         self.algebra = algebra
+        algebra.meter.charge(STEP)
         total: dict[Monomial, Value] = {}
         for monomial, c in terms:
             total[monomial] = algebra.add(total[monomial], c) if monomial in total else c

@@ -122,7 +122,7 @@ def _by_bands(problem: Problem, meter: Meter) -> list[str]:
 
 def _along_diagonal(problem: Problem, index: str, other: str, gap: int, meter: Meter) -> list[str]:
     def moved(term: Term) -> Term:
-        if (found := substituted(term, {other: name(index) + gap})) is None:
+        if (found := substituted(term, {other: name(index) + gap if gap else name(index)})) is None:
             raise OutOfClass
         return found
 

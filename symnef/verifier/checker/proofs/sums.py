@@ -16,7 +16,7 @@ from symnef.verifier.checker.proofs.elements import Basic, Element, OutOfClass, 
 from symnef.verifier.checker.proofs.expectations import SERIES_SYMBOL, coefficients
 from symnef.verifier.checker.proofs.sequences import Line
 from symnef.verifier.checker.recurrences import Step
-from symnef.verifier.checker.terms import Term, linear, name, number, show, substituted
+from symnef.verifier.checker.terms import Term, name, number, show, substituted
 
 if TYPE_CHECKING:
     from symnef.verifier.checker.proofs.translation import Translator
@@ -113,13 +113,11 @@ def _pieces(translator: Translator, part: Term, j: str, scope: Scope) -> list[Te
     """A factor that has both j and the index, as a product of simpler ones."""
     if len(pieces := spread(part)) > 1:
         return pieces
-    if part.op == "binomial" and j not in part.args[0].free and linear(part.args[1]) is not None:
-        top, bottom = part.args
+    if part.op in ("binomial", "ff") and j not in part.args[0].free:
+        top, count = part.args
         translator.sequences.require_nonnegative(translator.line(top, scope))
-        return [
-            Term("factorial", top),
-            *(Term("inverse_factorial", x) for x in (bottom, top - bottom)),
-        ]
+        below = [top - count, count] if part.op == "binomial" else [top - count]
+        return [Term("factorial", top), *(Term("inverse_factorial", x) for x in below)]
     if part.op == "pow" and part.args[0].op == "mul" and part.args[1] == number(-1):
         return [factor**-1 for factor in part.args[0].args]
     if (

@@ -10,7 +10,7 @@ from flint import fmpq
 
 from symnef.verifier.checker import calculus
 from symnef.verifier.checker.algebra import ONE, ZERO, Mixed, Value, plain
-from symnef.verifier.checker.evaluation import Evaluator, Scope
+from symnef.verifier.checker.evaluation import Evaluator, Scope, spread
 from symnef.verifier.checker.proofs import expectations, sums
 from symnef.verifier.checker.proofs.elements import Basic, Element, OutOfClass
 from symnef.verifier.checker.proofs.sequences import Line, Restart, Sequences
@@ -38,6 +38,18 @@ def translate(
     raise OutOfClass
 
 
+def _with_norms_paired(term: Term) -> Term | None:
+    """A product in which p_hat's normaliser occurs twice, with 1/(a_k V^k) for the two."""
+    parts = spread(term)
+    for norm in parts:
+        if norm.op == "inverse_norm" and parts.count(norm) > 1:
+            k, V, v = norm.args
+            parts.remove(norm)
+            parts.remove(norm)
+            return Term("mul", *parts, (Term("factorial", k) * Term("a_hat", k, v) * V**k) ** -1)
+    return None
+
+
 class Translator:
     """A scope gives each name a value in which the index is a symbol."""
 
@@ -58,6 +70,8 @@ class Translator:
             return sequences.constant(self.evaluator.value(term, scope))
         if term.op in ("diff", "coeff", "E") and self.evaluator.bound[term.data] in indices:
             raise OutOfClass
+        if (paired := _with_norms_paired(term)) is not None:
+            return self.element(paired, scope)
         match term.op:
             case "name":
                 return sequences.constant(scope[term.data])
