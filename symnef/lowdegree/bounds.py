@@ -26,7 +26,12 @@ _FEW_TRIALS = 100
 
 
 class Bounds(NamedTuple):
-    """Bounds on the squared norm. They agree if v2 = 0; there is no lower one if v2 > 0."""
+    """Bounds on the squared norm. They agree if v2 = 0; there is no lower one if v2 > 0.
+
+    >>> from symnef import Model
+    >>> Model("exponential", "kin", 1, {"atoms": [[1.5, 1.5]]}).bounds()
+    Bounds(lower=None, upper=2)
+    """
 
     lower: Any
     upper: Any

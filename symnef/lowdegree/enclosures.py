@@ -70,8 +70,8 @@ def _peaks(lines: Sequence[tuple[_Terms, int]], bits: int) -> Iterator[arb]:
     serial, total = count(), arb(0)
 
     def wait(terms: _Terms, low: int, high: int) -> None:
-        ceiling = int(terms.bound(low, high).upper().ceil().unique_fmpz())
-        heappush(waiting, (-ceiling, next(serial), terms, low, high))
+        ceiling: Any = terms.bound(low, high).upper().ceil().unique_fmpz()
+        heappush(waiting, (-int(ceiling), next(serial), terms, low, high))
 
     for terms, length in lines:
         wait(terms, 0, length)

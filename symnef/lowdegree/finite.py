@@ -42,6 +42,11 @@ def where_positive(gaps: Iterable[Any], value: Any) -> Any:
     return Piecewise((value(), And(*(gap > 0 for gap in open_gaps))), (oo, True))
 
 
+def finite_case(value: Any) -> Any:
+    """The formula in what `where_positive` gave, without its conditions."""
+    return value.args[0].expr if value.is_Piecewise else value
+
+
 def sign_of_v2(model: Spiked) -> int:
     """-1, 0 or 1. A family of Table 1 has a sign even while its parameter is a symbol."""
     v = model.family.v2
@@ -160,7 +165,8 @@ class Product:
             if self.counts:
                 return expected_product(self.counts, factors, bits)
             law = self._law.items()
-            return sum(enclose(w) * prod(factors[T] ** N for T, N in tally) for tally, w in law)
+            terms = (enclose(w) * prod(factors[T] ** N for T, N in tally) for tally, w in law)
+            return sum(terms, arb(0))
 
 
 def _rational_sum(law: dict[Tally, Any], factors: list[fmpq]) -> Any:

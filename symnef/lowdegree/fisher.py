@@ -6,10 +6,12 @@ As D grows it tends to the Fisher information of the translates (Remark 4.4). Si
 
 from collections.abc import Iterator
 from itertools import islice
+from operator import mul
 from typing import Any
 
 from sympy import Dummy, Integral, Rational, Symbol, atan, cos, log, oo, pi, sin
 
+from symnef.exact.fields import balanced_sum
 from symnef.exact.polynomials import Scalar
 from symnef.exact.products import in_factors
 from symnef.exact.series import weights
@@ -27,7 +29,7 @@ def low_coefficients(frame: Frame, degree: int) -> Iterator[tuple[Scalar, Scalar
     P, Q = frame.equation("tau", frame.y)
     recent = [frame.field.polynomial([1])]
     for k, norm in enumerate(islice(frame.squared_norms(), 1, degree + 1)):
-        tau = sum(row * w for row, w in zip(recent, weights(P, Q, k), strict=False)).truncate(3)
+        tau = balanced_sum(list(map(mul, recent, weights(P, Q, k)))).truncate(3)
         recent = [tau, recent[0]]
         yield tau[1], tau[2], norm
 

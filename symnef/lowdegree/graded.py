@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 from itertools import accumulate
-from math import comb, log2
+from math import ceil, comb, log2
 from operator import mul
 from typing import Any
 
-from flint import fmpq_poly, fmpz
+from flint import fmpq_poly, fmpz, fmpz_mat
 from sympy import Add, Mul, Rational
 
 from symnef.exact.fields import Field
@@ -78,17 +78,21 @@ def coefficient_size(logs: Logs, degree: int, copies: int = 1) -> tuple[float, f
     bits = degree * (max(per_degree, default=0) + scale + log2(degree + 2))
     if logs.field.is_rational or not first:
         return 1, bits
-    parts = [part for c in first for part in (c.numerator, c.denominator)]
-    symbols = sum(max(powers) > 0 for powers in zip(*(p.degrees() for p in parts), strict=True))
-    steepest = max(int(part.total_degree()) for part in parts)
-    monomials = len({monomial for part in parts for monomial in part.monoms()})
-    bounds = comb(steepest * degree + symbols, symbols), copies * comb(monomials + degree, degree)
-    return float(min(*bounds, 2**99)), bits
+    # The exponents lie in a lattice of this dimension: a polynomial in x^2/n has only one.
+    monomials = {
+        tuple(int(e - low) for e, low in zip(monomial, c.denominator.monomial(0), strict=True))
+        for c in first
+        for monomial in (*c.numerator.monoms(), *c.denominator.monoms())
+    }
+    dimension = max(fmpz_mat(list(monomials)).rank(), 1)
+    spread = max(2, ceil(max(measure(c)[0] for c in first) ** (1 / dimension) / 2))
+    filled = comb(spread * degree + dimension, dimension)
+    return float(min(filled, copies * comb(len(monomials) + degree, degree), 2**99)), bits
 
 
 def part_bytes(field: Field, terms: float, bits: float) -> float:
     """The memory that a part takes on FLINT and in sympy, and to print."""
-    return terms * (bits + (_BYTES_PER_TERM if field.is_rational else _BYTES_PER_SYMPY_TERM))
+    return terms * (bits / 2 + (_BYTES_PER_TERM if field.is_rational else _BYTES_PER_SYMPY_TERM))
 
 
 def parts_of_law(law: dict[Tally, Any], logs: Logs, field: Field, degree: int) -> Parts:
@@ -133,10 +137,14 @@ class LabelSeries:
         if self._is_small(degree):
             held = 4 * degree
         elif self.many:
-            held = self.statistics.products(degree) * (self.many.vertices(degree) + 2)
+            held = 3 * self.statistics.products(degree) + reach
             each = _BYTES_PER_TABLE + 16 * len(pairs.classes) + moment / (reach + 1)
             tables = 2 * min(self.many.tables(degree), 2**99) * each
-        parts = part_bytes(self.field, terms * moment_terms, bits + moment_bits) * degree / 3
+        parts = (
+            part_bytes(self.field, terms * moment_terms, bits + moment_bits)
+            * degree
+            / 3 ** (1 + symbols)
+        )
         return held * moment + tables + parts
 
     def parts(self) -> Parts:

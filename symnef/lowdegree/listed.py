@@ -6,7 +6,7 @@ from itertools import combinations_with_replacement
 from operator import mul
 from typing import Any
 
-from flint import fmpq, fmpq_mat, fmpq_mpoly_ctx, fmpq_poly, fmpz
+from flint import fmpq, fmpq_mat, fmpq_mpoly_ctx, fmpq_poly, fmpz, fmpz_mat
 from sympy import Add, S
 
 from symnef.exact.fields import Field
@@ -39,6 +39,25 @@ def atom_law(prior: Atoms, means: tuple[Any, ...], channel: Channel) -> dict[Tal
         chance = prior.weights[a] * prior.weights[b] * (1 + (a != b))
         chances.setdefault(tuple(sorted(tally.items())), []).append(chance)
     return {tally: Add(*terms) for tally, terms in chances.items()}
+
+
+def _summed(groups: list[tuple[Any, list[list[fmpq]]]]) -> tuple[fmpz_mat, fmpz]:
+    """The sum of g(x) h(x') over each group's pairs (g, h) and columns, and its denominator.
+
+    For one group it is a product of two matrices. Groups are added by halves, because each null
+    mean brings a denominator of its own.
+    """
+    if len(groups) > 1:
+        middle = len(groups) // 2
+        (first, p), (second, q) = _summed(groups[:middle]), _summed(groups[middle:])
+        lower = p.lcm(q)
+        return first * (lower // p) + second * (lower // q), lower
+    ((terms, columns),) = groups
+    (left, p), (right, q) = (
+        fmpq_mat([list(map(f, column)) for column in columns for f in side]).numer_denom()
+        for side in zip(*terms, strict=True)
+    )
+    return left.transpose() * right, p * q
 
 
 class AtomSeries:
@@ -78,23 +97,14 @@ class AtomSeries:
         return separated
 
     def _log_matrices(self) -> Iterator[tuple[list[list[fmpz]], fmpz]]:
-        """[u^j] sum_i log phi_i for all pairs of atoms, over one denominator, for j = 1, 2, ...
-
-        A sum over coordinates of g(x) h(x') is a product of two matrices.
-        """
-        atoms = [list(map(self.channel.field.convert, atom)) for atom in self.prior.atoms]
-        separated = {mean: self._separated(mean) for mean in set(self.means)}
-        for terms in zip(*(separated[mean] for mean in self.means), strict=True):
-            (left, first), (right, second) = (
-                fmpq_mat(
-                    [
-                        [f[side](x) for x, fs in zip(atom, terms, strict=True) for f in fs]
-                        for atom in atoms
-                    ]
-                ).numer_denom()
-                for side in (0, 1)
-            )
-            yield (left * right.transpose()).tolist(), first * second
+        """[u^j] sum_i log phi_i for all pairs of atoms, over one denominator, for j = 1, 2, ..."""
+        columns = zip(*self.prior.atoms, strict=True)
+        by_mean: dict[Any, list[list[fmpq]]] = {}
+        for mean, column in zip(self.means, columns, strict=True):
+            by_mean.setdefault(mean, []).append(list(map(self.channel.field.convert, column)))
+        for terms in zip(*map(self._separated, by_mean), strict=True):
+            total, lower = _summed(list(zip(terms, by_mean.values(), strict=True)))
+            yield total.tolist(), lower
 
     def _by_matrices(self) -> Polynomial:
         """d F_d = sum j L_j F_(d-j), on whole numbers and for one row of pairs at a time."""

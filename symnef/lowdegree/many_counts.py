@@ -7,12 +7,12 @@ one vertex at a time. Tables that a symmetry of the labels maps to each other ar
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import chain, combinations_with_replacement
+from itertools import chain, combinations_with_replacement, zip_longest
 from math import comb, factorial, prod
 from operator import mul
 from typing import Any
 
-from symnef.exact.fields import Field, balanced_sum
+from symnef.exact.fields import Field
 from symnef.exact.polynomials import Scalar
 from symnef.lowdegree.pairs import Pairs, binomial_of
 from symnef.lowdegree.scalars import Whole, common_denominator, from_whole
@@ -147,11 +147,10 @@ class ManyCounts:
             shares.append(binomial_of(n, i) * binomial_of(J - n, J - i) / mass)
             mass = mass * ((unit * (n - i)) ** 2 if self.pairs.is_fixed else unit)
         lower = from_whole(field, common_denominator(shares))
-        law, terms = {(0,) * len(self.pairs.classes): field.one.numerator}, []
+        law, sums = {(0,) * len(self.pairs.classes): field.one.numerator}, []
         for i, share in enumerate(tracked(shares, "vertices", J + 1)):
             law = self._grown(law) if i else law
             if share:
-                whole = (share * lower).numerator
-                terms.append([whole * total for total in self._sums(law, degree)])
-        sums = (balanced_sum(list(column)) for column in zip(*terms, strict=True))
+                whole, more = (share * lower).numerator, self._sums(law, degree)
+                sums = [old + whole * new for old, new in zip_longest(sums, more, fillvalue=0)]
         return [from_whole(field, total) for total in sums], lower

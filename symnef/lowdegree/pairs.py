@@ -31,7 +31,7 @@ class Pairs:
         self.prior, self.arity, self.is_fixed = prior, prior.arity, prior.counts is not None
         self.labels = [s for s, share in enumerate(prior.shares) if share != 0]
         self.shares = [prior.shares[s] for s in self.labels]
-        cells = list(product(self.labels, repeat=2))
+        cells = list(product(self.labels, self.labels))
         if len(cells) * comb(len(cells) + self.arity - 2, self.arity - 1) > MAX_PAIR_TUPLES:
             raise TooLargeError(
                 f"{len(self.labels)} labels are too many for a norm of arity {self.arity}"

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from itertools import combinations_with_replacement, product
 from typing import Any
 
-from sympy import Add, Integer, Rational, Symbol
+from sympy import Add, Integer, MatrixBase, Rational, Symbol
 
 from symnef.exact.balls import is_positive
 from symnef.exact.fields import cancels
@@ -19,6 +19,7 @@ from symnef.language.settings import (
     read_values,
     require_used,
     setting_of,
+    substitute,
 )
 from symnef.language.values import parse_name, parse_value
 from symnef.lowdegree.files import place, require_keys
@@ -31,7 +32,7 @@ MAX_ARITY = 12
 MAX_LABEL_TUPLES = 20_000
 
 _LABEL = re.compile(r"s[0-9]+")
-_PARAMETERS = set().union(*(setting.names for setting in NAMED.values()))
+_PARAMETERS = set().union(*(setting.names for setting in NAMED.values())) - {"mu"}
 
 
 class Reader:
@@ -91,7 +92,8 @@ class Reader:
             self.values.setdefault(setting.mean.name, means[0])
             if set(means) != {nu := self.put_in(setting.mean)}:
                 raise SymnefError(f"chi-squared has the null mean nu = {nu}; for others, use gamma")
-        return Setting(setting.name, self.put_in(setting.family), means[0])
+        values = {s.name: self.put_in(s) for s in setting.family.free_symbols}
+        return Setting(setting.name, substitute(setting.family, values), means[0])
 
     def prior(self, table: Any) -> Atoms | Labels:
         """The prior of the table `[prior]`."""
@@ -104,7 +106,10 @@ class Reader:
         return self._atoms(table) if listed else self._labels(table)
 
     def _atoms(self, table: Mapping[str, Any]) -> Atoms:
-        rows = enumerate(_listed("prior.atoms", table["atoms"]), 1)
+        given = (
+            table["atoms"].tolist() if isinstance(table["atoms"], MatrixBase) else table["atoms"]
+        )
+        rows = enumerate(_listed("prior.atoms", given), 1)
         atoms = tuple(self.values_at(f"prior.atoms, atom {a}", row) for a, row in rows)
         for a, atom in enumerate(atoms, 1):
             if len(atom) != len(atoms[0]):

@@ -7,10 +7,9 @@ from sympy import Add, Dummy, Integral, Max, Mul, Piecewise, Poly, Pow, S, exp, 
 
 from symnef.exact.balls import is_positive
 from symnef.exact.products import in_factors, product
-from symnef.families.basic import Binomial
 from symnef.lowdegree import fisher
 from symnef.lowdegree.asymptotics import tidy
-from symnef.lowdegree.finite import require_kin, where_positive
+from symnef.lowdegree.finite import finite_case, require_kin, sign_of_v2, where_positive
 from symnef.lowdegree.kernels import Kernel, outside
 from symnef.lowdegree.priors import Labels
 from symnef.lowdegree.spiked import Spiked
@@ -26,6 +25,10 @@ class Threshold:
 
     `solutions` are the values of `symbol` at which snr = 1; of a pair +x and -x, the positive.
     `limit` is the limit of the squared norm while snr < 1, or None if no closed form is known.
+
+    >>> from symnef import Model
+    >>> Model.load("wigner").threshold()
+    Threshold(snr=lamda**2, symbol=lamda, solutions=(1,), limit=exp(-lamda**2/2)/sqrt(1 - lamda**2))
     """
 
     snr: Any
@@ -56,8 +59,7 @@ class Analysis:
     def snr(self) -> Any:
         """The largest squared eigenvalue of the kernel, times F_D for additive noise."""
         if not self.eigenvalues:
-            law = self.model.family.classify(self.model.null_means[0]).family
-            if self.information is oo and isinstance(law, Binomial) and any(self.model.spikes):
+            if self.information is oo and sign_of_v2(self.model) < 0 and any(self.model.spikes):
                 raise outside("a polynomial that is 0 on the noise detects any small shift")
             return S.Zero
         squares = {x**2 if x.is_number else tidy(x**2) for x in self.eigenvalues}
@@ -66,9 +68,10 @@ class Analysis:
         def scaled(F: Any) -> Any:
             return oo if F is oo else product([F, largest])
 
-        if isinstance(self.information, Piecewise):
-            return Piecewise(*((scaled(F), case) for F, case in self.information.args))
-        return scaled(self.information)
+        information: Any = self.information
+        if information.is_Piecewise:
+            return Piecewise(*((scaled(F), case) for F, case in information.args))
+        return scaled(information)
 
     def limit(self) -> Any:
         """The limit while snr < 1: a product over cycles of length 3 or more, and single edges."""
@@ -113,7 +116,7 @@ class Analysis:
     def threshold(self) -> Threshold:
         """snr, with snr = 1 solved for the first symbol of the signal that allows it."""
         snr = self.snr()
-        finite = snr.args[0].expr if isinstance(snr, Piecewise) else snr
+        finite = finite_case(snr)
         in_signal = set().union(*(x.free_symbols for x in self.model.spikes))
         ranked = sorted(
             finite.free_symbols, key=lambda s: (s not in in_signal, s.name != "lamda", s.name)
@@ -129,7 +132,7 @@ class Analysis:
         """Whether the model is not known to be invalid at this value, for large n."""
         model, at = self.model, {symbol: value, self.kernel.n: Dummy("n", positive=True)}
         try:
-            family = model.family.subs(at)
+            family: Any = model.family.subs(at)
             family.require_mean(model.null_means[0].subs(at))
             for x in model.spikes if model.spiking == "kin" else ():
                 family.require_mean(x.subs(at), boundary=True)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sympy import oo
+from sympy import Integral, oo
 
 from symnef.exact.balls import decimal, enclose
 from symnef.exact.fields import cancels
@@ -10,7 +10,7 @@ from symnef.lowdegree import norms
 from symnef.lowdegree.channels import Channel
 from symnef.lowdegree.finite import Product, require_kin, where_positive
 from symnef.lowdegree.spiked import Spiked
-from symnef.runtime.errors import SymnefError
+from symnef.runtime.errors import SymnefError, UndecidedError
 from symnef.runtime.limits import MAX_DIGITS, whole_number
 
 MAX_ENTRYWISE_DEGREE = 2000
@@ -37,6 +37,8 @@ def digits_of(value: Any, digits: Any) -> str:
     """A number that may be infinite, to certified significant digits."""
     digits = whole_number(digits, "the number of digits", least=1, most=MAX_DIGITS)
     require_numbers(value)
+    if value.has(Integral):
+        raise UndecidedError("the value is an integral, whose digits are not certified here")
     return "oo" if value is oo else decimal(lambda: enclose(value), digits)
 
 

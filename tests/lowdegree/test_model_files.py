@@ -57,6 +57,11 @@ def test_options_override_the_file(saved):
     assert Model.load(saved(LISTED), family="poisson").family.name == "poisson"
 
 
+def test_a_parameter_may_have_many_digits():
+    model = Model.load("wigner", subs={"sigma2": "1e-20"})
+    assert model.snr() == 10**20 * Symbol("lamda") ** 2
+
+
 def test_one_name_has_one_symbol():
     n = Symbol("n", positive=True)
     prior = {"vertices": n, "arity": 2, "labels": [-1, 1], "signal": "s1 s2/sqrt(n)"}

@@ -5,7 +5,7 @@ from itertools import accumulate, pairwise
 from math import factorial, prod
 from typing import Any, cast
 
-from sympy import Add, Dummy, Mul, Piecewise, Rational, S, exp, sqrt
+from sympy import Add, Dummy, Mul, Rational, S, exp, sqrt
 
 from symnef.exact.balls import sign
 from symnef.exact.fields import Field
@@ -19,6 +19,7 @@ from symnef.families.basic import (
     NegativeBinomial,
     Poisson,
 )
+from symnef.lowdegree.finite import finite_case
 from symnef.lowdegree.model import Model
 from symnef.lowdegree.priors import Atoms
 from symnef.verifier.claim import Claim
@@ -134,8 +135,7 @@ def _taylor(term: Any, x: Any, order: int) -> list[Any]:
 def full_norm(example: Example, order: int) -> Outcome:
     """With the spikes stretched by h, the part of degree d is the term in h^(2d) of (38)."""
     degree, h = min(order, _NORM_DEGREE), Dummy("h")
-    whole = example.model("kin", h).squared_norm()
-    whole = whole.args[0].expr if isinstance(whole, Piecewise) else whole
+    whole = finite_case(example.model("kin", h).squared_norm())
     series = zip(*(_taylor(term, h, 2 * degree) for term in Add.make_args(whole)), strict=True)
     parts = ByMoments(example.model("kin"), degree).parts()
     failures = (

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import wraps
 from itertools import count, islice, product
 from math import comb, prod
-from typing import Any
+from typing import Any, cast
 
 from sympy import Mul, Rational, S
 
@@ -53,7 +53,7 @@ class Example:
     """A family and a mean with numbers for their symbols, and two atoms near that mean."""
 
     def __init__(self, family: Family, mean: Any, point: Mapping[Any, Any]) -> None:
-        self.family, self.mean = family.subs(point), mean.subs(point)
+        self.family, self.mean = cast(Family, family.subs(point)), mean.subs(point)
         values = sorted(f"{symbol} = {value}" for symbol, value in point.items())
         self.name = ", ".join(["2 atoms", "N = 2", *values])
         V, v = self.family.variance(self.mean), abs(self.family.v2)
