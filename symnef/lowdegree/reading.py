@@ -92,7 +92,8 @@ class Reader:
             self.values.setdefault(setting.mean.name, means[0])
             if set(means) != {nu := self.put_in(setting.mean)}:
                 raise SymnefError(f"chi-squared has the null mean nu = {nu}; for others, use gamma")
-        values = {s.name: self.put_in(s) for s in setting.family.free_symbols}
+        symbols: set[Any] = setting.family.free_symbols
+        values = {s.name: self.put_in(s) for s in symbols}
         return Setting(setting.name, substitute(setting.family, values), means[0])
 
     def prior(self, table: Any) -> Atoms | Labels:
