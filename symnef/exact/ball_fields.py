@@ -5,9 +5,12 @@ from typing import Any
 
 import mpmath
 from flint import acb, acb_poly, arb, arb_poly, ctx
-from sympy import Float, I, Rational, S
+from mpmath.libmp import prec_to_dps
+from sympy import Float, I, PrecisionExhausted, Rational, S
 
 from symnef.exact.balls import START_BITS, enclose, refine
+
+_CANCELLED_DIGITS = 4000
 
 
 class BallField:
@@ -48,12 +51,19 @@ def to_float(enclosure: Callable[[BallField], acb], bits: int, *, real: bool) ->
     def attempt() -> Any:
         ball = enclosure(BallField())
         ball = acb(ball.real) if real else ball
-        if not ball.is_finite() or ball.rel_accuracy_bits() < bits + 4:
+        parts = ball.real, ball.imag
+        shown = ball, *(part for part in parts if 0 not in part)
+        if not ball.is_finite() or any(z.rel_accuracy_bits() < bits + 4 for z in shown):
             return None
-        x, y = (
-            S.Zero if 0 in part else Float(midpoint(part, bits), precision=bits)
-            for part in (ball.real, ball.imag)
-        )
+        x, y = (S.Zero if 0 in z else Float(midpoint(z, bits), precision=bits) for z in parts)
         return x + I * y
 
     return refine(attempt, bits + START_BITS)
+
+
+def strict_float(value: Any, bits: int) -> Any:
+    """sympy's own `evalf`, or None where cancellation leaves it with too few digits."""
+    try:
+        return value.evalf(prec_to_dps(bits) + 2, maxn=_CANCELLED_DIGITS + bits, strict=True)
+    except PrecisionExhausted:
+        return None

@@ -10,12 +10,14 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+from flint import fmpq_poly
 from sympy import S
 
 from symnef.exact.polynomials import Scalar
 from symnef.exact.products import in_factors
 from symnef.exact.splitting import split
 from symnef.families.frames import Frame, require_room
+from symnef.families.values import released
 from symnef.functions.base import multiplied_out
 from symnef.runtime.errors import SymnefError
 
@@ -27,6 +29,14 @@ def in_basis(frame: Frame, coefficients: Sequence[Scalar]) -> list[Scalar]:
     """The coefficients in the basis p_k, from those in the basis y^k, by Horner's rule."""
     require_room(frame.rows("p"), len(coefficients), 12, "degree")
     (minus_mean, minus_V), Q = frame.equation("p", frame.field.zero)
+    unit = common = frame.field.one
+    if frame.field.is_rational:
+        # In z = unit y all the numbers are whole, which spares a long gcd in every step.
+        unit *= fmpq_poly([minus_mean, minus_V, *Q]).denom()
+        minus_mean, minus_V = minus_mean * unit, minus_V * unit**2
+        Q = [weight * unit**j for j, weight in enumerate(Q)]
+        scaled = fmpq_poly([c / unit**n for n, c in enumerate(coefficients)])
+        common, coefficients = scaled.denom(), scaled.numer().coeffs()
     total = frame.field.polynomial([])
     for coefficient in reversed(coefficients):
         raised, slope = total, total.derivative()
@@ -34,7 +44,7 @@ def in_basis(frame: Frame, coefficients: Sequence[Scalar]) -> list[Scalar]:
         for weight in Q[1:]:
             raised, derivative = raised + derivative * weight, derivative.derivative()
         total = raised.left_shift(1) - total * minus_mean - slope * minus_V + coefficient
-    return total.coeffs()
+    return [c * unit**k / common for k, c in enumerate(total.coeffs())]
 
 
 def shifts(
@@ -65,4 +75,5 @@ def p_coefficients(family: Family, expression: Any, y: Any, mu: Any) -> list[Any
         )
     field, parts = found
     frame = Frame.over(field, family.variance_coefficients, mu)
-    return [in_factors(field, c) for c in in_basis(frame, parts.get((), []))] or [S.Zero]
+    coefficients = in_basis(frame, parts.get((), []))
+    return [released(in_factors(field, c)) for c in coefficients] or [S.Zero]

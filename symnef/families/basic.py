@@ -62,16 +62,7 @@ def _positive(cls: Any, value: Any, name: str, extra: tuple[Any, ...]) -> Any:
 
 
 class _Basic(Family):
-    def density(self, y: Any, mu: Any) -> Any:
-        """The density or mass function at y of the law with mean mu; 0 at a number off the support.
-
-        >>> Poisson().density(2, Symbol("mu")), Poisson().density(0.5, 1)
-        (mu**2*exp(-mu)/2, 0)
-        """
-        y, mu = exact(y, "y"), self.require_mean(mu)
-        if y.is_number and self.support.contains(y) is S.false:
-            return S.Zero
-        return self._density(y, mu)
+    is_basic: ClassVar[bool] = True
 
 
 def _require_small(*values: Any) -> None:

@@ -6,13 +6,14 @@ from sympy import Piecewise, assoc_laguerre, atan, factorial, ff, hermite_prob, 
 
 from symnef.families.basic import Binomial, Gamma, Gaussian, HyperbolicSecant, NegativeBinomial
 from symnef.families.family import Family
+from symnef.families.values import from_degree_0
 from symnef.functions import charlier, krawtchouk, meixner, meixner_pollaczek
 
 
 def classical_form(family: Family, k: Any, y: Any, mu: Any) -> Any:
-    """p_k(y; mu) for k >= 0, through the family of Table 1 that lies behind `family`."""
+    """p_k(y; mu) through the family of Table 1 that lies behind `family`."""
     base, a, b = family.classify(mu)
-    return _basic(base, k, (y - b) / a, (mu - b) / a, a**k)
+    return from_degree_0(_basic(base, k, (y - b) / a, (mu - b) / a, a**k), k)
 
 
 def _basic(family: Family, k: Any, y: Any, mu: Any, scale: Any) -> Any:

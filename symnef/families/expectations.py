@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from sympy import Add, Dummy, KroneckerDelta, Mul, Piecewise, S, binomial, expand_mul, factorial
+from sympy import Add, Dummy, KroneckerDelta, Max, Mul, S, binomial, expand_mul, factorial, powsimp
 
 from symnef.exact.fields import balanced_sum, cancels
 from symnef.exact.polynomials import Scalar
@@ -41,7 +41,7 @@ def reduced(family: Family, integrand: Any, y: Any, mu: Any) -> Any:
     if any(term is None for term in terms):
         return None
     plain = readable(field, _of_polynomial(frame, parts[()])) if () in parts else S.Zero
-    return Add(plain, *terms)
+    return Add(values.released(plain), *terms)
 
 
 def _of_polynomial(frame: Frame, q: list[Scalar]) -> Scalar:
@@ -70,20 +70,13 @@ def _with_symbolic_degrees(
         value = _pair(family, frame, q, first, second[0], y) if _shift(second[0], y) == 0 else None
     else:
         value = _single(frame, q, first, _shift(first, y))
-    # The closed forms are for degrees that are 0 or more; k - 1 may not be.
-    doubtful = [x.degree >= 0 for x in factors if not _is_natural(x.degree)]
-    for condition in dict.fromkeys(doubtful) if value is not None else ():
-        value = Piecewise((value, condition), (0, True))
+    for degree in dict.fromkeys(x.degree for x in factors) if value is not None else ():
+        value = values.from_degree_0(value, degree)
     return value
 
 
 def _shift(polynomial: Any, y: Any) -> Any:
     return expand_mul(polynomial.args[2] - y)
-
-
-def _is_natural(degree: Any) -> bool:
-    naturals = {s: Dummy(nonnegative=True) for s in degree.free_symbols if not s.is_negative}
-    return bool(degree.xreplace(naturals).is_nonnegative)
 
 
 def _scale(polynomial: Any, k: Any) -> Any:
@@ -135,7 +128,7 @@ def _pair(family: Family, frame: Frame, q: list[Scalar], first: Any, second: Any
             [
                 in_factors(field, c),
                 _component(first, shift, l + j),
-                norm * _scale(first, l if j == 0 and shift == 0 else k),
+                powsimp(norm * _scale(first, l if j == 0 and shift == 0 else k), combine="exp"),
             ]
         )
         for j, c in found.items()
@@ -156,6 +149,6 @@ def _kin_spiked(family: Family, frame: Frame, q: list[Scalar], polynomial: Any, 
     if isinstance(polynomial, p_hat):
         constant = (constant / factorial(k)) ** S.Half
         constant *= values.factored_variance(family, mu) ** (-k / 2)
-    return Mul(
-        constant, Add(*(in_factors(field, c) * (x - mu) ** (k + j) for j, c in found.items()))
-    )
+    # A negative power has the coefficient 0, but would be a pole at x = mu.
+    powers = {j: (x - mu) ** (k + j if j >= 0 else Max(k + j, 0)) for j in found}
+    return Mul(constant, Add(*(in_factors(field, c) * powers[j] for j, c in found.items())))

@@ -14,6 +14,7 @@ from symnef.exact.inputs import exact, variable
 from symnef.families import bases, unevaluated, values
 from symnef.families.frames import Frame, Kind, require_room
 from symnef.functions.base import argument, index
+from symnef.functions.numeric import Compilable
 from symnef.runtime.errors import SymnefError
 from symnef.runtime.limits import whole_number
 
@@ -27,7 +28,7 @@ class ZeroParameterError(SymnefError, ZeroDivisionError):
     """sympy's `equals` tries 0 for every symbol, and forgives only a ZeroDivisionError."""
 
 
-class Family(Basic):
+class Family(Compilable, Basic):
     """A natural exponential family, parametrised by its mean. Immutable, like any sympy object.
 
     Arguments come in the order degree, variable, mean.
@@ -44,6 +45,8 @@ class Family(Basic):
     """The name on the command line."""
     title: ClassVar[str]
     """The name in prose."""
+    is_basic: ClassVar[bool] = False
+    """Whether this is a family of Table 1."""
 
     @property
     def variance_coefficients(self) -> tuple[Any, ...]:
@@ -189,13 +192,16 @@ class Family(Basic):
         return (exact(x, "x") - mu) / sqrt(self.variance(mu))
 
     def density(self, y: Any, mu: Any) -> Any:
-        """The density or mass function at y, on the support, of the law with mean mu.
+        """The density or mass function at y of the law with mean mu; 0 at a number off the support.
 
         >>> from symnef import Poisson
-        >>> Poisson().density(2, MEAN)
-        mu**2*exp(-mu)/2
+        >>> Poisson().density(2, MEAN), Poisson().density(0.5, 1)
+        (mu**2*exp(-mu)/2, 0)
         """
         y, mu = exact(y, "y"), self.require_mean(mu)
+        # Any other family asks the one of Table 1 that lies behind it.
+        if y.is_number and self.is_basic and self.support.contains(y) is S.false:
+            return S.Zero
         return self._density(y, mu)
 
     def psi(self, theta: Any, mu: Any) -> Any:
@@ -336,7 +342,8 @@ class Family(Basic):
         4*mu**2*(3 - mu)**2/27
         """
         self.require_quadratic("squared_norm")
-        return values.squared_norm(self, exact(k, "the degree"), self.require_mean(mu))
+        k = exact(k, "the degree")
+        return values.from_degree_0(values.squared_norm(self, k, self.require_mean(mu)), k)
 
     def moment(self, n: Any, mu: Any) -> Any:
         """E[y^n] at the mean mu; unevaluated while n is symbolic.

@@ -1,42 +1,37 @@
-"""An expectation that does not reduce, as a sum or an integral and as a number.
+"""An expectation that does not reduce, as a sum or an integral and as a certified number.
 
-The number is mpmath's, and not certified. It is given only if two precisions agree on it, and is 0
-if the integrand cancels to more than a hundred digits beyond those asked for.
+Arb integrates, or adds, over ranges that double until `exact.tails` bounds what is left. Where no
+bound is found, or the value cannot be told from 0, there is no number.
 """
 
-from collections.abc import Callable
-from itertools import count
+from collections.abc import Callable, Iterator
+from itertools import count, islice
 from typing import Any
 
-import mpmath
-from mpmath.libmp import NoConvergence, prec_to_dps
-from sympy import (
-    Abs,
-    Dummy,
-    Expr,
-    Heaviside,
-    Integral,
-    Interval,
-    KroneckerDelta,
-    Max,
-    Min,
-    Rel,
-    S,
-    Sum,
-    cacheit,
-    lambdify,
-    sign,
-    solveset,
-)
+from flint import acb, arb, ctx
+from sympy import Abs, Dummy, E, Integral, Interval, S, Sum, cacheit, exp, gamma, pi, sqrt
 
-from symnef.families.basic import Binomial, Gamma
+from symnef.exact.ball_fields import strict_float, to_float
+from symnef.exact.ball_functions import compiled, constant, elementary, integral
+from symnef.exact.fields import cancels
+from symnef.exact.tails import remainder
+from symnef.families.basic import Binomial, Gamma, HyperbolicSecant, NegativeBinomial
 from symnef.families.family import Family
+from symnef.functions.base import multiplied_out
 
 MAX_ATOMS = 1000
-_GUARD_BITS = (20, 60, 200, 340)
-_MAX_TERMS = 200_000
-# The integral is cut at these multiples of the standard deviation, on both sides of the mean.
-_CUTS = (0, 1, 2, 4, 8, 16, 32, 64)
+MAX_TERMS = 2**18
+# An integral may take this many values of the integrand, and ten more for each bit squared.
+MAX_EVALUATIONS = 100_000
+# The working precision rises by this much at most, to make up for cancellation.
+MAX_GUARD_BITS = 400
+# Of the working precision, this much is left for rounding.
+_SLACK_BITS = 48
+_ENDS = [2**n for n in range(2, 41)]
+
+
+class _UncertifiedError(Exception):
+    """More precision would not help."""
 
 
 def _in_table_1(family: Family, integrand: Any, y: Any, mu: Any) -> tuple[Any, Any, Any, Any]:
@@ -56,102 +51,146 @@ def over_support(family: Family, integrand: Any, y: Any, mu: Any) -> Any:
 
 def finite_sum(family: Family, integrand: Any, y: Any, mu: Any) -> Any:
     """The exact expectation under a law with a known, finite number of atoms, or None."""
+    if family.is_quadratic and family.variance(mu) == 0:
+        return integrand.subs(y, mu)
     v2 = family.v2
     if not (family.is_quadratic and v2.is_Rational and v2 < 0 and -1 / v2 <= MAX_ATOMS):
         return None
-    if family.variance(mu) == 0:
-        return integrand.subs(y, mu)
     return over_support(family, integrand, y, mu).doit()
 
 
 @cacheit
 def integrate_numerically(bits: int, family: Family, integrand: Any, y: Any, mu: Any) -> Any:
-    """The expectation as a float of `bits` bits, or None."""
+    """The expectation as a float whose `bits` bits are certain, or None."""
     if not family.is_quadratic:
         return None
-    if family.variance(mu) == 0:
-        return integrand.subs(y, mu).evalf(prec_to_dps(bits) + 2)
-    base, integrand, x, mu = _in_table_1(family, integrand, y, mu)
-    rule = _integral if isinstance(base.support, Interval) else _sum
-    rough = None
-    for guard in _GUARD_BITS:
-        with mpmath.workprec(bits + guard):
-            try:
-                fine, size = rule(base, integrand, x, mu)
-            except (ArithmeticError, NoConvergence, NameError, ValueError):
-                return None  # a pole, no convergence, or an integrand that mpmath cannot run
-            # An integrand that was 0 wherever it was tried may not be 0 further out.
-            if not (mpmath.isfinite(fine) and size):
-                return None
-            noise = mpmath.ldexp(size * mpmath.eps, _GUARD_BITS[0])
-            error = noise if rough is None else max(noise, abs(fine - rough))
-            if rough is not None and error < mpmath.ldexp(abs(fine), -bits):
-                return Expr._from_mpmath(mpmath.chop(fine / size, noise / size) * size, bits)
-            if guard == _GUARD_BITS[-1] and abs(fine) <= noise:
-                return S.Zero
-            rough = fine
-    return None
+    value = None
+    if family.variance(mu) != 0:
+        value = _certified(bits, *_in_table_1(family, multiplied_out(integrand, y), y, mu))
+    if value is None and (total := finite_sum(family, integrand, y, mu)) is not None:
+        return strict_float(total, bits)
+    return value
 
 
-def _number(value: Any) -> Any:
-    return mpmath.mpf(value.evalf(mpmath.mp.dps + 5))
+def _certified(bits: int, family: Any, *problem: Any) -> Any:
+    rule = _integral if isinstance(family.support, Interval) else _sum
+
+    def enclosure(_: Any) -> acb:
+        if ctx.prec > bits + MAX_GUARD_BITS:
+            raise _UncertifiedError
+        return rule(family, *problem)
+
+    try:
+        return to_float(enclosure, bits, real=False)
+    except _UncertifiedError:
+        return None
 
 
-def _kinks(integrand: Any, x: Any) -> list[Any]:
-    """Where the integrand changes its formula."""
-    zeros = [node.args[0] for node in integrand.atoms(Abs, sign, Heaviside)]
-    zeros += [node.lhs - node.rhs for node in integrand.atoms(Rel)]
-    choices = integrand.atoms(Max, Min, KroneckerDelta)
-    zeros += [a - b for node in choices for a in node.args for b in node.args]
-    found: list[Any] = [solveset(zero, x, S.Reals) for zero in zeros if zero.has(x)]
-    return [_number(point) for points in found if points.is_FiniteSet for point in points]
-
-
-def _integral(family: Any, integrand: Any, x: Any, mu: Any) -> Any:
-    weighted = lambdify(x, integrand * family.density(x, mu), "mpmath")
-    mean, deviation = _number(mu), mpmath.sqrt(_number(family.variance(mu)))
-    cuts = {mean + side * n * deviation for n in _CUTS for side in (-1, 1)}
-    cuts = sorted({*cuts, *_kinks(integrand, x), mpmath.mpf(0)})
-    if not isinstance(family, Gamma):
-        return _quad(weighted, [-mpmath.inf, *cuts, mpmath.inf])
-    # Near 0, x = u^(1/alpha) takes the singularity out of the density.
-    power, cuts = 1 / min(_number(family.alpha), 1), [cut for cut in cuts if cut > 0]
-    start, first_size = _quad(
-        lambda u: weighted(u**power) * power * u ** (power - 1), [0, cuts[0] ** (1 / power)]
-    )
-    rest, size = _quad(weighted, [*cuts, mpmath.inf])
-    return start + rest, first_size + size
-
-
-def _quad(function: Callable[[Any], Any], cuts: list[Any]) -> Any:
-    """The integral, and roughly that of the absolute value."""
-    # mpmath's tolerance is absolute, so the integrand is first brought to a size near 1.
-    with mpmath.workdps(10):
-        size = mpmath.quad(lambda x: abs(function(x)), cuts, maxdegree=2)
-    if not size:
-        return size, size
-    value, error = mpmath.quad(lambda x: function(x) / size, cuts, error=True)
-    if not error < mpmath.ldexp(mpmath.eps, _GUARD_BITS[0]):
-        raise NoConvergence
-    return value * size, size
-
-
-def _sum(family: Any, integrand: Any, x: Any, mu: Any) -> Any:
-    function = lambdify(x, integrand, "mpmath")
-    mean, v, mass = _number(mu), _number(family.v2), _number(family.density(0, mu))
-    last = family.m if isinstance(family, Binomial) else None
-    settled = max([mean + 8 * mpmath.sqrt(mean + v * mean**2), *_kinks(integrand, x)])
-    patience = 64 * (settled + mpmath.mp.prec)  # terms that still grow by then are given up on
-    total = size = negligible = 0
-    for n in count():
-        term = mass * function(mpmath.mpf(n))
-        total, size = total + term, size + abs(term)
-        small = n > settled and mass < mpmath.eps and abs(term) <= size * mpmath.eps
-        negligible = negligible + 1 if small else 0
-        # The higher precision looks further on, for terms that rise again.
-        if n == last or (last is None and negligible > n // 2 + mpmath.mp.prec):
+def _whole(part: Callable[[int, arb], acb], rest: Callable[[int], arb], ends: list[int]) -> acb:
+    """The total of `part(end, tolerance)` over the `ends`, until `rest(end)` is negligible."""
+    if not rest(ends[-1]).is_finite():
+        raise _UncertifiedError
+    total, tolerance = acb(), arb()
+    for end in ends:
+        value = part(end, tolerance)
+        total += value
+        tolerance = (tolerance + value.abs_upper() * arb(2) ** (_SLACK_BITS - ctx.prec)).upper()
+        if not total.is_finite():
             break
-        if n > _MAX_TERMS or (not small and n > patience and abs(term) * n > size):
-            raise NoConvergence
+        if (bound := rest(end)) <= tolerance:
+            return total + acb(arb(0, bound), arb(0, bound))
+    raise _UncertifiedError
+
+
+def _densities(family: Any, x: Any, mu: Any) -> tuple[Any, Any]:
+    """The density in an analytic form, and a bound on it that has no gamma function of x."""
+    density = family.density(x, mu)
+    if not isinstance(family, HyperbolicSecant) or family.r == 1:
+        return density, density
+    (modulus,) = (node for node in density.atoms(Abs) if node.has(x))
+    rest, r = density.xreplace({modulus: S.One}), family.r
+    z, size = (r + S.ImaginaryUnit * x) / 2, sqrt(r**2 + x**2) / 2
+    bound = 2 * pi * size ** (r - 1) * exp(1 / (3 * size)) * exp(-pi * Abs(x) / 2)  # DLMF 5.6.9
+    return rest * gamma(z) * gamma(r - z), rest * bound
+
+
+def _rays(family: Any, integrand: Any, x: Any, mu: Any, t: Any) -> list[tuple[Any, Any]]:
+    """Maps x(t), each with its |dx/dt|, that together cover the support as t runs over t > 0."""
+    deviation = sqrt(family.variance(mu))
+    near_zero = acb(arb(0, arb(2) ** -ctx.prec))
+    if (
+        not isinstance(family, Gamma)
+        and compiled(elementary(integrand))(near_zero, False).is_finite()
+    ):
+        return [(mu + side * deviation * t, deviation) for side in (1, -1)]
+    # A singularity at 0 becomes a tail.
+    start, sides = Abs(mu) or deviation, (1,) if isinstance(family, Gamma) else (1, -1)
+    halves = (start + deviation * t, deviation), (start * exp(-t), start * exp(-t))
+    return [(side * point, speed) for side in sides for point, speed in halves]
+
+
+def _integral(family: Any, integrand: Any, x: Any, mu: Any) -> acb:
+    t = Dummy("t", positive=True)
+    rays = _rays(family, integrand, x, mu, t)
+    terms, bounds = (
+        [elementary((integrand * weight).subs(x, point) * speed) for point, speed in rays]
+        for weight in _densities(family, x, mu)
+    )
+    functions, goal = [*map(compiled, terms)], ctx.prec - _SLACK_BITS
+    budget = MAX_EVALUATIONS + 10 * goal**2
+
+    def part(end: int, tolerance: arb) -> acb:
+        nonlocal budget
+        if budget <= 0:
+            raise _UncertifiedError
+        start = 0 if end == _ENDS[0] else end // 2
+        value, used = integral(functions, start, end, tolerance, goal, budget)
+        budget -= used
+        return value
+
+    def rest(end: int) -> arb:
+        return sum((remainder(bound, end) for bound in bounds), arb())
+
+    # Under a symmetric law an odd integrand has the expectation 0, if it has one.
+    symmetric = family.variance(x).diff(x).subs(x, mu) == 0 and (len(rays) == 2 or mu == 0)
+    pair = integrand.subs(x, mu + t) + integrand.subs(x, mu - t)
+    if symmetric and not pair.has(S.NaN, S.ComplexInfinity) and cancels(pair):
+        functions = functions[: len(functions) // 2]
+        return _whole(part, rest, _ENDS) * 0
+    return _whole(part, rest, _ENDS)
+
+
+def _terms(family: Any, integrand: Any, x: Any, mu: Any) -> Iterator[acb]:
+    function = compiled(elementary(integrand))
+    mean, v = constant(mu), constant(family.v2)
+    mass = (-mean).exp() if family.v2 == 0 else (-(v * mean).log1p() / v).exp()
+    retries = count()
+    for n in count():
+        value = function(acb(n), False)
+        # At a jump or a zero, only exact arithmetic decides.
+        if value.rel_accuracy_bits() < _SLACK_BITS and next(retries) <= MAX_ATOMS:
+            value = constant(integrand.subs(x, n))
+        if not value.is_finite():
+            raise _UncertifiedError
+        yield mass * value
         mass *= mean * (1 + v * n) / ((n + 1) * (1 + v * mean))
-    return total, size
+
+
+def _sum(family: Any, integrand: Any, x: Any, mu: Any) -> acb:
+    if (family.m if isinstance(family, Binomial) else mu) >= MAX_TERMS:
+        raise _UncertifiedError
+    terms, function = _terms(family, integrand, x, mu), elementary(integrand)
+    if isinstance(family, Binomial):
+        return sum(islice(terms, family.m.p + 1), acb())
+
+    def part(end: int, _: arb) -> acb:
+        return sum(islice(terms, end + 1 if end == _ENDS[0] else end // 2), acb())
+
+    def rest(end: int) -> arb:
+        if isinstance(family, NegativeBinomial):  # gamma(x + m)/x! <= (x + m)^m
+            m = family.m
+            mass = (x + m) ** m * (mu / (m + mu)) ** x / gamma(m, evaluate=False)
+            return remainder(function * mass, end) * constant(m / (m + mu)).real ** constant(m).real
+        return remainder(function * (E * mu / end) ** x * exp(-mu), end)  # x! >= (end/e)^x
+
+    return _whole(part, rest, [end for end in _ENDS if end <= MAX_TERMS])

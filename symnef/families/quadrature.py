@@ -82,32 +82,55 @@ def _enclosed(
     n = len(guesses)
     lower, top = islice(frame.centered().rows("p"), n - 1, n + 1)
     slope, norm = top.derivative(), next(islice(frame.squared_norms(), n - 1, None))
-    roots, weights = [], []
+    numerator = _numerator(frame, n)
+    nodes, weights, precision = [], [], ctx.prec
     for place in tracked(range(n), "nodes", n):
-        x = guesses[place]
-        for _ in range(_NEWTON_STEPS):
-            step = top(x) / slope(x)
-            if not step.is_finite():
-                return None
-            if 0 in step or abs(step) < abs(x) * arb(2) ** (8 - ctx.prec):
+        # Neighbours cancel about as much, so each node starts with the bits that the last needed.
+        while True:
+            with ctx.workprec(precision):
+                root = _root(top, slope, guesses[place], n)
+                # The two are equal at a root. A large weight cancels in one, a small in the other.
+                scaled = max(numerator(root), norm / lower(root), key=arb.rel_accuracy_bits)
+                node, weight = root + frame.mean, scaled / slope(root)
+            shown = (weight,) if through_zero and 0 in node else (weight, node)
+            if (spare := min(x.rel_accuracy_bits() for x in shown) - bits - 4) >= 0:
                 break
-            # A step doubles the correct bits, and a short x is cheap to multiply by.
-            with ctx.workprec(
-                min(ctx.prec, 2 * max(0, (x + arb(0, step)).rel_accuracy_bits()) + START_BITS)
-            ):
-                x = guesses[place] = (x - step).mid()
-        else:
-            return None
-        root = x + arb(0, (n * step).abs_upper())
-        weight = norm / (lower(root) * slope(root))
-        if weight.rel_accuracy_bits() < bits + 4:
-            return None
-        roots.append(root)
+            if precision == ctx.prec:
+                return None
+            precision = min(ctx.prec, precision * 3 // 2)
+        precision = min(ctx.prec, precision - min(spare, precision // 4) + START_BITS)
+        guesses[place] = root.mid()
+        nodes.append(node)
         weights.append(weight)
-    nodes = [root + frame.mean for root in roots]
+    disjoint = all(left < right for left, right in pairwise(nodes))
     near_zero = [place for place, node in enumerate(nodes) if 0 in node]
-    if through_zero and len(near_zero) == 1:
-        nodes[near_zero[0]] = arb(0)
-    certain = all(node.rel_accuracy_bits() >= bits + 4 for node in nodes)
-    disjoint = all(left < right for left, right in pairwise(roots))
-    return list(zip(nodes, weights, strict=True)) if certain and disjoint else None
+    for place in near_zero:
+        nodes[place] = arb(0)
+    return list(zip(nodes, weights, strict=True)) if disjoint else None
+
+
+def _numerator(frame: Frame, n: int) -> Any:
+    """The polynomial in y - mu that follows the recurrence of p_n from the values 0 and 1."""
+    V, slope, v = (frame.local_variance[j] for j in range(3))
+    before, last = frame.y * 0, frame.y * 0 + 1
+    for k in range(1, n):
+        before, last = (
+            last,
+            last.left_shift(1) - last * (k * slope) - before * (k * (1 + (k - 1) * v) * V),
+        )
+    return last
+
+
+def _root(top: Any, slope: Any, x: arb, n: int) -> arb:
+    """A ball around the root of p_n that Newton's method finds from x, or NaN."""
+    for _ in range(_NEWTON_STEPS):
+        step = top(x) / slope(x)
+        if not step.is_finite():
+            break
+        if 0 in step or abs(step) < abs(x) * arb(2) ** (8 - ctx.prec):
+            return x + arb(0, (n * step).abs_upper())
+        # A step doubles the correct bits, and a short x is cheap to multiply by.
+        correct = max(0, (x + arb(0, step)).rel_accuracy_bits())
+        with ctx.workprec(min(ctx.prec, 2 * correct + START_BITS)):
+            x = (x - step).mid()
+    return arb.nan()

@@ -3,13 +3,14 @@
     p(family, k, y, mu)    tau(...)    p_hat(...)    tau_hat(...)    expectation(family, q, y, mu)
 
 Each takes `evaluate=False`. The members of `Family` build them, after checking the mean.
+`cse` puts a symbol for a family that occurs twice; the node then waits for the family.
 """
 
 from __future__ import annotations
 
 from typing import Any, ClassVar
 
-from sympy import Basic, Dummy, Expr, Function, Integral, S, Sum
+from sympy import Basic, Dummy, Expr, Integral, S, Sum
 from sympy.core.function import AppliedUndef
 from sympy.core.parameters import global_parameters
 
@@ -28,9 +29,13 @@ class FamilyPolynomial(IndexedPolynomial):
     head: ClassVar[str]
 
     @classmethod
+    def eval(cls, *args: Any) -> Any:
+        return None if args[0].is_Symbol else super().eval(*args)
+
+    @classmethod
     def _numbers(cls, *args: Any) -> tuple[Any, ...]:
         family, *rest = args
-        return *family.variance_coefficients, *rest
+        return args if family.is_Symbol else (*family.variance_coefficients, *rest)
 
     @classmethod
     def _expanded(cls, *args: Any) -> Any:
@@ -45,7 +50,7 @@ class FamilyPolynomial(IndexedPolynomial):
 
     def _eval_is_extended_real(self) -> bool | None:
         family, _, y, mu = self.args
-        return all(x.is_real for x in (*family.variance_coefficients, y, mu)) or None
+        return all(x.is_real for x in self._numbers(family, y, mu)) or None
 
     def _latex(self, printer: Any, exp: str | None = None) -> str:
         _, k, y, mu = self.args
@@ -64,14 +69,15 @@ class p(FamilyPolynomial):
     sequence = "p"
     head = "p"
 
-    def fdiff(self, argindex: int = 1) -> Any:
+    def _closed_derivative(self, slot: int) -> Any:
         family, k, y, mu = self.args
-        if argindex == 4 and family.is_quadratic:
+        last = len(self._slots()) - 1
+        if slot == last and family.is_quadratic:
             # Rodrigues' formula (25), less the three-term recurrence.
             return -k * (1 + (k - 1) * family.v2) * p(family, k - 1, y, mu)
-        if argindex == 3 and not any(family.variance_coefficients[1:]):
+        if slot == last - 1 and not any(family.variance_coefficients[1:]):
             return k * p(family, k - 1, y, mu)
-        return Function.fdiff(self, argindex)
+        return None
 
     def _eval_rewrite_as_classical(self, *args: Any, **hints: Any) -> Any:
         from symnef.families.bridges import classical_form
@@ -98,6 +104,8 @@ class _Normalised(FamilyPolynomial):
     @classmethod
     def eval(cls, *args: Any) -> Any:
         family, k, _, mu = args
+        if family.is_Symbol:
+            return None
         family.require_quadratic(cls.__name__)
         degree = index(k)
         if degree is None or degree < 0:
@@ -167,7 +175,7 @@ class expectation(ExactNode, Expr):
 
     def __new__(cls, family: Any, integrand: Any, y: Any, mu: Any, **options: Any) -> Any:
         args = family, argument(integrand), variable(y, "y"), argument(mu)
-        if options.get("evaluate", global_parameters.evaluate):
+        if options.get("evaluate", global_parameters.evaluate) and not family.is_Symbol:
             from symnef.families.expectations import reduced
 
             if (value := reduced(*args)) is not None:

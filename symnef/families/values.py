@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from sympy import S, sqrt
+from sympy import Dummy, Piecewise, Pow, S, sqrt
 
 from symnef.exact.expressions import univariate
 from symnef.exact.fields import Field
 from symnef.exact.products import in_factors, product
 from symnef.families.frames import Frame, Kind, require_room
-from symnef.functions.base import index
+from symnef.functions.base import HELD_DEGREE, index
 from symnef.functions.constants import a
 from symnef.runtime.errors import SymnefError
 
@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 # What one term of a result costs as a sympy object, in bytes.
 SYMPY_TERM_BYTES = 400
+# sympy's sqrt divides by the primes up to this, then spends minutes on whether the rest is prime.
+_TRIAL_DIVISORS = 2**15
 
 
 def expanded_row(family: Family, kind: Kind, k: int, y: Any, mu: Any) -> Any:
@@ -47,12 +49,32 @@ def squared_norm(family: Family, k: Any, mu: Any) -> Any:
     return product([a(k, family.v2), factored_variance(family, mu) ** k])
 
 
+def _is_natural(degree: Any) -> bool:
+    """Whether a degree is 0 or more whenever its symbols are; k - 1 is not."""
+    naturals = {s: Dummy(nonnegative=True) for s in degree.free_symbols if not s.is_negative}
+    return bool(degree.xreplace(naturals).is_nonnegative)
+
+
+def from_degree_0(value: Any, degree: Any) -> Any:
+    """`value`, a closed form that holds from degree 0 on, made 0 at a negative degree."""
+    return value if _is_natural(degree) else Piecewise((value, degree >= 0), (0, True))
+
+
 def inverse_norm(family: Family, k: Any, mu: Any) -> Any:
     """The factor that normalises p_k in (27), and tau_k in (31)."""
-    constant = a(k, family.v2)
+    v = family.v2
+    constant = a(k, v)
     if constant == 0:
         raise SymnefError(
             f"p_{k} has norm 0 in {family}, so it cannot be normalised; "
             f"the degree must be at most {-1 / family.v2}"
         )
+    if constant.is_Rational and k > HELD_DEGREE and v.q + k * abs(v.p) > _TRIAL_DIVISORS:
+        constant = a(k, v, evaluate=False)
     return factored_variance(family, mu) ** (-k / 2) / sqrt(constant)
+
+
+def released(value: Any) -> Any:
+    """The value with each a_k that `inverse_norm` held worked out, unless it is under a root."""
+    held = (x for x in value.atoms(Pow) if isinstance(x.base, a) and x.exp.is_Integer)
+    return value.xreplace({x: x.doit() for x in held})

@@ -5,10 +5,24 @@ from math import isinf
 from numbers import Real
 from typing import Any, ClassVar
 
-from mpmath.libmp import prec_to_dps
-from sympy import Add, Basic, Expr, Float, Function, Order, PoleError, S, Symbol, factorial, sympify
+from sympy import (
+    Add,
+    Basic,
+    Expr,
+    Float,
+    Function,
+    Order,
+    PoleError,
+    S,
+    Sum,
+    Symbol,
+    binomial,
+    expand_func,
+    factorial,
+    sympify,
+)
 
-from symnef.exact.ball_fields import to_float
+from symnef.exact.ball_fields import strict_float, to_float
 from symnef.exact.inputs import exact
 from symnef.functions.numeric import Numeric
 from symnef.runtime.errors import SymnefError
@@ -45,6 +59,11 @@ def applied(printer: Any, head: str, groups: list[list[Any]], exp: str | None) -
     return call if exp is None else f"{call}^{{{exp}}}"
 
 
+def slots(args: Any) -> list[Any]:
+    """The arguments, with a family's parameters in the place of the family."""
+    return [slot for x in args for slot in ([x] if isinstance(x, Expr) else slots(x.args))]
+
+
 class ExactNode(Numeric):
     """A mixin for a node in which a float is the decimal that it prints as."""
 
@@ -70,7 +89,7 @@ class ExactNode(Numeric):
     def _evaluated_float(self: Any, bits: int) -> Any:
         """The float of a node that was built with `evaluate=False`; None if it does not change."""
         value = self.func(*self.args)
-        return None if value == self else value.evalf(prec_to_dps(bits) + 2)
+        return None if value == self else strict_float(value, bits)
 
 
 class ExactFunction(ExactNode, Function):
@@ -79,6 +98,11 @@ class ExactFunction(ExactNode, Function):
     args: tuple[Any, ...]  # pyright: ignore[reportIncompatibleMethodOverride]
     leading_objects: ClassVar[int] = 0
     """How many of the first arguments are not expressions."""
+    named: ClassVar[dict[str, Any]] = {}
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        cls.named[cls.__name__] = cls
 
     def __new__(cls, *args: Any, **options: Any) -> Any:
         kept, rest = args[: cls.leading_objects], args[cls.leading_objects :]
@@ -86,6 +110,25 @@ class ExactFunction(ExactNode, Function):
 
     def _eval_evalf(self, prec: int) -> Any:
         return self._evaluated_float(prec)
+
+    def _slots(self) -> list[Any]:
+        return slots(self.args)
+
+    def _closed_derivative(self, slot: int) -> Any:
+        """The derivative in one of the `slots`, or None if it has no closed form."""
+        return None
+
+    def _eval_derivative(self, s: Any) -> Any:
+        from symnef.functions.derivatives import first_partial
+
+        if s in self._indices():
+            return None
+        total = S.Zero
+        for slot, x in enumerate(self._slots()):
+            if s in x.free_symbols:
+                closed = self._closed_derivative(slot)
+                total += x.diff(s) * (first_partial(self, slot) if closed is None else closed)
+        return total
 
 
 class IndexedPolynomial(ExactFunction):
@@ -153,15 +196,14 @@ class IndexedPolynomial(ExactFunction):
             return self._evaluated_float(prec)
         real = all(x.is_extended_real for x in self._numbers(*self.args))
         value = to_float(lambda field: self._ball(field, *self.args), prec, real=real)
-        return self.doit().evalf(prec_to_dps(prec) + 2) if value is None else value
+        if value is None and (found := self.doit()).is_Rational:  # no ball shows that it is 0
+            return strict_float(found, prec)
+        return value
 
     def _eval_derivative(self, s: Any) -> Any:
-        moving = [(place, x) for place, x in enumerate(self.args, 1) if s in x.free_symbols]
-        if not all(isinstance(x, Expr) for _, x in moving):
-            return None
-        if self.degree.is_Integer and moving:
+        if self.degree.is_Integer and s in self.free_symbols:
             return self.doit(deep=False).diff(s)
-        return Add(*(self.fdiff(place) * x.diff(s) for place, x in moving))
+        return super()._eval_derivative(s)
 
     def _eval_nseries(self, x: Any, n: Any, logx: Any, cdir: Any = 0) -> Any:
         if self.degree.is_Integer:
@@ -185,7 +227,20 @@ class IndexedPolynomial(ExactFunction):
 
 
 def multiplied_out(expression: Any, y: Any) -> Any:
-    """The expression with each polynomial in y of a known degree evaluated."""
-    nodes = expression.atoms(IndexedPolynomial)
-    held = {x: x.doit() for x in nodes if x.degree.is_Integer and y in x.free_symbols}
-    return expression.xreplace(held)
+    """The expression with its finite sums and its polynomials of known degree in y evaluated."""
+
+    def is_held(x: Any) -> bool:
+        if isinstance(x, Sum):
+            known = all((high - low).is_Integer for _, low, high in x.limits)  # pyright: ignore
+        elif isinstance(x, binomial | IndexedPolynomial):
+            known = (x.args[1] if isinstance(x, binomial) else x.degree).is_Integer
+        else:
+            return False
+        return known and y in x.free_symbols
+
+    def value(x: Any) -> Any:
+        return expand_func(x, deep=False) if isinstance(x, binomial) else x.doit()
+
+    held = {x: value(x) for x in expression.atoms(Sum, binomial, IndexedPolynomial) if is_held(x)}
+    found = expression.xreplace(held)
+    return found if found == expression else multiplied_out(found, y)

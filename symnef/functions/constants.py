@@ -37,6 +37,9 @@ class _Constant(ExactFunction):
         factors = (field.factored(step * j + 1) for j in range(1, count))
         return Mul(*Mul.make_args(product([cls._weight(k), *factors])))
 
+    def _indices(self) -> set[Any]:
+        return self.args[0].free_symbols
+
     def _eval_is_extended_real(self) -> bool | None:
         k, v = self.args
         return (k.is_nonnegative and v.is_extended_real) or None

@@ -11,7 +11,7 @@ from importlib import import_module
 from typing import Any
 
 import mpmath
-from sympy import S, ordered, sympify
+from sympy import Expr, S, ordered, preorder_traversal, sympify
 from sympy.printing.pycode import SymPyPrinter
 
 from symnef.exact.inputs import exact
@@ -32,17 +32,8 @@ def _evalf_node(node: Any, bits: int, options: dict[str, Any]) -> Any:
     return _evalf.evalf(value, bits, options)
 
 
-class Numeric:
-    """A mixin for a sympy node that evaluates once its symbols have values."""
-
-    def __init_subclass__(cls, **options: Any) -> None:
-        super().__init_subclass__(**options)
-        if not _evalf.evalf_table:
-            _evalf._create_evalf_table()
-        _evalf.evalf_table[cls] = _evalf_node
-
-    def __getnewargs_ex__(self: Any) -> tuple[Any, dict[str, bool]]:
-        return self.args, {"evaluate": False}
+class Compilable:
+    """A mixin for a sympy object that `lambdify` turns into a call of `symnef_function`."""
 
     def _code(self: Any, printer: Any, kind: str, wrapper: str = "") -> str:
         # A call by name would be hidden by a user's symbol `a`, `c`, `f` or `p`.
@@ -64,6 +55,19 @@ class Numeric:
         return self._code(printer, "float", printer._module_format("numpy.vectorize")) + "[()]"
 
 
+class Numeric(Compilable):
+    """A mixin for a sympy node that evaluates once its symbols have values."""
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        if not _evalf.evalf_table:
+            _evalf._create_evalf_table()
+        _evalf.evalf_table[cls] = _evalf_node
+
+    def __getnewargs_ex__(self: Any) -> tuple[Any, dict[str, bool]]:
+        return self.args, {"evaluate": False}
+
+
 @lru_cache(maxsize=256)
 def symnef_function(kind: str, pickled: bytes) -> Callable[..., Any]:
     """What the code from `lambdify` calls: a node as a function of its free symbols."""
@@ -73,12 +77,17 @@ def symnef_function(kind: str, pickled: bytes) -> Callable[..., Any]:
         if any(isinstance(value, float) and not cmath.isfinite(value) for value in values):
             return cmath.nan
         values = tuple(sympify(v) if isinstance(v, mpmath.mpf) else v for v in values)
-        given = {s: exact(value, s.name) for s, value in zip(symbols, values, strict=True)}
-        value = node.subs(given, simultaneous=kind == "sympy")
-        if kind == "sympy":
+        pairs = zip(symbols, values, strict=True)
+        given = {s: x if isinstance(x, Compilable) else exact(x, s.name) for s, x in pairs}
+        value = node
+        if kind == "sympy":  # a value may hold the node's own symbols
+            fresh = {s: s.as_dummy() for s in symbols}
+            value, given = node.subs(fresh), {fresh[s]: x for s, x in given.items()}
+        value = value.subs(given)
+        if kind == "sympy" or not isinstance(value, Expr):  # a family that `cse` took out
             return value
-        number = value.evalf(mpmath.mp.dps + 3 if kind == "mpmath" else _DOUBLE_DIGITS)
-        if number.atoms(Numeric):
+        number: Any = value.evalf(mpmath.mp.dps + 3 if kind == "mpmath" else _DOUBLE_DIGITS)
+        if any(isinstance(part, Numeric) for part in preorder_traversal(number)):
             raise UndecidedError(f"could not find the value of {value}")
         number = S.NaN if number is S.ComplexInfinity else number
         real, imaginary = (number, S.Zero) if number.is_Number else number.as_real_imag()

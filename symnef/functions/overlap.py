@@ -43,6 +43,9 @@ class f(ExactFunction):
                 return _power(t, v) if inside else S.Infinity
         return None
 
+    def _closed_derivative(self, slot: int) -> Any:
+        return self.fdiff(slot + 1)
+
     def fdiff(self, argindex: int = 1) -> Any:
         t, v = self.args
         if argindex == 1:

@@ -1,31 +1,44 @@
 import pickle
 from itertools import product
 
+import mpmath
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from sympy import (
     Abs,
+    EulerGamma,
     Function,
+    Heaviside,
+    I,
     Integral,
     KroneckerDelta,
     Lambda,
+    Mod,
+    Piecewise,
     Rational,
     Sum,
+    besselj,
     binomial,
     cancel,
     cos,
     cosh,
+    digamma,
+    erf,
+    erfc,
     exp,
     factorial,
     floor,
     lambdify,
     latex,
+    log,
     oo,
     pi,
     sin,
     sqrt,
     symbols,
+    sympify,
+    tanh,
 )
 
 from symnef import (
@@ -45,6 +58,7 @@ from symnef.functions import a, a_hat
 
 k, l, m, t, x, y, mu = symbols("k l m t x y mu")
 CUBIC = NEF(mu**3, mu)
+SPIKE = exp(5000 - 10**4 * (y - 100) ** 2)
 polynomials = st.lists(st.integers(-5, 5), max_size=7).map(
     lambda cs: sum((c + t * (n % 2)) * y**n for n, c in enumerate(cs)) + 0 * y
 )
@@ -170,23 +184,102 @@ def test_derivatives_of_an_expectation(symbol):
         (Poisson(), cos(y), 0, 1),
         (Gaussian(1), 10**40 * exp(y), 0, 10**40 * sqrt(exp(1))),
         (Gaussian(1), exp(y) / 10**40, 0, sqrt(exp(1)) / 10**40),
+        (Gaussian(1), 1 + exp(-(10**12) * y**2), 0, 1 + 1 / sqrt(2 * 10**12 + 1)),
+        (Gaussian(1), 1 + SPIKE, 0, 1 + exp(5000 - Rational(10**8, 20001)) / sqrt(20001)),
+        (Gaussian(1), Heaviside(y - 10), 0, erfc(10 / sqrt(2)) / 2),
+        (Gaussian(1), exp(y**2 / 4), 0, sqrt(2)),
+        (Gaussian(1), exp(I * y), 1, exp(I - Rational(1, 2))),
+        (Gaussian(1), log(Abs(y)), 0, -(EulerGamma + log(2)) / 2),
+        (Gaussian(1), Piecewise((1, (y > 0) & (y < 2)), (0, True)), 0, erf(sqrt(2)) / 2),
+        (Gamma(3), 1 / y, 1, Rational(3, 2)),
+        (Gamma(Rational(1, 1000)), log(y), 1, digamma(Rational(1, 1000)) + log(1000)),
+        (Poisson(), Mod(y, 2), 1, (1 - exp(-2)) / 2),
+        (Binomial(1200), 2**-y, 12, Rational(199, 200) ** 1200),
+        (Binomial(1), besselj(0, y), Rational(1, 2), (1 + besselj(0, 1)) / 2),
     ],
     ids=str,
 )
 def test_numeric_expectations(family, integrand, mean, value):
-    assert abs(family.expectation(integrand, y, mean).evalf(25) / value - 1).evalf(30) < 1e-24
+    found, value = family.expectation(integrand, y, mean).evalf(25), sympify(value).evalf(40)
+    assert abs(found - value) < 1e-24 * abs(value)
 
 
-def test_a_divergent_expectation_gets_no_number():
-    for family, integrand in ((Gamma(1), 1 / y), (NegativeBinomial(1), exp(y))):
-        assert isinstance(family.expectation(integrand, y, 1).evalf(), expectation)
+@pytest.mark.parametrize(
+    "family",
+    [
+        Gaussian(2),
+        Poisson(),
+        Gamma(2),
+        NegativeBinomial(3.5),
+        HyperbolicSecant(1),
+        HyperbolicSecant(3),
+    ],
+    ids=str,
+)
+def test_common_expectations_against_mpmath(family):
+    for integrand in (exp(y / 3), Abs(y), tanh(y), 1 / (1 + y**2), log(1 + Abs(y))):
+        term = lambdify(y, integrand * family.density(y, 1), "mpmath")
+        if family.support.is_iterable:
+            expected = mpmath.fsum(map(term, range(200)))
+        else:
+            expected = mpmath.quad(
+                term, [x for x in (-60, -8, 0, 8, 120) if x >= family.support.inf]
+            )
+        assert float(family.expectation(integrand, y, 1).evalf()) == pytest.approx(expected, 1e-10)
+
+
+@pytest.mark.parametrize(
+    ("family", "integrand", "mean"),
+    [
+        (Gamma(1), 1 / y, 1),
+        (NegativeBinomial(1), exp(y), 1),
+        (Poisson(), 1 / y, 1),
+        (Poisson(), 1 + factorial(y) ** 2 / 10 ** (9 * y), 1),
+        (Gaussian(1), 1 / y, 0),
+        (Gaussian(1), 1 / (y - 50), 0),
+        (Gaussian(1), exp(y**4 / 10**30), 0),
+        (HyperbolicSecant(3), exp(2 * y) - exp(-2 * y), 0),
+    ],
+    ids=str,
+)
+def test_a_divergent_expectation_gets_no_number(family, integrand, mean):
+    assert isinstance(family.expectation(integrand, y, mean).evalf(), expectation)
+
+
+def test_zero_is_given_only_where_it_is_shown():
+    assert Gaussian(1).expectation(tanh(y), y, 0).evalf() == 0
+    assert Binomial(2).expectation((-1) ** y, y, 1).evalf() == 0
+    tiny = Gaussian(1).expectation(tanh(y) + Rational(1, 10**300), y, 0)
+    assert tiny.evalf() in (tiny, Rational(1, 10**300).evalf())
+
+
+def test_polynomials_in_disguise_reduce():
+    assert Poisson().expectation(binomial(y, 3), y, mu) == mu**3 / 6
+    total = Sum(Poisson().p(k, y, mu), (k, 0, 2))
+    assert Poisson().expectation(total**2, y, mu) == 2 * mu**2 + mu + 1
+
+
+def test_closed_forms_hold_at_their_edges():
+    family = Poisson()
+    spiked = family.expectation(y * family.p(k, y, mu), y, x).subs(x, mu)
+    assert [spiked.subs(k, n) for n in range(3)] == [mu, mu, 0]
+    assert family.squared_norm(k - 1, mu).subs(k, 0) == 0
+    assert Gamma().p(k - 1, y, mu).rewrite("classical").subs(k, 0) == 0
+
+
+def test_the_norm_of_a_long_parameter():
+    family = NegativeBinomial(Rational(31415926535897932384, 27182818284590452353))
+    unit = family.p_hat(60, y, 1)
+    assert family.expectation(unit**2, y, 1) == family.p_coefficients(unit**2, y, 1)[0] == 1
+    ratio = family.p(400, 2, 1) ** 2 / family.squared_norm(400, 1)
+    assert abs(family.p_hat(400, 2, 1).evalf(30) ** 2 / ratio - 1) < 1e-28
 
 
 def test_mass_far_out_is_not_taken_for_zero():
     far = Poisson().expectation(KroneckerDelta(y, 900), y, 1).evalf()
     assert abs(far * factorial(900) * exp(1) - 1) < 1e-13
-    for integrand in (floor(y / 10**5), binomial(y, 5000)):
-        assert Poisson().expectation(integrand, y, 1).evalf() != 0
+    step = Poisson().expectation(floor(y / 3000), y, 1).evalf()
+    assert abs(step / sum(exp(-1) / factorial(n) for n in range(3000, 3006)) - 1) < 1e-13
 
 
 def test_an_unknown_function_and_a_series():

@@ -94,6 +94,33 @@ def test_lambdify_at_degree_1000():
     assert values == pytest.approx(np.array(expected, dtype=float), rel=1e-11)
 
 
+@pytest.mark.parametrize("modules", ["numpy", "math", "mpmath", "sympy"])
+@pytest.mark.parametrize("cse", [False, True])
+def test_lambdify_of_derivatives_and_a_repeated_family(modules, cse):
+    def formula(n):
+        family = symnef.NegativeBinomial()
+        q = family.p(n, y**2, mu)
+        return q / q.diff(y) + q.diff(y, m) + family.p_hat(n, y, mu).diff(mu) + family.tau(n, y, mu)
+
+    point = {y: Rational(3, 2), mu: 2, m: 3}
+    expected = pytest.approx(float(formula(3).subs(point)))
+    assert float(lambdify((k, y, mu, m), formula(k), modules, cse=cse)(3, 1.5, 2, 3)) == expected
+    assert float(formula(k).evalf(subs={k: 3, **point})) == expected
+
+
+def test_a_derivative_of_high_degree_does_not_cancel():
+    slope = Gaussian(1).p_hat(k, y, 0).diff(y).subs(k, 200)
+    for point in (10.3, 3 * pi):
+        expected = (sqrt(200) * Gaussian(1).p_hat(199, point, 0)).evalf()
+        assert float(slope.subs(y, point).evalf()) == pytest.approx(float(expected), 1e-13)
+    assert pickle.loads(pickle.dumps(slope)) == slope
+
+
+def test_a_hidden_zero_gets_no_digits():
+    value = Gaussian(1).p(51, sqrt(3 + 2 * sqrt(2)) - 1 - sqrt(2), 0).evalf()
+    assert value == 0 or isinstance(value, unevaluated.p)
+
+
 def test_a_held_value_multiplies_out_on_request():
     held = Poisson().p(60, sqrt(2), 1)
     assert isinstance(held, unevaluated.p)
