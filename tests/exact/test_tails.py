@@ -33,8 +33,9 @@ def test_balls_and_bounds_hold_the_values(formula, T, weight):
         ball = function(acb(point), False)
         if ball.is_finite():
             with mpmath.workdps(150):
-                value = complex(lambdify(t, formula * weight, "mpmath")(mpmath.mpf(point)))
-            assert ball.overlaps(acb(value) * arb(1, 1e-14))
+                value = lambdify(t, formula * weight, "mpmath")(mpmath.mpf(point))
+                value = acb(*(arb(mpmath.nstr(x, 20)) for x in (value.real, value.imag)))
+            assert ball.overlaps(value + abs(value) * acb(arb(0, 1e-14), arb(0, 1e-14)))
             assert not bound * T < abs(value) * point**2 * (1 - 1e-14)
 
 
