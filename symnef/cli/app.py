@@ -5,13 +5,12 @@ import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib import import_module
-from pkgutil import iter_modules
 from typing import Any
 
 import click
 
-from symnef.cli import commands, statuses
+from symnef.cli import statuses
+from symnef.runtime.discovery import listed_in
 from symnef.runtime.errors import SymnefError, UndecidedError
 from symnef.runtime.progress import show_bars
 
@@ -71,6 +70,5 @@ def symnef() -> None:
     show_bars(True)
 
 
-for _module in iter_modules(commands.__path__):
-    for _command in import_module(f"{commands.__name__}.{_module.name}").COMMANDS:
-        symnef.add_command(_command)
+for _command in listed_in("symnef.cli.commands", "COMMANDS"):
+    symnef.add_command(_command)

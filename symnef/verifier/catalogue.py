@@ -3,15 +3,13 @@
 from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
 from functools import cache, partial
-from importlib import import_module
-from pkgutil import iter_modules
 from typing import Any
 
 from symnef.language.settings import select
+from symnef.runtime.discovery import listed_in
 from symnef.runtime.errors import SymnefError
 from symnef.runtime.limits import whole_number
 from symnef.runtime.names import lookup
-from symnef.verifier import claims as claim_modules
 from symnef.verifier.claim import Claim
 from symnef.verifier.report import Report
 from symnef.verifier.running import Task, run
@@ -20,9 +18,7 @@ from symnef.verifier.running import Task, run
 @cache
 def catalogue() -> tuple[Claim, ...]:
     """Every claim, in the order of the paper."""
-    names = (module.name for module in iter_modules(claim_modules.__path__))
-    modules = (import_module(f"{claim_modules.__name__}.{name}") for name in names)
-    claims = (claim for module in modules for claim in getattr(module, "CLAIMS", ()))
+    claims = listed_in("symnef.verifier.claims", "CLAIMS")
     return tuple(sorted(claims, key=lambda claim: claim.section))
 
 

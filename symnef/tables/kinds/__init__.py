@@ -3,11 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache
-from importlib import import_module
 from inspect import signature
-from pkgutil import iter_modules
 from typing import Any
 
+from symnef.runtime.discovery import listed_in
 from symnef.runtime.errors import SymnefError
 from symnef.runtime.limits import MAX_DIGITS, whole_number
 from symnef.runtime.names import lookup
@@ -18,8 +17,7 @@ from symnef.tables.table import Table
 @cache
 def kinds() -> dict[str, Kind]:
     """Every kind, by name."""
-    modules = [import_module(f"{__name__}.{module.name}") for module in iter_modules(__path__)]
-    return {kind.name: kind for module in modules for kind in module.KINDS}
+    return {kind.name: kind for kind in listed_in(__name__, "KINDS")}
 
 
 def find_kind(name: str) -> Kind:
