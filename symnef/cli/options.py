@@ -1,5 +1,6 @@
 """The options that mean the same in every command. Nothing here imports sympy until it is used."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -10,6 +11,22 @@ from symnef.runtime.files import require_writable
 from symnef.runtime.limits import MAX_DIGITS, whole_number
 
 Decorator = Callable[[Any], Any]
+
+
+class TakesFormulas(click.Command):
+    """A command whose arguments may start with a minus sign."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        known = [p for p in self.get_params(ctx) if isinstance(p, click.Option)]
+        names = {name for option in known for name in option.opts}
+        with_value = {name for option in known if not option.is_flag for name in option.opts}
+        marked = []
+        for before, argument in zip(["", *args], args, strict=False):
+            is_long = re.fullmatch(r"--[\w-]*(=.*)?", argument, re.DOTALL)
+            is_option = argument in names or is_long or before in with_value
+            # click takes nothing for an option that starts with a space.
+            marked.append(f" {argument}" if argument[:1] == "-" and not is_option else argument)
+        return super().parse_args(ctx, marked)
 
 
 def together(*decorators: Decorator) -> Decorator:

@@ -7,7 +7,8 @@ import sympy
 from flint import arb, ctx, fmpz
 
 from symnef.exact.balls import START_BITS, enclose
-from symnef.runtime.errors import TooLargeError
+from symnef.language.operators import stirling1, stirling2
+from symnef.runtime.errors import SymnefError, TooLargeError
 from symnef.runtime.limits import MAX_ORDER
 
 MAX_BITS = 2**22
@@ -17,9 +18,19 @@ MAX_ARGUMENT_BITS = 2**15
 # It also tests whether what is left after the small primes is a prime.
 MAX_ROUGH_BITS, _SMALL_PRIME_BITS = 2**11, 15
 MAX_COUNT = 2000
+# rf, ff and binomial of anything but a rational are multiplied out factor by factor.
+MAX_FACTORS = 100
 MAX_NODES, MAX_FUNCTION_DEPTH = 20_000, 6
 
-_COUNTING = (sympy.binomial, sympy.rf, sympy.ff, sympy.harmonic, sympy.factorial2)
+_COUNTING = (
+    sympy.binomial,
+    sympy.rf,
+    sympy.ff,
+    sympy.harmonic,
+    sympy.factorial2,
+    stirling1,
+    stirling2,
+)
 
 
 def require_bits(bits: Any) -> None:
@@ -46,11 +57,29 @@ def evaluated(function: Any, *arguments: Any) -> Any:
     elif function in _COUNTING or function.__module__.startswith("symnef"):
         if arguments[-1].is_number and _height(arguments[-1]) > MAX_COUNT:
             raise TooLargeError(f"an argument of {function} is too large: the limit is {MAX_COUNT}")
+        if function in _COUNTING:
+            _guard_count(function, *arguments)
     elif function not in (sympy.Add, sympy.Mul):
         _guard_argument(*arguments)
     if function in (sympy.sinh, sympy.cosh):
         _guard_power(sympy.E, *arguments)
     return function(*arguments)
+
+
+def _guard_count(function: Any, *arguments: Any) -> None:
+    first, last = arguments[0], arguments[-1]
+    has_real_first = function in (sympy.binomial, sympy.rf, sympy.ff)
+    for count in [last] if has_real_first else arguments:
+        if count.is_number and not count.is_Integer:
+            raise SymnefError(f"{function} needs a whole number, but got {count}")
+        if count.is_Integer and abs(count) > MAX_COUNT:
+            raise TooLargeError(f"an argument of {function} is too large: the limit is {MAX_COUNT}")
+    if function is sympy.factorial2 and last.is_negative and last.is_even:
+        raise SymnefError("the double factorial of a negative even number is undefined")
+    if has_real_first and last.is_Integer:
+        require_bits(abs(last) * _height(first).bit_length())
+        if not first.is_Rational and abs(last) > MAX_FACTORS:
+            raise TooLargeError(f"{function} has too many factors: the limit is {MAX_FACTORS}")
 
 
 def _guard_shape(arguments: tuple[Any, ...]) -> None:

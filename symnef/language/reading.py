@@ -1,7 +1,9 @@
 """A syntax tree as a sympy expression, in which nothing is evaluated or cancelled."""
 
-from collections.abc import Collection, Mapping
+import re
+from collections.abc import Mapping
 from decimal import Decimal
+from itertools import pairwise
 from typing import Any
 
 from sympy import Add, Mul, Pow, Rational, S, Symbol
@@ -22,18 +24,6 @@ def number(text: str) -> Any:
     return Rational(*Decimal(text).as_integer_ratio())
 
 
-def require_one_reading(source: Source, root: Node, functions: Collection[str]) -> None:
-    """Refuse a name that is both a variable and a function."""
-    called = {node.text for node in root.walk() if node.kind == "call"} & set(functions)
-    for node in root.walk():
-        if node.kind == "name" and node.text in called:
-            raise source.error(
-                f"{node.text} is both a variable and a function here; write {node.text}*(...) "
-                "for a product, or rename the variable",
-                node.start,
-            )
-
-
 def build(
     source: Source, node: Node, words: Mapping[str, Word], known: Mapping[str, Any] | None = None
 ) -> Any:
@@ -50,6 +40,7 @@ def build(
             case "reciprocal":
                 return Pow(parts[0], S.NegativeOne, evaluate=False)
             case "call":
+                _require_separate(source, node, words[node.text])
                 return _call(node.text, words[node.text], parts)
             case "group":
                 return parts[0]
@@ -57,6 +48,18 @@ def build(
                 return {"sum": Add, "product": Mul, "power": Pow}[kind](*parts, evaluate=False)
     except SymnefError as error:
         raise source.error(str(error), node.start, type(error)) from None
+
+
+def _require_separate(source: Source, call: Node, word: Word) -> None:
+    """Refuse max(1,000, x) and p(2, 0,5), where a comma may be inside a number."""
+    commas = [source.text[a.end - 1 : b.start + 2] for a, b in pairwise(call.parts)]
+    some_spaced = any(", " in comma for comma in commas)
+    pattern = "[0-9],[0-9]" if some_spaced else "[0-9],0[0-9]"
+    if word.takes(len(commas)) and any(re.match(pattern, comma) for comma in commas):
+        raise SymnefError(
+            "a comma between digits has two readings; write 0.5 or 1000 for a number, and put a "
+            "space after a comma between arguments"
+        )
 
 
 def _call(name: str, word: Word, arguments: list[Any]) -> Any:

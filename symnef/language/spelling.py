@@ -3,6 +3,7 @@
 import re
 import unicodedata
 
+NAME = re.compile(r"[A-Za-z][A-Za-z0-9]*(_[A-Za-z0-9]+)*")
 GREEK = {
     letter: name.capitalize() if letter.isupper() else name
     for lower in "αβγδεζηθικλμνξοπρστυφχψω"
@@ -16,7 +17,7 @@ _ALIASES = {
     "phat": "p_hat",
     "tauhat": "tau_hat",
     "ahat": "a_hat",
-    "v_2": "v2",
+    **{f"v_{n}": f"v{n}" for n in range(3)},
 }
 
 
@@ -26,7 +27,7 @@ def spelled(word: str) -> str:
     >>> [spelled(word) for word in ("λ", "lambda", "µ", "τ̂_k", "x₁")]
     ['lamda', 'lamda', 'mu', 'tau_hat_k', 'x_1']
     """
-    word = re.sub("[₀-₉ₖₗₘₙⱼᵢ]+", r"_\g<0>", word).replace("ˆ", "\u0302")
+    word = re.sub("[₀-₉ₖₗₘₙⱼᵢ₊₋]+", r"_\g<0>", word).replace("ˆ", "\u0302")
     word = unicodedata.normalize("NFKD", word).replace("\u0302", "_hat")
     parts = "".join(GREEK.get(letter, letter) for letter in word).split("_")
     word = "_".join(_ALIASES.get(part, part) for part in parts)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from os import PathLike
 from typing import Any
 
+from symnef.language.settings import NAMED
 from symnef.runtime.errors import SymnefError
 from symnef.runtime.files import read_text
 
@@ -36,6 +37,8 @@ class Section:
         for name, value in zip(pairs[::2], map(str.strip, pairs[1::2]), strict=True):
             if not value or values.setdefault(name, value) != value:
                 raise SymnefError(f"{name} needs one value; {_USAGE}")
+            if (last := re.search(r"[\w)][\s,;]+([\w-]+)$", value)) and last[1].lower() in NAMED:
+                raise SymnefError(f"put the family {last[1]} before the values; {_USAGE}")
         return families, values
 
 

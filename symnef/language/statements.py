@@ -14,10 +14,11 @@ from symnef.families import unevaluated
 from symnef.families.basic import Poisson
 from symnef.families.family import MEAN, Family
 from symnef.language.operators import norm, part
-from symnef.language.reading import build, require_one_reading
+from symnef.language.reading import build
 from symnef.language.source import Source
 from symnef.language.syntax import Node, parse
 from symnef.language.values import PARAMETERS
+from symnef.language.variables import require_variables
 from symnef.language.vocabulary import PLAIN, SERIES, Word, held
 
 _CLASSICAL = {
@@ -29,6 +30,7 @@ _CLASSICAL = {
     "meixner_pollaczek": held(functions.meixner_pollaczek, "k, lambda, x, phi"),
 }
 _OF_MODEL = {"norm": held(norm, "D"), "part": held(part, "d")}
+_USUAL = ("k", "l", "m", "n", "r", "x", "y", "mu", "alpha", "e", "pi")
 _WITH_V2 = {"a": "k", "a_hat": "k", "f": "t", "f_truncated": "D, t"}
 
 
@@ -95,17 +97,22 @@ class Typed:
 
     source: Source
     root: Node
+    declared: frozenset[str]
 
     @classmethod
     def parse(cls, text: str, declared: Collection[str] = (), has_model: bool = False) -> Typed:
         """Names in `declared` multiply a bracket. With a model, `norm` and `part` are functions."""
         source, names = Source(text), {*_SHARED, *_OF_FAMILY, *_OF_MODEL}
         root = parse(source, names, {*PARAMETERS, *declared})
-        require_one_reading(source, root, names)
+        require_variables(source, root, names, {*PARAMETERS, *declared}, _USUAL)
         for node in root.walk():
             if node.kind == "call" and node.text in _OF_MODEL and not has_model:
                 raise source.error(f"{node.text}(...) needs a model; give --model", node.start)
-        return cls(source, root)
+            if node.kind == "call" and node.text == "E":
+                inside = {leaf.text for leaf in node.parts[0].walk() if leaf.kind == "name"}
+                if "y" not in inside and inside & {"X", "Y"} - {*declared}:
+                    raise source.error("E[...] is over y; write the observation as y", node.start)
+        return cls(source, root, frozenset(declared))
 
     @property
     def names(self) -> set[str]:
@@ -122,9 +129,23 @@ class Typed:
             for node in self.root.walk()
         )
 
+    def _require_own_parameters(self, family: Family) -> None:
+        """Refuse what looks like a parameter of the family, but would be a free variable."""
+        own = {symbol.name for symbol in family.free_symbols}
+        calls_variance = any(n.kind == "call" and n.text == "V" for n in self.root.walk())
+        for node in self.root.walk():
+            if node.kind == "power" and node.parts[0].text == "sigma":
+                if "sigma2" in own - self.names - self.declared:
+                    message = "the Gaussian's variance is sigma2; write that, or set sigma2=sigma^2"
+                    raise self.source.error(message, node.start)
+            elif node.text in {"v0", "v1"} - own - self.declared and calls_variance:
+                message = f"{node.text} is a parameter of morris only; give --family morris"
+                raise self.source.error(message, node.start)
+
     def _built(self, node: Node, family: Family | None) -> Any:
         if family is None:
             return build(self.source, node, {**_SHARED, **_OF_FAMILY, **_OF_MODEL})
+        self._require_own_parameters(family)
         words: Mapping[str, Word] = {**_SHARED, **_family_words(family), **_OF_MODEL}
         return build(self.source, node, words, {"v2": family.v2})
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
@@ -31,7 +32,20 @@ _ADVICE = {
     "∞": "every value is finite",
     "½": "write 1/2",
     "%": "write a fraction, such as 5/100",
+    "—": "write a minus sign as -",
+    ";": "separate arguments and conditions by commas",
+    "⌊": "write floor(x)",
+    "‖": "write a model's squared norm as norm(D), and an absolute value as |x|",
+    "∈": "write a range as 'for 0 < x < 1'",
+    ".": "write a product with *, and no full stop at the end",
 }
+# What a subscript means: the degree, which comes first, or a mean or a base, which comes last.
+_SUBSCRIPT_FIRST = (
+    *("p", "tau", "p_hat", "tau_hat", "a", "a_hat", "f_truncated", "hermite_e"),
+    *("charlier", "laguerre", "krawtchouk", "meixner", "meixner_pollaczek"),
+)
+_SUBSCRIPT_LAST = ("E", "z", "log")
+_MATH_LETTERS = re.compile("[\U0001d400-\U0001d6a3]{2,}")
 
 
 @dataclass(frozen=True)
@@ -68,6 +82,9 @@ def parse(source: Source, functions: Collection[str], declared: Collection[str])
         raise TooLargeError(f"the text is too long: the limit is {MAX_LENGTH} characters")
     if not source.text.strip():
         raise SymnefError("the text is empty; write an expression, such as 1/2")
+    for run in _MATH_LETTERS.finditer(source.text):
+        if (word := unicodedata.normalize("NFKC", run[0])) in functions:
+            raise source.error(f"these are separate letters; retype them as {word}", run.start())
     parser = _parser().parse_interactive(start="statement")
     try:
         raw = list(_parser().lex(source.text))
@@ -75,7 +92,7 @@ def parse(source: Source, functions: Collection[str], declared: Collection[str])
             parser.feed_token(token)
         return _Builder(source).transform(parser.feed_eof())
     except UnexpectedCharacters as error:
-        advice = _ADVICE.get(error.char, "remove it")
+        advice = _ADVICE.get(error.char, "retype it in plain characters, or remove it")
         message = f"{error.char!r} is not in the language; {advice}"
         raise source.error(message, error.pos_in_stream or 0) from None
     except UnexpectedToken as error:
@@ -88,7 +105,8 @@ def _unexpected(source: Source, error: UnexpectedToken) -> SymnefError:
     token = error.token
     if token.type == "_COMMA":
         advice = (
-            "a comma separates a function's arguments, or the conditions after 'for'; "
+            "a comma separates the arguments of a function of the language, or the conditions "
+            "after 'for'; "
             "write a decimal as 0.5, and a large number without commas"
         )
     elif token.type == "_SUBSCRIPT":
@@ -144,8 +162,14 @@ class _Builder(Transformer_NonRecursive):
 
     def call(self, items: list[Any]) -> Node:
         arguments = [item for item in items if isinstance(item, Node)]
-        if items[0] == "E" and items[1] is not None:  # the subscript of E is its mean
+        if items[1] is not None and items[0] in _SUBSCRIPT_LAST:
             arguments = [*arguments[1:], arguments[0]]
+        elif items[1] is not None and items[0] not in _SUBSCRIPT_FIRST:
+            raise self.source.error(
+                f"{items[0]} takes no subscript; put all its arguments in the bracket, or write "
+                "* before the bracket for a product",
+                items[0].start_pos,
+            )
         return self._node("call", arguments, items, str(items[0]))
 
     def signed(self, items: list[Any]) -> Node:
@@ -179,6 +203,8 @@ class _Builder(Transformer_NonRecursive):
             first, second = self._text(left), self._text(right)
             if self.source.text[right.start] in "0123456789." and first[-1] not in ")]}|!":
                 readings = f"{first}*{second} or {first}{second}"
+            elif left.end == right.start and right.kind == "number" and first[-1] in ")]|":
+                readings = f"{first}*{second} or {first}^{second}"  # as a PDF gives a power
             elif left.end == right.start and _may_be_exponent(left, right):
                 base, exponent = map(self._text, left.parts)
                 readings = f"{first}*{second} or {base}^({exponent}*{second})"
@@ -191,10 +217,7 @@ class _Builder(Transformer_NonRecursive):
         return self._node("power", items, items)
 
     def superscript(self, items: list[Any]) -> Node:
-        text = unicodedata.normalize("NFKC", items[1])
-        digits = text.lstrip("+−")
-        exponent = self._node("number" if digits.isdigit() else "name", [], items[1:], digits)
-        exponent = self._node("negative" if text[0] == "−" else "group", [exponent], items[1:])
+        exponent = self._node("group", items[2:3], items[1:])
         return self._node("power", [items[0], exponent], items)
 
     def factorial(self, items: list[Any]) -> Node:
@@ -206,7 +229,10 @@ class _Builder(Transformer_NonRecursive):
 
 def _may_be_exponent(left: Node, right: Node) -> bool:
     """e^2x and x^2k may mean e^(2x) and x^(2k), while 3x^2y is a monomial to everyone."""
-    if left.kind != "power" or left.parts[1].kind != "number" or right.kind != "name":
+    if left.kind != "power" or right.kind != "name":
         return False
-    base = left.parts[0]
-    return base.kind == "number" or base.text == "e" or right.text in ("j", "k", "l", "n")
+    base, exponent = left.parts
+    exponent = exponent.parts[0] if exponent.kind == "negative" else exponent
+    if exponent.kind != "number":
+        return base.text == "e" and exponent.kind == "name"
+    return base.kind == "number" or base.text == "e" or right.text in ("j", "k", "l", "m", "n")

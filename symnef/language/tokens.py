@@ -1,20 +1,30 @@
 """Between the lexer and the parser: which words are calls, and which bars open."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Iterator, Sequence
 
 from lark import Token
 
 from symnef.language.source import Source
-from symnef.language.spelling import is_letter, spelled
+from symnef.language.spelling import NAME, is_letter, spelled
 from symnef.runtime.errors import TooLargeError
 from symnef.runtime.names import suggestion
 
 MAX_NESTING = 40
 
 _KEYWORDS = {"for": "_FOR", "and": "_AND"}
+_QUANTIFIERS = ("all", "any", "each", "every")
+# Next to a number or a name, each of these would be one more factor.
+_PROSE = (
+    *_QUANTIFIERS,
+    *("if", "when", "where", "whenever", "with", "provided", "forall", "or", "not", "in", "is"),
+    *("mod", "even", "odd", "real", "integer", "positive", "choose", "times", "cdot", "over"),
+)
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
-_OPERAND_ENDS = {"NAME", "NUMBER", "CLOSE", "CLOSE_BAR", "BANGS", "SUPERSCRIPT"}
+_OPERAND_ENDS = {"NAME", "NUMBER", "CLOSE", "CLOSE_BAR", "BANGS"}
+# Nobody brackets one name to multiply by it, so H_2(y) and z^2(x) are meant as calls.
+_LONE_ARGUMENT = re.compile("OPEN WORD (CLOSE|_COMMA)")
 # Letters that are also well-known functions, with how to write the function.
 _FAMOUS = {
     "gamma": "the gamma function at n + 1 is n!",
@@ -36,65 +46,90 @@ def _sorted_words(
 ) -> Iterator[Token]:
     place = 0
     while place < len(raw):
-        token, following = raw[place], raw[place + 1 : place + 5]
+        token, following = raw[place], raw[place + 1 : place + 7]
         place += 1
+        if token.type == "SUPERSCRIPT":
+            yield token.update("RAISED", "{")
+            yield from _script(token, unicodedata.normalize("NFKC", token))
+            yield token.update("CLOSE", "}")
+            continue
         if token.type != "WORD":
             yield token
             continue
         name, kinds = spelled(token), [after.type for after in following]
+        if name not in functions and re.fullmatch(r"_\{[0-9]+\}", "".join(following[:4])):
+            name, end = spelled(f"{name}_{following[2]}"), following[3].end_pos
+            token = token.update(value=source.text[token.start_pos : end])
+            token.end_pos, place = end, place + 4
+            following = raw[place : place + 6]
+            kinds = [after.type for after in following]
         stem, _, subscript = name.rpartition("_")
-        bracket = kinds[:1] == ["OPEN"]
-        if name in _KEYWORDS:
-            yield token.update(_KEYWORDS[name])
-        elif (
-            kinds[:1] == ["_SUBSCRIPT"]
-            and re.fullmatch(r"_\{[0-9]+\}", "".join(following))
-            and (name not in functions)
-        ):
-            whole = token.update("NAME", spelled(f"{name}_{following[2]}"))
-            whole.end_pos = following[3].end_pos
-            place += 4
-            yield whole
-        elif name in functions and (bracket or kinds[:1] == ["_SUBSCRIPT"]):
+        if name.lower() in _KEYWORDS:
+            yield token.update(_KEYWORDS[name.lower()])
+            place += any(after in _QUANTIFIERS for after in following[:1])
+        elif name in functions and kinds[:1] in (["OPEN"], ["_SUBSCRIPT"]):
+            if name in ("sqrt", "log") and re.match(r"\[\w+\][({]", "".join(following)):
+                raise source.error("write a root as x^(1/3), and a base as log(x, 2)", _at(token))
             yield token.update("FUNCTION", name)
-        elif bracket and stem in functions:
+        elif stem in functions and kinds[:1] == ["OPEN"]:
+            if "_" in token and not (subscript.isdigit() or is_letter(subscript)):
+                raise source.error(f"put the subscript in braces: _{{{subscript}}}", _at(token))
             yield token.update("FUNCTION", stem)
             yield token.update("_SUBSCRIPT", "_")
             yield token.update("OPEN", "{")
-            yield from _subscript(source, token, subscript)
+            if is_letter(subscript) and "_" in token:
+                yield token.update("NAME", subscript)
+            else:
+                yield from _script(token, subscript)
             yield token.update("CLOSE", "}")
         else:
-            if bracket and name not in declared:
-                _require_multiplier(source, token, name, functions)
-            if name in functions and not is_letter(name) and kinds[:1] in (["WORD"], ["NUMBER"]):
-                raise source.error(f"put the argument in brackets: {token}(...)", _at(token))
-            if stem in functions and subscript in ("k", "l"):
-                raise source.error(
-                    f"{token} may be a variable or a call; write {stem}({subscript}, ...) with "
-                    "its arguments, or rename the variable",
-                    _at(token),
-                )
+            if name not in declared:
+                _require_variable(source, token, name, following, functions)
             yield token.update("NAME", name)
 
 
-def _subscript(source: Source, token: Token, subscript: str) -> Iterator[Token]:
-    if subscript.isdigit():
-        yield token.update("NUMBER", subscript)
-    elif is_letter(subscript):
-        yield token.update("NAME", subscript)
+def _script(token: Token, text: str) -> Iterator[Token]:
+    """The tokens of a superscript or a subscript, in which each letter is a name."""
+    for piece in re.findall("[0-9]+|.", text):
+        kind = "NUMBER" if piece.isdigit() else "NAME" if piece.isalpha() else "SIGN"
+        yield token.update(kind, piece)
+
+
+def _require_variable(
+    source: Source, token: Token, name: str, following: list[Token], functions: Collection[str]
+) -> None:
+    """Refuse a word that is not called, and that does not stand as a variable does."""
+    after = " ".join(other.type for other in following)
+    power = re.match(r"(?:SUPERSCRIPT|_POWER (?:WORD|NUMBER)) (OPEN.*)", after)
+    is_function = name in functions and not is_letter(name)
+    if not NAME.fullmatch(name):
+        message = f"{token} is not a name; write one such as x, mu or x_1"
+    elif name.lower() in _PROSE:
+        message = f"'{token}' is not in the language; write 'left = right for k >= 1, x > 0'"
+    elif is_function and after.startswith(("WORD", "NUMBER", "BAR")):
+        message = f"put the argument in brackets: {token}(...)"
+    elif (is_function and after.startswith(("SUPERSCRIPT", "_POWER"))) or (
+        power
+        and (name in functions or name.rpartition("_")[0] in functions)
+        and (name in ("E", "V") or _LONE_ARGUMENT.match(power[1]))
+    ):
+        message = f"put a function's power last, as in {token}(...)^2; a product needs a * here"
+    elif after.startswith("OPEN"):
+        return _require_multiplier(source, token, name, after, functions)
     else:
-        raise source.error(f"put the subscript in braces: _{{{subscript}}}", _at(token))
+        return None
+    raise source.error(message, _at(token))
 
 
 def _require_multiplier(
-    source: Source, token: Token, name: str, functions: Collection[str]
+    source: Source, token: Token, name: str, after: str, functions: Collection[str]
 ) -> None:
     if name in _FAMOUS:
         raise source.error(
             f"{token}(...) has two readings: write {token}*(...) for a product; {_FAMOUS[name]}",
             _at(token),
         )
-    if not is_letter(name):
+    if not is_letter(name) or (name[-1].isdigit() and _LONE_ARGUMENT.match(after)):
         advice = suggestion(name, sorted(functions))
         advice = f" {advice}" if advice.startswith("Did") else ""
         raise source.error(
@@ -105,21 +140,27 @@ def _require_multiplier(
 
 def _paired(source: Source, tokens: Iterator[Token]) -> Iterator[Token]:
     opened: list[Token] = []
-    previous = None
+    previous, may_close, has_bars = None, False, False
     for token in tokens:
         in_bars = bool(opened) and opened[-1].type == "OPEN_BAR"
+        after_operand = previous is not None and previous.type in _OPERAND_ENDS
+        # The third bar of |2|x| - 1| would open a pair, and leave |2| x |-1|.
+        if (token.type == "BAR" and in_bars and not after_operand) or (
+            token.type == "SIGN" and may_close
+        ):
+            raise source.error(
+                "nested bars have two readings; write the outer pair as abs(...)", _at(token)
+            )
+        may_close = token.type == "BAR" and has_bars and after_operand and not in_bars
         if token.type == "BAR":
-            if in_bars and (previous is None or previous.type not in _OPERAND_ENDS):
-                raise source.error(
-                    "nested bars have two readings; write the outer pair as abs(...)", _at(token)
-                )
+            has_bars = True
             token = token.update("CLOSE_BAR" if in_bars else "OPEN_BAR")
         elif token == "!=" and previous is not None and previous.end_pos == token.start_pos:
             raise source.error(
                 "!= has two readings; write 'k! = 1' for a factorial, or 'k != 1' for not equal",
                 _at(token),
             )
-        if token.type in ("OPEN", "OPEN_BAR"):
+        if token.type in ("OPEN", "OPEN_BAR", "RAISED"):
             opened.append(token)
             if len(opened) > MAX_NESTING:
                 message = f"brackets are nested too deeply: the limit is {MAX_NESTING}"

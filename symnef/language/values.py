@@ -8,9 +8,9 @@ from typing import Any
 from sympy import Add, Derivative, Integer, Mul, Product, Rational, S, Sum
 
 from symnef.language.guards import MAX_COUNT, evaluated, expanded_size, require_bits
-from symnef.language.reading import build, number, require_one_reading
+from symnef.language.reading import build, number
 from symnef.language.source import Source
-from symnef.language.spelling import spelled
+from symnef.language.spelling import NAME, spelled
 from symnef.language.vocabulary import CONSTANTS, PLAIN
 from symnef.runtime.errors import SymnefError, TooLargeError
 
@@ -29,7 +29,7 @@ def parse_name(text: str) -> str:
     name = spelled(text.strip())
     if name in CONSTANTS:
         raise SymnefError(f"{name} is a constant; choose another name")
-    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9]*(_[A-Za-z0-9]+)*", name):
+    if not NAME.fullmatch(name):
         raise SymnefError(f"'{text}' is not a name; write one such as mu, lambda or x1")
     return name
 
@@ -45,12 +45,13 @@ def parse_value(text: str, declared: Collection[str] = ()) -> Any:
     if plain := _PLAIN_NUMBER.fullmatch(text):
         return number(plain[1]) / Rational(int(plain[2] or 1))
     from symnef.language.syntax import parse  # lark is not worth loading for a plain number
+    from symnef.language.variables import require_variables
 
-    source = Source(text)
-    root = parse(source, PLAIN, {*PARAMETERS, *map(spelled, declared)})
+    source, declared = Source(text), {*PARAMETERS, *map(spelled, declared)}
+    root = parse(source, PLAIN, declared)
     if len(root.parts) > 1 or root.parts[0].text:
         raise source.error("expected a value here, not a statement", root.parts[0].parts[0].end)
-    require_one_reading(source, root, PLAIN)
+    require_variables(source, root, PLAIN, declared, usual=["mu"])
     expression = build(source, root.parts[0].parts[0], PLAIN)
     try:
         value = _settled(expression, {}, count())

@@ -1,5 +1,6 @@
 """`symnef check` and `symnef eval`."""
 
+import os.path
 from pathlib import Path
 from typing import Any
 
@@ -8,28 +9,12 @@ import click
 from symnef.cli import options, output
 from symnef.runtime.errors import SymnefError
 
-
-class TakesFormulas(click.Command):
-    """A command whose arguments may start with a minus sign."""
-
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        known = [p for p in self.get_params(ctx) if isinstance(p, click.Option)]
-        names = {name for option in known for name in option.opts}
-        with_value = {name for option in known if not option.is_flag for name in option.opts}
-        marked = []
-        for before, argument in zip(["", *args], args, strict=False):
-            is_option = argument in names or argument.startswith("--") or before in with_value
-            # click takes nothing for an option that starts with a space.
-            marked.append(f" {argument}" if argument[:1] == "-" and not is_option else argument)
-        return super().parse_args(ctx, marked)
-
-
 _model = click.option(
     "--model", metavar="MODEL", help="Add norm(D) and part(d) of a built-in model or a TOML file."
 )
 
 
-@click.command(cls=TakesFormulas)
+@click.command(cls=options.TakesFormulas)
 @click.argument("statements", metavar="[STATEMENT]...", nargs=-1)
 @click.option(
     "--file", "files", metavar="FILE", multiple=True, help="Check each line of FILE. Repeatable."
@@ -60,6 +45,9 @@ def check(
         raise SymnefError('give a statement in quotes, such as "E[y] = mu", or --file FILE')
     if "=" in statements:
         raise SymnefError('put each whole statement in quotes, such as "E[y] = mu"')
+    for text in statements:
+        if not set(text) & set("=<>≤≥⩽⩾") and os.path.isfile(text):
+            raise SymnefError(f"{text} is a file; write --file {text}")
     from symnef.verifier.checker import api
 
     given = [*map(str.strip, statements), *map(Path, files)]
@@ -68,7 +56,7 @@ def check(
     raise click.exceptions.Exit(report.status)
 
 
-@click.command("eval", cls=TakesFormulas)
+@click.command("eval", cls=options.TakesFormulas)
 @click.argument("expression", metavar="EXPR")
 @options.family
 @options.subs

@@ -6,11 +6,10 @@ import click
 from click.core import ParameterSource
 
 from symnef.cli import options, output
-from symnef.cli.commands.check import TakesFormulas
 from symnef.runtime.errors import SymnefError
 
 
-@click.command(cls=TakesFormulas)
+@click.command(cls=options.TakesFormulas)
 @click.argument("words", metavar="KIND [EXPR|MODEL]", nargs=-1)
 @options.family
 @options.subs

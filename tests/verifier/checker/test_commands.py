@@ -23,6 +23,7 @@ E[y] = mu
     ("arguments", "status"),
     [
         (["-x*cos(x) = -cos(x)*x"], 0),
+        (["--x = x"], 0),
         (["-omega = -omega", "--order", 3], 0),
         (["1 = 2", "k = 1 for k < 0"], 1),
         (["k = 1 for k < 0"], 3),
@@ -51,6 +52,16 @@ def test_a_file_as_windows_saves_it(cli, tmp_path):
         (9, None, "refused"),
         (10, None, "refused"),
     ]
+
+
+def test_a_family_after_the_values_is_not_a_factor(tmp_path):
+    (path := tmp_path / "draft.txt").write_text("@family poisson mu=1 gamma\nE[y] = 1\n")
+    assert "gamma before the values" in check(path).results[0].detail
+
+
+def test_a_file_in_place_of_a_statement(cli, tmp_path):
+    (path := tmp_path / "draft.txt").write_text("1 = 1")
+    assert "--file" in cli("check", path).stderr
 
 
 def test_json_reads_back(cli):
