@@ -74,6 +74,8 @@ def _guard_count(function: Any, *arguments: Any) -> None:
             raise SymnefError(f"{function} needs a whole number, but got {count}")
         if count.is_Integer and abs(count) > MAX_COUNT:
             raise TooLargeError(f"an argument of {function} is too large: the limit is {MAX_COUNT}")
+    if function in (stirling1, stirling2) and first.is_negative:
+        raise SymnefError(f"{function} of a negative number is undefined")
     if function is sympy.factorial2 and last.is_negative and last.is_even:
         raise SymnefError("the double factorial of a negative even number is undefined")
     if has_real_first and last.is_Integer:

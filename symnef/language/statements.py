@@ -15,6 +15,7 @@ from symnef.families.basic import Poisson
 from symnef.families.family import MEAN, Family
 from symnef.language.operators import norm, part
 from symnef.language.reading import build
+from symnef.language.settings import names_in
 from symnef.language.source import Source
 from symnef.language.syntax import Node, parse
 from symnef.language.values import PARAMETERS
@@ -131,7 +132,7 @@ class Typed:
 
     def _require_own_parameters(self, family: Family) -> None:
         """Refuse what looks like a parameter of the family, but would be a free variable."""
-        own = {symbol.name for symbol in family.free_symbols}
+        own = names_in(family)
         calls_variance = any(n.kind == "call" and n.text == "V" for n in self.root.walk())
         for node in self.root.walk():
             if node.kind == "power" and node.parts[0].text == "sigma":

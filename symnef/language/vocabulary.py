@@ -51,6 +51,10 @@ def _logarithm(argument: Any, base: Any = None) -> Any:
     top = sympy.log(argument, evaluate=False)
     if base is None:
         return top
+    if argument.is_Integer and base.is_Integer and argument > 0 and base > 1:
+        power, is_exact = sympy.integer_log(argument, base)
+        if is_exact:  # so that log(8, 2) can be a degree
+            return sympy.Integer(power)
     return sympy.Mul(top, sympy.Pow(_logarithm(base), -1, evaluate=False), evaluate=False)
 
 

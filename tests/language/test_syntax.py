@@ -18,6 +18,7 @@ a, b, k, n, x, y, mu, lamda, s1, s2, x_1 = symbols("a b k n x y mu lamda s1 s2 x
         ("x**-1 × y⁻²", 1 / (x * y**2)),
         ("xᵏ⁺¹ y²ⁿ", x ** (k + 1) * y ** (2 * n)),
         ("log_2(x) + log₃(y) + log_{10}(n)", log(x, 2) + log(y, 3) + log(n, 10)),
+        ("log_2(8) + log(1, 3)", 3),
         ("2|-x| - |y|", 2 * Abs(x) - Abs(y)),
         ("max(1,5) + sum(j, j, 1,2)", 8),
         ("v₁ + pin/n + p_in", Symbol("v1") + Symbol("pin") / n + Symbol("p_in")),
@@ -72,7 +73,14 @@ def test_what_has_one_reading_is_read(text, family, subs):
 
 @pytest.mark.parametrize(
     "text",
-    ["(-3/2)!!", "(-2)!!", "stirling1(10^30, 2)", "ff(x, 1999)", "tan(rf(10^30, 1/2))"],
+    [
+        "(-3/2)!!",
+        "(-2)!!",
+        "floor(stirling2(-1, 9))",
+        "stirling1(10^30, 2)",
+        "ff(x, 1999)",
+        "tan(rf(10^30, 1/2))",
+    ],
 )
 def test_a_count_in_a_value_is_whole_and_small(text):
     with pytest.raises(SymnefError):
