@@ -154,7 +154,13 @@ class Family(Compilable, Basic):
         return Add(*(c * (n * (n - 1) // 2) * mu ** (n - 2) for n, c in terms))
 
     def require_quadratic(self, what: str) -> None:
-        """Refuse `what`, which rests on orthogonality or on Table 1, if V has degree 3 or more."""
+        """Refuse `what`, which rests on orthogonality or on Table 1, if V has degree 3 or more.
+
+        >>> from symnef import NEF
+        >>> NEF(MEAN**3, MEAN).require_quadratic("a norm")
+        Traceback (most recent call last):
+        symnef.runtime.errors.SymnefError: a norm needs a variance function of degree 2 or less...
+        """
         if not self.is_quadratic:
             raise SymnefError(
                 f"{what} needs a variance function of degree 2 or less, "
@@ -165,6 +171,10 @@ class Family(Compilable, Basic):
         """`mu` as an exact value, refused only if it is known not to be a mean.
 
         With `boundary`, an end of the mean domain passes too, as a spiked mean may.
+
+        >>> from symnef import Binomial
+        >>> Binomial(1).require_mean(0.5), Binomial(1).require_mean(1, boundary=True)
+        (1/2, 1)
         """
         mu = exact(mu, "the mean")
         if mu.is_extended_real is False:
@@ -260,7 +270,12 @@ class Family(Compilable, Basic):
         return self._translation(exact(t, "t"), exact(y, "y"), self.require_mean(mu))
 
     def frame(self, mu: Any, *others: Any) -> Frame:
-        """This family at the mean mu on FLINT, over a field that also holds `others`."""
+        """This family at the mean mu on FLINT, over a field that also holds `others`.
+
+        >>> from symnef import Poisson
+        >>> Poisson().frame(1).row("p", 2)
+        x^2 + (-3)*x + 1
+        """
         return Frame.at(self.variance_coefficients, self.require_mean(mu), *others)
 
     def _polys(self, kind: Kind, K: int, y: Any, mu: Any) -> list[Poly]:

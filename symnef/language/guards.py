@@ -39,6 +39,13 @@ def require_bits(bits: Any) -> None:
         raise TooLargeError(f"a number is too large: the limit is {MAX_BITS} bits")
 
 
+def can_grow(node: Any) -> bool:
+    """Whether a value put into this node could make it far larger than the value is."""
+    if node.is_Pow:
+        return not (node.exp.is_Rational and abs(node.exp) <= 2)
+    return isinstance(node, (sympy.exp, sympy.factorial, sympy.gamma, *_COUNTING))
+
+
 def _height(expression: Any) -> int:
     return max((max(abs(r.p), r.q) for r in expression.atoms(sympy.Rational)), default=1)
 

@@ -8,13 +8,14 @@ from dataclasses import dataclass, replace
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
-from sympy import Basic, Symbol
+from sympy import Basic, Symbol, postorder_traversal
 
 from symnef.exact.inputs import exact
 from symnef.families.affine import Affine
 from symnef.families.basic import TABLE_1, Binomial, Gamma, NegativeBinomial
 from symnef.families.family import MEAN, Family
 from symnef.families.general import NEF, Morris
+from symnef.language.guards import can_grow, evaluated
 from symnef.language.values import parse_name, parse_value
 from symnef.runtime.errors import SymnefError
 from symnef.runtime.names import lookup, suggestion
@@ -89,7 +90,13 @@ def names_in(*expressions: Any) -> set[str]:
 def substitute(expression: Any, values: Values) -> Any:
     """The expression with each value put in for the free symbols of that name."""
     pairs = {s: values[s.name] for s in expression.free_symbols if s.name in values}
-    return expression.subs(pairs, simultaneous=True) if pairs else expression
+    if not pairs:
+        return expression
+    # Inner parts first, so that 2^n is refused before anything is built on it.
+    for node in postorder_traversal(expression):
+        if can_grow(node) and node.has_free(*pairs):
+            evaluated(node.func, *(part.subs(pairs, simultaneous=True) for part in node.args))
+    return expression.subs(pairs, simultaneous=True)
 
 
 def read_values(subs: Mapping[Any, Any] | None) -> dict[str, Any]:

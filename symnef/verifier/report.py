@@ -46,12 +46,23 @@ class Report:
 
     @property
     def status(self) -> int:
-        """The exit status: 2 if anything was refused, else 1 if refuted, 3 if undecided, or 0."""
+        """The exit status: 2 if anything was refused, else 1 if refuted, 3 if undecided, or 0.
+
+        >>> from symnef import verify
+        >>> verify("f-series", as_printed=True).status
+        1
+        """
         verdicts = {result.verdict for result in self.results} or {Verdict.UNDECIDED}
         return next((status for verdict, status in _STATUSES.items() if verdict in verdicts), 0)
 
     def sheet(self, explain: bool = False) -> Sheet:
-        """The report for any writer. With `explain`, the notes give each proof."""
+        """The report for any writer. With `explain`, the notes give each proof.
+
+        >>> from symnef import verify
+        >>> print(verify("harmonic-bound").sheet().render("csv"))
+        claim,family,verdict,order
+        harmonic-bound,,verified,12
+        """
         columns = {
             Column("line", "right"): [result.line for result in self.results],
             Column("claim", wrap=48): [result.claim for result in self.results],

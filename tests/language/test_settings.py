@@ -46,6 +46,8 @@ def test_chi_squared_is_at_its_mean(name):
         ("gaussian", {"sigma2": "-a^2"}, "positive"),
         (Gamma(Symbol("mu")), None, "also a parameter"),
         ([], None, "empty"),
+        ("gamma", {"alpha": "2^n", "n": "10^12"}, "too large"),
+        ("gamma", {"alpha": "1 + n!", "n": "10^9"}, "too large"),
         (Gamma, None, "a name or an object"),
     ],
 )
