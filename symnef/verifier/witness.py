@@ -70,7 +70,10 @@ def at(expression: Any, point: Point) -> Any:
 
 @dataclass(frozen=True)
 class Constraint:
-    """`value` has one of the signs in `allowed`, or is of the kind WHOLE or MORRIS."""
+    """`value` has one of the signs in `allowed`, or is of the kind WHOLE or MORRIS.
+
+    `allowed` may also hold sympy's assumptions, such as ("prime", True), which must all be met.
+    """
 
     value: Any
     allowed: frozenset[Any]
@@ -82,6 +85,8 @@ class Constraint:
             return bool(number.is_Integer)
         if self.allowed == MORRIS:
             return sign(number) in NONNEGATIVE or bool((1 / number).is_Integer)
+        if facts := [fact for fact in self.allowed if isinstance(fact, tuple)]:
+            return all(getattr(number, f"is_{name}") is truth for name, truth in facts)
         return sign(number) in self.allowed
 
 
@@ -121,7 +126,12 @@ def assumed(symbol: Any) -> list[Constraint]:
         for name, (factor, allowed) in _ASSUMPTIONS.items()
         if symbol.assumptions0.get(name)
     ]
-    return said + ([Constraint((symbol + 1) / 2, WHOLE)] if symbol.is_odd else [])
+    said += [Constraint((symbol + 1) / 2, WHOLE)] if symbol.is_odd else []
+    said += [Constraint(symbol, NONZERO)] if symbol.is_zero is False and not said else []
+    # A proof may ignore the other assumptions, but a counterexample may not.
+    kept = {name: True for name in (*_ASSUMPTIONS, "real") if symbol.assumptions0.get(name)}
+    others = symbol.assumptions0.items() - Dummy(**kept).assumptions0.items()
+    return said + ([Constraint(symbol, frozenset(others))] if others else [])
 
 
 def points(
@@ -182,6 +192,8 @@ def _candidates(
     line = random.sample(line, len(line)) if attempt else line
     if any(_irrationals(cut) for cut in cuts):  # the roots are only near the true ones
         line = [cell for cell in line if cell.root_of is None]
+        constants = {c for cut in cuts for c in cut.atoms(NumberSymbol)}
+        yield from () if is_whole else sorted(constants, key=default_sort_key)
     for cell in sorted(line, key=lambda cell: cell.root_of is not None):
         near = cell.point()
         if not is_whole:

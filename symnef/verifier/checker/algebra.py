@@ -7,6 +7,7 @@ used holds on the principal branch, so equal values are equal wherever both are 
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import lru_cache
 from math import comb, prod
 from typing import Any, TypeAlias
 
@@ -91,8 +92,8 @@ def parts(value: Value) -> dict[Any, Value]:
 def plain(value: Value) -> Value:
     """The value, as an `fmpq` if it is a rational number."""
     if type(value) is Quotient:
-        if value.numerator.is_constant() and value.denominator.is_one():
-            return value.numerator.leading_coefficient() if value else ZERO
+        if len(top := value.numerator) <= 1 and top.is_constant() and value.denominator.is_one():
+            return top.leading_coefficient() if top else ZERO
     elif type(value) is not fmpq and type(value) is not Mixed:
         return fmpq(value)
     return value
@@ -173,6 +174,8 @@ class Algebra:
 
     def is_number(self, value: Value) -> bool:
         if type(value) is Quotient:
+            if len(self.places) == len(self.field.generators):
+                return type(plain(value)) is fmpq
             degrees = value.numerator.degrees(), value.denominator.degrees()
             return not any(part[place] > 0 for part in degrees for place in self.places.values())
         return type(value) is fmpq or all(
@@ -203,8 +206,10 @@ class Algebra:
         return a + b
 
     def multiply(self, a: Value, b: Value) -> Value:
-        if type(a) is fmpq and a == 1:
+        if type(a) is fmpq and a == ONE:
             return b
+        if type(a) is fmpq and not a:
+            return ZERO
         self.meter.charge_product(a, b)
         return a * b
 
@@ -303,6 +308,7 @@ class Algebra:
         return fmpq(near - (self.sign(plain(number - near)) < 0))
 
 
+@lru_cache(maxsize=1024)
 def brief(expression: Any, most: int = 80) -> str:
     """An expression for a message."""
     numbers = expression.atoms(sympy.Rational)

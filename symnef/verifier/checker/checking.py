@@ -1,6 +1,5 @@
 """The verdict on one problem: every index up to the order, and then a proof if there is one."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby, product
@@ -100,7 +99,7 @@ class _Check:
         self.decider = Decider(Evaluator(problem, order, self.meter))
         self.undefined: list[tuple[Indices, str]] = []
         self.open: list[str] = []
-        self.defined: Counter[tuple[str, int]] = Counter()
+        self.defined: set[tuple[str, int]] = set()
         self.proviso, self.samples, self.is_met = "", 0, False
 
     def outcome(self) -> Outcome:
@@ -221,7 +220,7 @@ class _Check:
         rows: dict[str, set[int]] = {name: set() for name in self.problem.indices}
         lone = []
         for at, _ in self.undefined:
-            name = next((name for name, n in at.items() if not self.defined[name, n]), None)
+            name = next((name for name, n in at.items() if (name, n) not in self.defined), None)
             if name is None:
                 lone.append(f"({_spelled(at)})")
             else:

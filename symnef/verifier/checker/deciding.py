@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import partial
 from typing import Any
 
 from flint import fmpq
@@ -172,14 +173,17 @@ class Decider:
 
     def _doubtful_needs(self) -> Iterator[tuple[Any, frozenset[Any]]]:
         """What the sides need to be defined, and the domains and conditions do not give."""
-        rules = tuple(Constraint(self.algebra.express(v), ok) for v, ok in self._open_rules)
         for value, allowed, _ in self._needs[-_MAX_NEEDS:]:
-            region, expression = self._region(rules), self.algebra.express(value)
-            if allowed == NONZERO:
-                powers = factorised(expression)[1]
-                yield from ((f, allowed) for f, n in powers if n > 0 and 0 in region.signs(f))
-            elif not region.signs(expression) <= allowed:
-                yield expression, allowed
+            find = partial(self._doubtful_parts, value, allowed)
+            parts = self.evaluator.kept("need", (allowed, value, self._open_rules), find)
+            yield from ((part, allowed) for part in parts)
+
+    def _doubtful_parts(self, value: Value, allowed: frozenset[Any]) -> list[Any]:
+        rules = tuple(Constraint(self.algebra.express(v), ok) for v, ok in self._open_rules)
+        region, expression = self._region(rules), self.algebra.express(value)
+        if allowed == NONZERO:
+            return [f for f, n in factorised(expression)[1] if n > 0 and 0 in region.signs(f)]
+        return [] if region.signs(expression) <= allowed else [expression]
 
     def provisos(self) -> list[str]:
         """At the last indices, what the sides need to be defined, in words."""

@@ -25,6 +25,7 @@ from symnef.verifier.checker.problems import Problem
 from symnef.verifier.checker.recurrences import Rows, step
 from symnef.verifier.checker.series import Expander
 from symnef.verifier.checker.terms import Term, factors, name, show
+from symnef.verifier.witness import NONZERO
 
 Scope = Mapping[str, Value]
 
@@ -52,6 +53,8 @@ class Evaluator:
         self._last: dict[Any, tuple[Any, Value, list[Any]]] = {}
         self._lone_index = cache(self._find_lone_index)
         self._kept: dict[Any, list[tuple[Any, Any]]] = {}
+        # The `coeff` terms that a proof reads as derivatives at 0, where they may have no pole.
+        self.regular: set[Term] = set()
 
     def scope(self, given: Scope) -> dict[str, Value]:
         """The value of every name, from the indices and from those symbols that have numbers."""
@@ -65,7 +68,7 @@ class Evaluator:
             return term.data
         if term.op == "name":
             return scope[term.data]
-        key, needs = [scope[free] for free in term.free], self.algebra.needs
+        key, needs = [*map(scope.__getitem__, term.free)], self.algebra.needs
         slot = (term, int(scope[index].p)) if (index := self._lone_index(term)) else term
         if (last := self._last.get(slot)) is not None and last[0] == key:
             needs += last[2]
@@ -154,6 +157,11 @@ class Evaluator:
         symbol, needs = self.bound[term.data], self.algebra.needs
         start = len(needs)
         found = self.value(body, {**scope, term.data: self.algebra.generators[symbol]})
+        if term.op == "E" and any(
+            allowed != NONZERO and self.algebra.involves(need, symbol)
+            for need, allowed, _ in needs[start:]
+        ):
+            raise _no_polynomial(term)  # sqrt(y)^2 is y for some y only
         needs[start:] = [n for n in needs[start:] if not self.algebra.involves(n[0], symbol)]
         return found
 
@@ -164,6 +172,8 @@ class Evaluator:
         self.value(body, scope)  # it must be defined at the point itself
         found = self._inside(term, body, scope)
         for _ in range(times):
+            if isinstance(found, Mixed):  # the slope of |x| has none at 0, though its own is 0
+                self.substitute(found, symbol, scope[term.data])
             found = calculus.derivative(self.algebra, found, symbol)
             self.algebra.meter.charge(STEP)
         return self.substitute(found, symbol, scope[term.data])
@@ -184,6 +194,8 @@ class Evaluator:
 
     def _coefficient(self, term: Term, scope: Scope) -> Value:
         (body, count), symbol, algebra = term.args, self.bound[term.data], self.algebra
+        if term in self.regular:
+            self.value(body, {**scope, term.data: ZERO})
         power, found = whole(count, self.value(count, scope)), self._inside(term, body, scope)
         if calculus.degree(algebra, found, symbol) is not None:
             return calculus.coefficient(algebra, found, symbol, power)
@@ -196,14 +208,17 @@ class Evaluator:
         polynomials, inner, outer = self.kept((term, "E"), None, lambda: _split(term))
         degrees, rest = [], list(inner)
         for polynomial in polynomials:
-            if [self.value(part, scope) for part in polynomial.args[2:]] == law:
+            own = polynomial.args[2:]
+            if own[1:] == term.args[2:] and self.value(own[0], scope) == law[0]:
                 degrees.append(whole(polynomial.args[0], self.value(polynomial.args[0], scope)))
             else:
                 rest.append(polynomial)
-        found = self._inside(term, Term("mul", *rest), scope) if rest else ONE
-        if (degree := calculus.degree(algebra, found, symbol)) is None:
-            raise Unsupported(f"{show(term)} is not the expectation of a polynomial in {term.data}")
-        q = [calculus.coefficient(algebra, found, symbol, n) for n in range(degree + 1)]
+        q = [ONE]
+        if rest:
+            found = self._inside(term, Term("mul", *rest), scope)
+            if (degree := calculus.degree(algebra, found, symbol)) is None:
+                raise _no_polynomial(term)
+            q = [calculus.coefficient(algebra, found, symbol, n) for n in range(degree + 1)]
         moments = self.kept("law", law, lambda: Law(algebra, law[0], law[1:], self._order))
         total = moments.of_product(q, degrees) if degrees else moments.of_polynomial(q)
         return reduce(algebra.multiply, (self.value(part, scope) for part in outer), total)
@@ -217,6 +232,10 @@ _SPECIAL = {
     "coeff": Evaluator._coefficient,
     "E": Evaluator._expectation,
 }
+
+
+def _no_polynomial(term: Term) -> Unsupported:
+    return Unsupported(f"{show(term)} is not the expectation of a polynomial in {term.data}")
 
 
 def _length(value: Value) -> int:

@@ -14,7 +14,7 @@ from symnef.families import unevaluated
 from symnef.families.family import Family
 from symnef.language import operators
 from symnef.runtime.errors import SymnefError, TooLargeError
-from symnef.verifier.checker.terms import Term, name, number
+from symnef.verifier.checker.terms import Term, factors, name, number
 from symnef.verifier.witness import NONNEGATIVE, NONZERO, POSITIVE, ZERO, mean_gaps
 
 MAX_DEPTH = 160
@@ -123,6 +123,8 @@ class Lowering:
             if not node.is_number or sign(node) is None:
                 raise SymnefError(f"the checker takes finite real values, but got {node}")
             return Term("constant", data=node)
+        if kind is sympy.Mul:  # flat, so that a long factor is multiplied once
+            return Term("mul", *(f for part in node.args for f in factors(self(part))))
         if kind in _SAME and (kind is not sympy.KroneckerDelta or len(node.args) == 2):
             return Term(_SAME[kind], *map(self, node.args))
         if kind in _REWRITTEN:

@@ -43,6 +43,9 @@ class Meter:
         )
 
     def charge_sum(self, a: Any, b: Any) -> None:
+        if _are_small(a, b):
+            self.charge(STEP)
+            return
         (terms, words), (more, longer) = size(a), size(b)
         if is_fraction(a) or is_fraction(b):
             pairs = terms * _denominator_size(b) + more * _denominator_size(a)
@@ -52,6 +55,9 @@ class Meter:
         self.charge(STEP + terms * (words + 8) + more * (longer + 8))
 
     def charge_product(self, a: Any, b: Any) -> None:
+        if _are_small(a, b):
+            self.charge(STEP)
+            return
         (terms, words), (more, longer) = size(a), size(b)
         pairs, total = terms * more, words + longer + 8
         self.charge(STEP + 4 * (terms * (words + 4) + more * (longer + 4)))
@@ -72,6 +78,10 @@ class Meter:
                 few = dict(islice(y.terms(), len(y) // _PROBED_SHARE + 1))
                 probed = 8 * len(x * y.context().from_dict(few)) * total * _PROBED_SHARE
                 require_bytes(min(needed, probed))
+
+
+def _are_small(a: Any, b: Any) -> bool:
+    return type(a) is type(b) is fmpq and a.height_bits() + b.height_bits() < 256
 
 
 def require_bytes(count: float) -> None:

@@ -7,7 +7,7 @@ import sympy
 from flint import ctx, fmpz
 from sympy import Abs, Add, Mul, Pow, S, log
 
-from symnef.exact import balls
+from symnef.exact import balls, heights
 from symnef.exact.expressions import from_terms, rational
 from symnef.exact.factoring import factors
 from symnef.exact.fields import Field, cancels
@@ -89,6 +89,16 @@ def vanishes(expression: Any, signs: Callable[[Any], Signs]) -> bool:
             return True
         if expression.count_ops() > _MAX_REWRITTEN_OPERATIONS:
             return False
+        if expression.is_number and heights.is_zero(expression):
+            return True
+        powers = [p for p in expression.atoms(Pow) if p.exp.free_symbols]
+        rewritten = {
+            p: sympy.exp(p.exp * log(p.base), evaluate=False)
+            for p in powers
+            if signs(p.base) <= POSITIVE
+        }
+        if rewritten and cancels(expression.xreplace(rewritten)):
+            return True
         if waves := expression.atoms(*_WAVES):
             sizes = [power.exp for power in expression.atoms(Pow) if power.exp.is_Integer]
             sizes += [r.p for wave in waves for r in wave.atoms(sympy.Rational)]

@@ -28,6 +28,7 @@ from symnef.verifier.witness import (
     ZERO,
     Constraint,
     as_quotient,
+    at,
 )
 
 _MAX_BARS = 4
@@ -49,6 +50,16 @@ def _sum(parts: Iterable[Signs]) -> Signs:
         return frozenset(s for x in a for y in b for s in (ANY if x * y < 0 else [x or y]))
 
     return reduce(of_two, parts, ZERO)
+
+
+def _is_smooth(node: Any, x: Any) -> bool:
+    """Whether it is differentiable in x on one interval: that where its logarithms are real."""
+    if node.func is sympy.log and node.has(x):
+        return node.args[0].diff(x).is_number and node.args[0].is_polynomial(x) is True
+    is_plain = node.is_Add or node.is_Mul or (node.is_Pow and node.exp.is_Integer and node.exp > 0)
+    if is_plain or node.func in (sympy.exp, sympy.cosh, *_ODD_AND_RISING):
+        return all(_is_smooth(part, x) for part in node.args)
+    return node == x or node.is_number
 
 
 class Region:
@@ -193,6 +204,24 @@ class Region:
         yield self._squared(factor)
         yield self._quadratic(factor)
         yield self._split_by_roots(factor)
+        yield self._by_slope(factor)
+
+    def _by_slope(self, factor: Any) -> Signs:
+        """Away from a root at 0 or 1, the signs of the derivative bound those of the function."""
+        x, *others = factor.free_symbols
+        logarithms = [part.args[0] for part in factor.atoms(sympy.log) if part.has(x)]
+        if others or not _is_smooth(factor, x):
+            return ANY
+        roots = (r for r in (S.Zero, S.One) if at(factor, {x: r}) == 0)
+        domain = [Constraint(argument, POSITIVE) for argument in logarithms]
+        if (root := next(roots, None)) is None or not all(c.holds({x: root}) for c in domain):
+            return ANY
+        found = set()
+        for side in self.signs(x - root):
+            way = Region([*domain, Constraint(side * (x - root), POSITIVE)], self._meter)
+            way._depth = self._depth
+            found |= way.signs(side * factor.diff(x)) if side else ZERO
+        return ANY if found >= NONZERO else frozenset(found)
 
     def _termwise(self, polynomial: Any) -> Signs:
         terms = (Mul.make_args(term) for term in Add.make_args(polynomial))

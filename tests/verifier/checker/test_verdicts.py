@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from sympy import Eq, Implies, Rational, Sum, Symbol, binomial, sqrt, symbols
+from sympy import Eq, Gt, Implies, Rational, Sum, Symbol, binomial, sqrt, symbols
 
 from symnef import NEF, Binomial, Gamma, Poisson, SymnefError, check, exact_value
 
@@ -130,3 +130,25 @@ def test_two_means_lie_in_one_interval_of_positive_variance():
     found = only("E[p(1, y), x] = 0", NEF(mu**3 - mu, mu), subs={"mu": "-1/2"}).counterexample
     assert -1 < found.at["x"] < 0
     assert only("E[p(1, y), x] + mu < 0", NEF(mu**2, mu), subs={"mu": -1}).verdict != "refuted"
+
+
+def test_a_counterexample_past_the_order_is_the_smallest_of_all_diagonals():
+    found = only("delta(k, l+1)*delta(k, 50) + delta(k, l)*delta(k, 20) = 0").counterexample
+    assert found.at == {"k": 20, "l": 20}
+    assert only("delta(k+1, l)*delta(k, 20) = 0").counterexample.at == {"k": 20, "l": 21}
+
+
+@pytest.mark.parametrize(
+    ("assumption", "root"),
+    [({"prime": True}, 1), ({"rational": True}, sqrt(2)), ({"integer": False}, 1)],
+)
+def test_a_counterexample_keeps_every_assumption(assumption, root):
+    for symbol, is_refuted in ((Symbol("u", **assumption), False), (x, True)):
+        statement = Gt((symbol**2 - root**2) ** 2, 0, evaluate=False)
+        assert (only(statement).verdict == "refuted") is is_refuted
+
+
+def test_a_second_derivative_needs_the_first():
+    assert exact_value("diff(|x|, x, 2)", subs={"x": 1}) == 0
+    with pytest.raises(SymnefError, match="undefined"):
+        exact_value("diff(|x|, x, 2)", subs={"x": 0})

@@ -11,7 +11,7 @@ from functools import cache
 from math import prod
 from typing import TYPE_CHECKING, Any
 
-from sympy import S, symbols
+from sympy import Mul, S, exp, symbols
 
 from symnef.families.bases import shifts
 from symnef.families.frames import Frame, equation
@@ -162,7 +162,7 @@ def of_closed_form(translator: Translator, value: Value, symbol: str, line: Line
     algebra, total = translator.algebra, translator.sequences.element(ZERO)
     for key, factor in parts(value).items():
         series = algebra.mixed({key: ONE})
-        ratio = plain(calculus.derivative(algebra, series, symbol) * algebra.inverse(series, False))
+        ratio = plain(sum((_rate(algebra, f, symbol) for f in Mul.make_args(key)), ZERO))
         if isinstance(ratio, Mixed):
             raise OutOfClass
         label = translator.sequences.spelled(series)
@@ -170,6 +170,16 @@ def of_closed_form(translator: Translator, value: Value, symbol: str, line: Line
             translator, ratio, factor, symbol, line, label, (f"series {symbol}", series)
         )
     return total
+
+
+def _rate(algebra: Algebra, factor: Any, symbol: str) -> Value:
+    """The logarithmic derivative of a power, an exponential, or any other factor."""
+    base, exponent = map(algebra.absorb, factor.as_base_exp())
+    if factor.func is exp:
+        return calculus.derivative(algebra, exponent, symbol)
+    if algebra.involves(exponent, symbol):
+        raise OutOfClass
+    return calculus.derivative(algebra, base, symbol) * algebra.inverse(base, False) * exponent
 
 
 def _extracted(

@@ -17,11 +17,10 @@ from symnef.verifier.checker.proofs.sequences import MAX_START, Sequences
 from symnef.verifier.checker.proofs.text import explained
 from symnef.verifier.checker.proofs.translation import translate
 from symnef.verifier.checker.rewriting import ANY
-from symnef.verifier.checker.terms import Term, linear, name, substituted
+from symnef.verifier.checker.terms import BINDERS, Term, linear, name, show, substituted
 
 # The work that one attempt may take.
 _ALLOWANCE = 2e8
-_MAX_SHOWN = 12
 
 
 @dataclass
@@ -45,7 +44,25 @@ def prove(problem: Problem) -> list[str] | Doubt | None:
                 return doubt
         except (OutOfClass, SymnefError, ZeroDivisionError):
             continue
-    return None
+    general = _generalised(problem)
+    found = None if general is None else prove(general)
+    return found if isinstance(found, list) else None
+
+
+def _generalised(problem: Problem) -> Problem | None:
+    """The problem with a new real symbol for each part such as cos(phi), if it has any."""
+    bound = {node.data for term in problem.terms for node in term.walk() if node.op in BINDERS}
+    reals, new = set(problem.reals) - bound, set()
+
+    def replaced(term: Term) -> Term:
+        if term.op == "apply" and term.free and reals.issuperset(term.free):
+            new.add(label := show(term))
+            return name(label)
+        return Term(term.op, *map(replaced, term.args), data=term.data)
+
+    left, right = replaced(problem.left), replaced(problem.right)
+    general = replace(problem, left=left, right=right, reals=(*problem.reals, *sorted(new)))
+    return general if new else None
 
 
 def _along(problem: Problem, index: str, meter: Meter) -> list[str]:
@@ -112,11 +129,19 @@ def _by_bands(problem: Problem, meter: Meter) -> list[str]:
         rules = tuple(r for r in problem.rules if not set(r.term.free) & ({k, l} - {index}))
         _along(replace(problem, left=part, right=part, indices=(index,), rules=rules), index, meter)
     steps.append(f"Both sides are 0 if {f'|{k} - {l}| > {width}' if width else f'{k} != {l}'}.")
+    doubts = []
     for distance in range(-width, width + 1):
         index, other = (k, l) if distance >= 0 else (l, k)
-        found = _along_diagonal(problem, index, other, abs(distance), meter)
+        try:
+            found = _along_diagonal(problem, index, other, abs(distance), meter)
+        except Doubt as doubt:
+            n = doubt.indices[index]
+            doubts.append((n + abs(distance), n - min(distance, 0), n + max(distance, 0)))
+            continue
         case = f"Now let {other} = {index}{f' + {abs(distance)}' if distance else ''}."
         steps += [case, *(text for text in found if text not in shared)]
+    if doubts:
+        raise Doubt(dict(zip((k, l), min(doubts)[1:], strict=True)))
     return steps
 
 
@@ -128,9 +153,5 @@ def _along_diagonal(problem: Problem, index: str, other: str, gap: int, meter: M
 
     rules = tuple(rule._replace(term=moved(rule.term)) for rule in problem.rules)
     left, right = moved(problem.left), moved(problem.right)
-    try:
-        diagonal = replace(problem, left=left, right=right, indices=(index,), rules=rules)
-        return _along(diagonal, index, meter)
-    except Doubt as doubt:
-        n = doubt.indices[index]
-        raise Doubt(dict(sorted({index: n, other: n + gap}.items()))) from None
+    diagonal = replace(problem, left=left, right=right, indices=(index,), rules=rules)
+    return _along(diagonal, index, meter)

@@ -211,7 +211,7 @@ class Sequences:
         return term(line.offset)
 
     def spelled(self, value: Value) -> str:
-        return spelled(self.algebra, value)
+        return self.once(("spelled", value), lambda: spelled(self.algebra, value))
 
     def labels(self, name: Callable[..., str], *values: Value) -> tuple[str, ...]:
         """The name of a sequence at these values, and at the same with k + 1 for k."""

@@ -74,6 +74,7 @@ def _separated(translator: Translator, term: Term, scope: Scope, moving: set[str
         raise OutOfClass
     # `rest` counts down to 0 as j runs up to its end.
     rest = f"{j}''"
+    moving = moving | {free for free in high.free if translator.moves(scope[free])}
 
     def split(part: Term) -> list[Split]:
         if j not in part.free:
@@ -120,13 +121,10 @@ def _pieces(translator: Translator, part: Term, j: str, scope: Scope) -> list[Te
         return [Term("factorial", top), *(Term("inverse_factorial", x) for x in below)]
     if part.op == "pow" and part.args[0].op == "mul" and part.args[1] == number(-1):
         return [factor**-1 for factor in part.args[0].args]
-    if (
-        part.op == "pow"
-        and part.args[0].op == "number"
-        and part.args[0].data
-        and part.args[1].op == "add"
-    ):
-        return [part.args[0] ** addend for addend in part.args[1].args]
+    if part.op == "pow" and part.args[1].op == "add" and j not in part.args[0].free:
+        base, exponent = part.args
+        if translator.scalar(base, scope):  # 0^(k - j) is not 0^k/0^j
+            return [base**addend for addend in exponent.args]
     raise OutOfClass
 
 

@@ -271,6 +271,7 @@ class Translator:
     def _coefficient(self, term: Term, scope: Scope) -> Element:
         (body, count), symbol = term.args, self.evaluator.bound[term.data]
         if not (line := self.line(count, scope)).slope:
+            self.evaluator.regular.add(term)
             found, times = self._derivative(term, scope, ZERO)
             return found * fmpq(1, factorial(times))
         scope = {**scope, term.data: self.algebra.generators[symbol]}

@@ -1,0 +1,59 @@
+"""Numbers that are 0 because they are smaller than any other number of their kind can be.
+
+An algebraic number of degree at most D and Weil height at most h bits is 0 or at least 2^(-D h)
+in size (Liouville). A sum of logarithms, or of angles, is 0 if its exponential is 1.
+"""
+
+from math import inf, lcm, prod
+from typing import Any
+
+from flint import arb, ctx
+from sympy import Add, atan, cos, log, pi, sin, tan
+
+from symnef.exact.balls import MAX_EXTRA_BITS, START_BITS, enclose
+
+
+def _height(number: Any, degrees: dict[Any, int]) -> float:
+    """A bound in bits; infinite unless it is algebraic. Notes the degree that each part adds."""
+    if number.is_Rational:
+        return max(abs(number.p), number.q).bit_length()
+    if number.is_Add or number.is_Mul:
+        return sum(_height(part, degrees) + int(number.is_Add) for part in number.args)
+    if number.is_Pow and number.exp.is_Rational:
+        degrees[number.base, number.exp.q] = number.exp.q
+        whole = abs(number.exp.p) // number.exp.q + 1
+        return min(whole, MAX_EXTRA_BITS) * _height(number.base, degrees)
+    if number.func in (sin, cos, tan) and (turn := number.args[0] / pi).is_Rational:
+        degrees[turn.q] = 2 * turn.q  # all lie in the real part of the 4q-th cyclotomic field
+        return 4
+    return inf
+
+
+def _exponential_height(number: Any, degrees: dict[Any, int]) -> float:
+    """The same for exp(n number) - 1, or for exp(2 i n number) - 1, with a whole n > 0."""
+    terms: Any = [term.as_coeff_Mul(rational=True) for term in Add.make_args(number)]
+    kinds = {part.func for _, part in terms}
+    if kinds != {log} and not kinds <= {atan, pi.func}:
+        return inf
+    degrees["i"], n = 2, lcm(*(c.q for c, _ in terms))
+    if any(abs(c * n) > MAX_EXTRA_BITS for c, _ in terms) or n > MAX_EXTRA_BITS:
+        return inf
+    # exp(2 i atan(a)) is (1 + i a)/(1 - i a). The bits of 2 n also pay for the exponential's slope.
+    parts = (abs(c * n).p * (2 * _height(x.args[0], degrees) + 2) for c, x in terms if x.args)
+    return sum(parts) + n.bit_length() + 3
+
+
+def is_zero(number: Any) -> bool:
+    """Whether a real sympy number is shown to be 0 by its size.
+
+    >>> from sympy import Rational
+    >>> is_zero(4 * atan(Rational(1, 5)) - atan(Rational(1, 239)) - pi / 4)
+    True
+    """
+    for bound in (_height, _exponential_height):
+        degrees: dict[Any, int] = {}
+        height = bound(number, degrees)
+        if (bits := height * min(prod(degrees.values()), MAX_EXTRA_BITS + 1)) <= MAX_EXTRA_BITS:
+            with ctx.workprec(2 * int(bits) + START_BITS):
+                return abs(enclose(number)) < arb(2) ** -int(bits + 1)
+    return False
