@@ -32,6 +32,19 @@ def coefficient(algebra: Algebra, value: Value, name: str, power: int) -> Value:
     return algebra.mixed(found)
 
 
+def coefficients(algebra: Algebra, value: Value, name: str, count: int) -> list[Value]:
+    """The first `count` coefficients. The value is halved again and again, not read for each."""
+    if type(value) is not Quotient or count <= 2:
+        return [coefficient(algebra, value, name, n) for n in range(count)]
+    algebra.meter.charge_sum(value, ONE)
+    field, half = algebra.field, count // 2
+    upper, lower = divmod(value.numerator, field.context.gen(algebra.places[name]) ** half)
+    return [
+        *coefficients(algebra, Quotient(field, lower, value.denominator), name, half),
+        *coefficients(algebra, Quotient(field, upper, value.denominator), name, count - half),
+    ]
+
+
 def degree(algebra: Algebra, value: Value, name: str) -> int | None:
     """The degree in a symbol, or None if the value is no polynomial in it."""
     place, found = algebra.places[name], 0

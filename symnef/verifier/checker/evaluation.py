@@ -218,7 +218,7 @@ class Evaluator:
             found = self._inside(term, Term("mul", *rest), scope)
             if (degree := calculus.degree(algebra, found, symbol)) is None:
                 raise _no_polynomial(term)
-            q = [calculus.coefficient(algebra, found, symbol, n) for n in range(degree + 1)]
+            q = calculus.coefficients(algebra, found, symbol, degree + 1)
         moments = self.kept("law", law, lambda: Law(algebra, law[0], law[1:], self._order))
         total = moments.of_product(q, degrees) if degrees else moments.of_polynomial(q)
         return reduce(algebra.multiply, (self.value(part, scope) for part in outer), total)

@@ -36,7 +36,7 @@ def coefficients(algebra: Algebra, value: Value, symbol: str) -> list[Value]:
     """The coefficients of a polynomial, lowest power first."""
     if isinstance(value, Mixed) or (degree := calculus.degree(algebra, value, symbol)) is None:
         raise OutOfClass
-    return [calculus.coefficient(algebra, value, symbol, n) for n in range(degree + 1)]
+    return calculus.coefficients(algebra, value, symbol, degree + 1)
 
 
 def top_and_bottom(algebra: Algebra, value: Value) -> list[Value]:
