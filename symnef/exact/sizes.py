@@ -26,15 +26,22 @@ def measure(value: Any) -> tuple[int, int]:
     return sum(terms for terms, _ in parts), max((bits for _, bits in parts), default=0)
 
 
+def _variables(value: Any) -> int:
+    """How many indeterminates a value may have to unbounded degrees."""
+    if isinstance(value, Quotient):
+        return sum(not (g.is_number and g.is_algebraic) for g in value.field.generators)
+    return 0 if isinstance(value, fmpq) else 1 + _variables(value[0])
+
+
 def extrapolate(values: Iterator[Any], overhead: int = 0) -> Callable[[int], float]:
     """Bytes of the k-th value, from the first few, at `overhead` more bytes a term.
 
     The number of terms is taken to grow as a power of k, and each number as k! times a power.
     """
-    sample = [measure(value) for value in islice(values, _SAMPLE + 1)]
-    half, (terms, bits) = max(sample[_SAMPLE // 2][0], 1), sample[-1]
+    sample = list(islice(values, _SAMPLE + 1))
+    half, (terms, bits) = max(measure(sample[_SAMPLE // 2])[0], 1), measure(sample[-1])
     # Term counts are like binomial(k + d, d), whose growth at small k understates d.
-    power = ceil(1.1 * log2(max(terms, half) / half))
+    power = min(ceil(1.1 * log2(max(terms, half) / half)), _variables(sample[-1]))
 
     def cost(k: int) -> float:
         count = max(terms, 1) * ((k + power) / (_SAMPLE + power)) ** power

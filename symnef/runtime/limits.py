@@ -66,4 +66,5 @@ def require_memory(cost: Callable[[int], float], size: int, name: str) -> None:
 
 
 def _bytes(count: float) -> str:
-    return f"{count / 2**30:.3g} GiB" if count >= 2**30 else f"{count / 2**20:.0f} MiB"
+    unit, name = (2**40, "TiB") if count >= 2**40 else (2**30, "GiB")
+    return f"{count / unit:.4g} {name}" if count >= 2**30 else f"{count / 2**20:.0f} MiB"

@@ -5,7 +5,7 @@ from functools import partial
 
 import pytest
 
-from symnef import SymnefError, verify
+from symnef import SymnefError, check, verify
 from symnef.runtime.progress import degrees
 from symnef.runtime.workers import Lost, run_all
 from symnef.verifier.running import Task, run
@@ -61,3 +61,8 @@ def test_a_refusal_on_a_worker_is_raised():
 def test_bad_options_are_refused(options):
     with pytest.raises(SymnefError):
         run_all([], **options)
+
+
+def test_a_check_at_a_huge_order_runs_until_its_timeout():
+    (result,) = check("p(k, y) = p(k, y)", "gaussian", order=90_000, subs={"mu": 1}, timeout=1.5)
+    assert result.verdict == "undecided"

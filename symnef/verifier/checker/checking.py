@@ -138,7 +138,7 @@ class _Check:
         return self._beyond()
 
     def _visit(self, indices: Indices) -> Outcome | None:
-        self.meter.left += _PER_CASE
+        self.meter.allowance += _PER_CASE
         found = self.decider.decide(indices)
         if found.state is State.HOLDS:
             found = self._confirmed(indices) or found

@@ -25,16 +25,16 @@ class Meter:
     """Counts work, and stops it once the allowance is spent."""
 
     def __init__(self, allowance: float) -> None:
-        self.left = allowance
+        self.allowance, self.spent = allowance, 0.0
 
     def charge(self, units: float) -> None:
-        self.left -= units
-        if self.left < 0:
+        self.spent += units
+        if self.spent > self.allowance:
             self.refuse()
 
     def foresee(self, units: float) -> None:
         """Refuse now what would be stopped later."""
-        if units > self.left:
+        if self.spent + units > self.allowance:
             self.refuse()
 
     def refuse(self) -> None:

@@ -89,7 +89,7 @@ class Rows:
         return self._held[n - self._last - 1]
 
     def _advance(self, goal: int) -> None:
-        algebra, before = self._algebra, self._algebra.meter.left
+        algebra, before = self._algebra, self._algebra.meter.spent
         algebra.meter.charge(STEP)
         multipliers, divisor = self._rule(fmpq(self._last))
         total = ZERO
@@ -101,7 +101,7 @@ class Rows:
         self._last += 1
         terms, words = size(total)
         self._bytes = 8 * terms * (words + 6) + (0 if self._held.maxlen else self._bytes)
-        self._spent += before - algebra.meter.left
+        self._spent += algebra.meter.spent - before
         if self._last.bit_count() == 1:
             if self._last >= 32:  # the work so far has grown as some power of the degree
                 growth = log2(self._spent / max(self._halfway, 1))
