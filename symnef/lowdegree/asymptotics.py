@@ -1,9 +1,11 @@
 """The leading term of an expression as n tends to infinity, for generic values of other symbols."""
 
+from contextlib import suppress
 from typing import Any, NamedTuple
 
-from sympy import Add, Dummy, Mul, PoleError, S, log, oo
+from sympy import AccumBounds, Add, Dummy, Mul, PoleError, S, log, oo
 
+from symnef.exact.balls import is_positive
 from symnef.exact.fields import Field, cancels
 from symnef.exact.products import in_factors, product
 from symnef.lowdegree.priors import Labels
@@ -11,6 +13,9 @@ from symnef.lowdegree.spiked import Spiked
 from symnef.runtime.errors import SymnefError, UndecidedError
 
 BOUNDED = (0, 0)
+
+# What sympy gives where there is no leading term.
+_NO_TERMS = (S.NaN, S.ComplexInfinity, oo, -oo, AccumBounds)
 
 
 class Leading(NamedTuple):
@@ -31,7 +36,10 @@ class Leading(NamedTuple):
 
 
 def size_symbol(model: Spiked) -> Any:
-    """The symbol that tends to infinity: that of the vertices or, with listed atoms, n."""
+    """The symbol that tends to infinity: that of the vertices or, with listed atoms, n.
+
+    Refuses a model that is known to be none once that symbol is large.
+    """
     if isinstance(model.prior, Labels):
         vertices = model.prior.vertices
         found = list(vertices.free_symbols)
@@ -42,7 +50,25 @@ def size_symbol(model: Spiked) -> Any:
             )
     elif not (found := [s for s in model.free_symbols if s.name == "n"]):
         raise SymnefError("a limit needs the symbol n, which this model lacks or has set")
+    _require_valid(model, found[0])
     return found[0]
+
+
+def _require_valid(model: Spiked, n: Any) -> None:
+    prior, family = model.prior, model.family
+    shares = prior.shares if isinstance(prior, Labels) else prior.weights
+    gaps = {x: f"the weight or count {x} is negative" for x in shares}
+    for x in {*model.null_means, *(model.spikes if model.spiking == "kin" else ())}:
+        if x.has(n) or family.has(n):
+            reason = f"{x} is no mean of {family}"
+            gaps[family.variance(x)] = reason
+            with suppress(SymnefError):  # V alone need not fix the domain
+                low, high = family.mean_domain.args[:2] or (-oo, oo)
+                gaps |= {gap: reason for gap in (x - low, high - x) if not gap.has(oo)}
+    for gap, reason in gaps.items():
+        with suppress(UndecidedError):
+            if gap.has(n) and is_positive(-leading(gap, n).coefficient):
+                raise SymnefError(f"the model has no limit: for large {n}, {reason}")
 
 
 def tidy(expression: Any) -> Any:
@@ -91,7 +117,7 @@ def _by_series(expression: Any, n: Any, attempts: int) -> Leading:
         term = term.expand(log=True, mul=False, multinomial=False).subs(large, n)
     except (PoleError, NotImplementedError, ValueError):
         term = expression
-    if not attempts or term == expression or term.has(S.NaN, S.ComplexInfinity, oo, -oo):
+    if not attempts or term == expression or term.has(*_NO_TERMS):
         raise UndecidedError(f"could not find how {expression} grows with {n}")
     return leading(term, n, attempts - 1)
 

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from sympy import Add, S, oo
 
+from symnef.exact.digits import digits_of
 from symnef.exact.fields import Field
 from symnef.exact.products import in_factors, product
 from symnef.functions.sequences import a_hat_sequence
@@ -19,7 +20,7 @@ from symnef.lowdegree.finite import (
     where_positive,
 )
 from symnef.lowdegree.spiked import Spiked
-from symnef.lowdegree.uncapped import digits_of, product_digits
+from symnef.lowdegree.uncapped import product_digits
 
 # Up to this many trials, E f(r; -1/m) is found from m moments, whatever n is.
 _FEW_TRIALS = 100

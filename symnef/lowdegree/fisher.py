@@ -67,6 +67,18 @@ def information(family: Family, mu: Any) -> Any:
     return oo  # a shift moves the lattice
 
 
+def curvature_gap(family: Family, mu: Any) -> Any:
+    """What must be positive for the sum of ([x^2] tau-hat_k)^2 to be finite, if F_D is bounded.
+
+    That sum is the integral of (w''/2)^2/w, and near 0 a gamma law has w''^2/w ~ y^(alpha - 5).
+
+    >>> curvature_gap(Gamma(3), 3)
+    -1
+    """
+    base = family.classify(mu).family
+    return base.alpha - 4 if isinstance(base, Gamma) else Rational(1)
+
+
 def _secant(r: Any, theta: Any) -> Any:
     """F(r) = sum of B(k, r) sin(k (pi/2 - theta))^2/k."""
     if r == 1:

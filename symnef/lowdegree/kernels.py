@@ -31,7 +31,8 @@ class Kernel:
     """K = sqrt(gain) `entries`, as an operator on the limit law `weights` of the labels.
 
     `bias` is the signal's mean offset. `has_paths` says that the mean z-score given a label is of
-    the exact order n^(-3/4), which keeps the threshold but changes the limit.
+    the exact order n^(-3/4), which keeps the threshold but changes the limit. `has_trees` says
+    that paths or the bias count in the limit.
     """
 
     def __init__(self, model: Spiked) -> None:
@@ -84,12 +85,12 @@ class Kernel:
                 "edges already detect the spike"
             )
         orders = {self.squared_z(mean, Rational(3, 4)).order for mean in means}
-        if max(orders) > BOUNDED or self.squared_z(self.bias, 1).order > BOUNDED:
+        if (highest := max(*orders, self.squared_z(self.bias, 1).order)) > BOUNDED:
             raise outside(
                 "the mean of its kernel tends to 0 too slowly: the mean z-score must be "
                 "O(1/n), and O(n^(-3/4)) given one label"
             )
-        self.has_paths = BOUNDED in orders
+        self.has_paths, self.has_trees = BOUNDED in orders, highest == BOUNDED
 
     def spectrum(self) -> tuple[Any, Counter[Any]]:
         """A unit, and its multiples that are eigenvalues of K/sqrt(gain), with multiplicities."""

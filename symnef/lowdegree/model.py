@@ -8,6 +8,7 @@ from typing import Any
 
 from sympy import Symbol, sqrt
 
+from symnef.exact.digits import digits_of
 from symnef.lowdegree import asymptotics, components, norms, thresholds, uncapped
 from symnef.lowdegree.bounds import Bounds, bounds, overlap_moments
 from symnef.lowdegree.files import locate, place, read_tables
@@ -131,7 +132,7 @@ class Model(Spiked):
         '1.207581253'
         """
         if is_total(degree, entrywise_degree):
-            return uncapped.digits_of(norms.up_to_degree(self, degree), digits)
+            return digits_of(norms.up_to_degree(self, degree), digits)
         return uncapped.to_digits(self, entrywise_degree, digits)
 
     def leading_terms(self, degree: int) -> list[Any]:
@@ -211,6 +212,8 @@ class Model(Spiked):
 
     def snr(self, *, entrywise_degree: int | None = None) -> Any:
         """As n and then the total degree grow, the norm stays bounded exactly if this is below 1.
+
+        In gamma noise of shape 4 or less that needs an entrywise degree; `threshold` says so.
 
         >>> Model.load("sbm").snr()
         (a - b)**2/(2*(a + b))

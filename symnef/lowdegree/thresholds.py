@@ -26,15 +26,22 @@ class Threshold:
     `solutions` are the values of `symbol` at which snr = 1; of a pair +x and -x, the positive.
     `limit` is the limit of the squared norm while snr < 1, or None if no closed form is known.
 
+    `needs_entrywise_degree` is true, or a condition, where single observations make the norm
+    diverge at any snr. It is then bounded at each entrywise degree if snr < 1, and not if snr > 1.
+
     >>> from symnef import Model
-    >>> Model.load("wigner").threshold()
-    Threshold(snr=lamda**2, symbol=lamda, solutions=(1,), limit=exp(-lamda**2/2)/sqrt(1 - lamda**2))
+    >>> found = Model.load("wigner").threshold()
+    >>> found.snr, found.symbol, found.solutions, found.limit
+    (lamda**2, lamda, (1,), exp(-lamda**2/2)/sqrt(1 - lamda**2))
+    >>> Model.load("wigner", family="gamma", subs={"mu": 1}).threshold().needs_entrywise_degree
+    alpha <= 4
     """
 
     snr: Any
     symbol: Any
     solutions: tuple[Any, ...]
     limit: Any
+    needs_entrywise_degree: Any
 
 
 class Analysis:
@@ -61,6 +68,11 @@ class Analysis:
         if not self.eigenvalues:
             if self.information is oo and sign_of_v2(self.model) < 0 and any(self.model.spikes):
                 raise outside("a polynomial that is 0 on the noise detects any small shift")
+            if self.information.has(oo) and self.kernel.has_trees:
+                raise outside(
+                    "its kernel is 0, but the mean of its signal shows at any size in noise of "
+                    "infinite Fisher information; give an entrywise degree"
+                )
             return S.Zero
         squares = {x**2 if x.is_number else tidy(x**2) for x in self.eigenvalues}
         largest = product([self.factor, Max(*squares)])
@@ -72,6 +84,22 @@ class Analysis:
         if information.is_Piecewise:
             return Piecewise(*((scaled(F), case) for F, case in information.args))
         return scaled(information)
+
+    def _needs_entrywise_degree(self) -> Any:
+        """Each of the n^2/2 observations has E x^2 of order 1/n, which [x^2] tau-hat_k sees."""
+        model = self.model
+        if (
+            model.is_kin
+            or self.degree is not None
+            or not self.eigenvalues
+            or self.information is oo
+        ):
+            return S.false
+        gap = fisher.curvature_gap(model.family, model.null_means[0])
+        if (sign := is_positive(gap)) is not None:
+            return S(not sign)
+        constant, rest = gap.as_coeff_Add()
+        return rest <= -constant
 
     def limit(self) -> Any:
         """The limit while snr < 1: a product over cycles of length 3 or more, and single edges."""
@@ -121,12 +149,11 @@ class Analysis:
         ranked = sorted(
             finite.free_symbols, key=lambda s: (s not in in_signal, s.name != "lamda", s.name)
         )
-        if (limit := self.limit()) is not None and is_positive(1 - snr) is False:
-            limit = None
+        rest = None if _is_above(snr) else self.limit(), self._needs_entrywise_degree()
         for symbol in ranked:
             if found := [x for x in _solve(finite, symbol) if self._admits(symbol, x)]:
-                return Threshold(snr, symbol, tuple(found), limit)
-        return Threshold(snr, None, (), limit)
+                return Threshold(snr, symbol, tuple(found), *rest)
+        return Threshold(snr, None, (), *rest)
 
     def _admits(self, symbol: Any, value: Any) -> bool:
         """Whether the model is not known to be invalid at this value, for large n."""
@@ -149,7 +176,22 @@ def _is_short(value: Any) -> bool:
     return (number.p * number.q).bit_length() <= _SHORT_BITS
 
 
+def _arms(snr: Any) -> list[Any]:
+    """snr for each eigenvalue that may be the largest."""
+    for largest in snr.atoms(Max) & set(Mul.make_args(snr)):
+        return [snr.xreplace({largest: square}) for square in largest.args]
+    return [snr]
+
+
+def _is_above(snr: Any) -> bool:
+    """Whether snr is known to be 1 or more."""
+    return snr is oo or any(is_positive(1 - arm) is False for arm in _arms(snr))
+
+
 def _solve(snr: Any, symbol: Any) -> list[Any]:
+    if len(arms := _arms(snr)) > 1:
+        found = dict.fromkeys(x for arm in arms if arm.has(symbol) for x in _solve(arm, symbol))
+        return [x for x in found if (snr.subs(symbol, x) - 1).expand() == 0]
     rest, power = snr.as_coeff_exponent(symbol)
     if power.is_Rational and power and not rest.has(symbol):
         return [Pow(1 / rest, 1 / power, evaluate=power**2 == 1 or _is_short(rest))]
@@ -168,7 +210,7 @@ def uncapped_limit(model: Spiked, entrywise_degree: Any) -> Any:
     if entrywise_degree is None:
         require_kin(model, "without a total or an entrywise degree, the norm (Theorem 3.11)")
     analysis = Analysis(model, entrywise_degree)
-    if (snr := analysis.snr()) is oo or is_positive(1 - snr) is False:
+    if _is_above(snr := analysis.snr()):
         return oo
     assert isinstance(model.prior, Labels)
     is_fair = [w for w in model.prior.shares if w != 0] == [S.Half] * 2

@@ -2,16 +2,16 @@
 
 from typing import Any
 
-from sympy import Integral, oo
+from sympy import oo
 
-from symnef.exact.balls import decimal, enclose
+from symnef.exact.balls import decimal
+from symnef.exact.digits import checked_digits, digits_of, require_numbers
 from symnef.exact.fields import cancels
 from symnef.lowdegree import norms
 from symnef.lowdegree.channels import Channel
 from symnef.lowdegree.finite import Product, require_kin, where_positive
 from symnef.lowdegree.spiked import Spiked
-from symnef.runtime.errors import SymnefError, UndecidedError
-from symnef.runtime.limits import MAX_DIGITS, whole_number
+from symnef.runtime.limits import whole_number
 
 MAX_ENTRYWISE_DEGREE = 2000
 MAX_SYMBOLIC_ENTRYWISE_DEGREE = 100
@@ -25,21 +25,6 @@ def checked_entrywise(degree: Any, is_symbolic: bool) -> int | None:
         name = "the entrywise degree, while symbols are unset,"
         return whole_number(degree, name, most=MAX_SYMBOLIC_ENTRYWISE_DEGREE)
     return whole_number(degree, "the entrywise degree", most=MAX_ENTRYWISE_DEGREE)
-
-
-def require_numbers(*values: Any) -> None:
-    """Refuse digits of what still has symbols."""
-    if names := sorted({s.name for value in values for s in value.free_symbols}):
-        raise SymnefError(f"digits need numbers, so give a value to {', '.join(names)}")
-
-
-def digits_of(value: Any, digits: Any) -> str:
-    """A number that may be infinite, to certified significant digits."""
-    digits = whole_number(digits, "the number of digits", least=1, most=MAX_DIGITS)
-    require_numbers(value)
-    if value.has(Integral):
-        raise UndecidedError("the value is an integral, whose digits are not certified here")
-    return "oo" if value is oo else decimal(lambda: enclose(value), digits)
 
 
 def _prepared(model: Spiked, entrywise_degree: Any) -> tuple[int | None, bool]:
@@ -63,14 +48,13 @@ def exact(model: Spiked, entrywise_degree: Any) -> Any:
 
 def product_digits(product: Product, digits: Any) -> str:
     """The value of a product to certified digits."""
-    digits = whole_number(digits, "the number of digits", least=1, most=MAX_DIGITS)
-    require_numbers(product.model)
+    digits = checked_digits(digits, product.model)
     return "oo" if where_positive(product.gaps(), int) is oo else decimal(product.ball, digits)
 
 
 def to_digits(model: Spiked, entrywise_degree: Any, digits: Any) -> str:
     """The same to certified digits, which do not need the exact value."""
-    require_numbers(model)
+    require_numbers(digits, model)
     degree, is_degenerate = _prepared(model, entrywise_degree)
     if is_degenerate:
         return digits_of(exact(model, degree), digits)

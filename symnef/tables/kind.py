@@ -7,6 +7,7 @@ from typing import Any
 from sympy import Symbol
 
 from symnef.exact import balls
+from symnef.exact.digits import require_numbers as require_numbers
 from symnef.families.affine import Affine
 from symnef.families.basic import TABLE_1
 from symnef.families.family import MEAN
@@ -120,10 +121,3 @@ def values_sheet(
         return (list(record.values()) for record in records())
 
     return Sheet(columns, rows, {**facts, "rows": records}, caption)
-
-
-def require_numbers(digits: int | None, *values: Any) -> None:
-    """Refuse `digits` before a row is written, if these sympy expressions have symbols."""
-    names = sorted(names_in(*values))
-    if digits is not None and names:
-        raise SymnefError(f"--digits needs numbers; give {', '.join(names)} a value with --set")

@@ -326,3 +326,64 @@ def test_a_kernel_whose_mean_vanishes_slowly_has_no_snr(bias):
 def test_what_cannot_fit_is_refused_with_a_degree_that_would(name, subs):
     with pytest.raises(TooLargeError, match=r"degree \d+ would fit"):
         Model.load(name, subs=subs).squared_norm(degree=100_000)
+
+
+def pairs(family, spiking, mu, signal, labels=(-1, 1), **subs):
+    prior = {"vertices": "n", "arity": 2, "labels": labels, "signal": signal}
+    return Model(family, spiking, mu, prior, subs=subs)
+
+
+@pytest.mark.parametrize(("alpha", "diverges"), [(3, True), (4, True), (6, False)])
+def test_gamma_noise_of_small_shape_diverges_below_snr_1(cli, alpha, diverges):
+    model = Model.load("wigner", family=Gamma(alpha), subs={"mu": alpha, "lambda": "9/10"})
+    found = model.threshold()
+    assert found.snr == R(81, 100) / (alpha - 2)
+    assert found.needs_entrywise_degree == diverges
+    assert not model.threshold(entrywise_degree=3).needs_entrywise_degree
+    low, high = (model.limit(entrywise_degree=D).n() for D in (50, 200))
+    assert bool(high > 1.5 * low) == diverges
+    text = cli(*f"threshold wigner --family gamma --set mu=1 --set alpha={alpha}".split()).output
+    assert ("exactly if snr < 1" in text) != diverges
+
+
+def test_a_mean_shift_in_noise_of_infinite_information_has_no_snr():
+    model = pairs(Poisson(), "additive", 1, "1/n")
+    # The parts tend to the coefficients of exp(sum (d - 1)! u^d/(2 d)), whose sum is infinite.
+    assert model.leading_terms(3) == [1, R(1, 2), R(3, 8), R(23, 48)]
+    with pytest.raises(UndecidedError, match="infinite Fisher information"):
+        model.snr()
+    assert model.snr(entrywise_degree=2) == pairs(Poisson(), "additive", 1, "s1 s2/n").snr() == 0
+
+
+def test_threshold_of_a_kernel_with_two_eigenvalues():
+    signal = "(a s1 s2 + b (3 delta(s1, 0) - 1)(3 delta(s2, 0) - 1))/sqrt(n)"  # 2a/3 and 2b
+    below, above = (
+        pairs(Gaussian(1), "kin", 0, signal, (-1, 0, 1), b=value).threshold()
+        for value in ("1/4", 1)
+    )
+    assert (below.symbol, below.solutions) == (a, (R(3, 2),))
+    assert (above.solutions, above.limit) == ((), None)
+
+
+@pytest.mark.parametrize(
+    ("name", "family", "subs"),
+    [
+        ("sbm", None, {"a": "n^2"}),
+        ("sbm", None, {"a": -1}),
+        ("sbm", "gamma", {"a": -1, "b": 3}),
+        ("clique", None, {"size": "2n"}),
+        ("sparse-pca", None, {"rho": "log(n)"}),
+    ],
+)
+def test_what_is_no_model_for_large_n_has_no_limit(name, family, subs):
+    model = Model.load(name, family=family, subs=subs)
+    for ask in (lambda: model.limit(degree=3), model.snr):
+        with pytest.raises(SymnefError, match="for large n"):
+            ask()
+
+
+def test_a_signal_that_oscillates_has_no_limit():
+    model = Model.load("wigner", subs={"lambda": "1 + sin(n)/2"})
+    for ask in (lambda: model.limit(degree=2), model.snr):
+        with pytest.raises(UndecidedError, match="sin"):
+            ask()

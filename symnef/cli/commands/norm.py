@@ -22,7 +22,7 @@ def _load(name: str, family_names: tuple[str, ...], variance: str | None, subs: 
 
 def _formatter(digits: int | None) -> Callable[[Any], Any]:
     """Shows an exact value as it is, or to certified digits."""
-    from symnef.lowdegree.uncapped import digits_of
+    from symnef.exact.digits import digits_of
 
     return lambda value: value if digits is None else _decimal(digits_of(value, digits))
 
@@ -95,10 +95,10 @@ def norm(
     """
     from sympy import oo
 
+    from symnef.exact.digits import require_numbers
     from symnef.lowdegree.asymptotics import leading_term, limit_of, size_symbol
     from symnef.lowdegree.model import is_total
     from symnef.lowdegree.norms import add_up
-    from symnef.lowdegree.uncapped import require_numbers
     from symnef.render.sheet import Sheet
 
     model, shown, is_graded = (
@@ -108,8 +108,8 @@ def norm(
     )
     if bounds and not is_graded and (limit or entrywise_degree is not None):
         raise SymnefError("--bounds goes with --degree, or with the untruncated norm at a fixed n")
-    if digits is not None and not limit:
-        require_numbers(model)
+    if not limit:
+        require_numbers(digits, model)
     n, payload, rows, notes, ends = size_symbol(model) if limit else None, {}, [], [], {}
     if bounds:
         found = model.bounds(degree=degree, digits=None if limit else digits)._asdict()
@@ -154,14 +154,15 @@ def threshold(
     Example: symnef threshold sbm --set k=3
              symnef threshold wigner --family sech --entrywise-degree 3
     """
+    from sympy import false, true
+
+    from symnef.exact.digits import require_numbers
     from symnef.lowdegree.asymptotics import size_symbol
-    from symnef.lowdegree.uncapped import require_numbers
     from symnef.render.sheet import Sheet
 
     model, formatted = _load(**source), _formatter(digits)
     found = model.threshold(entrywise_degree=entrywise_degree)
-    if digits is not None:
-        require_numbers(*(found.solutions or [found.snr]))
+    require_numbers(digits, *(found.solutions or [found.snr]))
 
     def shown(value: Any) -> Any:
         return value if value is None or value.free_symbols else formatted(value)
@@ -170,10 +171,20 @@ def threshold(
     order = f"{size_symbol(model)} tends to infinity, and then the total degree"
     rows = [("snr", snr), *((("snr is 1 at ", found.symbol), x) for x in solutions)]
     notes: list[Any] = [f"As {order}, the norm stays bounded exactly if snr < 1."]
+    if (needs := found.needs_entrywise_degree) is not false:
+        order += ", at any fixed entrywise degree"
+        notes = [
+            f"As {order}, the norm stays bounded if snr < 1; at a high one it diverges if snr > 1.",
+            (
+                "With no entrywise degree, single observations make it diverge at any snr > 0",
+                "." if needs is true else (" if ", needs.lhs, " is at most ", needs.rhs, "."),
+            ),
+        ]
     if limit is not None:
         notes.append(("Its square then tends to ", limit))
     payload = {"snr": snr, "symbol": found.symbol, "solutions": solutions, "limit": limit}
-    destination.write(Sheet.of_values(rows, payload | {"order_of_limits": order}, notes=notes))
+    payload |= {"order_of_limits": order, "needs_entrywise_degree": str(needs)}
+    destination.write(Sheet.of_values(rows, payload, notes=notes))
 
 
 COMMANDS = [models, norm, threshold]

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from symnef.exact.digits import require_numbers
 from symnef.exact.inputs import exact
 from symnef.families.family import MEAN
 from symnef.language.settings import read_values, setting_of
@@ -19,7 +20,6 @@ from symnef.tables.kind import (
     described,
     one_setting,
     only,
-    require_numbers,
     values_sheet,
 )
 

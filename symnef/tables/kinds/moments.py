@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
+from symnef.exact.digits import require_numbers
 from symnef.families.frames import require_room
 from symnef.render.formulas import Math, Powers
 from symnef.render.sheet import Sheet
 from symnef.runtime.progress import tracked
-from symnef.tables.kind import K, Kind, about, described, one_setting, require_numbers, values_sheet
+from symnef.tables.kind import K, Kind, about, described, one_setting, values_sheet
 
 _ROWS_HELD = 8
 

@@ -4,10 +4,11 @@ from typing import Any
 
 from sympy import Symbol
 
+from symnef.exact.digits import require_numbers
 from symnef.render.formulas import Math
 from symnef.render.sheet import Sheet
 from symnef.runtime.errors import SymnefError
-from symnef.tables.kind import Kind, assigned, only, require_numbers, values_sheet
+from symnef.tables.kind import Kind, assigned, only, values_sheet
 
 
 def build(

@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from flint import fmpq
 
+from symnef.exact.digits import require_numbers
 from symnef.families.frames import Frame, require_room
 from symnef.language.settings import Setting
 from symnef.render.formulas import Difference, Math, OverRoot, Powers, plain
@@ -20,7 +21,6 @@ from symnef.tables.kind import (
     described,
     index_column,
     one_setting,
-    require_numbers,
     rounded,
 )
 from symnef.tables.normalisers import normalisers
