@@ -20,8 +20,10 @@ def _wigner() -> Callable[[], Any]:
 def _save_atoms(folder: Path) -> None:
     random = Random(1)
     atoms = [[random.randint(1, 999) / 100 for _ in range(100)] for _ in range(100)]
-    head = 'family = "gamma"\nspiking = "kin"\nnull_mean = 5\nset.alpha = 3\n'
-    (folder / "atoms.toml").write_text(f"{head}prior.atoms = {atoms}\n")
+    head = f'family = "gamma"\nspiking = "kin"\nset.alpha = 3\nprior.atoms = {atoms}\n'
+    means = [x / 100 for x in random.sample(range(100, 1000), 100)]
+    (folder / "atoms.toml").write_text(f"{head}null_mean = 5\n")
+    (folder / "means.toml").write_text(f"{head}null_mean = {means}\n")
 
 
 def _command(name: str, arguments: str, within: float) -> Workload:
@@ -62,6 +64,11 @@ WORKLOADS = [
     Workload(
         "norm of 100 atoms in 100 coordinates, D = 10",
         Command("norm atoms.toml --degree 10", _save_atoms),
+        within=3,
+    ),
+    Workload(
+        "the same with 100 different null means",
+        Command("norm means.toml --degree 10", _save_atoms),
         within=3,
     ),
 ]

@@ -20,6 +20,9 @@ from symnef.runtime.progress import tracked
 
 MAX_PRODUCTS = 5_000_000
 
+# So many null means share one product of matrices: more would make its numbers long.
+_BLOCK = 13
+
 
 def _pairs(prior: Atoms) -> Iterator[tuple[int, int]]:
     live = [a for a, weight in enumerate(prior.weights) if weight != 0]
@@ -44,20 +47,23 @@ def atom_law(prior: Atoms, means: tuple[Any, ...], channel: Channel) -> dict[Tal
 def _summed(groups: list[tuple[Any, list[list[fmpq]]]]) -> tuple[fmpz_mat, fmpz]:
     """The sum of g(x) h(x') over each group's pairs (g, h) and columns, and its denominator.
 
-    For one group it is a product of two matrices. Groups are added by halves, because each null
+    It is symmetric, so its upper triangle is returned, as one row.
+
+    For a few groups it is a product of two matrices. More are added by halves, because each null
     mean brings a denominator of its own.
     """
-    if len(groups) > 1:
+    if len(groups) > _BLOCK:
         middle = len(groups) // 2
         (first, p), (second, q) = _summed(groups[:middle]), _summed(groups[middle:])
         lower = p.lcm(q)
         return first * (lower // p) + second * (lower // q), lower
-    ((terms, columns),) = groups
+    rows = [(pair, column) for pairs, columns in groups for column in columns for pair in pairs]
     (left, p), (right, q) = (
-        fmpq_mat([list(map(f, column)) for column in columns for f in side]).numer_denom()
-        for side in zip(*terms, strict=True)
+        fmpq_mat([list(map(pair[side], column)) for pair, column in rows]).numer_denom()
+        for side in (0, 1)
     )
-    return left.transpose() * right, p * q
+    square = (left.transpose() * right).tolist()
+    return fmpz_mat([[x for a, row in enumerate(square) for x in row[a:]]]), p * q
 
 
 class AtomSeries:
@@ -96,15 +102,15 @@ class AtomSeries:
             separated.append([(x**p, fmpq_poly(row)) for p, row in enumerate(rows, 1)])
         return separated
 
-    def _log_matrices(self) -> Iterator[tuple[list[list[fmpz]], fmpz]]:
-        """[u^j] sum_i log phi_i for all pairs of atoms, over one denominator, for j = 1, 2, ..."""
+    def _log_matrices(self) -> Iterator[tuple[list[fmpz], fmpz]]:
+        """[u^j] sum_i log phi_i for the atoms a <= b, over one denominator, for j = 1, 2, ..."""
         columns = zip(*self.prior.atoms, strict=True)
         by_mean: dict[Any, list[list[fmpq]]] = {}
         for mean, column in zip(self.means, columns, strict=True):
             by_mean.setdefault(mean, []).append(list(map(self.channel.field.convert, column)))
         for terms in zip(*map(self._separated, by_mean), strict=True):
             total, lower = _summed(list(zip(terms, by_mean.values(), strict=True)))
-            yield total.tolist(), lower
+            yield total.entries(), lower
 
     def _by_matrices(self) -> Polynomial:
         """d F_d = sum j L_j F_(d-j), on whole numbers and for one row of pairs at a time."""
@@ -117,9 +123,10 @@ class AtomSeries:
         weights = list(map(field.convert, self.prior.weights))
         unit = common_denominator(weights)
         weights = [weight.numerator * (unit // weight.denominator) for weight in weights]
-        totals = [unit * 0] * len(lowers)
+        totals, end = [unit * 0] * len(lowers), 0
         for a, weight in enumerate(tracked(weights, "atoms", len(weights))):
-            rows = [matrix[a][a:] for matrix, _ in logs]
+            start, end = end, end + len(weights) - a
+            rows = [triangle[start:end] for triangle, _ in logs]
             series = [[1] * (len(weights) - a)]
             for numbers in multipliers:
                 terms = (map(mul, L, F) for L, F in zip(rows, reversed(series), strict=False))

@@ -279,3 +279,13 @@ def test_overlap_moments_and_bounds(kind, family, data):
         assert upper is oo or (upper - norm).n(30, chop=1e-40) >= 0
         assert lower is None or (norm - lower).n(30, chop=1e-40) >= 0
         assert (lower is None) == (family.v2 > 0)
+
+
+@pytest.mark.parametrize("spiking", ["kin", "additive"])
+def test_many_different_null_means(spiking):
+    means = [R(i + 1, i + 3) for i in range(30)]
+    atoms = [[R(1 + (a * i + a) % 5, 7) for i in range(30)] for a in range(3)]
+    model = Model(
+        Gamma(R(5, 2)), spiking, means, {"atoms": atoms, "weights": ["1/2", "1/3", "1/6"]}
+    )
+    assert model.norm_by_degree(2) == brute(model, 2)

@@ -55,7 +55,8 @@ _CHANNELS = (
 
 def _signed_square(number: Any) -> Any:
     """It tells numbers apart as they do themselves, and has no square root."""
-    return number**2 * (-1 if sign(number) == -1 else 1)
+    ratio, root = number.as_coeff_Mul()  # apart, they are squared much faster
+    return Rational(ratio.p * abs(ratio.p), ratio.q**2) * root**2 * (-1 if sign(root) == -1 else 1)
 
 
 def _normal_equations(model: Model, degree: int) -> Failures:
