@@ -131,7 +131,7 @@ def _overlap(evaluator: Evaluator, term: Term, t: Value, v: Value) -> Value:
     base = plain(1 - algebra.multiply(v, t))
     if algebra.is_number(v) and algebra.sign(v) > 0:
         algebra.require(base, POSITIVE, "f(t) is infinite for t >= 1/v2")
-    return algebra.power(base, plain(-algebra.inverse(v)))
+    return algebra.power(base, plain(-algebra.inverse(v, noted=False)))  # f is defined at v2 = 0
 
 
 def _extreme(evaluator: Evaluator, term: Term, *values: Value) -> Value:

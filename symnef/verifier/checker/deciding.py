@@ -20,7 +20,7 @@ from symnef.verifier.checker.algebra import (
 )
 from symnef.verifier.checker.evaluation import Evaluator, Scope
 from symnef.verifier.checker.lowering import RELATIONS
-from symnef.verifier.checker.rewriting import ANY, factorised, tidied, vanishes
+from symnef.verifier.checker.rewriting import ANY, factorised_anywhere, tidied, vanishes
 from symnef.verifier.checker.signs import Region
 from symnef.verifier.results import Counterexample
 from symnef.verifier.witness import NONNEGATIVE, NONZERO, POSITIVE, ZERO, Constraint, points
@@ -182,7 +182,8 @@ class Decider:
         rules = tuple(Constraint(self.algebra.express(v), ok) for v, ok in self._open_rules)
         region, expression = self._region(rules), self.algebra.express(value)
         if allowed == NONZERO:
-            return [f for f, n in factorised(expression)[1] if n > 0 and 0 in region.signs(f)]
+            powers = factorised_anywhere(expression)[1]
+            return [f for f, n in powers if n > 0 and 0 in region.signs(f)]
         return [] if region.signs(expression) <= allowed else [expression]
 
     def provisos(self) -> list[str]:

@@ -5,7 +5,7 @@ from typing import Any
 
 import sympy
 from flint import ctx, fmpz
-from sympy import Abs, Add, Mul, Pow, S, log
+from sympy import Abs, Add, Dummy, Mul, Pow, S, default_sort_key, log
 
 from symnef.exact import balls, heights
 from symnef.exact.expressions import from_terms, rational
@@ -44,12 +44,20 @@ def factorised(expression: Any) -> tuple[Any, list[tuple[Any, int]]]:
     return number, found
 
 
+def factorised_anywhere(expression: Any) -> tuple[Any, list[tuple[Any, int]]]:
+    """The same, or else the expression whole if it has a power whose base is not known."""
+    if powers_of_zero(expression, quick_signs):
+        return S.One, [(expression, 1)]
+    return factorised(expression)
+
+
 def tidied(node: Any, signs: Callable[[Any], Signs]) -> Any:
     """The same value, with factors of known sign taken out of roots, logarithms and bars."""
     if not node.args or isinstance(node, sympy.CRootOf):
         return node
     arguments = [tidied(argument, signs) for argument in node.args]
-    if not (node.func in (log, Abs) or (node.is_Pow and not node.exp.is_Integer)):
+    splits = node.func in (log, Abs) or (node.is_Pow and not node.exp.is_Integer)
+    if not splits or powers_of_zero(arguments[0], signs):
         return node if arguments == list(node.args) else evaluated(node.func, *arguments)
     number, powers = factorised(arguments[0])
     if not number:
@@ -82,10 +90,30 @@ def _prime_powers(number: Any) -> list[tuple[Any, int]]:
     ]
 
 
+def powers_of_zero(expression: Any, signs: Callable[[Any], Signs]) -> list[Any]:
+    """The powers whose base may be 0. A `Field` takes b^(y + 1) as b b^y, which misses 0^0 = 1."""
+    powers = [p for p in expression.atoms(Pow) if p.exp.free_symbols]
+    return [p for p in sorted(powers, key=default_sort_key) if 0 in signs(p.base)]
+
+
+def _masked(expression: Any, signs: Callable[[Any], Signs]) -> Any:
+    """With a new symbol for each power whose base may be 0 throughout, as no polynomial is."""
+
+    def is_plain(base: Any) -> bool:
+        inner = base.args[0] if base.func is Abs else base
+        is_whole = all(power.exp.is_Integer for power in inner.atoms(Pow))
+        return bool(inner.free_symbols) and is_whole and not inner.has(sympy.Function)
+
+    powers = powers_of_zero(expression, signs)
+    return expression.xreplace({p: Dummy(real=True) for p in powers if not is_plain(p.base)})
+
+
 def vanishes(expression: Any, signs: Callable[[Any], Signs]) -> bool:
     """Whether the expression is shown to be 0. `signs` bounds the sign of its parts."""
     try:
-        if cancels(expression) or cancels(expression := tidied(expression, signs)):
+        if cancels(_masked(expression, signs)):
+            return True
+        if cancels(expression := _masked(tidied(expression, signs), signs)):
             return True
         if expression.count_ops() > _MAX_REWRITTEN_OPERATIONS:
             return False

@@ -9,7 +9,6 @@ from typing import Any
 import sympy
 from flint import fmpq
 
-from symnef.exact.fields import cancels
 from symnef.verifier.checker import calculus
 from symnef.verifier.checker.algebra import (
     ONE,
@@ -24,6 +23,7 @@ from symnef.verifier.checker.algebra import (
     plain,
 )
 from symnef.verifier.checker.meter import STEP
+from symnef.verifier.checker.rewriting import quick_signs, vanishes
 
 # A divisor that vanishes to a higher order than this is not told apart from 0.
 MAX_VALUATION = 200
@@ -118,7 +118,9 @@ class Expander:
         return Series(lambda n: self._convolve(a, b, n, a.low), a.low + b.low, a.high + b.high)
 
     def _is_zero(self, value: Value) -> bool:
-        return cancels(self._algebra.express(value)) if isinstance(value, Mixed) else not value
+        if isinstance(value, Mixed):
+            return vanishes(self._algebra.express(value), quick_signs)
+        return not value
 
     def _power(self, base: Series, exponent: Value) -> Series:
         """From f g' = exponent f' g, where g is f to the power."""
@@ -126,6 +128,8 @@ class Expander:
         shifts = (n for n in range(base.low, MAX_VALUATION) if not self._is_zero(base[n]))
         if (shift := next(shifts, None)) is None:
             raise Unsupported(f"a series in {self._name} is 0 to order {MAX_VALUATION}")
+        if shift and not algebra.is_number(exponent):
+            raise Unsupported(f"the series starts at an unknown power of {self._name}")
         if shift and not (type(exponent) is fmpq and exponent.q == 1):
             raise Undefined(f"a root has no power series at {self._name} = 0")
         f, scale = (

@@ -19,7 +19,16 @@ from symnef.exact.fields import Field
 from symnef.exact.roots import cells, ends
 from symnef.verifier.checker.algebra import SYMPY_STEP
 from symnef.verifier.checker.meter import Meter
-from symnef.verifier.checker.rewriting import ANY, Signs, factorised, negated, number_sign, tidied
+from symnef.verifier.checker.rewriting import (
+    ANY,
+    Signs,
+    factorised,
+    factorised_anywhere,
+    negated,
+    number_sign,
+    powers_of_zero,
+    tidied,
+)
 from symnef.verifier.witness import (
     NONNEGATIVE,
     NONZERO,
@@ -78,7 +87,7 @@ class Region:
 
     def _learn(self, constraint: Constraint) -> None:
         """Divide out the factors whose sign is known already."""
-        number, powers = factorised(constraint.value)
+        number, powers = factorised_anywhere(constraint.value)
         settled, others = [frozenset({int(sympy.sign(number))})], []
         for factor, n in powers:
             known = _power(self._facts.get(factor, ANY), n)
@@ -129,6 +138,9 @@ class Region:
             return exact
         if not (expression.is_Add or expression.is_Mul):
             return self._of_atom(expression)
+        for power in powers_of_zero(expression, self.signs):
+            if Constraint(power.base, NONZERO) not in self._constraints:
+                return self._by_base(expression, power.base)
         number, powers = factorised(tidied(expression, self.signs))
         groups: dict[Any, list[tuple[Any, int]]] = defaultdict(list)
         for factor, n in powers:
@@ -140,6 +152,16 @@ class Region:
             found.append(apart if together is None else together)
         whole = Mul(*(factor ** (n if n != -1 else 1) for factor, n in powers))
         return _product(found) & _product([found[0], self._facts.get(whole, ANY)])
+
+    def _by_base(self, expression: Any, base: Any) -> Signs:
+        """Apart from where a base is 0, and there. There each of its powers is 0 or 1."""
+        powers = [p for p in powers_of_zero(expression, self.signs) if p.base == base]
+        values = {p: S.Zero if self.signs(p.exp) <= POSITIVE else Dummy(real=True) for p in powers}
+        facts = [Constraint(x, NONNEGATIVE) for x in values.values() if x != 0]
+        found = self._within(Constraint(base, ZERO), *facts).signs(expression.xreplace(values))
+        if self.signs(base) <= ZERO:
+            return found
+        return found | self._within(Constraint(base, NONZERO)).signs(expression)
 
     def _on_line(self, expression: Any) -> Signs | None:
         if len(expression.free_symbols) != 1:
@@ -262,6 +284,8 @@ class Region:
         for constraint in constraints:
             gap = constraint.value.xreplace(moved)
             if constraint.allowed == NONZERO or (not gap.is_Add and not gap.is_Symbol):
+                continue
+            if powers_of_zero(gap, self.signs):
                 continue
             for symbol in sorted(gap.free_symbols, key=lambda s: (s in new, s.name)):
                 rest, term = gap.as_independent(symbol, as_Add=True)

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from sympy import Eq, Gt, Implies, Rational, Sum, Symbol, binomial, sqrt, symbols
+from sympy import Eq, Gt, Implies, Rational, Sum, Symbol, binomial, cos, sqrt, symbols
 
 from symnef import NEF, Binomial, Gamma, Poisson, SymnefError, check, exact_value
 
@@ -37,6 +37,21 @@ def test_a_cubic_variance_is_not_orthogonal():
     assert only("E[p(k, y)*p(k+1, y)] = 0", cubic, order=1).verdict == "verified"
     assert only("E[p(k, y)*p(l, y)] = 0 for l < k", cubic, order=1).verdict == "verified"
     assert only("E[p(k, x + y)] = tau(k, x)", cubic).verdict == "proved"
+
+
+@pytest.mark.parametrize("low", ["k", "k - 1", "k + 1"])
+def test_a_convolution_whose_lower_bound_moves_is_not_read_as_a_whole_one(low):
+    # The term j = 3 is in the sum from k = 2 on, until the lower bound passes it.
+    ends = low, low.replace("k", "0")
+    statement = " = ".join(f"sum(delta(j, 3)/(2k - j)!, j, {end}, 2k)" for end in ends)
+    assert only(statement, order=2).verdict == "verified"
+    assert only(statement).verdict == "refuted"
+
+
+def test_parts_that_print_alike_are_not_taken_for_one():
+    squares = (Sum(family.p(j, y, mu), (j, 2, 2)) for family in (Poisson(), Gamma(1)))
+    first, second = (binomial(k, 20) * cos(square) ** k for square in squares)
+    assert only(Eq(first, second, evaluate=False), order=2).verdict == "verified"
 
 
 def test_a_counterexample_is_the_smallest_and_is_admissible():

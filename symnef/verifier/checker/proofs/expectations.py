@@ -24,7 +24,7 @@ from symnef.verifier.checker.proofs.elements import Basic, Element, OutOfClass
 from symnef.verifier.checker.proofs.sequences import Line
 from symnef.verifier.checker.proofs.text import atom
 from symnef.verifier.checker.recurrences import series_step, taylor
-from symnef.verifier.checker.terms import Term
+from symnef.verifier.checker.terms import Term, factors
 
 if TYPE_CHECKING:
     from symnef.verifier.checker.proofs.translation import Translator
@@ -78,6 +78,8 @@ def expectation(translator: Translator, term: Term, scope: Scope) -> Element:
     law = [translator.scalar(part, scope) for part in term.args[1:]]
     if any(translator.moves(value) or algebra.involves(value, y) for value in law):
         raise OutOfClass
+    if (exchanged := _exchanged(translator, term, scope)) is not None:
+        return translator.element(exchanged, scope)
     body = translator.element(term.args[0], {**scope, term.data: algebra.generators[y]})
     total = sequences.element(ZERO)
     for monomial, c in body.terms.items():
@@ -101,6 +103,23 @@ def expectation(translator: Translator, term: Term, scope: Scope) -> Element:
         else:
             total += outer * Law(algebra, law[0], law[1:], 0).of_polynomial(q)
     return total
+
+
+def _exchanged(translator: Translator, term: Term, scope: Scope) -> Term | None:
+    """The sum of the expectations, if it is that of a multiple of a growing sum that has y."""
+    (body, *law), y = term.args, term.data
+    pieces = factors(body)
+    for place, piece in enumerate(pieces):
+        if piece.op != "sum" or y not in piece.free:
+            continue
+        (summand, *ends), others = piece.args, [*pieces[:place], *pieces[place + 1 :]]
+        is_captured = piece.data == y or any(piece.data in part.free for part in (*others, *law))
+        if is_captured or any(y in end.free for end in ends):
+            return None
+        if len({translator.line(end, scope).slope for end in ends}) > 1:
+            inner = Term("E", Term("mul", summand, *others), *law, data=y)
+            return Term("sum", inner, *ends, data=piece.data)
+    return None
 
 
 def _of_two(

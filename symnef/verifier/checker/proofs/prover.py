@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from flint import fmpq
+from sympy import E, exp
 
 from symnef.runtime.errors import SymnefError
 from symnef.verifier.checker.algebra import plain
@@ -17,7 +18,16 @@ from symnef.verifier.checker.proofs.sequences import MAX_START, Sequences
 from symnef.verifier.checker.proofs.text import explained
 from symnef.verifier.checker.proofs.translation import translate
 from symnef.verifier.checker.rewriting import ANY
-from symnef.verifier.checker.terms import BINDERS, Term, linear, name, show, substituted
+from symnef.verifier.checker.terms import (
+    BINDERS,
+    Term,
+    factors,
+    linear,
+    name,
+    number,
+    show,
+    substituted,
+)
 
 # The work that one attempt may take.
 _ALLOWANCE = 2e8
@@ -35,6 +45,12 @@ def prove(problem: Problem) -> list[str] | Doubt | None:
     moving = any(set(value.free) & set(problem.indices) for value in problem.values.values())
     if problem.sign != "=" or moving:
         return None
+    if (found := _attempted(problem)) is not None or (general := _generalised(problem)) == problem:
+        return found
+    return steps if isinstance(steps := _attempted(general), list) else None
+
+
+def _attempted(problem: Problem) -> list[str] | Doubt | None:
     for index in [*[None] * (len(problem.indices) == 2), *problem.indices]:
         meter = Meter(_ALLOWANCE)
         try:
@@ -44,25 +60,46 @@ def prove(problem: Problem) -> list[str] | Doubt | None:
                 return doubt
         except (OutOfClass, SymnefError, ZeroDivisionError):
             continue
-    general = _generalised(problem)
-    found = None if general is None else prove(general)
-    return found if isinstance(found, list) else None
+    return None
 
 
-def _generalised(problem: Problem) -> Problem | None:
-    """The problem with a new real symbol for each part such as cos(phi), if it has any."""
-    bound = {node.data for term in problem.terms for node in term.walk() if node.op in BINDERS}
-    reals, new = set(problem.reals) - bound, set()
+def _generalised(problem: Problem) -> Problem:
+    """The problem with exp(k x) as a power, and a new real symbol for each part like cos(phi)."""
+    binders = [node for term in problem.terms for node in term.walk() if node.op in BINDERS]
+    reals, new = set(problem.reals) - {node.data for node in binders}, dict[Term, str]()
+    varied = {node.data for node in binders if node.op not in ("sum", "prod")}
+    euler = Term("constant", data=E)
+
+    def symbol(term: Term) -> Term:
+        if term not in new:
+            label = show(term)
+            while label in new.values():  # `show` leaves out the family, and a case's condition
+                label += "'"
+            new[term] = label
+        return name(new[term])
+
+    def exponential(argument: Term) -> Term:
+        if argument.op == "add":
+            return Term("mul", *map(exponential, argument.args))
+        rate = [f for f in factors(argument) if f.op != "number" and reals.issuperset(f.free)]
+        count = Term("mul", number(1), *(f for f in factors(argument) if f not in rate))
+        if not any(f.free for f in rate):
+            return euler ** replaced(argument)
+        product = Term("mul", *rate) if len(rate) > 1 else rate[0]
+        is_sum = product.op == "add"
+        base = exponential(product) if is_sum else symbol(Term("apply", product, data=exp))
+        return base ** replaced(count)
 
     def replaced(term: Term) -> Term:
+        is_exponential = term.data is exp or (term.op == "pow" and term.args[0] == euler)
+        if is_exponential and term.free and varied.isdisjoint(term.free):
+            return exponential(term.args[-1])
         if term.op == "apply" and term.free and reals.issuperset(term.free):
-            new.add(label := show(term))
-            return name(label)
+            return symbol(term)
         return Term(term.op, *map(replaced, term.args), data=term.data)
 
     left, right = replaced(problem.left), replaced(problem.right)
-    general = replace(problem, left=left, right=right, reals=(*problem.reals, *sorted(new)))
-    return general if new else None
+    return replace(problem, left=left, right=right, reals=(*problem.reals, *new.values()))
 
 
 def _along(problem: Problem, index: str, meter: Meter) -> list[str]:
@@ -72,6 +109,8 @@ def _along(problem: Problem, index: str, meter: Meter) -> list[str]:
     single = replace(problem, indices=(index,), reals=(*problem.reals, *others), rules=rules)
     evaluator = Evaluator(single, 0, meter, (index, SERIES_SYMBOL))
     settled, goes_on = _settled(single, index)
+    if not goes_on and others:
+        return [text for n in range(settled) for text in _at_value(problem, index, n, meter)]
     if not goes_on:
         _check_initial_values(evaluator, index, settled, settled, None)
         return [f"The conditions leave only {index} < {settled}, and there the sides are equal."]
@@ -92,12 +131,13 @@ def _settled(problem: Problem, index: str) -> tuple[int, bool]:
         if rule.allowed <= ANY and (form := linear(rule.term)) and form.keys() <= {"", index}:
             slope = form.get(index, fmpq(0))
             root = -form[""] / slope if slope else fmpq(-1)
-            end = int(root.ceil()) if slope > 0 and 0 in rule.allowed else int(root.floor()) + 1
             eventual = slope or form[""]
-            (ends if (eventual > 0) - (eventual < 0) in rule.allowed else stops).append(max(end, 0))
-    if stops and min(stops) + 1 > MAX_START:
+            holds = (eventual > 0) - (eventual < 0) in rule.allowed
+            end = root.ceil() if holds == (0 in rule.allowed) else root.floor() + 1
+            (ends if holds else stops).append(int(end))
+    if stops and min(stops) > MAX_START:
         raise OutOfClass
-    return (min(stops) + 1, False) if stops else (max(ends), True)
+    return (max(min(stops), 1), False) if stops else (max(ends), True)
 
 
 def _check_initial_values(
@@ -133,7 +173,8 @@ def _by_bands(problem: Problem, meter: Meter) -> list[str]:
     for distance in range(-width, width + 1):
         index, other = (k, l) if distance >= 0 else (l, k)
         try:
-            found = _along_diagonal(problem, index, other, abs(distance), meter)
+            moved = name(index) + abs(distance) if distance else name(index)
+            found = _along(_restricted(problem, other, moved), index, meter)
         except Doubt as doubt:
             n = doubt.indices[index]
             doubts.append((n + abs(distance), n - min(distance, 0), n + max(distance, 0)))
@@ -145,13 +186,25 @@ def _by_bands(problem: Problem, meter: Meter) -> list[str]:
     return steps
 
 
-def _along_diagonal(problem: Problem, index: str, other: str, gap: int, meter: Meter) -> list[str]:
+def _at_value(problem: Problem, index: str, n: int, meter: Meter) -> list[str]:
+    """One of the few values that the conditions leave an index, for all values of the others."""
+    rest = _restricted(problem, index, number(n))
+    try:
+        return [f"Now let {index} = {n}.", *_along(rest, rest.indices[0], meter)]
+    except Doubt as doubt:
+        at = {**doubt.indices, index: n}
+        raise Doubt({key: at[key] for key in problem.indices if key in at}) from None
+
+
+def _restricted(problem: Problem, index: str, value: Term) -> Problem:
+    """The problem with a value in the place of one index."""
+
     def moved(term: Term) -> Term:
-        if (found := substituted(term, {other: name(index) + gap if gap else name(index)})) is None:
+        if (found := substituted(term, {index: value})) is None:
             raise OutOfClass
         return found
 
     rules = tuple(rule._replace(term=moved(rule.term)) for rule in problem.rules)
     left, right = moved(problem.left), moved(problem.right)
-    diagonal = replace(problem, left=left, right=right, indices=(index,), rules=rules)
-    return _along(diagonal, index, meter)
+    indices = tuple(other for other in problem.indices if other != index)
+    return replace(problem, left=left, right=right, indices=indices, rules=rules)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from functools import reduce
 from math import factorial
 
@@ -16,7 +16,7 @@ from symnef.verifier.checker.proofs.elements import Basic, Element, OutOfClass
 from symnef.verifier.checker.proofs.sequences import Line, Restart, Sequences
 from symnef.verifier.checker.proofs.text import atom
 from symnef.verifier.checker.recurrences import STEPS, step
-from symnef.verifier.checker.terms import Term, name, number
+from symnef.verifier.checker.terms import Term, name, number, show
 
 _MAX_RESTARTS = 40
 _MAX_SLOPE = 12
@@ -63,10 +63,15 @@ class Translator:
     def moves(self, value: Value) -> bool:
         return self.algebra.involves(value, self.sequences.index)
 
+    def has_index(self, term: Term, scope: Scope) -> bool:
+        """Whether the term depends on this index, or on a further one."""
+        indices = (self.sequences.index, *self.sequences.whole)
+        return any(self.algebra.involves(scope[free], x) for free in term.free for x in indices)
+
     def element(self, term: Term, scope: Scope) -> Element:
-        sequences, involves = self.sequences, self.algebra.involves
+        sequences = self.sequences
         indices = (sequences.index, *sequences.whole)
-        if not any(involves(scope[free], index) for free in term.free for index in indices):
+        if not self.has_index(term, scope):
             return sequences.constant(self.evaluator.value(term, scope))
         if term.op in ("diff", "coeff", "E") and self.evaluator.bound[term.data] in indices:
             raise OutOfClass
@@ -130,6 +135,8 @@ class Translator:
             return (base if exponent.offset >= 0 else sequences.inverse(base)) ** abs(
                 exponent.offset
             )
+        if base.terms.keys() - {()}:
+            return self._power_of_root(term.args[0], scope, exponent)
         if self.moves(value := base.scalar()):
             raise OutOfClass
         if exponent.slope < 0:
@@ -140,6 +147,23 @@ class Translator:
         text = atom(sequences.spelled(value))
         return sequences.recurrent(
             ("pow", value), lambda n: f"{text}^{atom(n)}", lambda _: ([value], ONE), exponent
+        )
+
+    def _power_of_root(self, root: Term, scope: Scope, exponent: Line) -> Element:
+        """A power of sqrt(2), say, which two steps multiply by a scalar."""
+        if self.has_index(root, scope):
+            raise OutOfClass
+        value = self.evaluator.value(root, scope)
+        if exponent.slope < 0:
+            value, exponent = self.algebra.inverse(value), Line(-exponent.slope, -exponent.offset)
+        if isinstance(square := plain(self.algebra.multiply(value, value)), Mixed):
+            raise OutOfClass
+        text = atom(self.sequences.spelled(value))
+        return self.sequences.recurrent(
+            ("root", value),
+            lambda n: f"{text}^{atom(n)}",
+            lambda _: ([ZERO, square], ONE),
+            exponent,
         )
 
     def _delta(self, gap: Line) -> Element:
@@ -177,17 +201,21 @@ class Translator:
                 raise OutOfClass
             return sequences.element(self.evaluator.row(op, line.offset, values))
         if not any(map(self.moves, values)):
-            return self.named(op, line, values)
+            return self.named(op, line, values, term.args)
         if op not in ("rf", "ff", "binomial"):
             raise OutOfClass
         top = values[0] + sequences.at(line) - 1 if op == "rf" else values[0]
         falling = self._falling(plain(top), line)
         return falling * self.named("inverse_factorial", line, []) if op == "binomial" else falling
 
-    def named(self, op: str, line: Line, values: list[Value]) -> Element:
+    def named(
+        self, op: str, line: Line, values: list[Value], typed: Sequence[Term] = ()
+    ) -> Element:
         """A sequence of `recurrences`, with arguments that have no index."""
         shown = [self.sequences.spelled(x) for x in values[: 2 if op in ("p", "tau") else None]]
         shown = shown[:1] if op in ("p", "tau") and shown[1] == "mu" else shown
+        if op == "meixner_pollaczek":  # its values end in cos(phi) and sin(phi)
+            shown[2:] = [show(typed[3])[len("cos(") :].removesuffix(")")]
 
         def label(degree: str) -> str:
             arguments = [*shown, degree] if op in ("rf", "ff", "binomial") else [degree, *shown]
@@ -275,8 +303,7 @@ class Translator:
             found, times = self._derivative(term, scope, ZERO)
             return found * fmpq(1, factorial(times))
         scope = {**scope, term.data: self.algebra.generators[symbol]}
-        indices = (self.sequences.index, *self.sequences.whole)
-        if any(self.algebra.involves(scope[free], x) for free in body.free for x in indices):
+        if self.has_index(body, scope):
             raise OutOfClass
         found = expectations.of_closed_form(self, self.evaluator.value(body, scope), symbol, line)
         return found * self.named("inverse_factorial", line, [])
