@@ -4,11 +4,9 @@ from collections.abc import Iterable
 from math import lcm
 from typing import Any
 
-from flint import fmpz
-from sympy import Add, Integer, Rational, S, default_sort_key, exp
+from sympy import Add, Integer, S, default_sort_key, exp
 
-# Primes up to this many bits are split off a number under a root.
-_SMOOTH_BITS = 20
+from symnef.exact.powers import primes
 
 
 def powers(node: Any) -> list[tuple[Any, Any]]:
@@ -29,19 +27,10 @@ def powers(node: Any) -> list[tuple[Any, Any]]:
         if rest is not S.One:
             factors.append((base ** (rest / multiple.q), Integer(multiple.p)))
         elif base.is_Rational and base.is_positive and not multiple.is_Integer:
-            factors += [(prime, count * multiple) for prime, count in _primes(base)]
+            factors += [(prime, count * multiple) for prime, count in primes(base)]
         else:
             factors.append((base, multiple))
     return factors
-
-
-def _primes(number: Rational) -> list[tuple[Integer, int]]:
-    parts = ((number.p, 1), (number.q, -1))
-    return [
-        (Integer(int(prime)), sign * count)
-        for part, sign in parts
-        for prime, count in fmpz(part).factor_smooth(_SMOOTH_BITS)
-    ]
 
 
 def collect(expressions: Iterable[Any]) -> tuple[list[Any], dict[Any, int]]:

@@ -26,6 +26,7 @@ from sympy import (
 
 from symnef.exact.balls import is_positive
 from symnef.exact.inputs import exact
+from symnef.exact.powers import power
 from symnef.families.closed_forms import finite_while
 from symnef.families.family import Family
 from symnef.runtime.errors import SymnefError, TooLargeError
@@ -149,7 +150,7 @@ class Poisson(_Basic):
         return mu * (exp(theta) - S.One)
 
     def _translation(self, t: Any, y: Any, mu: Any) -> Any:
-        return (1 + t) ** y
+        return power(1 + t, y)
 
     def _normaliser(self, t: Any, mu: Any) -> Any:
         return exp(-mu * t)
@@ -186,7 +187,9 @@ class Gamma(_Basic):
     def _density(self, y: Any, mu: Any) -> Any:
         _require_small(self.alpha)
         rate = self.alpha / mu
-        return rate**self.alpha * y ** (self.alpha - 1) * exp(-rate * y) / gamma(self.alpha)
+        return (
+            power(rate, self.alpha) * power(y, self.alpha - 1) * exp(-rate * y) / gamma(self.alpha)
+        )
 
     def _psi(self, theta: Any, mu: Any) -> Any:
         inner = 1 - mu * theta / self.alpha
@@ -196,7 +199,7 @@ class Gamma(_Basic):
         return exp(y * t / (1 + mu * t / self.alpha))
 
     def _normaliser(self, t: Any, mu: Any) -> Any:
-        return (1 + mu * t / self.alpha) ** -self.alpha
+        return power(1 + mu * t / self.alpha, -self.alpha)
 
 
 class _Counts(_Basic):
@@ -219,11 +222,11 @@ class _Counts(_Basic):
 
     def _translation(self, t: Any, y: Any, mu: Any) -> Any:
         p = self.sign * mu / self.m
-        return (1 + (1 - p) * t) ** y * (1 - p * t) ** -y
+        return power(1 + (1 - p) * t, y) * power(1 - p * t, -y)
 
     def _normaliser(self, t: Any, mu: Any) -> Any:
         n = self.sign * self.m
-        return (1 - mu * t / n) ** n
+        return power(1 - mu * t / n, n)
 
 
 class Binomial(_Counts):
@@ -279,7 +282,7 @@ class NegativeBinomial(_Counts):
 
     def _density(self, y: Any, mu: Any) -> Any:
         _require_small(y, m := self.m)
-        return binomial(y + m - 1, y) * (mu / (m + mu)) ** y * (m / (m + mu)) ** m
+        return binomial(y + m - 1, y) * (mu / (m + mu)) ** y * power(m / (m + mu), m)
 
 
 class HyperbolicSecant(_Basic):
@@ -312,7 +315,7 @@ class HyperbolicSecant(_Basic):
 
     def _density(self, y: Any, mu: Any) -> Any:
         _require_small(r := self.r)
-        tilt = exp(y * atan(mu / r)) * (1 + mu**2 / r**2) ** (-r / 2)
+        tilt = exp(y * atan(mu / r)) * power(1 + mu**2 / r**2, -r / 2)
         if r == 1:
             return tilt / (2 * cosh(pi * y / 2))
         return (
@@ -327,7 +330,7 @@ class HyperbolicSecant(_Basic):
         return exp(y * (atan((mu + self.variance(mu) * t) / self.r) - atan(mu / self.r)))
 
     def _normaliser(self, t: Any, mu: Any) -> Any:
-        return ((1 + mu * t / self.r) ** 2 + t**2) ** (-self.r / 2)
+        return power((1 + mu * t / self.r) ** 2 + t**2, -self.r / 2)
 
 
 TABLE_1 = (Gaussian, Poisson, Gamma, Binomial, NegativeBinomial, HyperbolicSecant)

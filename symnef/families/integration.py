@@ -6,6 +6,7 @@ bound is found, or the value cannot be told from 0, there is no number.
 
 from collections.abc import Callable, Iterator
 from itertools import count, islice
+from operator import methodcaller
 from typing import Any
 
 from flint import acb, arb, ctx
@@ -14,6 +15,7 @@ from sympy import Abs, Dummy, E, Integral, Interval, S, Sum, cacheit, exp, gamma
 from symnef.exact.ball_fields import strict_float, to_float
 from symnef.exact.ball_functions import compiled, constant, elementary, integral
 from symnef.exact.fields import cancels
+from symnef.exact.powers import replaced
 from symnef.exact.tails import remainder
 from symnef.families.basic import Binomial, Gamma, HyperbolicSecant, NegativeBinomial
 from symnef.families.family import Family
@@ -133,7 +135,10 @@ def _integral(family: Any, integrand: Any, x: Any, mu: Any) -> acb:
     t = Dummy("t", positive=True)
     rays = _rays(family, integrand, x, mu, t)
     terms, bounds = (
-        [elementary((integrand * weight).subs(x, point) * speed) for point, speed in rays]
+        [
+            elementary(replaced(integrand * weight, methodcaller("subs", x, point)) * speed)
+            for point, speed in rays
+        ]
         for weight in _densities(family, x, mu)
     )
     functions, goal = [*map(compiled, terms)], ctx.prec - _SLACK_BITS

@@ -6,6 +6,7 @@ from typing import Any
 
 from sympy import Dummy, Eq, Order, Piecewise, PoleError, S, Sum, ceiling, exp, factorial, log
 
+from symnef.exact import powers
 from symnef.exact.balls import is_positive
 from symnef.exact.fields import Field
 from symnef.exact.sizes import extrapolate
@@ -16,7 +17,7 @@ from symnef.runtime.limits import require_memory
 
 
 def _power(t: Any, v: Any) -> Any:
-    return (1 - v * t) ** (-1 / v)
+    return powers.power(1 - v * t, -1 / v)
 
 
 class f(ExactFunction):

@@ -7,6 +7,7 @@ import sympy
 from flint import arb, ctx, fmpz
 
 from symnef.exact.balls import START_BITS, enclose
+from symnef.exact.powers import power
 from symnef.language.operators import stirling1, stirling2
 from symnef.runtime.errors import SymnefError, TooLargeError
 from symnef.runtime.limits import MAX_ORDER
@@ -70,7 +71,7 @@ def evaluated(function: Any, *arguments: Any) -> Any:
         _guard_argument(*arguments)
     if function in (sympy.sinh, sympy.cosh):
         _guard_power(sympy.E, *arguments)
-    return function(*arguments)
+    return (power if function is sympy.Pow else function)(*arguments)
 
 
 def _guard_count(function: Any, *arguments: Any) -> None:

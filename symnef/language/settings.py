@@ -11,6 +11,7 @@ from typing import Any
 from sympy import Basic, Symbol, postorder_traversal
 
 from symnef.exact.inputs import exact
+from symnef.exact.powers import replaced
 from symnef.families.affine import Affine
 from symnef.families.basic import TABLE_1, Binomial, Gamma, NegativeBinomial
 from symnef.families.family import MEAN, Family
@@ -92,11 +93,15 @@ def substitute(expression: Any, values: Values) -> Any:
     pairs = {s: values[s.name] for s in expression.free_symbols if s.name in values}
     if not pairs:
         return expression
+
+    def put_in(node: Any) -> Any:
+        return replaced(node, lambda part: part.subs(pairs, simultaneous=True))
+
     # Inner parts first, so that 2^n is refused before anything is built on it.
     for node in postorder_traversal(expression):
         if can_grow(node) and node.has_free(*pairs):
-            evaluated(node.func, *(part.subs(pairs, simultaneous=True) for part in node.args))
-    return expression.subs(pairs, simultaneous=True)
+            evaluated(node.func, *(put_in(part) for part in node.args))
+    return put_in(expression)
 
 
 def read_values(subs: Mapping[Any, Any] | None) -> dict[str, Any]:

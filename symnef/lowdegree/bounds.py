@@ -8,6 +8,7 @@ from sympy import Add, S, oo
 
 from symnef.exact.digits import digits_of
 from symnef.exact.fields import Field
+from symnef.exact.powers import power
 from symnef.exact.products import in_factors, product
 from symnef.functions.sequences import a_hat_sequence
 from symnef.lowdegree import norms
@@ -67,7 +68,7 @@ def _whole(model: Spiked, sign: int) -> Any:
         return oo
     require_few_factors(law := gaussian.law(), lambda _: 1)
     bases = list(gaps(law))
-    terms = (w * base ** (-1 / v) for w, base in zip(law.values(), bases, strict=True))
+    terms = (w * power(base, -1 / v) for w, base in zip(law.values(), bases, strict=True))
     return where_positive(bases if sign > 0 else [], lambda: Add(*terms))
 
 

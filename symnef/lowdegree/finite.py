@@ -11,6 +11,7 @@ from typing import Any
 from flint import arb, ctx, fmpq
 from sympy import Add, And, Mul, Piecewise, S, exp, oo
 
+from symnef.exact import powers
 from symnef.exact.balls import enclose, is_positive
 from symnef.exact.expressions import rational
 from symnef.exact.fields import Field
@@ -149,7 +150,10 @@ class Product:
         require_few_factors(law)
         shown = list(map(field.factored, bases))
         return Add(
-            *(Mul(w, *(shown[T] ** (power * N) for T, N in tally)) for tally, w in law.items())
+            *(
+                Mul(w, *(powers.power(shown[T], power * N) for T, N in tally))
+                for tally, w in law.items()
+            )
         )
 
     def ball(self) -> arb:

@@ -7,7 +7,6 @@ from typing import Any
 from sympy import Symbol
 
 from symnef.exact import balls
-from symnef.exact.digits import require_numbers as require_numbers
 from symnef.families.affine import Affine
 from symnef.families.basic import TABLE_1
 from symnef.families.family import MEAN

@@ -85,7 +85,7 @@ def evaluate(
     value = exact_value(expression.strip(), options.one_family(family_names, variance), **settings)
     shown, payload = value, {"value": value}
     if digits is not None:
-        from symnef.tables.kind import require_numbers
+        from symnef.exact.digits import require_numbers
 
         require_numbers(digits, value)
         shown = payload["decimal"] = Digits(decimal(lambda: enclose(value), digits))

@@ -10,6 +10,7 @@ from sympy import Add, Dummy, Mul, Rational, S, exp, sqrt
 from symnef.exact.balls import sign
 from symnef.exact.fields import Field
 from symnef.exact.logarithms import exponential, logarithm
+from symnef.exact.powers import replaced
 from symnef.exact.splitting import split
 from symnef.families.basic import (
     Binomial,
@@ -128,7 +129,7 @@ def _taylor(term: Any, x: Any, order: int) -> list[Any]:
         rest = (rest + [field.zero] * order)[:order]
         more = rest if power is None else logarithm([c / first for c in rest])
         logs = [L + field.express(c) * (power or 1) for L, c in zip(logs, more, strict=True)]
-    field, start = Field(logs), term.xreplace({x: S.Zero})
+    field, start = Field(logs), replaced(term, lambda part: part.xreplace({x: S.Zero}))
     return [start, *(start * field.express(c) for c in exponential(list(map(field.convert, logs))))]
 
 

@@ -1,0 +1,31 @@
+"""sympy alone would build integers of a billion digits for each of these."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sympy import Rational, Symbol
+
+from symnef import Gamma, SymnefError, exact_value, verify
+from symnef.exact.powers import power
+from symnef.functions import f
+
+LONG = 0.123456789
+
+
+@given(st.fractions(-50, 50, max_denominator=50).filter(bool), st.integers(-(10**10), 10**10))
+def test_the_value_is_the_principal_power(base, top):
+    x = Symbol("x")
+    found = power(Rational(base) * x, Rational(top, 10**9 + 7)).subs(x, 1).evalf()
+    assert complex(found) == pytest.approx(complex(base) ** (top / (10**9 + 7)))
+
+
+def test_long_decimals_as_shapes_and_exponents():
+    assert float(f(-11 / Rational(str(LONG)), LONG)) == pytest.approx(12 ** (-1 / LONG))
+    assert float(exact_value("x", subs={"x": f"z^{LONG}", "z": 12})) == pytest.approx(12**LONG)
+    assert float(Gamma(LONG).p_generating_function(11, 0, LONG)) == pytest.approx(12**-LONG)
+    assert verify("full-norm", ["gamma", "sech"], subs={"alpha": 2.718281828, "mu": 1.3})
+
+
+def test_a_huge_power_is_refused():
+    with pytest.raises(SymnefError, match="too large"):
+        f(0.5, 1e-12)
