@@ -4,7 +4,7 @@ import os
 import sys
 import traceback
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import click
@@ -43,7 +43,8 @@ def _exit_statuses() -> Iterator[None]:
         message = f"{traceback.format_exc()}This is a fault in symnef."
         status = statuses.INTERNAL_ERROR
     if message:
-        click.echo(message, err=True)
+        with suppress(OSError):
+            click.echo(message, err=True)
     raise click.exceptions.Exit(status)
 
 

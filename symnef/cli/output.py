@@ -24,6 +24,7 @@ import click
 
 from symnef.cli import options as shared
 from symnef.render.formats import FORMATS, choose_format, chunks, encoded, save
+from symnef.runtime.files import require_apart
 
 if TYPE_CHECKING:
     from symnef.render.sheet import Sheet
@@ -66,6 +67,8 @@ def options(command: Callable[..., Any]) -> Callable[..., Any]:
 
     @wraps(command)
     def run(*arguments: Any, format: str | None, output: str | None, **named: Any) -> Any:
+        given = (x for v in named.values() for x in (v if isinstance(v, tuple) else [v]))
+        require_apart([output], (word for word in given if isinstance(word, str)))
         style = {name: named.pop(name) for name in ("standalone", "caption", "label")}
         destination = Destination(choose_format(format, output, **style), output, style)
         return command(*arguments, destination=destination, **named)

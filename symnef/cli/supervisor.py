@@ -24,10 +24,13 @@ def _run_command() -> int:
     gc.set_threshold(100_000)  # importing sympy makes many objects, and no garbage
     from symnef.cli.app import symnef
 
+    sys.stdout = sys.stdout or open(os.devnull, "w")  # noqa: SIM115 (it was closed by the caller)
     try:
         return symnef(prog_name="symnef")
     except SystemExit as end:
         return int(end.code or 0)
+    except OSError:  # click could not print its complaint about the arguments
+        return statuses.BAD_INPUT
 
 
 def _child(lifeline: int) -> NoReturn:
@@ -65,11 +68,9 @@ def _watch(child: int) -> int:
         return 128 + received[0]
     if status < 0 or status == statuses.REFUTED:
         cause = signal.strsignal(-status) if status < 0 else "a library gave up"
-        print(
-            f"Undecided: the computation died ({cause}), most likely for lack of memory; "
-            "ask for a smaller size",
-            file=sys.stderr,
-        )
+        advice = "most likely for lack of memory; ask for a smaller size"
+        with suppress(OSError):
+            os.write(2, f"Undecided: the computation died ({cause}), {advice}\n".encode())
         return statuses.UNDECIDED
     return statuses.REFUTED if status == _CHILD_REFUTED else status
 

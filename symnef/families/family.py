@@ -284,7 +284,7 @@ class Family(Compilable, Basic):
         if any(generator.has(y) for generator in generators):
             raise SymnefError(f"the variable {y} also occurs in the mean or in a parameter")
         overhead = values.SYMPY_TERM_BYTES if generators else 0
-        require_room(frame.rows(kind), K, None, overhead=overhead)
+        require_room(frame.rows(kind), K, 4, overhead=overhead, tables=1)
         return [as_poly(row, generators, y) for row in islice(frame.narrowest_rows(kind), K + 1)]
 
     def p_polys(self, K: int, y: Any, mu: Any) -> list[Poly]:

@@ -128,12 +128,18 @@ class Frame:
 
 
 def require_room(
-    sample: Iterator[Any], order: int, held: int | None, name: str = "order", overhead: int = 0
+    sample: Iterator[Any],
+    order: int,
+    held: int,
+    name: str = "order",
+    overhead: int = 0,
+    tables: int = 0,
 ) -> None:
     """Refuse an `order` at which `held` rows like those of `sample` cannot fit in memory.
 
-    `held` is None if every row is kept. `overhead` is the bytes that a term costs beyond FLINT's.
+    `tables` counts lists of all the rows so far that are kept as well. `overhead` is the bytes
+    that a term costs beyond FLINT's.
     """
     if order > _SMALL_ORDER:
         size = extrapolate(sample, overhead)
-        require_memory(lambda k: size(k) * (held or k / 3 + 4), order, name)
+        require_memory(lambda k: size(k) * (held + tables * k / 3), order, name)

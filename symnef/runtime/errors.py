@@ -16,4 +16,6 @@ class UndecidedError(SymnefError):
 
 
 class TooLargeError(SymnefError):
-    """The work is past a stated limit, or cannot fit in memory."""
+    """The work is past a stated limit, or cannot fit in memory. `fits` is a size that can."""
+
+    fits: int = 0

@@ -3,7 +3,7 @@
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
@@ -30,6 +30,15 @@ def require_writable(path: str | os.PathLike[str]) -> None:
         raise SymnefError(f"cannot write {path}: the folder {target.parent} does not exist")
     if not os.access(path if Path(path).exists() else target.parent, os.W_OK):
         raise SymnefError(f"cannot write {path}: permission denied")
+
+
+def require_apart(outputs: Iterable[str | None], inputs: Iterable[str | None]) -> None:
+    """Refuse an output that would replace an input file, or another output."""
+    taken = {Path(path).resolve() for path in inputs if path and os.path.isfile(path)}
+    for path in filter(None, outputs):
+        if (place := Path(path).resolve()) in taken:
+            raise SymnefError(f"{path} is named twice, and would be overwritten; use another name")
+        taken.add(place)
 
 
 @contextmanager

@@ -59,12 +59,15 @@ def require_memory(cost: Callable[[int], float], size: int, name: str) -> None:
     while fails - fits > 1:
         middle = (fits + fails) // 2
         fits, fails = (middle, fails) if cost(middle) <= free else (fits, middle)
-    raise TooLargeError(
-        f"{name} {size} needs about {_bytes(needed)} of memory, and {_bytes(free)} is free; "
+    error = TooLargeError(
+        f"{name} {size} needs {_bytes(needed)} of memory, and {_bytes(free)} is free; "
         f"{name} {fits} would fit"
     )
+    error.fits = fits
+    raise error
 
 
 def _bytes(count: float) -> str:
-    unit, name = (2**40, "TiB") if count >= 2**40 else (2**30, "GiB")
-    return f"{count / unit:.4g} {name}" if count >= 2**30 else f"{count / 2**20:.0f} MiB"
+    if count >= 2**40:
+        return "terabytes"
+    return f"{count / 2**30:.4g} GiB" if count >= 2**30 else f"{count / 2**20:.4g} MiB"

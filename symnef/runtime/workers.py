@@ -15,7 +15,7 @@ from multiprocessing.connection import Connection, wait
 from numbers import Real
 from typing import Any, TypeVar
 
-from symnef.runtime.errors import SymnefError
+from symnef.runtime.errors import SymnefError, TooLargeError
 from symnef.runtime.limits import whole_number
 from symnef.runtime.orphans import end_with_parent
 from symnef.runtime.progress import listening, show_bars, tracked
@@ -28,6 +28,7 @@ _LONGEST_WAIT = 3600.0
 # How long an executor's workers get to report the order that they reached.
 _GRACE_SECONDS = 1.0
 _TIME_IS_UP = "the time limit was reached"
+_NOT_HEARD = f"{_TIME_IS_UP} before this check could report"
 # FLINT's working precision is global to a process, so its jobs must not overlap.
 _ONE_THREAD = threading.Lock()
 
@@ -64,7 +65,7 @@ def run_all(
         else _on_executor(works, executor, deadline)
     )
     answers = dict(tracked(finished, "checks", len(works)))
-    ordered = [answers.get(n, Lost(_TIME_IS_UP)) for n in range(len(works))]
+    ordered = [answers.get(n, Lost(_NOT_HEARD)) for n in range(len(works))]
     for answer in ordered:
         if isinstance(answer, Exception):
             raise answer
@@ -144,8 +145,28 @@ def _on_processes(works: Sequence[Work], jobs: int, deadline: float) -> Iterator
             worker.stop()
 
 
-class _TimeUp(BaseException):
-    """Not an `Exception`, so that no handler inside a job takes it for its own."""
+class _Stop(BaseException):
+    """Ends a job between two degrees. No handler inside the job takes it for an `Exception`."""
+
+
+def require_all_fit(works: Sequence[Work]) -> None:
+    """Run each job as far as its first degree, by which it has sized itself, and no further.
+
+    Of the refusals, the one that names the smallest size is raised, so that size suits them all.
+    """
+
+    def stop(k: int) -> None:
+        raise _Stop(k)
+
+    refusals = []
+    for work in works:
+        try:
+            with suppress(_Stop), listening(stop):
+                work()
+        except TooLargeError as error:
+            refusals.append(error)
+    if refusals:
+        raise min(refusals, key=lambda error: error.fits)
 
 
 def _until(work: Work, deadline: float) -> Any:
@@ -153,12 +174,12 @@ def _until(work: Work, deadline: float) -> Any:
 
     def listener(k: int) -> None:
         if time.time() > deadline:
-            raise _TimeUp(k)
+            raise _Stop(k)
 
     try:
         with _ONE_THREAD, listening(listener):
-            return Lost(_TIME_IS_UP) if time.time() > deadline else work()
-    except _TimeUp as stop:
+            return Lost(_NOT_HEARD) if time.time() > deadline else work()
+    except _Stop as stop:
         return Lost(_TIME_IS_UP, stop.args[0])
     except SymnefError as error:
         return error

@@ -10,9 +10,13 @@ from symnef.runtime.discovery import listed_in
 from symnef.runtime.errors import SymnefError
 from symnef.runtime.limits import whole_number
 from symnef.runtime.names import lookup
+from symnef.runtime.workers import require_all_fit
 from symnef.verifier.claim import Claim
 from symnef.verifier.report import Report
 from symnef.verifier.running import Task, run
+
+# Up to this order a refusal cannot come after much work.
+_SMALL_ORDER = 50
 
 
 @cache
@@ -70,5 +74,7 @@ def verify(
         for claim in chosen
         for setting in (selection.settings if claim.per_family else [None])
     ]
+    if order > _SMALL_ORDER and len(tasks) > 1 and executor is None:
+        require_all_fit([task.work for task in tasks])
     skipped = selection.skipped if any(claim.per_family for claim in chosen) else {}
     return Report(run(tasks, jobs=jobs, executor=executor, timeout=timeout), skipped)

@@ -64,13 +64,13 @@ class Workbench:
     the generic one, in y - mu, V, V' and v2, of which theirs are substitution instances.
     """
 
-    def __init__(self, setting: Setting, order: int, held: int | None) -> None:
-        """`held` is how many rows the check keeps at a time, or None for all of them."""
+    def __init__(self, setting: Setting, order: int, held: int, tables: int = 0) -> None:
+        """The check keeps `held` rows at a time, and `tables` lists of all the rows so far."""
         self.setting, self.order = setting, order
         self.frame, self._meaning, self._origin = setting.family.frame(setting.mean), {}, S.Zero
         if not self.frame.field.is_rational:
             (self.frame, self._meaning), self._origin = self.frame.generic(), setting.mean
-        require_room(self.frame.rows("p"), order, held)
+        require_room(self.frame.rows("p"), order, held, tables=tables)
 
     def degrees(self, label: str) -> Iterator[int]:
         return degrees(self.order, f"{label}, {self.setting.name}")

@@ -74,6 +74,12 @@ def test_work_past_a_ulimit_is_refused():
     assert process.returncode == 2
 
 
+@pytest.mark.parametrize("arguments", ["verify nosuch", "--nosuch"])
+def test_an_unwritable_stderr_is_no_refutation(arguments):
+    with open("/dev/full", "w") as full:
+        assert subprocess.run([*SYMNEF, *arguments.split()], stderr=full).returncode == 2
+
+
 def test_a_refutation_exits_with_1():
     process = start("verify", "f-series", "--as-printed")
     assert "refuted" in process.communicate()[0]

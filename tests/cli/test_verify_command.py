@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from sympy import Symbol, sympify
@@ -17,6 +18,21 @@ def test_a_default_family_that_does_not_fit_is_skipped_and_named(cli):
     answer = json.loads(done.stdout)
     assert [result["family"] for result in answer["results"]] == ["gaussian", "sech", None]
     assert list(answer["skipped"]) == ["poisson", "gamma", "binomial", "negative-binomial"]
+
+
+def test_the_order_that_a_refusal_names_suits_every_family(cli, monkeypatch):
+    monkeypatch.setattr("symnef.runtime.limits.available_memory", lambda: 2**24)
+    command = "verify", "orthogonality", "--order"
+    fits = int(re.search(r"order (\d+) would fit", cli(*command, 9000).stderr)[1])
+    assert (cli(*command, fits).exit_code, cli(*command, fits + 1).exit_code) == (0, 2)
+
+
+@pytest.mark.parametrize("command", ["check --file", "norm --degree 1", "table norm"])
+def test_an_input_is_not_overwritten(cli, tmp_path, command):
+    path = tmp_path / "mine.txt"
+    path.write_text("x = x")
+    assert "named twice" in cli(*command.split(), path, "-o", path).stderr
+    assert path.read_text() == "x = x"
 
 
 @pytest.mark.parametrize("format", ["text", "latex", "markdown", "csv", "json"])

@@ -2,7 +2,6 @@
 
 import json
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
 import click
@@ -10,7 +9,7 @@ import click
 from symnef.cli import options, output
 from symnef.render.formats import FORMATS, choose_format
 from symnef.runtime.errors import SymnefError
-from symnef.runtime.files import require_writable
+from symnef.runtime.files import require_apart, require_writable
 
 summary_format = click.option(
     "--format", metavar="|".join(FORMATS), help="Of the summary that is printed; by default text."
@@ -45,7 +44,7 @@ def sample(
     if null and labels is not None:
         raise SymnefError("the null law has no planted labels; leave out --labels or --null")
     destination = output.Destination(choose_format(format))
-    _require_outputs([path, labels], inputs=[])
+    _require_outputs([path, labels], inputs=[model])
 
     from symnef.experiments import files, sampling
 
@@ -72,7 +71,6 @@ def detect(file: str, test: str, subs: dict[str, str], destination: output.Desti
     """
     from symnef.experiments import detection, files, numbers
 
-    _require_apart([destination.path], [file])
     if (lamda := numbers.read_numbers(subs, ["lamda"]).get("lamda")) is None:
         raise SymnefError("the test's threshold depends on lambda; give it, as in --set lambda=1.5")
     facts = asdict(detection.detect(files.read_matrix(file), test, lamda))
@@ -129,15 +127,7 @@ def _require_outputs(paths: list[str | None], inputs: list[str | None]) -> None:
         if path is not None:
             require_writable(path)
             require_format(path)
-    _require_apart(paths, inputs)
-
-
-def _require_apart(outputs: list[str | None], inputs: list[str | None]) -> None:
-    taken = {Path(path).resolve() for path in inputs if path}
-    for path in filter(None, outputs):
-        if (place := Path(path).resolve()) in taken:
-            raise SymnefError(f"{path} is named twice, and would be overwritten; use another name")
-        taken.add(place)
+    require_apart(paths, inputs)
 
 
 def _report(destination: output.Destination, facts: dict[str, Any]) -> None:

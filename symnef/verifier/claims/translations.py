@@ -18,7 +18,7 @@ def addition(setting: Setting, order: int) -> Outcome:
 
     Here A is dT/dx at 0. That takes k^2 products for a row, where (32) itself takes k^3.
     """
-    bench = Workbench(setting, order, held=None)
+    bench = Workbench(setting, order, held=8, tables=6)
     ps, taus, A = [], [], []
     for k, p, tau in zip(
         bench.degrees("addition"), bench.rows("p"), bench.rows("tau"), strict=False
