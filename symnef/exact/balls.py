@@ -18,7 +18,7 @@ T = TypeVar("T")
 START_BITS = 64
 MAX_EXTRA_BITS = 2**16
 
-_FUNCTIONS: dict[Any, Callable[..., arb]] = {
+_FUNCTIONS: dict[Any, Callable[..., Any]] = {
     sympy.Abs: abs,
     sympy.Add: lambda *terms: reduce(add, terms),
     sympy.Mul: lambda *factors: reduce(mul, factors),
