@@ -229,6 +229,8 @@ def _approximation(number: Any) -> Any:
 
 def as_quotient(expression: Any, symbol: Any) -> list[fmpq_poly] | None:
     """The numerator and denominator, if this is a rational function of the symbol over Q."""
+    if not all(power.exp.is_Integer for power in expression.atoms(Pow)):
+        return None
     try:
         if (field := Field([expression, symbol])).generators != [symbol]:
             return None

@@ -13,7 +13,7 @@ from symnef.exact.factoring import factors
 from symnef.exact.fields import Field, cancels
 from symnef.exact.quotients import Quotient
 from symnef.language.guards import evaluated
-from symnef.verifier.witness import NONNEGATIVE, POSITIVE
+from symnef.verifier.witness import NONNEGATIVE, POSITIVE, ZERO
 
 Signs = frozenset[int]
 ANY: Signs = frozenset({-1, 0, 1})
@@ -45,8 +45,8 @@ def factorised(expression: Any) -> tuple[Any, list[tuple[Any, int]]]:
 
 
 def factorised_anywhere(expression: Any) -> tuple[Any, list[tuple[Any, int]]]:
-    """The same, or else the expression whole if it has a power whose base is not known."""
-    if powers_of_zero(expression, quick_signs):
+    """The same, or else the expression whole if it has a power whose base may not be positive."""
+    if split_powers(expression, quick_signs, ANY - POSITIVE):
         return S.One, [(expression, 1)]
     return factorised(expression)
 
@@ -57,7 +57,7 @@ def tidied(node: Any, signs: Callable[[Any], Signs]) -> Any:
         return node
     arguments = [tidied(argument, signs) for argument in node.args]
     splits = node.func in (log, Abs) or (node.is_Pow and not node.exp.is_Integer)
-    if not splits or powers_of_zero(arguments[0], signs):
+    if not splits or split_powers(arguments[0], signs):
         return node if arguments == list(node.args) else evaluated(node.func, *arguments)
     number, powers = factorised(arguments[0])
     if not number:
@@ -90,10 +90,13 @@ def _prime_powers(number: Any) -> list[tuple[Any, int]]:
     ]
 
 
-def powers_of_zero(expression: Any, signs: Callable[[Any], Signs]) -> list[Any]:
-    """The powers whose base may be 0. A `Field` takes b^(y + 1) as b b^y, which misses 0^0 = 1."""
-    powers = [p for p in expression.atoms(Pow) if p.exp.free_symbols]
-    return [p for p in sorted(powers, key=default_sort_key) if 0 in signs(p.base)]
+def split_powers(expression: Any, signs: Callable[[Any], Signs], among: Signs = ZERO) -> list[Any]:
+    """The powers that a `Field` may split, and whose base may have one of the signs `among`.
+
+    To take b^(y + 1) as b b^y misses 0^0 = 1. To take b^(2 y) as a square misses (-1)^1 < 0.
+    """
+    powers = [p for p in expression.atoms(Pow) if not p.exp.is_Rational]
+    return [p for p in sorted(powers, key=default_sort_key) if among & signs(p.base)]
 
 
 def _masked(expression: Any, signs: Callable[[Any], Signs]) -> Any:
@@ -104,7 +107,7 @@ def _masked(expression: Any, signs: Callable[[Any], Signs]) -> Any:
         is_whole = all(power.exp.is_Integer for power in inner.atoms(Pow))
         return bool(inner.free_symbols) and is_whole and not inner.has(sympy.Function)
 
-    powers = powers_of_zero(expression, signs)
+    powers = split_powers(expression, signs)
     return expression.xreplace({p: Dummy(real=True) for p in powers if not is_plain(p.base)})
 
 

@@ -26,7 +26,7 @@ from symnef.verifier.checker.rewriting import (
     factorised_anywhere,
     negated,
     number_sign,
-    powers_of_zero,
+    split_powers,
     tidied,
 )
 from symnef.verifier.witness import (
@@ -77,7 +77,8 @@ class Region:
     def __init__(self, constraints: Sequence[Constraint], meter: Meter) -> None:
         given = [c for c in constraints if c.allowed <= ANY]
         positive = {c.value for c in given if c.allowed == POSITIVE}
-        counts = [c.value for c in constraints if c.allowed == WHOLE and c.value in positive]
+        self._wholes = [c.value for c in constraints if c.allowed == WHOLE]
+        counts = [whole for whole in self._wholes if whole in positive]
         self._constraints = given + [Constraint(count - 1, NONNEGATIVE) for count in counts]
         self._meter, self._depth = meter, 0
         self._facts: dict[Any, Signs] = {}
@@ -102,7 +103,7 @@ class Region:
 
     def _within(self, *more: Constraint) -> "Region":
         region = Region([*self._constraints, *more], self._meter)
-        region._depth = self._depth
+        region._depth, region._wholes = self._depth, self._wholes
         return region
 
     def signs(self, expression: Any) -> Signs:
@@ -138,9 +139,12 @@ class Region:
             return exact
         if not (expression.is_Add or expression.is_Mul):
             return self._of_atom(expression)
-        for power in powers_of_zero(expression, self.signs):
+        for power in split_powers(expression, self.signs):
             if Constraint(power.base, NONZERO) not in self._constraints:
                 return self._by_base(expression, power.base)
+        negative = split_powers(expression, self.signs, negated(POSITIVE))
+        if masks := {p: Dummy(real=True) for p in negative if not self._has_real_parts(p)}:
+            return self.signs(expression.xreplace(masks))
         number, powers = factorised(tidied(expression, self.signs))
         groups: dict[Any, list[tuple[Any, int]]] = defaultdict(list)
         for factor, n in powers:
@@ -153,9 +157,15 @@ class Region:
         whole = Mul(*(factor ** (n if n != -1 else 1) for factor, n in powers))
         return _product(found) & _product([found[0], self._facts.get(whole, ANY)])
 
+    def _has_real_parts(self, power: Any) -> bool:
+        """Whether a real power of a negative base is split into real ones."""
+        terms = (term.as_coeff_Mul(rational=True) for term in Add.make_args(power.exp.expand()))
+        others = [c for c, rest in terms if not (c.is_Integer and rest in (1, *self._wholes))]
+        return len(others) <= 1 and all(abs(c.p) == 1 for c in others)
+
     def _by_base(self, expression: Any, base: Any) -> Signs:
         """Apart from where a base is 0, and there. There each of its powers is 0 or 1."""
-        powers = [p for p in powers_of_zero(expression, self.signs) if p.base == base]
+        powers = [p for p in split_powers(expression, self.signs) if p.base == base]
         values = {p: S.Zero if self.signs(p.exp) <= POSITIVE else Dummy(real=True) for p in powers}
         facts = [Constraint(x, NONNEGATIVE) for x in values.values() if x != 0]
         found = self._within(Constraint(base, ZERO), *facts).signs(expression.xreplace(values))
@@ -285,7 +295,7 @@ class Region:
             gap = constraint.value.xreplace(moved)
             if constraint.allowed == NONZERO or (not gap.is_Add and not gap.is_Symbol):
                 continue
-            if powers_of_zero(gap, self.signs):
+            if split_powers(gap, self.signs):
                 continue
             for symbol in sorted(gap.free_symbols, key=lambda s: (s in new, s.name)):
                 rest, term = gap.as_independent(symbol, as_Add=True)
@@ -330,17 +340,16 @@ class Region:
         roots = {r for r in factor.atoms(Pow) if r.base.is_Integer and r.exp == S.Half}
         if not 0 < len(roots) <= _MAX_ROOTS or len(factor.free_symbols) != 1:
             return ANY
-        rational_part = as_quotient(
-            factor.xreplace(dict.fromkeys(roots, S.One)), *factor.free_symbols
-        )
+        (x,) = factor.free_symbols
         if (
-            rational_part is None
+            not factor.is_polynomial(x)
+            or as_quotient(factor.xreplace(dict.fromkeys(roots, S.One)), x) is None
             or len(factor.args) > _MAX_SPLIT
-            or sympy.degree(factor, *factor.free_symbols) > _MAX_SPLIT
+            or sympy.degree(factor, x) > _MAX_SPLIT
         ):
             return ANY
         self._meter.charge(1000 * SYMPY_STEP)
-        number, powers = sympy.sqf_list(factor, *factor.free_symbols, extension=True)[:2]
+        number, powers = sympy.sqf_list(factor, x, extension=True)[:2]
         if all(n == 1 for _, n in powers):
             return ANY
         return _product([self.signs(number), *(_power(self.signs(f), n) for f, n in powers)])
