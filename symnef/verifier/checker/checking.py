@@ -159,7 +159,7 @@ class _Check:
             return None
         is_early = not self.is_met or max(indices.values(), default=0) <= _PROVISO_ORDER
         if is_early and not self.proviso and (needs := self.decider.provisos()):
-            where = "both sides are defined only where " + ", ".join(needs[:_MAX_NAMED])
+            where = "the sides were worked out only where " + ", ".join(needs[:_MAX_NAMED])
             self.proviso = _placed(indices, where)
         if self.is_met or self.samples >= _MAX_SAMPLED:
             return None

@@ -159,7 +159,9 @@ class Region:
 
     def _has_real_parts(self, power: Any) -> bool:
         """Whether a real power of a negative base is split into real ones."""
-        terms = (term.as_coeff_Mul(rational=True) for term in Add.make_args(power.exp.expand()))
+        terms: Any = (
+            term.as_coeff_Mul(rational=True) for term in Add.make_args(power.exp.expand())
+        )
         others = [c for c, rest in terms if not (c.is_Integer and rest in (1, *self._wholes))]
         return len(others) <= 1 and all(abs(c.p) == 1 for c in others)
 

@@ -187,10 +187,16 @@ def show(term: Term, tightness: int = 0) -> str:
     else:
         shown = [show(part) for part in args[: {"p": 3, "tau": 3, "E": 2}.get(op)]]
         shown = shown[:-1] if op in ("p", "tau", "E") and shown[-1] == "mu" else shown
+        shown = with_angle(shown[:-2], term) if op == "meixner_pollaczek" else shown
         shown[1:1] = [term.data] if op in BINDERS and op != "E" else []
         head, inner = term.data.__name__ if op == "apply" else op, ", ".join(shown)
         return f"E[{inner}]" if op == "E" else f"{head}({inner})"
     return f"({text})" if own < tightness and not text.isalnum() else text
+
+
+def with_angle(shown: list[str], term: Term) -> list[str]:
+    """Some arguments of a `meixner_pollaczek`, and then the phi of its cos(phi) and sin(phi)."""
+    return [*shown, show(term.args[-1]).removeprefix("sin(").removesuffix(")")]
 
 
 def _shown_product(parts: list[Term]) -> str:

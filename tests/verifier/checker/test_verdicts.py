@@ -54,6 +54,13 @@ def test_parts_that_print_alike_are_not_taken_for_one():
     assert only(Eq(first, second, evaluate=False), order=2).verdict == "verified"
 
 
+def test_a_proof_names_meixner_pollaczek_by_its_own_arguments():
+    P = "meixner_pollaczek({}, s, x, phi)".format
+    left, right = (f"sum(binomial(n, j)*{P(degree)}, j, 0, n)" for degree in ("j", "n - j"))
+    proof = " ".join(only(f"{left} + {P('n')} = {right} + {P('n')}", order=2).proof)
+    assert P("j") in proof and P("n + 1") in proof and "cos(phi), sin(phi)" not in proof
+
+
 def test_a_counterexample_is_the_smallest_and_is_admissible():
     found = only("c(k, l) <= log(e k)^(l-1)/k for k >= 1, l >= 1").counterexample
     assert found.at == {"k": 2, "l": 2}

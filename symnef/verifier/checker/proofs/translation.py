@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection
 from functools import reduce
 from math import factorial
 
@@ -16,7 +16,7 @@ from symnef.verifier.checker.proofs.elements import Basic, Element, OutOfClass
 from symnef.verifier.checker.proofs.sequences import Line, Restart, Sequences
 from symnef.verifier.checker.proofs.text import atom
 from symnef.verifier.checker.recurrences import STEPS, step
-from symnef.verifier.checker.terms import Term, name, number, show
+from symnef.verifier.checker.terms import Term, name, number, with_angle
 
 _MAX_RESTARTS = 40
 _MAX_SLOPE = 12
@@ -201,21 +201,18 @@ class Translator:
                 raise OutOfClass
             return sequences.element(self.evaluator.row(op, line.offset, values))
         if not any(map(self.moves, values)):
-            return self.named(op, line, values, term.args)
+            return self.named(op, line, values, term)
         if op not in ("rf", "ff", "binomial"):
             raise OutOfClass
         top = values[0] + sequences.at(line) - 1 if op == "rf" else values[0]
         falling = self._falling(plain(top), line)
         return falling * self.named("inverse_factorial", line, []) if op == "binomial" else falling
 
-    def named(
-        self, op: str, line: Line, values: list[Value], typed: Sequence[Term] = ()
-    ) -> Element:
+    def named(self, op: str, line: Line, values: list[Value], term: Term | None = None) -> Element:
         """A sequence of `recurrences`, with arguments that have no index."""
         shown = [self.sequences.spelled(x) for x in values[: 2 if op in ("p", "tau") else None]]
         shown = shown[:1] if op in ("p", "tau") and shown[1] == "mu" else shown
-        if op == "meixner_pollaczek":  # its values end in cos(phi) and sin(phi)
-            shown[2:] = [show(typed[3])[len("cos(") :].removesuffix(")")]
+        shown = with_angle(shown[:-2], term) if term and op == "meixner_pollaczek" else shown
 
         def label(degree: str) -> str:
             arguments = [*shown, degree] if op in ("rf", "ff", "binomial") else [degree, *shown]
