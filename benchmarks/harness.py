@@ -130,16 +130,17 @@ class Gp:
     def measure(self, name: str, side: str) -> Measurement:
         folder = ROOT / "benchmarks"
         files = [folder / "peer.gp", *sorted(folder.glob("workloads/*.gp"))]
-        # GP's clock counts milliseconds, so a quick job is timed in a batch.
+        # GP's clock counts milliseconds, so a quick job is timed in a batch. Storing a result
+        # copies it, so that is not timed.
         script = f"""
             default(parisizemax, 2^34)
             default(parisize, 2^31)
             {"; ".join(f'read("{file}")' for file in files)};
-            timed(n) = my(t = getwalltime()); for(i = 1, n, result = 0; result = {self.job}); \
+            timed(n) = my(t = getwalltime()); for(i = 1, n, {self.job}); \
                 (getwalltime() - t) / (1000. * n);
             best = timed(1); batch = if(best < 0.05, 20, 1);
             if(best < {LONG_SECONDS}, best = vecmin(vector({REPEATS}, i, timed(batch))));
-            printf("%.6f\\n", best); print({self.digest or 0});
+            result = {self.job}; printf("%.6f\\n", best); print({self.digest or 0});
         """
         output, _, megabytes = _run(["gp", "-q", "-f", "-D", "debugmem=0"], ROOT, script)
         seconds, digest = output.splitlines()[-2:]

@@ -1,6 +1,6 @@
 \\ The typed statements of checker.py, checked index by index.
 
-\\ The three-term recurrence for k = 0..K. With d = 1 it is the statement as it is typed.
+\\ The three-term recurrence for k = 0..K. Scaling y by d keeps it integral, which is fastest.
 recurrence_check(K, mean, V, d = 1) =
 {
   my([w, slope, v] = local_data(V, mean), rows = orthogonal_table(K + 1, mean, V, d), good = 1);

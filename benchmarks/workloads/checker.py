@@ -39,13 +39,8 @@ WORKLOADS = [
     Workload(
         "check: recurrence, numeric, K = 500",
         typed(RECURRENCE, 500, m="7/2", mu="5/3"),
-        Gp(f"recurrence_check(500, {GP_NEGATIVE_BINOMIAL})"),
-        target=2,
-    ),
-    Workload(
-        "check: the same, against a peer that is rescaled to integers",
-        typed(RECURRENCE, 500, m="7/2", mu="5/3"),
         Gp(f"recurrence_check(500, {GP_NEGATIVE_BINOMIAL}, 21)"),
+        target=2,
     ),
     Workload(
         "check: orthogonality, symbolic, K = 30",

@@ -40,6 +40,7 @@ class Field:
         # In lex order with the outer roots first, each relation leads with its own root.
         self.generators: list[Any] = [*reversed(radicands), *atoms]
         self.context = fmpq_mpoly_ctx.get(("x", len(self.generators) or 1), "lex")
+        self.unit = self.context.constant(1)  # shared, so that `is` finds a polynomial quickly
         self._relations: list[tuple[int, int, fmpq_mpoly]] = []
         self._roots: dict[Any, Scalar] = {}
         self.zero: Scalar = self.number(0)
@@ -67,7 +68,7 @@ class Field:
 
     def element(self, polynomial: fmpq_mpoly) -> Quotient:
         """A polynomial of `context` as a scalar."""
-        return Quotient(self, self.reduce(polynomial), self.context.constant(1))
+        return Quotient(self, self.reduce(polynomial), self.unit)
 
     def polynomial(self, coefficients: Iterable[Any]) -> Polynomial:
         """The polynomial in a new variable with these scalars or numbers, lowest power first."""
@@ -119,7 +120,7 @@ class Field:
 
     def rationaliser(self, polynomial: fmpq_mpoly) -> fmpq_mpoly:
         """A multiplier that clears roots from `polynomial` and vanishes only where it does."""
-        factor = self.context.constant(1)
+        factor = self.unit
         for place, order, _ in self._relations if polynomial else ():
             gen, root = self.context.gen(place), self.generators[place]
             if power := polynomial.term_content().degrees()[place]:

@@ -34,3 +34,7 @@ class Jet:
             slope = self.slope * other.value + self.value * other.slope
             return Jet(self.value * other.value, slope)
         return Jet(self.value * other, self.slope * other)
+
+    def __truediv__(self, other: Jet) -> Jet:
+        value = self.value / other.value
+        return Jet(value, (self.slope - value * other.slope) / other.value)

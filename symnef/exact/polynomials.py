@@ -47,12 +47,13 @@ class Dense:
     def mul_low(self, other: Dense, length: int) -> Dense:
         """The product, up to but not including the power `length`."""
         product = [self._zero] * min(length, len(self) + len(other))
-        terms = [(j, b) for j, b in enumerate(other._coefficients) if b]
+        terms = [(j, b, b == 1) for j, b in enumerate(other._coefficients) if b]
         for i, a in enumerate(self._coefficients):
-            for j, b in terms if a else ():
+            for j, b, is_one in terms if a else ():
                 if i + j >= length:
                     break
-                product[i + j] += a if b == 1 else a * b
+                term = a if is_one else a * b
+                product[i + j] = term if product[i + j] is self._zero else product[i + j] + term
         return self._like(product)
 
     def __len__(self) -> int:
@@ -86,7 +87,7 @@ class Dense:
     def __add__(self, other: Any) -> Dense:
         theirs = other._coefficients if isinstance(other, Dense) else [other]
         pairs = zip_longest(self._coefficients, theirs, fillvalue=self._zero)
-        return self._like(a + b for a, b in pairs)
+        return self._like(a + b if b else a for a, b in pairs)
 
     __radd__ = __add__
 
@@ -100,7 +101,7 @@ class Dense:
         if isinstance(other, Dense):
             short, long = sorted((self, other), key=len)
             return long.mul_low(short, len(self) + len(other))
-        return self._like(c * other for c in self._coefficients)
+        return self._like(c and c * other for c in self._coefficients)
 
     __rmul__ = __mul__
 

@@ -50,7 +50,13 @@ class Quotient:
     def __neg__(self) -> Quotient:
         return Quotient(self.field, -self.numerator, self.denominator)
 
+    def _both_whole(self, other: Any) -> bool:
+        """Whether two polynomials meet, as they do at almost every step of a recurrence."""
+        return type(other) is Quotient and self.denominator is other.denominator is self.field.unit
+
     def __add__(self, other: Any) -> Quotient:
+        if self._both_whole(other):
+            return Quotient(self.field, self.numerator + other.numerator, self.denominator)
         if isinstance(other, _NUMBERS):
             if not other:
                 return self
@@ -81,6 +87,8 @@ class Quotient:
         return -self + other
 
     def __mul__(self, other: Any) -> Quotient:
+        if self._both_whole(other):
+            return self.field.element(self.numerator * other.numerator)
         if isinstance(other, _NUMBERS):
             if not other:
                 return self.field.zero
@@ -116,7 +124,8 @@ class Quotient:
         if self.field.has_radicals and exponent > 1:  # reduce on the way, or the degree piles up
             half = self ** (exponent // 2)
             return half * half * self if exponent % 2 else half * half
-        return Quotient(self.field, self.numerator**exponent, self.denominator**exponent)
+        lower = self.denominator if self.denominator.is_one() else self.denominator**exponent
+        return Quotient(self.field, self.numerator**exponent, lower)
 
 
 def _coprime(a: fmpq_mpoly, b: fmpq_mpoly) -> tuple[fmpq_mpoly, fmpq_mpoly]:

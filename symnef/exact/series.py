@@ -12,7 +12,7 @@ from collections.abc import Iterator, Sequence
 from itertools import count
 from typing import Any
 
-from flint import fmpz_poly
+from flint import fmpq_poly, fmpz_poly
 
 Matrix = list[list[Any]]
 
@@ -33,7 +33,7 @@ def weights(P: Sequence[Any], Q: Sequence[Any], k: int) -> list[Any]:
 
 
 def _dot(factors: Sequence[Any], values: Sequence[Any]) -> Any:
-    is_shift = isinstance(factors[0], fmpz_poly) and factors[0].is_gen()
+    is_shift = isinstance(factors[0], fmpz_poly | fmpq_poly) and factors[0].is_gen()
     total = values[0].left_shift(1) if is_shift else values[0] * factors[0]
     for factor, value in zip(factors[1:], list(values)[1:], strict=False):
         if factor:

@@ -54,7 +54,8 @@ class Setting:
                 for symbol in family.free_symbols | mean.free_symbols
                 if symbol == Symbol(symbol.name)
             }
-            substitute(family, signed).require_mean(substitute(mean, signed))
+            if not all(part.is_Atom for part in (*family.args, mean)) or mean in family.args:
+                substitute(family, signed).require_mean(substitute(mean, signed))
             return Setting(self.name, family, family.require_mean(mean))
         except SymnefError as error:
             raise SymnefError(f"{self.name}: {error}") from None

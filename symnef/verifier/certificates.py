@@ -11,6 +11,9 @@ from typing import Any
 from sympy import Add, Dummy, S, exp
 
 from symnef.exact.fields import cancels
+from symnef.exact.jets import Jet
+from symnef.exact.polynomials import Scalar
+from symnef.exact.quotients import Quotient
 from symnef.families.frames import Frame, Kind
 from symnef.verifier.results import Outcome, Verdict
 
@@ -19,13 +22,15 @@ s, t, x, y = (Dummy(name) for name in "stxy")
 
 @dataclass(frozen=True)
 class Step:
-    """A sentence of a proof, and the identity `left = right` that backs it."""
+    """A sentence of a proof, and the identity `left = right`, in sympy or on FLINT, that backs it."""
 
     text: str
     left: Any
     right: Any
 
     def holds(self) -> bool:
+        if isinstance(self.left, Quotient):
+            return self.left == self.right
         try:
             return cancels(S(self.left) - self.right)
         except ZeroDivisionError:
@@ -50,68 +55,69 @@ def log_derivative_of(product: Any, variable: Any) -> Any:
     return product.diff(variable) / product
 
 
-def _in_powers(frame: Frame, coefficients: Sequence[Any], variable: Any) -> Any:
-    return Add(*(frame.field.express(c) * variable**n for n, c in enumerate(coefficients)))
+class _Law:
+    """A frame over a field that also holds s, t, x and y."""
+
+    def __init__(self, frame: Frame) -> None:
+        mean, *coefficients = map(frame.field.express, (frame.mean, *frame.variance.coeffs()))
+        self.frame = Frame.at(coefficients, mean, s, t, x, y)
+        self.s, self.t, self.x, self.y = map(self.frame.field.convert, (s, t, x, y))
+        self.mu, self.variance = self.frame.mean, self.frame.variance
+        self.V, self.slope, self.v = (self.frame.local_variance[n] for n in range(3))
+        self.M = self.mu + self.V * self.s
+
+    def rate(self, kind: Kind, point: Scalar) -> Scalar:
+        """P/Q, which is G'/G or T'/T, with `point` for y."""
+        P, Q = map(self.frame.field.polynomial, self.frame.equation(kind, point))
+        return P(self.s) / Q(self.s)
 
 
 def logarithmic_derivative(frame: Frame, kind: Kind) -> Any:
-    """P/Q as an expression in s and y."""
-    P, Q = frame.equation(kind, frame.y)
-    terms = (_in_powers(frame, (frame.y * 0 + p).coeffs(), y) * s**j for j, p in enumerate(P))
-    return Add(*terms) / _in_powers(frame, Q, s)
-
-
-def _parts(frame: Frame) -> tuple[Any, Any, Any]:
-    """The function V, the mean, and V at the mean."""
-
-    def variance(mean: Any) -> Any:
-        return _in_powers(frame, frame.variance.coeffs(), mean)
-
-    mu = frame.field.express(frame.mean)
-    return variance, mu, variance(mu)
+    """P/Q as a sympy expression in s and y."""
+    law = _Law(frame)
+    return law.frame.field.express(law.rate(kind, law.y))
 
 
 def likelihood_ratio(frame: Frame) -> list[Step]:
     """G(s) tilts the mean mu to M(s) = mu + V s, because d theta = dM/V(M)."""
-    variance, mu, V = _parts(frame)
-    M = mu + V * s
+    law = _Law(frame)
     text = "G'/G = (y - M) V/V(M) with M = mu + V s, so G(s) is the likelihood ratio of the mean M"
-    return [Step(text, logarithmic_derivative(frame, "p"), (y - M) * V / variance(M))]
+    return [Step(text, law.rate("p", law.y), (law.y - law.M) * law.V / law.variance(law.M))]
 
 
 def translation(frame: Frame) -> list[Step]:
     """G(s; x + y) = T(s; x) G(s; y): both sides are 1 at s = 0."""
-    G, T = logarithmic_derivative(frame, "p"), logarithmic_derivative(frame, "tau")
+    law = _Law(frame)
     text = "G(s; x + y) and T(s; x) G(s; y) have the same logarithmic derivative, so they are equal"
-    return [Step(text, G.xreplace({y: x + y}), T.xreplace({y: x}) + G)]
+    return [Step(text, law.rate("p", law.x + law.y), law.rate("tau", law.x) + law.rate("p", law.y))]
 
 
-def product_mean(mu: Any, V: Any, slope: Any, v: Any) -> Any:
+def product_mean(s: Jet, t: Scalar, mu: Scalar, V: Scalar, slope: Scalar, v: Scalar) -> Jet:
     """The mean to which G(s) G(t) tilts the law. `product_expectation` certifies it."""
-    return mu + V * (s + t + slope * s * t) / (1 - v * V * s * t)
+    return (s + t + s * slope * t) * V / (1 - s * v * V * t) + mu
 
 
 def product_expectation(frame: Frame) -> list[Step]:
     """E[G(s) G(t)] = f(V s t; v2) = sum a-hat_k (V s t)^k/k!."""
-    variance, mu, V = _parts(frame)
-    slope, v = (frame.field.express(frame.local_variance[n]) for n in (1, 2))
-    N, G = product_mean(mu, V, slope, v), logarithmic_derivative(frame, "p")
+    law = _Law(frame)
+    t, mu, V, v, field = law.t, law.mu, law.V, law.v, law.frame.field
+    N, start = (
+        product_mean(Jet(at, field.one), t, mu, V, law.slope, v) for at in (law.s, field.zero)
+    )
     return [
         *likelihood_ratio(frame),
         Step(
-            "N = mu + V (s + t + V' s t)/(1 - v2 V s t) is M(t) at s = 0",
-            N.xreplace({s: S.Zero}),
-            mu + V * t,
+            "N = mu + V (s + t + V' s t)/(1 - v2 V s t) is M(t) at s = 0", start.value, mu + V * t
         ),
         Step(
             "dN/ds = V(N) V/V(M(s)), so G(s) G(t) tilts the law to the mean N",
-            N.diff(s),
-            variance(N) * V / variance(mu + V * s),
+            N.slope,
+            law.variance(N.value) * V / law.variance(law.M),
         ),
         Step(
             "d/ds log E[G(s) G(t)] is G'/G at y = N, which is V t/(1 - v2 V s t); "
             "so by (23) E[G(s) G(t)] = sum a_hat(k) (V s t)^k/k!",
-            G.xreplace({y: N}),
-            V * t / (1 - v * V * s * t),
+            law.rate("p", N.value),
+            V * t / (1 - v * V * law.s * t),
         ),
     ]

@@ -40,7 +40,8 @@ def expectations(
             c -= sum(multiple * recent[i][0][power] for i, multiple in enumerate(multiples))
             multiples.append(c)
             if j == 0:
-                built, expectation = earlier * (frame.y - c), times_y(its_expectation)
+                built = earlier * (frame.y - c) if c else earlier.left_shift(1)
+                expectation = times_y(its_expectation)
             else:
                 built += earlier * -c
             expectation -= its_expectation * c

@@ -160,7 +160,7 @@ def test_expectations_assume_nothing_about_the_rows(numbers):
 @pytest.mark.parametrize("claim", ["orthogonality", "kin-expectation"])
 def test_a_wrong_certificate_proves_nothing(monkeypatch, claim):
     honest = certificates.product_mean
-    monkeypatch.setattr(certificates, "product_mean", lambda m, V, d, v: honest(m, V, 2 * d, v))
+    monkeypatch.setattr(certificates, "product_mean", lambda *x: honest(*x[:-1], 2 * x[-1]))
     assert only(claim, "gamma", order=4).verdict == "verified"
 
 

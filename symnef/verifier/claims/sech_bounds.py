@@ -23,8 +23,8 @@ from symnef.verifier.claim import Claim
 from symnef.verifier.comparison import refuted
 from symnef.verifier.results import Outcome, Verdict
 
-# c(k, l) is enclosed entry by entry for l below this, and in blocks from there on.
-_HEAD = 28
+# c(k, l) is enclosed entry by entry for l below this. Blocks settle the rest of a row.
+_HEAD = 32
 # Users' exact c(k, l) is compared with the sum (58) up to this k.
 _DEFINITION_ORDER = 16
 _LAW = "for the sech law with r = 1 and mu = 0"
@@ -96,22 +96,14 @@ def c_bound(order: int) -> Outcome:
         return found
     heads, exact_heads = stirling_rows(arb_poly([0, 1]), _HEAD), stirling_rows(fmpz_poly([0, 1]), 3)
     heads, exact_heads = islice(heads, 1, None), islice(exact_heads, 1, None)
-    inverse_factorials = [1 / arb.fac_ui(l) for l in range(_HEAD)]
-    weights = {
-        bound: [bound.weight(l) * inverse for l, inverse in enumerate(inverse_factorials)]
-        for bound in (PAPER, SHARPER)
-    }
+    screens = [_Screen(PAPER), _Screen(SHARPER)]
     harmonic, scale = fmpq(0), fmpz(1)  # H_(k-1) and (k - 1)!
     rows = zip(degrees(order, "c-bound", first=1), heads, exact_heads, strict=False)
     for k, head, exact_head in rows:
-        row, log_k = head.coeffs(), arb(k).log()
-        for bound, weight in weights.items():
-            base, power, doubtful = bound.base(log_k, arb(harmonic)), arb(scale), []
-            for l in range(1, len(row)):
-                if not row[l] < weight[l] * power:
-                    doubtful.append(l)
-                power *= base
-            for l in (*doubtful, *_doubtful_tail(bound, base, k)):
+        logs, row = (arb(k).log(), arb(harmonic)), (head * (1 / arb(scale))).coeffs()
+        for screen in screens:
+            bound = screen.bound
+            for l in screen.doubtful(k, bound.base(*logs), row):
                 if l < len(exact_head) and _rationally_holds(bound, l, exact_head, scale, harmonic):
                     continue
                 at = {"k": k, "l": l}
@@ -127,21 +119,44 @@ def _rationally_holds(bound: Bound, l: int, head: fmpz_poly, scale: fmpz, harmon
     return isinstance(base, fmpq) and head[l] * l * base.q <= bound.weight(l) * base.p * scale
 
 
-def _doubtful_tail(bound: Bound, base: arb, k: int) -> Iterator[int]:
-    """The l from _HEAD to k that no block settles, in order.
+class _Screen:
+    """Finds the few l of each row at which balls do not show the bound.
+
+    R grows with k. So blocks that are settled for a later row, with this row's base, are settled
+    for every row up to that one whose base is no smaller.
+    """
+
+    def __init__(self, bound: Bound) -> None:
+        self.bound = bound
+        self._weights = [bound.weight(l) / arb.fac_ui(l) for l in range(_HEAD)]
+        self._reach, self._floor, self._open = 0, arb(0), []
+
+    def doubtful(self, k: int, base: arb, head: list[arb]) -> list[int]:
+        """`head` holds the first coefficients of R."""
+        if k > self._reach or not base >= self._floor:
+            self._reach, self._floor = k + k // 8, base.lower()
+            self._open = list(_unsettled(self.bound, self._floor, self._reach))
+        weights, known = self._weights, len(head)
+        return [
+            l
+            for l in self._open
+            if l <= k and (l >= known or not head[l] < weights[l] * base ** (l - 1))
+        ]
+
+
+def _unsettled(bound: Bound, base: arb, k: int) -> Iterator[int]:
+    """The l from 1 to k that no block settles, in order.
 
     No coefficient is negative, so that of x^l is at most R(x)/x^l, for any x > 0. The logarithm
     of x^l times the bound is concave in l, so the two ends of a block decide all of it.
     """
-    blocks, low = [], _HEAD
-    while low <= k:
-        blocks.insert(0, (low, min(3 * low, k)))
-        low = 3 * low + 1
+    blocks = [(1, k)]
     while blocks:
         low, high = blocks.pop()
         x = ((low + high) / (2 * base)).mid()
         limit = base * (x + k).gamma() / (x.gamma() * arb(k).gamma())
-        if all(limit < bound.weight(l) * (base * x) ** l / arb(l + 1).gamma() for l in (low, high)):
+        ends = (bound.weight(l) * (base * x) ** l / arb(l + 1).gamma() for l in (low, high))
+        if x > 0 and all(limit < end for end in ends):
             continue
         if low == high:
             yield low
