@@ -22,7 +22,7 @@ s, t, x, y = (Dummy(name) for name in "stxy")
 
 @dataclass(frozen=True)
 class Step:
-    """A sentence of a proof, and the identity `left = right`, in sympy or on FLINT, that backs it."""
+    """A sentence of a proof, and the identity behind it, in sympy or on FLINT."""
 
     text: str
     left: Any

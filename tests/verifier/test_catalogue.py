@@ -1,5 +1,6 @@
 """The claims about the families and their constants hold, and each fails when it should."""
 
+import math
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -268,6 +269,14 @@ def test_the_blocks_of_a_long_row_hide_no_failure(monkeypatch):
         if float(c(k, l)) > float(weight(l)) * float(2 + 2 * log(k)) ** (l - 1) / k
     )
     assert only("c-bound", order=99).counterexample.at == first
+
+
+def test_blocks_are_settled_again_when_the_base_falls(monkeypatch):
+    def base(log_k, _):
+        return (2 + 2 * log_k) / (10 if float(log_k) > math.log(98.5) else 1)
+
+    monkeypatch.setattr(sech_bounds, "PAPER", replace(sech_bounds.PAPER, base=base))
+    assert only("c-bound", order=99).counterexample.at == {"k": 99, "l": 2}
 
 
 def test_c_is_compared_with_its_definition(monkeypatch):
