@@ -241,6 +241,33 @@ def test_a_bound_with_a_smaller_constant_is_refuted(monkeypatch, claim):
     assert result.counterexample.left > result.counterexample.right
 
 
+def test_a_wrong_closed_form_of_f_is_refuted(monkeypatch):
+    monkeypatch.setattr(constants, "closed_form", lambda t, v: (1 + v * t) ** (1 / v))
+    found = only("f-series").counterexample
+    assert (found.at, found.left, found.right) == ({"k": 2}, 1 - Symbol("v"), 1 + Symbol("v"))
+    assert only("f-series", order=1).verdict == "verified"  # its certificate fails too
+
+
+def test_a_wrong_definition_of_a_hat_proves_nothing_about_f(monkeypatch):
+    honest = constants.a_hat
+    monkeypatch.setattr(constants, "a_hat", lambda k, v: honest(k, 2 * v))
+    assert only("f-series").verdict == "verified"
+
+
+@pytest.mark.parametrize(
+    ("wrong", "failing"),
+    [
+        (lambda N, s, t: N + t**2, [1, 2, 3]),
+        (lambda N, s, t: N + s * s * t, [2, 3]),  # right at s = 0
+    ],
+)
+def test_each_step_about_the_product_mean_can_fail(monkeypatch, wrong, failing):
+    honest = certificates.product_mean
+    monkeypatch.setattr(certificates, "product_mean", lambda *x: wrong(honest(*x), *x[:2]))
+    steps = certificates.product_expectation(Gamma(3).frame(2))
+    assert [n for n, step in enumerate(steps) if not step.holds()] == failing
+
+
 def test_c_bound_reports_the_first_failure(monkeypatch):
     halved = replace(sech_bounds.PAPER, base=lambda log_k, _: 1 + log_k)
     monkeypatch.setattr(sech_bounds, "PAPER", halved)
