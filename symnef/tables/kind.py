@@ -6,7 +6,7 @@ from typing import Any
 
 from sympy import Symbol
 
-from symnef.exact import balls
+from symnef.exact.digits import digits_of
 from symnef.families.affine import Affine
 from symnef.families.basic import TABLE_1
 from symnef.families.family import MEAN
@@ -92,7 +92,7 @@ def rounded(value: Any, digits: int) -> Cell:
     number = expressed(value)
     if number.is_infinite:
         return number
-    return Digits(balls.decimal(lambda: balls.enclose(number), digits))
+    return Digits(digits_of(number, digits))
 
 
 def values_sheet(

@@ -80,7 +80,10 @@ def logarithmic_derivative(frame: Frame, kind: Kind) -> Any:
 
 def likelihood_ratio(frame: Frame) -> list[Step]:
     """G(s) tilts the mean mu to M(s) = mu + V s, because d theta = dM/V(M)."""
-    law = _Law(frame)
+    return _tilt(_Law(frame))
+
+
+def _tilt(law: _Law) -> list[Step]:
     text = "G'/G = (y - M) V/V(M) with M = mu + V s, so G(s) is the likelihood ratio of the mean M"
     return [Step(text, law.rate("p", law.y), (law.y - law.M) * law.V / law.variance(law.M))]
 
@@ -105,7 +108,7 @@ def product_expectation(frame: Frame) -> list[Step]:
         product_mean(Jet(at, field.one), t, mu, V, law.slope, v) for at in (law.s, field.zero)
     )
     return [
-        *likelihood_ratio(frame),
+        *_tilt(law),
         Step(
             "N = mu + V (s + t + V' s t)/(1 - v2 V s t) is M(t) at s = 0", start.value, mu + V * t
         ),

@@ -5,11 +5,12 @@ from typing import Any
 
 from sympy import Add, S, Symbol
 
+from symnef.exact.balls import sign
 from symnef.exact.fields import Field
 from symnef.exact.polynomials import Polynomial, Scalar
 from symnef.exact.products import in_factors
 from symnef.families.frames import Kind, require_room
-from symnef.language.settings import Setting
+from symnef.language.settings import Setting, substitute
 from symnef.runtime.progress import degrees
 from symnef.verifier.results import Counterexample, Outcome, Verdict
 from symnef.verifier.witness import find_witness
@@ -19,6 +20,30 @@ def refuted(at: Mapping[str, Any], left: Any, right: Any, detail: str = "") -> O
     """The outcome for two sides that are known to break the claim."""
     at = {name: S(value) for name, value in at.items()}
     return Outcome(Verdict.REFUTED, detail, Counterexample(at, S(left), S(right)))
+
+
+def unordered(
+    at: Mapping[str, Any], left: Any, right: Any, detail: str = "", *, strict: bool = False
+) -> Outcome | None:
+    """None if left <= right or, if `strict`, left < right, for exact numbers."""
+    if (found := sign(S(right - left))) is None:
+        reason = ", ".join(filter(None, [_listing(at), detail]))
+        return Outcome(Verdict.UNDECIDED, f"the two sides could not be ordered: {reason}")
+    return None if found >= strict else refuted(at, left, right, detail)
+
+
+def _listing(values: Mapping[Any, Any]) -> str:
+    return ", ".join(f"{name} = {value}" for name, value in values.items())
+
+
+def one_case(setting: Setting) -> tuple[Setting, str] | None:
+    """The setting at admissible numbers, if some are found, and those numbers in words."""
+    family, mu = setting.family, setting.mean
+    if (point := find_witness(mu, mu + 1, family, [mu])) is None:
+        return None
+    values = {symbol.name: point[symbol] for symbol in sorted(point, key=str)}
+    case = Setting(setting.name, substitute(family, values), substitute(mu, values))
+    return case, _listing(values)
 
 
 def fresh(name: str, setting: Setting) -> Symbol:
@@ -52,8 +77,7 @@ def difference(
         reason = "the sides do not cancel, yet no admissible values were found that tell them apart"
         return Outcome(Verdict.UNDECIDED, f"{where and 'at '}{where}{reason}")
     if witness:
-        values = ", ".join(f"{symbol} = {value}" for symbol, value in witness.items())
-        detail = "; ".join(filter(None, [detail, f"the sides differ at {values}"]))
+        detail = "; ".join(filter(None, [detail, f"the sides differ at {_listing(witness)}"]))
     return refuted(at, left, right, detail)
 
 

@@ -77,7 +77,7 @@ def evaluate(
     Example: symnef eval "E[y^3]" --family poisson
     Example: symnef eval "c(30, 4)*log(2)" --digits 20
     """
-    from symnef.exact.balls import decimal, enclose
+    from symnef.exact.digits import digits_of
     from symnef.render.formulas import Digits
     from symnef.render.sheet import Sheet
     from symnef.verifier.checker.api import exact_value
@@ -85,10 +85,7 @@ def evaluate(
     value = exact_value(expression.strip(), options.one_family(family_names, variance), **settings)
     shown, payload = value, {"value": value}
     if digits is not None:
-        from symnef.exact.digits import require_numbers
-
-        require_numbers(digits, value)
-        shown = payload["decimal"] = Digits(decimal(lambda: enclose(value), digits))
+        shown = payload["decimal"] = Digits(digits_of(value, digits))
     destination.write(Sheet.of_values([(None, shown)], payload))
 
 

@@ -18,9 +18,8 @@ from symnef.language.settings import Setting
 from symnef.runtime.errors import SymnefError
 from symnef.runtime.progress import degrees
 from symnef.verifier.claim import Claim
-from symnef.verifier.comparison import difference, fresh
+from symnef.verifier.comparison import difference, fresh, one_case
 from symnef.verifier.results import Outcome, Verdict
-from symnef.verifier.witness import find_witness
 
 Definition = Callable[[Field, int, tuple[Any, ...]], Scalar]
 
@@ -103,11 +102,10 @@ def _with_a_law(setting: Setting) -> tuple[Setting, str]:
     try:
         family.classify(mu)
     except SymnefError:
-        if not (values := find_witness(S.One, S.Zero, family, [mu])):
+        case, where = one_case(setting) or (setting, "")
+        if not where:
             raise
-        where = ", ".join(f"{symbol} = {values[symbol]}" for symbol in sorted(values, key=str))
-        case: Any = family.subs(values)
-        return Setting(setting.name, case, mu.subs(values)), f", at {where} only"
+        return case, f", at {where} only"
     return setting, ""
 
 

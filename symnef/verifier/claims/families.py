@@ -9,14 +9,13 @@ from symnef.exact.balls import is_positive
 from symnef.families.family import Family
 from symnef.families.frames import Frame
 from symnef.families.general import NEF, Morris
-from symnef.language.settings import Setting, substitute
+from symnef.language.settings import Setting
 from symnef.runtime.errors import SymnefError, UndecidedError
 from symnef.verifier import certificates
 from symnef.verifier.certificates import Step
 from symnef.verifier.claim import Claim
-from symnef.verifier.comparison import Workbench, difference, fresh, refuted
+from symnef.verifier.comparison import Workbench, difference, fresh, one_case, refuted
 from symnef.verifier.results import Outcome, Verdict
-from symnef.verifier.witness import find_witness
 
 # A map that reflects, shrinks and shifts, for the checks that need numbers.
 _A: Any = Rational(-2, 3)
@@ -76,13 +75,11 @@ def affine(setting: Setting, order: int) -> Outcome:
         return found
     if not family.is_quadratic:
         return Outcome(Verdict.VERIFIED, f"V for every map, p_k for {_A * x + _B}")
-    point = find_witness(mu, mu + 1, family, [mu])  # any admissible one
-    if point is None:
+    if (chosen := one_case(setting)) is None:
         raise UndecidedError("no admissible values were found to classify the family at")
-    values = {symbol.name: value for symbol, value in point.items()}
-    where = ", ".join(f"{name} = {values[name]}" for name in sorted(values))
+    case, where = chosen
     detail = f"V and psi for every map, p_k for {_A * x + _B}, classified{where and ' at '}{where}"
-    found = _classification(substitute(family, values), substitute(mu, values))
+    found = _classification(case.family, case.mean)
     return found or Outcome(Verdict.VERIFIED, detail)
 
 

@@ -31,9 +31,9 @@ from symnef.verifier.claims.small_models import (
     Example,
     on_an_example,
     unequal,
-    unordered,
     verdict,
 )
+from symnef.verifier.comparison import unordered
 from symnef.verifier.results import Outcome
 
 Failures = Iterator[Outcome | None]

@@ -3,7 +3,7 @@
 Each inequality is decided by balls. Where they overlap, as at an equality, the exact values decide.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from math import factorial, isqrt
@@ -20,7 +20,7 @@ from symnef.functions import c
 from symnef.functions.sequences import stirling_rows
 from symnef.runtime.progress import degrees
 from symnef.verifier.claim import Claim
-from symnef.verifier.comparison import refuted
+from symnef.verifier.comparison import refuted, unordered
 from symnef.verifier.results import Outcome, Verdict
 
 # c(k, l) is enclosed entry by entry for l below this. Blocks settle the rest of a row.
@@ -54,21 +54,13 @@ PAPER = Bound("the paper's bound", lambda l: 1, lambda log_k, _: 2 * log_ek(log_
 SHARPER = Bound("the sharper bound", lambda l: l, lambda _, harmonic: harmonic)
 
 
-def _at_most(at: Mapping[str, Any], left: Any, right: Any, detail: str = "") -> Outcome | None:
-    """None if left <= right, for exact numbers."""
-    found = sign(right - left)
-    if found is None:
-        return Outcome(Verdict.UNDECIDED, f"the sides could not be told apart at {dict(at)}")
-    return refuted(at, left, right, detail) if found < 0 else None
-
-
 def harmonic_bound(order: int) -> Outcome:
     harmonic = arb(0)
     for k in degrees(order, "harmonic-bound", first=1):
         harmonic += fmpq(1, k)
         if not harmonic <= log_ek(arb(k).log()):
             sides = rational(fmpq.harmonic(k)), log_ek(sympy.log(k))
-            if found := _at_most({"k": k}, *sides):
+            if found := unordered({"k": k}, *sides):
                 return found
     return _verified(order)
 
@@ -107,7 +99,7 @@ def c_bound(order: int) -> Outcome:
                 if l < len(exact_head) and _rationally_holds(bound, l, exact_head, scale, harmonic):
                     continue
                 at = {"k": k, "l": l}
-                if found := _at_most(at, c(k, l), bound.exact(k, l, harmonic), bound.name):
+                if found := unordered(at, c(k, l), bound.exact(k, l, harmonic), bound.name):
                     return found
         harmonic, scale = harmonic + fmpq(1, k), scale * k
     return _verified(order, "the paper's bound, and c(k, l) <= l H_(k-1)^(l-1)/k")
@@ -185,7 +177,7 @@ def tau_coefficient_bound(order: int) -> Outcome:
             if coefficient and not abs(arb(coefficient)) < scale * coefficient_bound(k, l, log_k):
                 left = rational(abs(coefficient) / factorial(k))
                 right = sympy.S(coefficient_bound(k, l, sympy.log(k))) / (k * factorial(l))
-                if found := _at_most({"k": k, "l": l}, left, right):
+                if found := unordered({"k": k, "l": l}, left, right):
                     return found
     return _verified(order, _LAW)
 

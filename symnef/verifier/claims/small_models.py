@@ -19,7 +19,7 @@ from symnef.families.family import Family
 from symnef.families.frames import Frame
 from symnef.language.settings import Setting
 from symnef.lowdegree.model import Model
-from symnef.verifier.comparison import difference, refuted
+from symnef.verifier.comparison import difference
 from symnef.verifier.results import Outcome, Verdict
 from symnef.verifier.witness import find_witness
 
@@ -33,15 +33,6 @@ _NO_FAMILY = Setting("", Gaussian(1), S.Zero)
 def unequal(at: Mapping[str, Any], left: Any, right: Any, detail: str) -> Outcome | None:
     """None if the two are equal."""
     return None if left == right else difference(_NO_FAMILY, at, left, right, detail)
-
-
-def unordered(
-    at: Mapping[str, Any], left: Any, right: Any, detail: str, *, strict: bool = False
-) -> Outcome | None:
-    """None if left <= right or, if `strict`, left < right."""
-    if (found := sign(S(right - left))) is None:
-        return Outcome(Verdict.UNDECIDED, f"the two sides could not be ordered: {detail}")
-    return None if found >= strict else refuted(at, left, right, detail)
 
 
 def verdict(failures: Iterable[Outcome | None], cases: str) -> Outcome:

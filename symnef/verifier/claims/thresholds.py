@@ -18,7 +18,8 @@ from symnef.lowdegree.asymptotics import leading
 from symnef.lowdegree.model import Model
 from symnef.lowdegree.priors import Labels
 from symnef.verifier.claim import Claim
-from symnef.verifier.claims.small_models import mean_of, orthogonalised, unequal, unordered, verdict
+from symnef.verifier.claims.small_models import mean_of, orthogonalised, unequal, verdict
+from symnef.verifier.comparison import unordered
 from symnef.verifier.results import Outcome
 
 Failures = Iterator[Outcome | None]
