@@ -10,6 +10,7 @@ import sympy
 from flint import arb, ctx, fmpq, fmpq_poly
 
 from symnef.exact.fields import cancels
+from symnef.exact.precision import working_bits
 from symnef.exact.roots import real_roots
 from symnef.runtime.errors import UndecidedError
 
@@ -72,7 +73,7 @@ def _precisions(start: int) -> Iterator[int]:
 def refine(attempt: Callable[[], T | None], bits: int = START_BITS) -> T | None:
     """The first answer of `attempt` as the working precision rises from `bits`, or None."""
     for precision in _precisions(bits):
-        with ctx.workprec(precision):
+        with working_bits(precision):
             if (answer := attempt()) is not None:
                 return answer
     return None
@@ -89,7 +90,7 @@ def sign(number: Any) -> int | None:
     >>> sign(sympy.exp(sympy.pi * sympy.sqrt(163)) - 262537412640768744)
     -1
     """
-    with ctx.workprec(START_BITS):
+    with working_bits(START_BITS):
         if (quick := ball_sign(enclose(number))) is not None:
             return quick
     try:

@@ -7,10 +7,11 @@ in size (Liouville). A sum of logarithms, or of angles, is 0 if its exponential 
 from math import inf, lcm, prod
 from typing import Any
 
-from flint import arb, ctx
+from flint import arb
 from sympy import Add, atan, cos, log, pi, sin, tan
 
 from symnef.exact.balls import MAX_EXTRA_BITS, START_BITS, enclose
+from symnef.exact.precision import working_bits
 
 
 def _height(number: Any, degrees: dict[Any, int]) -> float:
@@ -54,6 +55,6 @@ def is_zero(number: Any) -> bool:
         degrees: dict[Any, int] = {}
         height = bound(number, degrees)
         if (bits := height * min(prod(degrees.values()), MAX_EXTRA_BITS + 1)) <= MAX_EXTRA_BITS:
-            with ctx.workprec(2 * int(bits) + START_BITS):
+            with working_bits(2 * int(bits) + START_BITS):
                 return abs(enclose(number)) < arb(2) ** -int(bits + 1)
     return False

@@ -3,17 +3,15 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from flint import ctx, fmpq, fmpq_series
+from flint import fmpq, fmpq_series
 
 from symnef.exact.polynomials import Scalar
+from symnef.exact.precision import series_length
 
 
 def _by_flint(function: Callable[[Any], Any], coefficients: list[Any]) -> list[fmpq]:
-    cap, ctx.cap = ctx.cap, len(coefficients)
-    try:
+    with series_length(len(coefficients)):
         result = function(fmpq_series(coefficients)).coeffs()
-    finally:
-        ctx.cap = cap
     return result[1:] + [fmpq(0)] * (len(coefficients) - max(len(result), 1))
 
 

@@ -19,6 +19,7 @@ from sympy import S
 
 from symnef.exact.ball_fields import BallField, midpoint
 from symnef.exact.balls import START_BITS, refine
+from symnef.exact.precision import working_bits
 from symnef.families import values
 from symnef.families.frames import Frame
 from symnef.runtime.errors import SymnefError, UndecidedError
@@ -87,7 +88,7 @@ def _enclosed(
     for place in tracked(range(n), "nodes", n):
         # Neighbours cancel about as much, so each node starts with the bits that the last needed.
         while True:
-            with ctx.workprec(precision):
+            with working_bits(precision):
                 root = _root(top, slope, guesses[place], n)
                 # The two are equal at a root. A large weight cancels in one, a small in the other.
                 scaled = max(numerator(root), norm / lower(root), key=arb.rel_accuracy_bits)
@@ -131,6 +132,6 @@ def _root(top: Any, slope: Any, x: arb, n: int) -> arb:
             return x + arb(0, (n * step).abs_upper())
         # A step doubles the correct bits, and a short x is cheap to multiply by.
         correct = max(0, (x + arb(0, step)).rel_accuracy_bits())
-        with ctx.workprec(min(ctx.prec, 2 * correct + START_BITS)):
+        with working_bits(min(ctx.prec, 2 * correct + START_BITS)):
             x = (x - step).mid()
     return arb.nan()

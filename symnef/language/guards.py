@@ -4,10 +4,11 @@ from math import comb, prod
 from typing import Any
 
 import sympy
-from flint import arb, ctx, fmpz
+from flint import arb, fmpz
 
 from symnef.exact.balls import START_BITS, enclose
 from symnef.exact.powers import power
+from symnef.exact.precision import working_bits
 from symnef.language.operators import stirling1, stirling2
 from symnef.runtime.errors import SymnefError, TooLargeError
 from symnef.runtime.limits import MAX_ORDER
@@ -121,7 +122,7 @@ def _guard_argument(*arguments: Any) -> None:
 
 def _magnitude(number: Any) -> float:
     """A bound on the bits before the point, or 0 if there is none."""
-    with ctx.workprec(START_BITS):
+    with working_bits(START_BITS):
         ball = enclose(number)
         return float((abs(ball).upper() + 1).log() / arb(2).log()) if ball.is_finite() else 0
 

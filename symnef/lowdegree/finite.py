@@ -15,6 +15,7 @@ from symnef.exact import powers
 from symnef.exact.balls import enclose, is_positive
 from symnef.exact.expressions import rational
 from symnef.exact.fields import Field
+from symnef.exact.precision import working_bits
 from symnef.exact.products import in_factors
 from symnef.exact.sizes import measure
 from symnef.families.basic import Binomial
@@ -159,7 +160,7 @@ class Product:
     def ball(self) -> arb:
         """A ball around the value, at the working precision."""
         bits = ctx.prec
-        with ctx.workprec(bits + (guard_bits(self.counts) if self.counts else 32)):
+        with working_bits(bits + (guard_bits(self.counts) if self.counts else 32)):
             factors = [enclose(self.field.express(base)) for base in self.bases]
             if self.power is None:
                 factors = [x.exp() for x in factors]

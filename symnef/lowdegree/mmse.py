@@ -17,6 +17,7 @@ from sympy import Rational
 from symnef.exact.balls import decimal, enclose, refine, sign
 from symnef.exact.expressions import rational
 from symnef.exact.inputs import exact
+from symnef.exact.precision import series_length, working_bits
 from symnef.runtime.errors import SymnefError, TooLargeError, UndecidedError
 from symnef.runtime.limits import whole_number
 from symnef.runtime.progress import tracked
@@ -74,16 +75,12 @@ def overlap_series(order: int) -> list[Any]:
     [0, 1, -1/3, -7/9, 443/135]
     """
     order = whole_number(order, "the order of the series", most=MAX_SERIES_ORDER)
-    size, cap = order + 3, ctx.cap
-    ctx.cap = size
-    try:
+    with series_length(size := order + 3):
         g = fmpq_series([0, 1])
         # sech x has the Euler numbers over (2k)! as coefficients, and E Z^(2k) = (2k)!/(2^k k!).
         sech = fmpq_series([fmpq(fmpz.euler_number(2 * k), factorial(k) << k) for k in range(size)])
         eps = g / (1 - (-g / 2).exp() * sech) - 1  # lambda^2 = g/q
         q = eps.reversion() / (1 + g)
-    finally:
-        ctx.cap = cap
     return [rational(q[k]) for k in range(order + 1)]
 
 
@@ -127,7 +124,7 @@ def _enclosures(lamda: Any, bits: int) -> tuple[arb, arb]:
         return 1 - r - q, -snr * slope - 1, r
 
     q = _newton(excess, eps.min(arb(1)).mid(), bits, extra)
-    with ctx.workprec(bits + extra):
+    with working_bits(bits + extra):
         low, high = ((q * (1 + s * arb(2) ** -bits)).mid() for s in (-1, 1))
         (above, _, r_low), (below, _, r_high) = excess(low), excess(high)
         if not (low > 0 and above > 0 and below < 0):
@@ -140,7 +137,7 @@ def _newton(excess: Callable[[arb], tuple[arb, ...]], q: arb, bits: int, extra: 
     """A root to more than `bits` bits, from a start above it, at doubling precision."""
     if bits > 4 * _GUARD_BITS:
         q = _newton(excess, q, bits // 2 + _GUARD_BITS, extra)
-    with ctx.workprec(bits + extra):
+    with working_bits(bits + extra):
         for _ in range(_NEWTON_STEPS):
             value, slope, _r = excess(q)
             change = (value.mid() / slope.mid()).mid()

@@ -10,7 +10,7 @@ from itertools import pairwise
 from random import Random
 from typing import Any
 
-from flint import ctx, fmpq, fmpq_poly
+from flint import fmpq, fmpq_poly
 from sympy import (
     Abs,
     Add,
@@ -27,6 +27,7 @@ from sympy import (
 
 from symnef.exact.balls import START_BITS, enclose, sign
 from symnef.exact.fields import Field
+from symnef.exact.precision import working_bits
 from symnef.exact.roots import cells
 from symnef.families.affine import Affine
 from symnef.families.basic import TABLE_1, Binomial
@@ -219,7 +220,7 @@ def _irrationals(expression: Any) -> list[Any]:
 
 
 def _approximation(number: Any) -> Any:
-    with ctx.workprec(4 * START_BITS):
+    with working_bits(4 * START_BITS):
         ball = enclose(number)
         if not ball.is_finite():
             return number

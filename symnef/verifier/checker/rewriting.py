@@ -4,13 +4,14 @@ from collections.abc import Callable
 from typing import Any
 
 import sympy
-from flint import ctx, fmpz
+from flint import fmpz
 from sympy import Abs, Add, Dummy, Mul, Pow, S, default_sort_key, log
 
 from symnef.exact import balls, heights
 from symnef.exact.expressions import from_terms, rational
 from symnef.exact.factoring import factors
 from symnef.exact.fields import Field, cancels
+from symnef.exact.precision import working_bits
 from symnef.exact.quotients import Quotient
 from symnef.language.guards import evaluated
 from symnef.verifier.witness import NONNEGATIVE, POSITIVE, ZERO
@@ -147,7 +148,7 @@ def vanishes(expression: Any, signs: Callable[[Any], Signs]) -> bool:
 
 def quick_signs(number: Any) -> Signs:
     """The sign of a number, if a first enclosure shows it; otherwise any."""
-    with ctx.workprec(2 * balls.START_BITS):
+    with working_bits(2 * balls.START_BITS):
         found = balls.ball_sign(balls.enclose(number))
     return ANY if found is None else frozenset({found})
 

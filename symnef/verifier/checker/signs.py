@@ -10,12 +10,12 @@ from functools import reduce
 from typing import Any
 
 import sympy
-from flint import ctx
 from sympy import Abs, Add, Dummy, Mul, Pow, S, default_sort_key
 
 from symnef.exact.balls import START_BITS, enclose
 from symnef.exact.expressions import rational
 from symnef.exact.fields import Field
+from symnef.exact.precision import working_bits
 from symnef.exact.roots import cells, ends
 from symnef.verifier.checker.algebra import SYMPY_STEP
 from symnef.verifier.checker.meter import Meter
@@ -274,7 +274,7 @@ class Region:
         terms = [term.as_independent(x, as_Add=False) for term in factor.args]
         if not all(power.is_polynomial(x) for _, power in terms):
             return ANY
-        with ctx.workprec(2 * START_BITS):
+        with working_bits(2 * START_BITS):
             balls = [enclose(c) for c, _ in terms]
         if not all(ball.is_finite() for ball in balls):
             return ANY
