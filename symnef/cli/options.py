@@ -114,7 +114,7 @@ running = together(
 
 def families(names: Sequence[str], variance: str | None) -> list[Any] | None:
     """The `family` argument of the library for `--family` and `--variance`."""
-    from symnef.language.settings import variance_setting
+    from symnef.evaluation.selection import variance_setting
 
     return [*names, *([] if variance is None else [variance_setting(variance)])] or None
 

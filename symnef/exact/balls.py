@@ -9,7 +9,6 @@ from typing import Any, TypeVar
 import sympy
 from flint import arb, ctx, fmpq, fmpq_poly
 
-from symnef.exact.fields import cancels
 from symnef.exact.precision import working_bits
 from symnef.exact.roots import real_roots
 from symnef.runtime.errors import UndecidedError
@@ -82,30 +81,6 @@ def refine(attempt: Callable[[], T | None], bits: int = START_BITS) -> T | None:
 def ball_sign(ball: arb) -> int | None:
     """The sign that every number in the ball has, or None."""
     return 1 if ball > 0 else -1 if ball < 0 else 0 if ball.is_zero() else None
-
-
-def sign(number: Any) -> int | None:
-    """-1, 0 or 1 for a real sympy number, or None if that cannot be shown.
-
-    >>> sign(sympy.exp(sympy.pi * sympy.sqrt(163)) - 262537412640768744)
-    -1
-    """
-    with working_bits(START_BITS):
-        if (quick := ball_sign(enclose(number))) is not None:
-            return quick
-    try:
-        if cancels(number):
-            return 0
-    except ZeroDivisionError:
-        return None
-    return refine(lambda: ball_sign(enclose(number)))
-
-
-def is_positive(value: Any) -> bool | None:
-    """Whether a number or an expression is positive; None if its assumptions leave that open."""
-    if value.is_number and (found := sign(value)) is not None:
-        return found > 0
-    return value.is_positive
 
 
 def decimal(enclosure: Callable[[], arb], digits: int) -> str:

@@ -1,13 +1,14 @@
 """The field that some sympy expressions generate, on FLINT.
 
 Symbols and whatever has no known relation (pi, log(2), exp(t)) become indeterminates. A root
-becomes an indeterminate that is reduced by its equation. So an element that is 0 here is truly 0,
-while one that is not may still vanish by an identity that the field does not know: only a value at
-a point, enclosed by `symnef.exact.balls`, shows that two expressions differ.
+or cos(pi/7) becomes an indeterminate that is reduced by its equation. So an element that is 0 here
+is truly 0, while one that is not may still vanish by an identity that the field does not know: ask
+`symnef.exact.signs` before you rely on that.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable
-from functools import reduce
+from functools import partial, reduce
 from operator import mul
 from typing import Any
 
@@ -15,6 +16,7 @@ from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpq_poly
 from sympy import Rational
 
 from symnef.exact import expressions
+from symnef.exact.angles import minimal_polynomial
 from symnef.exact.generators import collect, powers
 from symnef.exact.polynomials import Dense, Polynomial, Scalar
 from symnef.exact.quotients import Quotient
@@ -35,7 +37,6 @@ class Field:
     def __init__(self, generating: Iterable[Any] = ()) -> None:
         atoms, self._root_orders = collect(generating)
         radicands = list(self._root_orders)
-        self.has_radicals = bool(radicands)
         self.is_rational = not atoms and not radicands
         # In lex order with the outer roots first, each relation leads with its own root.
         self.generators: list[Any] = [*reversed(radicands), *atoms]
@@ -49,6 +50,11 @@ class Field:
         self._known: dict[Any, Scalar] = {
             atom: self.element(gen) for atom, gen in zip(atoms, gens, strict=False)
         }
+        for place, (atom, gen) in enumerate(zip(atoms, gens, strict=False), len(radicands)):
+            if (equation := minimal_polynomial(atom)) is not None:
+                relation = balanced_sum([c * gen**n for n, c in enumerate(equation.coeffs())])
+                self._relations.append((place, equation.degree(), relation))
+        self.has_radicals = bool(radicands or self._relations)
         for place, radicand in zip(reversed(range(len(radicands))), radicands, strict=True):
             self._adjoin_root(place, radicand)
 
@@ -118,11 +124,30 @@ class Field:
                 polynomial %= relation
         return polynomial
 
+    def coefficients(self, polynomial: fmpq_mpoly) -> dict[Any, Any]:
+        """For each monomial in the generators that have symbols, the number that multiplies it."""
+        varies = [not generator.is_number for generator in self.generators]
+        groups: dict[Any, list[Any]] = defaultdict(list)
+        for exponents, c in polynomial.terms():
+            pairs = list(zip(exponents, varies, strict=True))
+            groups[tuple(e * v for e, v in pairs)].append(([e * (not v) for e, v in pairs], c))
+        written = partial(expressions.from_terms, generators=self.generators)
+        return {written([(key, 1)]): written(terms) for key, terms in groups.items()}
+
+    def norm(self, polynomial: fmpq_mpoly) -> fmpq_mpoly:
+        """The product of the polynomial over every branch of each root that has a symbol."""
+        for place, _, relation in self._relations:
+            if polynomial.degrees()[place] > 0 and not self.generators[place].is_number:
+                polynomial = self.reduce(polynomial.resultant(relation, place))
+        return polynomial
+
     def rationaliser(self, polynomial: fmpq_mpoly) -> fmpq_mpoly:
         """A multiplier that clears roots from `polynomial` and vanishes only where it does."""
         factor = self.unit
         for place, order, _ in self._relations if polynomial else ():
             gen, root = self.context.gen(place), self.generators[place]
+            if place >= len(self._root_orders):
+                continue
             if power := polynomial.term_content().degrees()[place]:
                 step = gen ** (order - power)
             elif order == 2 and polynomial.degrees()[place] and self._is_numeric(polynomial, root):
@@ -148,5 +173,5 @@ def balanced_sum(terms: list[Any]) -> Any:
 
 
 def cancels(expression: Any) -> bool:
-    """Whether the expression is 0 as a rational function of its parts, which proves it 0."""
+    """Whether the expression is 0 as a rational function of its parts. False shows nothing."""
     return not Field([expression]).convert(expression)

@@ -7,10 +7,12 @@ in size (Liouville). A sum of logarithms, or of angles, is 0 if its exponential 
 from math import inf, lcm, prod
 from typing import Any
 
-from flint import arb
+from flint import arb, fmpq_mpoly
 from sympy import Add, atan, cos, log, pi, sin, tan
 
 from symnef.exact.balls import MAX_EXTRA_BITS, START_BITS, enclose
+from symnef.exact.expressions import from_terms
+from symnef.exact.fields import Field
 from symnef.exact.precision import working_bits
 
 
@@ -30,6 +32,23 @@ def _height(number: Any, degrees: dict[Any, int]) -> float:
     return inf
 
 
+def _polynomial_is_zero(field: Field, polynomial: fmpq_mpoly) -> bool:
+    """The height of P(a, b, ...) is at most log(sum |coefficients|) + deg_a(P) h(a) + ...."""
+    degrees: dict[Any, int] = {}
+    whole = polynomial * lcm(*(int(c.q) for c in polynomial.coeffs()))
+    pairs = zip(field.generators, whole.degrees(), strict=True)
+    height = sum(int(degree) * _height(x, degrees) for x, degree in pairs if degree > 0)
+    height += sum(abs(int(c.p)) for c in whole.coeffs()).bit_length()
+    return _is_below(from_terms(whole.terms(), field.generators), height, degrees)
+
+
+def _is_below(number: Any, height: float, degrees: dict[Any, int]) -> bool:
+    if (bits := height * min(prod(degrees.values()), MAX_EXTRA_BITS + 1)) > MAX_EXTRA_BITS:
+        return False
+    with working_bits(2 * int(bits) + START_BITS):
+        return abs(enclose(number)) < arb(2) ** -int(bits + 1)
+
+
 def _exponential_height(number: Any, degrees: dict[Any, int]) -> float:
     """The same for exp(n number) - 1, or for exp(2 i n number) - 1, with a whole n > 0."""
     terms: Any = [term.as_coeff_Mul(rational=True) for term in Add.make_args(number)]
@@ -44,17 +63,18 @@ def _exponential_height(number: Any, degrees: dict[Any, int]) -> float:
     return sum(parts) + n.bit_length() + 3
 
 
-def is_zero(number: Any) -> bool:
+def is_too_small(number: Any) -> bool:
     """Whether a real sympy number is shown to be 0 by its size.
 
     >>> from sympy import Rational
-    >>> is_zero(4 * atan(Rational(1, 5)) - atan(Rational(1, 239)) - pi / 4)
+    >>> is_too_small(4 * atan(Rational(1, 5)) - atan(Rational(1, 239)) - pi / 4)
     True
     """
     for bound in (_height, _exponential_height):
         degrees: dict[Any, int] = {}
-        height = bound(number, degrees)
-        if (bits := height * min(prod(degrees.values()), MAX_EXTRA_BITS + 1)) <= MAX_EXTRA_BITS:
-            with working_bits(2 * int(bits) + START_BITS):
-                return abs(enclose(number)) < arb(2) ** -int(bits + 1)
-    return False
+        if _is_below(number, bound(number, degrees), degrees):
+            return True
+    value = (field := Field([number])).convert(number)
+    if field.is_rational or not value:
+        return not value
+    return _polynomial_is_zero(field, value.numerator)

@@ -67,7 +67,7 @@ def cells(polynomials: Iterable[fmpq_poly]) -> list[Cell] | None:
     if not spans:
         return [Cell(fmpq(0))]
     spans = [(0, min(spans[0][0], 0) - 2), *spans, (max(spans[-1][1], 0) + 2, 0)]
-    samples = [_simplest(below[1], above[0]) for below, above in pairwise(spans)]
+    samples = [simplest(below[1], above[0]) for below, above in pairwise(spans)]
     found, ranks = [Cell(samples[0])], [0] * len(factors)
     for left, right in pairwise(samples):
         place = next(n for n, f in enumerate(factors) if (f(left) > 0) != (f(right) > 0))
@@ -90,12 +90,12 @@ def ends(ball: arb) -> tuple[Any, Any]:
     return middle - radius, middle + radius
 
 
-def _simplest(low: fmpq, high: fmpq) -> fmpq:
+def simplest(low: fmpq, high: fmpq) -> fmpq:
     """The rational of least height strictly between two others, by continued fractions."""
     if low < 0 < high:
         return fmpq(0)
     if high <= 0:
-        return -_simplest(-high, -low)
+        return -simplest(-high, -low)
     a, b, c, d = 1, 0, 0, 1
     end: Any = high
     while end is not None and (whole := low.floor()) + 1 >= end:

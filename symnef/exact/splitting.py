@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from math import comb, prod
 from typing import Any
 
+from symnef.exact.extents import extent
 from symnef.exact.fields import Field
 from symnef.exact.polynomials import Scalar
 from symnef.exact.quotients import Quotient
@@ -12,31 +12,6 @@ from symnef.runtime.errors import SymnefError
 from symnef.runtime.limits import require_memory, whole_number
 
 _BYTES_PER_TERM = 64
-
-
-def _extent(node: Any, known: dict[Any, Any]) -> tuple[dict[Any, int], int, int]:
-    """Bounds, once `node` is multiplied out, on each degree, the terms and a coefficient's bits."""
-    if node.is_Rational:
-        return {}, 1, node.p.bit_length() + node.q.bit_length()
-    if node in known:
-        return known[node]
-    if node.is_Pow and node.exp.is_Integer:
-        (degrees, terms, bits), n = _extent(node.base, known), abs(node.exp.p)
-        whole_number(n, "an exponent")
-        degrees = {x: degree * n for x, degree in degrees.items()}
-        terms, bits = comb(n + terms - 1, n), n * (bits + terms.bit_length())
-    elif node.is_Add or node.is_Mul:
-        parts, degrees = [_extent(argument, known) for argument in node.args], defaultdict(int)
-        for x, degree in (pair for part in parts for pair in part[0].items()):
-            degrees[x] = degrees[x] + degree if node.is_Mul else max(degrees[x], degree)
-        terms = (prod if node.is_Mul else sum)(part[1] for part in parts)
-        bits = (sum if node.is_Mul else max)(part[2] for part in parts)
-    elif node.is_Atom and node.is_number and not node.is_finite:
-        raise SymnefError(f"the expression must be finite, but contains {node}")
-    else:
-        degrees, terms, bits = {node: 1}, 1, 0
-    known[node] = degrees, min(terms, prod(degree + 1 for degree in degrees.values())), bits
-    return known[node]
 
 
 def split(
@@ -52,7 +27,7 @@ def split(
     >>> split((y + 2) * sin(y) ** 2 + 3, y, [])[1]
     {((sin(y), 2),): [2, 1], (): [3]}
     """
-    degrees, terms, bits = _extent(expression, {})
+    degrees, terms, bits = extent(expression)
     whole_number(degrees.get(y, 0), f"the degree in {y}")
     require_memory(lambda count: count * 4 * (_BYTES_PER_TERM + bits // 8), terms, "term count")
     try:

@@ -8,12 +8,13 @@ import numpy as np
 from matplotlib.figure import Figure
 from sympy import Poly, Rational, Symbol, lambdify, oo
 
+from symnef.evaluation.selection import select
 from symnef.experiments.figures import described, new_axes, shades
 from symnef.experiments.numbers import real, require_set
 from symnef.families.basic import TABLE_1, Binomial, HyperbolicSecant
 from symnef.families.family import MEAN
 from symnef.functions import f
-from symnef.language.settings import Setting, names_in, select
+from symnef.language.settings import Setting, names_in
 from symnef.runtime.errors import SymnefError
 from symnef.runtime.limits import whole_number
 from symnef.runtime.names import lookup

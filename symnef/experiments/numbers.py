@@ -24,7 +24,7 @@ def read_numbers(subs: Mapping[Any, Any] | None, names: Collection[str]) -> dict
     # Importing sympy takes as long as a whole test, so the usual case does without it.
     if list(subs) == ["lambda"] and "lamda" in names and _PLAIN.fullmatch(str(subs["lambda"])):
         return {"lamda": float(Fraction(str(subs["lambda"])))}
-    from symnef.language.settings import read_values, require_used
+    from symnef.evaluation.selection import read_values, require_used
 
     require_used(subs, names)
     return {name: real(value, name) for name, value in read_values(subs).items() if name in names}

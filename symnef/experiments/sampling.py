@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
+from symnef.evaluation.selection import read_values, require_used
 from symnef.experiments import laws
 from symnef.experiments.numbers import real, require_set
 from symnef.experiments.observation import require_room
-from symnef.language.settings import read_values, require_used
 from symnef.lowdegree.files import built_ins, locate
 from symnef.lowdegree.model import Model
 from symnef.lowdegree.priors import Atoms, Labels

@@ -6,8 +6,8 @@ from typing import Any, ClassVar, NamedTuple
 
 from sympy import Abs, Basic, Dummy, ImageSet, Interval, Lambda, S
 
-from symnef.exact.balls import is_positive
 from symnef.exact.fields import Field
+from symnef.exact.signs import is_positive
 from symnef.families.basic import parameter
 from symnef.families.family import Family
 from symnef.runtime.errors import SymnefError

@@ -24,9 +24,9 @@ from sympy import (
     sqrt,
 )
 
-from symnef.exact.balls import is_positive
 from symnef.exact.inputs import exact
 from symnef.exact.powers import power
+from symnef.exact.signs import is_positive
 from symnef.families.closed_forms import finite_while
 from symnef.families.family import Family
 from symnef.runtime.errors import SymnefError, TooLargeError

@@ -9,7 +9,7 @@ from typing import Any
 
 from sympy import Add, Dummy, S, apart, atan, atanh, cos, cosh, exp, log, pi, sin, sinh, sqrt
 
-from symnef.exact.balls import is_positive
+from symnef.exact.signs import is_positive
 from symnef.families.frames import Frame
 from symnef.runtime.errors import SymnefError
 

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from sympy import Add, Basic, Interval, Poly, S, Symbol, Tuple, sqrt
 from sympy.core.symbol import uniquely_named_symbol
 
-from symnef.exact.balls import is_positive
 from symnef.exact.expressions import as_poly
 from symnef.exact.inputs import exact, variable
+from symnef.exact.signs import is_positive
 from symnef.families import bases, unevaluated, values
 from symnef.families.frames import Frame, Kind, require_room
 from symnef.functions.base import argument, index

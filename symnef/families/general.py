@@ -5,9 +5,9 @@ from typing import Any, ClassVar, Self
 
 from sympy import Basic, Dummy, Poly, PolynomialError, S, Tuple, exp, oo, sqrt
 
-from symnef.exact.balls import is_positive
 from symnef.exact.fields import Field, cancels
 from symnef.exact.inputs import exact, variable
+from symnef.exact.signs import is_positive
 from symnef.families import closed_forms
 from symnef.families.affine import Classification
 from symnef.families.basic import (

@@ -7,8 +7,8 @@ from typing import Any
 from sympy import Dummy, Eq, Order, Piecewise, PoleError, S, Sum, ceiling, exp, factorial, log
 
 from symnef.exact import powers
-from symnef.exact.balls import is_positive
 from symnef.exact.fields import Field
+from symnef.exact.signs import is_positive
 from symnef.exact.sizes import extrapolate
 from symnef.functions.base import ExactFunction, IndexedPolynomial, applied
 from symnef.functions.constants import a_hat

@@ -1,25 +1,22 @@
-"""What `--family`, `--variance` and `--set` mean, for every command and function."""
+"""A family at its mean, under the name that `--family` gives it."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 from sympy import Basic, Symbol, postorder_traversal
 
-from symnef.exact.inputs import exact
+from symnef.exact.guards import can_grow, evaluated
 from symnef.exact.powers import replaced
 from symnef.families.affine import Affine
 from symnef.families.basic import TABLE_1, Binomial, Gamma, NegativeBinomial
 from symnef.families.family import MEAN, Family
 from symnef.families.general import NEF, Morris
-from symnef.language.guards import can_grow, evaluated
-from symnef.language.values import parse_name, parse_value
 from symnef.runtime.errors import SymnefError
-from symnef.runtime.names import lookup, suggestion
+from symnef.runtime.names import lookup
 
 Values = Mapping[str, Any]
 
@@ -61,15 +58,6 @@ class Setting:
             raise SymnefError(f"{self.name}: {error}") from None
 
 
-@dataclass(frozen=True)
-class Selection:
-    """The settings to run, the values of `--set`, and the default families that they exclude."""
-
-    settings: tuple[Setting, ...]
-    values: Values
-    skipped: Mapping[str, str]
-
-
 DEFAULTS = tuple(Setting(kind.name, kind()) for kind in TABLE_1)
 NAMED = {
     setting.name: setting
@@ -105,31 +93,6 @@ def substitute(expression: Any, values: Values) -> Any:
     return put_in(expression)
 
 
-def read_values(subs: Mapping[Any, Any] | None) -> dict[str, Any]:
-    """`subs` as exact values by name. Text is parsed, and one value may use another's name."""
-    if subs is not None and not isinstance(subs, Mapping):
-        raise SymnefError("subs must be a dict, such as {'mu': 1}")
-    values: dict[str, Any] = {}
-    for key, given in (subs or {}).items():
-        name = key.name if isinstance(key, Symbol) else parse_name(str(key))
-        value = parse_value(given) if isinstance(given, str) else exact(given, name)
-        if value.is_extended_real is False:
-            raise SymnefError(f"{name} must be real, but is {value}")
-        if values.setdefault(name, value) != value:
-            raise SymnefError(f"{name} is set twice, to {values[name]} and to {value}")
-    # A symbol of the same name only restates it, perhaps with assumptions.
-    uses = {
-        name: set() if value.is_Symbol and value.name == name else names_in(value) & set(values)
-        for name, value in values.items()
-    }
-    try:
-        for name in TopologicalSorter(uses).static_order():
-            values[name] = exact(substitute(values[name], values), name)
-    except CycleError as error:
-        raise SymnefError(f"the value of {error.args[1][0]} refers to itself") from None
-    return values
-
-
 def setting_of(family: Any) -> Setting:
     """The setting for a family's name or for a `Family`."""
     if isinstance(family, Setting):
@@ -143,14 +106,6 @@ def setting_of(family: Any) -> Setting:
     if isinstance(family, str):
         return lookup("family", family, NAMED)
     raise SymnefError(f"a family is a name or an object such as Poisson(), but is {family!r}")
-
-
-def variance_setting(text: str) -> Setting:
-    """The setting for `--variance`."""
-    V = parse_value(text)
-    if MEAN not in V.free_symbols and not all(V.diff(s, 2) == 0 for s in V.free_symbols):
-        raise SymnefError(f"--variance is a polynomial in mu, but {V} has no mu; write it in mu")
-    return setting_of(NEF(V, MEAN))
 
 
 def listed(given: Any) -> list[Any]:
@@ -167,37 +122,3 @@ def settings_of(families: Any) -> tuple[Setting, ...]:
         raise SymnefError("the list of families is empty; pass None for the six of Table 1")
     counts = Counter(setting.name for setting in settings)
     return tuple(replace(s, name=str(s.family)) if counts[s.name] > 1 else s for s in settings)
-
-
-def require_used(subs: Mapping[Any, Any] | None, known: Collection[str]) -> None:
-    """Refuse a name of `subs` that is neither in `known` nor used by the value of one that is."""
-    raw = {}
-    for key, given in (subs or {}).items():
-        raw |= read_values({key: given})
-    used = set(known).union(*(names_in(value) - {name} for name, value in raw.items()))
-    for name in raw:
-        if name not in used:
-            advice = suggestion(name, sorted(known)) if known else "Leave it out."
-            raise SymnefError(f"nothing here uses the name '{name}' that is set. {advice}")
-
-
-def select(
-    families: Any, subs: Mapping[Any, Any] | None, other_names: Collection[str] = ()
-) -> Selection:
-    """`settings_of(families)`, with `subs` put in.
-
-    `other_names` are the names that the job uses beside the families' own.
-    """
-    settings, values = settings_of(families), read_values(subs)
-    require_used(subs, set(other_names).union(*(setting.names for setting in settings)))
-    chosen, skipped = [], {}
-    for setting in settings:
-        try:
-            chosen.append(setting.with_values(values))
-        except SymnefError as error:
-            if families is not None:
-                raise
-            skipped[setting.name] = str(error).removeprefix(f"{setting.name}: ")
-    if not chosen:
-        raise SymnefError(f"the values fit no family: {next(iter(skipped.values()))}")
-    return Selection(tuple(chosen), values, skipped)

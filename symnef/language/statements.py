@@ -17,10 +17,10 @@ from symnef.language.operators import norm, part
 from symnef.language.reading import build
 from symnef.language.settings import names_in
 from symnef.language.source import Source
+from symnef.language.spelling import spelled
 from symnef.language.syntax import Node, parse
-from symnef.language.values import PARAMETERS
 from symnef.language.variables import require_variables
-from symnef.language.vocabulary import PLAIN, SERIES, Word, held
+from symnef.language.vocabulary import PARAMETERS, PLAIN, SERIES, Word, held
 
 _CLASSICAL = {
     "hermite_e": held(hermite_prob, "k, x"),
@@ -85,6 +85,24 @@ def _family_words(family: Family) -> dict[str, Word]:
 
 _SHARED = {**PLAIN, **SERIES, **_CLASSICAL, "c": held(functions.c, "k, l")}
 _OF_FAMILY = _family_words(Poisson())
+
+
+def _available(words: Mapping[str, Word], declared: Collection[str]) -> dict[str, Word]:
+    """The words, less Gamma where it is the name of a value."""
+    return {name: word for name, word in words.items() if name != "Gamma" or name not in declared}
+
+
+def read_formula(text: str, declared: Collection[str]) -> Any:
+    """A value of `--set` or of a model file. Each one-letter name in it is a variable."""
+    source, declared = Source(text), {*PARAMETERS, *map(spelled, declared)}
+    words = {name: word for name, word in _SHARED.items() if name in PLAIN or name not in declared}
+    words = _available(words, declared)
+    words.pop("c", None)
+    root = parse(source, words, declared)
+    if len(root.parts) > 1 or root.parts[0].text:
+        raise source.error("expected a value here, not a statement", root.parts[0].parts[0].end)
+    require_variables(source, root, words, declared, usual=["mu"])
+    return build(source, root.parts[0].parts[0], words)
 
 
 @dataclass(frozen=True)

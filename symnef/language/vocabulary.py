@@ -8,6 +8,8 @@ from typing import Any
 import sympy
 
 from symnef.language.operators import Coefficient, stirling1, stirling2
+from symnef.language.spelling import NAME, spelled
+from symnef.runtime.errors import SymnefError
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,7 @@ PLAIN: dict[str, Word] = {
     "diff": Word("expr, y[, times]", _derivative, variable=1),
     "binomial": held(sympy.binomial, "n, k"),
     "factorial": held(sympy.factorial, "k"),
+    "Gamma": held(sympy.gamma, "x"),
     "double_factorial": held(sympy.factorial2, "k"),
     "rf": held(sympy.rf, "x, k"),
     "ff": held(sympy.ff, "x, k"),
@@ -89,3 +92,19 @@ PLAIN: dict[str, Word] = {
 }
 SERIES = {"coeff": Word("expr, t, k", Coefficient, variable=1)}
 CONSTANTS = {"pi": sympy.pi, "e": sympy.E}
+
+PARAMETERS = ("sigma2", "v0", "v1", "v2")
+
+
+def parse_name(text: str) -> str:
+    """The one spelling of a variable's name.
+
+    >>> parse_name("λ"), parse_name("lambda"), parse_name("μ")
+    ('lamda', 'lamda', 'mu')
+    """
+    name = spelled(text.strip())
+    if name in CONSTANTS:
+        raise SymnefError(f"{name} is a constant; choose another name")
+    if not NAME.fullmatch(name):
+        raise SymnefError(f"'{text}' is not a name; write one such as mu, lambda or x1")
+    return name

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 from sympy import AccumBounds, Add, Dummy, Mul, PoleError, S, log, oo
 
-from symnef.exact.balls import is_positive
 from symnef.exact.fields import Field, cancels
 from symnef.exact.products import in_factors, product
+from symnef.exact.signs import is_positive
 from symnef.lowdegree.priors import Labels
 from symnef.lowdegree.spiked import Spiked
 from symnef.runtime.errors import SymnefError, UndecidedError

@@ -8,10 +8,10 @@ from typing import Any
 
 from sympy import Add, Mul, S, Symbol, sqrt
 
-from symnef.exact.balls import is_positive
 from symnef.exact.fields import Field
 from symnef.exact.polynomials import Scalar
 from symnef.exact.products import in_factors
+from symnef.exact.signs import is_positive
 from symnef.families.frames import Frame
 from symnef.functions.sequences import a_hat_sequence
 from symnef.lowdegree.priors import Atoms, Labels

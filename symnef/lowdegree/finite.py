@@ -12,11 +12,12 @@ from flint import arb, ctx, fmpq
 from sympy import Add, And, Mul, Piecewise, S, exp, oo
 
 from symnef.exact import powers
-from symnef.exact.balls import enclose, is_positive
+from symnef.exact.balls import enclose
 from symnef.exact.expressions import rational
 from symnef.exact.fields import Field
 from symnef.exact.precision import working_bits
 from symnef.exact.products import in_factors
+from symnef.exact.signs import is_positive
 from symnef.exact.sizes import measure
 from symnef.families.basic import Binomial
 from symnef.lowdegree.channels import Channel, Tally

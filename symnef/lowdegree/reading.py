@@ -1,27 +1,20 @@
 """From the keys of a model file, or the same from Python, to checked exact values."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from itertools import combinations_with_replacement, product
 from typing import Any
 
 from sympy import Add, Integer, MatrixBase, Rational, Symbol
 
-from symnef.exact.balls import is_positive
+from symnef.evaluation.formulas import Formula
+from symnef.evaluation.selection import read_formulas, read_values, require_used
 from symnef.exact.fields import cancels
 from symnef.exact.inputs import exact
+from symnef.exact.signs import is_positive
 from symnef.families.family import Family
-from symnef.language.guards import evaluated
-from symnef.language.settings import (
-    NAMED,
-    Setting,
-    names_in,
-    read_values,
-    require_used,
-    setting_of,
-    substitute,
-)
-from symnef.language.values import parse_name, parse_value
+from symnef.language.settings import NAMED, Setting, setting_of, substitute
+from symnef.language.vocabulary import parse_name
 from symnef.lowdegree.files import place, require_keys
 from symnef.lowdegree.priors import Atoms, Labels
 from symnef.runtime.errors import SymnefError, TooLargeError
@@ -39,12 +32,11 @@ class Reader:
     """Reads values with `subs` and a file's defaults put in, and notes the names that it met."""
 
     def __init__(self, subs: Mapping[Any, Any] | None, defaults: Any) -> None:
-        read_values(subs)
+        self._subs = read_formulas(subs)
         with place("set"):
             if not isinstance(defaults, Mapping):
                 raise SymnefError("expected a table of NAME = VALUE")
-            self._defaults = {parse_name(key): _given(value) for key, value in defaults.items()}
-        self._subs = {parse_name(str(key)): value for key, value in (subs or {}).items()}
+            self._defaults = {parse_name(key): Formula(value) for key, value in defaults.items()}
         self.values = read_values(self._defaults | self._subs)
         self.names: set[str] = set()
         self._known: dict[Any, Any] = {}
@@ -52,28 +44,30 @@ class Reader:
     def finish(self) -> frozenset[str]:
         """The names that can be set. Refuses one that is set and that nothing uses."""
         for name, value in self._defaults.items():
-            self.names |= names_in(value) if name in self.names else set()
+            self.names |= value.names if name in self.names else set()
         require_used(self._subs, self.names)
         for name in set(self._defaults) - self.names - _PARAMETERS:
             advice = suggestion(name, sorted(self.names)) if self.names else "Leave it out."
             raise SymnefError(f"set: the model does not use the name '{name}'. {advice}")
         return frozenset(self.names)
 
-    def put_in(self, expression: Any) -> Any:
-        """The expression with the values put in. A name has one symbol, the first that is met."""
-        self.names |= names_in(expression)
-        return _at(
-            expression, {s: self.values.setdefault(s.name, s) for s in expression.free_symbols}
-        )
+    def _formula(self, given: Any, labels: Collection[str] = ()) -> Formula:
+        """The formula, whose names are noted. A name has one symbol, the first that is met."""
+        formula = Formula(given, [*labels, *self.values])
+        for symbol in formula.symbols:
+            if symbol.name not in labels:
+                self.names.add(symbol.name)
+                self.values.setdefault(symbol.name, symbol)
+        return formula
 
     def value(self, given: Any) -> Any:
         """A real number or an expression, which may be text."""
         if type(given) is int:
             return Integer(given)
         if not isinstance(given, str):
-            return _real(self.put_in(_given(given)))
+            return _real(self._formula(given).at(self.values))
         if given not in self._known:
-            self._known[given] = _real(self.put_in(parse_value(given, self.values)))
+            self._known[given] = _real(self._formula(given).at(self.values))
         return self._known[given]
 
     def values_at(self, name: str, given: Any) -> tuple[Any, ...]:
@@ -90,10 +84,10 @@ class Reader:
         setting.family.require_quadratic("a low-degree norm")
         if setting.name == "chi-squared":
             self.values.setdefault(setting.mean.name, means[0])
-            if set(means) != {nu := self.put_in(setting.mean)}:
+            if set(means) != {nu := self.value(setting.mean)}:
                 raise SymnefError(f"chi-squared has the null mean nu = {nu}; for others, use gamma")
         symbols: set[Any] = setting.family.free_symbols
-        values = {s.name: self.put_in(s) for s in symbols}
+        values = {s.name: self.value(s) for s in symbols}
         return Setting(setting.name, substitute(setting.family, values), means[0])
 
     def prior(self, table: Any) -> Atoms | Labels:
@@ -173,18 +167,17 @@ class Reader:
 
     def _signal(self, given: Any, labels: tuple[Any, ...], arity: int) -> dict[Any, Any]:
         names = [f"s{i}" for i in range(1, arity + 1)]
-        formula = parse_value(given, [*names, *self.values]) if isinstance(given, str) else given
-        formula = _given(formula)
-        for name in sorted(names_in(formula) - set(names)):
+        formula = self._formula(given, names)
+        for name in sorted(formula.names - set(names)):
             if _LABEL.fullmatch(name):
                 raise SymnefError(f"there is no {name}: with arity {arity} the last is {names[-1]}")
-        slots = {s: names.index(s.name) for s in formula.free_symbols if s.name in names}
-        others = {s: self.put_in(s) for s in formula.free_symbols - set(slots)}
         signal = dict.fromkeys(combinations_with_replacement(range(len(labels)), arity))
-        for positions in product(range(len(labels)), repeat=arity):
+        tuples = list(product(range(len(labels)), repeat=arity))
+        choices = [dict(zip(names, positions, strict=True)) for positions in tuples]
+        values = formula.over(self.values, labels, choices)
+        for positions in tuples:
             with place(f"at the labels {_shown(labels, positions)}"):
-                at = others | {s: labels[positions[slot]] for s, slot in slots.items()}
-                value = _real(_at(formula, at))
+                value = _real(next(values))
             if (key := tuple(sorted(positions))) == positions:
                 signal[key] = value
             elif value != signal[key] and not cancels(value - signal[key]):
@@ -222,19 +215,8 @@ def check_means(family: Family, kin: bool, means: tuple[Any, ...], prior: Atoms 
             law.require_mean(x, boundary=True)
 
 
-def _at(node: Any, point: Mapping[Any, Any]) -> Any:
-    """The expression with values put in, refused if a power or a factorial would be enormous."""
-    if not node.args:
-        return point.get(node, node)
-    return evaluated(node.func, *(_at(argument, point) for argument in node.args))
-
-
 def _shown(labels: tuple[Any, ...], positions: Iterable[int]) -> str:
     return f"({', '.join(str(labels[position]) for position in positions)})"
-
-
-def _given(given: Any) -> Any:
-    return parse_value(given) if isinstance(given, str) else exact(given, "a value")
 
 
 def _real(value: Any) -> Any:

@@ -1,8 +1,12 @@
 """A spiked model as checked data: what every computation of this package starts from."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
+from symnef.exact.constraints import WHOLE, Constraint
+from symnef.exact.sign_sets import NONNEGATIVE, POSITIVE
+from symnef.families.domains import mean_gaps, parameter_domain
 from symnef.families.family import Family
 from symnef.lowdegree.priors import Atoms, Labels
 
@@ -35,3 +39,18 @@ class Spiked:
         sizes = (prior.vertices, *prior.shares) if isinstance(prior, Labels) else prior.weights
         values = (self.family, *self.null_means, *self.spikes, *sizes)
         return set().union(*(value.free_symbols for value in values))
+
+    @cached_property
+    def domain(self) -> list[Constraint]:
+        """What the symbols must keep for this to be a self."""
+        prior = self.prior
+        found = parameter_domain(self.family)
+        means = [(mean, POSITIVE) for mean in self.null_means]
+        means += [(x, NONNEGATIVE) for x in self.spikes if self.spiking == "kin"]
+        found += [Constraint(g, ok) for x, ok in means for g in mean_gaps(self.family, x)]
+        if isinstance(prior, Labels):
+            found += [Constraint(prior.vertices, allowed) for allowed in (POSITIVE, WHOLE)]
+            found += [Constraint(count, WHOLE) for count in prior.counts or ()]
+        shares = prior.shares if isinstance(prior, Labels) else prior.weights
+        found += [Constraint(share, NONNEGATIVE) for share in shares]
+        return [c for c in dict.fromkeys(found) if c.value.free_symbols]

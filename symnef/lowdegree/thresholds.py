@@ -5,8 +5,8 @@ from typing import Any
 
 from sympy import Add, Dummy, Integral, Max, Mul, Piecewise, Poly, Pow, S, exp, oo, roots
 
-from symnef.exact.balls import is_positive
 from symnef.exact.products import in_factors, product
+from symnef.exact.signs import is_positive
 from symnef.lowdegree import fisher
 from symnef.lowdegree.asymptotics import tidy
 from symnef.lowdegree.finite import finite_case, require_kin, sign_of_v2, where_positive

@@ -8,11 +8,11 @@ from typing import Any
 from flint import fmpq, fmpz
 from sympy import Dummy
 
-from symnef.exact.balls import is_positive
 from symnef.exact.factoring import factors
 from symnef.exact.fields import Field
 from symnef.exact.polynomials import Scalar
 from symnef.exact.quotients import Quotient
+from symnef.exact.signs import is_positive
 from symnef.families.basic import TABLE_1
 from symnef.families.frames import Frame
 from symnef.language.settings import Setting

@@ -5,7 +5,7 @@ from concurrent.futures import Executor
 from functools import cache, partial
 from typing import Any
 
-from symnef.language.settings import select
+from symnef.evaluation.selection import select
 from symnef.runtime.discovery import listed_in
 from symnef.runtime.errors import SymnefError
 from symnef.runtime.limits import whole_number

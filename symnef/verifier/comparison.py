@@ -5,10 +5,10 @@ from typing import Any
 
 from sympy import Add, S, Symbol
 
-from symnef.exact.balls import sign
 from symnef.exact.fields import Field
 from symnef.exact.polynomials import Polynomial, Scalar
 from symnef.exact.products import in_factors
+from symnef.exact.signs import sign
 from symnef.families.frames import Kind, require_room
 from symnef.language.settings import Setting, substitute
 from symnef.runtime.progress import degrees

@@ -3,7 +3,7 @@
 import pytest
 from sympy import Integer, Rational, atan, cbrt, cos, log, pi, sqrt
 
-from symnef.exact.heights import is_zero
+from symnef.exact.heights import is_too_small
 
 N = Integer(10**40)
 MACHIN = 4 * atan(Rational(1, 5)) - atan(Rational(1, 239)) - pi / 4
@@ -22,5 +22,5 @@ HEPTAGON = cos(pi / 7) - cos(2 * pi / 7) + cos(3 * pi / 7) - Rational(1, 2)
 )
 def test_a_near_miss_is_not_zero(zero, near):
     assert 0 < abs(near.evalf(5, maxn=500, strict=True)) < 1e-39
-    assert is_zero(zero)
-    assert not is_zero(near)
+    assert is_too_small(zero)
+    assert not is_too_small(near)

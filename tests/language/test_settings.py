@@ -2,7 +2,7 @@ import pytest
 from sympy import Rational, Symbol
 
 from symnef import Gamma, NegativeBinomial, SymnefError
-from symnef.language.settings import select
+from symnef.evaluation.selection import select
 
 
 def test_a_value_goes_to_each_family_that_has_the_name_and_can_take_it():
@@ -40,7 +40,7 @@ def test_chi_squared_is_at_its_mean(name):
         ("poisson", {"m": 2}, "nothing here uses the name 'm'"),
         ("gamma", {"alpha": "mu", "mu": "alpha"}, "refers to itself"),
         ("gamma", {"mu": 1, "μ": 2}, "set twice"),
-        ("gamma", {"mu": "1/(alpha - 1)", "alpha": 1}, "finite"),
+        ("gamma", {"mu": "1/(alpha - 1)", "alpha": 1}, "divides by 0"),
         ("chi-squared", {"mu": 1, "nu": 2}, "not both"),
         ("binomial", {"mu": "2m"}, "must lie in"),
         ("gaussian", {"sigma2": "-a^2"}, "positive"),

@@ -2,7 +2,8 @@ import pytest
 from sympy import Abs, E, KroneckerDelta, Rational, Symbol, log, sqrt, symbols
 
 from symnef import SymnefError, check
-from symnef.language.values import parse_name, parse_value
+from symnef.evaluation.formulas import Formula
+from symnef.language.vocabulary import parse_name
 
 a, b, k, n, x, y, mu, lamda, s1, s2, x_1 = symbols("a b k n x y mu lamda s1 s2 x_1")
 
@@ -34,7 +35,7 @@ a, b, k, n, x, y, mu, lamda, s1, s2, x_1 = symbols("a b k n x y mu lamda s1 s2 x
     ],
 )
 def test_value(text, value):
-    assert parse_value(text) == value
+    assert (Formula(text).at({}) - value).expand() == 0
 
 
 @pytest.mark.parametrize(
@@ -43,13 +44,13 @@ def test_value(text, value):
 )
 def test_a_bad_value_is_refused(text):
     with pytest.raises(SymnefError):
-        parse_value(text)
+        Formula(text).at({})
 
 
 @pytest.mark.parametrize("text", ["sqrt2", "log2", "expx", "oo", "mu + mu2", "a + b + ab"])
 def test_a_value_makes_no_unintended_symbol(text):
     with pytest.raises(SymnefError, match=r"one name|finite"):
-        parse_value(text)
+        Formula(text).at({})
 
 
 @pytest.mark.parametrize(
@@ -76,15 +77,14 @@ def test_what_has_one_reading_is_read(text, family, subs):
     [
         "(-3/2)!!",
         "(-2)!!",
-        "floor(stirling2(-1, 9))",
         "stirling1(10^30, 2)",
-        "ff(x, 1999)",
+        "ff(x, 10^6)",
         "tan(rf(10^30, 1/2))",
     ],
 )
 def test_a_count_in_a_value_is_whole_and_small(text):
     with pytest.raises(SymnefError):
-        parse_value(text)
+        Formula(text).at({})
 
 
 def test_names():

@@ -29,14 +29,14 @@ def mmse(
 
     from sympy import Add, Order, Symbol
 
-    from symnef.language.values import parse_value
+    from symnef.evaluation.formulas import Formula
     from symnef.lowdegree import mmse as optimum
     from symnef.render.formulas import Digits, Math
     from symnef.render.sheet import Sheet
 
     q, values, payload, notes = Math("q", "q_*"), [], {}, []
     if signal is not None:
-        found = optimum.mmse(parse_value(signal), digits or optimum.DEFAULT_DIGITS)
+        found = optimum.mmse(Formula(signal).at({}), digits or optimum.DEFAULT_DIGITS)
         payload |= {"q": Digits(found.q), "mmse": Digits(found.mmse)}
         values += [(q, payload["q"]), (Math("mmse", r"\mathrm{MMSE}"), payload["mmse"])]
     if series is not None:

@@ -8,9 +8,9 @@ from typing import Any
 
 from flint import arb, fmpq, fmpz, fmpz_poly
 
+from symnef.evaluation.selection import require_used, select
 from symnef.exact.balls import decimal
 from symnef.functions.sequences import stirling_rows
-from symnef.language.settings import require_used, select
 from symnef.render.formulas import Digits, Listing, Math
 from symnef.render.sheet import Cell, Column, Sheet
 from symnef.runtime.limits import require_memory

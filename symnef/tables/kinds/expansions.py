@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 from typing import Any
 
+from symnef.evaluation.selection import read_values
 from symnef.exact.digits import require_numbers
 from symnef.exact.inputs import exact
 from symnef.families.family import MEAN
-from symnef.language.settings import read_values, setting_of
+from symnef.language.settings import setting_of
 from symnef.render.formulas import Formula, Math, plain, written
 from symnef.render.notation import Notation
 from symnef.render.sheet import Sheet

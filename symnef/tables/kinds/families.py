@@ -5,8 +5,9 @@ from typing import Any
 
 from sympy import Id, ImageSet, Interval, Mul, Pow, Range, S, Symbol
 
+from symnef.evaluation.selection import select
 from symnef.families.family import MEAN
-from symnef.language.settings import Setting, select
+from symnef.language.settings import Setting
 from symnef.render.formulas import Listing, Math
 from symnef.render.sheet import Cell, Column, Layout, Sheet
 from symnef.runtime.errors import SymnefError

@@ -10,16 +10,17 @@ from typing import Any
 
 from sympy import S
 
+from symnef.evaluation.calculator import Calculator
+from symnef.evaluation.selection import read_formulas, require_used
 from symnef.exact.inputs import exact
-from symnef.language.settings import listed, read_values, require_used
+from symnef.language.settings import listed
 from symnef.language.statement_files import Section, read_sections
 from symnef.language.statements import Comparison, Statement, Typed
-from symnef.language.values import parse_name
+from symnef.language.vocabulary import parse_name
 from symnef.runtime.errors import SymnefError
 from symnef.runtime.limits import whole_number
 from symnef.verifier.checker.checking import judge, require_few_cases
-from symnef.verifier.checker.posing import Context, from_sympy, names_of
-from symnef.verifier.checker.values import value_of
+from symnef.verifier.checker.contexts import Context, from_sympy, names_of
 from symnef.verifier.report import Report
 from symnef.verifier.results import Outcome, Result, Verdict
 from symnef.verifier.running import Task, run
@@ -51,7 +52,7 @@ def check(
     order, given = whole_number(order, "the order"), listed(statements)
     if not given:
         raise SymnefError("give a statement, such as 'E[y] = mu'")
-    read_values(subs)
+    read_formulas(subs)
     plan = _Plan(family, dict(subs or {}), model, order)
     for is_file, items in groupby(given, lambda item: isinstance(item, PathLike)):
         if is_file:
@@ -79,7 +80,7 @@ def exact_value(
     """
     if len(listed(family)) > 1:
         raise SymnefError("a value is taken in one family; give one")
-    read_values(subs)
+    read_formulas(subs)
     subs = dict(subs or {})
     view = _view(model, family, subs)
     if isinstance(expression, str):
@@ -93,7 +94,7 @@ def exact_value(
     _, setting = next(context.each(given))
     if isinstance(given, Typed):
         given = Statement(Comparison(given.expression(setting and setting.family), "=", S.Zero))
-    return value_of(context.problem(given, setting))
+    return Calculator(context.problem(given, setting)).result()
 
 
 def _view(model: Any, family: Any, subs: Mapping[Any, Any]) -> Any:

@@ -4,16 +4,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby, product
 
+from symnef.evaluation.evaluator import Evaluator
+from symnef.exact.meter import STEP, Meter
+from symnef.exact.sign_sets import NONNEGATIVE, ONLY_ZERO, POSITIVE
 from symnef.runtime.errors import SymnefError, TooLargeError
 from symnef.runtime.progress import degrees
+from symnef.terms.problems import Problem
+from symnef.terms.tree import linear
 from symnef.verifier.checker.deciding import Decider, Finding, Indices, State
-from symnef.verifier.checker.evaluation import Evaluator
-from symnef.verifier.checker.meter import STEP, Meter
-from symnef.verifier.checker.problems import Problem
 from symnef.verifier.checker.proofs.prover import Doubt, prove
-from symnef.verifier.checker.terms import linear
 from symnef.verifier.results import Outcome, Verdict
-from symnef.verifier.witness import NONNEGATIVE, POSITIVE, ZERO
 
 MAX_CASES = 2_000_000
 # The work that a statement may take at the default order, and the work for each case beyond that.
@@ -70,9 +70,9 @@ def _last_index(problem: Problem) -> int | None:
     forms = [
         {name: side * c for name, c in form.items()}
         for rule in problem.rules
-        if rule.allowed in (POSITIVE, NONNEGATIVE, ZERO) and (form := linear(rule.term))
+        if rule.allowed in (POSITIVE, NONNEGATIVE, ONLY_ZERO) and (form := linear(rule.term))
         if form.keys() <= {"", *problem.indices}
-        for side in ((1, -1) if rule.allowed == ZERO else (1,))
+        for side in ((1, -1) if rule.allowed == ONLY_ZERO else (1,))
     ]
     for form in forms * len(problem.indices):
         rising = [name for name, c in form.items() if name and c > 0]

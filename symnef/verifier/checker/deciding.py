@@ -8,22 +8,18 @@ from typing import Any
 
 from flint import fmpq
 
+from symnef.evaluation.algebra import Mixed, Undefined, Unsupported, Value, brief, plain
+from symnef.evaluation.evaluator import Evaluator, Scope
+from symnef.exact.constraints import Constraint
+from symnef.exact.identities import vanishes
+from symnef.exact.meter import SYMPY_STEP
+from symnef.exact.points import points
+from symnef.exact.regions import Region
+from symnef.exact.rewriting import factorised_anywhere, tidied
+from symnef.exact.sign_sets import ANY, NONNEGATIVE, NONZERO, ONLY_ZERO, POSITIVE
+from symnef.language.lowering import RELATIONS
 from symnef.runtime.errors import TooLargeError
-from symnef.verifier.checker.algebra import (
-    SYMPY_STEP,
-    Mixed,
-    Undefined,
-    Unsupported,
-    Value,
-    brief,
-    plain,
-)
-from symnef.verifier.checker.evaluation import Evaluator, Scope
-from symnef.verifier.checker.lowering import RELATIONS
-from symnef.verifier.checker.rewriting import ANY, factorised_anywhere, tidied, vanishes
-from symnef.verifier.checker.signs import Region
 from symnef.verifier.results import Counterexample
-from symnef.verifier.witness import NONNEGATIVE, NONZERO, POSITIVE, ZERO, Constraint, points
 
 Indices = Mapping[str, int]
 
@@ -115,7 +111,7 @@ class Decider:
 
     def _decide_symbolic(self, indices: Indices, gap: Value) -> Finding:
         algebra, allowed = self.algebra, RELATIONS[self.problem.sign][1]
-        is_identity = allowed == ZERO
+        is_identity = allowed == ONLY_ZERO
         # An identity may not lean on where its sides are defined: log(x^2) is not 2 log(x).
         region = self._region(self._constraints(not is_identity))
 

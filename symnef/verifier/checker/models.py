@@ -7,19 +7,10 @@ from typing import Any
 
 from sympy import Add, S, default_sort_key
 
-from symnef.language.values import parse_name
+from symnef.evaluation.algebra import Undefined
+from symnef.language.vocabulary import parse_name
 from symnef.lowdegree.model import Model
-from symnef.lowdegree.priors import Labels
 from symnef.runtime.errors import SymnefError
-from symnef.verifier.checker.algebra import Undefined
-from symnef.verifier.witness import (
-    NONNEGATIVE,
-    POSITIVE,
-    WHOLE,
-    Constraint,
-    mean_gaps,
-    parameter_domain,
-)
 
 
 class ModelView:
@@ -37,21 +28,8 @@ class ModelView:
         self.model = model
         self.symbols = sorted(model.free_symbols, key=default_sort_key)
         self.values = {name: x for name, x in model.values.items() if name in model.names}
+        self.domain = model.domain
         self._parts: list[Any] = []
-
-    @property
-    def domain(self) -> list[Constraint]:
-        model, prior = self.model, self.model.prior
-        found = parameter_domain(model.family)
-        means = [(mean, POSITIVE) for mean in model.null_means]
-        means += [(x, NONNEGATIVE) for x in model.spikes if model.spiking == "kin"]
-        found += [Constraint(g, ok) for x, ok in means for g in mean_gaps(model.family, x)]
-        if isinstance(prior, Labels):
-            found += [Constraint(prior.vertices, allowed) for allowed in (POSITIVE, WHOLE)]
-            found += [Constraint(count, WHOLE) for count in prior.counts or ()]
-        shares = prior.shares if isinstance(prior, Labels) else prior.weights
-        found += [Constraint(share, NONNEGATIVE) for share in shares]
-        return [c for c in dict.fromkeys(found) if c.value.free_symbols]
 
     def reader(self, kind: str) -> Callable[[int], Any]:
         """The function `norm` or `part`, from a degree to a sympy expression."""

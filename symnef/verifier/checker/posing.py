@@ -1,107 +1,89 @@
-"""From what a user gives, the problem in each family that it involves."""
+"""A statement with all that surrounds it: its indices, its symbols and their domains."""
 
-from __future__ import annotations
+from collections.abc import Iterator, Mapping
+from itertools import combinations
+from typing import Any
 
-from collections.abc import Collection, Iterator, Mapping
-from typing import TYPE_CHECKING, Any
-
-from sympy import And, Implies, S
-
+from symnef.exact.constraints import Constraint, assumed
+from symnef.exact.sign_sets import POSITIVE
+from symnef.families.domains import mean_gaps, parameter_domain
 from symnef.families.family import MEAN, Family
-from symnef.language.settings import (
-    Setting,
-    names_in,
-    select,
-    settings_of,
-    substitute,
-)
-from symnef.language.statements import Comparison, Statement, Typed
-from symnef.runtime.errors import SymnefError
-from symnef.verifier.checker.problems import Problem, pose
+from symnef.language.lowering import Lowering, gap
+from symnef.language.statements import Statement
+from symnef.runtime.errors import TooLargeError
+from symnef.terms.problems import Problem, Rule
+from symnef.terms.tree import BINDERS, Term, counted_names
 
-if TYPE_CHECKING:
-    from symnef.verifier.checker.models import ModelView
-
-_USAGE = "text such as 'E[y] = mu', or a sympy Eq or inequality"
+MAX_SYMBOLS = 32
 
 
-def from_sympy(given: Any) -> Statement:
-    """A relation, or an `Implies` of conditions and a relation."""
-    if isinstance(given, bool):
-        raise SymnefError(f"Python has already turned the statement into {given}; pass {_USAGE}")
-    conditions, claim = given.args if isinstance(given, Implies) else (S.true, given)
-    relations: list[Any] = [claim, *(c for c in And.make_args(conditions) if c is not S.true)]
-    if (
-        not all(getattr(r, "is_Relational", False) for r in relations)
-        or relations[0].rel_op == "!="
-    ):
-        raise SymnefError(f"a statement is {_USAGE}, but got {given!r}")
-    first, *rest = (Comparison(r.lhs, r.rel_op, r.rhs) for r in relations)
-    return Statement(first, tuple(rest))
+def pose(
+    statement: Statement, family: Family | None, values: Mapping[str, Any], model: Any = None
+) -> Problem:
+    """The problem for a statement. `family` is the one whose mean is `mu`, if there is one."""
+    lower = Lowering(model)
+    left, right = lower(statement.claim.left), lower(statement.claim.right)
+    fixed = {key: lower.parameter(value) for key, value in values.items()}
+    rules, equations = [], []
+    for condition in statement.conditions:
+        sides = lower(condition.left), lower(condition.right)
+        rules.append(Rule(*gap(sides[0], condition.sign, sides[1])))
+        equations += [sides] if condition.sign in ("=", "==") else []
+    own = [left, right, *(rule.term for rule in rules)]
+    used = {key for term in own for key in term.free}
+    families: list[Any] = [*([] if family is None else [family]), *lower.families]
+    domain = [constraint for law in families for constraint in parameter_domain(law)]
+    if family is not None and MEAN.name in {*used, *fixed}:
+        domain += [Constraint(g, POSITIVE) for g in mean_gaps(family, MEAN)]
+    domain += [] if model is None else model.domain
+    rules += [Rule(lower.parameter(c.value), c.allowed) for c in domain]
+    means = list(dict.fromkeys(found for term in own for found in _means(term, frozenset())))
+
+    def unset(names: set[str]) -> set[str]:
+        return {n for key in names for n in (fixed[key].free if key in fixed else [key])}
+
+    mentioned = used.union(*(rule.term.free for rule in rules))
+    fixed = {key: value for key, value in fixed.items() if key in mentioned}
+    free = unset(mentioned)
+    parameters = {symbol.name for law in families for symbol in (*law.free_symbols, MEAN)}
+    parameters |= set() if model is None else {symbol.name for symbol in model.symbols}
+    counted = unset(set().union(*map(counted_names, own)) - parameters) | ({"k", "l"} & free)
+    indices = counted - parameters
+    for unknown, value in equations:
+        taken = {*indices, *fixed, *value.free, *(n for v in fixed.values() for n in v.free)}
+        if unknown.op == "name" and unknown.data not in taken:
+            fixed[unknown.data] = value
+            free.remove(unknown.data)
+    # A mean that is a number, or that moves with an index alone, is checked when it is evaluated.
+    open_means = [mean for mean, _ in means if unset({*mean.args[0].free}) - indices]
+    rules += [Rule(g, POSITIVE) for mean in open_means for g in mean.args[1:]]
+    rules += [
+        Rule(Term("connected", a.args[0], b.args[0], *V), POSITIVE)
+        for (a, V), (b, other) in combinations(means, 2)
+        if other == V and len(V) > 2 and a.args[0] != b.args[0] and {a, b} & {*open_means}
+    ]
+    if len(free) > MAX_SYMBOLS:
+        raise TooLargeError(f"there are too many symbols: the limit is {MAX_SYMBOLS}")
+    said = [c for key in sorted(free) for c in assumed(lower.symbols[key])]
+    rules += [Rule(lower(c.value), c.allowed) for c in said]
+    return Problem(
+        left,
+        "=" if statement.claim.sign == "==" else statement.claim.sign,
+        right,
+        tuple(dict.fromkeys(rules)),
+        fixed,
+        tuple(sorted(indices)),
+        tuple(sorted(free - indices)),
+        lower.symbols,
+    )
 
 
-def own_families(statement: Statement) -> list[Family]:
-    """The families inside the sympy objects of a statement."""
-    sides = [x for c in (statement.claim, *statement.conditions) for x in (c.left, c.right)]
-    return sorted({family for side in sides for family in side.atoms(Family)}, key=str)
-
-
-def names_of(given: Typed | Statement) -> set[str]:
-    """The names that `--set` could give a value in a statement."""
-    if isinstance(given, Typed):
-        return given.names - {"v2"}
-    return names_in(*(x for c in (given.claim, *given.conditions) for x in (c.left, c.right)))
-
-
-class Context:
-    """The families, the values of `--set` and perhaps a model, for some statements."""
-
-    def __init__(
-        self, family: Any, subs: Mapping[Any, Any], names: Collection[str], model: ModelView | None
-    ) -> None:
-        """`names` are those that may be set beside the families' own."""
-        self.model, self.is_asked = model, family is not None or model is not None
-        if model is not None:
-            family = Setting(model.model.family_name, model.model.family)
-            names = {*names, *model.model.names}
-        selection = select(family, subs, names)
-        self.values = {**({} if model is None else model.values), **selection.values}
-        self.skipped = selection.skipped
-        settings = settings_of(family)
-        self.settings = [setting for setting in settings if setting.name not in self.skipped]
-        self.names = set().union(*(setting.names for setting in settings))
-        self.names |= set() if model is None else model.model.names
-
-    def involves(self, given: Typed | Statement) -> bool:
-        """Whether a statement is about this context's families."""
-        if isinstance(given, Statement) and own_families(given):
-            return False
-        if self.model is not None or (isinstance(given, Typed) and given.needs_family):
-            return True
-        return self.is_asked and bool(names_of(given) & self.names)
-
-    def each(self, given: Typed | Statement) -> Iterator[tuple[str | None, Setting | None]]:
-        """The name that each result carries, and its setting."""
-        if self.involves(given):
-            yield from ((setting.name, setting) for setting in self.settings)
-        else:
-            own = own_families(given) if isinstance(given, Statement) else []
-            yield ", ".join(dict.fromkeys(family.name for family in own)) or None, None
-
-    def problem(self, statement: Statement, setting: Setting | None) -> Problem:
-        """Values go in when a term is evaluated, so that a derivative comes first."""
-        values = dict(self.values)
-        if setting is None:
-            for family in own_families(statement):
-                substitute(family, values)  # refuses a value that does not fit
-        elif setting.mean != MEAN:
-            values[MEAN.name] = mean = setting.with_values(values).mean
-            values |= {} if mean == setting.mean else {setting.mean.name: mean}
-        problem = pose(statement, setting and setting.family, values, self.model)
-        if self.model is not None:
-            for node in (node for term in problem.terms for node in term.walk()):
-                if node.op in ("diff", "coeff") and node.data in self.model.values:
-                    raise SymnefError(
-                        f"the model was built with a value for {node.data}; leave it unset"
-                    )
-        return problem
+def _means(term: Term, bound: frozenset[str]) -> Iterator[tuple[Term, tuple[Term, ...]]]:
+    """Each `inside` term that has no bound name, with the coefficients of its V."""
+    if term.op in ("p", "tau", "E"):
+        mean, *V = term.args[1 if term.op == "E" else 2 :]
+        if mean.op == "inside" and not any(bound.intersection(x.free) for x in (mean, *V)):
+            yield mean, tuple(V)
+    binds = term.op in BINDERS and term.op != "diff"
+    for place, argument in enumerate(term.args):
+        yield from _means(argument, bound | {term.data} if binds and not place else bound)

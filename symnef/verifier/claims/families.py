@@ -5,7 +5,7 @@ from typing import Any
 from flint import fmpq
 from sympy import Basic, Dummy, Rational, S, Tuple
 
-from symnef.exact.balls import is_positive
+from symnef.exact.signs import is_positive
 from symnef.families.family import Family
 from symnef.families.frames import Frame
 from symnef.families.general import NEF, Morris

@@ -7,10 +7,10 @@ from typing import Any, cast
 
 from sympy import Add, Dummy, Mul, Rational, S, exp, sqrt
 
-from symnef.exact.balls import sign
 from symnef.exact.fields import Field
 from symnef.exact.logarithms import exponential, logarithm
 from symnef.exact.powers import replaced
+from symnef.exact.signs import sign
 from symnef.exact.splitting import split
 from symnef.families.basic import (
     Binomial,

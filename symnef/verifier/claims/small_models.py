@@ -11,9 +11,9 @@ from typing import Any, cast
 
 from sympy import Mul, Rational, S
 
-from symnef.exact.balls import sign
 from symnef.exact.fields import Field
 from symnef.exact.polynomials import Polynomial, Scalar
+from symnef.exact.signs import sign
 from symnef.families.basic import Gaussian
 from symnef.families.family import Family
 from symnef.families.frames import Frame

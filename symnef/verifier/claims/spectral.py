@@ -7,7 +7,7 @@ from typing import Any
 import sympy
 from sympy import Dummy, Rational, S, atan, cosh, oo, pi, sinh, sqrt
 
-from symnef.exact.balls import sign
+from symnef.exact.signs import sign
 from symnef.families.basic import HyperbolicSecant
 from symnef.lowdegree import outliers
 from symnef.verifier.certificates import Step, conclude

@@ -3,9 +3,9 @@
 from math import inf
 from typing import Any
 
-from symnef.verifier.checker.evaluation import Evaluator, spread
+from symnef.evaluation.evaluator import Evaluator, spread
+from symnef.terms.tree import Term, linear, name, number
 from symnef.verifier.checker.proofs.elements import OutOfClass
-from symnef.verifier.checker.terms import Term, linear, name, number
 
 MAX_WIDTH = 10
 

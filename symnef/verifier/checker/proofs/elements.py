@@ -12,8 +12,8 @@ from dataclasses import dataclass
 from functools import reduce
 from typing import Any
 
-from symnef.verifier.checker.algebra import ONE, ZERO, Algebra, Value, plain
-from symnef.verifier.checker.meter import STEP
+from symnef.evaluation.algebra import ONE, ZERO, Algebra, Value, plain
+from symnef.exact.meter import STEP
 
 MAX_RECURRENCE_ORDER = 16
 

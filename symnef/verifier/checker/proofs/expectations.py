@@ -13,18 +13,18 @@ from typing import TYPE_CHECKING, Any
 
 from sympy import Mul, S, exp, symbols
 
+from symnef.evaluation import calculus
+from symnef.evaluation.algebra import ONE, ZERO, Algebra, Mixed, Value, parts, plain
+from symnef.evaluation.evaluator import Scope
+from symnef.evaluation.moments import Law
+from symnef.evaluation.recurrences import series_step, taylor
 from symnef.families.bases import shifts
 from symnef.families.frames import Frame, equation
+from symnef.terms.tree import Term, factors
 from symnef.verifier import certificates
-from symnef.verifier.checker import calculus
-from symnef.verifier.checker.algebra import ONE, ZERO, Algebra, Mixed, Value, parts, plain
-from symnef.verifier.checker.evaluation import Scope
-from symnef.verifier.checker.moments import Law
 from symnef.verifier.checker.proofs.elements import Basic, Element, OutOfClass
 from symnef.verifier.checker.proofs.sequences import Line
 from symnef.verifier.checker.proofs.text import atom
-from symnef.verifier.checker.recurrences import series_step, taylor
-from symnef.verifier.checker.terms import Term, factors
 
 if TYPE_CHECKING:
     from symnef.verifier.checker.proofs.translation import Translator

@@ -5,29 +5,21 @@ from dataclasses import dataclass, replace
 from flint import fmpq
 from sympy import E, exp
 
+from symnef.evaluation.algebra import plain
+from symnef.evaluation.evaluator import Evaluator
+from symnef.exact.meter import Meter
+from symnef.exact.sign_sets import ANY
 from symnef.runtime.errors import SymnefError
-from symnef.verifier.checker.algebra import plain
+from symnef.terms.printing import show
+from symnef.terms.problems import Problem
+from symnef.terms.tree import BINDERS, Term, factors, linear, name, number, substituted
 from symnef.verifier.checker.deciding import Decider, Indices, State
-from symnef.verifier.checker.evaluation import Evaluator
-from symnef.verifier.checker.meter import Meter
-from symnef.verifier.checker.problems import Problem
 from symnef.verifier.checker.proofs.bands import Band
 from symnef.verifier.checker.proofs.elements import OutOfClass, annihilator
 from symnef.verifier.checker.proofs.expectations import SERIES_SYMBOL, orthogonality
 from symnef.verifier.checker.proofs.sequences import MAX_START, Sequences
 from symnef.verifier.checker.proofs.text import explained
 from symnef.verifier.checker.proofs.translation import translate
-from symnef.verifier.checker.rewriting import ANY
-from symnef.verifier.checker.terms import (
-    BINDERS,
-    Term,
-    factors,
-    linear,
-    name,
-    number,
-    show,
-    substituted,
-)
 
 # The work that one attempt may take.
 _ALLOWANCE = 2e8

@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 from flint import fmpq, fmpq_poly
 from sympy import E, pi
 
+from symnef.evaluation import calculus
+from symnef.evaluation.algebra import ONE, ZERO, Algebra, Mixed, Value, brief, plain
+from symnef.evaluation.recurrences import Step
 from symnef.exact.quotients import Quotient
-from symnef.verifier.checker import calculus
-from symnef.verifier.checker.algebra import ONE, ZERO, Algebra, Mixed, Value, brief, plain
 from symnef.verifier.checker.proofs.elements import Basic, Element, OutOfClass
 from symnef.verifier.checker.proofs.text import atom, spelled
-from symnef.verifier.checker.recurrences import Step
 
 # A proof that needs more initial values than this gives way.
 MAX_START = 400

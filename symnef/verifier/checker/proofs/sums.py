@@ -9,14 +9,15 @@ from typing import TYPE_CHECKING
 
 from flint import fmpq
 
-from symnef.verifier.checker import calculus
-from symnef.verifier.checker.algebra import ONE, ZERO, Mixed, Value, plain
-from symnef.verifier.checker.evaluation import Scope, spread
+from symnef.evaluation import calculus
+from symnef.evaluation.algebra import ONE, ZERO, Mixed, Value, plain
+from symnef.evaluation.evaluator import Scope, spread
+from symnef.evaluation.recurrences import Step
+from symnef.terms.printing import show
+from symnef.terms.tree import Term, name, number, substituted
 from symnef.verifier.checker.proofs.elements import Basic, Element, OutOfClass, annihilator
 from symnef.verifier.checker.proofs.expectations import SERIES_SYMBOL, coefficients
 from symnef.verifier.checker.proofs.sequences import Line
-from symnef.verifier.checker.recurrences import Step
-from symnef.verifier.checker.terms import Term, name, number, show, substituted
 
 if TYPE_CHECKING:
     from symnef.verifier.checker.proofs.translation import Translator

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
+from symnef.evaluation.algebra import Algebra, Mixed, Value, brief
 from symnef.exact.products import in_factors
-from symnef.verifier.checker.algebra import Algebra, Mixed, Value, brief
 
 if TYPE_CHECKING:
     from symnef.verifier.checker.proofs.elements import Element

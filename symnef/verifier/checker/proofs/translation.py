@@ -8,15 +8,16 @@ from math import factorial
 
 from flint import fmpq
 
-from symnef.verifier.checker import calculus
-from symnef.verifier.checker.algebra import ONE, ZERO, Mixed, Value, plain
-from symnef.verifier.checker.evaluation import Evaluator, Scope, spread
+from symnef.evaluation import calculus
+from symnef.evaluation.algebra import ONE, ZERO, Mixed, Value, plain
+from symnef.evaluation.evaluator import Evaluator, Scope, spread
+from symnef.evaluation.recurrences import STEPS, step
+from symnef.terms.printing import with_angle
+from symnef.terms.tree import Term, name, number
 from symnef.verifier.checker.proofs import expectations, sums
 from symnef.verifier.checker.proofs.elements import Basic, Element, OutOfClass
 from symnef.verifier.checker.proofs.sequences import Line, Restart, Sequences
 from symnef.verifier.checker.proofs.text import atom
-from symnef.verifier.checker.recurrences import STEPS, step
-from symnef.verifier.checker.terms import Term, name, number, with_angle
 
 _MAX_RESTARTS = 40
 _MAX_SLOPE = 12
@@ -91,6 +92,8 @@ class Translator:
             case "harmonic":
                 series = Term("sum", name("j'") ** -1, number(1), term.args[0], data="j'")
                 return self.element(series, scope)
+            case "Gamma":
+                return self.element(Term("factorial", term.args[0] - 1), scope)
             case "diff":
                 return self._derivative(term, scope, scope[term.data])[0]
             case "coeff":

@@ -4,28 +4,32 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import cache, reduce
 from typing import Any
 
+import sympy
 from flint import fmpq
 
-from symnef.verifier.checker import calculus, counting
-from symnef.verifier.checker.algebra import (
+from symnef.evaluation import calculus, counting
+from symnef.evaluation.algebra import (
     ONE,
     ZERO,
     Algebra,
     Mixed,
+    Uncounted,
     Undefined,
     Unsupported,
     Value,
     plain,
 )
-from symnef.verifier.checker.counting import whole
-from symnef.verifier.checker.lowering import Lowering
-from symnef.verifier.checker.meter import STEP, Meter
-from symnef.verifier.checker.moments import Law, evaluate_polynomial
-from symnef.verifier.checker.problems import Problem
-from symnef.verifier.checker.recurrences import Rows, step
-from symnef.verifier.checker.series import Expander
-from symnef.verifier.checker.terms import Term, factors, name, show
-from symnef.verifier.witness import NONZERO
+from symnef.evaluation.laurent import Expander
+from symnef.evaluation.moments import Law, evaluate_polynomial
+from symnef.evaluation.recurrences import Rows, step
+from symnef.exact.meter import STEP, Meter
+from symnef.exact.sign_sets import NONZERO
+from symnef.language.lowering import Lowering
+from symnef.runtime.errors import TooLargeError
+from symnef.runtime.limits import MAX_ORDER
+from symnef.terms.printing import show
+from symnef.terms.problems import Problem
+from symnef.terms.tree import Term, factors, name
 
 Scope = Mapping[str, Value]
 
@@ -104,6 +108,17 @@ class Evaluator:
         algebra = self.algebra
         return self.kept(op, arguments, lambda: Rows(algebra, step(algebra, op, arguments)))[degree]
 
+    def whole(self, term: Term, value: Value, most: int | None = MAX_ORDER) -> int:
+        """The value of a term that counts something."""
+        if type(value) is not fmpq and not self.algebra.is_number(value):
+            raise Uncounted(f"{show(term)} must be a whole number here; give it one with --set")
+        if type(value := self.algebra.settled(value)) is not fmpq or value.q != 1:
+            self.algebra.apply(sympy.floor, value)  # unsupported, if it might be whole
+            raise Undefined(f"{show(term)} is not a whole number")
+        if most is not None and abs(value.p) > most:
+            raise TooLargeError(f"a degree or count is too large: the limit is {most}")
+        return int(value.p)
+
     def _function(self, term: Term, values: list[Value]) -> Value:
         algebra, op = self.algebra, term.op
         match op:
@@ -122,12 +137,12 @@ class Evaluator:
                     algebra.require(gap, term.data, f"{show(term)} is not a mean of the family")
                 return values[0]
             case "model":
-                found = term.data(whole(term.args[0], values[0]))
+                found = term.data(self.whole(term.args[0], values[0]))
                 names = {symbol.data: x for symbol, x in zip(term.args, values, strict=True)}
                 return self.value(Lowering()(found), names)
             case _ if op in counting.FUNCTIONS:
-                return counting.FUNCTIONS[op](self, term, *values)
-        return self.row(op, whole(term.args[0], values[0]), values[1:])
+                return counting.FUNCTIONS[op](self, term, *map(algebra.settled, values))
+        return self.row(op, self.whole(term.args[0], values[0]), values[1:])
 
     def _when(self, term: Term, scope: Scope) -> Value:
         if not self.algebra.is_number(gap := self.value(term.args[0], scope)):
@@ -136,7 +151,7 @@ class Evaluator:
 
     def _accumulate(self, term: Term, scope: Scope) -> Value:
         body, variable, algebra = term.args[0], term.data, self.algebra
-        low, high = (whole(end, self.value(end, scope), None) for end in term.args[1:])
+        low, high = (self.whole(end, self.value(end, scope), None) for end in term.args[1:])
         combine, total = (algebra.add, ZERO) if term.op == "sum" else (algebra.multiply, ONE)
         key = [low, *(scope[free] for free in body.free if free != variable)]
         # A partial sum goes on from where it stopped for the index before.
@@ -167,7 +182,7 @@ class Evaluator:
 
     def _derivative(self, term: Term, scope: Scope) -> Value:
         (body, count), symbol = term.args, self.bound[term.data]
-        if (times := whole(count, self.value(count, scope))) < 0:
+        if (times := self.whole(count, self.value(count, scope))) < 0:
             raise Undefined("a derivative has negative order")
         self.value(body, scope)  # it must be defined at the point itself
         found = self._inside(term, body, scope)
@@ -196,7 +211,7 @@ class Evaluator:
         (body, count), symbol, algebra = term.args, self.bound[term.data], self.algebra
         if term in self.regular:
             self.value(body, {**scope, term.data: ZERO})
-        power, found = whole(count, self.value(count, scope)), self._inside(term, body, scope)
+        power, found = self.whole(count, self.value(count, scope)), self._inside(term, body, scope)
         if calculus.degree(algebra, found, symbol) is not None:
             return calculus.coefficient(algebra, found, symbol, power)
         algebra.meter.foresee(STEP * power)
@@ -210,7 +225,9 @@ class Evaluator:
         for polynomial in polynomials:
             own = polynomial.args[2:]
             if own[1:] == term.args[2:] and self.value(own[0], scope) == law[0]:
-                degrees.append(whole(polynomial.args[0], self.value(polynomial.args[0], scope)))
+                degrees.append(
+                    self.whole(polynomial.args[0], self.value(polynomial.args[0], scope))
+                )
             else:
                 rest.append(polynomial)
         q = [ONE]

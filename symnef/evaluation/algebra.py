@@ -15,22 +15,19 @@ import sympy
 from flint import fmpq
 from sympy import Add, CRootOf, Mul, Pow, S, Symbol
 
-from symnef.exact import balls
+from symnef.exact import balls, signs
 from symnef.exact.expressions import rational
 from symnef.exact.fields import Field
+from symnef.exact.guards import evaluated, require_bits
+from symnef.exact.meter import STEP, SYMPY_STEP, Meter, require_bytes, size
 from symnef.exact.quotients import Quotient
-from symnef.language.guards import evaluated, require_bits
+from symnef.exact.sign_sets import NONNEGATIVE, NONZERO, POSITIVE
 from symnef.runtime.errors import SymnefError, TooLargeError, UndecidedError
 from symnef.runtime.limits import MAX_ORDER
-from symnef.verifier.checker.meter import STEP, Meter, require_bytes, size
-from symnef.verifier.checker.rewriting import number_sign, quick_signs, vanishes
-from symnef.verifier.witness import NONNEGATIVE, NONZERO, POSITIVE
 
 Value: TypeAlias = Any
 
 ZERO, ONE = fmpq(0), fmpq(1)
-# What sympy spends on one term of an expression.
-SYMPY_STEP = 30 * STEP
 # What it takes to raise the precision of a ball to its limit.
 _HIGHEST_PRECISION = 50_000 * STEP
 
@@ -41,6 +38,10 @@ class Undefined(SymnefError):
 
 class Unsupported(UndecidedError):
     """The expression may have a value, but there is no method to find it."""
+
+
+class Uncounted(Unsupported):
+    """A symbol stands where a whole number is needed."""
 
 
 class Mixed:
@@ -138,6 +139,8 @@ class Algebra:
     def _assemble(self, expression: Any) -> Value:
         if expression.is_Add:
             return sum(map(self.absorb, expression.args), ZERO)
+        if expression.has(S.NaN, S.ComplexInfinity):
+            raise Undefined("it divides by 0, or takes the logarithm of 0")
         value, atoms = ONE, []
         factors: Any = Mul.make_args(expression)
         for factor in factors:
@@ -187,10 +190,26 @@ class Algebra:
         if type(number) is fmpq:
             return (number > 0) - (number < 0)
         self.meter.charge(10 * SYMPY_STEP)
-        if (found := number_sign(expression := self.express(number))) is None:
+        if (found := signs.sign(expression := self.express(number))) is None:
             self.meter.charge(_HIGHEST_PRECISION)
             raise Unsupported(f"cannot tell whether {brief(expression)} is 0")
         return found
+
+    def settled(self, value: Value) -> Value:
+        """The value, as an `fmpq` if it is a number that is shown to be rational."""
+        if type(value := plain(value)) is fmpq or not self.is_number(value):
+            return value
+        found = signs.as_rational(self.express(value))
+        return value if found is None else self.absorb(found)
+
+    def is_zero(self, value: Value) -> bool:
+        """Whether it is 0 for all values of the symbols. For a number, unknown is `Unsupported`."""
+        if not value or type(value) is fmpq:
+            return not value
+        if self.is_number(value):
+            return not self.sign(value)
+        is_free = type(value) is Quotient and len(self.places) == len(self.field.generators)
+        return not is_free and signs.sign(self.express(value)) == 0
 
     def require(
         self, value: Value, allowed: frozenset[Any], reason: str, own: bool = False
@@ -214,19 +233,19 @@ class Algebra:
         return a * b
 
     def inverse(self, value: Value, noted: bool = True) -> Value:
-        if noted or not value:
+        if self.is_zero(value):
+            raise Undefined("it divides by 0")
+        if noted and not self.is_number(value):
             self.require(value, NONZERO, "it divides by 0")
         if not isinstance(value, Mixed):
             return 1 / value
         if len(value.parts) == 1:
             ((key, scalar),) = value.parts.items()
             return self.absorb(1 / key) * (1 / scalar)
-        if vanishes(expression := self.express(value), quick_signs):
-            raise Undefined("it divides by 0")
-        return self.absorb(1 / expression)
+        return self.absorb(1 / self.express(value))
 
     def power(self, base: Value, exponent: Value) -> Value:
-        if type(exponent) is fmpq and exponent.q == 1:
+        if type(exponent := self.settled(exponent)) is fmpq and exponent.q == 1:
             return self._whole_power(base, int(exponent.p), True)
         if self.is_number(exponent):
             reason = "it takes a root of a negative number, or divides by 0"
@@ -280,6 +299,7 @@ class Algebra:
 
     def apply(self, function: Any, *arguments: Value) -> Value:
         """A sympy function of some values."""
+        arguments = tuple(map(self.settled, arguments))
         if function is sympy.Abs and self.is_number(arguments[0]):
             return arguments[0] * self.sign(arguments[0])
         if function is sympy.floor and type(arguments[0]) is fmpq:

@@ -9,14 +9,22 @@ from typing import TYPE_CHECKING, Any
 import sympy
 from flint import fmpq, fmpz
 
-from symnef.runtime.errors import TooLargeError
-from symnef.runtime.limits import MAX_ORDER
-from symnef.verifier.checker.algebra import ONE, ZERO, Undefined, Unsupported, Value, parts, plain
-from symnef.verifier.checker.terms import Term, show
-from symnef.verifier.witness import POSITIVE, are_connected
+from symnef.evaluation.algebra import (
+    ONE,
+    ZERO,
+    Uncounted,
+    Undefined,
+    Value,
+    parts,
+    plain,
+)
+from symnef.exact.sign_sets import POSITIVE
+from symnef.families.domains import are_connected
+from symnef.terms.printing import show
+from symnef.terms.tree import Term
 
 if TYPE_CHECKING:
-    from symnef.verifier.checker.evaluation import Evaluator
+    from symnef.evaluation.evaluator import Evaluator
 
 _HALF = fmpq(1, 2)
 
@@ -25,24 +33,15 @@ def _is_whole(value: Value) -> bool:
     return type(value) is fmpq and value.q == 1
 
 
-def whole(term: Term, value: Value, most: int | None = MAX_ORDER) -> int:
-    """The value of a term that counts something."""
-    if type(value) is not fmpq:
-        raise Unsupported(f"{show(term)} must be a whole number here; give it one with --set")
-    if value.q != 1:
-        raise Undefined(f"{show(term)} is not a whole number")
-    if most is not None and abs(value.p) > most:
-        raise TooLargeError(f"a degree or count is too large: the limit is {most}")
-    return int(value.p)
-
-
 def _factorial(evaluator: Evaluator, term: Term, x: Value) -> Value:
     algebra = evaluator.algebra
     if _is_whole(x):
-        if (n := whole(term, x)) < 0:
+        if (n := evaluator.whole(term, x)) < 0:
             raise Undefined("it takes the factorial of a negative whole number")
         algebra.meter.charge(n * n.bit_length() ** 2 // 4)
         return fmpq(fmpz(1).rising(n))
+    if algebra.is_number(x) and algebra.sign(x) < 0:
+        algebra.apply(sympy.floor, x)  # it is no pole only if it lies between two whole numbers
     # Whole steps are split off, so that (x + 1)! and x! are seen to be related.
     constant = parts(x).get(sympy.S.One, ZERO)
     if type(constant) is not fmpq:
@@ -54,31 +53,37 @@ def _factorial(evaluator: Evaluator, term: Term, x: Value) -> Value:
     return algebra.multiply(start, _rising(evaluator, term, rest + 1, fmpq(steps)))
 
 
+def _gamma(evaluator: Evaluator, term: Term, x: Value) -> Value:
+    if _is_whole(x) and x <= 0:
+        raise Undefined("Gamma has a pole at 0 and at each negative whole number")
+    return _factorial(evaluator, term, plain(x - 1))
+
+
 def _inverse_factorial(evaluator: Evaluator, term: Term, x: Value) -> Value:
-    return ZERO if whole(term, x) < 0 else 1 / _factorial(evaluator, term, x)
+    return ZERO if evaluator.whole(term, x) < 0 else 1 / _factorial(evaluator, term, x)
 
 
 def _double_factorial(evaluator: Evaluator, term: Term, x: Value) -> Value:
-    if (n := whole(term.args[0], x)) < -1:
+    if (n := evaluator.whole(term.args[0], x)) < -1:
         raise Undefined("it takes the double factorial of a number below -1")
     half = _factorial(evaluator, term, fmpq((n + 1) // 2)) * fmpz(2) ** ((n + 1) // 2)
     return _factorial(evaluator, term, fmpq(n + 1)) / half if n % 2 else half
 
 
 def _rising(evaluator: Evaluator, term: Term, x: Value, count: Value) -> Value:
-    if (n := whole(term.args[-1], count)) < 0:
+    if (n := evaluator.whole(term.args[-1], count)) < 0:
         return evaluator.algebra.inverse(plain(evaluator.row("ff", -n, [x - 1])))
     return evaluator.row("rf", n, [x])
 
 
 def _falling(evaluator: Evaluator, term: Term, x: Value, count: Value) -> Value:
-    if (n := whole(term.args[-1], count)) < 0:
+    if (n := evaluator.whole(term.args[-1], count)) < 0:
         return evaluator.algebra.inverse(plain(evaluator.row("rf", -n, [x + 1])))
     return evaluator.row("ff", n, [x])
 
 
 def _binomial(evaluator: Evaluator, term: Term, x: Value, count: Value) -> Value:
-    n = whole(term.args[1], count)
+    n = evaluator.whole(term.args[1], count)
     if n >= 0 and _is_whole(x) and 0 <= x < 2**60:
         evaluator.algebra.meter.charge(n * x.height_bits())
         return fmpq(fmpz.bin_uiui(int(x.p), n))
@@ -87,19 +92,19 @@ def _binomial(evaluator: Evaluator, term: Term, x: Value, count: Value) -> Value
 
 def _delta(evaluator: Evaluator, term: Term, x: Value, y: Value) -> Value:
     if not evaluator.algebra.is_number(difference := plain(x - y)):
-        raise Unsupported(f"{show(term)} needs numbers; give them with --set")
+        raise Uncounted(f"{show(term)} needs numbers; give them with --set")
     return ZERO if evaluator.algebra.sign(difference) else ONE
 
 
 def _harmonic(evaluator: Evaluator, term: Term, x: Value) -> Value:
-    if (n := whole(term.args[0], x)) < 0:
+    if (n := evaluator.whole(term.args[0], x)) < 0:
         return ZERO
     evaluator.algebra.meter.charge(20 * n * n.bit_length())
     return fmpq.harmonic(n)
 
 
 def _stirling(evaluator: Evaluator, term: Term, x: Value, y: Value) -> Value:
-    k, l = whole(term.args[0], x), whole(term.args[1], y)
+    k, l = evaluator.whole(term.args[0], x), evaluator.whole(term.args[1], y)
     if not 0 <= l <= k:
         return ZERO
     evaluator.algebra.meter.charge(k * k * k.bit_length() // 4)
@@ -108,12 +113,12 @@ def _stirling(evaluator: Evaluator, term: Term, x: Value, y: Value) -> Value:
 
 
 def _a_hat(evaluator: Evaluator, term: Term, k: Value, v: Value) -> Value:
-    return evaluator.row("a_hat", max(whole(term.args[0], k), 0), [v])
+    return evaluator.row("a_hat", max(evaluator.whole(term.args[0], k), 0), [v])
 
 
 def _inverse_norm(evaluator: Evaluator, term: Term, degree: Value, V: Value, v: Value) -> Value:
-    algebra, k = evaluator.algebra, max(whole(term.args[0], degree), 0)
-    if not (constant := _a_hat(evaluator, term, degree, v)):
+    algebra, k = evaluator.algebra, max(evaluator.whole(term.args[0], degree), 0)
+    if algebra.is_zero(constant := _a_hat(evaluator, term, degree, v)):
         raise Undefined(f"p_{k} has norm 0, so it cannot be normalised")
     # The factors 1 + j v fall with j, if at all, so the last decides whether the norm is positive.
     algebra.require(v * max(k - 1, 0) + 1, POSITIVE, f"p_{k} has norm 0", own=True)
@@ -126,7 +131,7 @@ def _inverse_norm(evaluator: Evaluator, term: Term, degree: Value, V: Value, v: 
 
 def _overlap(evaluator: Evaluator, term: Term, t: Value, v: Value) -> Value:
     algebra = evaluator.algebra
-    if not v:
+    if algebra.is_zero(v):
         return algebra.apply(sympy.exp, t)
     base = plain(1 - algebra.multiply(v, t))
     if algebra.is_number(v) and algebra.sign(v) > 0:
@@ -152,6 +157,7 @@ def _connected(evaluator: Evaluator, term: Term, *values: Value) -> Value:
 
 FUNCTIONS: dict[str, Callable[..., Any]] = {
     "factorial": _factorial,
+    "Gamma": _gamma,
     "inverse_factorial": _inverse_factorial,
     "double_factorial": _double_factorial,
     "rf": _rising,

@@ -1,15 +1,14 @@
 """sympy's own evaluation, refused beforehand where the result would be enormous."""
 
-from math import comb, prod
 from typing import Any
 
 import sympy
 from flint import arb, fmpz
 
 from symnef.exact.balls import START_BITS, enclose
+from symnef.exact.extents import extent
 from symnef.exact.powers import power
 from symnef.exact.precision import working_bits
-from symnef.language.operators import stirling1, stirling2
 from symnef.runtime.errors import SymnefError, TooLargeError
 from symnef.runtime.limits import MAX_ORDER
 
@@ -24,15 +23,7 @@ MAX_COUNT = 2000
 MAX_FACTORS = 100
 MAX_NODES, MAX_FUNCTION_DEPTH = 20_000, 6
 
-_COUNTING = (
-    sympy.binomial,
-    sympy.rf,
-    sympy.ff,
-    sympy.harmonic,
-    sympy.factorial2,
-    stirling1,
-    stirling2,
-)
+_COUNTING = (sympy.binomial, sympy.rf, sympy.ff, sympy.harmonic, sympy.factorial2)
 
 
 def require_bits(bits: Any) -> None:
@@ -45,7 +36,8 @@ def can_grow(node: Any) -> bool:
     """Whether a value put into this node could make it far larger than the value is."""
     if node.is_Pow:
         return not (node.exp.is_Rational and abs(node.exp) <= 2)
-    return isinstance(node, (sympy.exp, sympy.factorial, sympy.gamma, *_COUNTING))
+    is_own = node.is_Function and node.func.__module__.startswith("symnef.language")
+    return is_own or isinstance(node, (sympy.exp, sympy.factorial, sympy.gamma, *_COUNTING))
 
 
 def _height(expression: Any) -> int:
@@ -64,7 +56,8 @@ def evaluated(function: Any, *arguments: Any) -> Any:
         ):
             raise TooLargeError(f"a factorial is too large: the limit is {MAX_ORDER}!")
     elif function in _COUNTING or function.__module__.startswith("symnef"):
-        if arguments[-1].is_number and _height(arguments[-1]) > MAX_COUNT:
+        counts = arguments if function.__name__.startswith("stirling") else arguments[-1:]
+        if any(count.is_number and _height(count) > MAX_COUNT for count in counts):
             raise TooLargeError(f"an argument of {function} is too large: the limit is {MAX_COUNT}")
         if function in _COUNTING:
             _guard_count(function, *arguments)
@@ -83,8 +76,6 @@ def _guard_count(function: Any, *arguments: Any) -> None:
             raise SymnefError(f"{function} needs a whole number, but got {count}")
         if count.is_Integer and abs(count) > MAX_COUNT:
             raise TooLargeError(f"an argument of {function} is too large: the limit is {MAX_COUNT}")
-    if function in (stirling1, stirling2) and first.is_negative:
-        raise SymnefError(f"{function} of a negative number is undefined")
     if function is sympy.factorial2 and last.is_negative and last.is_even:
         raise SymnefError("the double factorial of a negative even number is undefined")
     if has_real_first and last.is_Integer:
@@ -141,33 +132,24 @@ def _guard_power(base: Any, exponent: Any) -> None:
                     f"{MAX_ROUGH_BITS} bits, apart from its small prime factors"
                 )
     # A power is split into one factor for each term of its exponent.
-    expanded_size(exponent)
+    _require_expandable(exponent)
     multiples = [abs(exponent)] if exponent.is_Rational else exponent.atoms(sympy.Rational)
     times = int(max(map(abs, multiples), default=1)) + 1
     if exponent.is_number and not exponent.is_Rational:
         times = max(times, 2 ** int(_magnitude(exponent)))
     require_bits(times * max(_height(base).bit_length() - 1, 1))
     if base.is_Add and not exponent.is_Integer:
-        expanded_size(sympy.Pow(base, times, evaluate=False))
+        _require_expandable(sympy.Pow(base, times, evaluate=False))
     if base.is_number:
         require_bits(times * _magnitude(base) / 2)
 
 
-def expanded_size(expression: Any) -> tuple[int, int]:
-    """Bounds on the terms and on the degree, multiplied out. Refused past the limits."""
-    sizes = [expanded_size(part) for part in expression.args if isinstance(part, sympy.Expr)]
-    terms, degree = 1, int(not expression.is_Rational)
-    if expression.is_Add:
-        terms, degree = sum(t for t, _ in sizes), max(d for _, d in sizes)
-    elif expression.is_Mul:
-        terms, degree = prod(t for t, _ in sizes), sum(d for _, d in sizes)
-    elif expression.is_Pow and expression.exp.is_Rational:
-        times = abs(expression.exp.p) // expression.exp.q + (expression.exp.q > 1)
-        degree = max(sizes[0][1], 1) * times
-        terms = comb(sizes[0][0] + times - 1, times) if degree <= MAX_COUNT else 1
-    terms = min(terms, comb(degree + len(expression.atoms()) + len(sizes), degree) if sizes else 1)
-    if terms > MAX_TERMS or degree > MAX_COUNT:
-        raise TooLargeError(
-            f"an expression is too large: the limits are {MAX_TERMS} terms and degree {MAX_COUNT}"
-        )
-    return terms, degree
+def _require_expandable(expression: Any) -> None:
+    """Refuse what is too large to multiply out, inside functions too."""
+    for node in sympy.postorder_traversal(expression):
+        degrees, terms, _ = extent(node)
+        if terms > MAX_TERMS or max(degrees.values(), default=0) > MAX_COUNT:
+            raise TooLargeError(
+                f"an exponent, or the base of a root, is too large: the limits are {MAX_TERMS} "
+                f"terms and degree {MAX_COUNT}"
+            )

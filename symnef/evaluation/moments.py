@@ -7,14 +7,14 @@ from typing import Any
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpq_poly, fmpz_mpoly, fmpz_mpoly_ctx
 
+from symnef.evaluation.algebra import ZERO, Algebra, Mixed, Value, plain
+from symnef.evaluation.recurrences import taylor
 from symnef.exact.fields import Field
+from symnef.exact.meter import STEP, require_bytes, size
 from symnef.exact.polynomials import Dense
 from symnef.exact.quotients import Quotient
 from symnef.exact.series import expand, weights
 from symnef.families.frames import Frame, equation
-from symnef.verifier.checker.algebra import ZERO, Algebra, Mixed, Value, plain
-from symnef.verifier.checker.meter import STEP, require_bytes, size
-from symnef.verifier.checker.recurrences import taylor
 
 # The table is rebuilt when it runs out, at this many times the size.
 _GROWTH = 8

@@ -5,18 +5,9 @@ from typing import Any
 import sympy
 from flint import fmpq
 
+from symnef.evaluation.algebra import ONE, ZERO, Algebra, Unsupported, Value, brief, parts, plain
+from symnef.exact.meter import SYMPY_STEP
 from symnef.exact.quotients import Quotient
-from symnef.verifier.checker.algebra import (
-    ONE,
-    SYMPY_STEP,
-    ZERO,
-    Algebra,
-    Unsupported,
-    Value,
-    brief,
-    parts,
-    plain,
-)
 
 
 def coefficient(algebra: Algebra, value: Value, name: str, power: int) -> Value:

@@ -8,21 +8,22 @@ from flint import fmpq
 from sympy.core.function import AppliedUndef
 
 from symnef import functions
-from symnef.exact.balls import sign
 from symnef.exact.inputs import exact
+from symnef.exact.sign_sets import NONNEGATIVE, NONZERO, ONLY_ZERO, POSITIVE
+from symnef.exact.signs import sign
 from symnef.families import unevaluated
+from symnef.families.domains import mean_gaps
 from symnef.families.family import Family
 from symnef.language import operators
 from symnef.runtime.errors import SymnefError, TooLargeError
-from symnef.verifier.checker.terms import Term, factors, name, number
-from symnef.verifier.witness import NONNEGATIVE, NONZERO, POSITIVE, ZERO, mean_gaps
+from symnef.terms.tree import Term, factors, name, number
 
 MAX_DEPTH = 160
 
 # For each relation: whether it is left - right that is compared with 0, and its allowed signs.
 RELATIONS = {
-    "=": (True, ZERO),
-    "==": (True, ZERO),
+    "=": (True, ONLY_ZERO),
+    "==": (True, ONLY_ZERO),
     "!=": (True, NONZERO),
     ">": (True, POSITIVE),
     ">=": (True, NONNEGATIVE),
@@ -30,11 +31,12 @@ RELATIONS = {
     "<=": (False, NONNEGATIVE),
 }
 
-_SAME: dict[Any, str] = {
+SAME_ARGUMENTS: dict[Any, str] = {
     sympy.Add: "add",
     sympy.Mul: "mul",
     sympy.Pow: "pow",
     sympy.factorial: "factorial",
+    sympy.gamma: "Gamma",
     sympy.factorial2: "double_factorial",
     sympy.binomial: "binomial",
     sympy.rf: "rf",
@@ -69,7 +71,6 @@ _REWRITTEN: dict[Any, Callable[..., Term]] = {
     functions.meixner_pollaczek: lambda k, shape, x, phi: Term(
         "meixner_pollaczek", k, shape, x, _apply(sympy.cos, phi), _apply(sympy.sin, phi)
     ),
-    sympy.gamma: lambda x: Term("factorial", x - 1),
     sympy.laguerre: lambda k, x: Term("laguerre", k, number(0), x),
 }
 
@@ -108,7 +109,7 @@ class Lowering:
         if node.is_number and not node.is_Rational:
             return Term("constant", data=node)
         if node.is_Add or node.is_Mul:
-            return Term(_SAME[node.func], *map(self.parameter, node.args))
+            return Term(SAME_ARGUMENTS[node.func], *map(self.parameter, node.args))
         return self(node)
 
     def _lower(self, node: Any) -> Term:
@@ -125,8 +126,8 @@ class Lowering:
             return Term("constant", data=node)
         if kind is sympy.Mul:  # flat, so that a long factor is multiplied once
             return Term("mul", *(f for part in node.args for f in factors(self(part))))
-        if kind in _SAME and (kind is not sympy.KroneckerDelta or len(node.args) == 2):
-            return Term(_SAME[kind], *map(self, node.args))
+        if kind in SAME_ARGUMENTS and (kind is not sympy.KroneckerDelta or len(node.args) == 2):
+            return Term(SAME_ARGUMENTS[kind], *map(self, node.args))
         if kind in _REWRITTEN:
             return _REWRITTEN[kind](*map(self, node.args))
         if kind is sympy.harmonic and len(node.args) == 1:

@@ -13,32 +13,16 @@ import sympy
 from sympy import Abs, Add, Dummy, Mul, Pow, S, default_sort_key
 
 from symnef.exact.balls import START_BITS, enclose
+from symnef.exact.constraints import WHOLE, Constraint, at
 from symnef.exact.expressions import rational
 from symnef.exact.fields import Field
+from symnef.exact.identities import number_sign
+from symnef.exact.meter import SYMPY_STEP, Meter
+from symnef.exact.points import as_quotient
 from symnef.exact.precision import working_bits
+from symnef.exact.rewriting import factorised, factorised_anywhere, split_powers, tidied
 from symnef.exact.roots import cells, ends
-from symnef.verifier.checker.algebra import SYMPY_STEP
-from symnef.verifier.checker.meter import Meter
-from symnef.verifier.checker.rewriting import (
-    ANY,
-    Signs,
-    factorised,
-    factorised_anywhere,
-    negated,
-    number_sign,
-    split_powers,
-    tidied,
-)
-from symnef.verifier.witness import (
-    NONNEGATIVE,
-    NONZERO,
-    POSITIVE,
-    WHOLE,
-    ZERO,
-    Constraint,
-    as_quotient,
-    at,
-)
+from symnef.exact.sign_sets import ANY, NONNEGATIVE, NONZERO, ONLY_ZERO, POSITIVE, Signs, negated
 
 _MAX_BARS = 4
 _MAX_DEPTH = 12
@@ -58,7 +42,7 @@ def _sum(parts: Iterable[Signs]) -> Signs:
     def of_two(a: Signs, b: Signs) -> Signs:
         return frozenset(s for x in a for y in b for s in (ANY if x * y < 0 else [x or y]))
 
-    return reduce(of_two, parts, ZERO)
+    return reduce(of_two, parts, ONLY_ZERO)
 
 
 def _is_smooth(node: Any, x: Any) -> bool:
@@ -170,8 +154,8 @@ class Region:
         powers = [p for p in split_powers(expression, self.signs) if p.base == base]
         values = {p: S.Zero if self.signs(p.exp) <= POSITIVE else Dummy(real=True) for p in powers}
         facts = [Constraint(x, NONNEGATIVE) for x in values.values() if x != 0]
-        found = self._within(Constraint(base, ZERO), *facts).signs(expression.xreplace(values))
-        if self.signs(base) <= ZERO:
+        found = self._within(Constraint(base, ONLY_ZERO), *facts).signs(expression.xreplace(values))
+        if self.signs(base) <= ONLY_ZERO:
             return found
         return found | self._within(Constraint(base, NONZERO)).signs(expression)
 
@@ -254,7 +238,7 @@ class Region:
         for side in self.signs(x - root):
             way = Region([*domain, Constraint(side * (x - root), POSITIVE)], self._meter)
             way._depth = self._depth
-            found |= way.signs(side * factor.diff(x)) if side else ZERO
+            found |= way.signs(side * factor.diff(x)) if side else ONLY_ZERO
         return ANY if found >= NONZERO else frozenset(found)
 
     def _termwise(self, polynomial: Any) -> Signs:
@@ -334,7 +318,7 @@ class Region:
                 if (room := self.signs(4 * a * c - b**2)) <= NONNEGATIVE:
                     # Where a is 0, so is b, and c is left.
                     rest = self.signs(c) if 0 in self.signs(a) else frozenset()
-                    return self.signs(a) | (room & ZERO) | rest
+                    return self.signs(a) | (room & ONLY_ZERO) | rest
         return ANY
 
     def _split_by_roots(self, factor: Any) -> Signs:

@@ -12,10 +12,10 @@ from typing import Any
 
 from flint import fmpq
 
+from symnef.evaluation.algebra import ONE, ZERO, Algebra, Value, plain
+from symnef.exact.meter import STEP, require_bytes, size
 from symnef.exact.series import weights
 from symnef.families.frames import equation
-from symnef.verifier.checker.algebra import ONE, ZERO, Algebra, Value, plain
-from symnef.verifier.checker.meter import STEP, require_bytes, size
 
 Step = Callable[[Any], tuple[list[Value], Value]]
 

@@ -15,6 +15,8 @@ from symnef.runtime.limits import available_memory
 
 # What Python spends on one operation, however small its operands.
 STEP = 1000
+# What sympy spends on one term of an expression.
+SYMPY_STEP = 30 * STEP
 
 _SMALL_BYTES = 2**26
 _FEW_PAIRS, _FEW_WORDS = 10_000, 50

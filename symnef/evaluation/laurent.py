@@ -9,8 +9,8 @@ from typing import Any
 import sympy
 from flint import fmpq
 
-from symnef.verifier.checker import calculus
-from symnef.verifier.checker.algebra import (
+from symnef.evaluation import calculus
+from symnef.evaluation.algebra import (
     ONE,
     ZERO,
     Algebra,
@@ -22,8 +22,7 @@ from symnef.verifier.checker.algebra import (
     parts,
     plain,
 )
-from symnef.verifier.checker.meter import STEP
-from symnef.verifier.checker.rewriting import quick_signs, vanishes
+from symnef.exact.meter import STEP
 
 # A divisor that vanishes to a higher order than this is not told apart from 0.
 MAX_VALUATION = 200
@@ -117,15 +116,10 @@ class Expander:
     def _product(self, a: Series, b: Series) -> Series:
         return Series(lambda n: self._convolve(a, b, n, a.low), a.low + b.low, a.high + b.high)
 
-    def _is_zero(self, value: Value) -> bool:
-        if isinstance(value, Mixed):
-            return vanishes(self._algebra.express(value), quick_signs)
-        return not value
-
     def _power(self, base: Series, exponent: Value) -> Series:
         """From f g' = exponent f' g, where g is f to the power."""
         algebra = self._algebra
-        shifts = (n for n in range(base.low, MAX_VALUATION) if not self._is_zero(base[n]))
+        shifts = (n for n in range(base.low, MAX_VALUATION) if not self._algebra.is_zero(base[n]))
         if (shift := next(shifts, None)) is None:
             raise Unsupported(f"a series in {self._name} is 0 to order {MAX_VALUATION}")
         if shift and not algebra.is_number(exponent):
@@ -147,7 +141,7 @@ class Expander:
         return Series(lambda n: g[n - low], low)
 
     def _start(self, inner: Series, node: Any) -> Value:
-        if not all(self._is_zero(inner[n]) for n in range(inner.low, 0)):
+        if not all(self._algebra.is_zero(inner[n]) for n in range(inner.low, 0)):
             raise Undefined(f"{brief(node)} has no power series at {self._name} = 0")
         return inner[0]
 

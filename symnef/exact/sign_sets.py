@@ -1,0 +1,11 @@
+"""Sets of signs: those that a value may have, or must have."""
+
+Signs = frozenset[int]
+
+ANY: Signs = frozenset({-1, 0, 1})
+POSITIVE, NONNEGATIVE = frozenset({1}), frozenset({0, 1})
+ONLY_ZERO, NONZERO = frozenset({0}), frozenset({-1, 1})
+
+
+def negated(signs: Signs) -> Signs:
+    return frozenset(-sign for sign in signs)

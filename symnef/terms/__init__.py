@@ -1,0 +1,1 @@
+"""The tree that never simplifies, and the ranges of its symbols."""

@@ -1,0 +1,103 @@
+"""From what a user gives, the problem in each family that it involves."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Mapping
+from typing import TYPE_CHECKING, Any
+
+from sympy import And, Implies, S
+
+from symnef.evaluation.selection import select
+from symnef.families.family import MEAN, Family
+from symnef.language.settings import Setting, names_in, settings_of, substitute
+from symnef.language.statements import Comparison, Statement, Typed
+from symnef.runtime.errors import SymnefError
+from symnef.terms.problems import Problem
+from symnef.verifier.checker.posing import pose
+
+if TYPE_CHECKING:
+    from symnef.verifier.checker.models import ModelView
+
+_USAGE = "text such as 'E[y] = mu', or a sympy Eq or inequality"
+
+
+def from_sympy(given: Any) -> Statement:
+    """A relation, or an `Implies` of conditions and a relation."""
+    if isinstance(given, bool):
+        raise SymnefError(f"Python has already turned the statement into {given}; pass {_USAGE}")
+    conditions, claim = given.args if isinstance(given, Implies) else (S.true, given)
+    relations: list[Any] = [claim, *(c for c in And.make_args(conditions) if c is not S.true)]
+    if (
+        not all(getattr(r, "is_Relational", False) for r in relations)
+        or relations[0].rel_op == "!="
+    ):
+        raise SymnefError(f"a statement is {_USAGE}, but got {given!r}")
+    first, *rest = (Comparison(r.lhs, r.rel_op, r.rhs) for r in relations)
+    return Statement(first, tuple(rest))
+
+
+def own_families(statement: Statement) -> list[Family]:
+    """The families inside the sympy objects of a statement."""
+    sides = [x for c in (statement.claim, *statement.conditions) for x in (c.left, c.right)]
+    return sorted({family for side in sides for family in side.atoms(Family)}, key=str)
+
+
+def names_of(given: Typed | Statement) -> set[str]:
+    """The names that `--set` could give a value in a statement."""
+    if isinstance(given, Typed):
+        return given.names - {"v2"}
+    return names_in(*(x for c in (given.claim, *given.conditions) for x in (c.left, c.right)))
+
+
+class Context:
+    """The families, the values of `--set` and perhaps a model, for some statements."""
+
+    def __init__(
+        self, family: Any, subs: Mapping[Any, Any], names: Collection[str], model: ModelView | None
+    ) -> None:
+        """`names` are those that may be set beside the families' own."""
+        self.model, self.is_asked = model, family is not None or model is not None
+        if model is not None:
+            family = Setting(model.model.family_name, model.model.family)
+            names = {*names, *model.model.names}
+        selection = select(family, subs, names)
+        self.values = {**({} if model is None else model.values), **selection.values}
+        self.skipped = selection.skipped
+        settings = settings_of(family)
+        self.settings = [setting for setting in settings if setting.name not in self.skipped]
+        self.names = set().union(*(setting.names for setting in settings))
+        self.names |= set() if model is None else model.model.names
+
+    def involves(self, given: Typed | Statement) -> bool:
+        """Whether a statement is about this context's families."""
+        if isinstance(given, Statement) and own_families(given):
+            return False
+        if self.model is not None or (isinstance(given, Typed) and given.needs_family):
+            return True
+        return self.is_asked and bool(names_of(given) & self.names)
+
+    def each(self, given: Typed | Statement) -> Iterator[tuple[str | None, Setting | None]]:
+        """The name that each result carries, and its setting."""
+        if self.involves(given):
+            yield from ((setting.name, setting) for setting in self.settings)
+        else:
+            own = own_families(given) if isinstance(given, Statement) else []
+            yield ", ".join(dict.fromkeys(family.name for family in own)) or None, None
+
+    def problem(self, statement: Statement, setting: Setting | None) -> Problem:
+        """Values go in when a term is evaluated, so that a derivative comes first."""
+        values = dict(self.values)
+        if setting is None:
+            for family in own_families(statement):
+                substitute(family, values)  # refuses a value that does not fit
+        elif setting.mean != MEAN:
+            values[MEAN.name] = mean = setting.with_values(values).mean
+            values |= {} if mean == setting.mean else {setting.mean.name: mean}
+        problem = pose(statement, setting and setting.family, values, self.model)
+        if self.model is not None:
+            for node in (node for term in problem.terms for node in term.walk()):
+                if node.op in ("diff", "coeff") and node.data in self.model.values:
+                    raise SymnefError(
+                        f"the model was built with a value for {node.data}; leave it unset"
+                    )
+        return problem
