@@ -124,7 +124,8 @@ class Algebra:
         """The value as a sympy expression."""
         if type(value) is fmpq:
             return rational(value)
-        self.meter.charge(sum(SYMPY_STEP * size(c)[0] // 4 for c in parts(value).values()))
+        sizes = map(size, parts(value).values())
+        self.meter.charge(sum(terms * (SYMPY_STEP // 4 + words**2 // 8) for terms, words in sizes))
         return Add(*(self.field.express(c) * key for key, c in parts(value).items()))
 
     def absorb(self, expression: Any) -> Value:

@@ -49,6 +49,14 @@ def degree(algebra: Algebra, value: Value, name: str) -> int | None:
     return found
 
 
+def corners(algebra: Algebra, value: Value, name: str) -> list[Value]:
+    """What stands in bars or under a root. Where that is 0, there may be no derivative."""
+    atoms = {x for key in parts(value) for x in key.atoms(sympy.Abs, sympy.Pow)}
+    inner = {x.args[0] for x in atoms if x.func is sympy.Abs or not x.exp.is_Integer}
+    moving = (x for x in inner if algebra.symbols[name] in x.free_symbols)
+    return [algebra.absorb(x) for x in sorted(moving, key=sympy.default_sort_key)]
+
+
 def derivative(algebra: Algebra, value: Value, name: str) -> Value:
     place, total = algebra.places[name], ZERO
     for key, c in parts(value).items():

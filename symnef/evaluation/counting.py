@@ -40,13 +40,13 @@ def _factorial(evaluator: Evaluator, term: Term, x: Value) -> Value:
             raise Undefined("it takes the factorial of a negative whole number")
         algebra.meter.charge(n * n.bit_length() ** 2 // 4)
         return fmpq(fmpz(1).rising(n))
-    if algebra.is_number(x) and algebra.sign(x) < 0:
-        algebra.apply(sympy.floor, x)  # it is no pole only if it lies between two whole numbers
     # Whole steps are split off, so that (x + 1)! and x! are seen to be related.
     constant = parts(x).get(sympy.S.One, ZERO)
     if type(constant) is not fmpq:
         constant = algebra.express(constant).as_coeff_Add()[0]
         constant = fmpq(constant.p, constant.q)
+    if algebra.is_number(x) and algebra.sign(x) < 0:
+        constant = algebra.apply(sympy.floor, x)  # then no pole is left in the rest
     steps = constant.floor()
     rest = plain(x - steps)
     start = algebra.apply(sympy.gamma, rest + 1)

@@ -22,8 +22,10 @@ from symnef.evaluation.algebra import (
 from symnef.evaluation.laurent import Expander
 from symnef.evaluation.moments import Law, evaluate_polynomial
 from symnef.evaluation.recurrences import Rows, step
+from symnef.exact.constraints import Constraint
 from symnef.exact.meter import STEP, Meter
-from symnef.exact.sign_sets import NONZERO
+from symnef.exact.regions import Region
+from symnef.exact.sign_sets import NONNEGATIVE, NONZERO
 from symnef.language.lowering import Lowering
 from symnef.runtime.errors import TooLargeError
 from symnef.runtime.limits import MAX_ORDER
@@ -177,8 +179,27 @@ class Evaluator:
             for need, allowed, _ in needs[start:]
         ):
             raise _no_polynomial(term)  # sqrt(y)^2 is y for some y only
+        for divisor, _, _ in needs[start:] if term.op == "E" else ():
+            if self.algebra.involves(divisor, symbol):
+                self._require_never_met(term, divisor, scope)
         needs[start:] = [n for n in needs[start:] if not self.algebra.involves(n[0], symbol)]
         return found
+
+    def _require_never_met(self, term: Term, divisor: Value, scope: Scope) -> None:
+        """A divisor under `E` may cancel, but must not be 0 at a value that has a probability."""
+        algebra, symbol = self.algebra, self.bound[term.data]
+        v0, v1, v2, *higher = (*(self.value(c, scope) for c in term.args[2:]), ZERO, ZERO)
+        gap = plain(v1 * v1 - 4 * v0 * v2)
+        is_quadratic = not any(higher)
+        if is_quadratic and algebra.is_number(gap) and algebra.sign(gap) <= 0:
+            return  # the law has a density
+        counts = is_quadratic and not v0 and v1 == 1  # its values are 0, 1, ...
+        support = [Constraint(algebra.symbols[symbol], NONNEGATIVE)] * counts
+        if 0 not in Region(support, algebra.meter).signs(algebra.express(divisor)):
+            return
+        if counts and algebra.is_zero(plain(self.substitute(divisor, symbol, ZERO))):
+            raise Undefined(f"it divides by 0 at {term.data} = 0, which has a positive probability")
+        raise Unsupported(f"{show(term)} may divide by 0 at a value that {term.data} takes")
 
     def _derivative(self, term: Term, scope: Scope) -> Value:
         (body, count), symbol = term.args, self.bound[term.data]
@@ -189,6 +210,11 @@ class Evaluator:
         for _ in range(times):
             if isinstance(found, Mixed):  # the slope of |x| has none at 0, though its own is 0
                 self.substitute(found, symbol, scope[term.data])
+                for corner in calculus.corners(self.algebra, found, symbol):
+                    if not self.algebra.is_number(
+                        at := self.substitute(corner, symbol, scope[term.data])
+                    ):
+                        self.algebra.require(at, NONZERO, "")
             found = calculus.derivative(self.algebra, found, symbol)
             self.algebra.meter.charge(STEP)
         return self.substitute(found, symbol, scope[term.data])

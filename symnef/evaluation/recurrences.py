@@ -56,6 +56,7 @@ STEPS: dict[str, Callable[..., tuple[list[Value], Value]]] = {
     "ff": lambda n, x: ([x - n], ONE),
     "binomial": lambda n, x: ([x - n], n + 1),
     # DLMF 18.9.1, 18.22.2 and 18.22.8.
+    "hermite": lambda n, x: ([2 * x, -2 * n], ONE),
     "hermite_e": lambda n, x: ([x, -n], ONE),
     "laguerre": lambda n, alpha, x: ([2 * n + 1 + alpha - x, -(n + alpha)], n + 1),
     "charlier": lambda n, x, a: ([n + a - x, -n], a),

@@ -14,6 +14,8 @@ from sympy.external.gmpy import GROUND_TYPES
 from sympy.polys.polyclasses import DMP, DUP_Flint
 from sympy.polys.polyutils import _sort_gens
 
+from symnef.exact import factoring
+
 _canonical = cmp_to_key(Basic.compare)
 
 
@@ -65,10 +67,10 @@ def expanded(numerator: fmpq_mpoly, denominator: fmpq_mpoly, generators: Sequenc
 
 
 def factored(numerator: fmpq_mpoly, denominator: fmpq_mpoly, generators: Sequence[Any]) -> Any:
-    """The quotient as a rational times powers of irreducible polynomials."""
+    """The quotient as a rational times powers of polynomials, irreducible unless long."""
     number, factors = fmpq(1), []
     for polynomial, sign in ((numerator, 1), (denominator, -1)):
-        content, irreducibles = polynomial.factor()
+        content, irreducibles = factoring.factors(polynomial)
         number *= content**sign
         factors += [from_terms(f.terms(), generators) ** (sign * n) for f, n in irreducibles]
     # An ordinary product would distribute the rational over a lone sum.

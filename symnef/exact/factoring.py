@@ -9,20 +9,24 @@ Factors = list[tuple[fmpq_mpoly, int]]
 # Past these degrees FLINT's search for irreducible factors can take minutes.
 _UNIVARIATE_DEGREE = 200
 _TOTAL_DEGREE = 16
+# Past this one, so can that for repeated factors.
+_SQUARE_FREE_DEGREE = 2000
 # From this degree on, small roots are first sought modulo this prime.
 _MANY_ROOTS, _PRIME = 8, 1021
 
 
 def factors(polynomial: fmpq_mpoly) -> tuple[fmpq, Factors]:
-    """A rational, and polynomials over the integers with their powers, whose product this is.
+    """A rational, and polynomials with their powers, whose product this is.
 
-    They are irreducible, except perhaps those of a high degree, which are only square-free.
+    They are irreducible, except perhaps those of a high degree, which are square-free at best.
 
     >>> from flint import fmpq_mpoly_ctx
     >>> a, b = fmpq_mpoly_ctx.get(("a", "b"), "lex").gens()
     >>> factors((2 * a + b) ** 2 / 3)
     (1/3, [(2*a + b, 2)])
     """
+    if len(polynomial) > 1 and polynomial.total_degree() > _SQUARE_FREE_DEGREE:
+        return fmpq(1), [(polynomial, 1)]
     number, pieces = polynomial.factor_squarefree()
     found = []
     for piece, count in pieces:

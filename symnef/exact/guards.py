@@ -1,5 +1,9 @@
 """sympy's own evaluation, refused beforehand where the result would be enormous."""
 
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import takewhile
 from typing import Any
 
 import sympy
@@ -9,7 +13,7 @@ from symnef.exact.balls import START_BITS, enclose
 from symnef.exact.extents import extent
 from symnef.exact.powers import power
 from symnef.exact.precision import working_bits
-from symnef.runtime.errors import SymnefError, TooLargeError
+from symnef.runtime.errors import SymnefError, TooLargeError, UndecidedError
 from symnef.runtime.limits import MAX_ORDER
 
 MAX_BITS = 2**22
@@ -65,7 +69,27 @@ def evaluated(function: Any, *arguments: Any) -> Any:
         _guard_argument(*arguments)
     if function in (sympy.sinh, sympy.cosh):
         _guard_power(sympy.E, *arguments)
-    return (power if function is sympy.Pow else function)(*arguments)
+    try:
+        return (power if function is sympy.Pow else function)(*arguments)
+    except OverflowError:  # sympy's search for perfect powers goes through a float
+        raise TooLargeError("a number under a root is too large for sympy") from None
+    except RecursionError:  # sympy's own questions about some numbers go round in circles
+        return function(*arguments, evaluate=False)
+
+
+@contextmanager
+def sympy_contained() -> Iterator[None]:
+    """Inside, an exception that starts in sympy or mpmath becomes an `UndecidedError`."""
+    try:
+        yield
+    except SymnefError:
+        raise
+    except Exception as error:
+        frames = traceback.walk_tb(error.__traceback__)
+        packages = [frame.f_globals.get("__name__", "").partition(".")[0] for frame, _ in frames]
+        if {"sympy", "mpmath"}.isdisjoint(takewhile("symnef".__ne__, reversed(packages))):
+            raise
+        raise UndecidedError(f"sympy could not work with this ({type(error).__name__})") from None
 
 
 def _guard_count(function: Any, *arguments: Any) -> None:

@@ -5,7 +5,6 @@ from typing import Any
 
 import sympy
 from flint import fmpq
-from sympy.core.function import AppliedUndef
 
 from symnef import functions
 from symnef.exact.inputs import exact
@@ -19,6 +18,8 @@ from symnef.runtime.errors import SymnefError, TooLargeError
 from symnef.terms.tree import Term, factors, name, number
 
 MAX_DEPTH = 160
+
+_HALF = number(fmpq(1, 2))
 
 # For each relation: whether it is left - right that is compared with 0, and its allowed signs.
 RELATIONS = {
@@ -44,6 +45,7 @@ SAME_ARGUMENTS: dict[Any, str] = {
     sympy.KroneckerDelta: "delta",
     sympy.Max: "max",
     sympy.Min: "min",
+    sympy.hermite: "hermite",
     sympy.hermite_prob: "hermite_e",
     sympy.assoc_laguerre: "laguerre",
     operators.stirling1: "stirling1",
@@ -59,6 +61,15 @@ def _apply(function: Any, *arguments: Term) -> Term:
     return Term("apply", *arguments, data=function)
 
 
+def _arcsine(x: Term) -> Term:
+    return _apply(sympy.atan, x * ((number(1) - x**2) ** _HALF + 1) ** -1) * 2
+
+
+def _by_sign(x: Term, below: Term, at_zero: Term) -> Term:
+    otherwise = Term("when", x, at_zero, below, data=ONLY_ZERO)
+    return Term("when", x, number(1), otherwise, data=POSITIVE)
+
+
 def _f_truncated(D: Term, t: Term, v: Term) -> Term:
     j = name("j'")
     body = Term("mul", Term("a_hat", j, v), t**j, Term("factorial", j) ** -1)
@@ -72,7 +83,31 @@ _REWRITTEN: dict[Any, Callable[..., Term]] = {
         "meixner_pollaczek", k, shape, x, _apply(sympy.cos, phi), _apply(sympy.sin, phi)
     ),
     sympy.laguerre: lambda k, x: Term("laguerre", k, number(0), x),
+    sympy.cot: lambda x: _apply(sympy.cos, x) * _apply(sympy.sin, x) ** -1,
+    sympy.sec: lambda x: _apply(sympy.cos, x) ** -1,
+    sympy.csc: lambda x: _apply(sympy.sin, x) ** -1,
+    sympy.coth: lambda x: _apply(sympy.tanh, x) ** -1,
+    sympy.sech: lambda x: _apply(sympy.cosh, x) ** -1,
+    sympy.csch: lambda x: _apply(sympy.sinh, x) ** -1,
+    sympy.asin: _arcsine,
+    sympy.acos: lambda x: Term("constant", data=sympy.pi) * _HALF - _arcsine(x),
+    sympy.asinh: lambda x: _apply(sympy.log, x + (x**2 + 1) ** _HALF),
+    sympy.acosh: lambda x: _apply(sympy.log, x + (x - 1) ** _HALF * (x + 1) ** _HALF),
+    sympy.atanh: lambda x: _apply(sympy.log, (x + 1) * (number(1) - x) ** -1) * _HALF,
+    sympy.erfc: lambda x: number(1) - _apply(sympy.erf, x),
+    sympy.ceiling: lambda x: _apply(sympy.floor, x * -1) * -1,
+    sympy.frac: lambda x: x - _apply(sympy.floor, x),
+    sympy.Mod: lambda x, y: x - y * _apply(sympy.floor, x * y**-1),
+    sympy.sign: lambda x: _by_sign(x, number(-1), number(0)),
+    sympy.Heaviside: lambda x, at_zero: _by_sign(x, number(0), at_zero),
+    sympy.beta: lambda x, y: Term("Gamma", x) * Term("Gamma", y) * Term("Gamma", x + y) ** -1,
+    sympy.catalan: lambda k: Term("binomial", k * 2, k) * (k + 1) ** -1,
 }
+# The evaluator knows where each of these is real, and Arb encloses it.
+_APPLIED = (
+    *(sympy.exp, sympy.log, sympy.sin, sympy.cos, sympy.tan, sympy.atan),
+    *(sympy.sinh, sympy.cosh, sympy.tanh, sympy.erf, sympy.Abs, sympy.floor),
+)
 
 
 def gap(left: Term, relation: str, right: Term) -> tuple[Term, frozenset[Any]]:
@@ -139,8 +174,10 @@ class Lowering:
             return Term("model", self(node.args[0]), *names, data=self._model.reader(kind.__name__))
         if kind is sympy.Piecewise:
             return self._cases(list(node.args))
-        if isinstance(node, sympy.Function) and not isinstance(node, AppliedUndef):
-            return _apply(kind, *map(self, node.args))
+        if kind in _APPLIED and len(node.args) == 1:
+            return _apply(kind, self(node.args[0]))
+        if node.is_Function and node.is_number and sign(node) is not None:
+            return Term("constant", data=node)
         return self._binder(node)
 
     def _binder(self, node: Any) -> Term:
@@ -161,11 +198,14 @@ class Lowering:
             return Term("coeff", body, power, data=variable.data)
         if isinstance(node, unevaluated.expectation):
             family, body, variable, mean = node.args
-            law = self._law(family, mean, NONNEGATIVE)
+            law = self.law(family, mean, NONNEGATIVE)
             return Term("E", self(body), *law, data=self(variable).data)
-        raise SymnefError(f"the checker cannot read {type(node).__name__}; see docs/language.md")
+        raise SymnefError(
+            f"the checker does not know {type(node).__name__}; write it in the functions that "
+            "docs/language.md lists"
+        )
 
-    def _law(self, family: Family, mean: Any, allowed: frozenset[Any]) -> list[Term]:
+    def law(self, family: Family, mean: Any, allowed: frozenset[Any]) -> list[Term]:
         """The mean, which must lie in the domain, and the coefficients of V."""
         self.families[family] = None
         stand_in, value = sympy.Symbol("mean'"), self(mean)
@@ -175,7 +215,7 @@ class Lowering:
 
     def _polynomial(self, node: Any) -> Term:
         family, k, y, mean = node.args
-        degree, (mu, *coefficients) = self(k), self._law(family, mean, POSITIVE)
+        degree, (mu, *coefficients) = self(k), self.law(family, mean, POSITIVE)
         monic = Term(node.sequence, degree, self(y), mu, *coefficients)
         if not isinstance(node, unevaluated.p_hat | unevaluated.tau_hat):
             return monic

@@ -20,6 +20,13 @@ class Source:
         column = len(shown[: at - start].replace("\u0302", ""))
         return kind(f"{message}\n    {shown}\n    {' ' * column}^")
 
+    def edited(self, *edits: tuple[int, int, str]) -> str:
+        """The line with some stretches, each from a start to an end, replaced."""
+        text = self.text
+        for start, end, new in sorted(edits, reverse=True):
+            text = text[:start] + new + text[end:]
+        return " ".join(text.split())
+
     def piece(self, start: int, end: int) -> str:
         """The text between two places, cut short if it is long."""
         piece = " ".join(self.text[start:end].split())

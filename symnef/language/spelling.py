@@ -34,7 +34,31 @@ def spelled(word: str) -> str:
     return _ALIASES.get(word, word)
 
 
+def stem(name: str) -> str:
+    """The name without its number: x for x1 and for x_2."""
+    return name.rstrip("0123456789").removesuffix("_")
+
+
 def is_letter(name: str) -> bool:
     """Whether the name is one letter, Latin or Greek, perhaps with a number: x, mu, s1, x_2."""
-    stem = name.rstrip("0123456789").removesuffix("_")
-    return len(stem) == 1 or stem in GREEK.values()
+    return len(stem(name)) == 1 or stem(name) in GREEK.values()
+
+
+def looks_real(name: str) -> bool:
+    """Whether it is a letter that nobody takes for a whole number without being told."""
+    return stem(name) in (*"tuvwxyz", *GREEK.values())
+
+
+def looks_whole(name: str) -> bool:
+    """Whether it is a letter that is often, but not always, a whole number."""
+    return stem(name) in (*"ijmn",)
+
+
+def is_observation(name: str) -> bool:
+    """Whether `E` binds it: y, and its independent copies y_1, y2, ...."""
+    return stem(name) == "y"
+
+
+def as_typed(text: str) -> str:
+    """Text for people, who write lambda."""
+    return re.sub(r"\b([Ll]am)da(?![a-z])", r"\1bda", text)

@@ -13,14 +13,17 @@ from symnef import functions
 from symnef.families import unevaluated
 from symnef.families.basic import Poisson
 from symnef.families.family import MEAN, Family
+from symnef.language.declarations import Declaration, sort_conditions
+from symnef.language.misreadings import require_no_equation_number, require_no_undefined_call
 from symnef.language.operators import norm, part
 from symnef.language.reading import build
 from symnef.language.settings import names_in
 from symnef.language.source import Source
-from symnef.language.spelling import spelled
+from symnef.language.spelling import is_observation, spelled
 from symnef.language.syntax import Node, parse
 from symnef.language.variables import require_variables
 from symnef.language.vocabulary import PARAMETERS, PLAIN, SERIES, Word, held
+from symnef.runtime.errors import SymnefError
 
 _CLASSICAL = {
     "hermite_e": held(hermite_prob, "k, x"),
@@ -44,10 +47,12 @@ class Comparison(NamedTuple):
 
 
 class Statement(NamedTuple):
-    """What is claimed, and the conditions under which it is."""
+    """What is claimed and for which values; and the text, unless it was given in sympy."""
 
     claim: Comparison
     conditions: tuple[Comparison, ...] = ()
+    declarations: tuple[Declaration, ...] = ()
+    typed: Typed | None = None
 
 
 def _family_words(family: Family) -> dict[str, Word]:
@@ -72,7 +77,14 @@ def _family_words(family: Family) -> dict[str, Word]:
         return Mul(centered, Pow(variance(mu), -S.Half, evaluate=False), evaluate=False)
 
     def expectation(body: Any, mean: Any = MEAN) -> Any:
-        return unevaluated.expectation(family, body, Symbol("y"), mean, evaluate=False)
+        # Independent copies are taken one at a time. One that the mean uses must come first, so
+        # that it is the outer name there.
+        bound = sorted(filter(is_observation, names_in(body))) or ["y"]
+        if len(shared := names_in(mean).intersection(bound)) > 1:
+            raise SymnefError(f"the mean has {' and '.join(sorted(shared))}, which E binds here")
+        for name in sorted(bound, key=lambda name: name not in shared):
+            body = unevaluated.expectation(family, body, Symbol(name), mean, evaluate=False)
+        return body
 
     return {
         **{n: polynomial(getattr(unevaluated, n)) for n in ("p", "tau", "p_hat", "tau_hat")},
@@ -121,16 +133,12 @@ class Typed:
     @classmethod
     def parse(cls, text: str, declared: Collection[str] = (), has_model: bool = False) -> Typed:
         """Names in `declared` multiply a bracket. With a model, `norm` and `part` are functions."""
-        source, names = Source(text), {*_SHARED, *_OF_FAMILY, *_OF_MODEL}
+        source, names = Source(text), {*_available(_SHARED, declared), *_OF_FAMILY, *_OF_MODEL}
         root = parse(source, names, {*PARAMETERS, *declared})
         require_variables(source, root, names, {*PARAMETERS, *declared}, _USUAL)
         for node in root.walk():
             if node.kind == "call" and node.text in _OF_MODEL and not has_model:
                 raise source.error(f"{node.text}(...) needs a model; give --model", node.start)
-            if node.kind == "call" and node.text == "E":
-                inside = {leaf.text for leaf in node.parts[0].walk() if leaf.kind == "name"}
-                if "y" not in inside and inside & {"X", "Y"} - {*declared}:
-                    raise source.error("E[...] is over y; write the observation as y", node.start)
         return cls(source, root, frozenset(declared))
 
     @property
@@ -148,11 +156,16 @@ class Typed:
             for node in self.root.walk()
         )
 
-    def _require_own_parameters(self, family: Family) -> None:
-        """Refuse what looks like a parameter of the family, but would be a free variable."""
-        own = names_in(family)
+    def declaring(self, words: str) -> str:
+        """The line with more conditions, such as "n integer"."""
+        return f"{self.source.edited()}{',' if len(self.root.parts) > 1 else ' for'} {words}"
+
+    def _require_own_names(self, family: Family | None) -> None:
+        """Refuse what looks like a function or a parameter, but would be a free variable."""
+        own = set() if family is None else {*names_in(family), MEAN.name}
+        require_no_undefined_call(self.source, self.root, {*own, *self.declared, *PARAMETERS})
         calls_variance = any(n.kind == "call" and n.text == "V" for n in self.root.walk())
-        for node in self.root.walk():
+        for node in self.root.walk() if family else ():
             if node.kind == "power" and node.parts[0].text == "sigma":
                 if "sigma2" in own - self.names - self.declared:
                     message = "the Gaussian's variance is sigma2; write that, or set sigma2=sigma^2"
@@ -164,7 +177,6 @@ class Typed:
     def _built(self, node: Node, family: Family | None) -> Any:
         if family is None:
             return build(self.source, node, {**_SHARED, **_OF_FAMILY, **_OF_MODEL})
-        self._require_own_parameters(family)
         words: Mapping[str, Word] = {**_SHARED, **_family_words(family), **_OF_MODEL}
         return build(self.source, node, words, {"v2": family.v2})
 
@@ -173,13 +185,14 @@ class Typed:
         for sign, (left, right) in zip(relation.text.split(), sides, strict=True):
             yield Comparison(left, sign, right)
 
-    def expression(self, family: Family | None) -> Any:
-        """The text as an expression."""
+    def expression(self, family: Family | None) -> Statement:
+        """The text as an expression, on the left of a statement that it is 0."""
         first = self.root.parts[0]
         if len(self.root.parts) > 1 or first.text:
             message = "expected an expression; to check a statement, use symnef check"
             raise self.source.error(message, first.parts[0].end)
-        return self._built(first.parts[0], family)
+        self._require_own_names(family)
+        return Statement(Comparison(self._built(first.parts[0], family), "=", S.Zero), typed=self)
 
     def statement(self, family: Family | None) -> Statement:
         """The text as a statement."""
@@ -193,11 +206,12 @@ class Typed:
         if claim.text == "!=":
             message = "!= may be a condition only; a statement has =, <=, <, >= or >"
             raise self.source.error(message, claim.parts[0].end)
-        for condition in conditions:
-            if not condition.text:
-                message = "each condition is a comparison; write 'for k >= 1, l >= 1'"
-                raise self.source.error(message, condition.end)
+        require_no_equation_number(self.source, self.root)
+        self._require_own_names(family)
+        conditions, declarations = sort_conditions(self.source, conditions)
         return Statement(
             next(self._comparisons(claim, family)),
             tuple(found for node in conditions for found in self._comparisons(node, family)),
+            tuple(declarations),
+            self,
         )

@@ -45,6 +45,8 @@ _SUBSCRIPT_FIRST = (
     *("charlier", "laguerre", "krawtchouk", "meixner", "meixner_pollaczek"),
 )
 _SUBSCRIPT_LAST = ("E", "z", "log")
+# k=0..n in Maple, and sum(k=0, n, expr) in PARI.
+_FOREIGN_RANGE = re.compile(r"\.\.|…|\b(?:sum|prod)\s*\(\s*\w+\s*=")
 _MATH_LETTERS = re.compile("[\U0001d400-\U0001d6a3]{2,}")
 
 
@@ -53,7 +55,8 @@ class Node:
     """A piece of the text, from `start` to `end`.
 
     `kind` is number, name, call, group, sum, product, negative, reciprocal or power; or relation,
-    whose `text` is the signs between its parts; or statement, a relation and its conditions.
+    whose `text` is the signs between its parts; or declaration, a relation with words such as
+    "integer"; or statement, a relation and its conditions.
     """
 
     kind: str
@@ -85,6 +88,9 @@ def parse(source: Source, functions: Collection[str], declared: Collection[str])
     for run in _MATH_LETTERS.finditer(source.text):
         if (word := unicodedata.normalize("NFKC", run[0])) in functions:
             raise source.error(f"these are separate letters; retype them as {word}", run.start())
+    if found := _FOREIGN_RANGE.search(source.text):
+        advice = "write a sum as sum(expr, k, 0, n), and a range as 'for 0 <= k <= n'"
+        raise source.error(advice, found.start())
     parser = _parser().parse_interactive(start="statement")
     try:
         raw = list(_parser().lex(source.text))
@@ -143,6 +149,11 @@ class _Builder(Transformer_NonRecursive):
 
     def statement(self, items: list[Any]) -> Node:
         return self._node("statement", items, items)
+
+    def declaration(self, items: list[Any]) -> Node:
+        (relation,) = (item for item in items if isinstance(item, Node))
+        kinds = " ".join(item for item in items if item is not relation)
+        return self._node("declaration", [relation], items, kinds)
 
     def relation(self, items: list[Any]) -> Node:
         signs = " ".join(_RELATIONS.get(sign, str(sign)) for sign in items[1::2])

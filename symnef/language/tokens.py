@@ -6,14 +6,15 @@ from collections.abc import Collection, Iterator, Sequence
 
 from lark import Token
 
+from symnef.language.foreign import advice
 from symnef.language.source import Source
 from symnef.language.spelling import NAME, is_letter, spelled
 from symnef.runtime.errors import TooLargeError
-from symnef.runtime.names import suggestion
 
 MAX_NESTING = 40
 
 _KEYWORDS = {"for": "_FOR", "and": "_AND"}
+_KINDS = {"integer", "integers", "real", "reals", "odd", "even"}
 _QUANTIFIERS = ("all", "any", "each", "every")
 # Next to a number or a name, each of these would be one more factor.
 _PROSE = (
@@ -25,10 +26,11 @@ _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _OPERAND_ENDS = {"NAME", "NUMBER", "CLOSE", "CLOSE_BAR", "BANGS"}
 # Nobody brackets one name to multiply by it, so H_2(y) and z^2(x) are meant as calls.
 _LONE_ARGUMENT = re.compile("OPEN WORD (CLOSE|_COMMA)")
+# A comma in a bracket makes it a list of arguments, unless it is that of a decimal such as 0,5.
+_ARGUMENTS = re.compile(r"\s*[(\[](?!0,[0-9])[^][(){}]*,")
 # Letters that are also well-known functions, with how to write the function.
 _FAMOUS = {
-    "gamma": "the gamma function at n + 1 is n!",
-    "Gamma": "the gamma function at n + 1 is n!",
+    "gamma": "Euler's function is Gamma(...)",
     "zeta": "the zeta function is not in the language",
     "psi": "the function psi is not in the language",
 }
@@ -44,7 +46,7 @@ def sort_tokens(
 def _sorted_words(
     source: Source, raw: list[Token], functions: Collection[str], declared: Collection[str]
 ) -> Iterator[Token]:
-    place = 0
+    place, in_conditions = 0, False
     while place < len(raw):
         token, following = raw[place], raw[place + 1 : place + 7]
         place += 1
@@ -67,6 +69,9 @@ def _sorted_words(
         if name.lower() in _KEYWORDS:
             yield token.update(_KEYWORDS[name.lower()])
             place += any(after in _QUANTIFIERS for after in following[:1])
+            in_conditions = True
+        elif in_conditions and name.lower() in _KINDS and name not in declared:
+            yield token.update("KIND", name.lower().removesuffix("s"))
         elif name in functions and kinds[:1] in (["OPEN"], ["_SUBSCRIPT"]):
             if name in ("sqrt", "log") and re.match(r"\[\w+\][({]", "".join(following)):
                 raise source.error("write a root as x^(1/3), and a base as log(x, 2)", _at(token))
@@ -129,13 +134,11 @@ def _require_multiplier(
             f"{token}(...) has two readings: write {token}*(...) for a product; {_FAMOUS[name]}",
             _at(token),
         )
-    if not is_letter(name) or (name[-1].isdigit() and _LONE_ARGUMENT.match(after)):
-        advice = suggestion(name, sorted(functions))
-        advice = f" {advice}" if advice.startswith("Did") else ""
-        raise source.error(
-            f"there is no function '{token}' here; for a product, write {token}*(...).{advice}",
-            _at(token),
-        )
+    has_list = _ARGUMENTS.match(source.text, token.end_pos or 0)
+    if has_list or not is_letter(name) or (name[-1].isdigit() and _LONE_ARGUMENT.match(after)):
+        product = "" if has_list else f"; for a product, write {token}*(...)"
+        message = f"there is no function '{token}' here{product}.{advice(name, functions)}"
+        raise source.error(message, _at(token))
 
 
 def _paired(source: Source, tokens: Iterator[Token]) -> Iterator[Token]:

@@ -8,12 +8,19 @@ from symnef.runtime.errors import SymnefError
 
 T = TypeVar("T")
 
+_NEAR = 0.72
+
+
+def nearest(name: str, choices: Iterable[str]) -> str | None:
+    """The choice that `name` may be a slip for, whatever its case."""
+    folded = {choice.lower(): choice for choice in choices}
+    return next((folded[x] for x in get_close_matches(name.lower(), folded, 1, _NEAR)), None)
+
 
 def suggestion(name: str, choices: Iterable[str]) -> str:
     """A sentence that offers the choice nearest to `name`, or else all of them."""
-    choices = list(choices)
-    nearest = get_close_matches(name, choices, n=1, cutoff=0.5)
-    return f"Did you mean '{nearest[0]}'?" if nearest else f"Choose from: {', '.join(choices)}."
+    near = nearest(name, choices := list(choices))
+    return f"Did you mean '{near}'?" if near else f"Choose from: {', '.join(choices)}."
 
 
 def lookup(kind: str, name: str, choices: Mapping[str, T]) -> T:

@@ -4,9 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
+from flint import fmpq
+
 from symnef.exact.constraints import WHOLE
-from symnef.exact.sign_sets import POSITIVE
-from symnef.terms.tree import Term, name
+from symnef.exact.sign_sets import NONNEGATIVE, POSITIVE
+from symnef.terms.tree import Term, linear, name
 
 
 class Rule(NamedTuple):
@@ -21,7 +23,7 @@ class Problem:
     """`left sign right`, for all `indices` and `reals` that keep the `rules`.
 
     `values` are the names that are set; each may use those before it. `symbols` are the user's own
-    sympy symbols, by name. `wholes` are the parameters that must be whole numbers.
+    sympy symbols, by name. An index runs from 0, unless it is `signed`.
     """
 
     left: Term
@@ -32,6 +34,7 @@ class Problem:
     indices: tuple[str, ...]
     reals: tuple[str, ...]
     symbols: Mapping[str, Any]
+    signed: frozenset[str] = frozenset()
 
     @property
     def terms(self) -> list[Term]:
@@ -39,11 +42,28 @@ class Problem:
 
     @property
     def wholes(self) -> tuple[str, ...]:
-        whole = [rule.term for rule in self.rules if rule.allowed == WHOLE]
-        positive = [rule.term for rule in self.rules if rule.allowed == POSITIVE]
-        return tuple(n for n in self.reals if name(n) in whole and name(n) in positive)
+        """The real symbols that must be whole numbers."""
+        return tuple(n for n in self.reals if Rule(name(n), WHOLE) in self.rules)
 
-    def with_indices(self, names: tuple[str, ...]) -> "Problem":
-        """The same, with some real symbols running over 0..order."""
-        reals = tuple(n for n in self.reals if n not in names)
-        return replace(self, indices=(*self.indices, *names), reals=reals)
+    def may_be_negative(self, symbol: str) -> bool:
+        """Whether no linear condition on it alone keeps a whole number at 0 or more."""
+        return not any(
+            form.keys() == {"", symbol}
+            and form[symbol] > 0
+            and _sign(form[""] - form[symbol]) not in ok
+            for term, ok in self.rules
+            if ok in (POSITIVE, NONNEGATIVE) and (form := linear(term))
+        )
+
+    def with_indices(self, names: tuple[str, ...], signed: bool) -> "Problem":
+        """The same, with some real symbols running over whole numbers, from 0 unless `signed`."""
+        return replace(
+            self,
+            indices=(*self.indices, *names),
+            reals=tuple(n for n in self.reals if n not in names),
+            signed=self.signed | {n for n in names if signed and self.may_be_negative(n)},
+        )
+
+
+def _sign(number: fmpq) -> int:
+    return (number > 0) - (number < 0)

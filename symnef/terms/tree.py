@@ -27,16 +27,26 @@ from flint import fmpq
 
 BINDERS = frozenset({"sum", "prod", "diff", "coeff", "E"})
 
-# The arguments that must be whole numbers.
-COUNTS = {
-    **dict.fromkeys(("p", "tau", "inverse_norm", "a_hat", "harmonic", "model"), (0,)),
-    **dict.fromkeys(("factorial", "double_factorial", "inverse_factorial"), (0,)),
-    **dict.fromkeys(("hermite_e", "laguerre", "charlier", "krawtchouk"), (0,)),
+
+Slots = Mapping[str, tuple[int, ...]]
+
+# The arguments that are degrees or bounds, in which a name is whole and at least 0.
+DEGREES: Slots = {
+    **dict.fromkeys(("p", "tau", "inverse_norm", "a_hat", "model"), (0,)),
+    **dict.fromkeys(("hermite", "hermite_e", "laguerre", "charlier", "krawtchouk"), (0,)),
     **dict.fromkeys(("meixner", "meixner_pollaczek"), (0,)),
-    **dict.fromkeys(("delta", "c", "stirling1", "stirling2"), (0, 1)),
-    **dict.fromkeys(("binomial", "rf", "ff", "coeff", "diff"), (1,)),
+    **dict.fromkeys(("coeff", "diff"), (1,)),
     **dict.fromkeys(("sum", "prod"), (1, 2)),
 }
+# Those that must be whole numbers.
+WHOLES: Slots = {
+    **DEGREES,
+    **dict.fromkeys(("harmonic", "double_factorial"), (0,)),
+    **dict.fromkeys(("c", "stirling1", "stirling2"), (0, 1)),
+    **dict.fromkeys(("binomial", "rf", "ff"), (1,)),
+}
+# Those that are whole numbers unless a name in them is declared real.
+COUNTS: Slots = {**WHOLES, "factorial": (0,), "delta": (0, 1)}
 
 Linear = dict[str, fmpq]
 
@@ -100,12 +110,12 @@ def name(text: str) -> Term:
     return Term("name", data=text)
 
 
-def counted_names(term: Term) -> set[str]:
-    """The free names that stand where a whole number is needed."""
-    found = [counted_names(argument) for argument in term.args]
+def counted_names(term: Term, slots: Slots = COUNTS) -> set[str]:
+    """The free names that stand in one of the slots."""
+    found = [counted_names(argument, slots) for argument in term.args]
     if term.op in BINDERS and term.op != "diff":
         found[0].discard(term.data)
-    return set().union(*found, *(term.args[place].free for place in COUNTS.get(term.op, ())))
+    return set().union(*found, *(term.args[place].free for place in slots.get(term.op, ())))
 
 
 def factors(term: Term) -> list[Term]:

@@ -70,11 +70,12 @@ class Report:
             Column("verdict"): [str(result.verdict) for result in self.results],
             Column("order", "right"): [result.order for result in self.results],
             Column("detail", wrap=60): [_detail(result) for result in self.results],
+            Column("reading", wrap=60): [result.reading or None for result in self.results],
         }
         shown = {
             column: cells
             for column, cells in columns.items()
-            if column.title not in ("line", "detail") or any(cells)
+            if column.title not in ("line", "detail", "reading") or any(cells)
         }
         payload = {"results": [_entry(result) for result in self.results], "skipped": self.skipped}
         rows = list(zip(*shown.values(), strict=True))
@@ -118,5 +119,6 @@ def _entry(result: Result) -> dict[str, Any]:
         "order": result.order,
         "counterexample": found and {"at": found.at, "left": found.left, "right": found.right},
     }
+    entry |= {} if result.reading is None else {"reading": result.reading}
     optional = {"line": result.line, "detail": result.detail, "proof": list(result.proof)}
     return entry | {key: value for key, value in optional.items() if value} | dict(result.extra)

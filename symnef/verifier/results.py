@@ -48,9 +48,11 @@ class Result(Outcome):
     """An outcome with what it is about: a claim or a typed statement, in one family or none.
 
     `order` is the order that was asked for or, after a timeout, the order that was reached.
+    `reading` is the range of each symbol of a statement; a claim of the paper has None.
     """
 
     claim: str
     family: str | None
     order: int | None
     line: int | None = None
+    reading: str | None = None

@@ -17,6 +17,7 @@ class Task:
     order: int | None
     work: Callable[[], Outcome]
     line: int | None = None
+    reading: str | None = None
 
     def result(self, found: Outcome | Lost) -> Result:
         order = self.order
@@ -24,7 +25,12 @@ class Task:
             reached = "" if found.reached is None else f"; it holds up to order {found.reached}"
             found, order = Outcome(Verdict.UNDECIDED, found.reason + reached), found.reached
         return Result(
-            **vars(found), claim=self.claim, family=self.family, order=order, line=self.line
+            **vars(found),
+            claim=self.claim,
+            family=self.family,
+            order=order,
+            line=self.line,
+            reading=self.reading,
         )
 
 

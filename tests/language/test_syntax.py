@@ -136,7 +136,7 @@ def test_names():
         ("e^-λx > 0", 4, "e^(-λ*x)"),
         ("max(1,000, 2) = 1000", 0, "1000"),
         ("p(2, 0,5) = 0", 0, "0.5"),
-        ("(-1)^k = 1 for k >= 0 even", 22, "'even'"),
+        ("(-1)^k = 1 for k >= 0 positive", 22, "'positive'"),
         ("k + l > 0 for k > 0 or l > 0", 20, "'or'"),
         ("V(mu) = sigma^2", 8, "sigma2"),
         ("V(mu) = v0 + v1 mu + v2 mu^2", 8, "morris"),
@@ -180,7 +180,7 @@ def test_the_papers_notation(text):
         "sqrt(10^4000 + 1)",
         "sin(" * 20 + "x" + ")" * 20,
         "+".join(f"x{n}" for n in range(100)),
-        "+".join(f"x{n}!" for n in range(8)),
+        "+".join(f"n{n}!" for n in range(8)),
     ],
     ids=lambda text: text[:20],
 )

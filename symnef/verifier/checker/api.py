@@ -12,6 +12,7 @@ from sympy import S
 
 from symnef.evaluation.calculator import Calculator
 from symnef.evaluation.selection import read_formulas, require_used
+from symnef.exact.guards import sympy_contained
 from symnef.exact.inputs import exact
 from symnef.language.settings import listed
 from symnef.language.statement_files import Section, read_sections
@@ -19,8 +20,9 @@ from symnef.language.statements import Comparison, Statement, Typed
 from symnef.language.vocabulary import parse_name
 from symnef.runtime.errors import SymnefError
 from symnef.runtime.limits import whole_number
-from symnef.verifier.checker.checking import judge, require_few_cases
+from symnef.verifier.checker.cases import require_few_cases
 from symnef.verifier.checker.contexts import Context, from_sympy, names_of
+from symnef.verifier.checker.judging import judge
 from symnef.verifier.report import Report
 from symnef.verifier.results import Outcome, Result, Verdict
 from symnef.verifier.running import Task, run
@@ -93,8 +95,9 @@ def exact_value(
     require_used(subs, names_of(given) | (context.names if context.is_asked else set()))
     _, setting = next(context.each(given))
     if isinstance(given, Typed):
-        given = Statement(Comparison(given.expression(setting and setting.family), "=", S.Zero))
-    return Calculator(context.problem(given, setting)).result()
+        given = given.expression(setting and setting.family)
+    with sympy_contained():
+        return Calculator(context.posed(given, setting).expression()).result()
 
 
 def _view(model: Any, family: Any, subs: Mapping[Any, Any]) -> Any:
@@ -199,9 +202,11 @@ class _Plan:
             statement = (
                 given.statement(setting and setting.family) if isinstance(given, Typed) else given
             )
-            problem = context.problem(statement, setting)
-            require_few_cases(problem, self.order)
-            tasks.append(Task(text, name, self.order, partial(judge, problem, self.order), line))
+            with sympy_contained():
+                question = context.posed(statement, setting).question()
+            require_few_cases(question.problem, self.order)
+            work = partial(judge, question, self.order)
+            tasks.append(Task(text, name, self.order, work, line, question.reading))
         if context.involves(given):
             self.names |= context.names
             self.skipped |= context.skipped
@@ -209,4 +214,4 @@ class _Plan:
 
 
 def _settled(text: str, line: int | None, verdict: Verdict, detail: str) -> Task:
-    return Task(text, None, None, partial(Outcome, verdict, detail), line)
+    return Task(text, None, None, partial(Outcome, verdict, detail), line, "")

@@ -1,21 +1,20 @@
 """The verdict on one problem: every index up to the order, and then a proof if there is one."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from itertools import groupby, product
+from itertools import groupby
 
 from symnef.evaluation.evaluator import Evaluator
 from symnef.exact.meter import STEP, Meter
-from symnef.exact.sign_sets import NONNEGATIVE, ONLY_ZERO, POSITIVE
-from symnef.runtime.errors import SymnefError, TooLargeError
+from symnef.runtime.errors import TooLargeError
 from symnef.runtime.progress import degrees
 from symnef.terms.problems import Problem
-from symnef.terms.tree import linear
+from symnef.verifier.checker.cases import last_index, shell
 from symnef.verifier.checker.deciding import Decider, Finding, Indices, State
+from symnef.verifier.checker.divisors import later_divisors
 from symnef.verifier.checker.proofs.prover import Doubt, prove
 from symnef.verifier.results import Outcome, Verdict
 
-MAX_CASES = 2_000_000
 # The work that a statement may take at the default order, and the work for each case beyond that.
 _ALLOWANCE, _PER_CASE = 1.5e9, 100 * STEP
 _DEFAULT_ORDER = 12
@@ -24,75 +23,21 @@ _FEW_CASES = 2000
 _MAX_OPEN, _MAX_SAMPLED, _MAX_NAMED, _PROVISO_ORDER = 6, 30, 6, 4
 
 
-def require_few_cases(problem: Problem, order: int) -> None:
-    """Refuse an order at which the indices have too many values."""
-    count = len(problem.indices)
-    if count > 2 and (order + 1) ** count > MAX_CASES:
-        raise TooLargeError(
-            f"{count} indices up to {order} make more than {MAX_CASES} cases; "
-            f"order {int(MAX_CASES ** (1 / count)) - 1} would fit"
-        )
-
-
-def judge(problem: Problem, order: int) -> Outcome:
-    """What can be shown. A statement that is nowhere defined, or is too large, is refused."""
-    try:
-        outcome = _Check(problem, order).outcome()
-    except SymnefError as error:
-        return Outcome(Verdict.REFUSED, str(error))
-    if outcome.verdict is not Verdict.UNDECIDED or not problem.wholes:
-        return outcome
-    # What is not an identity in m may still hold for each whole number m.
-    try:
-        require_few_cases(counted := problem.with_indices(problem.wholes), order)
-        second = _Check(counted, order).outcome()
-    except SymnefError:
-        return outcome
-    if second.verdict is Verdict.VERIFIED:
-        cases = f"for {', '.join(problem.wholes)} up to {order}"
-        return replace(second, detail="; ".join(filter(None, [cases, second.detail])))
-    return second if second.verdict in (Verdict.PROVED, Verdict.REFUTED) else outcome
-
-
-def _shell(count: int, top: int) -> Iterator[tuple[int, ...]]:
-    """The tuples whose largest entry is `top`, in dictionary order."""
-    if count <= 1:
-        yield (top,) * count
-        return
-    for first in range(top):
-        yield from ((first, *rest) for rest in _shell(count - 1, top))
-    yield from ((top, *rest) for rest in product(range(top + 1), repeat=count - 1))
-
-
-def _last_index(problem: Problem) -> int | None:
-    """The largest value that the conditions allow any index, if they bound them all."""
-    bounds: dict[str, int] = {}
-    forms = [
-        {name: side * c for name, c in form.items()}
-        for rule in problem.rules
-        if rule.allowed in (POSITIVE, NONNEGATIVE, ONLY_ZERO) and (form := linear(rule.term))
-        if form.keys() <= {"", *problem.indices}
-        for side in ((1, -1) if rule.allowed == ONLY_ZERO else (1,))
-    ]
-    for form in forms * len(problem.indices):
-        rising = [name for name, c in form.items() if name and c > 0]
-        if all(name in bounds for name in rising):
-            room = form[""] + sum(form[name] * bounds[name] for name in rising)
-            for name in (name for name, c in form.items() if name and c < 0):
-                most = int((room / -form[name]).floor())
-                bounds[name] = min(most, bounds.get(name, most))
-    return max([0, *bounds.values()]) if len(bounds) == len(problem.indices) else None
-
-
 def _spelled(indices: Indices) -> str:
     return ", ".join(f"{name} = {n}" for name, n in indices.items())
+
+
+def _only_where(needs: list[str]) -> str:
+    return "the sides were worked out only where " + ", ".join(needs[:_MAX_NAMED]) if needs else ""
 
 
 def _placed(indices: Indices, text: str) -> str:
     return f"at {_spelled(indices)}, {text}" if indices else text
 
 
-class _Check:
+class Check:
+    """One run through the indices. `is_met` once a case has held at some admissible point."""
+
     def __init__(self, problem: Problem, order: int) -> None:
         self.problem, self.order = problem, order
         self.meter = Meter(_ALLOWANCE * max(1, order / _DEFAULT_ORDER) ** 5)
@@ -103,16 +48,14 @@ class _Check:
         self.proviso, self.samples, self.is_met = "", 0, False
 
     def outcome(self) -> Outcome:
-        names, last = self.problem.indices, _last_index(self.problem)
+        names, last = self.problem.indices, last_index(self.problem)
         is_finite = last is not None and (
             last <= self.order or (last + 1) ** len(names) <= _FEW_CASES
         )
         for top in degrees(last if is_finite and last is not None else self.order, "statement"):
             try:
-                for values in _shell(len(names), top):
-                    if (refutation := self._visit(dict(zip(names, values, strict=True)))) or len(
-                        self.open
-                    ) >= _MAX_OPEN:
+                for indices in shell(self.problem, top):
+                    if (refutation := self.visit(indices)) or len(self.open) >= _MAX_OPEN:
                         return refutation or self._undecided(self.open[0])
             except TooLargeError as error:
                 if not self.is_met:
@@ -137,7 +80,8 @@ class _Check:
             return self._passed(Verdict.PROVED, [self._finite_proof(last or 0)])
         return self._beyond()
 
-    def _visit(self, indices: Indices) -> Outcome | None:
+    def visit(self, indices: Indices) -> Outcome | None:
+        """The refutation at these indices, if there is one."""
         self.meter.allowance += _PER_CASE
         found = self.decider.decide(indices)
         if found.state is State.HOLDS:
@@ -159,8 +103,9 @@ class _Check:
             return None
         is_early = not self.is_met or max(indices.values(), default=0) <= _PROVISO_ORDER
         if is_early and not self.proviso and (needs := self.decider.provisos()):
-            where = "the sides were worked out only where " + ", ".join(needs[:_MAX_NAMED])
-            self.proviso = _placed(indices, where)
+            self.proviso = _placed(indices, _only_where(needs))
+        if is_early and self.proviso and (found := self.decider.fails_where_left_out(indices)):
+            return found
         if self.is_met or self.samples >= _MAX_SAMPLED:
             return None
         self.samples += 1
@@ -177,7 +122,7 @@ class _Check:
             return self._passed(Verdict.PROVED, found)
         try:
             refutation = (
-                self._visit(found.indices)
+                self.visit(found.indices)
                 if found.indices.keys() == {*self.problem.indices}
                 else None
             )
@@ -193,7 +138,8 @@ class _Check:
         )
         if not self.problem.indices:
             return how
-        return f"The conditions allow no index above {last}. In each case, t{how[1:]}"
+        size = " in size" * bool(self.problem.signed)
+        return f"The conditions allow no index above {last}{size}. In each case, t{how[1:]}"
 
     def _nothing_checked(self) -> Outcome:
         if self.undefined and not self.samples:
@@ -210,6 +156,8 @@ class _Check:
 
     def _passed(self, verdict: Verdict, proof: Sequence[str] = ()) -> Outcome:
         places = [{name: str(n) for name, n in at.items()} for at, _ in self.undefined]
+        if not self.proviso and verdict is not Verdict.REFUSED:
+            self.proviso = _only_where(later_divisors(self.problem))
         detail = "; ".join(filter(None, [self._gaps(), self.proviso]))
         return Outcome(verdict, detail, None, tuple(proof), {"undefined": places} if places else {})
 

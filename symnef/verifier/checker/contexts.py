@@ -12,8 +12,7 @@ from symnef.families.family import MEAN, Family
 from symnef.language.settings import Setting, names_in, settings_of, substitute
 from symnef.language.statements import Comparison, Statement, Typed
 from symnef.runtime.errors import SymnefError
-from symnef.terms.problems import Problem
-from symnef.verifier.checker.posing import pose
+from symnef.verifier.checker.posing import Posing
 
 if TYPE_CHECKING:
     from symnef.verifier.checker.models import ModelView
@@ -84,7 +83,7 @@ class Context:
             own = own_families(given) if isinstance(given, Statement) else []
             yield ", ".join(dict.fromkeys(family.name for family in own)) or None, None
 
-    def problem(self, statement: Statement, setting: Setting | None) -> Problem:
+    def posed(self, statement: Statement, setting: Setting | None) -> Posing:
         """Values go in when a term is evaluated, so that a derivative comes first."""
         values = dict(self.values)
         if setting is None:
@@ -93,11 +92,8 @@ class Context:
         elif setting.mean != MEAN:
             values[MEAN.name] = mean = setting.with_values(values).mean
             values |= {} if mean == setting.mean else {setting.mean.name: mean}
-        problem = pose(statement, setting and setting.family, values, self.model)
-        if self.model is not None:
-            for node in (node for term in problem.terms for node in term.walk()):
-                if node.op in ("diff", "coeff") and node.data in self.model.values:
-                    raise SymnefError(
-                        f"the model was built with a value for {node.data}; leave it unset"
-                    )
-        return problem
+        family = setting and setting.family
+        posing = Posing(statement, family, values, self.model)
+        if self.model is None or (model := self.model.under(posing.terms)) is self.model:
+            return posing
+        return Posing(statement, family, values, model)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import partial
+from itertools import islice
 from typing import Any
 
 from flint import fmpq
@@ -24,7 +25,7 @@ from symnef.verifier.results import Counterexample
 Indices = Mapping[str, int]
 
 _SPELLED = {NONZERO: "!=", POSITIVE: ">", NONNEGATIVE: ">="}
-_MAX_NEEDS = 24
+_MAX_NEEDS, _FEW_SAMPLES = 24, 3
 
 
 class State(Enum):
@@ -52,6 +53,8 @@ class Decider:
         self.evaluator, self.algebra, self.problem = evaluator, evaluator.algebra, evaluator.problem
         self._open_rules: list[tuple[Value, Any]] = []
         self._needs: list[Any] = []
+        sides = self.problem.left, self.problem.right
+        self._has_series = any(node.op == "coeff" for side in sides for node in side.walk())
 
     def decide(self, indices: Indices) -> Finding:
         found, rules, needs = self._attempt({name: fmpq(n) for name, n in indices.items()})
@@ -146,11 +149,14 @@ class Decider:
             reason += "; say where the roots and logarithms are real, as in 'for x > 0'"
         return Finding(State.OPEN, reason)
 
-    def _samples(self, indices: Indices, hints: list[Any], cost: int = 0) -> Iterator[Finding]:
+    def _samples(
+        self, indices: Indices, hints: list[Any], cost: int = 0, on: Constraint | None = None
+    ) -> Iterator[Finding]:
         """What is found at admissible numbers. Each is evaluated afresh, so no pole is missed."""
         algebra = self.algebra
         symbols = {name: algebra.symbols[name] for name in self.problem.reals}
-        for point in points(symbols.values(), self._constraints(True), hints):
+        constraints = self._constraints(True) if on is None else (*self._constraints(False), on)
+        for point in points(symbols.values(), constraints, hints):
             algebra.meter.charge(SYMPY_STEP * (10 + cost // 4))
             given = {name: fmpq(n) for name, n in indices.items()}
             given |= {name: algebra.absorb(point[symbol]) for name, symbol in symbols.items()}
@@ -166,6 +172,21 @@ class Decider:
         """At the last indices, what is found at some admissible point where both sides exist."""
         wanted = (State.HOLDS, State.FAILS, State.OPEN)
         return next((found for found in self._samples(indices, []) if found.state in wanted), None)
+
+    def fails_where_left_out(self, indices: Indices) -> Finding | None:
+        """A series may exist where its divisor's first term is 0, as t/(x + t) does at x = 0."""
+        if not self._has_series:
+            return None
+        for part, allowed in list(self._doubtful_needs()):
+            found = (
+                self._samples(indices, [], on=Constraint(part, ONLY_ZERO))
+                if allowed == NONZERO
+                else ()
+            )
+            for finding in islice(found, _FEW_SAMPLES):
+                if finding.state is State.FAILS:
+                    return finding
+        return None
 
     def _doubtful_needs(self) -> Iterator[tuple[Any, frozenset[Any]]]:
         """What the sides need to be defined, and the domains and conditions do not give."""

@@ -1,6 +1,8 @@
 """A model's `norm(D)` and `part(d)` as terms, and the values that its symbols may take."""
 
-from collections.abc import Callable, Mapping
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -8,9 +10,11 @@ from typing import Any
 from sympy import Add, S, default_sort_key
 
 from symnef.evaluation.algebra import Undefined
+from symnef.language.settings import names_in
 from symnef.language.vocabulary import parse_name
 from symnef.lowdegree.model import Model
 from symnef.runtime.errors import SymnefError
+from symnef.terms.tree import BINDERS, Term
 
 
 class ModelView:
@@ -18,6 +22,7 @@ class ModelView:
 
     def __init__(self, model: Any, family: Any, subs: Mapping[Any, Any]) -> None:
         """`model` is a `Model`, a built-in name or a path. Of `subs` it takes what it uses."""
+        self._source, self._family = model, family
         if not isinstance(model, Model):
             with suppress(SymnefError):  # the file may need the values to make sense
                 names = Model.load(model, family=family).names
@@ -30,6 +35,39 @@ class ModelView:
         self.values = {name: x for name, x in model.values.items() if name in model.names}
         self.domain = model.domain
         self._parts: list[Any] = []
+
+    def under(self, terms: Iterable[Term]) -> ModelView:
+        """The model without the values that a sum or a derivative around its norms would miss."""
+        binders = [
+            (node, call)
+            for term in terms
+            for node in term.walk()
+            if node.op in BINDERS
+            for call in node.args[0].walk()
+            if call.op == "model"
+        ]
+        bound = {node.data for node, _ in binders}
+        clash = {key for key, value in self.values.items() if bound & {key, *names_in(value)}}
+        if not clash:
+            return self
+        view = self
+        if not isinstance(self._source, Model):
+            kept = {key: value for key, value in self.values.items() if key not in clash}
+            view = ModelView(self._source, self._family, kept)
+        built_in = clash & view.values.keys()
+        for node, call in binders:
+            # In sum(part(k), k, 0, 3), the k of sbm is not meant.
+            is_degree = node.op in ("sum", "prod") and node.data in call.args[0].free
+            for key in sorted(built_in):
+                if node.data in names_in(self.values[key]) or (node.data == key and not is_degree):
+                    raise SymnefError(
+                        f"the model is built with {key} = {self.values[key]}, so {node.data} "
+                        "cannot vary in it; take the value out of the model, or rename the variable"
+                    )
+        if any(view.values[key] != self.values[key] for key in built_in):
+            kept = {key: x for key, x in self.values.items() if key not in clash - built_in}
+            view = ModelView(self._source, self._family, kept)
+        return view
 
     def reader(self, kind: str) -> Callable[[int], Any]:
         """The function `norm` or `part`, from a degree to a sympy expression."""

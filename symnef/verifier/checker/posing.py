@@ -1,81 +1,169 @@
-"""A statement with all that surrounds it: its indices, its symbols and their domains."""
+"""From a statement to a problem: its symbols, their domains, and what is set."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Any
 
-from symnef.exact.constraints import Constraint, assumed
+from flint import fmpq
+from sympy import Symbol
+
+from symnef.exact.constraints import WHOLE, Constraint, assumed
 from symnef.exact.sign_sets import POSITIVE
 from symnef.families.domains import mean_gaps, parameter_domain
 from symnef.families.family import MEAN, Family
 from symnef.language.lowering import Lowering, gap
+from symnef.language.misreadings import require_observation
+from symnef.language.spelling import looks_real
 from symnef.language.statements import Statement
 from symnef.runtime.errors import TooLargeError
+from symnef.terms.printing import show
 from symnef.terms.problems import Problem, Rule
-from symnef.terms.tree import BINDERS, Term, counted_names
+from symnef.terms.tree import BINDERS, Term, counted_names, from_linear, linear, name, number
+from symnef.verifier.checker import readings
+from symnef.verifier.checker.ranges import described
 
 MAX_SYMBOLS = 32
 
 
-def pose(
-    statement: Statement, family: Family | None, values: Mapping[str, Any], model: Any = None
-) -> Problem:
-    """The problem for a statement. `family` is the one whose mean is `mu`, if there is one."""
-    lower = Lowering(model)
-    left, right = lower(statement.claim.left), lower(statement.claim.right)
-    fixed = {key: lower.parameter(value) for key, value in values.items()}
-    rules, equations = [], []
-    for condition in statement.conditions:
-        sides = lower(condition.left), lower(condition.right)
-        rules.append(Rule(*gap(sides[0], condition.sign, sides[1])))
-        equations += [sides] if condition.sign in ("=", "==") else []
-    own = [left, right, *(rule.term for rule in rules)]
-    used = {key for term in own for key in term.free}
-    families: list[Any] = [*([] if family is None else [family]), *lower.families]
-    domain = [constraint for law in families for constraint in parameter_domain(law)]
-    if family is not None and MEAN.name in {*used, *fixed}:
-        domain += [Constraint(g, POSITIVE) for g in mean_gaps(family, MEAN)]
-    domain += [] if model is None else model.domain
-    rules += [Rule(lower.parameter(c.value), c.allowed) for c in domain]
-    means = list(dict.fromkeys(found for term in own for found in _means(term, frozenset())))
+@dataclass(frozen=True)
+class Question:
+    """A problem, and its `reading` in words.
 
-    def unset(names: set[str]) -> set[str]:
-        return {n for key in names for n in (fixed[key].free if key in fixed else [key])}
+    The real symbols `unsure` may have been meant as whole. `as_whole` and `as_real` say how to
+    declare them.
+    """
 
-    mentioned = used.union(*(rule.term.free for rule in rules))
-    fixed = {key: value for key, value in fixed.items() if key in mentioned}
-    free = unset(mentioned)
-    parameters = {symbol.name for law in families for symbol in (*law.free_symbols, MEAN)}
-    parameters |= set() if model is None else {symbol.name for symbol in model.symbols}
-    counted = unset(set().union(*map(counted_names, own)) - parameters) | ({"k", "l"} & free)
-    indices = counted - parameters
-    for unknown, value in equations:
-        taken = {*indices, *fixed, *value.free, *(n for v in fixed.values() for n in v.free)}
-        if unknown.op == "name" and unknown.data not in taken:
-            fixed[unknown.data] = value
-            free.remove(unknown.data)
-    # A mean that is a number, or that moves with an index alone, is checked when it is evaluated.
-    open_means = [mean for mean, _ in means if unset({*mean.args[0].free}) - indices]
-    rules += [Rule(g, POSITIVE) for mean in open_means for g in mean.args[1:]]
-    rules += [
-        Rule(Term("connected", a.args[0], b.args[0], *V), POSITIVE)
-        for (a, V), (b, other) in combinations(means, 2)
-        if other == V and len(V) > 2 and a.args[0] != b.args[0] and {a, b} & {*open_means}
-    ]
-    if len(free) > MAX_SYMBOLS:
-        raise TooLargeError(f"there are too many symbols: the limit is {MAX_SYMBOLS}")
-    said = [c for key in sorted(free) for c in assumed(lower.symbols[key])]
-    rules += [Rule(lower(c.value), c.allowed) for c in said]
-    return Problem(
-        left,
-        "=" if statement.claim.sign == "==" else statement.claim.sign,
-        right,
-        tuple(dict.fromkeys(rules)),
-        fixed,
-        tuple(sorted(indices)),
-        tuple(sorted(free - indices)),
-        lower.symbols,
-    )
+    problem: Problem
+    reading: str
+    unsure: tuple[str, ...]
+    as_whole: str
+    as_real: str
+
+
+class Posing:
+    """A statement as terms. `family` is the one whose mean is `mu`, if there is one."""
+
+    def __init__(
+        self, statement: Statement, family: Family | None, values: Mapping[str, Any], model: Any
+    ) -> None:
+        self._statement, self._family = statement, family
+        self._lower = lower = Lowering(model)
+        self.left, self.right = lower(statement.claim.left), lower(statement.claim.right)
+        self._conditions = [(lower(a), sign, lower(b)) for a, sign, b in statement.conditions]
+        self._worded = {
+            Rule(*gap(a, sign, b)): f"{show(a)} {sign} {show(b)}" for a, sign, b in self._conditions
+        }
+        self.terms = [self.left, self.right, *(rule.term for rule in self._worded)]
+        declared = [lower(Symbol(key)).data for key, _ in statement.declarations]
+        used = {*declared, *(key for term in self.terms for key in term.free)}
+        fixed = {key: lower.parameter(value) for key, value in values.items()}
+        families: list[Any] = [*([] if family is None else [family]), *lower.families]
+        domain = [constraint for law in families for constraint in parameter_domain(law)]
+        self._has_mean = family is not None and MEAN.name in {*used, *fixed}
+        if family is not None and self._has_mean:
+            domain += [Constraint(g, POSITIVE) for g in mean_gaps(family, MEAN)]
+        domain += [] if model is None else model.domain
+        self._rules = [*self._worded, *_declared(statement), *self._lowered(domain)]
+        self._names = used.union(*(rule.term.free for rule in self._rules))
+        self._fixed = {key: value for key, value in fixed.items() if key in self._names}
+        self._free = self._unset(self._names)
+        if len(self._free) > MAX_SYMBOLS:
+            raise TooLargeError(f"there are too many symbols: the limit is {MAX_SYMBOLS}")
+        self._parameters = {x.name for law in families for x in (*law.free_symbols, MEAN)}
+        self._parameters |= set() if model is None else {x.name for x in model.symbols}
+
+    def _lowered(self, constraints: Sequence[Constraint]) -> list[Rule]:
+        return [Rule(self._lower.parameter(c.value), c.allowed) for c in constraints]
+
+    def _unset(self, names: Collection[str]) -> set[str]:
+        """The symbols that these names depend on."""
+        return {
+            n for key in names for n in (self._fixed[key].free if key in self._fixed else [key])
+        }
+
+    def expression(self) -> Problem:
+        """The problem of finding the left side, for which no symbol needs a range."""
+        return self._problem(self._unset(counted_names(self.left)) | {"k", "l"} & self._free)
+
+    def question(self) -> Question:
+        """The problem of deciding the statement."""
+        statement = self._statement
+        pinned = {key for key, value in self._equations() if looks_real(key) and not value.free}
+        closed = self._parameters | pinned
+        sources = {key: self._unset([key]) - closed for key in self._names - self._parameters}
+        sources |= {key: {key} for key in self._free - closed}
+        terms = [*self.terms, *self._fixed.values()]
+        reading = readings.read(statement, terms, sources, self._lower.symbols)
+        problem = self._problem(reading.indices)
+        problem = replace(
+            problem, signed=frozenset(filter(problem.may_be_negative, reading.signed))
+        )
+        unsure = tuple(key for key in problem.reals if key in reading.unsure)
+        advice = (readings.corrected(statement, unsure, kind) for kind in ("integer", "real"))
+        return Question(problem, described(problem, self._worded), unsure, *advice)
+
+    def _equations(self) -> Iterator[tuple[str, Term]]:
+        """Each way to solve a condition that is an equation for one name."""
+        for left, sign, right in self._conditions:
+            if sign in ("=", "==") and left.op == "name":
+                yield left.data, right
+            elif sign in ("=", "==") and (form := linear(left - right)) and len(form) == 2:
+                (key,) = form.keys() - {""}
+                yield key, number(-form[""] / form[key])
+
+    def _problem(self, indices: Collection[str]) -> Problem:
+        fixed, indices, lower = dict(self._fixed), {*indices} - self._parameters, self._lower
+        if (typed := self._statement.typed) is not None:
+            variables = self._free - indices - self._parameters - {*fixed}
+            require_observation(typed.source, typed.root, variables)
+        for key, value in self._equations():
+            if key not in {
+                *indices,
+                *fixed,
+                *value.free,
+                *(n for x in fixed.values() for n in x.free),
+            }:
+                fixed[key] = value
+        free = self._free - {*fixed} | self._free & {*self._fixed}
+        rules = [*self._rules, *self._of_means(indices)]
+        rules += self._lowered(
+            [c for key in sorted(self._free) for c in assumed(lower.symbols[key])]
+        )
+        sign = self._statement.claim.sign
+        return Problem(
+            self.left,
+            "=" if sign == "==" else sign,
+            self.right,
+            tuple(dict.fromkeys(rules)),
+            fixed,
+            tuple(sorted(indices)),
+            tuple(sorted(free - indices)),
+            lower.symbols,
+        )
+
+    def _of_means(self, indices: set[str]) -> Iterator[Rule]:
+        """Each mean lies in the domain, and all means of one V in one interval of it."""
+        means = [found for term in self.terms for found in _means(term, frozenset())]
+        if self._family is not None and self._has_mean:
+            own, *V = self._lower.law(self._family, MEAN, POSITIVE)
+            means += [(own, tuple(V))] * (own.op == "inside")
+        means = list(dict.fromkeys(means))
+        # A mean that is a number, or that moves with an index alone, is checked as it is evaluated.
+        open_means = [mean for mean, _ in means if self._unset(mean.args[0].free) - indices]
+        yield from (Rule(g, POSITIVE) for mean in open_means for g in mean.args[1:])
+        for (a, V), (b, other) in combinations(means, 2):
+            if other == V and len(V) > 2 and a.args[0] != b.args[0] and {a, b} & {*open_means}:
+                ends = sorted((a.args[0], b.args[0]), key=show)
+                yield Rule(Term("connected", *ends, *V), POSITIVE)
+
+
+def _declared(statement: Statement) -> Iterator[Rule]:
+    for key, kind in statement.declarations:
+        if kind != "real":
+            yield Rule(name(key), WHOLE)
+        if kind in ("odd", "even"):
+            yield Rule(from_linear({"": fmpq(int(kind == "odd"), 2), key: fmpq(1, 2)}), WHOLE)
 
 
 def _means(term: Term, bound: frozenset[str]) -> Iterator[tuple[Term, tuple[Term, ...]]]:

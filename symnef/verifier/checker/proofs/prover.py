@@ -1,18 +1,21 @@
 """Proofs for every degree: the sides' difference obeys a recurrence, and starts with zeros."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from itertools import product
 
 from flint import fmpq
 from sympy import E, exp
 
 from symnef.evaluation.algebra import plain
 from symnef.evaluation.evaluator import Evaluator
+from symnef.exact.constraints import WHOLE
 from symnef.exact.meter import Meter
 from symnef.exact.sign_sets import ANY
 from symnef.runtime.errors import SymnefError
 from symnef.terms.printing import show
 from symnef.terms.problems import Problem
-from symnef.terms.tree import BINDERS, Term, factors, linear, name, number, substituted
+from symnef.terms.tree import BINDERS, Term, factors, from_linear, linear, name, number, substituted
 from symnef.verifier.checker.deciding import Decider, Indices, State
 from symnef.verifier.checker.proofs.bands import Band
 from symnef.verifier.checker.proofs.elements import OutOfClass, annihilator
@@ -37,6 +40,41 @@ def prove(problem: Problem) -> list[str] | Doubt | None:
     moving = any(set(value.free) & set(problem.indices) for value in problem.values.values())
     if problem.sign != "=" or moving:
         return None
+    found = None if problem.signed else _from_zero(problem)
+    return _by_progressions(problem) if found is None else found
+
+
+def _progressions(problem: Problem, index: str) -> list[tuple[int, int]]:
+    """Each slope and offset with which an index from 0 runs over a part of this one's range."""
+    halves = [linear(rule.term) for rule in problem.rules if rule.allowed == WHOLE]
+    parities = [r for r in (0, 1) if {"": fmpq(r, 2), index: fmpq(1, 2)} in halves]
+    slope, offset = (2, parities[0]) if parities else (1, 0)
+    return [(slope, offset), (-slope, offset - slope)][: 1 + (index in problem.signed)]
+
+
+def _by_progressions(problem: Problem) -> list[str] | Doubt | None:
+    """Indices that are odd, even or may be negative, in terms of those that run from 0."""
+    cases = list(product(*(_progressions(problem, index) for index in problem.indices)))
+    if not problem.signed and {*cases[0]} <= {(1, 0)}:
+        return None
+    steps = []
+    for case in cases:
+        lines = dict(zip(problem.indices, case, strict=True))
+        moved = {x: from_linear({"": fmpq(b), x: fmpq(a)}) for x, (a, b) in lines.items()}
+        try:
+            found = _from_zero(_replaced(problem, moved))
+        except OutOfClass:
+            return None
+        if isinstance(found, Doubt):
+            return Doubt({x: lines[x][0] * n + lines[x][1] for x, n in found.indices.items()})
+        if found is None:
+            return None
+        places = ", ".join(f"{show(term)} for {x}" for x, term in moved.items())
+        steps += [f"Put {places}, with {', '.join(moved)} = 0, 1, ....", *found]
+    return steps
+
+
+def _from_zero(problem: Problem) -> list[str] | Doubt | None:
     if (found := _attempted(problem)) is not None or (general := _generalised(problem)) == problem:
         return found
     return steps if isinstance(steps := _attempted(general), list) else None
@@ -190,13 +228,16 @@ def _at_value(problem: Problem, index: str, n: int, meter: Meter) -> list[str]:
 
 def _restricted(problem: Problem, index: str, value: Term) -> Problem:
     """The problem with a value in the place of one index."""
+    indices = tuple(other for other in problem.indices if other != index)
+    return replace(_replaced(problem, {index: value}), indices=indices)
 
+
+def _replaced(problem: Problem, values: Mapping[str, Term]) -> Problem:
     def moved(term: Term) -> Term:
-        if (found := substituted(term, {index: value})) is None:
+        if (found := substituted(term, values)) is None:
             raise OutOfClass
         return found
 
     rules = tuple(rule._replace(term=moved(rule.term)) for rule in problem.rules)
     left, right = moved(problem.left), moved(problem.right)
-    indices = tuple(other for other in problem.indices if other != index)
-    return replace(problem, left=left, right=right, indices=indices, rules=rules)
+    return replace(problem, left=left, right=right, rules=rules, signed=frozenset())

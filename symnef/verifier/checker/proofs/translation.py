@@ -22,7 +22,7 @@ from symnef.verifier.checker.proofs.text import atom
 _MAX_RESTARTS = 40
 _MAX_SLOPE = 12
 # At a fixed degree these are polynomials in their other arguments.
-_POLYNOMIALS = {"p", "tau", "hermite_e", "laguerre", "a_hat", "rf", "ff", "binomial"}
+_POLYNOMIALS = {"p", "tau", "hermite", "hermite_e", "laguerre", "a_hat", "rf", "ff", "binomial"}
 
 
 def translate(

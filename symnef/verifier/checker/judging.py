@@ -1,0 +1,109 @@
+"""The verdict on a question, over the readings that its symbols may have."""
+
+from dataclasses import replace
+
+from sympy import ceiling, floor
+
+from symnef.exact.guards import sympy_contained
+from symnef.runtime.errors import SymnefError, UndecidedError
+from symnef.terms.problems import Problem
+from symnef.verifier.checker.cases import require_few_cases
+from symnef.verifier.checker.checking import Check
+from symnef.verifier.checker.posing import Question
+from symnef.verifier.results import Counterexample, Outcome, Verdict
+
+_PASSED = (Verdict.PROVED, Verdict.VERIFIED)
+# What other systems take for constants.
+_NO_CONSTANTS = {
+    "I": "values are real, and I is a variable",
+    "i": "values are real, and i is a variable",
+    "Pi": "Pi is a variable, and the constant is pi",
+    "E": "E is a variable, and the constant is e",
+}
+
+
+def judge(question: Question, order: int) -> Outcome:
+    """What can be shown. A statement that is nowhere defined, or is too large, is refused."""
+    outcome = _with_wholes(question.problem, order)[0]
+    if question.unsure and outcome.verdict in (Verdict.REFUTED, Verdict.UNDECIDED):
+        outcome = _against_whole_reading(question, order, outcome)
+    if outcome.counterexample is None:
+        return outcome
+    return _noted(outcome, *(_NO_CONSTANTS.get(name, "") for name in question.problem.reals))
+
+
+def _noted(outcome: Outcome, *notes: str) -> Outcome:
+    return replace(outcome, detail="; ".join(filter(None, [outcome.detail, *notes])))
+
+
+def _checked(problem: Problem, order: int) -> tuple[Outcome, bool]:
+    """The outcome, and whether the conditions left any case at which the sides may be defined."""
+    try:
+        with sympy_contained():
+            require_few_cases(problem, order)
+            outcome = (check := Check(problem, order)).outcome()
+    except SymnefError as error:
+        verdict = Verdict.UNDECIDED if isinstance(error, UndecidedError) else Verdict.REFUSED
+        return Outcome(verdict, str(error)), True
+    return outcome, check.is_met or bool(check.open)
+
+
+def _with_wholes(problem: Problem, order: int) -> tuple[Outcome, bool]:
+    """What is not an identity in m may still hold for each whole number m."""
+    first = _checked(problem, order)
+    if first[0].verdict is not Verdict.UNDECIDED or not problem.wholes:
+        return first
+    counted = problem.with_indices(problem.wholes, signed=True)
+    second = _checked(counted, order)[0]
+    if second.verdict is Verdict.VERIFIED:
+        size = " in size" * any(name in counted.signed for name in problem.wholes)
+        cases = f"for {', '.join(problem.wholes)} up to {order}{size}"
+        second = _noted(replace(second, detail=cases), second.detail)
+    return (second, True) if second.verdict in (*_PASSED, Verdict.REFUTED) else first
+
+
+def _against_whole_reading(question: Question, order: int, as_real: Outcome) -> Outcome:
+    """A failure counts only if it does not come from reading n as real."""
+    counted = question.problem.with_indices(question.unsure, signed=False)
+    if found := as_real.counterexample:
+        if all(found.at[name].is_Integer and found.at[name] >= 0 for name in question.unsure):
+            return as_real
+        if nearby := _fails_nearby(counted, order, found):
+            return nearby
+    as_whole, has_cases = _with_wholes(counted, order)
+    names = " and ".join(question.unsure)
+    if as_whole.verdict is Verdict.REFUTED:
+        return as_whole
+    if not found:
+        advice = f"it is {as_whole.verdict} for whole {names}: write {question.as_whole}"
+        return _noted(as_real, advice * (as_whole.verdict in _PASSED))
+    if not has_cases:
+        return as_real
+    at = ", ".join(f"{name} = {found.at[name]}" for name in question.unsure)
+    return Outcome(
+        Verdict.REFUSED,
+        f"this has two readings: it fails at {at}, but was not seen to fail for whole {names}; "
+        f"write {question.as_whole}, or {question.as_real}",
+    )
+
+
+def _fails_nearby(counted: Problem, order: int, found: Counterexample) -> Outcome | None:
+    """A refutation at whole numbers beside the real ones, where those lie past the order."""
+    values = {name: found.at[name] for name in counted.indices}
+    if not all(x.is_Rational for x in values.values()) or max(values.values()) <= order:
+        return None
+    try:
+        with sympy_contained():
+            check = Check(counted, order)
+            ends = (
+                {
+                    name: max(int(end(x)), 0)
+                    if not x.is_Integer or name not in counted.signed
+                    else int(x)
+                    for name, x in values.items()
+                }
+                for end in (floor, ceiling)
+            )
+            return next(filter(None, map(check.visit, ends)), None)
+    except SymnefError:
+        return None
