@@ -114,6 +114,7 @@ class Algebra:
         self.needs: list[tuple[Value, frozenset[Any], bool]] = []
         self.generators = {name: self.field.convert(s) for name, s in self.symbols.items()}
         self.places = {name: self.field.generators.index(s) for name, s in self.symbols.items()}
+        self._has_only_symbols = len(self.places) == len(self.field.generators)
         self._absorbed = {symbol: self.field.convert(symbol) for symbol in self.symbols.values()}
 
     def mixed(self, found: dict[Any, Value]) -> Value:
@@ -124,8 +125,11 @@ class Algebra:
         """The value as a sympy expression."""
         if type(value) is fmpq:
             return rational(value)
-        sizes = map(size, parts(value).values())
-        self.meter.charge(sum(terms * (SYMPY_STEP // 4 + words**2 // 8) for terms, words in sizes))
+        sizes = [size(c) for c in parts(value).values()]
+        # sympy asks questions about each term of a number.
+        each = 16 * SYMPY_STEP if self.is_number(value) else SYMPY_STEP // 4
+        self.meter.foresee(cost := sum(terms * (each + words**2 // 8) for terms, words in sizes))
+        self.meter.charge(cost)
         return Add(*(self.field.express(c) * key for key, c in parts(value).items()))
 
     def absorb(self, expression: Any) -> Value:
@@ -178,7 +182,7 @@ class Algebra:
 
     def is_number(self, value: Value) -> bool:
         if type(value) is Quotient:
-            if len(self.places) == len(self.field.generators):
+            if self._has_only_symbols:
                 return type(plain(value)) is fmpq
             degrees = value.numerator.degrees(), value.denominator.degrees()
             return not any(part[place] > 0 for part in degrees for place in self.places.values())
@@ -209,7 +213,7 @@ class Algebra:
             return not value
         if self.is_number(value):
             return not self.sign(value)
-        is_free = type(value) is Quotient and len(self.places) == len(self.field.generators)
+        is_free = type(value) is Quotient and self._has_only_symbols
         return not is_free and signs.sign(self.express(value)) == 0
 
     def require(

@@ -69,7 +69,9 @@ def build(
     if len(plain(shown)) > _LONGEST_IN_CAPTION:
         shown = "the polynomial"
     elif isinstance(shown, str):
-        shown = _AsTyped(shown, Typed.parse(shown, set(values), False).expression(setting.family))
+        shown = _AsTyped(
+            shown, Typed.parse(shown, set(values), False).expression(setting.family).claim.left
+        )
     p = Math("p_k(y)", "p_k(y)")
     others = assigned(values, values.keys() - setting_of(only(family)).names)
     basis = (" in the monic basis ", p, " of ", described(setting))

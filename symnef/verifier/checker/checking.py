@@ -58,9 +58,9 @@ class Check:
                     if (refutation := self.visit(indices)) or len(self.open) >= _MAX_OPEN:
                         return refutation or self._undecided(self.open[0])
             except TooLargeError as error:
-                if not self.is_met:
+                if not self.is_met and not self.open:
                     raise
-                if top > self.order:
+                if top > self.order and not self.open:
                     return self._passed(Verdict.VERIFIED)
                 if (
                     not self.open

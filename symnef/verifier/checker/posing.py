@@ -10,6 +10,7 @@ from sympy import Symbol
 
 from symnef.exact.constraints import WHOLE, Constraint, assumed
 from symnef.exact.sign_sets import POSITIVE
+from symnef.families.basic import TABLE_1
 from symnef.families.domains import mean_gaps, parameter_domain
 from symnef.families.family import MEAN, Family
 from symnef.language.lowering import Lowering, gap
@@ -152,6 +153,8 @@ class Posing:
         # A mean that is a number, or that moves with an index alone, is checked as it is evaluated.
         open_means = [mean for mean, _ in means if self._unset(mean.args[0].free) - indices]
         yield from (Rule(g, POSITIVE) for mean in open_means for g in mean.args[1:])
+        if all(isinstance(family, TABLE_1) for family in self._lower.families):
+            return  # its domain is one interval
         for (a, V), (b, other) in combinations(means, 2):
             if other == V and len(V) > 2 and a.args[0] != b.args[0] and {a, b} & {*open_means}:
                 ends = sorted((a.args[0], b.args[0]), key=show)
