@@ -74,7 +74,8 @@ class Term:
         elif op in BINDERS:
             free[0].discard(data)
         term.free = tuple(sorted(set().union(*free)))
-        return _TERMS.setdefault((op, args, data), term)
+        key = (int(data.p), int(data.q)) if op == "number" else data  # an fmpq hashes slowly
+        return _TERMS.setdefault((op, args, key), term)
 
     def __reduce__(self) -> Any:
         return partial(Term, data=self.data), (self.op, *self.args)
