@@ -23,6 +23,7 @@ _OTHER_SUFFIXES = {
     **dict.fromkeys([".pdf", ".png", ".svg"], "write a .tex with --standalone, and run pdflatex"),
     **dict.fromkeys([".xlsx", ".xls", ".ods", ".tsv"], "write a .csv, which spreadsheets open"),
     **dict.fromkeys([".docx", ".html"], "write a .md, which pandoc converts"),
+    **dict.fromkeys([".gz", ".bz2", ".xz", ".zst", ".zip"], "write it plain, and then compress it"),
 }
 
 FilePath = str | os.PathLike[str]
