@@ -3,9 +3,9 @@
 import operator
 import sys
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
+from symnef.runtime import cgroups
 from symnef.runtime.errors import SymnefError, TooLargeError
 
 MAX_ORDER = 100_000
@@ -13,7 +13,6 @@ MAX_DIGITS = 100_000
 
 # Work of this size fits wherever sympy itself could be imported.
 _NEGLIGIBLE_BYTES = 2**23
-_CGROUP_LIMIT = Path("/sys/fs/cgroup/memory.max")
 
 
 def whole_number(value: Any, name: str, *, least: int = 0, most: int = MAX_ORDER) -> int:
@@ -30,11 +29,11 @@ def whole_number(value: Any, name: str, *, least: int = 0, most: int = MAX_ORDER
 
 
 def available_memory() -> int:
-    """Bytes that this process may still allocate, under a ulimit or a container's limit too."""
+    """Bytes that this process may still allocate, under a ulimit or a control group's limit too."""
     import psutil
 
     used = psutil.Process().memory_info()
-    room = [psutil.virtual_memory().available]
+    room = [psutil.virtual_memory().available, *cgroups.rooms(used.rss)]
     if sys.platform != "win32":
         import resource
 
@@ -42,8 +41,6 @@ def available_memory() -> int:
         for kind, spent in limits.items():
             if (limit := resource.getrlimit(kind)[0]) != resource.RLIM_INFINITY:
                 room.append(limit - spent)
-    if _CGROUP_LIMIT.exists() and (text := _CGROUP_LIMIT.read_text().strip()).isdigit():
-        room.append(int(text) - used.rss)
     return max(0, min(room))
 
 
