@@ -49,6 +49,10 @@ def _exit_statuses() -> Iterator[None]:
 
 
 class _Group(click.Group):
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        # On Windows click would take the formula 2*x for a pattern of file names.
+        return super().main(*arguments, **options, windows_expand_args=False)
+
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         with _exit_statuses():
             return super().parse_args(ctx, args)
