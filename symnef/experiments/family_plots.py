@@ -1,6 +1,7 @@
 """Plots of functions: the paper's two figures, and a family's polynomials."""
 
 from collections.abc import Mapping
+from functools import reduce
 from typing import Any
 
 import mpmath
@@ -91,11 +92,17 @@ def polynomials(
     for k, colour in enumerate(shades(order + 1)):
         with mpmath.workdps(digits):
             terms = [mpmath.mpf(c.evalf(digits)) for c in Poly(member(k, y, mu), y).all_coeffs()]
-            curve = [real(mpmath.polyval(terms, point), "a value") for point in grid]
+            curve = [real(_horner(terms, point), "a value") for point in grid]
         axes.plot(grid, curve, color=colour, label=f"$k = {k}$")
     axes.set_xlim(grid[0], grid[-1])
     figure.legend(loc="outside right center", fontsize=8 if order > 12 else 10)
     return figure
+
+
+def _horner(falling: list[Any], point: float) -> Any:
+    """mpmath's `polyval` takes the coefficients in an order that depends on its version."""
+    x = mpmath.mpf(point)
+    return reduce(lambda total, c: total * x + c, falling)
 
 
 def _numeric(family: Any, subs: Mapping[Any, Any] | None) -> tuple[Setting, dict[str, Any]]:

@@ -333,8 +333,8 @@ class Family(Compilable, Basic):
         """The orthonormal polynomial (27): p_k over its norm.
 
         >>> from symnef import Poisson
-        >>> Poisson().p_hat(1, Symbol("y"), MEAN)
-        (-mu + y)/sqrt(mu)
+        >>> Poisson().p_hat(1, Symbol("y"), 2)
+        sqrt(2)*(y - 2)/2
         """
         self.require_quadratic("p_hat")
         return self._polynomial(unevaluated.p_hat, k, y, mu, evaluate)
@@ -381,8 +381,8 @@ class Family(Compilable, Basic):
 
         >>> from sympy.abc import k, x, y
         >>> from symnef import Poisson
-        >>> Poisson().expectation(Poisson().p(k, y, MEAN), y, x)
-        (-mu + x)**k
+        >>> Poisson().expectation(Poisson().p(k, y, 2), y, x)
+        (x - 2)**k
         """
         mu = self.require_mean(mu, boundary=True)
         return unevaluated.expectation(self, expr, y, mu)

@@ -52,8 +52,8 @@ def truncated_information(family: Family, mu: Any, degree: int) -> Any:
 def information(family: Family, mu: Any) -> Any:
     """The limit of F_D.
 
-    >>> information(HyperbolicSecant(2), 0)
-    -log(2) + pi**2/8
+    >>> information(HyperbolicSecant(2), 0) == pi**2 / 8 - log(2)
+    True
     """
     base, a, b = family.classify(mu)
     mean = (mu - b) / a
