@@ -1,92 +1,117 @@
-"""Numbers in delimited text, as numpy, pandas, R and spreadsheets save them."""
+"""A matrix in delimited text, as numpy, pandas, R and spreadsheets save it."""
 
-import csv
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
 
 import numpy as np
 
-from symnef.experiments.observation import require_room
+from symnef.experiments import cells
+from symnef.experiments.cells import HEAD_LINES, SPARE_ROWS, Line, number
+from symnef.experiments.observation import EDGE_LIST, require_room
 from symnef.runtime.errors import SymnefError
-from symnef.runtime.progress import tracked
 
-_HEAD_LINES = 8
-# Reading goes on for this many rows too many, so that most messages can give the whole shape.
-_SPARE_ROWS = 1000
-_QUOTED = re.compile(r'"[^"]*"')
-_COMMENT = re.compile(r"\s*(%|#(?!N/A|[A-Z/0]+[!?]))")  # but not a spreadsheet's #DIV/0!
-_THOUSANDS = re.compile(r"\s*[-+]?[1-9]\d{0,2},\d{3}\s*")
-_MISSING = {"", "na", "n/a", "#n/a", "null"}
+_EVERY_ENTRY = "give every entry off the diagonal"
 
 
 @dataclass(frozen=True)
 class _Row:
-    """A line of numbers. Its first cell stays text, since it may be a name."""
+    """A line of numbers. Its first cell stays text, since it may be a name.
+
+    `gaps` has the first cells after it that hold no number, by their place in the line.
+    """
 
     line: int
     first: str
     rest: np.ndarray
+    gaps: dict[int, str]
+
+    @property
+    def width(self) -> int:
+        return len(self.rest) + 1
 
 
-def read_table(lines: Iterable[str], length: int | None = None) -> np.ndarray:
-    """The numbers of a table, without titles, header row or index column.
+def read_table(lines: Iterable[str]) -> tuple[np.ndarray, list[str]]:
+    """The numbers of a table, and the names that an index column or a header gives its vertices.
 
-    The table is expected to be square, or to be a vector of this `length`: its shape tells whether
-    a row or a column of whole numbers is data or a heading.
+    The table is expected to be square: its shape tells whether a row or a column of whole numbers
+    is data or a heading. A cell of the diagonal that holds no number is NaN.
 
-    >>> read_table([";a;b", "a;0;1,5", "b;1,5;0"]).tolist()
-    [[0.0, 1.5], [1.5, 0.0]]
+    >>> matrix, names = read_table([";a;b", "a;0;1,5", "b;1,5;"])
+    >>> matrix.tolist(), names
+    ([[0.0, 1.5], [1.5, nan]], ['a', 'b'])
     """
-    rows, columns = _take(_rows(_cells(lines)), length), length and 1
-    width = len(rows[-1].rest) + 1
-    if len(rows) > 1 and _is_header(rows[0], width, len(rows), columns):
+    stream = cells.split(lines)
+    head = list(islice(stream, HEAD_LINES))
+    try:
+        table, names = _table(chain(head, stream), head)
+    except SymnefError:
+        if not _lists_edges(head):
+            raise
+    else:
+        if len(table) == table.shape[1] or not _lists_edges(head):
+            return table, names
+    raise SymnefError(EDGE_LIST)
+
+
+def _table(lines: Iterator[Line], head: list[Line]) -> tuple[np.ndarray, list[str]]:
+    marks: dict[str, str] = {}
+    rows = _take(_rows(lines, marks))
+    width = max(row.width for row in rows[-2:])
+    if len(rows) > 1 and _is_header(rows[0], width, len(rows)):
         del rows[0]
+    if not rows[-1].gaps and rows[-1].width == width - 1:  # the last diagonal cell is blank
+        last = rows[-1]
+        rows[-1] = _Row(last.line, last.first, np.append(last.rest, np.nan), {width - 1: ""})
     for row in rows:
-        if len(row.rest) != len(rows[0].rest):
-            if not len(row.rest):
-                _require_number(row.first, row.line, 1)
+        if row.width != rows[0].width:
+            if row.width == 1 or len(row.gaps) > 1:
+                _require_numbers(row, 0, None)
             raise SymnefError(
-                f"line {row.line} has {len(row.rest) + 1} entries, but line {rows[0].line} has "
-                f"{len(rows[0].rest) + 1}; give every entry, with 0 on the diagonal"
+                f"line {row.line} has {row.width} entries, but line {rows[0].line} has "
+                f"{rows[0].width}; {_EVERY_ENTRY}"
             )
-    firsts = [_number(row.first) for row in rows]
-    indexed = width == (columns or len(rows)) + 1 and (None in firsts or _are_labels(firsts))
-    if indexed or (width > 1 and all(first is None for first in firsts)):
-        return np.array([row.rest for row in rows])
-    table = np.empty((len(rows), width))
+    firsts = [number(row.first) for row in rows]
+    indexed = width == len(rows) + 1 and (None in firsts[1:] or _are_labels(firsts))
+    start = int(indexed or (width > 1 and all(first is None for first in firsts)))
+    table = np.empty((len(rows), width - start))
     for i, row in enumerate(rows):
-        table[i, 0], table[i, 1:] = _require_number(row.first, row.line, 1), row.rest
-    return table
+        _require_numbers(row, start, i + start)
+        table[i, 1 - start :] = row.rest
+        if not start:
+            table[i, 0] = number(row.first, marks, row.line)
+    cells.require_settled(marks)
+    if start:
+        return table, [row.first for row in rows]
+    above = [line for n, line in head if n < rows[0].line]
+    header = [name.strip() for name in above[-1]] if above else []
+    return table, header if len(set(header)) == len(header) == len(rows) else []
 
 
-def _take(stream: Iterator[_Row], length: int | None) -> list[_Row]:
+def _take(stream: Iterator[_Row]) -> list[_Row]:
     """All the rows. The first tells how large a matrix is, before the rest are read."""
     if (first := next(stream, None)) is None:
         raise SymnefError("it holds no numbers, outside comment lines that start with # or %")
-    width = len(first.rest) + 1
-    if not length:
-        require_room(width)
-    most = (length or width) + _SPARE_ROWS
+    require_room(first.width)
+    most = first.width + SPARE_ROWS
     rows = [first, *islice(stream, most)]
     if len(rows) > most:
-        wanted = f"there must be {length} numbers" if length else "the matrix must be square"
         raise SymnefError(
-            f"{wanted}, but line {first.line} has {width} entries and there are over {most} rows"
+            f"the matrix must be square, but line {first.line} has {first.width} entries and "
+            f"there are over {most} rows"
         )
     return rows
 
 
-def _is_header(row: _Row, width: int, height: int, columns: int | None) -> bool:
+def _is_header(row: _Row, width: int, height: int) -> bool:
     """Whether the first row numbers the columns, as pandas does by default."""
-    first = _number(row.first)
+    first = number(row.first)
     if first is None:  # the corner above an index column
-        return height == width and _are_labels(row.rest) if not columns else not row.first
+        return height == width and _are_labels(row.rest)
     whole = [first, *row.rest]
     if len(whole) == width - 1:  # no corner
         return _are_labels(whole)
-    return not columns and height == width + 1 and _are_labels(whole)
+    return height == width + 1 and _are_labels(whole)
 
 
 def _are_labels(values: Iterable[float | None]) -> bool:
@@ -94,63 +119,41 @@ def _are_labels(values: Iterable[float | None]) -> bool:
     return bool(np.all(numbers == np.abs(np.round(numbers)))) and len(set(numbers)) == len(numbers)
 
 
-def _cells(lines: Iterable[str]) -> Iterator[tuple[int, list[str]]]:
-    """The cells of each line that has any, with its number."""
-    numbered = ((n, line) for n, line in enumerate(lines, 1) if line.strip(" \t\r\n,;"))
-    numbered = ((n, line) for n, line in numbered if not _COMMENT.match(line))
-    head = list(islice(numbered, _HEAD_LINES))
-    # Titles and names may hold any character, so the line with the most digits decides.
-    unquoted = (_QUOTED.sub("0", line).strip() for _, line in head)
-    sample = max(unquoted, key=lambda line: len(re.findall(r"\d+", line[:1000])), default="")
-    delimiter = next((mark for mark in "\t;|," if mark in sample), " ")
-    if delimiter == "," and re.search(r"\d +[-+]?\d", sample):  # R's write.table(dec = ",")
-        delimiter = " "
-    for number, line in tracked(chain(head, numbered), "lines"):
-        line = " ".join(line.split()) if delimiter == " " else line
-        cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-        while cells and not cells[-1].strip():
-            cells.pop()
-        if cells:
-            yield number, cells
+def _lists_edges(head: list[Line]) -> bool:
+    """Whether there are more lines than cells in one, and they start with pairs of vertices."""
+    # networkx ends each line with a dictionary, which may have spaces in it.
+    lines = [line[:2] if line[2:] and line[2].startswith("{") else line for _, line in head]
+    width, edges = len(lines[-1]) if lines else 0, lines[min(len(lines) // 2, 3) :]
+    return (
+        2 <= width <= 4
+        and len(lines) > width + (number(lines[0][-1]) is None)
+        and all(len(line) == width for line in edges)
+        and all(x.strip().isdigit() or number(x) is None for line in edges for x in line[:2])
+    )
 
 
-def _rows(lines: Iterable[tuple[int, list[str]]]) -> Iterator[_Row]:
-    """The lines from the first that has numbers. A comma within a cell is a decimal mark."""
-    started, doubtful, settled = False, None, False
-    for line, cells in lines:
-        if not started and all(_number(cell) is None for cell in cells[len(cells) > 1 :]):
+def _rows(lines: Iterable[Line], marks: dict[str, str]) -> Iterator[_Row]:
+    """The lines from the first that has numbers."""
+    started = False
+    for line, texts in lines:
+        if not started and all(number(cell) is None for cell in texts[len(texts) > 1 :]):
             continue
-        started = True
+        started, gaps = True, {}
         try:
-            rest = np.array(cells[1:], float)
-            commas = cells[:1]
+            rest = np.array(texts[1:], float)
         except ValueError:
-            rest = np.array([_require_number(c, line, j) for j, c in enumerate(cells[1:], 2)])
-            commas = cells
-        for cell in () if settled else commas:
-            if _THOUSANDS.fullmatch(cell):
-                doubtful = doubtful or f"line {line} has '{cell.strip()}'"
-            elif "," in cell and _number(cell) is not None:
-                settled = True
-        yield _Row(line, cells[0].strip(), rest)
-    if doubtful and not settled:
-        raise SymnefError(
-            f"{doubtful}, where the comma may mark decimals or thousands; "
-            "save it with decimal points and no thousands separator"
-        )
+            values = [number(cell, marks, line) for cell in texts[1:]]
+            places = (j for j, value in enumerate(values, 1) if value is None)
+            rest, gaps = np.array(values, float), {j: texts[j] for j in islice(places, 2)}
+        yield _Row(line, texts[0].strip(), rest, gaps)
 
 
-def _number(cell: str) -> float | None:
-    try:
-        return float(cell.replace(",", ".").replace("−", "-"))
-    except ValueError:
-        return None
-
-
-def _require_number(cell: str, line: int, column: int) -> float:
-    if (number := _number(cell)) is not None:
-        return number
-    place = f"line {line}, column {column}"
-    if cell.strip().lower() in _MISSING:
-        raise SymnefError(f"{place} is missing; give every entry, with 0 on the diagonal")
-    raise SymnefError(f"{place} is {cell.strip()[:40]!r}, which is not a plain number")
+def _require_numbers(row: _Row, start: int, diagonal: int | None) -> None:
+    """Refuse a cell from `start` on that holds no number, unless it is on the diagonal."""
+    first = {0: row.first} if not start and number(row.first) is None else {}
+    for j, cell in (first | row.gaps).items():
+        if j != diagonal:
+            place = f"line {row.line}, column {j + 1}"
+            if cells.is_missing(cell):
+                raise SymnefError(f"{place} is missing; {_EVERY_ENTRY}")
+            raise SymnefError(f"{place} is {cell.strip()[:40]!r}, which is not a plain number")

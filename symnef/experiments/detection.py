@@ -11,7 +11,7 @@ import numpy as np
 from symnef.experiments.numbers import signal
 from symnef.experiments.observation import FEW_ROWS, Observation
 from symnef.lowdegree import outliers
-from symnef.runtime.errors import SymnefError
+from symnef.runtime.errors import SymnefError, UndecidedError
 from symnef.runtime.names import lookup
 
 SECH_CRITICAL = outliers.sech_critical_signal(math)
@@ -22,6 +22,9 @@ _KURTOSIS, _KURTOSIS_OF_SCORES, _MOST_KURTOSIS = 5, 1.5, 50
 # Chance explains so many deviations, and taking out the top eigenvalue lowers it by up to _BIAS/n.
 _DEVIATIONS, _BIAS = 3.2, 2.5
 _PLAINLY_OFF = 0.1
+# Sparse noise moves the null edge to about 2 + kurtosis/n. With fewer rows or a lower kurtosis than
+# these, sech noise may look the same.
+_SPARSE_ROWS, _SPARSE_KURTOSIS = 50, 12
 
 
 @dataclass(frozen=True)
@@ -52,7 +55,7 @@ def detect(matrix: Any, test: str, lamda: Any) -> Detection:
     """
     run, lamda = lookup("test", test, TESTS), signal(lamda)
     Y = Observation.of(matrix)
-    Y.require_centred()
+    Y.require_centred(lamda)
     found = run(Y, lamda)
     notes = [found.note, Y.mean_note if found else ""]
     if Y.n < FEW_ROWS:
@@ -74,11 +77,21 @@ def _pca(Y: Observation, lamda: float) -> Detection:
     if not _has_scale(Y, lamda, 1):
         raise SymnefError(_scale_message(Y))
     found = _compare("pca", Y, lamda, 1)
-    if found and Y.largest > lamda / math.sqrt(Y.n) + max(math.sqrt(Y.n), _tail(Y.n)):
-        return replace(
-            found, note=f"one entry, of size {Y.largest:.4g}, makes an outlier by itself"
-        )
+    if found and (cause := _outlier_of_noise(Y, found, lamda)):
+        raise UndecidedError(f"the statistic reaches the threshold, but {cause}")
     return found
+
+
+def _outlier_of_noise(Y: Observation, found: Detection, lamda: float) -> str:
+    """Why the noise alone may have made the top eigenvalue, if it may."""
+    if Y.largest > lamda / math.sqrt(Y.n) + max(math.sqrt(Y.n), _tail(Y.n)) and Y.localisation:
+        return f"one entry, of size {Y.largest:.4g}, makes an outlier by itself: {Y.localisation}"
+    if Y.n >= _SPARSE_ROWS and Y.kurtosis > _SPARSE_KURTOSIS:
+        # Half as much again covers the shift's own spread.
+        reach = found.threshold + 1.5 * Y.kurtosis / Y.n
+        if found.statistic < reach:
+            return f"noise so sparse or heavy, of kurtosis {Y.kurtosis:.4g}, may do so by itself"
+    return ""
 
 
 def _unsaturated_scores(Y: Observation, lamda: float) -> Observation:

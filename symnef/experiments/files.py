@@ -1,42 +1,53 @@
 """Matrices and vectors in files: `.npy`, Matrix Market's `.mtx`, or delimited text."""
 
+import bz2
 import csv
+import gzip
+import lzma
 import os
-from collections.abc import Mapping
-from contextlib import ExitStack
+import zlib
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from functools import partial
-from math import isqrt
+from io import TextIOWrapper
+from itertools import chain, repeat
+from math import isqrt, prod
 from pathlib import Path
-from typing import IO, Any
+from types import SimpleNamespace
+from typing import IO, Any, TypeVar
 
 import numpy as np
 
+from symnef.experiments import cells
 from symnef.experiments.delimited import read_table
+from symnef.experiments.matrix_market import is_banner, read_matrix_market
 from symnef.experiments.observation import Observation, require_room
+from symnef.experiments.vertex_values import Cell, read_values
 from symnef.runtime.errors import SymnefError
 from symnef.runtime.files import replacing
 
 PathLike = str | os.PathLike[str]
+T = TypeVar("T")
 
 _DELIMITERS = {".csv": ",", ".tsv": "\t", ".txt": " ", ".dat": " ", "": " "}
 _FORMATS = ".npy, .mtx, .csv, .tsv or .txt"
-# A line is read up to this length, far above that of any matrix that fits in memory.
-_LONGEST_LINE = 2**23
+_COMPRESSED: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+_ARCHIVES = {".zip", ".tar", ".tgz", ".zst", ".7z"}
+_FOREIGN = {".npz", ".mat", ".xlsx", ".xls", ".ods", ".h5", ".rds", ".pkl", ".parquet"}
 
 
 def read_matrix(path: PathLike) -> Observation:
-    """The square, symmetric and finite matrix in a file.
+    """The square, symmetric and finite matrix in a file, with any names of its rows.
 
     >>> path = getfixture("tmp_path") / "y.csv"
     >>> write_arrays({path: [[0, 1.5], [1.5, 0]]})
     >>> read_matrix(path).entries.tolist()
     [[0.0, 1.5], [1.5, 0.0]]
     """
-    array = _read(path, None)
-    try:
-        return Observation(array)
-    except SymnefError as error:
-        raise type(error)(f"{path}: {error}") from None
+    with _reading(path):
+        found = _read(path, read_table)
+        return Observation(found) if isinstance(found, np.ndarray) else Observation(*found)
 
 
 def read_vector(path: PathLike, length: int) -> np.ndarray:
@@ -47,47 +58,115 @@ def read_vector(path: PathLike, length: int) -> np.ndarray:
     >>> read_vector(path, 2).tolist()
     [1.0, -1.0]
     """
-    vector = np.squeeze(_read(path, length))
-    if vector.shape == (length + 1,) and vector[0] == 0:  # pandas names a lone column 0
-        vector = vector[1:]
-    if (
-        vector.shape != (length,)
-        or vector.dtype.kind not in "biuf"
-        or not np.isfinite(vector).all()
-    ):
-        raise SymnefError(f"{path} must hold {length} finite numbers, one for each row")
-    return np.array(vector, float)
+    with _reading(path):
+        return _numbers(_values(path, length, ()))
 
 
-def _read(path: PathLike, length: int | None) -> np.ndarray:
-    suffix = Path(path).suffix.lower()
-    try:
+def read_labels(path: PathLike, matrix: Observation) -> np.ndarray:
+    """The label of each row of the matrix: numbers, or the signs for two classes that have names.
+
+    >>> path = getfixture("tmp_path") / "labels.csv"
+    >>> _ = path.write_text("vertex,class\\n2,B\\n1,A\\n3,B")
+    >>> read_labels(path, Observation(np.zeros((3, 3)))).tolist()
+    [-1.0, 1.0, 1.0]
+    """
+    with _reading(path):
+        values = _values(path, matrix.n, matrix.names)
+        if any(cells.is_missing(x) or cells.number(x) is not None for _, x in values):
+            return _numbers(values)
+        classes = Counter(text for _, text in values)
+        if len(classes) > 2:
+            rarest = min(classes, key=classes.__getitem__)
+            line = next(line for line, text in values if text == rarest)
+            raise SymnefError(
+                f"there must be {matrix.n} labels of two classes, but there are {len(classes)} "
+                f"classes; the rarest is {rarest[:40]!r}, at line {line}"
+            )
+        positive = "+" if "+" in classes else max(classes)
+        return np.array([1.0 if text == positive else -1.0 for _, text in values])
+
+
+def _values(path: PathLike, length: int, names: Sequence[str]) -> list[Cell]:
+    """The value of each vertex as text, with its line. In an array that is its place."""
+    found = _read(path, partial(read_values, length=length, names=names))
+    if not isinstance(found, np.ndarray):
+        return found
+    if np.squeeze(found).shape != (length,) or found.dtype.kind not in "biufU":
+        raise SymnefError(f"it must hold {length} finite numbers or names, one for each row")
+    values = found if found.dtype.kind == "U" else found.astype(float)
+    return list(enumerate(map(str, values.ravel().tolist()), 1))
+
+
+def _numbers(values: list[Cell]) -> np.ndarray:
+    marks: dict[str, str] = {}
+    numbers = np.array([cells.number(text, marks, line) for line, text in values], float)
+    if not (finite := np.isfinite(numbers)).all():
+        bad = [cell for cell, is_finite in zip(values, finite, strict=True) if not is_finite]
+        line, text = next((cell for cell in bad if cells.is_missing(cell[1])), bad[0])
+        cause = "no value" if cells.is_missing(text) else repr(text[:40])
+        raise SymnefError(
+            f"it must hold {len(values)} finite numbers, one for each row, but line {line} has "
+            f"{cause}"
+        )
+    cells.require_settled(marks)
+    return numbers
+
+
+def _read(path: PathLike, read_text: Callable[[Iterator[str]], T]) -> np.ndarray | T:
+    """The array in a file, or what `read_text` makes of its lines."""
+    name = Path(os.fspath(path).lower())
+    opener = _COMPRESSED.get(name.suffix, open)
+    suffix = name.suffix if opener is open else Path(name.stem).suffix
+    if suffix in _ARCHIVES:
+        raise SymnefError(
+            "unpack it first; only a single file in .gz, .bz2 or .xz is read as it is"
+        )
+    if suffix in _FOREIGN:
+        raise SymnefError(f"{suffix} files are not read; save it as {_FORMATS}")
+    with opener(path, "rb") as stream:
         if suffix == ".npy":
-            # Mapping checks the header against the file's size, and reads nothing yet.
-            require_room(isqrt(np.lib.format.open_memmap(path, "r").size))
-            return np.load(path)
-        if suffix == ".mtx":
-            return _read_matrix_market(path)
-        with open(path, encoding="utf-8-sig") as text:
-            return read_table(iter(partial(text.readline, _LONGEST_LINE), ""), length)
+            return _read_npy(stream)
+        with TextIOWrapper(stream, encoding="utf-8-sig") as text:
+            lines = iter(partial(text.readline, cells.LONGEST_LINE), "")
+            blanks, first = next(((n, x) for n, x in enumerate(lines) if x.strip()), (0, ""))
+            if suffix == ".mtx" or is_banner(first):
+                return read_matrix_market(first, text, blanks + 1)
+            return read_text(chain(repeat("", blanks), [first], lines))
+
+
+def _read_npy(stream: Any) -> np.ndarray:
+    """The header tells the size before any entry is read. The stream may be a pipe."""
+    npy = np.lib.format
+    is_old = npy.read_magic(stream) == (1, 0)
+    shape, by_columns, dtype = (npy.read_array_header_1_0 if is_old else npy.read_array_header_2_0)(
+        stream
+    )
+    if dtype.hasobject:
+        raise SymnefError("it holds Python objects, which are not loaded; save numbers")
+    require_room(isqrt(prod(shape) * max(8, dtype.itemsize) // 8))
+    array = np.empty(prod(shape), dtype)
+    if stream.readinto(array.view(np.uint8)) < array.nbytes:
+        raise SymnefError("it is cut short")
+    if stream.read(1):
+        raise SymnefError("it has more after its first array; save one array to a file")
+    return array.reshape(shape, order="F" if by_columns else "C")
+
+
+@contextmanager
+def _reading(path: PathLike) -> Iterator[None]:
+    """Whatever goes wrong names the file."""
+    try:
+        yield
     except UnicodeDecodeError:
         raise SymnefError(f"{path} is not UTF-8 text; save it as {_FORMATS} in UTF-8") from None
     except OSError as error:
         raise SymnefError(f"cannot read {path}: {error.strerror or error}") from None
     except SymnefError as error:
         raise type(error)(f"{path}: {error}") from None
-    except (ValueError, EOFError, OverflowError, csv.Error) as error:
-        raise SymnefError(f"{path} is not a sound {suffix or 'text'} file: {error}") from None
-
-
-def _read_matrix_market(path: PathLike) -> np.ndarray:
-    from scipy.io import mminfo, mmread
-
-    os.stat(path)  # scipy would report a missing file as a missing banner
-    rows, columns, *_ = mminfo(path)
-    require_room(isqrt(rows * columns))
-    matrix: Any = mmread(path)
-    return matrix if isinstance(matrix, np.ndarray) else matrix.toarray()
+    except (ValueError, EOFError, OverflowError, csv.Error, zlib.error, lzma.LZMAError) as error:
+        raise SymnefError(
+            f"{path} is not a sound {Path(path).suffix.lower() or 'text'} file: {error}"
+        ) from None
 
 
 def require_format(path: PathLike) -> str:
@@ -108,12 +187,16 @@ def write_arrays(arrays: Mapping[Any, Any]) -> None:
     """
     with ExitStack() as stack:
         for path, array in arrays.items():
-            _write(stack.enter_context(replacing(path)), np.asarray(array), require_format(path))
+            suffix, stream = require_format(path), stack.enter_context(replacing(path))
+            _write(stream, np.asarray(array), suffix)
+            stream.flush()
 
 
 def _write(stream: IO[bytes], array: np.ndarray, suffix: str) -> None:
     if suffix == ".npy":
-        np.save(stream, array)
+        # numpy asks a real file for its position, which a pipe does not have.
+        sink: Any = stream if stream.seekable() else SimpleNamespace(write=stream.write)
+        np.save(sink, array)
     elif suffix == ".mtx":
         from scipy.io import mmwrite
 

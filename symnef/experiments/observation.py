@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from math import sqrt
+from math import log, sqrt
 from sys import float_info
 from typing import Any
 
@@ -27,25 +27,33 @@ _MAX_RESTARTS = 300
 FEW_ROWS = 10
 # Chance does not carry the mean of the entries this many deviations from 0.
 _DEVIATIONS = 6
+# Planted signs leave no squared entry of the top eigenvector much above 2 log(n)/n.
+_SPREAD = 8
+
+EDGE_LIST = (
+    "the matrix must be square, but this looks like an edge list, with a pair of vertices in each "
+    "row; save the whole matrix instead, less its null mean"
+)
 
 
 class Observation:
     """A matrix that is known to be square, symmetric and finite.
 
-    The models observe nothing on the diagonal, so `entries` has zeros there.
+    The models observe nothing on the diagonal, so `entries` has zeros there. `names` are those
+    that a file gives the rows, if any.
 
     >>> Y = Observation([[7, 2], [2, 7]])
     >>> Y.entries.tolist(), round(Y.top[0], 9)
     ([[0.0, 2.0], [2.0, 0.0]], 2.0)
     """
 
-    def __init__(self, matrix: Any) -> None:
+    def __init__(self, matrix: Any, names: Sequence[str] = ()) -> None:
         entries = _square(matrix)
-        diagonal = entries.diagonal()
-        if diagonal.any() and np.isfinite(diagonal).all():
+        if entries.diagonal().any():
             entries = entries.copy()
             np.fill_diagonal(entries, 0)
         self.entries: np.ndarray = entries
+        self.names = tuple(names)
         self.n: int = len(entries)
         self.lowest, self.highest = float(entries.min()), float(entries.max())
         if not np.isfinite([self.lowest, self.highest]).all():
@@ -79,25 +87,40 @@ class Observation:
                     f"{_entry(self.entries, j, i)}"
                 )
 
-    def require_centred(self) -> None:
-        """Refuse counts, adjacency matrices, and a mean below 0, which no spike explains."""
+    def require_centred(self, lamda: float | None = None) -> None:
+        """Refuse counts, adjacency matrices, and a mean that no spike of this strength explains."""
         if self.n >= FEW_ROWS and self.largest > 0 and (self.lowest >= 0 or self.highest <= 0):
             cause = "the entries all have one sign"
         elif self._offset < 0:
             cause = f"the entries have mean {self._offset:.4g}"
         else:
-            return
+            return self._require_spike_beyond_mean(lamda)
         raise SymnefError(
             f"{cause}, so the noise does not have mean 0; subtract the null mean from them first"
         )
 
+    def _require_spike_beyond_mean(self, lamda: float | None) -> None:
+        """A mean mu/sqrt(n) makes the outlier mu + 1/mu, as equal signs do with lambda = mu."""
+        if not self._offset:
+            return
+        unit, chance = self.noise * sqrt(self.n), sqrt(2 / self.n)
+        mu = self._offset * (self.n - 1) / unit
+        if self.top[0] / unit > mu + (1 + _DEVIATIONS / 2 * chance) / mu:
+            return
+        if lamda is None or abs(mu - lamda) > _DEVIATIONS * (chance + lamda / self.n):
+            raise SymnefError(
+                f"the entries have mean {self._offset:.4g}, and that alone makes the top "
+                "eigenvalue; if it is the noise's mean, subtract it first, and if it is a spike "
+                f"whose signs are all equal, use --set lambda={mu:.4g}"
+            )
+
     @property
     def mean_note(self) -> str:
-        """What to say of a mean above 0: no test can tell it from a spike of equal signs."""
+        """What to say of a mean above 0, which a spike has if most of its signs are equal."""
         if self._offset <= 0:
             return ""
         return (
-            f"the entries have mean {self._offset:.4g}, which counts as a spike of equal signs; "
+            f"the entries have mean {self._offset:.4g}, which counts as part of the spike; "
             "if it is the noise's mean, subtract it first"
         )
 
@@ -130,6 +153,14 @@ class Observation:
             return 0.0, np.full(self.n, 1 / sqrt(self.n))
         value, vector = top_eigenpair(lambda v: self.times(v / self.largest), self.n)
         return value * self.largest, vector
+
+    @property
+    def localisation(self) -> str:
+        """Where the top eigenvector lies, if one row has more of it than signs would give."""
+        weights = self.top[1] ** 2
+        if weights.max() <= _SPREAD * log(self.n) / self.n:
+            return ""
+        return f"{weights.max():.0%} of the top eigenvector lies on row {weights.argmax() + 1}"
 
     @cached_property
     def _norm(self) -> float:
@@ -207,6 +238,10 @@ def _square(matrix: Any) -> np.ndarray:
     if array.dtype.kind not in "biuf":
         raise SymnefError(f"the matrix must hold real numbers, but holds {array.dtype}")
     if array.ndim != 2 or array.shape[0] != array.shape[1]:
+        if array.shape[1:] in ((2,), (3,)) and len(array) > 3:
+            pairs = array[:, :2].astype(float)
+            if np.array_equal(pairs, np.abs(pairs.round())):
+                raise SymnefError(EDGE_LIST)
         shape = " by ".join(map(str, array.shape))
         found = f"a list of {shape} numbers" if array.ndim == 1 else shape or "one number"
         raise SymnefError(f"the matrix must be square, but is {found}")

@@ -6,7 +6,7 @@ The entries of W have variance 1/n. A matrix of any other scale is brought to th
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import islice
-from math import hypot, log, sqrt
+from math import hypot, sqrt
 from typing import Any
 
 import numpy as np
@@ -26,8 +26,6 @@ TOLERANCE = 1e-6
 
 # With no spike, n^(2/3) (top - 2) follows Tracy and Widom's law, and passes this 4 times in 1000.
 _EDGE_WIDTH = 2.5
-# Planted signs leave no squared entry of the top eigenvector much above 2 log(n)/n.
-_SPREAD = 8
 # AMP is the faster while it follows state evolution, and descent is the safer after that.
 _AMP_ROUNDS = 20
 # The step and momentum of mean field, whose minima are so flat that plain damping crawls.
@@ -130,7 +128,7 @@ class Synchronization:
         self.is_set = lamda is not None
         given = signal(lamda) if self.is_set else None
         self.matrix = Y = Observation.of(matrix)
-        Y.require_centred()
+        Y.require_centred(given)
         self.scale = 1 / (Y.noise * sqrt(Y.n)) if Y.noise else 0.0
         self.top = Y.top[0] * self.scale
         # The outlier lies at lambda + 1/lambda.
@@ -155,11 +153,9 @@ class Synchronization:
                 f"no signal above the threshold: the top eigenvalue is {top:.4f} at unit "
                 f"scale, and noise alone reaches {edge:.4f}"
             )
-        weights = self.matrix.top[1] ** 2
-        if weights.max() > _SPREAD * log(n) / n:
+        if where := self.matrix.localisation:
             raise NoSignalError(
-                f"no signal of signs: {weights.max():.0%} of the top eigenvector lies on row "
-                f"{weights.argmax() + 1}, as it does with heavy tails or a stray entry"
+                f"no signal of signs: {where}, as it does with heavy tails or a stray entry"
             )
 
     def pca(self) -> np.ndarray:

@@ -92,3 +92,19 @@ def test_help_imports_no_mathematics():
     assert "verify" in usage
     assert "click" in imports
     assert not any(name in imports for name in ("sympy", "flint", "numpy", "lark", "mpmath"))
+
+
+@pytest.mark.parametrize("stream", ["stdout", "stderr"])
+def test_a_redirected_stream_is_added_to(tmp_path, stream):
+    (log := tmp_path / "log").write_text("old\n")
+    with log.open("a") as file:
+        subprocess.run(
+            [*SYMNEF, "table", "c", "--order", "1", "-o", f"/dev/{stream}"], **{stream: file}
+        )
+    assert log.read_text().startswith("old\n") and "c(k" in log.read_text()
+
+
+def test_a_sample_on_stdout_is_only_the_matrix():
+    line = "sample wigner --null --set n=3 --seed 1 -o /dev/stdout"
+    matrix, summary = start(*line.split()).communicate()
+    assert len([float(x) for x in matrix.split()]) == 9 and "seed = 1" in summary

@@ -96,10 +96,30 @@ def test_explore_does_not_call_the_other_scale_null():
 def test_noise_with_a_mean():
     Y = wigner(0).observed
     for run in (lambda M: detect(M, "pca", 2), recover):
-        assert "have mean 0.2" in run(Y + 0.205).note
+        for M in (Y + 0.205, wigner(2).observed + 0.205):
+            with pytest.raises(SymnefError, match=r"have mean 0\.2.* alone makes"):
+                run(M)
         assert run(wigner(2).observed).note == ""
         with pytest.raises(SymnefError, match=r"have mean -0\.8"):
             run(0.6 * wigner(2).observed - 0.805)
+
+
+def test_a_spike_with_a_mean():
+    Y, s = wigner(0).observed, np.where(np.arange(400) < 40, -1, 1)
+    assert detect(Y + 0.1, "pca", 2)
+    assert matrix_error(recover(Y + 0.15, lamda=3).m, np.ones(400)) < 0.05
+    assert detect(Y + 0.1 * np.outer(s, s), "pca", 1.5)
+    assert matrix_error(recover(Y + 0.15 * np.outer(s, s)).m, s) < 0.05
+
+
+def test_sparse_noise_is_no_spike():
+    p, s = 5 / 600, np.resize([1, -1], 600)
+    edges = np.triu(np.random.default_rng(0).random((600, 600)) < p, 1)
+    Y = (edges + edges.T - p) / (p * (1 - p)) ** 0.5
+    assert np.linalg.eigvalsh(Y)[-1] / 600**0.5 > 25 / 12
+    with pytest.raises(UndecidedError, match="sparse"):
+        detect(Y, "pca", 1.5)
+    assert detect(Y + 3 * np.outer(s, s) / 600**0.5, "pca", 3)
 
 
 @pytest.mark.parametrize(("n", "lamda"), [(400, 1000), (50, 50), (400, 10**5)])
@@ -140,7 +160,8 @@ def test_a_spike_that_saturates_the_scores_is_not_called_null():
 def test_one_stray_entry():
     Y = wigner(0, "sech").observed.copy()
     Y[3, 7] = Y[7, 3] = 50
-    assert "one entry" in detect(Y, "pca", 1.5).note
+    with pytest.raises(UndecidedError, match="one entry"):
+        detect(Y, "pca", 1.5)
     assert "heavy tails" in detect(Y, "explore", 1.5).note
     with pytest.raises(NoSignalError, match="heavy tails"):
         recover(Y)

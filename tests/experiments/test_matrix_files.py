@@ -1,3 +1,8 @@
+import bz2
+import gzip
+import lzma
+import os
+from concurrent.futures import ThreadPoolExecutor
 from itertools import repeat
 
 import numpy as np
@@ -26,6 +31,13 @@ SAVED = {
     "write.table, commas": "0 1,5 -2\n1,5 0 0,25\n-2 0,25 0\n",
     "spreadsheet": "\ufeffsep=;\r\nMy data;;;\r\n0;1,5;−2;\r\n1,5;0;0,25;\r\n-2;0,25;0;\r\n;;;\r\n",
     "quoted commas": '0,"1,5",-2\n"1,5",0,"0,25"\n-2,"0,25",0\n',
+    "a blank diagonal": ",1.5,-2\n1.5,,0.25\n-2,0.25,\n",
+    "a blank diagonal, tabs": "\t1.5\t-2\n1.5\t\t0.25\n-2\t0.25\t\n",
+    "a blank diagonal, pandas": ",0,1,2\n0,,1.5,-2\n1,1.5,,0.25\n2,-2,0.25,\n",
+    "a blank diagonal, no index": "0,1,2\n,1.5,-2\n1.5,,0.25\n-2,0.25,\n",
+    "a diagonal of NA": '"V1" "V2" "V3"\n"1" NA 1.5 -2\n"2" 1.5 NA 0.25\n"3" -2 0.25 NA\n',
+    "a diagonal that is not finite": "nan 1.5 -2\n1.5 Inf 0.25\n-2 0.25 -\n",
+    "Fortran": " 0.0D+00 +1.5D+00 -2.0D+00\n 1.5D+00 0.0D+00 2.5D-01\n-2.0d0 2.5D-01 0\n",
     "a diagonal": "9,1.5,-2\n1.5,8,0.25\n-2,0.25,7\n",
 }
 
@@ -58,13 +70,6 @@ def test_no_digit_is_lost(tmp_path, entries, suffix):
     assert np.array_equal(read_vector(vector, 4), entries[0])
 
 
-@pytest.mark.parametrize(
-    "text", ["1,-1,1", "0\n1\n-1\n1\n", ",0\n0,1\n1,-1\n2,1\n", '"","x"\n"1",1\n"2",-1\n"3",1\n']
-)
-def test_labels_as_programs_save_them(tmp_path, text):
-    assert read_vector(saved(tmp_path, text), 3).tolist() == [1, -1, 1]
-
-
 def test_other_binary_layouts(tmp_path):
     for Y in (np.asfortranarray(MATRIX), np.array(MATRIX, "f4"), np.array(MATRIX, ">f8")):
         np.save(tmp_path / "y.npy", Y)
@@ -80,8 +85,18 @@ def test_other_binary_layouts(tmp_path):
         ("y.csv", "0,1.5,2\n1.5,0,3\n", "square, but is 2 by 3"),
         ("y.csv", "0,1\n2,0\n", "symmetric, but row 1, column 2 is 1 and row 2, column 1 is 2"),
         ("y.csv", "0,nan\nnan,0\n", "finite, but row 1, column 2 is nan"),
-        ("y.csv", "inf,1\n1,0\n", "finite, but row 1, column 1 is inf"),
-        ("y.csv", "0,1,2\n1,NA,3\n2,3,0\n", "line 2, column 2 is missing"),
+        ("y.csv", "0,inf\ninf,0\n", "finite, but row 1, column 2 is inf"),
+        ("y.csv", "0,1,2\n1,0,3\n2,\n", "line 3 has 1 entries"),
+        ("y.csv", "0;0,5;1.234\n0,5;0;1\n1.234;1;0\n", "decimals or thousands"),
+        ("y.txt", "0 1\n0 2\n1 2\n2 3\n", "edge list"),
+        ("y.txt", "0 1 {'weight': 2}\n0 2 {}\n1 2 {}\n2 3 {}\n", "edge list"),
+        ("y.csv", "from,to,weight\na,b,.5\na,c,1\nb,c,-1\nc,d,2\n", "edge list"),
+        ("y.csv", "ann,bo\nann,cy\nbo,cy\ncy,di\n", "edge list"),
+        ("y.csv.gz", gzip.compress(b"0,1\n1,0\n")[:-6], "not a sound .gz"),
+        ("y.csv.xz", "0,1\n1,0\n", "not a sound .xz"),
+        ("y.tar.gz", "", "unpack it"),
+        ("y.xlsx", "", "xlsx files are not read"),
+        ("y.csv", "0,1,2\n1,0,NA\n2,3,0\n", "line 2, column 3 is missing"),
         ("y.csv", "0,1,2\n#DIV/0!,0,3\n2,3,0\n", "line 2, column 1 is '#DIV/0!'"),
         ("y.csv", "0,1,2\n1,0\n2,3,0\n", "line 2 has 2 entries"),
         ("y.tsv", "0\t1,234\n1,234\t0\n", "decimals or thousands"),
@@ -102,8 +117,6 @@ def test_endless_text_is_refused_from_its_first_lines():
         read_table(repeat("0," * 10**6))
     with pytest.raises(SymnefError, match="must be square"):
         read_table(repeat("1 2 0.5"))
-    with pytest.raises(SymnefError, match="must be 5 numbers"):
-        read_table(repeat("1"), 5)
 
 
 def test_what_is_read_serves_as_an_array(tmp_path):
@@ -124,3 +137,31 @@ def test_one_failure_leaves_every_old_file(tmp_path):
         write_arrays({old: MATRIX, tmp_path / "labels.xlsx": [1, 1, 1]})
     assert old.read_text() == "old"
     assert list(tmp_path.iterdir()) == [old]
+
+
+@pytest.mark.parametrize("suffix", ["npy", "mtx", "csv"])
+def test_compressed_files(tmp_path, suffix):
+    write_arrays({(plain := tmp_path / f"y.{suffix}"): MATRIX})
+    for ending, module in {"gz": gzip, "bz2": bz2, "XZ": lzma}.items():
+        path = saved(tmp_path, module.compress(plain.read_bytes()), f"y.{suffix}.{ending}")
+        assert read_matrix(path).entries.tolist() == MATRIX
+
+
+@pytest.mark.parametrize("suffix", ["npy", "mtx", "csv"])
+def test_a_named_pipe(tmp_path, suffix):
+    os.mkfifo(path := tmp_path / f"y.{suffix}")
+    with ThreadPoolExecutor() as pool:
+        written = pool.submit(write_arrays, {path: MATRIX})
+        assert read_matrix(path).entries.tolist() == MATRIX
+        written.result()
+
+
+def test_an_npy_file_is_one_whole_array(tmp_path):
+    np.save(path := tmp_path / "y.npy", MATRIX)
+    whole = path.read_bytes()
+    for content, cause in [(whole[:-1], "cut short"), (whole * 2, "more after")]:
+        with pytest.raises(SymnefError, match=cause):
+            read_matrix(saved(tmp_path, content, "y.npy"))
+    np.save(path, [[0, 1], [1, 2], [2, 3], [0, 3]])
+    with pytest.raises(SymnefError, match="edge list"):
+        read_matrix(path)

@@ -1,6 +1,8 @@
 """`symnef sample`, `symnef detect` and `symnef recover`."""
 
 import json
+import sys
+from contextlib import AbstractContextManager, redirect_stdout
 from dataclasses import asdict
 from typing import Any
 
@@ -9,7 +11,7 @@ import click
 from symnef.cli import options, output
 from symnef.render.formats import FORMATS, choose_format
 from symnef.runtime.errors import SymnefError
-from symnef.runtime.files import require_apart, require_writable
+from symnef.runtime.files import own_descriptor, require_apart, require_writable
 
 summary_format = click.option(
     "--format", metavar="|".join(FORMATS), help="Of the summary that is printed; by default text."
@@ -52,7 +54,8 @@ def sample(
     drawn = sampling.sample(model, family=family, subs=subs, null=null, seed=seed)
     files.write_arrays({path: drawn.observed} | ({} if labels is None else {labels: drawn.labels}))
     facts = {"planted": not null, "noise": drawn.noise, "n": len(drawn.observed)}
-    _report(destination, facts | {"seed": drawn.seed})
+    with _apart_from(path, labels):
+        _report(destination, facts | {"seed": drawn.seed})
 
 
 @click.command()
@@ -109,7 +112,7 @@ def recover(
 
     lamda = numbers.read_numbers(subs, ["lamda"]).get("lamda")
     Y = files.read_matrix(file)
-    truth = None if labels is None else files.read_vector(labels, Y.n)
+    truth = None if labels is None else files.read_labels(labels, Y)
     steps = recovery.MAX_STEPS if max_steps is None else max_steps
     found = recovery.recover(Y, method, lamda, max_steps=steps)
     facts = {"method": found.method, "lambda": found.lamda, "steps": found.steps, "Q": found.Q}
@@ -117,7 +120,8 @@ def recover(
         facts["error"] = recovery.matrix_error(found.m, truth)
     if path is not None:
         files.write_arrays({path: found.m})
-    _report(destination, facts | {"note": found.note})
+    with _apart_from(path):
+        _report(destination, facts | {"note": found.note})
 
 
 def _require_outputs(paths: list[str | None], inputs: list[str | None]) -> None:
@@ -128,6 +132,12 @@ def _require_outputs(paths: list[str | None], inputs: list[str | None]) -> None:
             require_writable(path)
             require_format(path)
     require_apart(paths, inputs)
+
+
+def _apart_from(*paths: str | None) -> AbstractContextManager[Any]:
+    """The summary goes to stderr where it would spoil an array that is written to stdout."""
+    is_taken = any(path is not None and own_descriptor(path) == 1 for path in paths)
+    return redirect_stdout(sys.stderr if is_taken else sys.stdout)
 
 
 def _report(destination: output.Destination, facts: dict[str, Any]) -> None:
