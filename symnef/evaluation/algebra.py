@@ -16,12 +16,13 @@ from flint import fmpq
 from sympy import Add, CRootOf, Mul, Pow, S, Symbol
 
 from symnef.exact import balls, signs
+from symnef.exact.constraints import Constraint
 from symnef.exact.expressions import rational
 from symnef.exact.fields import Field
 from symnef.exact.guards import evaluated, require_bits
 from symnef.exact.meter import STEP, SYMPY_STEP, Meter, require_bytes, size
 from symnef.exact.quotients import Quotient
-from symnef.exact.sign_sets import NONNEGATIVE, NONZERO, POSITIVE
+from symnef.exact.sign_sets import ANY, NONNEGATIVE, NONZERO, POSITIVE
 from symnef.runtime.errors import SymnefError, TooLargeError, UndecidedError
 from symnef.runtime.limits import MAX_ORDER
 
@@ -215,6 +216,12 @@ class Algebra:
             return not self.sign(value)
         is_free = type(value) is Quotient and self._has_only_symbols
         return not is_free and signs.sign(self.express(value)) == 0
+
+    def keeps(self, number: Value, allowed: frozenset[Any]) -> bool:
+        """Whether a number keeps a `Constraint`."""
+        if allowed <= ANY:
+            return self.sign(number) in allowed
+        return Constraint(self.express(number), allowed).holds({})
 
     def require(
         self, value: Value, allowed: frozenset[Any], reason: str, own: bool = False

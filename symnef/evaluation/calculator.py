@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from flint import fmpq
-from sympy import Add, Expr, count_ops
+from sympy import Add, Expr, count_ops, gamma, gammasimp
 
 from symnef.evaluation.algebra import Mixed, Uncounted, Undefined, Value
 from symnef.evaluation.evaluator import Evaluator, Scope
@@ -20,6 +20,7 @@ from symnef.terms.problems import Problem
 from symnef.terms.tree import Term, counted_names
 
 _ALLOWANCE, _PER_VALUE = 6e9, 1000 * STEP
+_SHORT = 30
 _COUNTING = (
     "binomial",
     "rf",
@@ -96,6 +97,8 @@ class Calculator(Evaluator):
         elif all(generator.is_Symbol for generator in field.generators):
             return expression
         expression = min(simplified(expression, domain), expression, key=count_ops)
+        if expression.has(gamma) and count_ops(expression) < _SHORT:  # Gamma(x), not x!/x
+            expression = min(expression, gammasimp(expression), key=count_ops)
         if expression.is_number:  # clears roots from denominators
             field = Field([expression])
             return field.express(field.convert(expression))

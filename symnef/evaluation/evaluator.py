@@ -141,6 +141,10 @@ class Evaluator:
             case "model":
                 found = term.data(self.whole(term.args[0], values[0]))
                 names = {symbol.data: x for symbol, x in zip(term.args, values, strict=True)}
+                for condition in term.data.domain:  # a sum may take a symbol out of it
+                    at = self.value(Lowering()(condition.value), names)
+                    if algebra.is_number(at) and not algebra.keeps(at, condition.allowed):
+                        raise Undefined("the values of its symbols make no model")
                 return self.value(Lowering()(found), names)
             case _ if op in counting.FUNCTIONS:
                 return counting.FUNCTIONS[op](self, term, *map(algebra.settled, values))

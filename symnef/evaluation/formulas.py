@@ -31,10 +31,11 @@ class Formula:
     (2*lamda**2 + 1/10, 10)
     """
 
-    def __init__(self, given: Any, declared: Collection[str] = (), name: str = "a value") -> None:
+    def __init__(self, given: Any, declared: Collection[str] = (), name: str | None = None) -> None:
+        """`name` is that which `--set` gives it."""
         self._text: str | None = None
         if not isinstance(given, str):
-            self._expression = exact(given, name)
+            self._expression = exact(given, name or "a value")
         elif plain := _PLAIN_NUMBER.fullmatch(given):
             self._expression = number(plain[1]) / Rational(int(plain[2] or 1))
         else:  # the parser and the evaluator are not worth loading for a plain number
@@ -43,7 +44,7 @@ class Formula:
             from symnef.language.statements import read_formula
 
             self._text = Source(given).piece(0, len(given))
-            self._expression = read_formula(given, declared)
+            self._expression = read_formula(given, declared, name is not None)
             with self._named():
                 self._term = Lowering()(self._expression)
         own = self._expression.free_symbols if self._text is None else map(Symbol, self._term.free)

@@ -3,6 +3,8 @@
 A unit is about one operation on a machine word.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import islice
 from math import prod
 from typing import Any
@@ -33,6 +35,17 @@ class Meter:
         self.spent += units
         if self.spent > self.allowance:
             self.refuse()
+
+    @contextmanager
+    def at_most(self, units: float) -> Iterator[None]:
+        """Inside, work stops after so many more units. What was refused is not counted."""
+        whole, self.allowance = self.allowance, min(self.allowance, self.spent + units)
+        try:
+            yield
+        finally:
+            if self.allowance < whole:
+                self.spent = min(self.spent, self.allowance)
+            self.allowance = whole
 
     def foresee(self, units: float) -> None:
         """Refuse now what would be stopped later."""

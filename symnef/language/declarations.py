@@ -1,5 +1,6 @@
 """The part of a statement after `for`: comparisons, and words such as `integer` beside a name."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -20,6 +21,8 @@ def sort_conditions(source: Source, nodes: Sequence[Node]) -> tuple[list[Node], 
     comparisons, declarations = [], []
     for place, node in enumerate(nodes):
         relation = node.parts[0] if node.kind == "declaration" else node
+        if place:
+            _require_separate(source, nodes[place - 1], node)
         if relation.text:
             comparisons.append(relation)
         if relation is node and relation.text:
@@ -33,18 +36,47 @@ def sort_conditions(source: Source, nodes: Sequence[Node]) -> tuple[list[Node], 
     return comparisons, declarations
 
 
+def _has_words_first(node: Node) -> bool:
+    return node.kind == "declaration" and node.start < node.parts[0].start
+
+
+def _between(source: Source, first: Node, second: Node) -> list[str]:
+    return source.text[first.end : second.start].lower().replace(",", " , ").split()
+
+
+def _require_separate(source: Source, first: Node, second: Node) -> None:
+    """Refuse `0 < x, y < 1` and `real x, y > 0`, in which x and y may be one list."""
+    a, b = (node.parts[0] if node.kind == "declaration" else node for node in (first, second))
+    x, y = a.parts[-1], b.parts[0]
+    if _between(source, first, second) != [","] or not b.text or _has_words_first(second):
+        return
+    if x.kind != "name" or y.kind != "name" or x.text == y.text or first.end > a.end:
+        return
+    is_bound = not any(leaf.kind == "name" for leaf in a.parts[0].walk())
+    if not a.text or (is_bound and len(a.parts) == len(b.parts) == 2 and a.text[0] == b.text[0]):
+        before, after = source.text[first.start : x.start], source.text[y.end : second.end]
+        both = source.edited((x.end, x.end, after), (y.start, y.start, before))
+        apart = source.edited((first.end, second.start, " and "))
+        apart = f", or '{apart}'" * (first.kind == "declaration" or bool(a.text))
+        raise source.error(f"the comma has two readings; write '{both}'{apart}", first.end)
+
+
 def _shared(source: Source, nodes: Sequence[Node], place: int) -> str:
-    """The words of the list of names that a bare name is in."""
-    found = []
-    for others, has_words_first in ((nodes[place::-1], True), (nodes[place:], False)):
-        near = next((node for node in others if node.text), None)
-        if (
-            near
-            and near.kind == "declaration"
-            and (near.start < near.parts[0].start) == has_words_first
-        ):
-            found.append(near.text)
-    if len(set(found)) != 1:
+    """The words of the list of names that a bare name is in; none after a plain `for all`."""
+    found = set()
+    for step in (-1, 1):
+        near = place
+        while 0 <= near + step < len(nodes) and not nodes[near].text:
+            first, second = sorted((near, near + step))
+            if len(_between(source, nodes[first], nodes[second])) > 1:  # as in "x and all n"
+                break
+            near += step
+        if nodes[near].kind == "declaration" and _has_words_first(nodes[near]) == (step < 0):
+            found.add(nodes[near].text)
+    is_quantified = re.search(
+        r"(?i)\b(all|any|each|every)\b[\w\s,]*$", source.text[: nodes[place].start]
+    )
+    if len(found) > 1 or not (found or is_quantified):
         message = "each condition is a comparison or a declaration; write 'for k >= 1, n integer'"
         raise source.error(message, nodes[place].end)
-    return found[0]
+    return "".join(found)

@@ -167,6 +167,11 @@ class Lowering:
             return _REWRITTEN[kind](*map(self, node.args))
         if kind is sympy.harmonic and len(node.args) == 1:
             return Term("harmonic", self(node.args[0]))
+        if kind is sympy.harmonic:
+            last, power = map(self, node.args)
+            return Term("sum", name("j'") ** (power * -1), number(1), last, data="j'")
+        if kind is sympy.log and len(node.args) == 2:
+            return _apply(kind, self(node.args[0])) * _apply(kind, self(node.args[1])) ** -1
         if isinstance(node, unevaluated.FamilyPolynomial):
             return self._polynomial(node)
         if kind in (operators.norm, operators.part):

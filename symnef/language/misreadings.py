@@ -12,7 +12,7 @@ from symnef.language.vocabulary import CONSTANTS
 _CALL = re.compile(r"\s*(?=[(\[{])|(?:(?:\^|\*\*)\w+|[⁰¹²³⁴-⁹]+)\s*(?=[(\[]\s*\w+\s*[)\]])")
 _NUMBER = r"(?:[0-9]+(?:\.[0-9]+)*[a-d]?|[A-Z][0-9]+|[iv]{2,4})"
 _LEADING = re.compile(
-    rf"\s*(?:[0-9]+\.(?![0-9eE])|[(\[](?:{_NUMBER}|[a-i])[)\]](?=\s)|[0-9]+(?=\t|\s\s))\s*"
+    rf"\s*(?:[0-9]+\.(?![0-9eE])|[(\[](?:{_NUMBER}|[a-i])[)\]](?=\s)|[0-9.]+(?=\t|\s\s))\s*"
 )
 _TRAILING = re.compile(
     rf"(?:\s+[(\[]\s*{_NUMBER}|(?:\t|\s\s)\s*[(\[][\w.-]+|[(\[][0-9.]+)\s*[)\]]\s*$"

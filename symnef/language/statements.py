@@ -104,8 +104,8 @@ def _available(words: Mapping[str, Word], declared: Collection[str]) -> dict[str
     return {name: word for name, word in words.items() if name != "Gamma" or name not in declared}
 
 
-def read_formula(text: str, declared: Collection[str]) -> Any:
-    """A value of `--set` or of a model file. Each one-letter name in it is a variable."""
+def read_formula(text: str, declared: Collection[str], is_set: bool) -> Any:
+    """A value of a model file or, if `is_set`, of `--set`. A one-letter name is a variable."""
     source, declared = Source(text), {*PARAMETERS, *map(spelled, declared)}
     words = {name: word for name, word in _SHARED.items() if name in PLAIN or name not in declared}
     words = _available(words, declared)
@@ -114,6 +114,13 @@ def read_formula(text: str, declared: Collection[str]) -> Any:
     if len(root.parts) > 1 or root.parts[0].text:
         raise source.error("expected a value here, not a statement", root.parts[0].parts[0].end)
     require_variables(source, root, words, declared, usual=["mu"])
+    for node in root.walk() if is_set else ():
+        if node.text in ("V", "E") and text[node.end :].lstrip().startswith(("(", "[")):
+            product = source.edited((node.end, node.end, "*"))
+            message = (
+                f"{node.text} of the family is not known in --set; for a product, write '{product}'"
+            )
+            raise source.error(message, node.start)
     return build(source, root.parts[0].parts[0], words)
 
 

@@ -47,6 +47,7 @@ _SUBSCRIPT_FIRST = (
 _SUBSCRIPT_LAST = ("E", "z", "log")
 # k=0..n in Maple, and sum(k=0, n, expr) in PARI.
 _FOREIGN_RANGE = re.compile(r"\.\.|…|\b(?:sum|prod)\s*\(\s*\w+\s*=")
+_DOTTED_LABEL = re.compile(r"[(\[](?:[A-Z]|[0-9]+\.[0-9]+)(?:\.[0-9]+)+[a-z]?[)\]]")
 _MATH_LETTERS = re.compile("[\U0001d400-\U0001d6a3]{2,}")
 
 
@@ -91,6 +92,9 @@ def parse(source: Source, functions: Collection[str], declared: Collection[str])
     if found := _FOREIGN_RANGE.search(source.text):
         advice = "write a sum as sum(expr, k, 0, n), and a range as 'for 0 <= k <= n'"
         raise source.error(advice, found.start())
+    if found := _DOTTED_LABEL.search(source.text):
+        line = source.edited((*found.span(), " "))
+        raise source.error(f"{found[0]} is an equation's number; write '{line}'", found.start())
     parser = _parser().parse_interactive(start="statement")
     try:
         raw = list(_parser().lex(source.text))

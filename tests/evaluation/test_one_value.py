@@ -43,6 +43,7 @@ def test_every_route_agrees(text, q):
         ("f(1, log(6) - log(2) - log(3))", {}, sympy.E),
         ("cos(pi/7) - cos(2pi/7) + cos(3pi/7)", {}, sympy.Rational(1, 2)),
         ("x - y - z", {"x": "log(6)", "y": "log(2)", "z": "log(3)"}, 0),
+        ("Gamma(x)", {}, sympy.gamma(sympy.Symbol("x"))),
         ("binomial(n, k)", {}, sympy.binomial(*sympy.symbols("n k"))),
     ],
 )
@@ -64,6 +65,11 @@ def test_value(text, subs, value):
 def test_undefined(text, family, subs):
     with pytest.raises(SymnefError, match="undefined"):
         exact_value(text, family, subs=subs)
+
+
+def test_a_function_of_the_family_is_no_product_in_set():
+    with pytest.raises(SymnefError, match="not known in --set"):
+        exact_value("w", "poisson", subs={"w": "V(mu)"})
 
 
 def test_the_factorial_of_a_negative_irrational():

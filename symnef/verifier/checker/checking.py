@@ -176,7 +176,8 @@ class Check:
         named = [f"{name} = {_runs(sorted(found))}" for name, found in rows.items() if found]
         more = f" and {len(lone) - _MAX_NAMED} more" if len(lone) > _MAX_NAMED else ""
         listed = ", ".join([*named, *lone[:_MAX_NAMED]])
-        return f"not checked at {listed}{more}, where {self.undefined[0][1]}"
+        reasons = list(dict.fromkeys(reason for _, reason in self.undefined))
+        return f"not checked at {listed}{more}, where {', or '.join(reasons[:2])}"
 
 
 def _runs(numbers: list[int]) -> str:

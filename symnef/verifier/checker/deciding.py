@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from functools import partial
 from itertools import islice
+from math import inf
 from typing import Any
 
 from flint import fmpq
@@ -17,7 +18,7 @@ from symnef.exact.meter import SYMPY_STEP
 from symnef.exact.points import points
 from symnef.exact.regions import Region
 from symnef.exact.rewriting import factorised_anywhere, tidied
-from symnef.exact.sign_sets import ANY, NONNEGATIVE, NONZERO, ONLY_ZERO, POSITIVE
+from symnef.exact.sign_sets import NONNEGATIVE, NONZERO, ONLY_ZERO, POSITIVE
 from symnef.language.lowering import RELATIONS
 from symnef.runtime.errors import TooLargeError
 from symnef.verifier.results import Counterexample
@@ -25,7 +26,9 @@ from symnef.verifier.results import Counterexample
 Indices = Mapping[str, int]
 
 _SPELLED = {NONZERO: "!=", POSITIVE: ">", NONNEGATIVE: ">="}
-_MAX_NEEDS, _FEW_SAMPLES = 24, 3
+_MAX_NEEDS, _FEW_SAMPLES, _SOME_SAMPLES = 24, 3, 12
+# A later point may take this many times the work of the first few, and this much more.
+_SAMPLE_GROWTH, _SAMPLE_ALLOWANCE = 20, 1e7
 
 
 class State(Enum):
@@ -60,7 +63,10 @@ class Decider:
         found, rules, needs = self._attempt({name: fmpq(n) for name, n in indices.items()})
         self._open_rules, self._needs = rules, needs
         if isinstance(found, Finding):
-            return found
+            # What has no value in symbols, such as sign(x), may have one at numbers.
+            is_open = found.state is State.OPEN and bool(self.problem.reals)
+            at_numbers = islice(self._samples(indices, []), _SOME_SAMPLES) if is_open else ()
+            return next((x for x in at_numbers if x.state is State.FAILS), found)
         try:
             return self._decide_symbolic(indices, found)
         except (Undefined, Unsupported) as error:
@@ -76,7 +82,7 @@ class Decider:
             for rule in problem.rules:
                 if not algebra.is_number(value := evaluator.value(rule.term, scope)):
                     rules.append((value, rule.allowed))
-                elif not self._keeps(value, rule.allowed):
+                elif not algebra.keeps(value, rule.allowed):
                     return _EXCLUDED, [], []
             algebra.needs = needs = []
             for side, term in (("left", problem.left), ("right", problem.right)):
@@ -96,12 +102,7 @@ class Decider:
         except Undefined as error:
             return Finding(State.UNDEFINED, f"{place} is undefined: {error}"), [], []
         except Unsupported as error:
-            return Finding(State.OPEN, str(error)), [], []
-
-    def _keeps(self, number: Value, allowed: frozenset[Any]) -> bool:
-        if allowed <= ANY:
-            return self.algebra.sign(number) in allowed
-        return Constraint(self.algebra.express(number), allowed).holds({})
+            return Finding(State.OPEN, str(error)), rules, []
 
     def _constraints(self, every_need: bool) -> tuple[Constraint, ...]:
         needs = [(value, allowed) for value, allowed, own in self._needs if own or every_need]
@@ -156,15 +157,19 @@ class Decider:
         algebra = self.algebra
         symbols = {name: algebra.symbols[name] for name in self.problem.reals}
         constraints = self._constraints(True) if on is None else (*self._constraints(False), on)
-        for point in points(symbols.values(), constraints, hints):
+        meter, usual = algebra.meter, 0.0
+        for count, point in enumerate(points(symbols.values(), constraints, hints)):
             algebra.meter.charge(SYMPY_STEP * (10 + cost // 4))
             given = {name: fmpq(n) for name, n in indices.items()}
             given |= {name: algebra.absorb(point[symbol]) for name, symbol in symbols.items()}
+            before, is_early = meter.spent, count < _FEW_SAMPLES
             try:
-                found = self._attempt(given)[0]
+                with meter.at_most(inf if is_early else _SAMPLE_GROWTH * usual + _SAMPLE_ALLOWANCE):
+                    found = self._attempt(given)[0]
             except TooLargeError:
-                algebra.meter.charge(0)  # other numbers may be smaller, unless all is spent
+                meter.charge(0)  # other numbers may be smaller, unless all is spent
                 continue
+            usual = max(usual, meter.spent - before) if is_early else usual
             if isinstance(found, Finding):
                 yield found
 

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from functools import partial
+from dataclasses import dataclass
 from typing import Any
 
 from sympy import Add, S, default_sort_key
 
 from symnef.evaluation.algebra import Undefined
+from symnef.exact.constraints import Constraint
 from symnef.language.settings import names_in
 from symnef.language.vocabulary import parse_name
 from symnef.lowdegree.model import Model
@@ -69,11 +70,10 @@ class ModelView:
             view = ModelView(self._source, self._family, kept)
         return view
 
-    def reader(self, kind: str) -> Callable[[int], Any]:
-        """The function `norm` or `part`, from a degree to a sympy expression."""
-        return partial(self._value, kind)
+    def reader(self, kind: str) -> Norm:
+        return Norm(self, kind)
 
-    def _value(self, kind: str, degree: int) -> Any:
+    def value(self, kind: str, degree: int) -> Any:
         if degree < 0:
             return S.Zero
         if degree >= len(self._parts):
@@ -82,3 +82,18 @@ class ModelView:
         if found.has(S.Infinity):
             raise Undefined(f"{kind}({degree}) is infinite")
         return found
+
+
+@dataclass(frozen=True)
+class Norm:
+    """The function `norm` or `part` of a model, from a degree to a sympy expression."""
+
+    view: ModelView
+    kind: str
+
+    def __call__(self, degree: int) -> Any:
+        return self.view.value(self.kind, degree)
+
+    @property
+    def domain(self) -> list[Constraint]:
+        return self.view.domain

@@ -95,7 +95,7 @@ class Posing:
         sources = {key: self._unset([key]) - closed for key in self._names - self._parameters}
         sources |= {key: {key} for key in self._free - closed}
         terms = [*self.terms, *self._fixed.values()]
-        reading = readings.read(statement, terms, sources, self._lower.symbols)
+        reading = readings.read(statement, terms, self._conditions, sources, self._lower.symbols)
         problem = self._problem(reading.indices)
         problem = replace(
             problem, signed=frozenset(filter(problem.may_be_negative, reading.signed))

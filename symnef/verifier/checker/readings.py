@@ -20,6 +20,7 @@ from symnef.terms.tree import (
     Term,
     counted_names,
     factors,
+    linear,
     number,
 )
 
@@ -47,6 +48,7 @@ def corrected(statement: Statement, names: Sequence[str], kind: str) -> str:
 def read(
     statement: Statement,
     terms: Sequence[Term],
+    conditions: Sequence[tuple[Term, str, Term]],
     sources: Mapping[str, Collection[str]],
     symbols: Mapping[str, sympy.Symbol],
 ) -> Reading:
@@ -59,6 +61,8 @@ def read(
         return behind(counted_names(term, slots) for term in within)
 
     free = behind(iter([set(sources)]))
+    if unreal := sorted(n for n in free if symbols[n].is_complex and not symbols[n].is_real):
+        raise SymnefError(f"values are real, but {unreal[0]} is declared complex; write real=True")
     typed = {(n, kind == "real") for key, kind in statement.declarations for n in free & {key}}
     whole = {n for n in free if (n, False) in typed or symbols[n].is_integer}
     real = {n for n in free if (n, True) in typed or symbols[n].is_real} - whole
@@ -76,10 +80,26 @@ def read(
     silent = free - whole - real
     if doubtful := sorted(filter(looks_real, silent & counted)):
         raise SymnefError(_two_readings(statement, doubtful, placed(WHOLES)))
-    exponents = behind(_whole_exponents(term, frozenset()) for term in terms)
-    indices = silent & {*counted, "k", "l", *filter(looks_whole, exponents)} | whole & counted
+    exponents = behind(_whole_exponents(term, frozenset(), True) for term in terms)
+    moments = behind(_whole_exponents(term, frozenset(), False) for term in terms)
+    whole_only = counted | moments | placed({"Gamma": (0,)})
+    indices = silent & {*counted, "k", "l", *filter(looks_whole, exponents)} | whole & whole_only
     unsure = filter(looks_whole, silent - indices)
-    return Reading(frozenset(indices), frozenset(whole & counted - degrees), frozenset(unsure))
+    below = {key for pair in conditions for key in _said_negative(*pair, whole)}
+    signed = whole - degrees - moments | below | {n for n in whole if symbols[n].is_nonpositive}
+    return Reading(frozenset(indices), frozenset(indices & signed), frozenset(unsure))
+
+
+def _said_negative(left: Term, sign: str, right: Term, declared: Collection[str]) -> Iterator[str]:
+    """A name that a condition takes below 0, as in k >= -2, -n <= k, or n <= 0 for an integer."""
+    if sign[0] in "<>":
+        low, high = (left, right) if sign[0] == "<" else (right, left)
+        if high.op == "name" and (form := linear(low)) and max(form.values()) <= 0:
+            yield from [high.data] * (
+                len(form) > 1 or form[""] < -1 or (form[""] == -1 and "=" in sign)
+            )
+        if low.op == "name" and low.data in declared and (form := linear(high)):
+            yield from [low.data] * (max(form.values()) <= 0)
 
 
 def _two_readings(statement: Statement, names: list[str], wholes: Collection[str]) -> str:
@@ -97,16 +117,16 @@ def _without_floors(term: Term) -> Term:
     return Term(term.op, *map(_without_floors, term.args), data=term.data)
 
 
-def _whole_exponents(term: Term, observed: frozenset[str]) -> set[str]:
-    """The free names in the exponent of an observation, or of what is written as negative."""
-    found = [_whole_exponents(part, observed) for part in term.args[term.op == "E" :]]
+def _whole_exponents(term: Term, observed: frozenset[str], of_negative: bool) -> set[str]:
+    """The free names in the exponent of an observation, and perhaps of what has a minus sign."""
+    found = [_whole_exponents(part, observed, of_negative) for part in term.args[term.op == "E" :]]
     if term.op == "E":
-        found.insert(0, _whole_exponents(term.args[0], observed | {term.data}))
+        found.insert(0, _whole_exponents(term.args[0], observed | {term.data}, of_negative))
     if term.op in BINDERS and term.op != "diff":
         found[0].discard(term.data)
     if term.op == "pow" and term.args[1].free:
         base, exponent = term.args
-        if observed.intersection(base.free) or _has_minus_sign(base):
+        if observed.intersection(base.free) or (of_negative and _has_minus_sign(base)):
             found.append(set(exponent.free))
     return set().union(*found)
 

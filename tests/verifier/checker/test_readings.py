@@ -34,7 +34,7 @@ def refusal(text, family=None):
         ("g^2(x) = 0", ["refuted"]),
         ("alpha(y + 1) = 0", ["refuted"]),
         ("x! >= 1 for x > 0", ["verified", "refuted"]),
-        ("delta(u, 1/2) = 0", ["verified", "undecided"]),
+        ("delta(u, 1/2) = 0", ["verified", "refuted"]),
         ("p(nu, y) = p(nu, y)", ["proved"]),
         ("sum(1, j, 1, t_1) = t_1", ["proved"]),
         ("p(n, y) = p(n, y) for n real", ["proved"]),
@@ -50,6 +50,13 @@ def refusal(text, family=None):
         ("E[y] = mu (A1)", ["proved", "refuted"]),
         ("E[y] = mu (2) for mu > 1", ["proved", "refuted"]),
         ("mu < 2 for mu < 2\t(3)", ["proved", "refuted"]),
+        ("E[y] = mu  (2.1.3)", ["proved"]),
+        ("E[y] = mu (A.1)", ["proved"]),
+        ("2.1  E[y] = mu", ["proved", "refuted"]),
+        ("k*l <= 25 for 1 <= k, l <= 5", ["proved", "refuted"]),
+        ("x*y > 0 for all real x, y > 0", ["proved", "refuted"]),
+        ("x*y > 0 for all x, y > 0", ["proved"]),
+        ("n*m >= 1 for integer n, m >= 1", ["proved", "refuted"]),
         ("2. E[y] = mu", ["proved", "refuted"]),
         ("(2) E[y] = mu", ["proved", "refuted"]),
         ("(b) E[y] = mu", ["proved", "refuted"]),
@@ -58,7 +65,7 @@ def refusal(text, family=None):
 )
 def test_a_refusal_shows_lines_that_are_read(text, verdicts):
     lines = re.findall("'([^']*[=<>][^']*)'", refusal(text, "poisson"))
-    assert [only(line, "poisson", order=5).verdict for line in lines] == verdicts
+    assert [only(line, "poisson", order=6).verdict for line in lines] == verdicts
 
 
 @pytest.mark.parametrize(
@@ -93,6 +100,20 @@ def test_a_refusal_shows_lines_that_are_read(text, verdicts):
         ("delta(n, -20) = 0 for integer n >= 0", "proved", "for n = 0, 1, ...; n >= 0"),
         ("sum(1, j, 1, n) = n for n integer", "proved", "for n = 0, 1, ..."),
         ("n^2 > n for 0 < n < 1", "refuted", "for real n; 0 < n; n < 1"),
+        ("sum(j, j, 1, n) = n(n+1)/2 for n >= -3", "refuted", "for integer n; n >= -3"),
+        ("sum(j, j, 1, n) = n(n+1)/2 for n >= -1", "proved", "for integer n; n >= -1"),
+        ("sum(1, j, n, 0) = 1 for n integer, n <= 0", "refuted", "for integer n; n <= 0"),
+        ("k >= 0 for -l <= k", "refuted", "for l = 0, 1, ...; integer k; -l <= k"),
+        ("k! > 0 for k > -1", "verified", "for k = 0, 1, ...; k > -1"),
+        ("E[(y - y)^k] = 0 for k odd", "proved", "for k = 0, 1, ...; k odd; mu > 0"),
+        ("Gamma(n + 1) = n*Gamma(n) for n integer", "verified", "for integer n"),
+        ("x^2 >= 0 for all x", "proved", "for real x"),
+        (
+            "n*x >= n for all x and all n integer, x > 0, n > 0",
+            "refuted",
+            "for integer n; real x; x > 0; n > 0",
+        ),
+        ("Gamma(x)*Gamma(1 - x) = pi/sin(pi*x)", "undecided", "for real x"),
         ("n < 201/2", "refuted", "for real n"),
     ],
 )
@@ -121,6 +142,11 @@ def test_assumptions_are_declarations():
     positive, whole = Symbol("x", positive=True), Symbol("n", integer=True)
     assert only(Implies(positive < 3, gamma(positive + 1) >= 1)).verdict == "refuted"
     assert only(Eq(KroneckerDelta(whole, -1), 0)).counterexample.at == {"n": -1}
+    assert "complex" in refusal(Ge(Symbol("z", complex=True) ** 2, 0))
+    assert only(Eq(sympy.sign(x), 1)).verdict == "refuted"
+    assert (
+        only(Eq(sympy.harmonic(n + 1, 2), sympy.harmonic(n, 2) + (n + 1) ** -2)).verdict == "proved"
+    )
     assert "integer=True" in refusal(Ge(sympy.factorial(x), 1))
     assert "integer=True" in refusal(Eq(sympy.binomial(n, positive), 0))
 
@@ -189,6 +215,8 @@ def test_set_leaves_a_bound_name_alone_in_a_model():
     slope = "diff(part(2), n) = diff(lambda^4*(n-1)/(4n), n)"
     assert only(slope, model="wigner", subs={"lambda": "n"}).verdict == "proved"
     assert only("sum(part(k), k, 0, 2) = norm(2)", model="sbm", subs={"k": 3}).verdict == "proved"
+    with pytest.raises(SymnefError, match="make no model"):
+        exact_value("sum(part(1), q, 2, 2)", model="dense-subgraph")
     with pytest.raises(SymnefError, match="cannot vary"):
         check("sum(part(2), k, 2, 3) = 2*part(2)", model="sbm")
 
