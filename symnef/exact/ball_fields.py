@@ -4,13 +4,12 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 import mpmath
-from flint import acb, acb_poly, arb, arb_poly, ctx
+from flint import acb, acb_poly, arb, arb_poly
 from mpmath.libmp import prec_to_dps
-from sympy import Float, I, PrecisionExhausted, Rational, S
+from sympy import Float, I, S, sift
 
-from symnef.exact.balls import START_BITS, enclose, refine
-
-_CANCELLED_DIGITS = 4000
+from symnef.exact.ball_table import complex_ball
+from symnef.exact.balls import START_BITS, refine
 
 
 class BallField:
@@ -24,15 +23,11 @@ class BallField:
         self.zero, self.one = self.convert(S.Zero), self.convert(S.One)
 
     def convert(self, number: Any) -> Any:
-        """A ball around the number."""
-        ball = enclose(number)
-        if ball.is_finite():
-            return ball if self._real else acb(ball)
-        # What Arb is not taught here is as good as sympy's own evalf, which tracks its error.
-        parts = number.evalf(ctx.dps + 10, maxn=4 * ctx.dps, strict=True).as_real_imag()
-        real, imaginary = (enclose(Rational(part)) for part in parts)
-        radius = (abs(real) + abs(imaginary)) * arb(0, arb(2) ** -ctx.prec)
-        return real + radius if self._real else acb(real + radius, imaginary + radius)
+        """A ball around the number, or NaN."""
+        ball = complex_ball(number)
+        if not self._real:
+            return ball
+        return ball.real if 0 in ball.imag else arb.nan()
 
     def polynomial(self, coefficients: Iterable[Any]) -> Any:
         """The polynomial with these balls, lowest power first."""
@@ -62,8 +57,29 @@ def to_float(enclosure: Callable[[BallField], acb], bits: int, *, real: bool) ->
 
 
 def strict_float(value: Any, bits: int) -> Any:
-    """sympy's own `evalf`, or None where cancellation leaves it with too few digits."""
-    try:
-        return value.evalf(prec_to_dps(bits) + 2, maxn=_CANCELLED_DIGITS + bits, strict=True)
-    except PrecisionExhausted:
-        return None
+    """What `evalf` should give, from balls. None if a number in `value` has no certain digits.
+
+    >>> from sympy import Rational, loggamma
+    >>> strict_float(10**60 * loggamma(1 + Rational(1, 10**60)), 53)
+    -0.577215664901533
+    """
+    if value.is_Number or value is S.ComplexInfinity:
+        return value._eval_evalf(bits) if value.is_Rational and value else value
+    if value.is_number:
+        return to_float(lambda field: field.convert(value), bits, real=False)
+    rounded = _with_floats(value, bits + START_BITS)
+    return None if rounded is None else rounded.evalf(prec_to_dps(bits) + 2)
+
+
+def _with_floats(node: Any, bits: int) -> Any:
+    """An expression with a float for each irrational coefficient, or None."""
+    if node.is_number:
+        return node if node.is_Rational else strict_float(node, bits)
+    if not (node.is_Add or node.is_Mul or node.is_Pow):
+        return node
+    parts = node.args
+    if not node.is_Pow:  # the numbers among the terms may cancel
+        numbers, others = sift(parts, lambda x: x.is_number, binary=True)
+        parts = node.func(*numbers), *others
+    parts = [_with_floats(part, bits) for part in parts]
+    return None if None in parts else node.func(*parts)

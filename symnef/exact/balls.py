@@ -2,16 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
-from functools import reduce
-from operator import add, mul
 from typing import Any, TypeVar
 
 import sympy
-from flint import arb, ctx, fmpq, fmpq_poly
+from flint import arb, ctx
 
+from symnef.exact.ball_table import complex_ball
 from symnef.exact.fields import cancels
 from symnef.exact.precision import working_bits
-from symnef.exact.roots import real_roots
 from symnef.runtime.errors import UndecidedError
 
 T = TypeVar("T")
@@ -19,47 +17,11 @@ T = TypeVar("T")
 START_BITS = 64
 MAX_EXTRA_BITS = 2**16
 
-_FUNCTIONS: dict[Any, Callable[..., Any]] = {
-    sympy.Abs: abs,
-    sympy.Add: lambda *terms: reduce(add, terms),
-    sympy.Mul: lambda *factors: reduce(mul, factors),
-    sympy.Max: lambda *values: reduce(arb.max, values),
-    sympy.Min: lambda *values: reduce(arb.min, values),
-    sympy.ceiling: arb.ceil,
-    sympy.factorial: lambda x: (x + 1).gamma(),
-    sympy.polygamma: lambda n, x: x.digamma() if n == 0 else arb.nan(),
-    **{
-        getattr(sympy, name): getattr(arb, name)
-        for name in (
-            *("exp", "log", "sin", "cos", "tan", "cot", "asin", "acos", "atan"),
-            *("sinh", "cosh", "tanh", "sech", "atanh", "floor", "gamma", "erf"),
-        )
-    },
-}
-_CONSTANTS: dict[Any, Callable[[], arb]] = {
-    sympy.pi: arb.pi,
-    sympy.E: arb.const_e,
-    sympy.EulerGamma: arb.const_euler,
-    sympy.Catalan: arb.const_catalan,
-    sympy.GoldenRatio: lambda: (1 + arb(5).sqrt()) / 2,
-}
 
-
-def enclose(number: Any) -> arb:
+def enclose(number: sympy.Basic) -> arb:
     """A ball around a sympy number at the working precision; NaN if it is not shown real."""
-    if number.is_Rational:
-        return arb(fmpq(number.p, number.q))
-    if number in _CONSTANTS:
-        return _CONSTANTS[number]()
-    if isinstance(number, sympy.CRootOf):
-        roots = real_roots(fmpq_poly([int(c) for c in number.poly.all_coeffs()[::-1]]))
-        return roots[number.index] if number.index < len(roots) else arb.nan()
-    if number.is_Pow:
-        exponent = number.exp.p if number.exp.is_Integer else enclose(number.exp)
-        return enclose(number.base) ** exponent
-    if number.func in _FUNCTIONS:
-        return _FUNCTIONS[number.func](*map(enclose, number.args))
-    return arb.nan()
+    ball = complex_ball(number)
+    return ball.real if ball.imag.is_zero() else arb.nan()
 
 
 def _precisions(start: int) -> Iterator[int]:
@@ -114,6 +76,7 @@ def decimal(enclosure: Callable[[], arb], digits: int) -> str:
     `enclosure` is called at rising working precisions. A number that stays within 2^-65536 of a
     tie is rounded as the tie.
 
+    >>> from flint import fmpq
     >>> decimal(arb.pi, 5), decimal(lambda: arb(fmpq(1, 8)), 2), decimal(lambda: arb(10) ** 30, 2)
     ('3.1416', '0.12', '1.0e+30')
     """

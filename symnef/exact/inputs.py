@@ -1,13 +1,16 @@
 """What a Python caller passes, as an exact sympy expression."""
 
 from decimal import Decimal
+from numbers import Complex
 from typing import Any
 
+from mpmath.libmp import from_float, from_str, round_nearest, to_str
 from sympy import Expr, Float, Poly, Rational, S, Symbol, SympifyError, sympify
 
-from symnef.runtime.errors import SymnefError
+from symnef.runtime.errors import SymnefError, TooLargeError
 
 _DOUBLE_BITS = 53
+_MAX_EXPONENT = 10**6
 
 
 def exact(value: Any, name: str = "the value") -> Any:
@@ -24,7 +27,7 @@ def exact(value: Any, name: str = "the value") -> Any:
     if isinstance(value, Poly):
         value = value.as_expr()
     if isinstance(value, Decimal) and value.is_finite():
-        return Rational(*value.as_integer_ratio())
+        return _rational(str(value))
     try:
         expression = sympify(value, strict=True)
     except SympifyError:
@@ -34,7 +37,7 @@ def exact(value: Any, name: str = "the value") -> Any:
     if expression.has(S.NaN, S.ComplexInfinity) or _is_infinite(expression):
         raise SymnefError(f"{name} must be finite, but is {expression}")
     if expression.is_Float and not isinstance(value, float | Float):  # numpy's float32, say
-        return Rational(str(value))
+        return _rational(str(value.real if isinstance(value, Complex) else value))
     floats = expression.atoms(Float)
     return expression.xreplace({x: _decimal(x) for x in floats}) if floats else expression
 
@@ -53,5 +56,19 @@ def _is_infinite(node: Any) -> bool:
     return node is S.Infinity or node is S.NegativeInfinity
 
 
-def _decimal(number: Float) -> Expr:
-    return Rational(repr(float(number)) if number._prec == _DOUBLE_BITS else str(number))
+def _rational(text: str) -> Expr:
+    _, _, exponent = text.lower().partition("e")
+    if abs(int(exponent or 0)) > _MAX_EXPONENT:
+        raise TooLargeError(f"the exponent of a float is limited to {_MAX_EXPONENT}")
+    return Rational(*Decimal(text).as_integer_ratio())
+
+
+def _decimal(number: Any) -> Expr:
+    """At a double's precision, the shortest decimal that reads back; its exponent has no bound."""
+    if number._prec != _DOUBLE_BITS:
+        return _rational(str(number))
+    if from_float(float(number)) == number._mpf_:
+        return _rational(repr(float(number)))
+    texts: list[Any] = [to_str(number._mpf_, digits) for digits in (15, 16, 17)]
+    same = (x for x in texts if from_str(x, _DOUBLE_BITS, round_nearest) == number._mpf_)
+    return _rational(next(same, texts[-1]))

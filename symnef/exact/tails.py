@@ -15,7 +15,9 @@ from typing import Any
 import sympy
 from flint import acb, arb
 
-from symnef.exact.ball_functions import FUNCTIONS, NAN, choice, constant, possible, power
+from symnef.exact.ball_functions import possible
+from symnef.exact.ball_table import FUNCTIONS, NAN, complex_ball, power
+from symnef.exact.cases import choice
 
 Scale = dict[float, arb]
 
@@ -110,13 +112,17 @@ class Tail:
         if values.is_finite():
             if real and self.scale and function in _ODD:
                 return self * (2 * _SIGNED)
-            return self._number(FUNCTIONS[function](values, False))
+            return self._number(FUNCTIONS[function](values))
         if function in (sympy.cosh, sympy.sinh):
             return (self.exp() + (self * -1).exp() * (1 if function is sympy.cosh else -1)) * 0.5
         if real and function in _BOUNDED:
             return self._number(_SIGNED * _BOUNDED[function])
         if real and function is sympy.floor:
             return self + -_UNIT
+        if real and function is sympy.asinh:
+            return self * _UNIT
+        if function not in (sympy.gamma, sympy.loggamma):
+            return self._number(NAN)
         if real and self.ball.real > 0 and (self ** self._number(-1)).values().real < 0.5:
             logarithm = self * self.log() * _UNIT  # 1 <= gamma(z) <= z^z for z >= 2
             return logarithm.exp() if function is sympy.gamma else logarithm
@@ -124,10 +130,10 @@ class Tail:
 
 
 def _tail(node: Any, T: int) -> Tail:
+    if node.is_number:
+        return Tail(T, complex_ball(node))
     if node.is_Symbol:
         return Tail(T, acb(1), {0: arb(1)})
-    if node.is_number:
-        return Tail(T, constant(node))
     if node.is_Add or node.is_Mul:
         return reduce(add if node.is_Add else mul, (_tail(x, T) for x in node.args))
     if node.is_Pow:
@@ -136,7 +142,12 @@ def _tail(node: Any, T: int) -> Tail:
         cases = [_tail(x, T) for x in possible(_tail(node.args[0], T).ball, node.args[1:])]
         if cases:
             return cases[0] if len(cases) == 1 else reduce(add, (x * _UNIT for x in cases))
-    return _tail(node.args[0], T).apply(node.func) if node.func in FUNCTIONS else Tail(T, NAN)
+    if node.func not in FUNCTIONS:
+        return Tail(T, NAN)
+    first, *rest = parts = [_tail(x, T) for x in node.args]
+    if rest:
+        return Tail(T, FUNCTIONS[node.func](*(part.values() for part in parts)))
+    return first.apply(node.func)
 
 
 def remainder(node: Any, T: int) -> arb:

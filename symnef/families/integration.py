@@ -5,17 +5,22 @@ bound is found, or the value cannot be told from 0, there is no number.
 """
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import count, islice
 from operator import methodcaller
 from typing import Any
 
 from flint import acb, arb, ctx
-from sympy import Abs, Dummy, E, Integral, Interval, S, Sum, cacheit, exp, gamma, pi, sqrt
+from sympy import Abs, Add, Dummy, E, Integral, Interval, S, Sum, cacheit, exp, gamma, pi, sqrt
 
 from symnef.exact.ball_fields import strict_float, to_float
-from symnef.exact.ball_functions import compiled, constant, elementary, integral
+from symnef.exact.ball_functions import compiled, elementary, integral, is_bounded, is_integrable
+from symnef.exact.ball_table import complex_ball
+from symnef.exact.balls import START_BITS
+from symnef.exact.cases import choice, value_at, with_choices
 from symnef.exact.fields import cancels
 from symnef.exact.powers import replaced
+from symnef.exact.precision import working_bits
 from symnef.exact.tails import remainder
 from symnef.families.basic import Binomial, Gamma, HyperbolicSecant, NegativeBinomial
 from symnef.families.family import Family
@@ -30,6 +35,7 @@ MAX_GUARD_BITS = 400
 # Of the working precision, this much is left for rounding.
 _SLACK_BITS = 48
 _ENDS = [2**n for n in range(2, 41)]
+_T = Dummy("t", positive=True)
 
 
 class _UncertifiedError(Exception):
@@ -44,6 +50,8 @@ def _in_table_1(family: Family, integrand: Any, y: Any, mu: Any) -> tuple[Any, A
 
 def over_support(family: Family, integrand: Any, y: Any, mu: Any) -> Any:
     """The `Integral` or `Sum` of the integrand times the density."""
+    if family.is_quadratic and family.variance(mu) == 0:
+        return integrand.subs(y, mu)
     base, integrand, x, mu = _in_table_1(family, integrand, y, mu)
     weighted, support = integrand * base.density(x, mu), base.support
     if isinstance(support, Interval):
@@ -51,14 +59,23 @@ def over_support(family: Family, integrand: Any, y: Any, mu: Any) -> Any:
     return Sum(weighted, (x, 0, base.m if isinstance(base, Binomial) else S.Infinity))
 
 
+def _atoms(family: Family, mu: Any) -> list[tuple[Any, Any]] | None:
+    """The points of a law with their masses, if there is a known, finite number of them."""
+    if not family.is_quadratic:
+        return None
+    if family.variance(mu) == 0:
+        return [(mu, S.One)]
+    if not ((v2 := family.v2).is_Rational and v2 < 0 and -1 / v2 <= MAX_ATOMS):
+        return None
+    base, a, b = family.classify(mu)
+    return [(a * n + b, base.density(n, (mu - b) / a)) for n in range(1 - 1 / v2)]
+
+
 def finite_sum(family: Family, integrand: Any, y: Any, mu: Any) -> Any:
     """The exact expectation under a law with a known, finite number of atoms, or None."""
-    if family.is_quadratic and family.variance(mu) == 0:
-        return integrand.subs(y, mu)
-    v2 = family.v2
-    if not (family.is_quadratic and v2.is_Rational and v2 < 0 and -1 / v2 <= MAX_ATOMS):
+    if (atoms := _atoms(family, mu)) is None:
         return None
-    return over_support(family, integrand, y, mu).doit()
+    return Add(*(mass * integrand.subs(y, point) for point, mass in atoms))
 
 
 @cacheit
@@ -66,12 +83,36 @@ def integrate_numerically(bits: int, family: Family, integrand: Any, y: Any, mu:
     """The expectation as a float whose `bits` bits are certain, or None."""
     if not family.is_quadratic:
         return None
-    value = None
+    value, integrand = None, multiplied_out(integrand, y)
     if family.variance(mu) != 0:
-        value = _certified(bits, *_in_table_1(family, multiplied_out(integrand, y), y, mu))
-    if value is None and (total := finite_sum(family, integrand, y, mu)) is not None:
-        return strict_float(total, bits)
+        value = _certified(bits, *_in_table_1(family, with_choices(integrand), y, mu))
+    if value is None and (atoms := _atoms(family, mu)) is not None:
+        cases = with_choices(integrand)
+        return strict_float(Add(*(mass * value_at(cases, y, x) for x, mass in atoms)), bits)
     return value
+
+
+def is_dominated(family: Any, integrand: Any, x: Any, mu: Any, centre: Any) -> bool:
+    """Whether one integrable function bounds the integrand times the density, in Table 1.
+
+    Their constants, and `mu`, may be wide balls. `centre` is a number in the ball `mu`.
+    """
+    integrand = elementary(multiplied_out(integrand, x))
+    if not is_integrable(integrand):
+        return False
+    with working_bits(2 * START_BITS):
+        if isinstance(family.support, Interval):
+            rays = _rays(family, integrand, x, centre)
+            terms, bounds = _along(rays, family, integrand, x, mu)
+            ends = (T for T in _ENDS if all(remainder(b, T).is_finite() for b in bounds))
+            end = next(ends, None)
+            return end is not None and all(is_bounded(compiled(term), end) for term in terms)
+        if isinstance(family, Binomial):
+            ends = iter([family.m.p])
+        else:
+            ends = (T for T in _ENDS if _rest_of_sum(family, integrand, x, mu, T).is_finite())
+        end, function = next(ends, MAX_TERMS), compiled(integrand)
+        return end < MAX_TERMS and all(function(acb(n), False).is_finite() for n in range(end + 1))
 
 
 def _certified(bits: int, family: Any, *problem: Any) -> Any:
@@ -116,9 +157,9 @@ def _densities(family: Any, x: Any, mu: Any) -> tuple[Any, Any]:
     return rest * gamma(z) * gamma(r - z), rest * bound
 
 
-def _rays(family: Any, integrand: Any, x: Any, mu: Any, t: Any) -> list[tuple[Any, Any]]:
+def _rays(family: Any, integrand: Any, x: Any, mu: Any) -> list[tuple[Any, Any]]:
     """Maps x(t), each with its |dx/dt|, that together cover the support as t runs over t > 0."""
-    deviation = sqrt(family.variance(mu))
+    t, deviation = _T, sqrt(family.variance(mu))
     near_zero = acb(arb(0, arb(2) ** -ctx.prec))
     if (
         not isinstance(family, Gamma)
@@ -126,21 +167,29 @@ def _rays(family: Any, integrand: Any, x: Any, mu: Any, t: Any) -> list[tuple[An
     ):
         return [(mu + side * deviation * t, deviation) for side in (1, -1)]
     # A singularity at 0 becomes a tail.
-    start, sides = Abs(mu) or deviation, (1,) if isinstance(family, Gamma) else (1, -1)
+    start = Abs(mu, evaluate=mu.is_Rational) or deviation
+    sides = (1,) if isinstance(family, Gamma) else (1, -1)
     halves = (start + deviation * t, deviation), (start * exp(-t), start * exp(-t))
     return [(side * point, speed) for side in sides for point, speed in halves]
 
 
-def _integral(family: Any, integrand: Any, x: Any, mu: Any) -> acb:
-    t = Dummy("t", positive=True)
-    rays = _rays(family, integrand, x, mu, t)
-    terms, bounds = (
+def _along(rays: list[Any], family: Any, integrand: Any, x: Any, mu: Any) -> list[list[Any]]:
+    """What is to be integrated over t on each ray, and the same with a bound for the density."""
+    return [
         [
             elementary(replaced(integrand * weight, methodcaller("subs", x, point)) * speed)
             for point, speed in rays
         ]
         for weight in _densities(family, x, mu)
-    )
+    ]
+
+
+def _integral(family: Any, integrand: Any, x: Any, mu: Any) -> acb:
+    # On the open rays, sympy would take a function such as DiracDelta for 0.
+    if not is_integrable(elementary(integrand)):
+        raise _UncertifiedError
+    rays = _rays(family, integrand, x, mu)
+    terms, bounds = _along(rays, family, integrand, x, mu)
     functions, goal = [*map(compiled, terms)], ctx.prec - _SLACK_BITS
     budget = MAX_EVALUATIONS + 10 * goal**2
 
@@ -158,23 +207,36 @@ def _integral(family: Any, integrand: Any, x: Any, mu: Any) -> acb:
 
     # Under a symmetric law an odd integrand has the expectation 0, if it has one.
     symmetric = family.variance(x).diff(x).subs(x, mu) == 0 and (len(rays) == 2 or mu == 0)
-    pair = integrand.subs(x, mu + t) + integrand.subs(x, mu - t)
-    if symmetric and not pair.has(S.NaN, S.ComplexInfinity) and cancels(pair):
+    if symmetric and _is_odd(integrand, x, mu):
         functions = functions[: len(functions) // 2]
         return _whole(part, rest, _ENDS) * 0
     return _whole(part, rest, _ENDS)
 
 
+def _is_odd(integrand: Any, x: Any, mu: Any) -> bool:
+    def settled(selector: Any, below: Any, at: Any, above: Any) -> Any:
+        """Mirror images of a choice get the same form."""
+        if selector.could_extract_minus_sign():
+            selector, below, above = -selector, above, below
+        if selector.as_coeff_Mul()[1] == _T:
+            return above
+        steps = choice(selector, 1, 0, 0), choice(selector, 0, 0, 1)
+        return at + (below - at) * steps[0] + (above - at) * steps[1]
+
+    pair = (integrand.subs(x, mu + _T) + integrand.subs(x, mu - _T)).replace(choice, settled)
+    return not pair.has(S.NaN, S.ComplexInfinity) and cancels(pair)
+
+
 def _terms(family: Any, integrand: Any, x: Any, mu: Any) -> Iterator[acb]:
     function = compiled(elementary(integrand))
-    mean, v = constant(mu), constant(family.v2)
+    mean, v = complex_ball(mu), complex_ball(family.v2)
     mass = (-mean).exp() if family.v2 == 0 else (-(v * mean).log1p() / v).exp()
     retries = count()
     for n in count():
         value = function(acb(n), False)
         # At a jump or a zero, only exact arithmetic decides.
         if value.rel_accuracy_bits() < _SLACK_BITS and next(retries) <= MAX_ATOMS:
-            value = constant(integrand.subs(x, n))
+            value = complex_ball(value_at(integrand, x, S(n)))
         if not value.is_finite():
             raise _UncertifiedError
         yield mass * value
@@ -191,11 +253,14 @@ def _sum(family: Any, integrand: Any, x: Any, mu: Any) -> acb:
     def part(end: int, _: arb) -> acb:
         return sum(islice(terms, end + 1 if end == _ENDS[0] else end // 2), acb())
 
-    def rest(end: int) -> arb:
-        if isinstance(family, NegativeBinomial):  # gamma(x + m)/x! <= (x + m)^m
-            m = family.m
-            mass = (x + m) ** m * (mu / (m + mu)) ** x / gamma(m, evaluate=False)
-            return remainder(function * mass, end) * constant(m / (m + mu)).real ** constant(m).real
-        return remainder(function * (E * mu / end) ** x * exp(-mu), end)  # x! >= (end/e)^x
-
+    rest = partial(_rest_of_sum, family, function, x, mu)
     return _whole(part, rest, [end for end in _ENDS if end <= MAX_TERMS])
+
+
+def _rest_of_sum(family: Any, function: Any, x: Any, mu: Any, end: int) -> arb:
+    if isinstance(family, NegativeBinomial):  # gamma(x + m)/x! <= (x + m)^m
+        m = family.m
+        mass = (x + m) ** m * (mu / (m + mu)) ** x / gamma(m, evaluate=False)
+        scale = complex_ball(m / (m + mu)).real ** complex_ball(m).real
+        return remainder(function * mass, end) * scale
+    return remainder(function * (E * mu / end) ** x * exp(-mu), end)  # x! >= (end/e)^x

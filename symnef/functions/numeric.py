@@ -11,13 +11,17 @@ from importlib import import_module
 from typing import Any
 
 import mpmath
-from sympy import Expr, S, ordered, preorder_traversal, sympify
+from flint import acb, arb, ctx
+from sympy import Basic, Expr, S, ordered, sympify
 from sympy.printing.pycode import SymPyPrinter
 
+from symnef.exact.ball_fields import strict_float
+from symnef.exact.ball_table import NAN, complex_ball
 from symnef.exact.inputs import exact
 from symnef.runtime.errors import UndecidedError
 
-_DOUBLE_DIGITS = 17
+_DOUBLE_BITS = 53
+_GUARD_BITS = 16
 _evalf: Any = import_module("sympy.core.evalf")
 
 
@@ -27,6 +31,8 @@ def _evalf_node(node: Any, bits: int, options: dict[str, Any]) -> Any:
     value = node.subs(options.pop("subs", {}))
     if issubclass(value.func, Numeric):
         value = value._eval_evalf(bits)
+    elif value.is_number and (certain := strict_float(value, bits)) is not None:
+        value = certain
     if value is None:
         raise NotImplementedError
     return _evalf.evalf(value, bits, options)
@@ -35,12 +41,16 @@ def _evalf_node(node: Any, bits: int, options: dict[str, Any]) -> Any:
 class Compilable:
     """A mixin for a sympy object that `lambdify` turns into a call of `symnef_function`."""
 
-    def _code(self: Any, printer: Any, kind: str, wrapper: str = "") -> str:
+    def _code(self: Any, printer: Any, kind: str, vectorize: str = "") -> str:
         # A call by name would be hidden by a user's symbol `a`, `c`, `f` or `p`.
         symbols = list(ordered(self.free_symbols))
         maker = printer._module_format(f"{__name__}.symnef_function")
-        function = f"{wrapper}({maker}({kind!r}, {pickle.dumps((self, symbols))!r}))"
-        return f"{function}({', '.join(map(printer._print, symbols))})"
+        function = f"{maker}({kind!r}, {pickle.dumps((self, symbols))!r})"
+        values = ", ".join(map(printer._print, symbols))
+        if not (vectorize and symbols):
+            return f"{function}({values})"
+        on_arrays = printer._module_format(f"{__name__}.symnef_on_arrays")
+        return f"{on_arrays}({printer._module_format(vectorize)}, {function}, {values})"
 
     def _pythoncode(self, printer: Any) -> str:
         return self._code(printer, "sympy" if isinstance(printer, SymPyPrinter) else "float")
@@ -51,8 +61,7 @@ class Compilable:
         return self._code(printer, "mpmath")
 
     def _numpycode(self, printer: Any) -> str:
-        # The empty index turns an array of no dimensions into a number.
-        return self._code(printer, "float", printer._module_format("numpy.vectorize")) + "[()]"
+        return self._code(printer, "float", "numpy.vectorize")
 
 
 class Numeric(Compilable):
@@ -67,6 +76,23 @@ class Numeric(Compilable):
     def __getnewargs_ex__(self: Any) -> tuple[Any, dict[str, bool]]:
         return self.args, {"evaluate": False}
 
+    def _enclosure(self: Any) -> acb:
+        """A ball around a node that is a number. Every bit of its `_eval_evalf` is certain."""
+        value = self._eval_evalf(ctx.prec + _GUARD_BITS) if self.is_number else None
+        if value is None:
+            return NAN
+        ball = complex_ball(value)
+        error = arb(0, ball.abs_upper() * arb(2) ** -ctx.prec)
+        return ball + (error if ball.imag.is_zero() else acb(error, error))
+
+
+def symnef_on_arrays(vectorize: Any, function: Callable[..., Any], *arrays: Any) -> Any:
+    """The function at each entry. The result is complex if any of its entries is."""
+    values = vectorize(function, otypes=[object])(*arrays)
+    if not any(isinstance(value, Basic) for value in values.flat):
+        values = values.astype(complex if complex in map(type, values.flat) else float)
+    return values[()]  # an array of no dimensions becomes a number
+
 
 @lru_cache(maxsize=256)
 def symnef_function(kind: str, pickled: bytes) -> Callable[..., Any]:
@@ -74,9 +100,11 @@ def symnef_function(kind: str, pickled: bytes) -> Callable[..., Any]:
     node, symbols = pickle.loads(pickled)
 
     def function(*values: Any) -> Any:
-        if any(isinstance(value, float) and not cmath.isfinite(value) for value in values):
+        if any(
+            isinstance(value, float | complex) and not cmath.isfinite(value) for value in values
+        ):
             return cmath.nan
-        values = tuple(sympify(v) if isinstance(v, mpmath.mpf) else v for v in values)
+        values = tuple(sympify(v) if isinstance(v, mpmath.mpf | mpmath.mpc) else v for v in values)
         pairs = zip(symbols, values, strict=True)
         given = {s: x if isinstance(x, Compilable) else exact(x, s.name) for s, x in pairs}
         value = node
@@ -86,8 +114,8 @@ def symnef_function(kind: str, pickled: bytes) -> Callable[..., Any]:
         value = value.subs(given)
         if kind == "sympy" or not isinstance(value, Expr):  # a family that `cse` took out
             return value
-        number: Any = value.evalf(mpmath.mp.dps + 3 if kind == "mpmath" else _DOUBLE_DIGITS)
-        if any(isinstance(part, Numeric) for part in preorder_traversal(number)):
+        bits = mpmath.mp.prec if kind == "mpmath" else _DOUBLE_BITS
+        if (number := strict_float(value, bits + _GUARD_BITS)) is None or not number.is_number:
             raise UndecidedError(f"could not find the value of {value}")
         number = S.NaN if number is S.ComplexInfinity else number
         real, imaginary = (number, S.Zero) if number.is_Number else number.as_real_imag()
