@@ -377,7 +377,8 @@ class Family(Compilable, Basic):
         """The expectation of `expr` over the symbol y at the mean mu, which may be on the boundary.
 
         Polynomials reduce, and so do one or two p_k of symbolic degree where (26), Corollary 3.4
-        or Proposition 3.8 applies. Anything else stays unevaluated.
+        or Proposition 3.8 applies. Anything else stays unevaluated. The assumptions on y must hold
+        on the whole support.
 
         >>> from sympy.abc import k, x, y
         >>> from symnef import Poisson

@@ -1,0 +1,245 @@
+"""An expectation near a point of its parameters, where it can be differentiated.
+
+Differentiation under the integral needs an integrand that is smooth in the parameters, and one
+integrable bound for it and its derivatives. `Neighbourhood` shows that from the form or, at
+numbers, balls do. A jump that moves adds its height times the density, by Leibniz's rule.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+from flint import acb, arb
+from sympy import (
+    Add,
+    DiracDelta,
+    Dummy,
+    I,
+    Interval,
+    Piecewise,
+    Pow,
+    S,
+    oo,
+    preorder_traversal,
+    sqrt,
+)
+
+from symnef.exact.ball_table import FUNCTIONS, meromorphic
+from symnef.exact.balls import is_positive
+from symnef.exact.cases import choice, with_choices
+from symnef.families.basic import Binomial, Gamma, Gaussian, NegativeBinomial, Poisson
+from symnef.families.integration import is_dominated
+from symnef.families.neighbourhoods import Growth, Neighbourhood, moving_symbol
+from symnef.families.supports import generic_point
+from symnef.families.unevaluated import expectation
+from symnef.functions.base import multiplied_out
+from symnef.runtime.errors import SymnefError
+
+Law = tuple[Any, Any]
+"""A family of Table 1, and a mean."""
+
+
+class _Offset(Dummy):
+    """Any real number near 0, as a constant for ball arithmetic."""
+
+    is_number = True  # pyright: ignore[reportAssignmentType, reportIncompatibleMethodOverride]
+
+    def _enclosure(self) -> acb:
+        return acb(arb(0, 2.0**-60))
+
+
+@dataclass(frozen=True)
+class Germ:
+    """`rest` plus an expectation under each law, of one formula from each cut to the next."""
+
+    near: Neighbourhood
+    y: Any
+    cuts: list[Any]
+    formulas: dict[Law, list[Any]]
+    rest: Any = S.Zero
+
+    def diff(self, s: Any) -> Germ:
+        """The derivative in a moving symbol."""
+        x, rest = self.near.x, self.rest.diff(s)
+        found: dict[Law, list[Any]] = defaultdict(lambda: [S.Zero] * (len(self.cuts) + 1))
+
+        def include(law: Law, terms: Any) -> None:
+            found[law] = [*map(Add, found[law], terms)]
+
+        for (family, mu), formulas in self.formulas.items():
+            include((family, mu), (g.diff(s) for g in formulas))
+            for cut, left, right in zip(self.cuts, formulas, formulas[1:], strict=False):
+                rest += ((left - right) * family.density(x, mu)).subs(x, cut) * cut.diff(s)
+            if (speed := mu.diff(s)) == 0:
+                continue
+            if not _has_differences(family):
+                # The likelihood's derivative in the mean is (x - mu)/V times itself.
+                score = speed * (x - mu) / family.variance(mu)
+                include((family, mu), (g * score for g in formulas))
+                continue
+            # Summed by parts, that has no V, and holds at the ends of the domain too.
+            step = speed * (formulas[0].subs(x, x + 1) - formulas[0])
+            if isinstance(family, Poisson):
+                include((family, mu), [step])
+            elif (m := family.m - family.sign) == 0:
+                rest += step.subs(x, 0)
+            else:
+                include((family.func(m), mu * m / family.m), [step])
+        return replace(self, formulas=dict(found), rest=rest)
+
+    def value(self, values: dict[Any, Any]) -> Any:
+        """The expression, with `values` at or near the point for the moving symbols."""
+        x, terms = self.near.x, []
+        for (family, mu), formulas in self.formulas.items():
+            integrand, mu = _joined(formulas, self.cuts, x).xreplace(values), mu.xreplace(values)
+            y = Dummy(self.y.name) if self.y in integrand.free_symbols else self.y
+            terms.append(expectation(family, integrand.xreplace({x: y}), y, mu))
+        return Add(self.rest.xreplace(values), *terms)
+
+
+def _has_differences(family: Any) -> bool:
+    known_trials = isinstance(family, Binomial) and family.m.is_Integer
+    return known_trials or isinstance(family, Poisson | NegativeBinomial)
+
+
+def _joined(formulas: Any, cuts: list[Any], x: Any) -> Any:
+    return Piecewise(*zip(formulas, [*(x < cut for cut in cuts), True], strict=True))
+
+
+def _standard(family: Any, mu: Any, point: dict[Any, Any]) -> tuple[Any, Any, Any] | None:
+    """A family of Table 1 that does not move, and the map a X + b from it."""
+    centre = mu.xreplace(point)
+    try:
+        base, a, b = family.classify(mu if family.variance(centre) == 0 else centre)
+    except SymnefError:
+        return None
+    if base.free_symbols.isdisjoint(point):
+        return base, a, b
+    return (Gaussian(1), a * sqrt(base.sigma2), b) if isinstance(base, Gaussian) else None
+
+
+def germ(node: Any, point: dict[Any, Any], orders: dict[Any, int]) -> Germ | None:
+    """An expectation near the point, if it is shown to have bounded derivatives of these orders.
+
+    `point` maps each `moving_symbol` in the node to its centre.
+    """
+    family, integrand, y, mu = node.parts
+    if any(c.has(I) or c.is_extended_real is False or c.is_infinite for c in point.values()):
+        return None
+    if (found := _standard(family, mu, point)) is None:
+        return None
+    base, a, b = found
+    x, mu = generic_point(base), (mu - b) / a
+    near, integrand = Neighbourhood(x, point), multiplied_out(integrand, y).subs(y, a * x + b)
+    if near.growth(mu) is Growth.UNKNOWN or near.growth(a) is Growth.UNKNOWN:
+        return None
+    if (pieces := _pieces(near, base, integrand)) is None:
+        return None
+    formulas, cuts = pieces
+    inside = base.support == S.Reals or is_positive(base.variance(near.centre(mu)))
+    if not inside and (cuts or (near.moves(mu) and not _has_differences(base))):
+        return None
+    allowed = Growth.SLOW if is_positive(base.v2) is not False else Growth.EXPONENTIAL
+    allowed = Growth.EXPONENTIAL if isinstance(base, Binomial) else allowed
+    for g in formulas:
+        if near.growth(g) > allowed and not (inside and _is_bounded(near, base, g, mu, orders)):
+            return None
+    # A jump meets the formulas on both sides of it, so they must be smooth in x there.
+    for n, cut in enumerate(cuts):
+        there = Neighbourhood(Dummy(), point | {x: near.centre(cut)})
+        if near.moves(cut) and Growth.UNKNOWN in map(there.growth, formulas[n : n + 2]):
+            return None
+    return Germ(near, y if base == family else Dummy(y.name), cuts, {(base, mu): formulas})
+
+
+def _pieces(near: Neighbourhood, family: Any, integrand: Any) -> tuple[list[Any], list[Any]] | None:
+    """Formulas in which no case moves, and the cuts between them."""
+    cases = with_choices(integrand)
+    if not any(near.moves(c.args[0]) for c in cases.atoms(choice)):
+        return [integrand], []
+    continuous = isinstance(family.support, Interval)
+    low = family.support.inf if continuous else -S.Half
+    if (pieces := near.pieces(cases, low, oo)) is None:
+        return None
+    formulas, cuts = [g for g, _ in pieces], [end for _, end in pieces[:-1]]
+    if continuous:
+        return formulas, cuts
+    # Between two atoms a cut may as well stand still.
+    cuts = [near.centre(cut) for cut in cuts]
+    if any(cut.is_integer is not False for cut in cuts):
+        return None
+    return [_joined(formulas, cuts, near.x)], []
+
+
+def _is_bounded(near: Neighbourhood, family: Any, g: Any, mu: Any, orders: dict[Any, int]) -> bool:
+    """Whether balls show that the formula and its derivatives are smooth and dominated."""
+    centres = (symbol for value in near.point.values() for symbol in value.free_symbols)
+    if {*g.free_symbols, *family.free_symbols, *mu.free_symbols, *centres} - {near.x, *near.point}:
+        return False
+    if (on_cuts := _arguments_with_cuts(near, g)) is None:
+        return False
+    around = {s: centre + _Offset(real=True) for s, centre in near.point.items()}
+    # A choice has a value only if its selector is real, and a real argument crosses no cut.
+    needed = (*(choice(u, 1, 1, 1) for u in on_cuts), *_derivatives(g, [*orders.items()]))
+    return all(
+        is_dominated(family, term.xreplace(around), near.x, mu.xreplace(around), near.centre(mu))
+        for term in needed
+    )
+
+
+def _arguments_with_cuts(near: Neighbourhood, g: Any) -> list[Any] | None:
+    """What moves inside a function with a cut; None if anything moves inside one with a kink."""
+    found = []
+    for node in filter(near.moves, preorder_traversal(with_choices(g))):
+        rule = FUNCTIONS.get(node.func)
+        if isinstance(node, Pow):
+            found += [] if node.exp.is_integer else [node.base]
+        elif rule and rule.is_analytic:
+            found += [] if rule.is_analytic is meromorphic else node.args
+        elif node.func == choice:
+            if near.moves(node.args[0]):
+                return None
+        elif not (node.is_Symbol or node.is_Add or node.is_Mul):
+            return None
+    return [*filter(near.moves, found)]
+
+
+def _derivatives(g: Any, orders: list[tuple[Any, int]]) -> Iterator[Any]:
+    if not orders:
+        yield g
+        return
+    (s, order), *others = orders
+    for n in range(order + 1):
+        g = g.diff(s) if n else g
+        yield from _derivatives(g, others)
+
+
+def sifted(family: Any, integrand: Any, y: Any, mu: Any) -> Any:
+    """Under a density, the expectation with g(y) DiracDelta(a y + b) worked out, or None."""
+    deltas = [delta for delta in integrand.atoms(DiracDelta) if y in delta.free_symbols]
+    if not deltas or (found := _standard(family, mu, {})) is None:
+        return None
+    base, a, b = found
+    mean, delta, mark = (mu - b) / a, min(deltas, key=str), Dummy()
+    if not (base.support == S.Reals or (isinstance(base, Gamma) and is_positive(mean))):
+        return None
+    marked, slope = integrand.xreplace({delta: mark}), delta.args[0].diff(y) * a
+    if not marked.is_polynomial(mark) or mark in (g := marked.diff(mark)).free_symbols:
+        return None
+    if y in slope.free_symbols or not slope.is_nonzero:
+        return None
+    root, order = -delta.args[0].subs(y, b) / slope, (*delta.args, 0)[1]
+    if root.has(I) or not S(order).is_Integer:
+        return None
+    x = moving_symbol(root)
+    near, g = Neighbourhood(Dummy(), {x: root}), g.subs(y, a * x + b)
+    if isinstance(base, Gamma) and not x.is_positive:
+        return None
+    pieces = near.pieces(with_choices(g), -oo, oo)
+    if pieces is None or near.growth(g := pieces[0][0]) is Growth.UNKNOWN:
+        return None
+    height = (g * base.density(x, mean)).diff(x, order) / ((-slope) ** order * abs(slope))
+    return near.centre(height) + expectation(family, marked.subs(mark, 0), y, mu)

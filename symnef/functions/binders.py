@@ -1,0 +1,101 @@
+"""Nodes that bind a symbol, kept whole where sympy would reach into them.
+
+`cse` would move a repeated part of an integrand out of the integral, and `limit` would fix the
+signs in it as if the bound symbol stood still. Neither asks the node, so both are wrapped here.
+They act as before on an expression that has no `Binder`.
+"""
+
+from functools import wraps
+from typing import Any
+
+from sympy import Atom, Basic, Dummy, Expr, Function, Limit, Piecewise, PoleError, ordered, sign
+from sympy.simplify import cse_main
+
+from symnef.functions.series_limits import limit_by_series
+
+
+class Binder:
+    """A mixin for a node whose arguments hold a bound symbol."""
+
+
+class bound_piecewise(Function):
+    """A `Piecewise` inside a `Binder`. sympy would fold a real one out, bound symbol and all."""
+
+    def _eval_derivative(self, s: Any) -> Any:
+        return None
+
+    def _sympystr(self, printer: Any) -> str:
+        return printer._print(Piecewise(*self.args, evaluate=False))
+
+    _pretty = _sympyrepr = _sympystr
+
+    def _latex(self, printer: Any, exp: str | None = None) -> str:
+        text = self._sympystr(printer)
+        return text if exp is None else rf"\left({text}\right)^{{{exp}}}"
+
+
+class _Hidden(Atom):
+    node: Any
+
+    def __new__(cls, node: Any) -> Any:
+        hidden = Atom.__new__(cls)
+        hidden.node = node
+        return hidden
+
+    def _hashable_content(self) -> tuple[Any, ...]:
+        return (self.node,)
+
+
+class _Sealed(Expr):
+    """A hidden node and its free symbols, whose names `cse` must avoid."""
+
+    is_commutative = True
+
+
+def _sealed(node: Any) -> Any:
+    return _Sealed(_Hidden(node), *ordered(node.free_symbols))
+
+
+def _swapped(expression: Any, kind: type, swap: Any) -> Any:
+    if not isinstance(expression, Basic):
+        return expression
+    return expression.xreplace({x: swap(x) for x in expression.atoms(kind)})
+
+
+_first, _last = cse_main.preprocess_for_cse, cse_main.postprocess_for_cse
+_sympy_limit = Limit.doit
+
+
+@wraps(_first)
+def _seal(expr: Any, optimizations: Any) -> Any:
+    return _swapped(_first(expr, optimizations), Binder, _sealed)
+
+
+@wraps(_last)
+def _unseal(expr: Any, optimizations: Any) -> Any:
+    return _last(_swapped(expr, _Sealed, lambda x: x.args[0].node), optimizations)
+
+
+@wraps(_sympy_limit)
+def _limit(self: Any, **hints: Any) -> Any:
+    expression, z, point, side = self.args
+    if side.name == "+-" or not any(node.has(z) for node in expression.atoms(Binder)):
+        return _sympy_limit(self, **hints)  # which takes two sides one by one
+    x = Dummy("x", positive=True)
+    approach = sign(point) / x if point.is_infinite else point + (x if side.name == "+" else -x)
+    expression = expression.subs(z, approach)
+    if not any(node.has(x) for node in expression.atoms(Binder)):
+        value = _sympy_limit(Limit(expression, x, 0), **hints)
+        return self if value.has(x) else value
+    try:
+        value = limit_by_series(expression, x, Binder)
+    except PoleError:
+        # The series of sin(node) asks for a limit in a dummy, and would go on without one.
+        if z.is_Dummy:
+            raise
+        return self
+    return self if value is None or value.has(x) else value
+
+
+cse_main.preprocess_for_cse, cse_main.postprocess_for_cse = _seal, _unseal
+Limit.doit = _limit

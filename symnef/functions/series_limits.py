@@ -1,0 +1,52 @@
+"""Limits at x = 0+ of expressions whose nodes are known only by their Taylor series.
+
+The coefficients may be unevaluated, so none of them is taken for non-zero. A node that is not
+shown to be smooth raises `PoleError`.
+"""
+
+from typing import Any
+
+from sympy import AccumBounds, Add, Dummy, Limit, Mul, Poly, S, limit
+
+_ORDERS = (1, 2, 4, 8)
+
+
+def limit_by_series(expression: Any, x: Any, kind: type) -> Any:
+    """The limit of an expression that has nodes of this kind, or None."""
+    nodes = {node: Dummy() for node in expression.atoms(kind) if x in node.free_symbols}
+    masked = expression.xreplace(nodes)
+    if (factors := _coefficients(masked, [*nodes.values()])) is None:
+        return _by_leading_term(expression, x, nodes, kind)
+    # The nodes are bounded, so their remainders vanish once x^n outweighs their factors.
+    small = (n for n in _ORDERS if all(limit(c * x**n, x, 0) == 0 for m, c in factors if m != 1))
+    if (n := next(small, None)) is None:
+        return None
+    taylor = masked.xreplace({s: node.nseries(x, n=n).removeO() for node, s in nodes.items()})
+    held = {node: Dummy() for node in taylor.atoms(kind)}
+    if (terms := _coefficients(taylor.xreplace(held), [*held.values()])) is None:
+        return None
+    limits = [(monomial, limit(c, x, 0)) for monomial, c in terms]
+    unbounded = S.Infinity, S.NegativeInfinity, S.ComplexInfinity, AccumBounds
+    if any(c.has(Limit, S.NaN) or (m != 1 and c.has(*unbounded)) for m, c in limits):
+        return None
+    return Add(*(m * c for m, c in limits)).xreplace({s: node for node, s in held.items()})
+
+
+def _coefficients(expression: Any, symbols: list[Any]) -> list[tuple[Any, Any]] | None:
+    """Each monomial in the symbols with its coefficient, if the expression is a polynomial."""
+    if not expression.has(*symbols):
+        return [(S.One, expression)]
+    if not expression.is_polynomial(*symbols):
+        return None
+    terms: Any = Poly(expression, *symbols, domain="EX").terms()
+    return [(Mul(*map(pow, symbols, powers)), c) for powers, c in terms]
+
+
+def _by_leading_term(expression: Any, x: Any, nodes: Any, kind: type) -> Any:
+    for node in nodes:
+        node.nseries(x, n=1)
+    try:
+        leading = expression.as_leading_term(x, cdir=1)
+    except (NotImplementedError, ValueError):
+        return None
+    return None if leading.atoms(kind) else limit(leading, x, 0)
