@@ -202,7 +202,7 @@ class Lowering:
             body, variable, power = map(self, node.args)
             return Term("coeff", body, power, data=variable.data)
         if isinstance(node, unevaluated.expectation):
-            family, body, variable, mean = node.args
+            family, body, variable, mean = node.parts
             law = self.law(family, mean, NONNEGATIVE)
             return Term("E", self(body), *law, data=self(variable).data)
         raise SymnefError(
