@@ -29,6 +29,8 @@ _SPELLED = {NONZERO: "!=", POSITIVE: ">", NONNEGATIVE: ">="}
 _MAX_NEEDS, _FEW_SAMPLES, _SOME_SAMPLES = 24, 3, 12
 # A later point may take this many times the work of the first few, and this much more.
 _SAMPLE_GROWTH, _SAMPLE_ALLOWANCE = 20, 1e7
+# The search ends once this much went into points that showed nothing.
+_MAX_WASTED = 1.4e8
 
 
 class State(Enum):
@@ -157,7 +159,7 @@ class Decider:
         algebra = self.algebra
         symbols = {name: algebra.symbols[name] for name in self.problem.reals}
         constraints = self._constraints(True) if on is None else (*self._constraints(False), on)
-        meter, usual = algebra.meter, 0.0
+        meter, usual, wasted = algebra.meter, 0.0, 0.0
         for count, point in enumerate(points(symbols.values(), constraints, hints)):
             algebra.meter.charge(SYMPY_STEP * (10 + cost // 4))
             given = {name: fmpq(n) for name, n in indices.items()}
@@ -172,6 +174,9 @@ class Decider:
             usual = max(usual, meter.spent - before) if is_early else usual
             if isinstance(found, Finding):
                 yield found
+                wasted += (meter.spent - before) * (found.state is State.OPEN)
+                if wasted > _MAX_WASTED:
+                    return
 
     def sample(self, indices: Indices) -> Finding | None:
         """At the last indices, what is found at some admissible point where both sides exist."""
