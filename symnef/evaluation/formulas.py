@@ -32,6 +32,7 @@ class Formula:
     """
 
     def __init__(self, given: Any, declared: Collection[str] = (), name: str = "a value") -> None:
+        self.given = given
         self._text: str | None = None
         if not isinstance(given, str):
             self._expression = exact(given, name)

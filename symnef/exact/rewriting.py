@@ -10,13 +10,14 @@ from symnef.exact import balls
 from symnef.exact.expressions import from_terms, rational
 from symnef.exact.factoring import factors
 from symnef.exact.fields import Field
-from symnef.exact.guards import evaluated
+from symnef.exact.guards import MAX_FACTORS, evaluated
 from symnef.exact.powers import primes
 from symnef.exact.precision import working_bits
 from symnef.exact.quotients import Quotient
 from symnef.exact.sign_sets import ANY, NONNEGATIVE, ONLY_ZERO, POSITIVE, Signs, negated
 
 _MAX_FACTORED_TERMS = 4000
+_PRODUCTS = (sympy.binomial, sympy.rf, sympy.ff)
 
 
 def factorised(expression: Any) -> tuple[Any, list[tuple[Any, int]]]:
@@ -46,12 +47,15 @@ def tidied(node: Any, signs: Callable[[Any], Signs]) -> Any:
     if not node.args or isinstance(node, sympy.CRootOf):
         return node
     arguments = [tidied(argument, signs) for argument in node.args]
+    if node.func in _PRODUCTS and node.args[1] in range(MAX_FACTORS + 1):
+        return sympy.expand_func(node.func(*arguments), deep=False)
     splits = node.func in (log, Abs) or (node.is_Pow and not node.exp.is_Integer)
     if not splits or split_powers(arguments[0], signs):
         return node if arguments == list(node.args) else evaluated(node.func, *arguments)
     number, powers = factorised(arguments[0])
     if not number:
-        return node
+        is_defined = node.func is Abs or (node.is_Pow and signs(arguments[1]) <= POSITIVE)
+        return S.Zero if is_defined else node
     # The argument is `rest` times powers of what is not negative.
     rest, outside = sympy.sign(number), list[Any](primes(abs(number)))
     allowed = POSITIVE if node.func is log else NONNEGATIVE

@@ -14,7 +14,7 @@ from sympy import Abs, Add, Dummy, Pow, S, default_sort_key
 
 from symnef.exact.angles import in_one_angle
 from symnef.exact.balls import enclose
-from symnef.exact.constraints import Constraint, assumed, at
+from symnef.exact.constraints import WHOLE, Constraint, assumed, at
 from symnef.exact.expressions import rational
 from symnef.exact.fields import Field
 from symnef.exact.identities import number_sign, vanishes
@@ -25,7 +25,7 @@ from symnef.exact.regions import Region
 from symnef.exact.rewriting import quick_signs, tidied
 from symnef.exact.roots import ends, simplest
 from symnef.exact.sign_sets import ANY, NONZERO, ONLY_ZERO, POSITIVE, Signs, negated
-from symnef.runtime.errors import TooLargeError
+from symnef.runtime.errors import SymnefError, TooLargeError
 
 Domain = Sequence[Constraint] | None
 
@@ -35,8 +35,9 @@ _GUESS_BITS = 512
 _WITNESSES, _MAX_BARS, _MAX_CONJUGATES = 12, 4, 5
 _SINGLE_VALUED = (
     *(sympy.exp, sympy.sin, sympy.cos, sympy.tan, sympy.sinh, sympy.cosh, sympy.tanh),
-    *(sympy.gamma, sympy.factorial, sympy.erf),
+    *(sympy.gamma, sympy.factorial, sympy.erf, sympy.binomial, sympy.rf, sympy.ff, sympy.harmonic),
 )
+_PERIODIC = (sympy.sin, sympy.cos, sympy.tan)
 
 
 def sign(value: Any, domain: Domain = None) -> int | None:
@@ -71,11 +72,18 @@ def is_zero(value: Any, domain: Domain = None) -> bool | None:
             sign(part) for part in (value.as_real_imag() if value.has(S.ImaginaryUnit) else [value])
         }
         return False if parts & NONZERO else None if None in parts else True
-    if _is_generic(value):
+    given = [*(domain or ()), *(c for symbol in value.free_symbols for c in assumed(symbol))]
+    wholes = set().union(*(c.value.free_symbols for c in given if c.allowed == WHOLE))
+    # An equation leaves a domain no volume, and a wave may vanish at every whole number.
+    is_thin = any(c.allowed == ONLY_ZERO for c in given) or any(
+        x.is_zero if x.is_Symbol else x.free_symbols & wholes
+        for x in value.atoms(sympy.Symbol, *_PERIODIC)
+    )
+    if not is_thin and _is_generic(value):
         return False
     if 0 not in (signs := _signs(value, _key(domain))) or signs == ONLY_ZERO:
         return signs == ONLY_ZERO
-    return False if _is_generic(simplified(value, domain)) else None
+    return False if not is_thin and _is_generic(simplified(value, domain)) else None
 
 
 @lru_cache(maxsize=4096)
@@ -119,6 +127,8 @@ def simplified(value: Any, domain: Domain = None) -> Any:
     if not value.is_number and sign(value, domain) == 0:
         return S.Zero
     (value,) = _tidied([value], domain)
+    if value.has(S.ComplexInfinity, S.NaN):
+        return value
     element = (field := Field([value])).convert(value)
     if value.is_number or not any(generator.is_number for generator in field.generators):
         return value
@@ -142,7 +152,8 @@ def in_common_terms(values: Iterable[Any], domain: Domain = None) -> list[Any]:
 def _may_hide_zero(value: Any) -> bool:
     """Whether it is more than a rational function of its symbols."""
     powers = value.atoms(Pow)
-    return value.has(sympy.Function, sympy.CRootOf) or not all(p.exp.is_Integer for p in powers)
+    others = (sympy.Function, sympy.CRootOf, sympy.Max, sympy.Min)
+    return value.has(*others) or not all(p.exp.is_Integer for p in powers)
 
 
 def _key(domain: Domain) -> tuple[Constraint, ...] | None:
@@ -204,10 +215,11 @@ def _is_generic(value: Any) -> bool:
         return True
     if value.is_Mul or value.is_Pow or value.func is Abs:
         return all(map(_is_generic, value.args if value.is_Mul else value.args[:1]))
-    bars = sorted((x for x in value.atoms(Abs) if not x.is_number), key=default_sort_key)
-    if bars:
-        branches = (value.xreplace({bars[0]: side * bars[0].args[0]}) for side in (1, -1))
-        return len(bars) <= _MAX_BARS and all(map(_is_generic, branches))
+    forks = (x for x in value.atoms(Abs, sympy.Max, sympy.Min) if not x.is_number)
+    if forks := sorted(forks, key=default_sort_key):
+        arms = (*forks[0].args, -forks[0].args[0]) if forks[0].func is Abs else forks[0].args
+        branches = (value.xreplace({forks[0]: arm}) for arm in arms)
+        return len(forks) <= _MAX_BARS and all(map(_is_generic, branches))
     if _has_witness(value):
         return True
     roots = [p for p in value.atoms(Pow) if not (p.exp.is_Integer or p.is_number)]
@@ -241,4 +253,7 @@ def _has_witness(value: Any) -> bool:
         elif not (node.is_Pow or node.func in _SINGLE_VALUED):
             return False
     found = (at(value, point) for point in points(value.free_symbols, positive))
-    return any(quick_signs(x) <= NONZERO for x in islice(found, _WITNESSES))
+    try:
+        return any(quick_signs(x) <= NONZERO for x in islice(found, _WITNESSES))
+    except SymnefError:  # a value is too large, or a count is not whole
+        return False

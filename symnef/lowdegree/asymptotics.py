@@ -1,32 +1,52 @@
 """The leading term of an expression as n tends to infinity, for generic values of other symbols."""
 
+from collections.abc import Sequence
 from contextlib import suppress
+from functools import cmp_to_key
 from typing import Any, NamedTuple
 
-from sympy import AccumBounds, Add, Dummy, Mul, PoleError, S, log, oo
+from sympy import Abs, AccumBounds, Add, Dummy, Function, Mul, PoleError, Pow, S, log, oo
 
-from symnef.exact.fields import Field, cancels
+from symnef.exact.constraints import Constraint
+from symnef.exact.fields import Field
 from symnef.exact.products import in_factors, product
-from symnef.exact.signs import is_positive
+from symnef.exact.sign_sets import NONZERO
+from symnef.exact.signs import is_positive, is_zero, sign, simplified
+from symnef.lowdegree.conditions import vanishes
 from symnef.lowdegree.priors import Labels
-from symnef.lowdegree.spiked import Spiked
+from symnef.lowdegree.scalars import plain
+from symnef.lowdegree.spiked import Spiked, radicands
 from symnef.runtime.errors import SymnefError, UndecidedError
 
-BOUNDED = (0, 0)
+Order = tuple[Any, Any]
 
+_BOUNDED: Order = (S.Zero, S.Zero)
 # What sympy gives where there is no leading term.
 _NO_TERMS = (S.NaN, S.ComplexInfinity, oo, -oo, AccumBounds)
 
 
+def _compare(first: Order, second: Order) -> int:
+    for p, q in zip(first, second, strict=True):
+        if (found := 0 if p == q else sign(p - q)) is None:
+            raise UndecidedError(f"could not tell which of the exponents {p} and {q} is larger")
+        if found:
+            return found
+    return 0
+
+
 class Leading(NamedTuple):
-    """coefficient n^p log(n)^q, where `order` is (p, q). For 0, p is minus infinity."""
+    """coefficient n^p log(n)^q and less, where `order` is (p, q). For 0, p is minus infinity.
+
+    The coefficient is not known to be 0. Only `Asymptotics.certain` shows that it is not.
+    """
 
     coefficient: Any
-    order: tuple[Any, Any]
+    order: Order
 
-    def limit(self) -> Any:
-        """The limit, for an expression that is not negative."""
-        return oo if self.order > BOUNDED else S.Zero if self.order < BOUNDED else self.coefficient
+    @property
+    def growth(self) -> int:
+        """1, 0 or -1, as n^p log(n)^q tends to infinity, is 1, or tends to 0."""
+        return _compare(self.order, _BOUNDED)
 
     def at(self, n: Any) -> Any:
         """The term as an expression."""
@@ -35,15 +55,157 @@ class Leading(NamedTuple):
         return product([self.coefficient, n ** self.order[0], log(n) ** self.order[1]])
 
 
-def size_symbol(model: Spiked) -> Any:
-    """The symbol that tends to infinity: that of the vertices or, with listed atoms, n.
+_NOTHING = Leading(S.Zero, (-oo, S.Zero))
+
+
+class Asymptotics:
+    """Leading terms in `n`. `assumed` gathers the coefficients that must not be 0 for them to hold.
+
+    >>> from sympy import sqrt, symbols
+    >>> n, a = symbols("n a")
+    >>> large = Asymptotics(n)
+    >>> term = large.term((a * n + 1) ** 2 / sqrt(n) - a**2 * n * sqrt(n))
+    >>> term, large.limit(term), large.assumed[0].value
+    (2*a*sqrt(n), oo, 2*a)
+    """
+
+    def __init__(self, n: Any, domain: Sequence[Constraint] = ()) -> None:
+        self.n, self.domain = n, domain
+        self.assumed: list[Constraint] = []
+
+    def term(self, expression: Any) -> Any:
+        """The leading term of an expression, which may be infinite. The rest is of lower order."""
+        if expression is oo:
+            return oo
+        coefficient, order = self.leading(expression)
+        return Leading(self.written(coefficient), order).at(self.n)
+
+    def limit(self, expression: Any) -> Any:
+        """The limit of an expression that is not negative."""
+        if expression is oo:
+            return oo
+        if (found := self.leading(expression)).growth > 0:
+            self.certain(found)
+            return oo
+        return S.Zero if found.growth else product([self.written(found.coefficient)])
+
+    def written(self, value: Any) -> Any:
+        """A value that is free of n, in its plainest form."""
+        return plain(tidy(value), self.domain)
+
+    def certain(self, found: Leading) -> Leading:
+        """The same, once it is shown to be 0 or its coefficient is shown not to be."""
+        if vanishes(found.coefficient, self.domain):
+            return _NOTHING
+        self.assumed.append(Constraint(found.coefficient, NONZERO))
+        return found
+
+    def leading(self, expression: Any, attempts: int = 3) -> Leading:
+        """The highest term that is not shown to be 0."""
+        n = self.n
+        if not expression.has(n):
+            return _NOTHING if is_zero(expression, self.domain) else Leading(expression, _BOUNDED)
+        if expression in (n, log(n)):
+            return Leading(S.One, (S.One, S.Zero) if expression == n else (S.Zero, S.One))
+        if expression.is_Mul:
+            parts = [self.leading(factor, attempts) for factor in expression.args]
+            p, q = map(sum, zip(*(part.order for part in parts), strict=True))
+            return Leading(Mul(*(part.coefficient for part in parts)), (p, q))
+        if expression.is_Pow and not expression.exp.has(n):
+            return self._power(self.leading(expression.base, attempts), expression)
+        if isinstance(expression, Abs):
+            coefficient, order = self.leading(expression.args[0], attempts)
+            return Leading(simplified(Abs(coefficient), self.domain), order)
+        if expression.is_Add:
+            parts = [self.leading(term, attempts) for term in expression.args]
+            order = max((part.order for part in parts), key=cmp_to_key(_compare))
+            top = [part.coefficient for part in parts if not _compare(part.order, order)]
+            if len(top) == 1 or order[0] is -oo or not is_zero(Add(*top), self.domain):
+                return Leading(Add(*top), order)
+            if attempts > 1 and (other := self._merged(expression)) != expression:
+                return self.leading(other, attempts - 1)
+        return self._by_series(expression, attempts)
+
+    def _merged(self, expression: Any) -> Any:
+        """A sum over one denominator, or else without its groups of like terms that add up to 0."""
+        if (other := tidy(expression)) != expression:
+            return other
+        groups: dict[Any, list[Any]] = {}
+        for term in expression.args:
+            coefficient, rest = term.as_independent(self.n, as_Add=False)
+            groups.setdefault(rest, []).append(coefficient)
+        sums = {rest: Add(*terms) for rest, terms in groups.items()}
+        return Add(*(c * rest for rest, c in sums.items() if not is_zero(c, self.domain)))
+
+    def _power(self, base: Leading, whole: Any) -> Leading:
+        power = whole.exp
+        if not is_positive(power, self.domain):
+            base = self.certain(base)
+            if base.coefficient == 0:
+                raise SymnefError(f"{whole} is undefined: it divides by 0")
+        if base.coefficient == 0:
+            return _NOTHING
+        if base.growth and not power.is_number:
+            raise UndecidedError(f"the limit depends on the exponent {power}; give it a value")
+        if not power.is_integer and is_positive(-base.coefficient, self.domain):
+            raise SymnefError(f"there is no limit: for large {self.n}, {whole} is not real")
+        p, q = (simplified(x * power) for x in base.order)
+        return Leading(base.coefficient**power, (p, q))
+
+    def _by_series(self, expression: Any, attempts: int) -> Leading:
+        """For functions of n, and for sums whose highest terms cancel.
+
+        sympy takes whatever does not cancel for non-zero, so the arguments' terms are checked.
+        """
+        if attempts and (other := simplified(expression, self.domain)).count(Function) < (
+            expression.count(Function)
+        ):
+            return self.leading(other, attempts - 1)
+        found = self._sympy_term(expression, attempts)
+        for node in expression.atoms(Function, Pow):
+            for inner in (x for x in node.args if x.has(self.n) and x != self.n):
+                own = self.certain(self.leading(inner, attempts - 1))
+                needs_sign = own.growth > 0 and node.func not in (Pow, log, Abs)
+                if (needs_sign and sign(own.coefficient, self.domain) is None) or (
+                    inner.has(Add) and _compare(own.order, self._sympy_term(inner, attempts).order)
+                ):
+                    raise self._unknown(expression)
+        return found
+
+    def _sympy_term(self, expression: Any, attempts: int) -> Leading:
+        x, large = Dummy("x", positive=True), Dummy("n", positive=True)
+        try:
+            term = expression.subs(self.n, 1 / x).as_leading_term(x).subs(x, 1 / large)
+            term = term.expand(log=True, mul=False, multinomial=False).subs(large, self.n)
+        except (PoleError, NotImplementedError, ValueError, TypeError):
+            raise self._unknown(expression) from None
+        if attempts <= 0 or term.has(*_NO_TERMS):
+            raise self._unknown(expression)
+        try:
+            found = self.leading(term, attempts - 1)
+        except UndecidedError:
+            raise self._unknown(expression) from None
+        if is_zero(found.coefficient, self.domain) is not False:
+            raise self._unknown(expression)
+        return found
+
+    def _unknown(self, expression: Any) -> UndecidedError:
+        return UndecidedError(f"could not find how {expression} grows with {self.n}")
+
+    def eventually(self, constraints: Sequence[Constraint]) -> list[Constraint]:
+        """What the other symbols must keep for these inequalities to hold at every large n."""
+        return [Constraint(self.leading(c.value).coefficient, c.allowed) for c in constraints]
+
+
+def for_large_size(model: Spiked) -> Asymptotics:
+    """For the symbol that tends to infinity: that of the vertices or, with listed atoms, n.
 
     Refuses a model that is known to be none once that symbol is large.
     """
     if isinstance(model.prior, Labels):
         vertices = model.prior.vertices
         found = list(vertices.free_symbols)
-        if len(found) != 1 or leading(vertices, found[0]).order <= BOUNDED:
+        if len(found) != 1 or Asymptotics(found[0]).leading(vertices).growth <= 0:
             raise SymnefError(
                 f"a limit needs the number of vertices to grow with one symbol, but it is "
                 f"{vertices}; leave n unset"
@@ -51,13 +213,12 @@ def size_symbol(model: Spiked) -> Any:
     elif not (found := [s for s in model.free_symbols if s.name == "n"]):
         raise SymnefError("a limit needs the symbol n, which this model lacks or has set")
     _require_valid(model, found[0])
-    return found[0]
+    return Asymptotics(found[0], model.domain)
 
 
 def _require_valid(model: Spiked, n: Any) -> None:
     prior, family = model.prior, model.family
-    shares = prior.shares if isinstance(prior, Labels) else prior.weights
-    gaps = {x: f"the weight or count {x} is negative" for x in shares}
+    gaps = {x: f"the weight or count {x} is negative" for x in prior.shares}
     for x in {*model.null_means, *(model.spikes if model.spiking == "kin" else ())}:
         if x.has(n) or family.has(n):
             reason = f"{x} is no mean of {family}"
@@ -65,9 +226,13 @@ def _require_valid(model: Spiked, n: Any) -> None:
             with suppress(SymnefError):  # V alone need not fix the domain
                 low, high = family.mean_domain.args[:2] or (-oo, oo)
                 gaps |= {gap: reason for gap in (x - low, high - x) if not gap.has(oo)}
+    for radicand in radicands(model.quantities):
+        gaps[radicand.value] = f"it takes a root or the logarithm of {radicand.value}, which is < 0"
+    # What is to be tested cannot be taken for granted.
+    large = Asymptotics(n, [c for c in model.domain if not c.value.has(n)])
     for gap, reason in gaps.items():
         with suppress(UndecidedError):
-            if gap.has(n) and is_positive(-leading(gap, n).coefficient):
+            if gap.has(n) and is_positive(-large.leading(gap).coefficient, large.domain):
                 raise SymnefError(f"the model has no limit: for large {n}, {reason}")
 
 
@@ -75,61 +240,3 @@ def tidy(expression: Any) -> Any:
     """The expression over one denominator, in factors."""
     field = Field([expression])
     return in_factors(field, field.convert(expression))
-
-
-def leading(expression: Any, n: Any, attempts: int = 3) -> Leading:
-    """The leading term in n.
-
-    >>> from sympy import sqrt, symbols
-    >>> n, a = symbols("n a")
-    >>> leading((a * n + 1) ** 2 / sqrt(n) - a**2 * n * sqrt(n), n).at(n)
-    2*a*sqrt(n)
-    """
-    if not expression.has(n):
-        return Leading(expression, (-oo, 0) if expression == 0 else BOUNDED)
-    if expression in (n, log(n)):
-        return Leading(S.One, (1, 0) if expression == n else (0, 1))
-    if expression.is_Mul:
-        parts = [leading(factor, n, attempts) for factor in expression.args]
-        p, q = map(sum, zip(*(part.order for part in parts), strict=True))
-        return Leading(Mul(*(part.coefficient for part in parts)), (p, q))
-    if expression.is_Pow and not expression.exp.has(n):
-        (coefficient, order), power = leading(expression.base, n, attempts), expression.exp
-        if order != BOUNDED and not power.is_number:
-            raise UndecidedError(f"the limit depends on the exponent {power}; give it a value")
-        return Leading(coefficient**power, (order[0] * power, order[1] * power))
-    if expression.is_Add:
-        parts = [leading(term, n, attempts) for term in expression.args]
-        order = max(part.order for part in parts)
-        top = [part.coefficient for part in parts if part.order == order]
-        if len(top) == 1 or not cancels(Add(*top)):
-            return Leading(Add(*top), order)
-        if attempts > 1 and (other := tidy(expression)) != expression:
-            return leading(other, n, attempts - 1)
-    return _by_series(expression, n, attempts)
-
-
-def _by_series(expression: Any, n: Any, attempts: int) -> Leading:
-    """For functions of n, and for sums whose highest terms cancel."""
-    x, large = Dummy("x", positive=True), Dummy("n", positive=True)
-    try:
-        term = expression.subs(n, 1 / x).as_leading_term(x).subs(x, 1 / large)
-        term = term.expand(log=True, mul=False, multinomial=False).subs(large, n)
-    except (PoleError, NotImplementedError, ValueError):
-        term = expression
-    if not attempts or term == expression or term.has(*_NO_TERMS):
-        raise UndecidedError(f"could not find how {expression} grows with {n}")
-    return leading(term, n, attempts - 1)
-
-
-def leading_term(part: Any, n: Any) -> Any:
-    """The leading term of a part of the squared norm, which may be infinite."""
-    if part is oo:
-        return part
-    coefficient, order = leading(part, n)
-    return Leading(tidy(coefficient), order).at(n)
-
-
-def limit_of(part: Any, n: Any) -> Any:
-    """Its limit."""
-    return leading(leading_term(part, n), n).limit()

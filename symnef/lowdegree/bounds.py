@@ -64,12 +64,13 @@ def _whole(model: Spiked, sign: int) -> Any:
         totals = (sum((overlaps[T] * N for T, N in tally), field.zero) for tally in tallies)
         return (1 - v * in_factors(field, r) for r in totals)
 
-    if sign > 0 and gaussian.counts and where_positive(gaps(gaussian.counts.ends()), int) is oo:
+    ends = gaussian.counts.ends() if sign > 0 and gaussian.counts else ()
+    if where_positive(gaps(ends), int, model.domain) is oo:
         return oo
     require_few_factors(law := gaussian.law(), lambda _: 1)
     bases = list(gaps(law))
     terms = (w * power(base, -1 / v) for w, base in zip(law.values(), bases, strict=True))
-    return where_positive(bases if sign > 0 else [], lambda: Add(*terms))
+    return where_positive(bases if sign > 0 else [], lambda: Add(*terms), model.domain)
 
 
 def bounds(model: Spiked, degree: Any, digits: Any) -> Bounds:

@@ -14,6 +14,7 @@ from symnef.exact.products import in_factors
 from symnef.exact.signs import is_positive
 from symnef.families.frames import Frame
 from symnef.functions.sequences import a_hat_sequence
+from symnef.lowdegree.conditions import vanishes
 from symnef.lowdegree.priors import Atoms, Labels
 from symnef.lowdegree.spiked import Spiked
 from symnef.runtime.errors import SymnefError, TooLargeError
@@ -59,7 +60,7 @@ class _Basis:
         self, model: Spiked, chosen: Sequence[Coordinate], degrees: Sequence[int], uses: int = 1
     ) -> None:
         prior, coefficients = model.prior, model.family.variance_coefficients
-        sizes = [prior.vertices, *prior.shares] if isinstance(prior, Labels) else prior.weights
+        sizes = [prior.vertices, *prior.shares] if isinstance(prior, Labels) else prior.shares
         self.field = field = Field([*coefficients, *model.null_means, *model.spikes, *sizes])
         touched = sorted({vertex for coordinate in chosen for vertex in coordinate})
         draws = len(prior.atoms) if isinstance(prior, Atoms) else len(prior.labels) ** len(touched)
@@ -148,12 +149,12 @@ def projection(model: Spiked, degree: Any) -> tuple[Any, Any]:
     rows = [model.family.p_polys(degree, *pair) for pair in zip(y, basis.means, strict=True)]
     terms, total = [], basis.field.zero
     for index, mean, norm in basis.projections(degree):
-        if mean and not norm:
+        if not norm and not vanishes(basis.field.express(basis.field.zero + mean), model.domain):
             raise SymnefError(
                 "the norm is infinite, so no polynomial is optimal: one that vanishes under the "
                 "null has a planted mean"
             )
-        if mean:
+        if mean and norm:
             factors = (rows[i][k].as_expr() for i, k in index)
             terms.append(Mul(in_factors(basis.field, mean / norm), *factors))
             total += mean**2 / norm

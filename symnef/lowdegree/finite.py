@@ -17,7 +17,7 @@ from symnef.exact.expressions import rational
 from symnef.exact.fields import Field
 from symnef.exact.precision import working_bits
 from symnef.exact.products import in_factors
-from symnef.exact.signs import is_positive
+from symnef.exact.signs import Domain, is_positive, sign
 from symnef.exact.sizes import measure
 from symnef.families.basic import Binomial
 from symnef.lowdegree.channels import Channel, Tally
@@ -26,22 +26,24 @@ from symnef.lowdegree.lines import Counts
 from symnef.lowdegree.listed import atom_law
 from symnef.lowdegree.pairs import Pairs
 from symnef.lowdegree.priors import Labels
-from symnef.lowdegree.scalars import common_denominator, transfer
+from symnef.lowdegree.scalars import common_denominator, plain, transfer
 from symnef.lowdegree.spiked import Spiked
-from symnef.runtime.errors import SymnefError, TooLargeError
+from symnef.runtime.errors import SymnefError, TooLargeError, UndecidedError
 from symnef.runtime.progress import tracked
 
 MAX_EXACT_BITS = 2**22
 MAX_EXACT_FACTORS = 50_000
 
 
-def where_positive(gaps: Iterable[Any], value: Any) -> Any:
+def where_positive(gaps: Iterable[Any], value: Any, domain: Domain = None) -> Any:
     """`value()` if each gap is positive, and otherwise infinity; by cases if symbols decide."""
     open_gaps = []
     for gap in gaps:
-        if (sign := is_positive(gap)) is False:
+        if (found := is_positive(gap, domain)) is False:
             return oo
-        open_gaps += [] if sign else [gap]
+        open_gaps += [] if found else [gap]
+    for number in (gap for gap in open_gaps if gap.is_number):
+        raise UndecidedError(f"could not tell whether {number} is positive")
     return Piecewise((value(), And(*(gap > 0 for gap in open_gaps))), (oo, True))
 
 
@@ -52,9 +54,8 @@ def finite_case(value: Any) -> Any:
 
 def sign_of_v2(model: Spiked) -> int:
     """-1, 0 or 1. A family of Table 1 has a sign even while its parameter is a symbol."""
-    v = model.family.v2
-    if v == 0 or is_positive(v) or is_positive(-v):
-        return 0 if v == 0 else 1 if is_positive(v) else -1
+    if (found := sign(model.family.v2, model.domain)) is not None:
+        return found
     return -1 if isinstance(model.family.classify(model.null_means[0]).family, Binomial) else 1
 
 
@@ -122,9 +123,13 @@ class Product:
         kinds = {self.channel.kind(mean, x, x) for mean, x in spikes}
         return [in_factors(self.field, self.bases[T]) for T in sorted(kinds)]
 
+    def is_infinite(self) -> bool:
+        """Whether the value is infinite for all values of the symbols."""
+        return where_positive(self.gaps(), int, self.model.domain) is oo
+
     def exact(self) -> Any:
         """The value as a sympy expression."""
-        return where_positive(self.gaps(), self._finite)
+        return where_positive(self.gaps(), self._finite, self.model.domain)
 
     def _finite(self) -> Any:
         field, bases, power = self.field, self.bases, self.power
@@ -134,7 +139,7 @@ class Product:
             overlaps = (sum((bases[T] * N for T, N in tally), field.zero) for tally in law)
             return Add(
                 *(
-                    w * exp(in_factors(field, r))
+                    w * exp(plain(in_factors(field, r), self.model.domain))
                     for w, r in zip(law.values(), overlaps, strict=True)
                 )
             )

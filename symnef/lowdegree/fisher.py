@@ -15,6 +15,7 @@ from symnef.exact.fields import balanced_sum
 from symnef.exact.polynomials import Scalar
 from symnef.exact.products import in_factors
 from symnef.exact.series import weights
+from symnef.exact.signs import Domain
 from symnef.families.basic import Gamma, Gaussian, HyperbolicSecant
 from symnef.families.family import Family
 from symnef.families.frames import Frame
@@ -49,7 +50,7 @@ def truncated_information(family: Family, mu: Any, degree: int) -> Any:
     return in_factors(frame.field, total)
 
 
-def information(family: Family, mu: Any) -> Any:
+def information(family: Family, mu: Any, domain: Domain = None) -> Any:
     """The limit of F_D.
 
     >>> information(HyperbolicSecant(2), 0)
@@ -61,7 +62,7 @@ def information(family: Family, mu: Any) -> Any:
         return 1 / (a**2 * base.sigma2)
     if isinstance(base, Gamma):
         gap = base.alpha - 2
-        return where_positive([gap], lambda: (base.alpha / (a * mean)) ** 2 / gap)
+        return where_positive([gap], lambda: (base.alpha / (a * mean)) ** 2 / gap, domain)
     if isinstance(base, HyperbolicSecant):
         return _secant(base.r, atan(mean / base.r)) / a**2
     return oo  # a shift moves the lattice

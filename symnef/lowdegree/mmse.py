@@ -53,8 +53,10 @@ def mmse(lamda: Any, digits: int = DEFAULT_DIGITS) -> Optimum:
     """
     digits = whole_number(digits, "the number of digits", least=1, most=MAX_DIGITS)
     lamda = exact(lamda, "lambda")
-    if not lamda.is_number or sign(lamda) not in (0, 1):
+    if not lamda.is_number or lamda.is_extended_real is False or sign(lamda) == -1:
         raise SymnefError(f"lambda must be a number, 0 or more, but is {lamda}")
+    if sign(lamda) is None:
+        raise UndecidedError(f"could not tell whether {lamda} is 0 or more")
     if sign(lamda - MAX_SIGNAL) == 1:
         raise TooLargeError(f"lambda is too large: the limit is {MAX_SIGNAL}")
     if (side := sign(lamda - 1)) is None:

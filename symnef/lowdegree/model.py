@@ -9,9 +9,12 @@ from typing import Any
 from sympy import Symbol, sqrt
 
 from symnef.exact.digits import digits_of
-from symnef.lowdegree import asymptotics, components, norms, thresholds, uncapped
+from symnef.lowdegree import components, norms, thresholds, uncapped
+from symnef.lowdegree.answers import Answer, answer, is_total
+from symnef.lowdegree.asymptotics import for_large_size
 from symnef.lowdegree.bounds import Bounds, bounds, overlap_moments
 from symnef.lowdegree.files import locate, place, read_tables
+from symnef.lowdegree.normalising import normalised
 from symnef.lowdegree.priors import Atoms
 from symnef.lowdegree.reading import Reader, check_means, is_list
 from symnef.lowdegree.spiked import Spiked
@@ -57,7 +60,7 @@ class Model(Spiked):
     ) -> None:
         reader = Reader(subs, {} if defaults is None else defaults)
         spiking = lookup("spiking", spiking, {"kin": "kin", "additive": "additive"})
-        law = reader.prior(prior)
+        law = reader.prior(prior, null_mean)
         size = len(law.atoms[0]) if isinstance(law, Atoms) else 1
         if is_list(null_mean):
             means = reader.values_at("null_mean", null_mean)
@@ -71,8 +74,11 @@ class Model(Spiked):
             setting = reader.family(family, means)
         self.name, self.family_name, self.names = name, setting.name, reader.finish()
         self.values = {key: x for key, x in reader.values.items() if getattr(x, "name", "") != key}
+        given = Spiked(setting.family, spiking, means * (size // len(means)), law)
+        reader.settle(given)
         check_means(setting.family, spiking == "kin", means, law)
-        super().__init__(setting.family, spiking, means * (size // len(means)), law)
+        found = normalised(given)
+        super().__init__(found.family, spiking, found.null_means, found.prior)
 
     @classmethod
     def load(
@@ -105,7 +111,18 @@ class Model(Spiked):
         >>> Model.load("clique", subs={"n": 5, "size": 3}).norm_by_degree(3)
         [1, 9/10, 3/10, 1/10]
         """
-        return norms.by_degree(self, degree)
+        return norms.graded(self, degree)[0]
+
+    def answer(
+        self, *, degree: int | None = None, entrywise_degree: int | None = None, limit: bool = False
+    ) -> Answer:
+        """`squared_norm` or `limit`, with its parts and the conditions under which they hold.
+
+        >>> found = Model.load("clique").answer(degree=1)
+        >>> found.parts, found.conditions
+        ([1, size**2*(size - 1)**2/(2*n*(n - 1))], [n >= 2])
+        """
+        return answer(self, degree, entrywise_degree, limit)
 
     def squared_norm(
         self, *, degree: int | None = None, entrywise_degree: int | None = None
@@ -120,7 +137,7 @@ class Model(Spiked):
         """
         if is_total(degree, entrywise_degree):
             return norms.up_to_degree(self, degree)
-        return uncapped.exact(self, entrywise_degree)
+        return uncapped.exact(self, entrywise_degree)[0]
 
     def squared_norm_digits(
         self, digits: int, *, degree: int | None = None, entrywise_degree: int | None = None
@@ -141,8 +158,7 @@ class Model(Spiked):
         >>> Model.load("clique", subs={"size": "n^(2/3)"}).leading_terms(1)
         [1, n**(2/3)/2]
         """
-        n = asymptotics.size_symbol(self)
-        return [asymptotics.leading_term(part, n) for part in self.norm_by_degree(degree)]
+        return list(map(for_large_size(self).term, self.norm_by_degree(degree)))
 
     def limit(self, *, degree: int | None = None, entrywise_degree: int | None = None) -> Any:
         """The limit of `squared_norm` as n tends to infinity.
@@ -152,10 +168,7 @@ class Model(Spiked):
         >>> Model.load("wigner", subs={"lambda": "3/5"}).limit()
         5*exp(-9/50)/4
         """
-        if not is_total(degree, entrywise_degree):
-            return thresholds.uncapped_limit(self, entrywise_degree)
-        n = asymptotics.size_symbol(self)
-        return norms.add_up([asymptotics.limit_of(x, n) for x in norms.by_degree(self, degree)])
+        return answer(self, degree, entrywise_degree, True).squared_norm
 
     def bounds(self, *, degree: int | None = None, digits: int | None = None) -> Bounds:
         """The bounds of Theorem 2.3, at a total degree or untruncated; as text with `digits`.
@@ -227,10 +240,3 @@ class Model(Spiked):
         (2*sqrt(2)/pi,)
         """
         return thresholds.Analysis(self, entrywise_degree).threshold()
-
-
-def is_total(degree: Any, entrywise_degree: Any) -> bool:
-    """Whether a total degree is asked for. Refuses both kinds of degree at once."""
-    if degree is not None and entrywise_degree is not None:
-        raise SymnefError("give a total degree or an entrywise degree, not both")
-    return degree is not None

@@ -4,11 +4,14 @@ from typing import Any
 
 from sympy import Add, oo
 
-from symnef.exact.fields import cancels
+from symnef.exact.constraints import Constraint
+from symnef.exact.sign_sets import NONZERO
+from symnef.lowdegree import conditions
 from symnef.lowdegree.channels import Channel
 from symnef.lowdegree.graded import LabelSeries, Parts
 from symnef.lowdegree.listed import AtomSeries
 from symnef.lowdegree.priors import Labels
+from symnef.lowdegree.scalars import has_compound_numbers, plain
 from symnef.lowdegree.spiked import Spiked
 from symnef.runtime.limits import require_memory, whole_number
 
@@ -37,16 +40,26 @@ def _parts(model: Spiked, degree: Any, **options: Any) -> tuple[Parts, bool]:
     return plan.parts(), channel.has_null_polynomials
 
 
-def _with_infinities(model: Spiked, parts: Parts) -> list[Any]:
+def _each(model: Spiked, parts: Parts) -> list[Any]:
+    if not any(map(has_compound_numbers, model.quantities)):
+        return parts.each()
+    return [plain(part, model.domain) for part in parts.each()]
+
+
+def _with_infinities(model: Spiked, parts: Parts) -> tuple[list[Any], list[Constraint]]:
     """A part is infinite if a polynomial that vanishes under the null has a planted mean."""
-    weighted = _parts(model, parts.degree, null_weight=1)[0].each()
-    return [x if cancels(x - y) else oo for x, y in zip(parts.each(), weighted, strict=True)]
+    found, assumed = _each(model, parts), []
+    for d, weighted in enumerate(_parts(model, parts.degree, null_weight=1)[0].each()):
+        if not conditions.vanishes(gap := weighted - found[d], model.domain):
+            found[d] = oo
+            assumed.append(Constraint(gap, NONZERO))
+    return found, assumed
 
 
-def by_degree(model: Spiked, degree: Any) -> list[Any]:
-    """The parts of degree 0, ..., `degree`."""
+def graded(model: Spiked, degree: Any) -> tuple[list[Any], list[Constraint]]:
+    """The parts of degree 0, ..., `degree`, and what those that are infinite assume."""
     parts, is_degenerate = _parts(model, degree)
-    return _with_infinities(model, parts) if is_degenerate else parts.each()
+    return _with_infinities(model, parts) if is_degenerate else (_each(model, parts), [])
 
 
 def add_up(parts: list[Any]) -> Any:
@@ -55,11 +68,13 @@ def add_up(parts: list[Any]) -> Any:
 
 
 def up_to_degree(model: Spiked, degree: Any) -> Any:
-    """The sum of those parts."""
+    """The sum of the parts."""
     parts, is_degenerate = _parts(model, degree)
-    return add_up(_with_infinities(model, parts)) if is_degenerate else parts.total()
+    if is_degenerate:
+        return add_up(_with_infinities(model, parts)[0])
+    return add_up(_each(model, parts)) if model.quantities else parts.total()
 
 
 def overlap_series(model: Spiked, degree: Any) -> list[Any]:
     """E r^d/d! for d = 0, ..., `degree`, where r is the z-score overlap (12)."""
-    return _parts(model, degree, gaussian=True)[0].each()
+    return _each(model, _parts(model, degree, gaussian=True)[0])

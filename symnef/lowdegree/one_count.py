@@ -10,6 +10,7 @@ the degree: its nodes are 0, 1, 4, ..., and its Newton moments (2 k - 1)!! n!/(n
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
+from math import inf
 from operator import mul
 from typing import Any
 
@@ -35,6 +36,8 @@ class _Variable:
     draws: Scalar
     ratio: Callable[[int], Any]
     power: int = 1
+    most: float = inf
+    """X is at most this, even where `draws` is a symbol."""
 
 
 def _variable(pairs: Pairs, statistics: Statistics, field: Field, counted: int) -> _Variable:
@@ -47,7 +50,9 @@ def _variable(pairs: Pairs, statistics: Statistics, field: Field, counted: int) 
 
     if pairs.is_fixed:
         a = field.convert(pairs.shares[counted])
-        return _Variable(at(c, a - c, a - c, n - a * 2 + c), a, lambda k: (a - k) / (n - k))
+        most = int(pairs.prior.vertices) if pairs.prior.vertices.is_Integer else inf
+        cells = at(c, a - c, a - c, n - a * 2 + c)
+        return _Variable(cells, a, lambda k: (a - k) / (n - k), most=most)
     chance = pairs.chances(field)[counted]
     if chance == fmpq(1, 2):
         rows = [S.coeffs() for S in at((n + c) / 2, (n - c) / 2)]
@@ -82,7 +87,7 @@ def _moments_of_line(
 ) -> tuple[list[Whole], Whole]:
     """E (shift + slope X)^d for d up to `top`, times a common denominator, and that."""
     nodes, stretch = [shift + slope * k**X.power for k in range(top + 1)], from_whole(field, slope)
-    left = takewhile(bool, (X.draws - k for k in range(top)))
+    left = takewhile(bool, (X.draws - k for k in range(top) if k < X.most))
     newton, lower = running_products(field, [m * X.ratio(k) * stretch for k, m in enumerate(left)])
     newton += [lower * 0] * (top + 1 - len(newton))
     return _power_moments(nodes, newton, field.is_rational), lower

@@ -1,6 +1,6 @@
 """The two kinds of prior, as plain data. Every value is a sympy expression."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -16,6 +16,15 @@ class Atoms:
 
     atoms: tuple[tuple[Any, ...], ...]
     weights: tuple[Any, ...]
+
+    @property
+    def shares(self) -> tuple[Any, ...]:
+        """The weights, under the name that a label prior has for its weights or counts."""
+        return self.weights
+
+    def rewritten(self, rule: Mapping[Any, Any]) -> "Atoms":
+        """With each value replaced by its entry in `rule`, if it has one."""
+        return Atoms(tuple(_each(atom, rule) for atom in self.atoms), _each(self.weights, rule))
 
 
 @dataclass(frozen=True)
@@ -46,3 +55,14 @@ class Labels:
     def shares(self) -> tuple[Any, ...]:
         """The weights or the counts, whichever there are."""
         return self.weights or self.counts or ()
+
+    def rewritten(self, rule: Mapping[Any, Any]) -> "Labels":
+        """With each size and spike replaced by its entry in `rule`, if it has one."""
+        signal = dict(zip(self.signal, _each(self.signal.values(), rule), strict=True))
+        shares = (x and _each(x, rule) for x in (self.weights, self.counts))
+        vertices = rule.get(self.vertices, self.vertices)
+        return Labels(vertices, self.arity, self.labels, signal, *shares)
+
+
+def _each(values: Iterable[Any], rule: Mapping[Any, Any]) -> tuple[Any, ...]:
+    return tuple(rule.get(x, x) for x in values)

@@ -9,15 +9,16 @@ from sympy import Add, Integer, MatrixBase, Rational, Symbol
 
 from symnef.evaluation.formulas import Formula
 from symnef.evaluation.selection import read_formulas, read_values, require_used
-from symnef.exact.fields import cancels
 from symnef.exact.inputs import exact
-from symnef.exact.signs import is_positive
+from symnef.exact.signs import as_rational, is_positive, is_zero
 from symnef.families.family import Family
 from symnef.language.settings import NAMED, Setting, setting_of, substitute
 from symnef.language.vocabulary import parse_name
 from symnef.lowdegree.files import place, require_keys
+from symnef.lowdegree.label_names import refuse_as_constants, refuse_other_names
 from symnef.lowdegree.priors import Atoms, Labels
-from symnef.runtime.errors import SymnefError, TooLargeError
+from symnef.lowdegree.spiked import Spiked
+from symnef.runtime.errors import SymnefError, TooLargeError, UndecidedError
 from symnef.runtime.limits import whole_number
 from symnef.runtime.names import suggestion
 
@@ -33,10 +34,12 @@ class Reader:
 
     def __init__(self, subs: Mapping[Any, Any] | None, defaults: Any) -> None:
         self._subs = read_formulas(subs)
+        self._equations: list[tuple[Any, str]] = []
         with place("set"):
             if not isinstance(defaults, Mapping):
                 raise SymnefError("expected a table of NAME = VALUE")
             self._defaults = {parse_name(key): Formula(value) for key, value in defaults.items()}
+        self._set = {key: x.given for key, x in (self._defaults | self._subs).items()}
         self.values = read_values(self._defaults | self._subs)
         self.names: set[str] = set()
         self._known: dict[Any, Any] = {}
@@ -50,6 +53,21 @@ class Reader:
             advice = suggestion(name, sorted(self.names)) if self.names else "Leave it out."
             raise SymnefError(f"set: the model does not use the name '{name}'. {advice}")
         return frozenset(self.names)
+
+    def _require_zero(self, gap: Any, failure: str) -> None:
+        """Refuse it now if it is not 0, or leave it to `settle` if that depends on the domain."""
+        if (found := is_zero(gap, [])) is None:
+            self._equations.append((gap, failure))
+        elif not found:
+            raise SymnefError(failure)
+
+    def settle(self, model: Spiked) -> None:
+        """Check the equations that hold only where the model is valid."""
+        for gap, failure in self._equations:
+            if (found := is_zero(gap, model.domain)) is None:
+                raise UndecidedError(f"{failure}, unless {gap} is 0, which could not be shown")
+            if not found:
+                raise SymnefError(failure)
 
     def _formula(self, given: Any, labels: Collection[str] = ()) -> Formula:
         """The formula, whose names are noted. A name has one symbol, the first that is met."""
@@ -90,15 +108,15 @@ class Reader:
         values = {s.name: self.value(s) for s in symbols}
         return Setting(setting.name, substitute(setting.family, values), means[0])
 
-    def prior(self, table: Any) -> Atoms | Labels:
-        """The prior of the table `[prior]`."""
+    def prior(self, table: Any, null_mean: Any) -> Atoms | Labels:
+        """The prior of the table `[prior]`, in a model with this null mean."""
         with place("prior"):
             if listed := isinstance(table, Mapping) and "atoms" in table:
                 require_keys(table, ["atoms"], ["weights"])
             else:
                 required = ["vertices", "arity", "labels", "signal"]
                 require_keys(table, required, ["weights", "counts", "atoms"])
-        return self._atoms(table) if listed else self._labels(table)
+        return self._atoms(table) if listed else self._labels(table, null_mean)
 
     def _atoms(self, table: Mapping[str, Any]) -> Atoms:
         given = (
@@ -124,17 +142,22 @@ class Reader:
             if len(shares) != size:
                 raise SymnefError(f"expected {size} values, one for each {each}, not {len(shares)}")
             for position, share in enumerate(shares, 1):
-                if is_positive(-share):
+                if is_positive(-share, []):
                     raise SymnefError(f"entry {position} is {share}, which is negative")
-            if not cancels(Add(*shares) - total):
-                raise SymnefError(f"they must sum to {total}, but sum to {Add(*shares)}")
+        if (found := Add(*shares)) != total:
+            self._require_zero(
+                found - total, f"{name}: they must sum to {total}, but sum to {found}"
+            )
         return shares
 
-    def _labels(self, table: Mapping[str, Any]) -> Labels:
+    def _labels(self, table: Mapping[str, Any], null_mean: Any) -> Labels:
         with place("prior.vertices"):
             vertices = _count(self.value(table["vertices"]), 1)
         with place("prior.arity"):
             arity = whole_number(self.value(table["arity"]), "it", least=1, most=MAX_ARITY)
+        lines = {f"prior.{key}": x for key, x in table.items() if key != "signal"}
+        lines |= {"null_mean": null_mean, **{f"set.{key}": x for key, x in self._set.items()}}
+        refuse_as_constants(lines, arity)
         labels = self._label_values(table["labels"], arity)
         weights = counts = None
         if "counts" not in table:
@@ -145,8 +168,9 @@ class Reader:
             counts = self._shares("prior.counts", table["counts"], len(labels), "label", vertices)
             with place("prior.counts"):
                 counts = tuple(_count(count, 0) for count in counts)
-        with place("prior.signal"):
-            signal = self._signal(table["signal"], labels, arity)
+        if len(labels) > 1:
+            refuse_other_names(table["signal"], arity, lines)
+        signal = self._signal(table["signal"], labels, arity)
         return Labels(vertices, arity, labels, signal, weights, counts)
 
     def _label_values(self, given: Any, arity: int) -> tuple[Any, ...]:
@@ -167,23 +191,24 @@ class Reader:
 
     def _signal(self, given: Any, labels: tuple[Any, ...], arity: int) -> dict[Any, Any]:
         names = [f"s{i}" for i in range(1, arity + 1)]
-        formula = self._formula(given, names)
-        for name in sorted(formula.names - set(names)):
-            if _LABEL.fullmatch(name):
+        with place("prior.signal"):
+            formula = self._formula(given, names)
+            for name in filter(_LABEL.fullmatch, sorted(formula.names - set(names))):
                 raise SymnefError(f"there is no {name}: with arity {arity} the last is {names[-1]}")
         signal = dict.fromkeys(combinations_with_replacement(range(len(labels)), arity))
         tuples = list(product(range(len(labels)), repeat=arity))
         choices = [dict(zip(names, positions, strict=True)) for positions in tuples]
         values = formula.over(self.values, labels, choices)
         for positions in tuples:
-            with place(f"at the labels {_shown(labels, positions)}"):
+            with place(f"prior.signal: at the labels {_shown(labels, positions)}"):
                 value = _real(next(values))
             if (key := tuple(sorted(positions))) == positions:
                 signal[key] = value
-            elif value != signal[key] and not cancels(value - signal[key]):
-                raise SymnefError(
-                    f"it must be symmetric in the labels, but is {signal[key]} at "
-                    f"{_shown(labels, key)} and {value} at {_shown(labels, positions)}"
+            elif value != signal[key]:
+                self._require_zero(
+                    value - signal[key],
+                    f"prior.signal: it must be symmetric in the labels, but is {signal[key]} at "
+                    f"{_shown(labels, key)} and {value} at {_shown(labels, positions)}",
                 )
         return signal
 
@@ -222,6 +247,8 @@ def _shown(labels: tuple[Any, ...], positions: Iterable[int]) -> str:
 def _real(value: Any) -> Any:
     if not value.is_Rational and exact(value, "the value").is_extended_real is False:
         raise SymnefError(f"the value must be real, but is {value}")
+    if value.is_number and not value.is_Rational and (found := as_rational(value)) is not None:
+        return found
     return value
 
 

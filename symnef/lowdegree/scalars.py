@@ -7,15 +7,21 @@ from operator import mul
 from typing import Any
 
 from flint import fmpq
+from sympy import Function, Pow, count_ops
 
+from symnef.exact.constraints import Constraint
 from symnef.exact.fields import Field
 from symnef.exact.polynomials import Scalar
+from symnef.exact.products import in_factors
 from symnef.exact.quotients import Quotient
+from symnef.exact.signs import simplified
 
 # A numerator or denominator: an `fmpz`, or an `fmpq_mpoly` where the field has generators.
 Whole = Any
 
 RATIONALS = Field()
+
+_MOST_SIMPLIFIED_OPERATIONS = 5000
 
 
 def key(value: Scalar) -> Hashable:
@@ -65,3 +71,20 @@ def transfer(
     generating = [x for row in expressed for x in row if not x.is_Rational]
     field = Field([*generating, *others] if generating else [])
     return field, [list(map(field.convert, row)) for row in expressed]
+
+
+def has_compound_numbers(value: Any) -> bool:
+    """Whether it has numbers beyond constants and roots of rationals."""
+    numbers = (x for x in value.atoms(Pow, Function) if x.is_number)
+    return not all(x.is_Pow and x.base.is_Atom and x.exp.is_Rational for x in numbers)
+
+
+def plain(value: Any, domain: Sequence[Constraint]) -> Any:
+    """The value in a shorter form, if its numbers have relations that a `Field` does not know."""
+    if not has_compound_numbers(value):
+        return value
+    if (length := count_ops(value)) > _MOST_SIMPLIFIED_OPERATIONS:
+        return value
+    field = Field([other := simplified(value, domain)])
+    other = in_factors(field, field.convert(other))
+    return other if count_ops(other) < length else value

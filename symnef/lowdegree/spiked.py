@@ -1,8 +1,11 @@
 """A spiked model as checked data: what every computation of this package starts from."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
+
+from sympy import Integral, Pow, default_sort_key, log
 
 from symnef.exact.constraints import WHOLE, Constraint
 from symnef.exact.sign_sets import NONNEGATIVE, POSITIVE
@@ -32,25 +35,42 @@ class Spiked:
             return list(dict.fromkeys(self.prior.signal.values()))
         return list(dict.fromkeys(x for atom in self.prior.atoms for x in atom))
 
+    @cached_property
+    def quantities(self) -> list[Any]:
+        """The distinct values that it is made of, apart from the rational ones."""
+        prior = self.prior
+        sizes = (prior.vertices, *prior.shares) if isinstance(prior, Labels) else prior.shares
+        values = (*self.family.variance_coefficients, *self.null_means, *self.spikes, *sizes)
+        return [x for x in dict.fromkeys(values) if not x.is_Rational]
+
     @property
     def free_symbols(self) -> set[Any]:
         """The symbols that have no value."""
-        prior = self.prior
-        sizes = (prior.vertices, *prior.shares) if isinstance(prior, Labels) else prior.weights
-        values = (self.family, *self.null_means, *self.spikes, *sizes)
-        return set().union(*(value.free_symbols for value in values))
+        return set().union(*(x.free_symbols for x in (self.family, *self.quantities)))
 
     @cached_property
     def domain(self) -> list[Constraint]:
-        """What the symbols must keep for this to be a self."""
+        """What the symbols must keep for this to be a model."""
         prior = self.prior
         found = parameter_domain(self.family)
-        means = [(mean, POSITIVE) for mean in self.null_means]
+        means = [(mean, POSITIVE) for mean in dict.fromkeys(self.null_means)]
         means += [(x, NONNEGATIVE) for x in self.spikes if self.spiking == "kin"]
+        means = [(x, ok) for x, ok in means if x.free_symbols or self.family.free_symbols]
         found += [Constraint(g, ok) for x, ok in means for g in mean_gaps(self.family, x)]
         if isinstance(prior, Labels):
             found += [Constraint(prior.vertices, allowed) for allowed in (POSITIVE, WHOLE)]
             found += [Constraint(count, WHOLE) for count in prior.counts or ()]
-        shares = prior.shares if isinstance(prior, Labels) else prior.weights
-        found += [Constraint(share, NONNEGATIVE) for share in shares]
+        found += [Constraint(share, NONNEGATIVE) for share in prior.shares]
+        roots = radicands(self.quantities)
+        found += [c for c in roots if Constraint(c.value, POSITIVE) not in found]
         return [c for c in dict.fromkeys(found) if c.value.free_symbols]
+
+
+def radicands(values: Iterable[Any]) -> list[Constraint]:
+    """What the roots and logarithms of symbols in the values need to be real."""
+    nodes = {x for value in values if not value.has(Integral) for x in value.atoms(Pow, log)}
+    return [
+        Constraint(x.args[0], NONNEGATIVE if x.is_Pow else POSITIVE)
+        for x in sorted(nodes, key=default_sort_key)
+        if x.free_symbols and (x.func is log or (x.exp.is_Rational and x.exp.q > 1))
+    ]

@@ -1,20 +1,38 @@
 """Where the norm diverges, and its limit below that, for a model that has a limit kernel."""
 
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from sympy import Add, Dummy, Integral, Max, Mul, Piecewise, Poly, Pow, S, exp, oo, roots
+from sympy import (
+    Add,
+    And,
+    Integral,
+    Max,
+    Mul,
+    Piecewise,
+    Poly,
+    Pow,
+    S,
+    default_sort_key,
+    exp,
+    oo,
+    roots,
+)
 
+from symnef.exact.constraints import Constraint
 from symnef.exact.products import in_factors, product
-from symnef.exact.signs import is_positive
-from symnef.lowdegree import fisher
+from symnef.exact.sign_sets import ANY, NONNEGATIVE, NONZERO, POSITIVE
+from symnef.exact.signs import is_positive, is_zero
+from symnef.lowdegree import conditions, fisher
 from symnef.lowdegree.asymptotics import tidy
 from symnef.lowdegree.finite import finite_case, require_kin, sign_of_v2, where_positive
 from symnef.lowdegree.kernels import Kernel, outside
 from symnef.lowdegree.priors import Labels
-from symnef.lowdegree.spiked import Spiked
+from symnef.lowdegree.spiked import Spiked, radicands
 from symnef.lowdegree.uncapped import checked_entrywise
-from symnef.runtime.errors import SymnefError, UndecidedError
+from symnef.runtime.errors import UndecidedError
 
 _SHORT_BITS = 500
 
@@ -24,10 +42,12 @@ class Threshold:
     """As n and then the total degree tend to infinity, the norm is bounded exactly if snr < 1.
 
     `solutions` are the values of `symbol` at which snr = 1; of a pair +x and -x, the positive.
+    Each counts where its entry in `admissible`, which is true or a condition, holds.
     `limit` is the limit of the squared norm while snr < 1, or None if no closed form is known.
 
     `needs_entrywise_degree` is true, or a condition, where single observations make the norm
     diverge at any snr. It is then bounded at each entrywise degree if snr < 1, and not if snr > 1.
+    `conditions` are the relations that all of this takes for granted.
 
     >>> from symnef import Model
     >>> found = Model.load("wigner").threshold()
@@ -42,6 +62,8 @@ class Threshold:
     solutions: tuple[Any, ...]
     limit: Any
     needs_entrywise_degree: Any
+    admissible: tuple[Any, ...] = ()
+    conditions: tuple[Any, ...] = ()
 
 
 class Analysis:
@@ -49,33 +71,45 @@ class Analysis:
 
     def __init__(self, model: Spiked, entrywise_degree: Any) -> None:
         self.model, self.kernel = model, Kernel(model)
+        self.large, self.domain = self.kernel.large, model.domain
         family, mean = model.family, model.null_means[0]
         is_symbolic = not model.is_kin and bool(family.free_symbols | mean.free_symbols)
         self.degree = degree = checked_entrywise(entrywise_degree, is_symbolic)
         unit, self.eigenvalues = self.kernel.spectrum()
-        self.strength = tidy(self.kernel.gain * unit**2)
+        self.strength = self.large.written(self.kernel.gain * unit**2)
         if degree == 0 or model.is_kin:
             self.information, self.factor = S(int(degree != 0)), self.strength
         else:
             if degree is None:
-                self.information = fisher.information(family, mean)
+                self.information = fisher.information(family, mean, self.domain)
             else:
                 self.information = fisher.truncated_information(family, mean, degree)
             self.factor = tidy(self.strength * self.kernel.variance)
 
+    def assumed(self) -> list[Constraint]:
+        """What the results so far take for granted."""
+        own = conditions.of_formula(self.model, self.degree or 0, is_total=False)
+        return [*self.large.assumed, *own]
+
     def snr(self) -> Any:
         """The largest squared eigenvalue of the kernel, times F_D for additive noise."""
         if not self.eigenvalues:
-            if self.information is oo and sign_of_v2(self.model) < 0 and any(self.model.spikes):
+            is_shifted = (not conditions.vanishes(x, self.domain) for x in self.model.spikes)
+            if self.information is oo and sign_of_v2(self.model) < 0 and any(is_shifted):
                 raise outside("a polynomial that is 0 on the noise detects any small shift")
             if self.information.has(oo) and self.kernel.has_trees:
                 raise outside(
-                    "its kernel is 0, but the mean of its signal shows at any size in noise of "
+                    "its kernel is 0, but a mean of its signal shows at any size in noise of "
                     "infinite Fisher information; give an entrywise degree"
                 )
             return S.Zero
         squares = {x**2 if x.is_number else tidy(x**2) for x in self.eigenvalues}
-        largest = product([self.factor, Max(*squares)])
+        largest = product([self.factor, _largest(squares, self.domain)])
+        if self.information.has(oo):  # any kernel but 0 makes snr infinite
+            size = self.factor * Add(*squares)
+            if conditions.vanishes(size, self.domain):
+                raise outside("its kernel is 0, in noise of infinite Fisher information")
+            self.large.assumed.append(Constraint(size, NONZERO))
 
         def scaled(F: Any) -> Any:
             return oo if F is oo else product([F, largest])
@@ -96,8 +130,10 @@ class Analysis:
         ):
             return S.false
         gap = fisher.curvature_gap(model.family, model.null_means[0])
-        if (sign := is_positive(gap)) is not None:
-            return S(not sign)
+        if (found := is_positive(gap, self.domain)) is not None:
+            return S(not found)
+        if gap.is_number:
+            raise UndecidedError(f"could not tell whether {gap} is positive")
         constant, rest = gap.as_coeff_Add()
         return rest <= -constant
 
@@ -129,11 +165,10 @@ class Analysis:
         """The limit of the sum over k of (n E c_k)^2, given that of n E z^2."""
         model, kernel = self.model, self.kernel
         if model.is_kin:
-            v = kernel.leading(model.family.v2).limit()
+            v = self.large.limit(model.family.v2)
             double = 0 if self.degree == 1 else (1 + v) * second_moment**2 / 2
-            return kernel.squared_z(kernel.bias, 1).limit() + double
-        bias = kernel.leading(kernel.vertices * kernel.bias)
-        moments = bias.limit(), second_moment * kernel.variance
+            return self.large.limit(kernel.squared_z(kernel.bias, 1)) + double
+        moments = self.large.limit(kernel.vertices * kernel.bias), second_moment * kernel.variance
         frame = model.family.frame(model.null_means[0], *moments)
         first, second = map(frame.field.convert, moments)
         rows = fisher.low_coefficients(frame, self.degree or 0)
@@ -149,25 +184,53 @@ class Analysis:
         ranked = sorted(
             finite.free_symbols, key=lambda s: (s not in in_signal, s.name != "lamda", s.name)
         )
-        rest = None if _is_above(snr) else self.limit(), self._needs_entrywise_degree()
+        rest = None if _is_above(snr, self.domain) else self.limit(), self._needs_entrywise_degree()
+        assumed = tuple(conditions.stated(self.assumed(), self.domain))
         for symbol in ranked:
-            if found := [x for x in _solve(finite, symbol) if self._admits(symbol, x)]:
-                return Threshold(snr, symbol, tuple(found), *rest)
-        return Threshold(snr, None, (), *rest)
+            found = {
+                x: case
+                for arm in _arms(finite)
+                for x in _solve(arm, symbol, self.domain)
+                if (case := self._admits(symbol, x, arm, snr)) is not S.false
+            }
+            if found:
+                return Threshold(snr, symbol, tuple(found), *rest, tuple(found.values()), assumed)
+        return Threshold(snr, None, (), *rest, (), assumed)
 
-    def _admits(self, symbol: Any, value: Any) -> bool:
-        """Whether the model is not known to be invalid at this value, for large n."""
-        model, at = self.model, {symbol: value, self.kernel.n: Dummy("n", positive=True)}
-        try:
-            family: Any = model.family.subs(at)
-            family.require_mean(model.null_means[0].subs(at))
-            for x in model.spikes if model.spiking == "kin" else ():
-                family.require_mean(x.subs(at), boundary=True)
-        except SymnefError:
-            return False
-        assert isinstance(model.prior, Labels)
-        negative = any(is_positive(-share.subs(at)) for share in model.prior.shares)
-        return not negative and (value.has(Integral) or value.is_extended_real is not False)
+    def _for_large_size(self) -> list[Constraint]:
+        """The model's domain once n is large, as far as that is known."""
+        found = []
+        for c in self.domain:
+            if c.value.has(self.kernel.n):
+                with suppress(UndecidedError):
+                    found += self.large.eventually([c] if c.allowed <= ANY else [])
+            else:
+                found.append(c)
+        return found
+
+    def _admits(self, symbol: Any, value: Any, arm: Any, snr: Any) -> Any:
+        """Where the value is real, keeps the model valid for large n, and has `arm` as its snr."""
+        if not value.has(Integral) and value.is_extended_real is False:
+            return S.false
+        domain = self._for_large_size()
+        needs = [c for c in domain if c.value.has(symbol)]
+        needs += [Constraint(1 - x, NONNEGATIVE) for x in _arms(finite_case(snr)) if x != arm]
+        if snr.is_Piecewise:
+            needs += [Constraint(x.gts - x.lts, POSITIVE) for x in And.make_args(snr.args[0].cond)]
+        needs = [Constraint(c.value.subs(symbol, value), c.allowed) for c in needs]
+        if any(c.value.has(S.ComplexInfinity, S.NaN) for c in needs):
+            return S.false
+        domain = [c for c in domain if not c.value.has(symbol)]
+        return conditions.all_of([*needs, *radicands([value])], domain)
+
+
+def _largest(squares: Iterable[Any], domain: Sequence[Constraint]) -> Any:
+    """Their maximum, without those that are shown to be no larger than another."""
+    kept: list[Any] = []
+    for x in sorted(squares, key=default_sort_key):
+        if not any(is_positive(x - other, domain) is False for other in kept):
+            kept = [*(other for other in kept if is_positive(other - x, domain) is not False), x]
+    return Max(*kept, evaluate=False) if len(kept) > 1 else kept[0]
 
 
 def _is_short(value: Any) -> bool:
@@ -183,26 +246,27 @@ def _arms(snr: Any) -> list[Any]:
     return [snr]
 
 
-def _is_above(snr: Any) -> bool:
+def _is_above(snr: Any, domain: Sequence[Constraint]) -> bool:
     """Whether snr is known to be 1 or more."""
-    return snr is oo or any(is_positive(1 - arm) is False for arm in _arms(snr))
+    return snr is oo or any(is_positive(1 - arm, domain) is False for arm in _arms(snr))
 
 
-def _solve(snr: Any, symbol: Any) -> list[Any]:
-    if len(arms := _arms(snr)) > 1:
-        found = dict.fromkeys(x for arm in arms if arm.has(symbol) for x in _solve(arm, symbol))
-        return [x for x in found if (snr.subs(symbol, x) - 1).expand() == 0]
+def _solve(snr: Any, symbol: Any, domain: Sequence[Constraint]) -> list[Any]:
     rest, power = snr.as_coeff_exponent(symbol)
     if power.is_Rational and power and not rest.has(symbol):
+        if is_zero(rest, domain) is not False and not rest.has(Integral):
+            return []
         return [Pow(1 / rest, 1 / power, evaluate=power**2 == 1 or _is_short(rest))]
-    if not snr.is_rational_function(symbol):
+    if not snr.has(symbol) or not snr.is_rational_function(symbol):
         return []
     polynomial = Poly((snr - 1).as_numer_denom()[0], symbol)
-    return roots(polynomial, multiple=True) if polynomial.degree() <= 2 else []
+    if polynomial.degree() > 2 or is_zero(polynomial.LC(), domain) is not False:
+        return []
+    return roots(polynomial, multiple=True)
 
 
-def uncapped_limit(model: Spiked, entrywise_degree: Any) -> Any:
-    """The limit in n of the norm with no cap on the total degree.
+def uncapped_limit(model: Spiked, entrywise_degree: Any) -> tuple[Any, list[Constraint]]:
+    """The limit in n of the norm with no cap on the total degree, and what it assumes.
 
     It is at least the limit that takes n first, and is known to equal it only for two equally
     likely labels, whose overlap has Gaussian tails. Elsewhere rare large overlaps may dominate.
@@ -210,8 +274,8 @@ def uncapped_limit(model: Spiked, entrywise_degree: Any) -> Any:
     if entrywise_degree is None:
         require_kin(model, "without a total or an entrywise degree, the norm (Theorem 3.11)")
     analysis = Analysis(model, entrywise_degree)
-    if _is_above(snr := analysis.snr()):
-        return oo
+    if _is_above(snr := analysis.snr(), model.domain):
+        return oo, analysis.assumed()
     assert isinstance(model.prior, Labels)
     is_fair = [w for w in model.prior.shares if w != 0] == [S.Half] * 2
     if not (is_fair or entrywise_degree == 0) or (limit := analysis.limit()) is None:
@@ -220,4 +284,4 @@ def uncapped_limit(model: Spiked, entrywise_degree: Any) -> Any:
             "for two equally likely labels. Give a total degree; or ask for the threshold, which "
             "lets n grow before the degree"
         )
-    return where_positive([1 - snr], lambda: limit)
+    return where_positive([1 - snr], lambda: limit, model.domain), analysis.assumed()

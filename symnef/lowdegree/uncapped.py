@@ -5,11 +5,12 @@ from typing import Any
 from sympy import oo
 
 from symnef.exact.balls import decimal
+from symnef.exact.constraints import Constraint
 from symnef.exact.digits import checked_digits, digits_of, require_numbers
-from symnef.exact.fields import cancels
-from symnef.lowdegree import norms
+from symnef.exact.sign_sets import NONZERO
+from symnef.lowdegree import conditions, norms
 from symnef.lowdegree.channels import Channel
-from symnef.lowdegree.finite import Product, require_kin, where_positive
+from symnef.lowdegree.finite import Product, require_kin
 from symnef.lowdegree.spiked import Spiked
 from symnef.runtime.limits import whole_number
 
@@ -35,21 +36,28 @@ def _prepared(model: Spiked, entrywise_degree: Any) -> tuple[int | None, bool]:
     return degree, degree is not None and Channel(model, degree).has_null_polynomials
 
 
-def exact(model: Spiked, entrywise_degree: Any) -> Any:
-    """The squared norm at an entrywise degree or, for None, untruncated."""
+def exact(model: Spiked, entrywise_degree: Any) -> tuple[Any, list[Constraint]]:
+    """The squared norm at an entrywise degree or, for None, untruncated; and what it assumes."""
     degree, is_degenerate = _prepared(model, entrywise_degree)
-    if is_degenerate and norms.up_to_degree(model, min(degree or 0, 1 - 2 / model.family.v2)) is oo:
-        return oo
+    if is_degenerate:
+        parts, assumed = norms.graded(model, min(degree or 0, 1 - 2 / model.family.v2))
+        if oo in parts:
+            return oo, assumed[:1]
     value = Product(model, degree).exact()
-    if is_degenerate and not cancels(value - Product(model, degree, null_weight=1).exact()):
-        return oo
-    return value
+    if is_degenerate:
+        gap = Product(model, degree, null_weight=1).exact() - value
+        if not conditions.vanishes(gap, model.domain):
+            return oo, [Constraint(gap, NONZERO)]
+    assumed = conditions.of_formula(model, degree or 0, is_total=False)
+    if value.has(oo):  # a spike of chance 0 does no harm
+        assumed += [Constraint(share, NONZERO) for share in model.prior.shares]
+    return value, assumed
 
 
 def product_digits(product: Product, digits: Any) -> str:
     """The value of a product to certified digits."""
     digits = checked_digits(digits, product.model)
-    return "oo" if where_positive(product.gaps(), int) is oo else decimal(product.ball, digits)
+    return "oo" if product.is_infinite() else decimal(product.ball, digits)
 
 
 def to_digits(model: Spiked, entrywise_degree: Any, digits: Any) -> str:
@@ -57,5 +65,5 @@ def to_digits(model: Spiked, entrywise_degree: Any, digits: Any) -> str:
     require_numbers(digits, model)
     degree, is_degenerate = _prepared(model, entrywise_degree)
     if is_degenerate:
-        return digits_of(exact(model, degree), digits)
+        return digits_of(exact(model, degree)[0], digits)
     return product_digits(Product(model, degree), digits)

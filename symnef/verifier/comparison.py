@@ -8,12 +8,12 @@ from sympy import Add, S, Symbol
 from symnef.exact.fields import Field
 from symnef.exact.polynomials import Polynomial, Scalar
 from symnef.exact.products import in_factors
-from symnef.exact.signs import sign
+from symnef.exact.signs import is_zero, sign
 from symnef.families.frames import Kind, require_room
 from symnef.language.settings import Setting, substitute
 from symnef.runtime.progress import degrees
 from symnef.verifier.results import Counterexample, Outcome, Verdict
-from symnef.verifier.witness import find_witness
+from symnef.verifier.witness import domain_of, find_witness
 
 
 def refuted(at: Mapping[str, Any], left: Any, right: Any, detail: str = "") -> Outcome:
@@ -73,6 +73,8 @@ def difference(
         left, right = (in_factors(field, side) for side in sides)
     witness = find_witness(left, right, setting.family, [setting.mean, *means])
     if witness is None:
+        if is_zero(left - right, domain_of(setting.family, [setting.mean, *means])):
+            return None
         where = "".join(f"{name} = {value}, " for name, value in at.items())
         reason = "the sides do not cancel, yet no admissible values were found that tell them apart"
         return Outcome(Verdict.UNDECIDED, f"{where and 'at '}{where}{reason}")

@@ -8,9 +8,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
-from sympy import (
-    default_sort_key,
-)
+from sympy import default_sort_key
 
 from symnef.exact.constraints import Constraint, Point, assumed, at
 from symnef.exact.points import points
@@ -19,6 +17,12 @@ from symnef.exact.signs import sign
 from symnef.families.basic import TABLE_1
 from symnef.families.domains import are_connected, mean_gaps, parameter_domain
 from symnef.families.family import Family
+
+
+def domain_of(family: Family, means: Sequence[Any]) -> list[Constraint]:
+    """What the symbols must keep for these to be a family and means of it."""
+    gaps = (gap for mu in means for gap in mean_gaps(family, mu))
+    return [*parameter_domain(family), *(Constraint(gap, POSITIVE) for gap in gaps)]
 
 
 def find_witness(
@@ -34,9 +38,7 @@ def find_witness(
     >>> find_witness(Abs(mu), mu, Binomial(m), [mu]) is None
     True
     """
-    constraints = [] if family is None else parameter_domain(family)
-    if family is not None:
-        constraints += [Constraint(gap, POSITIVE) for mu in means for gap in mean_gaps(family, mu)]
+    constraints = [] if family is None else domain_of(family, means)
     symbols = left.free_symbols | right.free_symbols
     symbols = symbols.union(*(constraint.value.free_symbols for constraint in constraints))
     constraints += [c for symbol in sorted(symbols, key=default_sort_key) for c in assumed(symbol)]

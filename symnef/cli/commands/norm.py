@@ -1,6 +1,6 @@
 """`symnef models`, `symnef norm` and `symnef threshold`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import click
@@ -33,6 +33,16 @@ def _decimal(text: str) -> Any:
     from symnef.render.formulas import Digits
 
     return oo if text == "oo" else Digits(text)
+
+
+def _in_words(relations: Iterable[Any]) -> tuple[Any, ...]:
+    from symnef.render.formulas import Math
+
+    latex = {"!=": r"\ne", ">=": r"\ge", "<=": r"\le", "==": "="}
+    cells: list[Any] = []
+    for x in sorted(relations, key=str):
+        cells += [" and ", x.lhs, " ", Math(x.rel_op, latex.get(x.rel_op, x.rel_op)), " ", x.rhs]
+    return tuple(cells[1:])
 
 
 @click.command()
@@ -96,9 +106,9 @@ def norm(
     from sympy import oo
 
     from symnef.exact.digits import require_numbers
-    from symnef.lowdegree.asymptotics import leading_term, limit_of, size_symbol
-    from symnef.lowdegree.model import is_total
-    from symnef.lowdegree.norms import add_up
+    from symnef.lowdegree.answers import is_total
+    from symnef.lowdegree.asymptotics import for_large_size
+    from symnef.lowdegree.conditions import stated
     from symnef.render.sheet import Sheet
 
     model, shown, is_graded = (
@@ -110,33 +120,35 @@ def norm(
         raise SymnefError("--bounds goes with --degree, or with the untruncated norm at a fixed n")
     if not limit:
         require_numbers(digits, model)
-    n, payload, rows, notes, ends = size_symbol(model) if limit else None, {}, [], [], {}
+    large, payload, rows, notes, ends = for_large_size(model) if limit else None, {}, [], [], {}
     if bounds:
         found = model.bounds(degree=degree, digits=None if limit else digits)._asdict()
         for side, end in found.items():
-            if end is not None and limit:
-                ends[side] = shown(limit_of(end, n))
+            if end is not None and large:
+                ends[side] = shown(large.limit(end))
             else:
                 ends[side] = _decimal(end) if isinstance(end, str) else end
-    if is_graded:
-        parts = model.norm_by_degree(degree)
-        if limit:
-            terms = payload["leading_terms"] = [leading_term(part, n) for part in parts]
-            parts = [limit_of(term, n) for term in terms]
+    conditions = stated(large.assumed, model.domain) if large else []
+    if is_graded or limit or digits is None:
+        answer = model.answer(degree=degree, entrywise_degree=entrywise_degree, limit=limit)
+        total, parts, terms = shown(answer.squared_norm), answer.parts, answer.leading_terms
+        conditions = [*answer.conditions, *conditions]
+        if terms:
+            payload["leading_terms"] = terms
             growing = (d for d, part in enumerate(parts) if part is oo and terms[d] is not oo)
             notes = [(f"part {d} grows as ", terms[d]) for d in growing]
-        total, payload["by_degree"] = shown(add_up(parts)), list(map(shown, parts))
-        rows = [(f"part {d}", part) for d, part in enumerate(payload["by_degree"])]
-    elif limit:
-        total = shown(model.limit(entrywise_degree=entrywise_degree))
-    elif digits is None:
-        total = model.squared_norm(entrywise_degree=entrywise_degree)
+        if parts:
+            payload["by_degree"] = list(map(shown, parts))
+            rows = [(f"part {d}", part) for d, part in enumerate(payload["by_degree"])]
     else:
         total = _decimal(model.squared_norm_digits(digits, entrywise_degree=entrywise_degree))
     rows.append(("squared norm", total))
     rows += [(f"{side} bound", end) for side, end in ends.items() if end is not None]
     payload = {"squared_norm": total, **payload, **{f"{s}_bound": end for s, end in ends.items()}}
-    caption = ("In the limit of large ", n, ":") if limit else None
+    if conditions := list(dict.fromkeys(conditions)):
+        payload["conditions"] = conditions
+        notes.append(("This holds if ", _in_words(conditions), "."))
+    caption = ("In the limit of large ", large.n, ":") if large else None
     destination.write(Sheet.of_values(rows, payload, caption, notes))
 
 
@@ -154,10 +166,10 @@ def threshold(
     Example: symnef threshold sbm --set k=3
              symnef threshold wigner --family sech --entrywise-degree 3
     """
-    from sympy import false, true
+    from sympy import And, false, true
 
     from symnef.exact.digits import require_numbers
-    from symnef.lowdegree.asymptotics import size_symbol
+    from symnef.lowdegree.asymptotics import for_large_size
     from symnef.render.sheet import Sheet
 
     model, formatted = _load(**source), _formatter(digits)
@@ -168,8 +180,11 @@ def threshold(
         return value if value is None or value.free_symbols else formatted(value)
 
     snr, solutions, limit = shown(found.snr), list(map(shown, found.solutions)), shown(found.limit)
-    order = f"{size_symbol(model)} tends to infinity, and then the total degree"
-    rows = [("snr", snr), *((("snr is 1 at ", found.symbol), x) for x in solutions)]
+    order = f"{for_large_size(model).n} tends to infinity, and then the total degree"
+    rows: list[Any] = [("snr", snr)]
+    for x, case in zip(solutions, found.admissible, strict=True):
+        value = x if case is true else (x, " if ", _in_words(And.make_args(case)))
+        rows.append((("snr is 1 at ", found.symbol), value))
     notes: list[Any] = [f"As {order}, the norm stays bounded exactly if snr < 1."]
     if (needs := found.needs_entrywise_degree) is not false:
         order += ", at any fixed entrywise degree"
@@ -184,6 +199,10 @@ def threshold(
         notes.append(("Its square then tends to ", limit))
     payload = {"snr": snr, "symbol": found.symbol, "solutions": solutions, "limit": limit}
     payload |= {"order_of_limits": order, "needs_entrywise_degree": str(needs)}
+    payload["admissible"] = [str(x) if x is true else x for x in found.admissible]
+    if found.conditions:
+        payload["conditions"] = list(found.conditions)
+        notes.append(("This holds if ", _in_words(found.conditions), "."))
     destination.write(Sheet.of_values(rows, payload, notes=notes))
 
 

@@ -107,8 +107,11 @@ def _classification(family: Family, mu: Any) -> Outcome | None:
         at = {"a": a, "b": b}
         domain = traced.family.mean_domain
         for side, end in ((1, domain.start), (-1, domain.end)):
-            if not end.is_infinite and not is_positive(side * (mean - end)):
-                return refuted(at, mean, end, f"the mean is past the end of {traced.family}")
+            if end.is_infinite or (is_inside := is_positive(side * (mean - end))):
+                continue
+            if is_inside is None:
+                return Outcome(Verdict.UNDECIDED, f"{mean} could not be ordered against {end}")
+            return refuted(at, mean, end, f"the mean is past the end of {traced.family}")
         sides = traced.family.variance(x), image.variance(x)
         if outcome := difference(traced, at, *sides, f"V of {traced.family}"):
             return outcome

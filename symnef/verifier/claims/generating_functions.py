@@ -7,7 +7,7 @@ from typing import Any
 
 from sympy import S, sqrt
 
-from symnef.exact.fields import cancels
+from symnef.exact.signs import is_zero
 from symnef.families.frames import Kind
 from symnef.language.settings import Setting
 from symnef.verifier import certificates
@@ -16,6 +16,7 @@ from symnef.verifier.claim import Claim
 from symnef.verifier.claims.families import cumulant_steps
 from symnef.verifier.comparison import Workbench, difference, fresh
 from symnef.verifier.results import Outcome, Verdict
+from symnef.verifier.witness import domain_of
 
 _NAMES: dict[Kind, str] = {"p": "G", "tau": "T"}
 # How far a closed form that fails its differential equation is expanded for a counterexample.
@@ -94,7 +95,7 @@ def _long_division(bench: Workbench, kind: Kind) -> Iterator[Outcome | None]:
 def as_printed(setting: Setting, order: int) -> Outcome:
     """(29) expands in z(t) = (t - mu)/sqrt(V); compare the terms of first order in t - mu."""
     V, shown = setting.family.variance(setting.mean), fresh("y", setting)
-    if cancels(V - 1):
+    if is_zero(V - 1, domain_of(setting.family, [setting.mean])):
         return generating_function(setting, order)
     printed = setting.family.p(1, shown, setting.mean) / sqrt(V)
     true = _closed_form(setting, "p").diff(s).xreplace({s: S.Zero, y: shown}) / V

@@ -5,7 +5,7 @@ from itertools import accumulate, pairwise
 from math import factorial, prod
 from typing import Any, cast
 
-from sympy import Add, Dummy, Mul, Rational, S, exp, sqrt
+from sympy import Abs, Add, Dummy, Mul, Rational, S, exp, sqrt
 
 from symnef.exact.fields import Field
 from symnef.exact.logarithms import exponential, logarithm
@@ -57,7 +57,12 @@ _CHANNELS = (
 def _signed_square(number: Any) -> Any:
     """It tells numbers apart as they do themselves, and has no square root."""
     ratio, root = number.as_coeff_Mul()  # apart, they are squared much faster
-    return Rational(ratio.p * abs(ratio.p), ratio.q**2) * root**2 * (-1 if sign(root) == -1 else 1)
+    square = Rational(ratio.p * abs(ratio.p), ratio.q**2)
+    return (
+        square * root * Abs(root, evaluate=False)
+        if (side := sign(root)) is None
+        else square * root**2 * side
+    )
 
 
 def _normal_equations(model: Model, degree: int) -> Failures:
@@ -168,9 +173,9 @@ def _mean_of_f(model: Model, v: Any, degree: int) -> list[Any]:
 @on_an_example
 def overlap_bounds(example: Example, order: int) -> Outcome:
     degree, model, v = min(order, _NORM_DEGREE), example.model("kin"), example.family.v2
-    at_v = _mean_of_f(model, v, degree)
-    upper = _mean_of_f(model, S.Zero, degree) if sign(v) == -1 else at_v
-    lower = None if sign(v) == 1 else at_v
+    side, at_v = sign(v), _mean_of_f(model, v, degree)
+    upper = _mean_of_f(model, S.Zero, degree) if side == -1 else at_v
+    lower = None if side == 1 else at_v
 
     def failures() -> Failures:
         for D, norm in enumerate(accumulate(ByMoments(model, degree).parts())):
@@ -183,7 +188,7 @@ def overlap_bounds(example: Example, order: int) -> Outcome:
             yield unequal({"D": degree}, found.lower, lower[-1], "the lower bound that is reported")
 
     return verdict(
-        failures(), f"{example.name}; D <= {degree}" + "; equality, as in (9)" * (v == 0)
+        failures(), f"{example.name}; D <= {degree}" + "; equality, as in (9)" * (side == 0)
     )
 
 

@@ -61,7 +61,7 @@ class Example:
     def usable(self, degree: int) -> int:
         """The degree, lowered to the last at which p-hat_k exists."""
         v = self.family.v2
-        return min(degree, int(-1 / v)) if v.is_negative else degree
+        return min(degree, int(-1 / v)) if sign(v) == -1 else degree
 
 
 def on_an_example(check: Any) -> Any:
@@ -77,6 +77,8 @@ def on_an_example(check: Any) -> Any:
         point = find_witness(typical, S.Zero, family, [mean])
         if point is None:
             return Outcome(Verdict.UNDECIDED, "no admissible values were found for the symbols")
+        if sign(family.variance(mean).subs(point)) != 1 or sign(family.v2.subs(point)) is None:
+            return Outcome(Verdict.UNDECIDED, "the signs of V and v2 could not be found")
         return check(Example(family, mean, point), order)
 
     return run

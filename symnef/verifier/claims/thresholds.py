@@ -14,7 +14,7 @@ from symnef.exact.fields import Field
 from symnef.families.basic import Gamma, Gaussian, HyperbolicSecant
 from symnef.families.family import Family
 from symnef.lowdegree import fisher
-from symnef.lowdegree.asymptotics import leading
+from symnef.lowdegree.asymptotics import Asymptotics
 from symnef.lowdegree.model import Model
 from symnef.lowdegree.priors import Labels
 from symnef.verifier.claim import Claim
@@ -65,7 +65,7 @@ def mixed_model(order: int) -> Outcome:
     def failures() -> Failures:
         for D, F in enumerate(_informations(_SECH, 0, degree)):
             alpha = S(2 * D + 1)
-            tail = leading(y ** (2 * D) * (1 + y**2) ** (-alpha / 2), y).order[0]
+            tail = Asymptotics(y).leading(y ** (2 * D) * (1 + y**2) ** (-alpha / 2)).order[0]
             yield unequal(
                 {"D": D}, tail, S(-1), "the power in the tail of y^(2D) times the density"
             )
@@ -90,7 +90,7 @@ def _cycle_sums(model: Model) -> Iterator[Any]:
         power = [[sum(map(prod, zip(r, c, strict=True))) for c in step] for r in power]
         if m in _CYCLES:
             square = sum(power[s][s] for s in range(k)) ** 2 * gain**m
-            yield leading(field.factored(square), n).limit()
+            yield Asymptotics(n, model.domain).limit(field.factored(square))
 
 
 def kesten_stigum(_order: int) -> Outcome:

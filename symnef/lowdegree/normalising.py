@@ -1,0 +1,52 @@
+"""A model's values in a form in which a `Field` sees their relations, and each 0 is written 0."""
+
+from typing import Any
+
+from sympy import Function, Pow, S
+
+from symnef.exact.fields import Field
+from symnef.exact.signs import in_common_terms, is_zero, simplified
+from symnef.lowdegree.spiked import Spiked
+from symnef.runtime.errors import SymnefError, UndecidedError
+
+
+def normalised(model: Spiked) -> Spiked:
+    """The same model. Refuses one with a value that is undefined, or with no variance."""
+    values = [x for x in model.quantities if _has_compound_parts(x)]
+    if not values:
+        return model
+    rule = dict(zip(values, _in_common_terms(model, values), strict=True))
+    for value in (*model.prior.shares, *model.family.variance_coefficients):
+        if value in rule and _is_zero(value, model):
+            rule[value] = S.Zero
+    for mean in dict.fromkeys(model.null_means):
+        if _is_zero(model.family.variance(mean), model):
+            raise SymnefError(f"null_mean: the variance of {model.family} at {mean} is 0")
+    # The engine asks whether a parameter is a whole number, as a binomial law's is.
+    family: Any = model.family.xreplace(
+        {x: simplified(x) for x in model.family.args if x.is_number}
+    )
+    means = tuple(rule.get(mean, mean) for mean in model.null_means)
+    return Spiked(family, model.spiking, means, model.prior.rewritten(rule))
+
+
+def _has_compound_parts(value: Any) -> bool:
+    """Whether it has more than rational functions, and the roots of symbols and of rationals."""
+    roots = (x for x in value.atoms(Pow) if not x.exp.is_Integer)
+    return value.has(Function) or not all(x.base.is_Atom and x.exp.is_Rational for x in roots)
+
+
+def _in_common_terms(model: Spiked, values: list[Any]) -> list[Any]:
+    """Unless that takes more generators, as log(2) + log(3) does for a lone log(6)."""
+    for divisor in {x.base for value in values for x in value.atoms(Pow) if x.exp.is_negative}:
+        if _is_zero(divisor, model):
+            raise SymnefError(f"a value is undefined: it divides by {divisor}, which is 0")
+    found = in_common_terms(values, model.domain)
+    return found if len(Field(found).generators) <= len(Field(values).generators) else values
+
+
+def _is_zero(value: Any, model: Spiked) -> bool:
+    """A formula in symbols shows what it divides by; a number must be told from 0."""
+    if (found := is_zero(value, model.domain)) is None and value.is_number:
+        raise UndecidedError(f"could not tell whether {value} is 0")
+    return bool(found)
