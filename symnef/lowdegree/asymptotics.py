@@ -1,4 +1,4 @@
-"""The leading term of an expression as n tends to infinity, for generic values of other symbols."""
+"""The leading term of an expression as n tends to infinity, and what it takes for granted."""
 
 from collections.abc import Sequence
 from contextlib import suppress

@@ -1,16 +1,36 @@
 """What a result takes for granted about the symbols, beyond the model's domain."""
 
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import Any
 
-from sympy import And, Eq, Ge, Gt, Mul, Ne, Pow, S, default_sort_key, floor
+from sympy import (
+    And,
+    Eq,
+    Ge,
+    Gt,
+    Le,
+    Lt,
+    Mul,
+    Ne,
+    Pow,
+    S,
+    default_sort_key,
+    exp,
+    factorial,
+    floor,
+    gamma,
+)
 
 from symnef.exact.constraints import WHOLE, Constraint
+from symnef.exact.fields import Field
+from symnef.exact.points import as_quotient
 from symnef.exact.rewriting import factorised_anywhere
+from symnef.exact.roots import cells
 from symnef.exact.sign_sets import NONNEGATIVE, NONZERO, POSITIVE
 from symnef.exact.signs import is_positive, is_zero, sign
 from symnef.lowdegree.priors import Labels
-from symnef.lowdegree.spiked import Spiked
+from symnef.lowdegree.spiked import Spiked, radicands
 from symnef.runtime.errors import UndecidedError
 
 _RELATIONS = {POSITIVE: Gt, NONNEGATIVE: Ge, NONZERO: Ne}
@@ -50,34 +70,84 @@ def holds(constraint: Constraint, domain: Sequence[Constraint]) -> bool | None:
 
 def stated(constraints: Iterable[Constraint], domain: Sequence[Constraint]) -> list[Any]:
     """Those that the domain does not imply, as sympy relations, each in its simplest factors."""
-    simple = {part for whole in set(constraints) for part in _parts(whole, domain)}
+    simple = {part for whole in set(constraints) for part in split(whole, domain)}
     found = {_relation(c) for c in simple if not holds(c, domain)}
     return sorted(found, key=default_sort_key)
 
 
 def all_of(constraints: Sequence[Constraint], domain: Sequence[Constraint]) -> Any:
-    """The same as one condition, which is false if one of them is shown to hold nowhere."""
-    signs = [c for c in constraints if c.allowed in _RELATIONS]
-    if any(holds(c, domain) is False for c in signs):
-        return S.false
-    kinds = []
-    for c in (c for c in constraints if c.allowed not in _RELATIONS):
-        if c.value.is_number and not c.holds({}):
+    """The same as one condition, which is false if it is shown to hold nowhere."""
+    kinds, by_symbols = [], {}
+    for c in constraints:
+        if c.allowed in _RELATIONS:
+            if (found := holds(c, domain)) is False:
+                return S.false
+            if not found:
+                by_symbols.setdefault(frozenset(c.value.free_symbols), []).append(c)
+        elif c.value.is_number and not c.holds({}):
             return S.false
-        if c.allowed == WHOLE and not c.value.is_number:
+        elif c.allowed == WHOLE and not c.value.is_number:
             kinds.append(Eq(floor(c.value), c.value, evaluate=False))
-    return And(*stated(signs, domain), *kinds)
+    signs = (_interval(cs, domain) or stated(cs, domain) for cs in by_symbols.values())
+    return And(*chain.from_iterable(signs), *kinds)
 
 
-def _parts(constraint: Constraint, domain: Sequence[Constraint]) -> list[Constraint]:
+def _interval(constraints: list[Constraint], domain: Sequence[Constraint]) -> list[Any] | None:
+    """The ends of the interval on which algebraic constraints on one symbol hold, if it is one."""
+    if len(symbols := constraints[0].value.free_symbols) != 1:
+        return None
+    (x,) = symbols
+    around = [c for c in domain if c.allowed in _RELATIONS and c.value.free_symbols == symbols]
+    values = [c.value for c in (*around, *constraints)]
+    values += [c.value for c in radicands(values)]
+    field, polynomials = Field(values), []
+    for value in map(field.convert, values):
+        for part in (value.numerator, value.denominator):
+            norm = field.express(field.element(field.norm(part)))
+            if norm == 0 or (quotient := as_quotient(norm, x)) is None:
+                return None
+            polynomials += quotient
+    line = cells(polynomials) or []
+    if not line or not all(cell.point().is_Rational for cell in line):
+        return None
+    line = [cell for cell in line if _keeps(around, x, cell.point())]
+    inside = [i for i, cell in enumerate(line) if _keeps(constraints, x, cell.point())]
+    if not inside:
+        return [S.false]
+    low, high, ends = inside[0], inside[-1], []
+    if len(inside) <= high - low:
+        return None
+    for last, beyond, closed, open_ in ((low, low - 1, Ge, Gt), (high, high + 1, Le, Lt)):
+        if 0 <= beyond < len(line):
+            if line[last].root_of is not None:
+                ends.append(closed(x, line[last].point()))
+            elif line[beyond].root_of is not None:
+                ends.append(open_(x, line[beyond].point()))
+            else:
+                return None
+    return ends or [S.true]
+
+
+def _keeps(constraints: Iterable[Constraint], x: Any, number: Any) -> bool:
+    return all(c.holds({x: number}) for c in constraints)
+
+
+def split(constraint: Constraint, domain: Sequence[Constraint]) -> list[Constraint]:
+    """The same, with a constraint of its own for each factor whose sign the domain fixes."""
+    if constraint.allowed not in _RELATIONS:
+        return [constraint]
     number, powers = factorised_anywhere(constraint.value)
-    if constraint.allowed == NONZERO:
+    if constraint.allowed == NONZERO and number:
         bases = (x.base if isinstance(x, Pow) else x for x, n in powers if n > 0)
-        return [Constraint(x, NONZERO) for x in bases if x.free_symbols]
-    rest = [S(sign(number))]
+        free = (x for x in bases if x.free_symbols and x.func not in (exp, gamma, factorial))
+        return [Constraint(x, NONZERO) for x in free]
+    rest: list[Any] = [number / abs(number) if number else number]
+    found = []
     for factor, n in powers:
-        rest.append((sign(factor, domain) or factor) ** S(n))
-    return [Constraint(Mul(*rest), constraint.allowed)]
+        side = sign(factor, domain)
+        found += [Constraint(side * factor, POSITIVE)] if side and factor.free_symbols else []
+        rest.append((side or factor) ** S(n))
+    return [*found, Constraint(Mul(*rest), constraint.allowed)]
 
 
 def _relation(constraint: Constraint) -> Any:

@@ -65,7 +65,8 @@ def _characteristic(field: Field, matrix: Matrix, domain: Sequence[Constraint]) 
 
     All roots are real, so two coefficients in a row are 0 only if all later ones are.
     """
-    found, shown, traces = [field.one], [S.One], []
+    found, traces = [field.one], []
+    shown: list[Any] = [S.One]
     steps = tracked(range(1, len(matrix) + 1), "eigenvalues", len(matrix))
     for k, trace in zip(steps, _traces(matrix), strict=False):
         traces.append(trace)

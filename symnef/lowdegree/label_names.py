@@ -26,7 +26,7 @@ _LABEL_STEMS = ("s", "S")
 
 def _written(value: Any) -> str:
     """A value as it would stand in a model file."""
-    if isinstance(value, Iterable) and not isinstance(value, str):
+    if isinstance(value, Iterable) and not isinstance(value, str | range):
         return f"[{', '.join(map(_written, value))}]"
     return str(value) if type(value) is int else json.dumps(str(value), ensure_ascii=False)
 
@@ -51,11 +51,11 @@ def refuse_as_constants(lines: Mapping[str, Any], arity: int) -> None:
             )
 
 
-def _vertex(index: str, arity: int) -> int | None:
+def _vertex(index: str, arity: int, counts_from_0: bool) -> int | None:
     """The place, from 1, that an index gives a vertex."""
     index = spelled(index).strip("_{}[]()")
     if index.isdigit():
-        place = int(index[:3])
+        place = int(index[:3]) + counts_from_0
     else:
         place = next((run.index(index) + 1 for run in _INDICES if index in run), 0)
     return place if 1 <= place <= arity else None
@@ -68,6 +68,7 @@ def refuse_other_names(signal: Any, arity: int, lines: Mapping[str, Any]) -> Non
     """
     text = str(signal)
     known = _names(" ".join(f"{key} {_written(x)}" for key, x in lines.items()))
+    known.discard("sigma2")  # the variance of the noise, beside sigma1
     found = [m for m in _INDEXED.finditer(text) if is_letter(spelled(m["stem"]))]
     proper = [m for m in found if re.fullmatch("s[1-9][0-9]*", m[0])]
     by_stem: dict[str, list[re.Match[str]]] = {}
@@ -77,7 +78,8 @@ def refuse_other_names(signal: Any, arity: int, lines: Mapping[str, Any]) -> Non
     if "xi" in _names(text) and "x" in by_stem:
         by_stem["x"] += [m for m in found if m[0] == "xi"]
     for stem, matches in by_stem.items():
-        places = {m[0]: p for m in matches if (p := _vertex(m["index"], arity))}
+        shift = stem in "sx" and not proper and any(m[0][1:] in ("0", "_0") for m in matches)
+        places = {m[0]: p for m in matches if (p := _vertex(m["index"], arity, shift))}
         if stem in _LABEL_STEMS:
             is_meant = bool(places) and (
                 not proper or len(places) + len({m[0] for m in proper}) <= arity
@@ -89,7 +91,7 @@ def refuse_other_names(signal: Any, arity: int, lines: Mapping[str, Any]) -> Non
             fixed = _INDEXED.sub(lambda m, p=places: f"s{p[m[0]]} " if m[0] in p else m[0], text)
             fixed = re.sub(r"(s[0-9]+) (?!\w)", r"\1", fixed)
             raise SymnefError(
-                f"prior.signal: the labels are called s1, s2, ..., so {' and '.join(places)} would "
-                f"be constant. Write\n    signal = {_written(fixed)}\n"
+                f"prior.signal: the labels are called s1, s2, ..., so "
+                f"{', '.join(sorted(places))} would be constant. Write\n    signal = {_written(fixed)}\n"
                 "For constants, choose names with no index, or give them values under [set]"
             )

@@ -60,6 +60,7 @@ class Model(Spiked):
     ) -> None:
         reader = Reader(subs, {} if defaults is None else defaults)
         spiking = lookup("spiking", spiking, {"kin": "kin", "additive": "additive"})
+        null_mean = list(null_mean) if is_list(null_mean) else null_mean
         law = reader.prior(prior, null_mean)
         size = len(law.atoms[0]) if isinstance(law, Atoms) else 1
         if is_list(null_mean):
@@ -153,7 +154,7 @@ class Model(Spiked):
         return uncapped.to_digits(self, entrywise_degree, digits)
 
     def leading_terms(self, degree: int) -> list[Any]:
-        """The leading term in n of each part, for generic values of the other symbols.
+        """The leading term in n of each part; the rest is of lower order. See `answer` too.
 
         >>> Model.load("clique", subs={"size": "n^(2/3)"}).leading_terms(1)
         [1, n**(2/3)/2]

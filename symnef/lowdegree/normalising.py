@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sympy import Function, Pow, S
+from sympy import Expr, Function, Pow, S
 
 from symnef.exact.fields import Field
 from symnef.exact.signs import in_common_terms, is_zero, simplified
@@ -16,16 +16,13 @@ def normalised(model: Spiked) -> Spiked:
     if not values:
         return model
     rule = dict(zip(values, _in_common_terms(model, values), strict=True))
-    for value in (*model.prior.shares, *model.family.variance_coefficients):
-        if value in rule and _is_zero(value, model):
-            rule[value] = S.Zero
+    rule |= {share: S.Zero for share in model.prior.shares if _is_zero(share, model)}
     for mean in dict.fromkeys(model.null_means):
         if _is_zero(model.family.variance(mean), model):
             raise SymnefError(f"null_mean: the variance of {model.family} at {mean} is 0")
-    # The engine asks whether a parameter is a whole number, as a binomial law's is.
-    family: Any = model.family.xreplace(
-        {x: simplified(x) for x in model.family.args if x.is_number}
-    )
+    # Whether a polynomial has norm 0 depends on whether a parameter is a whole number.
+    numbers = [x for x in model.family.args if isinstance(x, Expr) and x.is_number]
+    family: Any = model.family.xreplace({x: simplified(x) for x in numbers})
     means = tuple(rule.get(mean, mean) for mean in model.null_means)
     return Spiked(family, model.spiking, means, model.prior.rewritten(rule))
 

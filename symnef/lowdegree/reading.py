@@ -1,7 +1,7 @@
 """From the keys of a model file, or the same from Python, to checked exact values."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import combinations_with_replacement, product
 from typing import Any
 
@@ -155,6 +155,7 @@ class Reader:
             vertices = _count(self.value(table["vertices"]), 1)
         with place("prior.arity"):
             arity = whole_number(self.value(table["arity"]), "it", least=1, most=MAX_ARITY)
+        table = {key: list(x) if isinstance(x, Iterator) else x for key, x in table.items()}
         lines = {f"prior.{key}": x for key, x in table.items() if key != "signal"}
         lines |= {"null_mean": null_mean, **{f"set.{key}": x for key, x in self._set.items()}}
         refuse_as_constants(lines, arity)

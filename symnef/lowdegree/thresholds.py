@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from sympy import (
@@ -197,7 +198,8 @@ class Analysis:
                 return Threshold(snr, symbol, tuple(found), *rest, tuple(found.values()), assumed)
         return Threshold(snr, None, (), *rest, (), assumed)
 
-    def _for_large_size(self) -> list[Constraint]:
+    @cached_property
+    def _large_domain(self) -> list[Constraint]:
         """The model's domain once n is large, as far as that is known."""
         found = []
         for c in self.domain:
@@ -206,13 +208,13 @@ class Analysis:
                     found += self.large.eventually([c] if c.allowed <= ANY else [])
             else:
                 found.append(c)
-        return found
+        return list(dict.fromkeys(part for c in found for part in conditions.split(c, found)))
 
     def _admits(self, symbol: Any, value: Any, arm: Any, snr: Any) -> Any:
         """Where the value is real, keeps the model valid for large n, and has `arm` as its snr."""
         if not value.has(Integral) and value.is_extended_real is False:
             return S.false
-        domain = self._for_large_size()
+        domain = self._large_domain
         needs = [c for c in domain if c.value.has(symbol)]
         needs += [Constraint(1 - x, NONNEGATIVE) for x in _arms(finite_case(snr)) if x != arm]
         if snr.is_Piecewise:

@@ -38,10 +38,10 @@ def _decimal(text: str) -> Any:
 def _in_words(relations: Iterable[Any]) -> tuple[Any, ...]:
     from symnef.render.formulas import Math
 
-    latex = {"!=": r"\ne", ">=": r"\ge", "<=": r"\le", "==": "="}
+    latex = {"!=": r"\ne", ">=": r"\ge", "<=": r"\le", "==": "=", ">": ">", "<": "<"}
     cells: list[Any] = []
     for x in sorted(relations, key=str):
-        cells += [" and ", x.lhs, " ", Math(x.rel_op, latex.get(x.rel_op, x.rel_op)), " ", x.rhs]
+        cells += [" and ", x.lhs, " ", Math(x.rel_op, latex[x.rel_op]), " ", x.rhs]
     return tuple(cells[1:])
 
 
@@ -136,7 +136,7 @@ def norm(
         if terms:
             payload["leading_terms"] = terms
             growing = (d for d, part in enumerate(parts) if part is oo and terms[d] is not oo)
-            notes = [(f"part {d} grows as ", terms[d]) for d in growing]
+            notes += [(f"part {d} grows as ", terms[d]) for d in growing]
         if parts:
             payload["by_degree"] = list(map(shown, parts))
             rows = [(f"part {d}", part) for d, part in enumerate(payload["by_degree"])]

@@ -57,12 +57,9 @@ _CHANNELS = (
 def _signed_square(number: Any) -> Any:
     """It tells numbers apart as they do themselves, and has no square root."""
     ratio, root = number.as_coeff_Mul()  # apart, they are squared much faster
-    square = Rational(ratio.p * abs(ratio.p), ratio.q**2)
-    return (
-        square * root * Abs(root, evaluate=False)
-        if (side := sign(root)) is None
-        else square * root**2 * side
-    )
+    side = sign(root)
+    rest = root * Abs(root, evaluate=False) if side is None else side * root**2
+    return Rational(ratio.p * abs(ratio.p), ratio.q**2) * rest
 
 
 def _normal_equations(model: Model, degree: int) -> Failures:
