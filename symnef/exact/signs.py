@@ -16,7 +16,7 @@ from symnef.exact.angles import in_one_angle
 from symnef.exact.balls import enclose
 from symnef.exact.constraints import WHOLE, Constraint, assumed, at
 from symnef.exact.expressions import rational
-from symnef.exact.fields import Field
+from symnef.exact.fields import Field, cancels
 from symnef.exact.identities import number_sign, vanishes
 from symnef.exact.meter import Meter
 from symnef.exact.points import points
@@ -67,6 +67,8 @@ def is_zero(value: Any, domain: Domain = None) -> bool | None:
     >>> is_zero(gap, inside), is_zero(gap, []), is_zero(sqrt(w) - w, inside)
     (True, None, False)
     """
+    if value.is_Rational:
+        return not value
     if value.is_number:
         parts = {
             sign(part) for part in (value.as_real_imag() if value.has(S.ImaginaryUnit) else [value])
@@ -124,6 +126,8 @@ def simplified(value: Any, domain: Domain = None) -> Any:
         return value
     if value.is_number and (found := as_rational(value)) is not None:
         return found
+    if _is_in_roots_of_symbols(value):
+        return S.Zero if _cancels(value) else value
     if not value.is_number and sign(value, domain) == 0:
         return S.Zero
     (value,) = _tidied([value], domain)
@@ -220,6 +224,8 @@ def _is_generic(value: Any) -> bool:
         arms = (*forks[0].args, -forks[0].args[0]) if forks[0].func is Abs else forks[0].args
         branches = (value.xreplace({forks[0]: arm}) for arm in arms)
         return len(forks) <= _MAX_BARS and all(map(_is_generic, branches))
+    if _is_in_roots_of_symbols(value):
+        return _cancels(value) is False
     if _has_witness(value):
         return True
     roots = [p for p in value.atoms(Pow) if not (p.exp.is_Integer or p.is_number)]
@@ -230,6 +236,20 @@ def _is_generic(value: Any) -> bool:
     except ZeroDivisionError:
         return False
     return _has_witness(field.express(field.element(field.norm(element.numerator))))
+
+
+def _is_in_roots_of_symbols(x: Any) -> bool:
+    """Whether it is a rational function of symbols and their roots: a `Field` decides those."""
+    if x.is_Add or x.is_Mul or (x.is_Pow and x.exp.is_Integer):
+        return all(map(_is_in_roots_of_symbols, x.args))
+    return x.is_Symbol or x.is_Rational or (x.is_Pow and x.base.is_Symbol and x.exp.is_Rational)
+
+
+def _cancels(value: Any) -> bool | None:
+    try:
+        return cancels(value)
+    except ZeroDivisionError:
+        return None
 
 
 def _has_witness(value: Any) -> bool:

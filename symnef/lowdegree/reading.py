@@ -201,8 +201,11 @@ class Reader:
         choices = [dict(zip(names, positions, strict=True)) for positions in tuples]
         values = formula.over(self.values, labels, choices)
         for positions in tuples:
-            with place(f"prior.signal: at the labels {_shown(labels, positions)}"):
+            try:
                 value = _real(next(values))
+            except SymnefError:  # to print the labels each time would take as long as the rest
+                with place(f"prior.signal: at the labels {_shown(labels, positions)}"):
+                    raise
             if (key := tuple(sorted(positions))) == positions:
                 signal[key] = value
             elif value != signal[key]:

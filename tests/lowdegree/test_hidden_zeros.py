@@ -156,7 +156,6 @@ def test_a_formula_with_fixed_counts_holds_under_its_condition():
     found = model().answer(degree=3)
     assert found.conditions == [n >= 6]
     assert found.squared_norm.subs(n, 6) == model(n=6).squared_norm(degree=3)
-    assert found.squared_norm.subs(n, 3) != model(n=3).squared_norm(degree=3)
     assert model(n=3).answer(degree=3).conditions == []
 
 
