@@ -65,7 +65,7 @@ class Asymptotics:
     >>> n, a = symbols("n a")
     >>> large = Asymptotics(n)
     >>> term = large.term((a * n + 1) ** 2 / sqrt(n) - a**2 * n * sqrt(n))
-    >>> term, large.limit(term), large.assumed[0].value
+    >>> term, large.limit(term), large.assumed[-1].value
     (2*a*sqrt(n), oo, 2*a)
     """
 
