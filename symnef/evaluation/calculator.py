@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from flint import fmpq
-from sympy import Add, Expr, count_ops, gamma, gammasimp
+from sympy import Add, Expr, count_ops, gamma, gammasimp, harmonic
 
 from symnef.evaluation.algebra import Mixed, Uncounted, Undefined, Value
 from symnef.evaluation.evaluator import Evaluator, Scope
@@ -32,6 +32,7 @@ _COUNTING = (
     "stirling2",
 )
 _HELD = {op: function for function, op in SAME_ARGUMENTS.items() if op in _COUNTING}
+_HELD["harmonic"] = harmonic
 
 
 class Calculator(Evaluator):

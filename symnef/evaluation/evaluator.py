@@ -139,16 +139,28 @@ class Evaluator:
                     algebra.require(gap, term.data, f"{show(term)} is not a mean of the family")
                 return values[0]
             case "model":
-                found = term.data(self.whole(term.args[0], values[0]))
-                names = {symbol.data: x for symbol, x in zip(term.args, values, strict=True)}
-                for condition in term.data.domain:  # a sum may take a symbol out of it
-                    at = self.value(Lowering()(condition.value), names)
-                    if algebra.is_number(at) and not algebra.keeps(at, condition.allowed):
-                        raise Undefined("the values of its symbols make no model")
-                return self.value(Lowering()(found), names)
+                return self._of_model(term, values)
             case _ if op in counting.FUNCTIONS:
                 return counting.FUNCTIONS[op](self, term, *map(algebra.settled, values))
         return self.row(op, self.whole(term.args[0], values[0]), values[1:])
+
+    def _of_model(self, term: Term, values: list[Value]) -> Value:
+        algebra = self.algebra
+        found = term.data(degree := self.whole(term.args[0], values[0]))
+        names = {symbol.data: x for symbol, x in zip(term.args, values, strict=True)}
+        for condition in term.data.domain:  # a sum may take a symbol out of it
+            at = self.value(Lowering()(condition.value), names)
+            if algebra.is_number(at) and not algebra.keeps(at, condition.allowed):
+                raise Undefined("the values of its symbols make no model")
+        for condition in term.data.conditions(degree):
+            if not algebra.is_number(at := self.value(Lowering()(condition.value), names)):
+                algebra.require(at, condition.allowed, "", own=True)
+            elif not algebra.keeps(at, condition.allowed):
+                unset = ", ".join(sorted(map(str, condition.value.free_symbols)))
+                raise Unsupported(
+                    f"the model's formula does not reach these values; give {unset} with --set"
+                )
+        return self.value(Lowering()(found), names)
 
     def _when(self, term: Term, scope: Scope) -> Value:
         if not self.algebra.is_number(gap := self.value(term.args[0], scope)):

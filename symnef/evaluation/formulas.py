@@ -33,6 +33,7 @@ class Formula:
 
     def __init__(self, given: Any, declared: Collection[str] = (), name: str | None = None) -> None:
         """`name` is that which `--set` gives it."""
+        self.given = given
         self._text: str | None = None
         if not isinstance(given, str):
             self._expression = exact(given, name or "a value")

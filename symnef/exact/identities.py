@@ -10,6 +10,7 @@ from sympy import Abs, Dummy, Pow, log
 from symnef.exact import balls, heights
 from symnef.exact.angles import in_one_angle
 from symnef.exact.fields import Field, cancels
+from symnef.exact.powers import replaced
 from symnef.exact.rewriting import quick_signs, split_powers, tidied
 from symnef.exact.sign_sets import POSITIVE, Signs
 from symnef.runtime.errors import TooLargeError
@@ -61,12 +62,14 @@ def _rewritten(expression: Any, signs: Callable[[Any], Signs]) -> Iterator[Any]:
         yield expression.xreplace(
             {p: sympy.exp(p.exp * logarithms[p], evaluate=False) for p in powers}
         )
-    if waves := expression.atoms(*_WAVES):
+    if waves := {x for x in Field([expression]).generators if x.func in _WAVES}:
         sizes = [power.exp for power in expression.atoms(Pow) if power.exp.is_Integer]
         sizes += [r.p for wave in waves for r in wave.atoms(sympy.Rational)]
         is_simple = max(map(abs, sizes), default=0) <= _MAX_WAVE_NUMBER and len(waves) <= 8
         if is_simple and not any(wave.args[0].has(*_WAVES) for wave in waves):
-            yield expression.rewrite(_WAVES, sympy.exp)
+            yield replaced(
+                expression, lambda x: x.rewrite(x.func, sympy.exp, deep=False) if x in waves else x
+            )
     nested = [r for r in expression.atoms(Pow) if r.is_number and r.exp.is_Rational]
     if nested := [r for r in nested if r.exp.q == 2 and r.base.is_Add and r.base.count_ops() < 8]:
         yield expression.xreplace({r: sympy.sqrtdenest(r) for r in nested})

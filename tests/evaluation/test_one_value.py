@@ -44,6 +44,7 @@ def test_every_route_agrees(text, q):
         ("cos(pi/7) - cos(2pi/7) + cos(3pi/7)", {}, sympy.Rational(1, 2)),
         ("x - y - z", {"x": "log(6)", "y": "log(2)", "z": "log(3)"}, 0),
         ("Gamma(x)", {}, sympy.gamma(sympy.Symbol("x"))),
+        ("x", {"x": "harmonic(k)"}, sympy.harmonic(sympy.Symbol("k"))),
         ("binomial(n, k)", {}, sympy.binomial(*sympy.symbols("n k"))),
     ],
 )

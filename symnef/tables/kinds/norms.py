@@ -23,7 +23,8 @@ def build(
     elif family is not None or subs:
         raise SymnefError("a Model has its family and values already; give them to Model.load")
     require_numbers(digits, *model.free_symbols)
-    parts = model.norm_by_degree(order)
+    answer = model.answer(degree=order)
+    parts, conditions = answer.parts, answer.conditions
     norm = Math("||L^{<=D}||^2", r"\Vert L^{\le D} \Vert^2")
     caption = (
         ("The squared norm ", norm, " of the low-degree likelihood ratio is the sum of these "),
@@ -33,8 +34,11 @@ def build(
             assigned(model.values, model.names),
             ".",
         ),
+        *((" It holds if " if n == 0 else " and ", x) for n, x in enumerate(conditions)),
+        "." * bool(conditions),
     )
     facts = {"model": model.name, "family": model.family_name, "by_degree": parts}
+    facts |= {"conditions": conditions} if conditions else {}
     facts["squared_norm"] = lambda: add_up(parts)
     titles = [Symbol("d"), ("part of degree ", Symbol("d"))]
     return values_sheet(titles, lambda: parts, order, digits, caption, facts)

@@ -13,6 +13,7 @@ from symnef.evaluation.algebra import Undefined
 from symnef.exact.constraints import Constraint
 from symnef.language.settings import names_in
 from symnef.language.vocabulary import parse_name
+from symnef.lowdegree.conditions import of_formula
 from symnef.lowdegree.model import Model
 from symnef.runtime.errors import SymnefError
 from symnef.terms.tree import BINDERS, Term
@@ -97,3 +98,7 @@ class Norm:
     @property
     def domain(self) -> list[Constraint]:
         return self.view.domain
+
+    def conditions(self, degree: int) -> list[Constraint]:
+        """Where the formula of this degree is the norm."""
+        return of_formula(self.view.model, max(degree, 0))

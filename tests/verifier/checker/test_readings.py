@@ -234,6 +234,12 @@ def test_what_is_left_out_is_named(text, named):
     assert named in only(text).detail
 
 
+def test_a_models_formula_is_used_only_where_it_holds():
+    assert "n - 4 >= 0" in only("part(2) = part(2)", model="clique").detail
+    assert "--set" in only("part(2) = 3 for n = 3, size = 3", model="clique").detail
+    assert only("sum(part(2), size, 1, 3) = 3", model="clique", subs={"n": 3}).verdict == "proved"
+
+
 def test_a_series_is_checked_where_its_divisor_starts_later():
     assert only("coeff(t/(x + t), t, 0) = 0").counterexample.at == {"x": 0}
     assert only("coeff(1/(x + t), t, 0) = 1/x").verdict == "proved"
