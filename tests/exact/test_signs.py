@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from sympy import (
     Abs,
     Function,
+    Integral,
     Max,
     Rational,
     S,
@@ -20,7 +21,6 @@ from sympy import (
     sin,
     sqrt,
     symbols,
-    zeta,
 )
 
 from symnef.exact.constraints import WHOLE, Constraint
@@ -82,7 +82,7 @@ def test_each_answer_agrees_with_sampled_values(value):
         sqrt(x) * sqrt(y) + sqrt(x * y),
         floor(x),
         Function("g")(x) - x,
-        zeta(3) - Rational(6, 5),
+        Integral(x**x, (x, 0, 1)) - Rational(3, 4),
         1 / (log(6) - log(2) - log(3)),
     ],
 )
