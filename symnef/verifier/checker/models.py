@@ -36,7 +36,7 @@ class ModelView:
         self.symbols = sorted(model.free_symbols, key=default_sort_key)
         self.values = {name: x for name, x in model.values.items() if name in model.names}
         self.domain = model.domain
-        self._parts: list[Any] = []
+        self.parts: list[Any] = []
 
     def under(self, terms: Iterable[Term]) -> ModelView:
         """The model without the values that a sum or a derivative around its norms would miss."""
@@ -77,9 +77,9 @@ class ModelView:
     def value(self, kind: str, degree: int) -> Any:
         if degree < 0:
             return S.Zero
-        if degree >= len(self._parts):
-            self._parts = self.model.norm_by_degree(degree)
-        found = self._parts[degree] if kind == "part" else Add(*self._parts[: degree + 1])
+        if degree >= len(self.parts):
+            self.parts = self.model.norm_by_degree(degree)
+        found = self.parts[degree] if kind == "part" else Add(*self.parts[: degree + 1])
         if found.has(S.Infinity):
             raise Undefined(f"{kind}({degree}) is infinite")
         return found
@@ -102,3 +102,8 @@ class Norm:
     def conditions(self, degree: int) -> list[Constraint]:
         """Where the formula of this degree is the norm."""
         return of_formula(self.view.model, max(degree, 0))
+
+    @property
+    def known_degrees(self) -> int:
+        """How many parts have been worked out."""
+        return len(self.view.parts)

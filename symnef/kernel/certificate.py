@@ -1,0 +1,125 @@
+"""A certificate as a whole: its statement, its lemmas and its proof."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from symnef.kernel.rational import Value
+from symnef.kernel.regions import EVERYWHERE, Form, combined, is_empty, plus
+from symnef.kernel.rules import Condition, Goal, Lemma, check
+from symnef.kernel.session import ALLOWANCE, Exhausted, Malformed, Rejected, Term, started, trust
+from symnef.kernel.terms import Scope
+
+_RELATIONS = ("=", "!=", ">", ">=", "whole")
+
+
+@dataclass(frozen=True)
+class Statement:
+    """`left relation right` for all whole `indices` and `reals` that keep the conditions.
+
+    Each of the `values` may use those before it.
+    """
+
+    left: Term
+    relation: str
+    right: Term
+    indices: list[str]
+    reals: list[str]
+    conditions: Sequence[Condition]
+    values: Sequence[tuple[str, Term]]
+
+    @staticmethod
+    def read(data: object) -> "Statement":
+        match data:
+            case {
+                "left": left,
+                "relation": "=" | "<" | "<=" | ">" | ">=" as relation,
+                "right": right,
+                "indices": list(indices),
+                "reals": list(reals),
+                "conditions": list(conditions),
+                "values": list(values),
+            } if (
+                all(_is_row(row, object, str) and row[1] in _RELATIONS for row in conditions)
+                and all(_is_row(row, str, object) for row in values)
+                and all(isinstance(x, str) for x in (*indices, *reals))
+            ):
+                return Statement(left, relation, right, indices, reals, conditions, values)
+        raise Malformed("a statement lacks a key, or has a value of the wrong kind")
+
+    def goal(self, trusted: Sequence[object] = ()) -> Goal:
+        """What is to be proved, given some `trusted` pairs of an atom and its value."""
+        goal = Goal(0, Scope({}), (), EVERYWHERE).declaring(self.reals, "real")
+        scope = goal.scope
+        for pair in trusted:
+            if not (
+                isinstance(pair, list)
+                and len(pair) == 2
+                and (atom := scope.value(pair[0]).atom)
+                and atom.args
+            ):
+                raise Rejected("a trusted value must be that of one function")
+            scope = replace(scope, known={**scope.known, atom: scope.value(pair[1])})
+            trust(["add", pair[0], ["mul", -1, pair[1]]], "=")
+        goal = replace(goal, scope=scope).declaring(self.indices, "whole")
+        sides = (self.right, self.left) if "<" in self.relation else (self.left, self.right)
+        conditions = [(self._with_values(term), relation) for term, relation in self.conditions]
+        for term, relation in conditions:
+            with suppress(Rejected):  # to leave a condition out is to claim more
+                goal = goal.where(*_forms(goal.scope.value(term), relation))
+        term = self._with_values(["add", sides[0], ["mul", -1, sides[1]]])
+        return replace(
+            goal, term=term, relation=self.relation.replace("<", ">"), conditions=conditions
+        )
+
+    def _with_values(self, term: Term) -> Term:
+        for name, value in reversed(self.values):
+            term = ["let", name, term, value]
+        return term
+
+
+def _is_row(row: object, *kinds: type) -> bool:
+    return isinstance(row, list) and len(row) == len(kinds) and all(map(isinstance, row, kinds))
+
+
+def _forms(value: Value, relation: str) -> list[Form]:
+    if (form := value.form) is None:
+        return []
+    return {"=": [form, combined((-1, form))], ">": [plus(form, -1)], ">=": [form]}.get(
+        relation, []
+    )
+
+
+def lemma_goal(goal: Goal, lemma: object) -> Goal:
+    """What a lemma says."""
+    match lemma:
+        case {"term": term, "reals": list(reals), "indices": list(indices), "region": list(region)}:
+            found = Goal(term, replace(goal.scope, names={}), (), EVERYWHERE, lemmas=goal.lemmas)
+            found = found.declaring(reals, "real").declaring(indices, "whole")
+            forms = [found.scope.value(x).form for x in region]
+            if None not in forms:
+                return found.where(*filter(None, forms))
+    raise Malformed("a lemma needs a term, its symbols and a linear region")
+
+
+def accepted(
+    certificate: Mapping[str, object], allowance: float = ALLOWANCE
+) -> list[tuple[Term, str]]:
+    """What the proof takes on trust. Raises `Rejected` unless it proves its statement."""
+    match certificate:
+        case {"statement": data, "trusted": list(trusted), "lemmas": dict(lemmas), "proof": proof}:
+            statement = Statement.read(data)
+        case _:
+            raise Malformed("a certificate needs a statement, trusted values, lemmas and a proof")
+    with started(allowance) as session:
+        try:
+            goal = statement.goal(trusted)
+            if is_empty(goal.region):
+                raise Rejected("the conditions leave nothing to prove")
+            for name, lemma in lemmas.items():
+                check(claim := lemma_goal(goal, lemma), lemma.get("proof"))
+                goal = replace(goal, lemmas={**goal.lemmas, name: Lemma(claim)})
+            check(goal, proof)
+        except (RecursionError, OverflowError):
+            raise Exhausted("a term is too deep or too large") from None
+        return session.trusted

@@ -1,0 +1,487 @@
+"""Values: rational functions of atoms, in lowest terms.
+
+An atom is a variable, or an operation on values that arithmetic cannot carry out, such as x^k. So
+two values that are equal here are equal. At each whole-number point of the region a value is a
+function of the real variables, and only one that is 0 on a set of no volume may be divided by.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from math import comb, lcm, prod
+from typing import TypeAlias, cast
+
+from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
+
+from symnef.kernel.regions import Form, avoids, combined
+from symnef.kernel.session import Rejected, Stuck, Term, charge, current, holds, trust
+
+Operand: TypeAlias = "Value | int | fmpq"
+Substitution: TypeAlias = Mapping["Variable", "Value"]
+# Atoms of one family differ by a whole shift. The last `reach` places of it are independent.
+Position: TypeAlias = tuple[Hashable, int, int]
+
+_STEP = 10_000
+
+
+class Atom:
+    """`label` applied to `args`, in which the variable `bound` is not free.
+
+    If `order` is not 0, that power of the atom is its `radicand`.
+    """
+
+    order = 0
+
+    def __init__(self, label: str, args: tuple[Value, ...], bound: Variable | None) -> None:
+        self.label, self.args, self.bound = label, args, bound
+        self.serial = len(current().atoms)
+        self.free = frozenset[Variable]().union(*(x.free for x in args)) - {bound}
+        self.height = max((x.height for x in args), default=0) + (bound is not None)
+
+    @classmethod
+    def made(cls, label: str, *args: Value, bound: Variable | None = None) -> Value:
+        """The atom as a value. Equal atoms are one object."""
+        atoms, key = current().atoms, (cls, label, args, bound)
+        if key not in atoms:
+            atoms[key] = cls(label, args, bound).value
+        return cast(Value, atoms[key])
+
+    @classmethod
+    def binding(cls, label: str, x: Variable, *args: Value) -> Value:
+        """The same with x bound, and renamed by the depth of the binders inside."""
+        bound = variable(f"#{max(arg.height for arg in args)}{x.kind}", x.kind)
+        return cls.made(label, *(arg.renamed(x, bound) for arg in args), bound=bound)
+
+    @cached_property
+    def value(self) -> Value:
+        return Value((self,), _ring(1).gen(0), _ring(1).constant(1))
+
+    def opened(self, body: Value, values: Substitution | None = None) -> Callable[[Value], Value]:
+        """An argument as a function of the bound variable."""
+        return lambda x: body.at({**(values or {}), cast(Variable, self.bound): x})
+
+    def term(self) -> Term:
+        bound = [self.bound.label] if self.bound else []
+        return [self.label, *bound, *(x.term() for x in self.args)]
+
+    def at(self, values: Substitution) -> Value:
+        """The atom made anew, with values for some variables."""
+        raise NotImplementedError
+
+    def radicand(self) -> Value:
+        raise NotImplementedError
+
+    def require_nonzero(self) -> None:
+        if any(x.kind != "real" for x in self.free):
+            raise Rejected(f"it divides by {self.label}, which may be 0")
+        trust(self.term(), "!=")
+
+    def sign(self) -> int:
+        """1 if it is never negative, or -1 if it is never positive."""
+        raise Rejected(f"the sign of {self.label} is not known")
+
+    def positions(self) -> Sequence[Position]:
+        return ()
+
+    def stepped(self, which: int) -> Value:
+        """The atom in terms of those that come before it in one of its `positions`."""
+        raise NotImplementedError
+
+
+class Variable(Atom):
+    """Of the kind "whole", "real", or "formal": the variable of a series or of `E`."""
+
+    def __init__(self, label: str, kind: str) -> None:
+        super().__init__(label, (), None)
+        self.kind, self.free = kind, frozenset([self])
+
+    def term(self) -> Term:
+        return self.label
+
+    def at(self, values: Substitution) -> Value:
+        return values[self]
+
+    def require_nonzero(self) -> None:
+        if self.kind == "whole":
+            _require_form_nonzero({self.label: 1})
+
+    def sign(self) -> int:
+        return _form_sign({self.label: 1}) if self.kind == "whole" else super().sign()
+
+
+def variable(name: str, kind: str) -> Variable:
+    atoms = current().atoms
+    return cast(
+        Variable, atoms.get((name, kind)) or atoms.setdefault((name, kind), Variable(name, kind))
+    )
+
+
+@contextmanager
+def fresh(kind: str) -> Iterator[Variable]:
+    """A variable that is free in no value from outside the block."""
+    session = current()
+    session.binders += 1
+    try:
+        yield variable(f"#{session.binders}", kind)
+    finally:
+        session.binders -= 1
+
+
+def _ring(size: int) -> fmpq_mpoly_ctx:
+    return fmpq_mpoly_ctx.get(("x", size or 1), "lex")
+
+
+def _moved(polynomial: fmpq_mpoly, old: Sequence[Atom], new: Sequence[Atom]) -> fmpq_mpoly:
+    if old == new:
+        return polynomial
+    places = {place: new.index(atom) for place, atom in enumerate(old) if atom in new}
+    if not places:
+        return _ring(len(new)).constant(polynomial.leading_coefficient() if polynomial else 0)
+    return polynomial.project_to_context(_ring(len(new)), mapping=dict(places.items()))
+
+
+def _together(*values: Value) -> tuple[tuple[Atom, ...], list[fmpq_mpoly]]:
+    """The atoms of some values, and each numerator and denominator in all of those."""
+    atoms = tuple(sorted({a for x in values for a in x.atoms}, key=lambda atom: atom.serial))
+    return atoms, [_moved(part, x.atoms, atoms) for x in values for part in (x.top, x.bottom)]
+
+
+def _size(polynomial: fmpq_mpoly) -> int:
+    """About its size in machine words."""
+    ends = (polynomial.coefficient(n) for n in (0, len(polynomial) // 2)) if polynomial else ()
+    return len(polynomial) * (1 + max((c.height_bits() for c in ends), default=0) // 64)
+
+
+class Value:
+    """top/bottom, in the variables `atoms`, all of which occur. The bottom is monic."""
+
+    def __init__(self, atoms: tuple[Atom, ...], top: fmpq_mpoly, bottom: fmpq_mpoly) -> None:
+        self.atoms, self.top, self.bottom = atoms, top, bottom
+
+    @staticmethod
+    def of(x: Operand) -> Value:
+        return x if isinstance(x, Value) else Value((), _ring(0).constant(x), _ring(0).constant(1))
+
+    @staticmethod
+    def reduced(
+        atoms: tuple[Atom, ...], top: fmpq_mpoly, bottom: fmpq_mpoly | None = None
+    ) -> Value:
+        """The quotient in lowest terms, with each root below its order."""
+        bottom = top.context().constant(1) if bottom is None else bottom
+        if not bottom:
+            raise Rejected("it divides by 0")
+        charge(_STEP + 20 * len(top))
+        if not bottom.is_one():
+            if len(bottom) > 1:
+                charge(200 * (_size(top) + _size(bottom)) + 20 * int(bottom.total_degree()) ** 2)
+            common = top.gcd(bottom) if top else bottom
+            common *= (bottom / common).leading_coefficient()
+            top, bottom = top / common, bottom / common
+        degrees = list(map(max, top.degrees(), bottom.degrees()))
+        used = tuple(atom for atom, degree in zip(atoms, degrees, strict=False) if degree > 0)
+        for root, degree in zip(atoms, degrees, strict=False):
+            if 0 < root.order <= degree:
+                return _lowered(atoms, top, root).over(_lowered(atoms, bottom, root))
+        return Value(used, _moved(top, atoms, used), _moved(bottom, atoms, used))
+
+    @cached_property
+    def _key(self) -> Hashable:
+        charge(100 * (_size(self.top) + _size(self.bottom)))
+        return self.atoms, str(self.top), str(self.bottom)
+
+    def __hash__(self) -> int:
+        return hash(self._key)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Value) and self._key == other._key
+
+    def __bool__(self) -> bool:
+        return bool(self.top)
+
+    def __add__(self, other: Operand) -> Value:
+        atoms, (a, b, c, d) = _together(self, Value.of(other))
+        if b == d:
+            return Value.reduced(atoms, a + c, b)
+        common = b.gcd(d)
+        return Value.reduced(
+            atoms, _times(a, d / common) + _times(c, b / common), _times(b, d / common)
+        )
+
+    def __mul__(self, other: Operand) -> Value:
+        atoms, (a, b, c, d) = _together(self, Value.of(other))
+        return Value.reduced(atoms, _times(a, c), _times(b, d))
+
+    __radd__, __rmul__ = __add__, __mul__
+
+    def __neg__(self) -> Value:
+        return Value(self.atoms, -self.top, self.bottom)
+
+    def __sub__(self, other: Operand) -> Value:
+        return self + -other
+
+    def __rsub__(self, other: Operand) -> Value:
+        return -self + other
+
+    def over(self, divisor: Value) -> Value:
+        """The quotient, where the caller knows that the divisor is not 0."""
+        atoms, (a, b, c, d) = _together(self, divisor)
+        return Value.reduced(atoms, _times(a, d), _times(b, c))
+
+    def __truediv__(self, other: Operand) -> Value:
+        (divisor := Value.of(other)).require_nonzero()
+        return self.over(divisor)
+
+    def __rtruediv__(self, other: Operand) -> Value:
+        return Value.of(other) / self
+
+    def __pow__(self, n: int) -> Value:
+        if n <= 1:
+            return (1 / self) ** -n if n < 0 else self if n else Value.of(1)
+        half = self ** (n // 2)
+        return half * half * self if n % 2 else half * half
+
+    @cached_property
+    def free(self) -> frozenset[Variable]:
+        return frozenset[Variable]().union(*(atom.free for atom in self.atoms))
+
+    @cached_property
+    def height(self) -> int:
+        return max((atom.height for atom in self.atoms), default=0)
+
+    @property
+    def numerator(self) -> Value:
+        return Value.reduced(self.atoms, self.top)
+
+    @property
+    def denominator(self) -> Value:
+        return Value.reduced(self.atoms, self.bottom)
+
+    @property
+    def number(self) -> fmpq | None:
+        """The value, if it is a rational number."""
+        return None if self.atoms else self.top.leading_coefficient() if self else fmpq(0)
+
+    @property
+    def atom(self) -> Atom | None:
+        """The value, if it is one atom."""
+        return self.atoms[0] if len(self.atoms) == 1 and self == self.atoms[0].value else None
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether it is a polynomial in whole variables with whole coefficients."""
+        return (
+            self.is_in("whole")
+            and self.bottom.is_one()
+            and all(c.q == 1 for c in self.top.coeffs())
+        )
+
+    def is_in(self, *kinds: str) -> bool:
+        """Whether all of its atoms are variables of these kinds."""
+        return all(isinstance(atom, Variable) and atom.kind in kinds for atom in self.atoms)
+
+    @cached_property
+    def form(self) -> Form | None:
+        """A positive multiple of it, if it is linear in whole variables; itself if `is_whole`."""
+        if not (self.is_in("whole") and self.bottom.is_one() and self.top.total_degree() <= 1):
+            return None
+        scale = lcm(*(int(c.q) for c in self.top.coeffs()))
+        terms = ((e.index(1) if any(e) else None, int(c * scale)) for e, c in self.top.terms())
+        return {"": 0} | {"" if n is None else self.atoms[n].label: c for n, c in terms}
+
+    def shifted(self) -> tuple[Value, int]:
+        """What it has in common with all that differ from it by a whole number, and the rest."""
+        whole = int(self.top[self.bottom.monomial(0)].floor())
+        return self - whole, whole
+
+    def collected(
+        self, is_chosen: Callable[[Atom], bool]
+    ) -> dict[tuple[tuple[Atom, int], ...], Value]:
+        """The numerator, as a coefficient for each monomial in the chosen atoms."""
+        charge(500 * len(self.top) * (1 + len(self.atoms)))
+        chosen = [place for place, atom in enumerate(self.atoms) if is_chosen(atom)]
+        groups: dict[tuple[tuple[Atom, int], ...], dict[tuple[int, ...], fmpq]] = defaultdict(dict)
+        for exponents, c in self.top.terms():
+            monomial = tuple((self.atoms[n], int(exponents[n])) for n in chosen if exponents[n])
+            groups[monomial][tuple(0 if n in chosen else e for n, e in enumerate(exponents))] = c
+        ring = self.top.context()
+        return {
+            key: Value.reduced(self.atoms, ring.from_dict(part)) for key, part in groups.items()
+        }
+
+    def powers_of(self, x: Atom) -> dict[int, Value]:
+        """The coefficient in the numerator of each power of one atom."""
+        return {
+            key[0][1] if key else 0: c for key, c in self.collected(lambda atom: atom is x).items()
+        }
+
+    def factors(self) -> tuple[fmpq, list[tuple[Value, int]]]:
+        """A rational and powers of irreducible polynomials, whose product it is."""
+        number, found = fmpq(1), []
+        for polynomial, side in ((self.top, 1), (self.bottom, -1)):
+            if len(polynomial) > 1:
+                charge(_size(polynomial) * (2000 + 30 * int(polynomial.total_degree()) ** 2))
+            content, irreducibles = polynomial.factor()
+            number *= content**side
+            found += [(Value.reduced(self.atoms, f), side * int(n)) for f, n in irreducibles]
+        return number, found
+
+    def replaced(self, new: Mapping[Atom, Value], *, is_safe: bool = True) -> Value:
+        """The value with some atoms replaced. Unless that `is_safe`, the divisor is checked anew."""
+        if new.keys().isdisjoint(self.atoms):
+            return self
+        values = [new.get(atom, atom.value) for atom in self.atoms]
+        top, bottom = _composed(self.top, values), _composed(self.bottom, values)
+        return top.over(bottom) if is_safe else top / bottom
+
+    def at(self, values: Substitution) -> Value:
+        """The value with some variables replaced."""
+        new = {atom: atom.at(values) for atom in self.atoms if not atom.free.isdisjoint(values)}
+        return self.replaced(new, is_safe=False)
+
+    def renamed(self, old: Variable, new: Variable) -> Value:
+        def moved(atom: Atom) -> Value:
+            args = (arg.renamed(old, new) for arg in atom.args)
+            return new.value if atom is old else atom.made(atom.label, *args, bound=atom.bound)
+
+        return self.replaced({atom: moved(atom) for atom in self.atoms if old in atom.free})
+
+    def require_nonzero(self) -> None:
+        """At each whole-number point of the region, it is 0 only on a set of no volume."""
+        if not self:
+            raise Rejected("it divides by 0")
+        session = current()
+        if not self.is_in("real", "formal") and (session.region, self) not in session.nonzero:
+            for factor, _ in self.numerator.factors()[1]:
+                _require_factor_nonzero(factor)
+            session.nonzero.add((session.region, self))
+
+    def sign(self) -> int:
+        """1 if it is never negative, or -1 if it is never positive, by the signs of its factors."""
+        number, factors = self.factors()
+        return prod((_factor_sign(x) for x, n in factors if n % 2), start=-1 if number < 0 else 1)
+
+    def term(self) -> Term:
+        """A term whose value this is."""
+        atoms = [atom.term() for atom in self.atoms]
+
+        def written(polynomial: fmpq_mpoly) -> Term:
+            addends: list[Term] = []
+            for exponents, c in polynomial.terms():
+                pairs = zip(atoms, map(int, exponents), strict=False)
+                parts: list[Term] = [x if n == 1 else ["pow", x, n] for x, n in pairs if n]
+                parts = parts if parts and c == 1 else [number_term(c), *parts]
+                addends.append(["mul", *parts] if len(parts) > 1 else parts[0])
+            return ["add", *addends] if len(addends) > 1 else addends[0] if addends else 0
+
+        top = written(self.top)
+        return top if self.bottom.is_one() else ["mul", top, ["pow", written(self.bottom), -1]]
+
+
+def number_term(c: fmpq) -> Term:
+    return int(c.p) if c.q == 1 and c.p.bit_length() < 50 else ["number", str(c)]
+
+
+def monomial(powers: Sequence[tuple[Atom, int]]) -> Value:
+    return prod((atom.value**n for atom, n in powers), start=Value.of(1))
+
+
+def _times(a: fmpq_mpoly, b: fmpq_mpoly) -> fmpq_mpoly:
+    m, n = _size(a), _size(b)
+    charge(
+        2 * min(m * n, len(a) * len(b) * (m + n) * 20) + int(a.total_degree() + b.total_degree())
+    )
+    return a * b
+
+
+def _composed(polynomial: fmpq_mpoly, values: Sequence[Value]) -> Value:
+    """A polynomial at some values. Made homogeneous, it takes numerators and denominators apart."""
+    atoms, parts = _together(*values)
+    tops, bottoms, degrees = parts[::2], parts[1::2], [int(d) for d in polynomial.degrees()]
+    lengths = [
+        (len(x.top) + len(x.bottom) - 1, d) for x, d in zip(values, degrees, strict=True) if d > 0
+    ]
+    charge(sum(d * d * _size(x) for x, d in zip(tops, degrees, strict=True)))
+    growth = prod(comb(min(length, 10**4) + d - 1, d) for length, d in lengths if length)
+    charge(10 * _size(polynomial) * min(growth, 10**12) ** 0.75 * (1 + len(atoms)))
+    below = [n for n, bottom in enumerate(bottoms) if not bottom.is_one() and degrees[n] > 0]
+    if below:
+        terms = {(*e, *(degrees[n] - e[n] for n in below)): c for e, c in polynomial.terms()}
+        polynomial = _ring(len(values) + len(below)).from_dict(terms)
+    top = polynomial.compose(*tops, *(bottoms[n] for n in below), ctx=_ring(len(atoms)))
+    return Value.reduced(atoms, top, prod((bottoms[n] ** degrees[n] for n in below), start=top**0))
+
+
+def _lowered(atoms: tuple[Atom, ...], polynomial: fmpq_mpoly, root: Atom) -> Value:
+    """The polynomial with each high power of the root written with its radicand."""
+    total, radicand = Value.of(0), root.radicand()
+    for n, c in Value(atoms, polynomial, polynomial**0).powers_of(root).items():
+        total += c * root.value ** (n % root.order) * radicand ** (n // root.order)
+    return total
+
+
+def _require_form_nonzero(form: Form) -> None:
+    if not avoids(current().region, form):
+        raise Stuck("it divides by what may be 0", form)
+
+
+def _require_factor_nonzero(factor: Value) -> None:
+    """For an irreducible polynomial."""
+    others = [atom for atom in factor.atoms if not isinstance(atom, Variable)]
+    if (atom := factor.atom) is not None:
+        return atom.require_nonzero()
+    if root := next((atom for atom in reversed(others) if atom.order), None):
+        # The product over all branches of the root is a multiple of the factor.
+        power = root.radicand()
+        atoms, (x, _, top, bottom, gen, _) = _together(factor, power, root.value)
+        charge(1000 * (_size(x) * _size(top) * _size(bottom)) ** min(root.order, 20))
+        norm = x.resultant(gen**root.order * bottom - top, atoms.index(root))
+        if norm:
+            return Value.reduced(atoms, norm).require_nonzero()
+    # It is enough that one coefficient is not 0, in variables that occur in no other atom. The
+    # same goes for pi or for e, each of which is transcendental.
+    inner = frozenset[Variable]().union(*(atom.free for atom in others))
+    lone = others if [atom.label for atom in others] in (["pi"], ["e"]) else []
+    chosen = {*lone, *(x for x in factor.free - inner if x.kind != "whole")}
+    if not chosen.isdisjoint(factor.atoms):
+        coefficients = factor.collected(chosen.__contains__).values()
+        *simple, last = sorted(coefficients, key=lambda c: (len(c.atoms), len(c.top)))
+        for c in simple:
+            with suppress(Rejected):
+                return c.require_nonzero()
+        return last.require_nonzero()
+    if all(x.kind == "real" for x in factor.free):
+        return trust(factor.term(), "!=")
+    if factor.form is not None:
+        return _require_form_nonzero(factor.form)
+    if others:
+        raise Rejected(f"it divides by a sum with {others[0].label}, which may be 0")
+    # In one variable an irreducible polynomial of degree 2 or more has no rational root.
+    if len(factor.atoms) > 1 and not (
+        _factor_sign(factor) and factor.top[(0,) * len(factor.atoms)]
+    ):
+        raise Rejected("it divides by a polynomial whose whole zeros are not known")
+    return None
+
+
+def _form_sign(form: Form) -> int:
+    if not (is_positive := holds(form)) and not holds(combined((-1, form))):
+        raise Stuck("the sign of a factor is not known", form)
+    return 1 if is_positive else -1
+
+
+def _factor_sign(factor: Value) -> int:
+    if factor.form is not None:
+        return _form_sign(factor.form)
+    signs = {
+        prod(
+            (atom.sign() for atom, n in zip(factor.atoms, e, strict=True) if n % 2),
+            start=1 if c > 0 else -1,
+        )
+        for e, c in factor.top.terms()
+    }
+    if len(signs) > 1:
+        raise Rejected("the sign of a factor is not known")
+    return signs.pop()

@@ -1,0 +1,266 @@
+"""The steps of a proof. Each turns a goal into the goals that are left, or is rejected."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TypeAlias
+
+from symnef.kernel.discrete import aligned, total
+from symnef.kernel.elementary import Cases, from_form, line
+from symnef.kernel.expectation import tilt
+from symnef.kernel.rational import Value, variable
+from symnef.kernel.regions import (
+    EVERYWHERE,
+    Form,
+    Region,
+    combined,
+    is_empty,
+    narrowed,
+    opposite,
+    plus,
+)
+from symnef.kernel.session import (
+    Malformed,
+    Rejected,
+    Stuck,
+    Term,
+    charge,
+    holds,
+    require,
+    trust,
+    within,
+)
+from symnef.kernel.terms import Scope
+
+Step: TypeAlias = Mapping[str, object]
+# A term, and its relation to 0: one of =, !=, >, >= and "whole".
+Condition: TypeAlias = tuple[Term, str]
+
+
+@dataclass(frozen=True)
+class Goal:
+    """At each point of the region, the term is defined and has the `relation` to 0.
+
+    `indices` are the region's variables. The goal need hold only where the `conditions` do. If
+    those are None it must hold for generic real symbols, so no part of it can be taken on trust.
+    """
+
+    term: Term
+    scope: Scope
+    indices: tuple[str, ...]
+    region: Region
+    relation: str = "="
+    conditions: Sequence[Condition] | None = None
+    lemmas: Mapping[str, Lemma] = field(default_factory=dict)
+
+    def where(self, *forms: Form) -> Goal:
+        return replace(self, region=narrowed(self.region, forms))
+
+    def put(self, values: Mapping[str, Value]) -> Goal:
+        """The goal with linear values for some indices."""
+        new = {variable(name, "whole"): x for name, x in values.items()}
+        scope = self.scope.given({name: x.at(new) for name, x in self.scope.names.items()})
+        forms = [line(from_form(dict(form)).at(new), "an index") for form in self.region]
+        indices = tuple(name for name in self.indices if name not in values)
+        return replace(self, scope=scope, indices=indices, region=narrowed(EVERYWHERE, forms))
+
+    def declaring(self, names: list[str], kind: str) -> Goal:
+        """The goal with new variables."""
+        for name in names:
+            if not isinstance(name, str) or name[:1] in ("", "#") or name in self.scope.names:
+                raise Malformed(f"{name!r} is no new name")
+        scope = self.scope.given({name: variable(name, kind).value for name in names})
+        return replace(self, scope=scope, indices=(*self.indices, *names * (kind == "whole")))
+
+    def identity(self, term: Term) -> Goal:
+        return replace(self, term=term, relation="=", conditions=None)
+
+
+@dataclass(frozen=True)
+class Lemma:
+    """An identity that is proved or, with a `measure`, is the hypothesis of an induction."""
+
+    goal: Goal
+    measure: Value | None = None
+
+
+def check(goal: Goal, step: object) -> None:
+    """Return only if the step and those under its key "then" prove the goal."""
+    if not isinstance(step, dict) or not isinstance(rest := step.get("then", []), list):
+        raise Malformed("a step must be an object, with a list under 'then'")
+    if len(goals := subgoals(goal, step)) != len(rest):
+        raise Rejected(
+            f"a step '{step['rule']}' leaves {len(goals)} goals, and has {len(rest)} proofs"
+        )
+    for subgoal, proof in zip(goals, rest, strict=True):
+        check(subgoal, proof)
+
+
+def subgoals(goal: Goal, step: Step) -> list[Goal]:
+    """What is left after one step. A goal on a region that is shown to be empty is dropped."""
+    with within(goal.region):
+        return [found for found in _applied(goal, step) if not is_empty(found.region)]
+
+
+def _applied(goal: Goal, step: Step) -> Sequence[Goal]:
+    value = goal.scope.value
+    match step:
+        case {"rule": "algebra", "facts": list(facts)}:
+            return _algebra(goal, facts)
+        case {"rule": "cases", "form": term, "from": int(first), "to": int(last)}:
+            return list(_cases(goal, line(value(term), "the form of the cases"), first, last))
+        case {
+            "rule": "residues",
+            "index": str(name),
+            "modulus": int(modulus),
+            "quotient": str(new),
+        }:
+            if name not in goal.indices or modulus < 1:
+                raise Rejected("residues need an index and a positive modulus")
+            charge(10**5 * modulus)
+            wider, quotient = goal.declaring([new], "whole"), variable(new, "whole").value
+            return [wider.put({name: modulus * quotient + rest}) for rest in range(modulus)]
+        case {"rule": "induction", "measure": term, "name": str(name)} if goal.relation == "=":
+            line(measure := value(term), "the measure of an induction")
+            claim = goal.identity(goal.term)
+            return [replace(claim, lemmas={**goal.lemmas, name: Lemma(claim, measure)})]
+        case {"rule": "excluded", "condition": int(place)}:
+            if not (goal.conditions and 0 <= place < len(goal.conditions)):
+                raise Rejected("there is no such condition here")
+            term, relation = goal.conditions[place]
+            if not _is_broken(value(term), relation):
+                raise Rejected("the condition is not shown to fail")
+            return []
+        case {"rule": "trust", "claim": claim}:
+            if goal.conditions is None or goal.indices:
+                raise Rejected("only a case of the statement itself can be taken on trust")
+            if claim != goal.term and aligned([value(goal.term) - value(claim)])[0]:
+                raise Rejected("what is taken on trust is not what is left to show")
+            place = [(name, x.term()) for name, x in goal.scope.names.items() if not x.atoms]
+            for name, number in place:
+                claim = ["let", name, claim, number]
+            trust(claim, goal.relation)
+            return []
+    raise Malformed(f"this is no step: {str(step)[:60]}")
+
+
+def _cases(goal: Goal, form: Form, first: int, last: int) -> Iterator[Goal]:
+    """The form is below `first`, is each of first, ..., last, or is above those."""
+    charge(10**5 * max(last - first, 0))
+    yield goal.where(opposite(plus(form, -first)))
+    unit = max((name for name, c in form.items() if name and abs(c) == 1), default=None)
+    for n in range(first, last + 1):
+        gap = plus(form, -n)
+        piece = goal.where(gap, combined((-1, gap)))
+        yield (
+            piece.put({unit: from_form(combined((1, {unit: 1}), (-gap[unit], gap)))})
+            if unit
+            else piece
+        )
+    yield goal.where(plus(form, -last - 1))
+
+
+def _is_broken(value: Value, relation: str) -> bool:
+    """Whether a condition fails on the whole region."""
+    if (form := value.form) is None:
+        return False
+    below, above = holds(opposite(form)), holds(plus(form, -1))
+    constant = value.top[(0,) * max(len(value.atoms), 1)]
+    return {
+        "=": below or above,
+        "!=": not value,
+        ">": holds(combined((-1, form))),
+        ">=": below,
+        "whole": (value - constant).is_whole and constant.q != 1,
+    }[relation]
+
+
+def _algebra(goal: Goal, facts: list[object]) -> list[Goal]:
+    """The term is a combination of facts, once shifted atoms are related."""
+    rest, left = goal.scope.value(goal.term), list[Goal]()
+    for entry in facts:
+        if not isinstance(entry, dict) or "times" not in entry:
+            raise Malformed("a fact must be an object, with a term under 'times'")
+        rest -= goal.scope.value(entry["times"]) * fact(goal, entry, left)
+    (rest,) = aligned([rest])
+    for atom in rest.atoms:
+        if isinstance(atom, Cases):
+            raise Stuck("what is left depends on a case", line(atom.args[0], ""))
+    number = rest.number
+    if number is None or not {"=": not number, ">": number > 0, ">=": number >= 0}[goal.relation]:
+        raise Rejected("the two sides do not cancel")
+    return left
+
+
+def fact(goal: Goal, entry: Step, left: list[Goal]) -> Value:
+    """A value that is 0 on the goal's region, once the goals added to `left` are proved."""
+    scope, value = goal.scope, goal.scope.value
+    match entry:
+        case {"lemma": str(name), "at": dict(at)} if name in goal.lemmas:
+            return _instance(goal, goal.lemmas[name], {key: value(x) for key, x in at.items()})
+        case {"telescoping": list(sums), "over": str(j), "from": low, "to": high, "certificate": G}:
+            return _telescoped(goal, sums, j, low, high, G, left)
+        case {"inside": ["E" | "coeff", str(y), body, *_] as term}:
+            left.append(goal.declaring([y], "real").identity(body))
+            return value(term)
+        case {"tilt": [slope, rest, N], "series": str(s), "degree": k, "law": [mean, *V]}:
+            bodies = (scope.body(s, term) for term in (slope, rest, N))
+            return tilt(
+                value(k), next(bodies), next(bodies), next(bodies), value(mean), [*map(value, V)]
+            )
+    raise Malformed(f"this is no fact: {str(entry)[:60]}")
+
+
+def _instance(goal: Goal, lemma: Lemma, at: Mapping[str, Value]) -> Value:
+    if at.keys() != {*lemma.goal.indices}:
+        raise Rejected("a lemma needs a value for each of its indices")
+    for x in at.values():
+        line(x, "an index of a lemma")
+    instance = lemma.goal.put(at)
+    for form in sorted(instance.region):
+        require(dict(form), "a lemma is used outside its region")
+    if lemma.measure is not None:
+        there, here = (
+            lemma.measure.at({variable(name, "whole"): values[name] for name in at})
+            for values in (at, goal.scope.names)
+        )
+        require(line(there, ""), "the measure of an induction may be negative")
+        require(line(here - there - 1, ""), "the measure of an induction may not fall")
+    return instance.scope.value(instance.term)
+
+
+def _telescoped(
+    goal: Goal, sums: list[object], j: str, low: Term, high: Term, G: Term, left: list[Goal]
+) -> Value:
+    """From `low` to `high`, a combination of the summands is G(j + 1) - G(j)."""
+    scope, value = goal.scope, goal.scope.value
+    inner, index = goal.declaring([j], "whole"), variable(j, "whole").value
+    first, last = value(low), value(high)
+    require(line(last - first + 1, "a bound"), "a range of telescoping may be reversed")
+    found = scope.body(j, G)(first) - scope.body(j, G)(last + 1)
+    summands: list[Term] = [G, ["mul", -1, ["let", j, G, ["add", j, 1]]]]
+    for entry in sums:
+        match entry:
+            case [times, ["sum", str(i), body, start, end] as whole] if i == j or not _occurs(
+                j, body
+            ):
+                for gap in (first - value(start), value(end) - last):
+                    require(line(gap, "a bound"), "a range of telescoping may leave a sum")
+                summand = scope.body(i, body)
+                outside = total(summand, value(start), first - 1) + total(
+                    summand, last + 1, value(end)
+                )
+                found += value(times) * (value(whole) - outside)
+                summands.append(["mul", times, ["let", i, body, j]])
+                if _occurs(j, times):
+                    raise Rejected("the multiple of a sum has its variable")
+            case _:
+                raise Malformed("telescoping takes pairs of a multiple and a sum")
+    inner = inner.where(line(index - first, "a bound"), line(last - index, "a bound"))
+    left.append(inner.identity(["add", *summands]))
+    return found
+
+
+def _occurs(name: str, term: Term) -> bool:
+    return term == name or (isinstance(term, list) and any(_occurs(name, x) for x in term[1:]))

@@ -1,0 +1,100 @@
+"""What is in force while one certificate is checked."""
+
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+from symnef.kernel.regions import EVERYWHERE, Form, Region, implies, narrowed
+
+# A whole number, a name, or an operation and its arguments, as JSON has them.
+Term: TypeAlias = "int | str | list[Term]"
+
+ALLOWANCE = 4e9
+
+
+class Rejected(Exception):
+    """A step does not hold, or a term is not shown to be defined."""
+
+
+class Malformed(Rejected):
+    """This is no certificate."""
+
+
+class Exhausted(Rejected):
+    """The work is past its bound."""
+
+
+class Stuck(Rejected):
+    """The region does not settle the sign of `form`, or its residue if there is a `modulus`."""
+
+    def __init__(self, reason: str, form: Form, modulus: int = 0) -> None:
+        super().__init__(reason)
+        self.form, self.modulus, self.region = form, modulus, current().region
+
+
+@dataclass
+class Session:
+    """Every value is made under a `region`, on all of which it is then known to be defined."""
+
+    allowance: float = ALLOWANCE
+    region: Region = EVERYWHERE
+    binders: int = 0
+    atoms: dict[Hashable, object] = field(default_factory=dict)
+    nonzero: set[Hashable] = field(default_factory=set)
+    # What was taken on trust: a term, and its relation to 0.
+    trusted: list[tuple[Term, str]] = field(default_factory=list)
+
+
+_CURRENT: ContextVar[Session] = ContextVar("session")
+current = _CURRENT.get
+
+
+@contextmanager
+def started(allowance: float = ALLOWANCE) -> Iterator[Session]:
+    token = _CURRENT.set(Session(allowance))
+    try:
+        yield current()
+    finally:
+        _CURRENT.reset(token)
+
+
+def charge(units: float) -> None:
+    """Count work before it is done. A unit is about one operation on a machine word."""
+    if units > (session := current()).allowance:
+        raise Exhausted("it takes more work than is allowed")
+    session.allowance -= units
+
+
+def trust(term: Term, relation: str) -> None:
+    if (term, relation) not in current().trusted:
+        current().trusted.append((term, relation))
+
+
+@contextmanager
+def within(region: Region) -> Iterator[None]:
+    session = current()
+    outer, session.region = session.region, region
+    try:
+        yield
+    finally:
+        session.region = outer
+
+
+@contextmanager
+def assuming(*forms: Form) -> Iterator[None]:
+    """Inside, these forms are 0 or more."""
+    with within(narrowed(current().region, forms)):
+        yield
+
+
+def holds(form: Form) -> bool:
+    """Whether the form is shown to be 0 or more."""
+    charge(2000 * (1 + len(region := current().region)) ** 2)
+    return implies(region, form)
+
+
+def require(form: Form, reason: str) -> None:
+    if not holds(form):
+        raise Stuck(reason, form)

@@ -1,0 +1,189 @@
+"""Every function of the language, as the kernel defines it.
+
+A polynomial is given by the logarithmic derivative of its generating function (DLMF 18.12, 18.23),
+and is 0 at a negative degree.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import partial, reduce
+from math import prod
+
+from flint import fmpq
+
+from symnef.kernel.discrete import generated, product, sequence, total
+from symnef.kernel.elementary import (
+    COUNTED,
+    ONE,
+    exp,
+    function,
+    if_zero,
+    line,
+    power,
+    rgamma,
+    undefined,
+    when,
+)
+from symnef.kernel.expectation import variance
+from symnef.kernel.rational import Value
+from symnef.kernel.session import Rejected, charge, holds
+
+_NOUGHT, _HALF = Value.of(0), Value.of(fmpq(1, 2))
+
+
+def factorial(x: Value) -> Value:
+    return 1 / rgamma(x + 1)
+
+
+def falling(x: Value, k: Value) -> Value:
+    """x (x - 1) ... (x - k + 1), which for a negative k is 1/((x + 1) ... (x - k))."""
+    if len(form := line(k, "a count")) == 1:
+        charge(10_000 * abs(n := form[""]))
+        return prod((x - j for j in range(n)), start=ONE) / prod(
+            (x - j for j in range(n, 0)), start=ONE
+        )
+    if {y.kind for y in x.free} - {"real"} == {"formal"} and holds(form):
+        return product(lambda j: x - j, _NOUGHT, k - 1)  # plainly a polynomial in x
+    quotient = lambda: rgamma(x - k + 1) / rgamma(x + 1)  # noqa: E731
+    if x.is_whole and x.form is not None:
+        return when(x, quotient, lambda: power(-ONE, k) * rgamma(-x) / rgamma(k - x))
+    return quotient()
+
+
+def rising(x: Value, k: Value) -> Value:
+    if x.is_whole or any(y.kind == "formal" for y in x.free):
+        return power(-ONE, k) * falling(-x, k)
+    return falling(x + k - 1, k)
+
+
+def binomial(x: Value, k: Value) -> Value:
+    quotient = lambda: falling(x, k) * rgamma(k + 1)  # noqa: E731
+    may_divide = k.number is not None or (x.is_whole and not (x.form and holds(x.form)))
+    return when(k, quotient) if may_divide else quotient()
+
+
+def double_factorial(k: Value) -> Value:
+    def defined() -> Value:
+        if (half := k * _HALF).is_whole:
+            return power(ONE * 2, half) * factorial(half)
+        if (half := (k + 1) * _HALF).is_whole:
+            return factorial(k + 1) * rgamma(half + 1) / power(ONE * 2, half)
+        return sequence(k + 1, [ONE, ONE], lambda n: [_NOUGHT, n, _NOUGHT])
+
+    line(k, "a count")
+    return when(k + 1, defined, undefined)
+
+
+def a_hat(k: Value, v: Value) -> Value:
+    return product(lambda j: 1 + j * v, _NOUGHT, k - 1)
+
+
+def _of_family(numerator: Callable[[Value, Value], Value]) -> Callable[..., Value]:
+    """With M = mu + V s, G'/G is (y - M) V/V(M), and T'/T is y V/V(M)."""
+
+    def polynomial(k: Value, y: Value, mu: Value, *V: Value) -> Value:
+        at_mean = variance(V, mu)
+        return generated(
+            k, lambda s: numerator(y, M := mu + at_mean * s) * at_mean / variance(V, M)
+        )
+
+    return polynomial
+
+
+def _inverse_norm(k: Value, V: Value, v: Value) -> Value:
+    return when(k, lambda: power(factorial(k) * a_hat(k, v) * power(V, k), -_HALF), lambda: 1)
+
+
+def _meixner_pollaczek(k: Value, shape: Value, x: Value, phi: Value) -> Value:
+    cos, sin = function("cos", phi), function("sin", phi)
+    return generated(
+        k, lambda s: 2 * (shape * (cos - s) + x * sin) / (1 - 2 * cos * s + s * s)
+    ) * rgamma(k + 1)
+
+
+def _jacobi(k: Value, alpha: Value, beta: Value, x: Value) -> Value:
+    def summand(j: Value) -> Value:
+        weights = binomial(k + alpha, k - j) * binomial(k + beta, j)
+        return weights * power((x - 1) * _HALF, j) * power((x + 1) * _HALF, k - j)
+
+    return total(summand, _NOUGHT, k)
+
+
+def hyper(upper: Sequence[Value], lower: Sequence[Value], x: Value) -> Value:
+    """The series up to the last term that an upper parameter -n leaves."""
+
+    def summand(j: Value) -> Value:
+        above, below = (prod((rising(a, j) for a in side), start=ONE) for side in (upper, lower))
+        return above / below * power(x, j) * rgamma(j + 1)
+
+    for a in upper:
+        if a.is_whole and (form := (-a).form) is not None and holds(form):
+            return total(summand, _NOUGHT, -a)
+    raise Rejected("a hypergeometric series is not shown to end")
+
+
+def _fibonacci(k: Value) -> Value:
+    return when(k, lambda: sequence(k, [_NOUGHT, ONE], lambda _: [ONE, ONE, _NOUGHT]), undefined)
+
+
+def _extreme(side: int, *values: Value) -> Value:
+    return reduce(lambda a, b: (a + b + side * function("abs", a - b)) * _HALF, values)
+
+
+TABLE: dict[str, Callable[..., Value]] = {
+    "add": lambda *values: sum(values, _NOUGHT),
+    "mul": lambda *values: prod(values, start=ONE),
+    "pow": power,
+    "exp": exp,
+    **{name: (lambda name=name: function(name)) for name in ("e", "pi")},
+    **{
+        name: partial(lambda name, x: function(name, x), name)
+        for name in ("log", "sin", "cos", "atan", "erf", "abs", "floor", "step")
+    },
+    **{name: partial(function, name) for name in COUNTED},
+    "tan": lambda x: function("sin", x) / function("cos", x),
+    "sinh": lambda x: (exp(x) - exp(-x)) * _HALF,
+    "cosh": lambda x: (exp(x) + exp(-x)) * _HALF,
+    "tanh": lambda x: (exp(x) - exp(-x)).over(exp(x) + exp(-x)),
+    "max": partial(_extreme, 1),
+    "min": partial(_extreme, -1),
+    "delta": lambda x, y: if_zero(x - y, lambda: 1),
+    "rgamma": rgamma,
+    "Gamma": lambda x: factorial(x - 1),
+    "factorial": factorial,
+    "double_factorial": double_factorial,
+    "ff": falling,
+    "rf": rising,
+    "binomial": binomial,
+    "harmonic": lambda k: total(lambda j: 1 / j, ONE, k),
+    "fibonacci": _fibonacci,
+    "c": lambda k, l: when(l, lambda: factorial(l) * function("stirling1", k, l) * rgamma(k + 1)),
+    "a_hat": a_hat,
+    "f": lambda t, v: power(1 - v * t, -1 / v) if v else exp(t),
+    "p": _of_family(lambda y, M: y - M),
+    "tau": _of_family(lambda y, _: y),
+    "inverse_norm": _inverse_norm,
+    "hermite_e": lambda k, x: generated(k, lambda s: x - s),
+    "hermite": lambda k, x: generated(k, lambda s: 2 * (x - s)),
+    "legendre": lambda k, x: (
+        generated(k, lambda s: (x - s) / (1 - 2 * x * s + s * s)) * rgamma(k + 1)
+    ),
+    "laguerre": lambda k, alpha, x: (
+        generated(k, lambda s: (alpha + 1 - x / (1 - s)) / (1 - s)) * rgamma(k + 1)
+    ),
+    "charlier": lambda k, x, a: generated(k, lambda s: 1 - x / (a - s)),
+    "krawtchouk": lambda k, x, p, N: when(
+        k,
+        lambda: (
+            generated(k, lambda s: (N - x) / (1 + s) - x * (1 - p) / (p - (1 - p) * s))
+            / falling(N, k)
+        ),
+    ),
+    "meixner": lambda k, x, beta, c: when(
+        k, lambda: generated(k, lambda s: (x + beta) / (1 - s) - x / (c - s)) / rising(beta, k)
+    ),
+    "meixner_pollaczek": _meixner_pollaczek,
+    "jacobi": _jacobi,
+    "hahn": lambda k, x, alpha, beta, N: when(
+        k, lambda: hyper([-k, k + alpha + beta + 1, -x], [alpha + 1, -N], ONE)
+    ),
+}

@@ -1,0 +1,225 @@
+"""Coefficients of series at 0, and with them derivatives."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from functools import cache, reduce
+from typing import NamedTuple, cast
+
+from flint import fmpq
+
+from symnef.kernel.discrete import Body, Recurrent, Sum, aligned, generated
+from symnef.kernel.elementary import (
+    ONE,
+    Cases,
+    InverseGamma,
+    Power,
+    exp,
+    function,
+    line,
+    power,
+    rgamma,
+)
+from symnef.kernel.rational import Atom, Position, Substitution, Value, Variable, fresh, monomial
+from symnef.kernel.session import Rejected, assuming, charge, require
+
+_MAX_VALUATION = 200
+_NOUGHT = Value.of(0)
+
+
+class Series(NamedTuple):
+    """t^low times the sum of at(n) t^n over n >= 0."""
+
+    at: Callable[[int], Value]
+    low: int = 0
+
+
+def _series(rule: Callable[[int], Value], low: int = 0) -> Series:
+    known: list[Value] = []
+
+    def at(n: int) -> Value:
+        while len(known) <= n:
+            known.append(rule(len(known)))
+        return known[n] if n >= 0 else _NOUGHT
+
+    return Series(at, low)
+
+
+def _convolved(a: Series, b: Series, n: int, first: int = 0) -> Value:
+    charge(200 * n)
+    pairs = ((x, b.at(n - i)) for i in range(first, n + 1) if (x := a.at(i)))
+    return sum((x * y for x, y in pairs if y), _NOUGHT)
+
+
+def _times(a: Series, b: Series) -> Series:
+    return _series(lambda n: _convolved(a, b, n), a.low + b.low)
+
+
+def _raised(a: Series, n: int) -> Series:
+    return a if n == 1 else _times(_raised(a, n - 1), a) if n % 2 else _raised(_times(a, a), n // 2)
+
+
+def _inverse(a: Series) -> Series:
+    shift = next((n for n in range(_MAX_VALUATION) if aligned([a.at(n)])[0]), None)
+    if shift is None:
+        raise Rejected("it divides by a series that may be 0")
+    scale, rest = 1 / a.at(shift), Series(lambda n: a.at(n + shift))
+    found = _series(
+        lambda n: -scale * _convolved(rest, found, n, 1) if n else scale, -shift - a.low
+    )
+    return found
+
+
+class _Expansion:
+    """The series of values in the variable t."""
+
+    def __init__(self, t: Variable) -> None:
+        self._t, self._of_atom = t, cache(self._expanded)
+
+    def laurent(self, value: Value) -> Series:
+        return _times(
+            self._polynomial(value.numerator), _inverse(self._polynomial(value.denominator))
+        )
+
+    def regular(self, value: Value) -> Series:
+        series = self.laurent(value)
+        if any(aligned([series.at(n) for n in range(-series.low)])):
+            raise Rejected("a function has no power series at 0")
+        return Series(lambda n: series.at(n - series.low))
+
+    def _polynomial(self, value: Value) -> Series:
+        t, parts = self._t, []
+        for powers, c in value.collected(lambda atom: t in atom.free and atom is not t).items():
+            plain = Series(defaultdict(lambda: _NOUGHT, c.powers_of(t)).__getitem__)
+            parts.append(reduce(_times, (_raised(self._of_atom(x), n) for x, n in powers), plain))
+        return _series(lambda n: sum((part.at(n) for part in parts), _NOUGHT))
+
+    def _chained(self, start: Value, inner: Series, slope: Callable[[], Series]) -> Series:
+        """The series that has this start, and whose derivative is inner' times slope."""
+        rising, slope = Series(lambda n: inner.at(n) * n), cache(slope)
+        return _series(lambda n: _convolved(rising, slope(), n, 1) * fmpq(1, n) if n else start)
+
+    def _logarithm(self, x: Value) -> tuple[Value, Series]:
+        """x(0), which must not be 0, and the series of log(x/x(0))."""
+        (start := (inner := self.regular(x)).at(0)).require_nonzero()
+        return start, self._chained(_NOUGHT, inner, lambda: _inverse(inner))
+
+    def _expanded(self, atom: Atom) -> Series:
+        """Each atom that has t is shown to have a power series, or is rejected."""
+        itself = lambda: self._of_atom(atom)  # noqa: E731
+        if isinstance(atom, Cases | Sum):
+            inside = atom.branches if isinstance(atom, Cases) else atom.mapped
+            found = _series(lambda n: inside(lambda x: _Expansion(self._t).regular(x).at(n)))
+            found.at(0)
+            return found
+        if isinstance(atom, Power) and self._t in atom.exponent.free:
+            (start, logarithm), exponent = self._logarithm(atom.base), self.regular(atom.exponent)
+            whole = Series(lambda n: logarithm.at(n) if n else function("log", start))
+            return self._chained(power(start, exponent.at(0)), _times(exponent, whole), itself)
+        if isinstance(atom, Power) and (
+            self.regular(atom.base).at(0) or not atom.exponent.is_whole
+        ):
+            start, logarithm = self._logarithm(atom.base)
+            inner = Series(lambda n: logarithm.at(n) * atom.exponent)
+            return self._chained(power(start, atom.exponent), inner, itself)
+        if atom.label in ("log", "abs"):
+            start, logarithm = self._logarithm(atom.args[0])
+            slope = itself if atom.label == "abs" else lambda: self.regular(ONE)
+            return self._chained(function(atom.label, start), logarithm, slope)
+        if atom.label in _SLOPES:
+            inner = self.regular(x := atom.args[0])
+            start = function(atom.label, inner.at(0))
+            return self._chained(start, inner, lambda: self._slope(atom.label, x))
+        self._require_analytic(atom)
+        start = atom.at({self._t: _NOUGHT})
+        return _series(
+            lambda n: Coefficient.binding("coeff", self._t, atom.value, Value.of(n)) if n else start
+        )
+
+    def _slope(self, name: str, x: Value) -> Series:
+        return (
+            self._polynomial(slope)
+            if (slope := _SLOPES[name](x)).bottom.is_one()
+            else self.regular(slope)
+        )
+
+    def _require_analytic(self, atom: Atom) -> None:
+        """These are entire functions of their arguments."""
+        if isinstance(atom, Power):
+            require(line(atom.exponent, "an exponent"), "a power of 0 may be negative")
+        elif isinstance(atom, Recurrent):
+            with (
+                fresh("whole") as n,
+                assuming(line(n.value + 1 - atom.start, ""), line(atom.n - 1 - n.value, "")),
+            ):
+                for x in (*atom.first, *atom.rule_at(n.value)):
+                    _Expansion(self._t).regular(x).at(0)
+        elif isinstance(atom, InverseGamma | Coefficient) or atom.label == "E":
+            with fresh("formal") as y:
+                for x in atom.args:
+                    self.regular(x.renamed(atom.bound, y) if atom.bound else x).at(0)
+        else:
+            raise Rejected(f"{atom.label} has no known series")
+
+
+_SLOPES: dict[str, Body] = {
+    "sin": lambda x: function("cos", x),
+    "cos": lambda x: -function("sin", x),
+    "atan": lambda x: ONE.over(1 + x * x),
+    "erf": lambda x: 2 * exp(-x * x) * power(function("pi"), Value.of(fmpq(-1, 2))),
+}
+
+
+class Coefficient(Atom):
+    """A coefficient of the first argument, which has a power series."""
+
+    def at(self, values: Substitution) -> Value:
+        return coefficient(self.opened(self.args[0], values), self.args[1].at(values))
+
+    def positions(self) -> Sequence[Position]:
+        inner = self.args[0].atom
+        own = inner.positions() if inner else ()
+        return [((Coefficient, family, self.args[1]), *rest) for family, *rest in own]  # pyright: ignore[reportReturnType]
+
+    def stepped(self, which: int) -> Value:
+        def body(t: Value) -> Value:
+            inner = self.args[0].renamed(cast(Variable, self.bound), cast(Variable, t.atom))
+            return cast(Atom, inner.atom).stepped(which)
+
+        return coefficient(body, self.args[1])
+
+
+def coefficient(body: Body, n: Value) -> Value:
+    """The coefficient of t^n in the Laurent series of body(t)."""
+    form = line(n, "the power of a coefficient")
+    with fresh("formal") as t:
+        value = body(t.value)
+        if len(form) == 1:
+            charge(10_000 * abs(form[""]))
+            series = _Expansion(t).laurent(value)
+            series.at(0)
+            return series.at(form[""] - series.low)
+        below, found = value.denominator, _NOUGHT
+        for powers, c in value.collected(lambda atom: t in atom.free and atom is not t).items():
+            rest = _coefficients(t, monomial(powers).over(below))
+            found += sum((part * rest(n - j) for j, part in c.powers_of(t).items()), _NOUGHT)
+        return found
+
+
+def _coefficients(t: Variable, f: Value) -> Body:
+    """Those of a power series, by a recurrence if its logarithmic derivative is rational."""
+    start = _Expansion(t).regular(f).at(0)
+    if start and not any(
+        isinstance(x, Recurrent | Sum | Cases | Coefficient) and t in x.free for x in f.atoms
+    ):
+        rate = derivative(lambda x: f.at({t: x}), ONE, t.value).over(f)
+        if not any(t in atom.free for atom in rate.atoms if atom is not t):
+            return lambda n: start * generated(n, lambda s: rate.at({t: s})) * rgamma(n + 1)
+    return lambda n: Coefficient.binding("coeff", t, f, n)
+
+
+def derivative(body: Body, times: Value, point: Value) -> Value:
+    require(line(times, "the order of a derivative"), "the order of a derivative may be negative")
+    body(point)  # so that it has no pole there
+    return coefficient(lambda t: body(point + t), times) / rgamma(times + 1)

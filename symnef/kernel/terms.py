@@ -1,0 +1,87 @@
+"""The value of a term. docs/trust.md lists the forms that a term can have."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cache
+from inspect import signature
+
+from flint import fmpq
+
+from symnef.kernel.discrete import Body, product, sequence, total
+from symnef.kernel.elementary import function, when
+from symnef.kernel.expectation import expected
+from symnef.kernel.rational import Atom, Value
+from symnef.kernel.session import Malformed, Term, charge, trust
+from symnef.kernel.table import TABLE, hyper
+from symnef.kernel.taylor import coefficient, derivative
+
+_NUMBER = re.compile("-?[0-9]+(/[1-9][0-9]*)?")
+_SIGNATURES = {name: signature(definition) for name, definition in TABLE.items()}
+
+
+@dataclass(frozen=True)
+class Scope:
+    """The value of each name, and atoms whose values are taken on trust."""
+
+    names: Mapping[str, Value]
+    known: Mapping[Atom, Value] = field(default_factory=dict)
+
+    def given(self, names: Mapping[str, Value]) -> "Scope":
+        return replace(self, names={**self.names, **names})
+
+    def body(self, name: str, term: Term) -> Body:
+        """A term as a function of one name."""
+        return lambda x: self.given({name: x}).value(term)
+
+    def value(self, term: Term) -> Value:
+        charge(2000)
+        return self._value(term).replaced(self.known, is_safe=False)
+
+    def _value(self, term: Term) -> Value:
+        match term:
+            case int() if not isinstance(term, bool):
+                return Value.of(term)
+            case str() if term in self.names:
+                return self.names[term]
+            case ["number", str(text)] if _NUMBER.fullmatch(text):
+                return Value.of(fmpq(text))
+            case ["let", str(name), body, given]:
+                return self.body(name, body)(self.value(given))
+            case ["when", gap, yes, no]:
+                return when(self.value(gap), lambda: self.value(yes), lambda: self.value(no))
+            case [("sum" | "prod") as op, str(j), body, low, high]:
+                operation = total if op == "sum" else product
+                return operation(self.body(j, body), self.value(low), self.value(high))
+            case ["sequence", str(n), ["list", _, _, *_] as rule, ["list", _, *_] as first, k]:
+                return sequence(
+                    self.value(k), self._list(first), lambda i: self.given({n: i})._list(rule)
+                )
+            case ["coeff", str(t), body, k]:
+                return coefficient(self.body(t, body), self.value(k))
+            case ["diff", str(x), body, times]:
+                return derivative(self.body(x, body), self.value(times), self.value(x))
+            case ["E", str(y), body, mean, *V]:
+                return expected(self.body(y, body), self.value(mean), [*map(self.value, V)])
+            case ["hyper", ["list", *_] as upper, ["list", *_] as lower, x]:
+                return hyper(self._list(upper), self._list(lower), self.value(x))
+            case ["trusted", str(name), given]:
+                trust(["trusted", name, given], "is right")
+                return self.value(given)
+            case [str(name), *args] if name.startswith("?"):  # a function of which nothing is known
+                return function(name, *map(self.value, args))
+            case [str(name), *args] if name in TABLE and _takes(name, len(args)):
+                return TABLE[name](*map(self.value, args))
+        raise Malformed(f"this is no term: {str(term)[:60]}")
+
+    def _list(self, term: list[Term]) -> list[Value]:
+        return [self.value(entry) for entry in term[1:]]
+
+
+@cache
+def _takes(name: str, count: int) -> bool:
+    try:
+        _SIGNATURES[name].bind(*range(count))
+    except TypeError:
+        return False
+    return True

@@ -1,0 +1,192 @@
+"""Facts that take an expectation apart.
+
+A factor y goes by the recurrence of a polynomial beside it. One polynomial goes by its generating
+function, which tilts the law. Two go by their orthogonality, which is proved as a lemma first.
+"""
+
+from math import prod
+
+from flint import fmpq
+
+from symnef.kernel.discrete import Recurrent, product
+from symnef.kernel.elementary import if_zero
+from symnef.kernel.expectation import Expectation, variance
+from symnef.kernel.rational import Value, Variable, variable
+from symnef.kernel.regions import EVERYWHERE, narrowed
+from symnef.kernel.rules import Goal
+from symnef.kernel.session import Rejected, Stuck, Term, within
+from symnef.kernel.taylor import derivative
+from symnef.proving.failures import OutOfReach
+from symnef.proving.splitting import Step
+from symnef.proving.workshop import Fact, Workshop, reals_of
+
+_NOUGHT, _ONE = Value.of(0), Value.of(1)
+
+
+class Reduction:
+    """One expectation of a product of sequences that are polynomials in y."""
+
+    def __init__(self, workshop: Workshop, goal: Goal, atom: Expectation) -> None:
+        assert atom.bound is not None
+        self._workshop, self._goal, self._atom = workshop, goal, atom
+        self._y = variable(workshop.name("y"), "formal")
+        self._body = atom.args[0].renamed(atom.bound, self._y)
+        self._law = atom.args[1:]
+
+    def fact(self) -> Fact:
+        """A fact in which the expectation occurs beside simpler ones."""
+        (powers,) = self._body.collected(lambda _: True)
+        factors = [x for x, n in powers if x is not self._y for _ in range(n)]
+        sequences = [x for x in factors if isinstance(x, Recurrent) and self._slope(x)]
+        if sequences != factors or len(factors) > 2:
+            raise OutOfReach(
+                "E is reduced only for a polynomial times one or two of p, tau and the like"
+            )
+        if times := dict(powers).get(self._y):
+            entry = self._inside(self._body - self._without_y(sequences[0], times))
+        else:
+            entry = self._tilted(*sequences) if len(sequences) == 1 else self._paired(*sequences)
+        return self._workshop.fact(self._goal, entry)
+
+    def _slope(self, u: Recurrent) -> Value | None:
+        """The a of u(n + 1) = (a y + b(n)) u(n) + ..., if y stands nowhere else."""
+        leading, *others = u.rule
+        parts = leading.powers_of(self._y)
+        rest = (*others, *u.first, *parts.values(), leading.denominator)
+        if parts.keys() - {0, 1} or any(self._y in x.free for x in rest) or 1 not in parts:
+            return None
+        slope = parts[1].over(leading.denominator)
+        return (
+            slope if u.first == (_ONE,) and not u.rule[-1] and u.bound not in slope.free else None
+        )
+
+    def _expected(self, body: Value) -> Term:
+        return ["E", self._y.label, body.term(), *(x.term() for x in self._law)]
+
+    def _inside(self, zero: Value) -> Step:
+        return {"inside": self._expected(zero)}
+
+    def _times_y(self, u: Recurrent, n: Value) -> dict[int, Value]:
+        """y u(n), as a multiple of each u(n + i)."""
+        slope = self._slope(u) or _NOUGHT
+        *weights, _ = u.rule_at(n)
+        weights[0] -= slope * self._y.value
+        return {1: 1 / slope} | {-i: -w / slope for i, w in enumerate(weights)}
+
+    def _without_y(self, u: Recurrent, times: int) -> Value:
+        multiples = {0: _ONE}
+        for _ in range(times):
+            before, multiples = multiples, {}
+            for shift, c in before.items():
+                for more, weight in self._times_y(u, u.n + shift).items():
+                    multiples[shift + more] = multiples.get(shift + more, _NOUGHT) + c * weight
+        rest = self._body.over(u.value * self._y.value**times)
+        return rest * sum((c * u.with_degree(u.n + i) for i, c in multiples.items()), _NOUGHT)
+
+    def _tilted(self, u: Recurrent) -> Step:
+        s = variable(self._workshop.name("s"), "formal")
+        rate = _rate(u, s)
+        parts = {n: c.over(rate.denominator) for n, c in rate.powers_of(self._y).items()}
+        slope, (mean, *V) = parts[1], self._law
+
+        def speed(N: Value, at: Value) -> Value:
+            return variance(V, N) * slope.at({s: at})
+
+        # If N' = V(N) slope has a rational solution of degree 1, its first terms give it.
+        first = speed(mean, _NOUGHT)
+        second = derivative(lambda h: speed(mean + first * h, h), _ONE, _NOUGHT) * fmpq(1, 2)
+        N = mean + (first * s.value).over(1 - s.value * second.over(first)) if first else mean
+        entry: Step = {
+            "tilt": [slope.term(), parts.get(0, _NOUGHT).term(), N.term()],
+            "series": s.label,
+            "degree": u.n.term(),
+            "law": [x.term() for x in self._law],
+        }
+        try:
+            self._workshop.fact(self._goal, entry)
+        except Stuck:
+            raise
+        except Rejected:
+            raise OutOfReach(
+                "under E, a polynomial does not tilt the law to a rational mean"
+            ) from None
+        return entry
+
+    def _paired(self, u: Recurrent, v: Recurrent) -> Step:
+        data = (*u.rule, *self._law)
+        if (
+            u.args[1:] != v.args[1:]
+            or len(u.rule) != 3
+            or any(x.kind == "whole" for d in data for x in d.free - {u.bound})
+        ):
+            raise OutOfReach("under E, two polynomials are not of one three-term recurrence")
+        found, key = (
+            self._workshop.found,
+            (tuple(x.renamed(self._y, variable("y", "formal")) for x in u.rule), self._law),
+        )
+        if key not in found:
+            found[key] = self._orthogonality(u)
+        name, k, l = found[key]  # pyright: ignore[reportGeneralTypeIssues]
+        return {"lemma": name, "at": {k: u.n.term(), l: v.n.term()}}
+
+    def _orthogonality(self, u: Recurrent) -> tuple[str, str, str]:
+        """By induction on l, since E[u(k) y u(l - 1)] can be expanded on either side."""
+        workshop, names = self._workshop, (self._workshop.name("k"), self._workshop.name("l"))
+        k, l = (variable(name, "whole").value for name in names)
+        region = narrowed(EVERYWHERE, [{name: 1, "": 1} for name in names])
+        with within(region):
+            norm = if_zero(
+                k - l,
+                lambda: if_zero(
+                    k + 1, lambda: 0, lambda: product(lambda n: -u.rule_at(n)[1], _ONE, k)
+                ),
+            )
+            term: Term = [
+                "add",
+                self._expected(u.with_degree(k) * u.with_degree(l)),
+                (-norm).term(),
+            ]
+        lemma, goal = workshop.stated(term, reals_of(self._atom.value), names, region)
+        with within(narrowed(region, [{name: 1, "": -9} for name in names])):
+            slope, hypothesis = self._slope(u) or _NOUGHT, workshop.name("hypothesis")
+            pairs = [((k + i, l - 1), slope * c) for i, c in self._times_y(u, k).items()]
+            pairs += [
+                ((k, l - 1 + i), -slope * c) for i, c in self._times_y(u, l - 1).items() if i < 1
+            ]
+            products = (c * u.with_degree(a) * u.with_degree(b) for (a, b), c in pairs)
+            zero = u.with_degree(k) * u.with_degree(l) - sum(products, _NOUGHT)
+        facts = [{"times": 1, **self._inside(zero)}]
+        facts += [
+            {
+                "times": c.term(),
+                "lemma": hypothesis,
+                "at": dict(zip(names, (a.term(), b.term()), strict=True)),
+            }
+            for (a, b), c in pairs
+        ]
+        induction = {"rule": "induction", "measure": (l + 1).term(), "name": hypothesis}
+        edges = {"rule": "cases", "form": names[1], "from": -1, "to": 0}
+        try:
+            proof = workshop.solve(
+                goal,
+                {**induction, "first": {**edges, "first": {"rule": "algebra", "facts": facts}}},
+                is_quick=True,
+            )
+        except OutOfReach:
+            raise OutOfReach("under E, two polynomials are not shown to be orthogonal") from None
+        return workshop.record({**lemma, "about": "orthogonality"}, goal, proof), *names
+
+
+def _rate(u: Recurrent, s: Variable) -> Value:
+    """P/Q, from the weights n (n - 1) ... (n - j + 1) (P_j - (n - j) Q_(j+1))."""
+    P, Q, n = _NOUGHT, _ONE, u.bound
+    assert n is not None
+    for j, weight in enumerate(u.rule[:-1]):
+        line = weight.over(prod((n.value - i for i in range(j)), start=_ONE))
+        parts = {power: c.over(line.denominator) for power, c in line.powers_of(n).items()}
+        if parts.keys() - {0, 1} or any(n in c.free for c in parts.values()):
+            raise OutOfReach("under E, a sequence has no generating function of the first order")
+        slope = parts.get(1, _NOUGHT)
+        P += (parts.get(0, _NOUGHT) + j * slope) * s.value**j
+        Q -= slope * s.value ** (j + 1)
+    return P.over(Q)

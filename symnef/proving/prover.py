@@ -1,0 +1,89 @@
+"""From a problem to a certificate that the kernel has accepted, or to why there is none."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+
+from symnef.kernel.certificate import Statement, accepted
+from symnef.kernel.session import Exhausted, Rejected, Term, started, within
+from symnef.proving.failures import Doubt, OutOfReach
+from symnef.proving.search import Search
+from symnef.proving.splitting import interior
+from symnef.proving.translation import statement_of
+from symnef.proving.trusting import Oracle
+from symnef.terms.problems import Problem
+
+# The work that the search may take. The kernel's own check may take more.
+_ALLOWANCE = 1.5e9
+
+
+@dataclass(frozen=True)
+class Proof:
+    """A certificate that the kernel has accepted, and its steps in words."""
+
+    certificate: Mapping[str, object]
+    steps: tuple[str, ...]
+
+
+def prove(problem: Problem, allowance: float = _ALLOWANCE) -> Proof:
+    """A proof for all indices. Raises `Doubt` where one broke down, or else `OutOfReach`."""
+    statement = statement_of(problem)
+    nodes = (node for term in problem.terms for node in term.walk())
+    oracle = Oracle({f"?{node.data}": node.data for node in nodes if node.op == "constant"})
+    try:
+        return _attempt(statement, [], oracle, allowance)
+    except (Doubt, OutOfReach):
+        if not (values := _trusted_values(statement, oracle)):
+            raise
+        return _attempt(statement, values, oracle, allowance)
+
+
+def _trusted_values(statement: Mapping[str, object], oracle: Oracle) -> list[list[Term]]:
+    with started(_ALLOWANCE / 10), suppress(Rejected):
+        goal = Statement.read(statement).goal()
+        with within(interior(goal.region)):
+            return [[*pair] for pair in oracle.simpler_atoms(goal.scope.value(goal.term))]
+    return []
+
+
+def _attempt(
+    statement: Mapping[str, object], values: list[list[Term]], oracle: Oracle, allowance: float
+) -> Proof:
+    try:
+        with started(allowance):
+            goal = Statement.read(statement).goal(values)
+            search = Search(goal, is_trusted=oracle.is_zero)
+            proof = search.solve(goal)
+            lemmas = _needed(proof, search.lemmas)
+            certificate = {
+                "statement": statement,
+                "trusted": values,
+                "lemmas": lemmas,
+                "proof": proof,
+            }
+            trusted = accepted(certificate)
+            for term, relation in trusted:
+                if relation == "!=" and not oracle.may_divide(
+                    goal.scope.value(term), not goal.indices
+                ):
+                    raise OutOfReach("it divides by what could not be told from 0")
+            return Proof(certificate, ())
+    except (Exhausted, RecursionError):
+        raise OutOfReach("the search for a proof grew too large") from None
+    except Rejected as error:
+        raise OutOfReach(f"the kernel rejects it: {error}") from None
+
+
+def _needed(proof: object, lemmas: Mapping[str, object]) -> dict[str, object]:
+    """The lemmas that the proof uses, in the order in which they were proved."""
+    used = set(_cited(proof))
+    for name in reversed(list(lemmas)):
+        used.update(_cited(lemmas[name]) if name in used else ())
+    return {name: lemma for name, lemma in lemmas.items() if name in used}
+
+
+def _cited(node: object) -> Iterator[str]:
+    if isinstance(node, dict):
+        yield from [node["lemma"]] if "lemma" in node else ()
+        for part in (node.get("proof"), *node.get("then", ()), *node.get("facts", ())):
+            yield from _cited(part)

@@ -1,0 +1,124 @@
+"""Values in terms of independent atoms, with the facts that it took to get there."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import cast
+
+from symnef.kernel.discrete import Sum, aligned
+from symnef.kernel.expectation import Expectation
+from symnef.kernel.rational import Atom, Value, Variable, variable
+from symnef.kernel.rules import Goal
+from symnef.kernel.session import Rejected
+from symnef.kernel.taylor import Coefficient
+from symnef.proving.dependence import below
+from symnef.proving.expectations import Reduction
+from symnef.proving.splitting import Step
+from symnef.proving.telescoping import Recurrence, Telescoping
+from symnef.proving.workshop import Fact, Workshop
+
+_NOUGHT = Value.of(0)
+
+
+class Reduced:
+    """Each given value is one of `values` plus multiples of facts.
+
+    Expectations are taken apart. Sums that have the index k go by their recurrences, in which
+    earlier means k - `step`.
+    """
+
+    def __init__(
+        self,
+        workshop: Workshop,
+        goal: Goal,
+        given: Sequence[Value],
+        k: Variable | None = None,
+        step: int = 1,
+    ) -> None:
+        self._workshop, self._goal, self._k, self._step = workshop, goal, k, step
+        self._used: list[tuple[Step, list[Value]]] = []
+        self.values = aligned(given)
+        while (found := next(self._eliminations(), None)) is not None:
+            self._eliminate(*found)
+
+    def entries(self, weights: Sequence[Value]) -> list[Step]:
+        """The facts of a combination of the given values, as a step lists them."""
+        totals = (
+            (entry, sum(map(Value.__mul__, weights, each), _NOUGHT)) for entry, each in self._used
+        )
+        return [{"times": total.term(), **entry} for entry, total in totals if total]
+
+    def _eliminations(self) -> Iterator[tuple[Atom, Fact]]:
+        atoms = sorted({x for value in self.values for x in value.atoms}, key=lambda x: -x.serial)
+        for atom in atoms:
+            if isinstance(atom, Expectation):
+                yield atom, Reduction(self._workshop, self._goal, atom).fact()
+            elif isinstance(atom, Coefficient) and any(
+                isinstance(x, Expectation) for x in below(atom)
+            ):
+                yield atom, self._inside_coefficient(atom)
+        sums = [x for x in atoms if isinstance(x, Sum) and self._k in x.args[0].free]
+        places = {atom: self._family(atom) for atom in sums}
+        for atom, (recurrence, shift) in sorted(places.items(), key=lambda pair: -pair[1][1]):
+            earliest = min(n for other, n in places.values() if other is recurrence)
+            if shift - earliest >= recurrence.order:
+                k = cast(Variable, self._k).label
+                at: dict[str, object] = {name: name for name in recurrence.indices}
+                at[k] = ["add", k, shift * self._step]
+                yield atom, self._workshop.fact(self._goal, {"lemma": recurrence.lemma, "at": at})
+
+    def _inside_coefficient(self, atom: Coefficient) -> Fact:
+        name = self._workshop.name("t")
+        body = atom.opened(atom.args[0])(variable(name, "real").value)
+        (plain,) = Reduced(self._workshop, self._goal.declaring([name], "real"), [body]).values
+        zero = [
+            "add",
+            atom.args[0].renamed(cast(Variable, atom.bound), variable(name, "formal")).term(),
+            (-plain).term(),
+        ]
+        return self._workshop.fact(
+            self._goal, {"inside": ["coeff", name, zero, atom.args[1].term()]}
+        )
+
+    def _family(self, atom: Sum) -> tuple[Recurrence, int]:
+        """The recurrence of a sum of which this is a shift, and the shift."""
+        k, found = cast(Variable, self._k), self._workshop.found
+        key = (k, self._step, self._goal.region)
+        known = cast(dict[tuple[Value, ...], tuple[Recurrence, int]], found.setdefault(key, {}))
+        if _shape(atom) not in known:
+
+            def reducer(goal: Goal, j: Variable, values: Sequence[Value]) -> list[Value]:
+                return Reduced(self._workshop, goal, values, j).values
+
+            for shift in sorted(range(-4, 5), key=abs) if known else ():
+                moved = _shifted(atom, k, -shift * self._step)
+                if moved and (place := known.get(_shape(moved))):
+                    known[_shape(atom)] = place[0], place[1] + shift
+                    break
+            else:
+                search = Telescoping(self._workshop, self._goal, atom, k, self._step, reducer)
+                known[_shape(atom)] = search.recurrence(), 0
+        return known[_shape(atom)]
+
+    def _eliminate(self, atom: Atom, fact: Fact) -> None:
+        *values, zero, target = aligned([*self.values, fact.value, atom.value])
+        if isinstance(atom, Sum):  # it may have lost some terms
+            atom = next(x for x in target.atoms if isinstance(x, Sum) and _shape(x) == _shape(atom))
+        parts = zero.powers_of(atom)
+        if parts.keys() - {0} != {1}:
+            raise Rejected("a fact does not give the term that it was meant for")
+        solved = {atom: (-parts.get(0, _NOUGHT)).over(parts[1])}
+        self.values = [value.replaced(solved) for value in values]
+        pairs = zip(values, self.values, strict=True)
+        self._used.append((fact.entry, [(old - new).over(zero) for old, new in pairs]))
+        self.values = aligned(self.values)
+
+
+def _shape(atom: Sum) -> tuple[Value, ...]:
+    """What sums share that differ only in a few terms at their ends."""
+    return atom.args[0], *(end.shifted()[0] for end in atom.args[1:])
+
+
+def _shifted(atom: Sum, k: Variable, shift: int) -> Sum | None:
+    moved = atom.at({k: k.value + shift}).atom
+    return moved if isinstance(moved, Sum) else None

@@ -1,0 +1,242 @@
+"""The search for a proof of one goal: cases, then algebra, then induction."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from symnef.kernel.discrete import Sum, aligned
+from symnef.kernel.elementary import Cases, from_form, line
+from symnef.kernel.rational import Atom, Value, variable
+from symnef.kernel.rules import Goal, subgoals
+from symnef.kernel.session import Exhausted, Rejected, Stuck, within
+from symnef.proving import splitting
+from symnef.proving.dependence import dependence
+from symnef.proving.failures import Doubt, OutOfReach
+from symnef.proving.reducing import Reduced
+from symnef.proving.splitting import Step
+from symnef.proving.workshop import Workshop
+from symnef.proving.writing import written
+
+MAX_ORDER = 16
+# A range of this width is gone through value by value at once.
+_FEW_VALUES = 16
+_MAX_DEPTH = 60
+_ONE = Value.of(1)
+
+
+@dataclass
+class Search(Workshop):
+    """`is_trusted` says if a value with no index, which the kernel cannot judge, is 0."""
+
+    is_trusted: Callable[[Goal, Value], bool] = field(default=lambda goal, value: False)
+    _depth: int = 0
+
+    def solve(self, goal: Goal, first: Step | None = None, *, is_quick: bool = False) -> Step:
+        self._depth += 1
+        try:
+            if self._depth > _MAX_DEPTH:
+                raise OutOfReach("it splits into too many cases")
+            return self._solved(self.informed(goal), first, is_quick)
+        except Exhausted:
+            raise
+        except Rejected as error:
+            raise self._failure(goal, str(error)) from None
+        finally:
+            self._depth -= 1
+
+    def _failure(self, goal: Goal, reason: str) -> Exception:
+        values = {name: goal.scope.names.get(name) for name in self.root.indices}
+        numbers = {
+            name: int(x.number.p)
+            for name, x in values.items()
+            if x is not None and x.number is not None
+        }
+        is_point = goal.term is self.root.term and len(numbers) == len(values)
+        return Doubt(numbers, reason) if is_point else OutOfReach(reason)
+
+    def _solved(self, goal: Goal, first: Step | None, is_quick: bool) -> Step:
+        if step := splitting.by_conditions(goal):
+            return self._continued(goal, step, first, is_quick)
+        narrowest = splitting.narrowest(goal)
+        is_narrow = narrowest is not None and (
+            narrowest[1] <= (0 if first else _FEW_VALUES) or goal.relation != "="
+        )
+        try:
+            if not is_narrow:
+                if first is not None and (proof := self._tried(goal, first, is_quick)):
+                    return proof
+                if first is None or narrowest is None or narrowest[1] > _FEW_VALUES:
+                    return self._afresh(goal, is_quick)
+        except (OutOfReach, Rejected) as error:
+            if narrowest is None or isinstance(error, Exhausted):
+                raise
+        assert narrowest is not None
+        step = splitting.each_value(goal, *narrowest)
+        return self._continued(goal, step, first if len(goal.indices) > 1 else None, is_quick)
+
+    def _continued(self, goal: Goal, step: Step, first: Step | None, is_quick: bool) -> Step:
+        """The step with the proofs of what it leaves. Of several doubts, the smallest is raised."""
+        proofs, doubts = [], list[Doubt]()
+        for rest in subgoals(self.informed(goal), step):
+            try:
+                proofs.append(self.solve(rest, first, is_quick=is_quick))
+            except Doubt as doubt:
+                doubts.append(doubt)
+                if len(self.root.indices) == 1 or len(goal.indices) == 1:
+                    break
+            except OutOfReach:
+                if not doubts:
+                    raise
+        if doubts:
+            raise min(
+                doubts, key=lambda x: (max(map(abs, x.indices.values())), [*x.indices.values()])
+            )
+        return {**step, "then": proofs} if proofs else step
+
+    def _tried(self, goal: Goal, step: Step, is_quick: bool) -> Step | None:
+        """A proof that uses this step wherever it applies, or None if it applies nowhere.
+
+        Under the key "first", a step may have one that is tried on what it leaves.
+        """
+        plain = {key: x for key, x in step.items() if key not in ("first", "streak")}
+        try:
+            subgoals(goal, plain)
+        except Stuck as stuck:
+            return self._split(goal, stuck, step, is_quick)
+        except Exhausted:
+            raise
+        except Rejected:
+            return None
+        return self._continued(goal, plain, step.get("first"), is_quick)  # pyright: ignore[reportArgumentType]
+
+    def _split(self, goal: Goal, stuck: Stuck, first: Step, is_quick: bool) -> Step | None:
+        """With one index, a step that stops again and again is moved on in growing strides."""
+        streak = int(first.get("streak", 0))  # pyright: ignore[reportArgumentType]
+        overshoot = 2 ** (streak - 2) if streak > 2 and len(goal.indices) == 1 else 0
+        try:
+            step = splitting.settling(goal, stuck, overshoot)
+        except Rejected:
+            return None
+        return self._continued(goal, step, {**first, "streak": min(streak + 1, 7)}, is_quick)
+
+    def _afresh(self, goal: Goal, is_quick: bool) -> Step:
+        if goal.relation != "=":
+            return self._inequality(goal)
+        try:
+            step = self._found(goal, is_quick)
+        except Stuck as stuck:
+            return self._continued(goal, splitting.settling(goal, stuck), None, is_quick)
+        if (proof := self._tried(goal, step, is_quick)) is None:
+            raise OutOfReach("the kernel does not accept the step that was found")
+        return proof
+
+    def _inequality(self, goal: Goal) -> Step:
+        """At one value of the indices. Its sign was found by the checker, unless it is rational."""
+        if goal.indices:
+            raise OutOfReach("it is an inequality with an index that has no bound")
+        try:
+            with within(goal.region):
+                is_rational = aligned([goal.scope.value(goal.term)])[0].number is not None
+        except Rejected:
+            is_rational = False
+        if is_rational and self._tried(goal, step := {"rule": "algebra", "facts": []}, True):
+            return step
+        return {"rule": "trust", "claim": goal.term}
+
+    def _found(self, goal: Goal, is_quick: bool) -> Step:
+        with within(goal.region):
+            value = goal.scope.value(goal.term)
+            _require_no_case(value)
+            _require_no_case(value := aligned([value])[0])
+            if not value:
+                return {"rule": "algebra", "facts": []}
+            if not goal.indices:
+                if goal.conditions is None or not self.is_trusted(goal, value):
+                    raise Rejected("the two sides do not cancel")
+                return {"rule": "trust", "claim": value.term()}
+        moving = [x for x in goal.indices if variable(x, "whole") in value.free] or goal.indices
+        failures = []
+        for name in sorted(moving, key=lambda name: _cost(value, name)):
+            try:
+                return self._along(goal, name, 0 if is_quick else MAX_ORDER)
+            except OutOfReach as failure:
+                failures.append(failure)
+        raise failures[0]
+
+    def _along(self, goal: Goal, name: str, most: int) -> Step:
+        """The difference d of the sides is a combination of d at earlier values of one index."""
+        k, forms = (
+            variable(name, "whole"),
+            [dict(form) for form in sorted(goal.region, key=lambda f: (len(f), f))],
+        )
+        measure = next((f for side in (1, -1) for f in forms if f.get(name, 0) * side > 0), None)
+        if measure is None:
+            raise Stuck("an index has no bound", {name: 1})
+        step, images = 1 if measure[name] > 0 else -1, list[Value]()
+        hypothesis = self.name("hypothesis")
+        with within(splitting.interior(goal.region)):
+            for order in range(most + 1):
+                earlier = goal.put({name: k.value - order * step})
+                images.append(earlier.scope.value(goal.term))
+                reduced = Reduced(self, goal, images, k, step)
+                _require_no_case(*reduced.values)
+                if order == 1:
+                    _require_finite_span(reduced.values, k)
+                if (weights := dependence(reduced.values)) is not None:
+                    break
+            else:
+                raise OutOfReach(f"the sides obey no recurrence in {name} of order {most} or less")
+            facts = reduced.entries(weights)
+        facts += [
+            {
+                "times": (-c).term(),
+                "lemma": hypothesis,
+                "at": {x: ["add", x, -i * step] if x == name else x for x in goal.indices},
+            }
+            for i, c in enumerate(weights)
+            if i and c
+        ]
+        algebra: Step = {"rule": "algebra", "facts": facts}
+        if not any(weights[1:]):
+            return algebra
+        about = {"index": name, "step": step, "times": [c.term() for c in weights]}
+        return {
+            "rule": "induction",
+            "measure": from_form(measure).term(),
+            "name": hypothesis,
+            "about": about,
+            "first": algebra,
+        }
+
+
+def _require_no_case(*values: Value) -> None:
+    for atom in (atom for value in values for atom in value.atoms):
+        if isinstance(atom, Cases):
+            raise Stuck("it depends on a case", line(atom.args[0], ""))
+        if atom.label == "floor" and atom.args[0].form is not None:
+            line(atom.args[0], "the argument of floor")
+
+
+def _cost(value: Value, name: str) -> tuple[int, int]:
+    """An index that bounds a sum is the one to try first, and then one that few atoms have."""
+    k = variable(name, "whole")
+    sums = [x for x in value.atoms if isinstance(x, Sum)]
+    return -sum(k in x.args[2].free for x in sums), sum(k in x.free for x in value.atoms)
+
+
+def _require_finite_span(values: list[Value], k: Atom) -> None:
+    """An atom that is related to none of its shifts would give a new one at each step."""
+    for atom in values[0].atoms:
+        if k in atom.free and atom is not k:
+            own = {family for family, _, _ in atom.positions()}
+            moved = atom.at({k: k.value + 12})
+            families = {family for x in moved.atoms for family, _, _ in x.positions()}
+            if not (atom in moved.atoms or own & families or isinstance(atom, Sum)):
+                raise OutOfReach(f"no recurrence is known for {brief(atom)}")
+
+
+def brief(atom: Atom) -> str:
+    text = written(atom.term())
+    kind = {"pow": "a power", "split": "a power", "rgamma": "a factorial", "coeff": "a coefficient"}
+    return (
+        text if len(text) < 50 and "#" not in text else f"{kind.get(atom.label, atom.label)} in it"
+    )

@@ -1,0 +1,124 @@
+"""Steps that cut a goal's region into pieces."""
+
+from contextlib import suppress
+from math import lcm
+
+from symnef.kernel.elementary import from_form
+from symnef.kernel.regions import (
+    Form,
+    Region,
+    avoids,
+    combined,
+    implies,
+    is_empty,
+    narrowed,
+    opposite,
+    plus,
+    projected,
+)
+from symnef.kernel.rules import Goal, subgoals
+from symnef.kernel.session import Rejected, Stuck, within
+
+Step = dict[str, object]
+
+MAX_CASES = 2000
+_MAX_MODULUS, _LEAST_MARGIN = 12, 6
+
+
+def cases(form: Form, first: int, last: int) -> Step:
+    return {"rule": "cases", "form": from_form(form).term(), "from": first, "to": last}
+
+
+def residues(goal: Goal, form: Form, modulus: int) -> Step:
+    """A step towards knowing the form's residue."""
+    name = next((x for x in goal.indices if form.get(x, 0) % modulus), None)
+    if name is None or modulus > _MAX_MODULUS:
+        raise Rejected("it depends on the residue of the variable of a sum")
+    quotient = next(x for n in range(1, 99) if (x := name + "'" * n) not in goal.scope.names)
+    return {"rule": "residues", "index": name, "modulus": modulus, "quotient": quotient}
+
+
+def narrowest(goal: Goal) -> tuple[Form, int] | None:
+    """A form that is between 0 and some width on the region, with the least such width."""
+    forms = [dict(form) for form in sorted(goal.region)]
+    for name in goal.indices if len(goal.indices) > 1 else ():
+        alone = goal.region
+        for other in set(goal.indices) - {name}:
+            alone = projected(alone, other)
+        forms += [dict(form) for form in sorted(alone)]
+    found = [(form, width) for form in forms if (width := _width(goal.region, form)) is not None]
+    return min(found, key=lambda pair: (pair[1], len(pair[0])), default=None)
+
+
+def _width(region: Region, form: Form) -> int | None:
+    low, high = 0, MAX_CASES
+    if not implies(region, plus(combined((-1, form)), high)):
+        return None
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (
+            (low, middle)
+            if implies(region, plus(combined((-1, form)), middle))
+            else (middle + 1, high)
+        )
+    return low
+
+
+def each_value(goal: Goal, form: Form, width: int) -> Step:
+    """The step that leaves one index fewer, or that prepares for it."""
+    slopes = [abs(c) for name, c in form.items() if name]
+    return cases(form, 0, width) if width or 1 in slopes else residues(goal, form, min(slopes))
+
+
+def unsettled(goal: Goal, stuck: Stuck) -> Form:
+    """The form on which the kernel stopped. If it has a sum's variable, where it may be met."""
+    inner = {name for form in (stuck.form, *map(dict, stuck.region)) for name in form} - {
+        "",
+        *goal.indices,
+    }
+    if inner.isdisjoint(stuck.form):
+        return stuck.form
+    zero = [stuck.form, combined((-1, stuck.form))]
+    for bad in (zero, [opposite(stuck.form)], [stuck.form]):
+        region = narrowed(stuck.region, bad)
+        for name in sorted(inner):
+            region = projected(region, name)
+        for form in map(dict, sorted(region)) if not is_empty(region) else ():
+            if not implies(goal.region, form):
+                return form
+    raise Rejected(str(stuck))
+
+
+def settling(goal: Goal, stuck: Stuck, overshoot: int = 0) -> Step:
+    """A step after which the kernel knows more about what it stopped on."""
+    if stuck.modulus:
+        return residues(goal, stuck.form, stuck.modulus)
+    form = unsettled(goal, stuck)
+    sides = [x for x in (form, combined((-1, form))) if implies(goal.region, x)]
+    if avoids(goal.region, form) and sides:
+        raise Rejected(str(stuck))
+    return cases(sides[0], 0, overshoot) if sides else cases(form, 0, overshoot - 1)
+
+
+def by_conditions(goal: Goal) -> Step | None:
+    """A step that uses a condition which the region does not hold, such as k odd or k != l."""
+    for place, (term, relation) in enumerate(goal.conditions or ()):
+        with suppress(Rejected), within(goal.region):
+            if (form := (value := goal.scope.value(term)).form) is None:
+                continue
+            with suppress(Rejected):
+                subgoals(goal, step := {"rule": "excluded", "condition": place})
+                return step
+            if relation == "!=" and not avoids(goal.region, form):
+                return cases(form, 0, 0)
+            if relation == "whole" and value.atoms and not value.is_whole:
+                return residues(goal, form, lcm(*(int(c.q) for c in value.top.coeffs())))
+    return None
+
+
+def interior(region: Region, margin: int = 200) -> Region:
+    """The region less a margin, where the search for a step need not mind the edges."""
+    found = narrowed(region, (plus(dict(form), -margin) for form in region))
+    if is_empty(found) and margin < _LEAST_MARGIN:
+        raise Rejected("its range is too narrow for a recurrence")
+    return interior(region, margin // 2) if is_empty(found) else found

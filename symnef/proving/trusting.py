@@ -1,0 +1,91 @@
+"""What the kernel must take on trust is first put to the test of signs, as the kernel states it."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+
+from sympy import Expr, exp
+
+from symnef.exact.constraints import WHOLE, Constraint
+from symnef.exact.guards import sympy_contained
+from symnef.exact.sign_sets import NONNEGATIVE, NONZERO, ONLY_ZERO, POSITIVE
+from symnef.exact.signs import is_zero, sign
+from symnef.kernel.elementary import Function, Power
+from symnef.kernel.rational import Atom, Value
+from symnef.kernel.rules import Goal
+from symnef.kernel.session import Rejected, Term
+from symnef.language.lowering import Lowering
+from symnef.proving.dependence import below
+from symnef.proving.expressions import expression, unknown
+from symnef.proving.failures import OutOfReach
+from symnef.proving.translation import term_of
+from symnef.runtime.errors import SymnefError
+
+_ALLOWED = {"=": ONLY_ZERO, "!=": NONZERO, ">": POSITIVE, ">=": NONNEGATIVE, "whole": WHOLE}
+
+
+class Oracle:
+    """`constants` are the numbers that the kernel knows only by name."""
+
+    def __init__(self, constants: Mapping[str, Expr]) -> None:
+        self._constants = constants
+
+    def _expression(self, value: Value) -> Expr:
+        return expression(value, lambda atom: self._constants.get(atom.label) or unknown(atom))
+
+    def _domain(self, goal: Goal, value: Value) -> list[Constraint]:
+        """The goal's conditions, and that the value's roots and logarithms are real."""
+        found = []
+        for term, relation in goal.conditions or ():
+            with suppress(Rejected, OutOfReach):
+                found.append(
+                    Constraint(self._expression(goal.scope.value(term)), _ALLOWED[relation])
+                )
+        for atom in _all_atoms(value):
+            if atom.label == "log" or (
+                isinstance(atom, Power) and atom.exponent.number is not None
+            ):
+                allowed = POSITIVE if atom.label == "log" else NONNEGATIVE
+                found.append(Constraint(self._expression(atom.args[0]), allowed))
+        return found
+
+    def is_zero(self, goal: Goal, value: Value) -> bool:
+        """Whether it is 0 wherever the goal's conditions hold."""
+        with suppress(SymnefError, OutOfReach), sympy_contained():
+            domain = self._domain(goal, value)
+            numbers = [c for c in domain if c.value.is_number and c.allowed != WHOLE]
+            if any(sign(c.value) not in (None, *c.allowed) for c in numbers):
+                return True
+            return sign(self._expression(value), [c for c in domain if not c.value.is_number]) == 0
+        return False
+
+    def may_divide(self, value: Value, is_own: bool) -> bool:
+        """Whether it is 0 only on a set of no volume, or is the statement's own divisor."""
+        with suppress(SymnefError, OutOfReach), sympy_contained():
+            found = is_zero(self._expression(value), [])
+            return found is False or (found is None and is_own)
+        return is_own
+
+    def simpler_atoms(self, value: Value) -> Iterator[tuple[Term, Term]]:
+        """Each function with no index that sympy writes otherwise, such as cos(pi/2), and how."""
+        for atom in _all_atoms(value):
+            if (
+                isinstance(atom, Function | Power)
+                and atom.args
+                and all(x.kind == "real" for x in atom.free)
+            ):
+                with suppress(SymnefError, OutOfReach), sympy_contained():
+                    found = self._expression(atom.value)
+                    held = (
+                        found.is_Pow or found.func is exp
+                        if isinstance(atom, Power)
+                        else found.func.__name__.lower() == atom.label
+                    )
+                    if (
+                        not held
+                        or self._expression(atom.args[0]) not in found.as_base_exp() + found.args
+                    ):
+                        yield atom.term(), term_of(Lowering()(found))
+
+
+def _all_atoms(value: Value) -> list[Atom]:
+    return sorted({*value.atoms}.union(*map(below, value.atoms)), key=lambda atom: atom.serial)

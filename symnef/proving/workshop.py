@@ -1,0 +1,67 @@
+"""What the parts of the search share: the lemmas that are proved, and the way back into it."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass, field, replace
+from itertools import count
+
+from symnef.kernel.certificate import lemma_goal
+from symnef.kernel.elementary import from_form
+from symnef.kernel.rational import Value
+from symnef.kernel.regions import Region
+from symnef.kernel.rules import Goal, Lemma, fact
+from symnef.proving.splitting import Step
+
+
+@dataclass(frozen=True)
+class Fact:
+    """The `entry` of a step, less its multiple, and the value that it shows to be 0."""
+
+    entry: Step
+    value: Value
+
+
+@dataclass
+class Workshop(ABC):
+    root: Goal
+    lemmas: dict[str, Step] = field(default_factory=dict)
+    # What was found for a sum or for a family of polynomials.
+    found: dict[Hashable, object] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self._proved: dict[str, Lemma] = {}
+        self._serials = count(1)
+
+    @abstractmethod
+    def solve(self, goal: Goal, first: Step | None = None, *, is_quick: bool = False) -> Step:
+        """A proof, for which the step `first` is tried first. If `is_quick`, with no induction."""
+
+    def name(self, letter: str) -> str:
+        """A name that no user can have."""
+        return f"{letter}'{next(self._serials)}"
+
+    def informed(self, goal: Goal) -> Goal:
+        return replace(goal, lemmas={**self._proved, **goal.lemmas})
+
+    def fact(self, goal: Goal, entry: Step) -> Fact:
+        return Fact(entry, fact(self.informed(goal), entry, []))
+
+    def stated(
+        self, term: object, reals: Iterable[str], indices: Iterable[str], region: Region
+    ) -> tuple[Step, Goal]:
+        """A lemma as a certificate has it, and its goal."""
+        forms = [from_form(dict(form)).term() for form in sorted(region)]
+        lemma: Step = {"term": term, "reals": sorted(reals), "indices": [*indices], "region": forms}
+        return lemma, lemma_goal(self.informed(self.root), lemma)
+
+    def record(self, lemma: Step, goal: Goal, proof: Step) -> str:
+        """Keep a lemma that is proved, and name it."""
+        name = self.name("lemma")
+        self.lemmas[name], self._proved[name] = {**lemma, "proof": proof}, Lemma(goal)
+        return name
+
+
+def reals_of(*values: Value) -> set[str]:
+    return {x.label for value in values for x in value.free if x.kind == "real"}
