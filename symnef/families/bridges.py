@@ -8,6 +8,7 @@ from symnef.families.basic import Binomial, Gamma, Gaussian, HyperbolicSecant, N
 from symnef.families.family import Family
 from symnef.families.values import from_degree_0
 from symnef.functions import charlier, krawtchouk, meixner, meixner_pollaczek
+from symnef.functions.classical import scaled_krawtchouk
 
 
 def classical_form(family: Family, k: Any, y: Any, mu: Any) -> Any:
@@ -44,6 +45,8 @@ def _binomial(m: Any, k: Any, y: Any, p: Any, scale: Any) -> Any:
             scale * ff(y, m + 1) * rf(m + 2, n) * p**n * meixner(n, y - m - 1, m + 2, p / (p - 1))
         )
 
-    if not m.is_number or (k - m).is_nonpositive:
+    if (k - m).is_nonpositive:
         return within()
+    if not m.is_number:
+        return scale * p**k * scaled_krawtchouk(k, y, p, m)
     return beyond() if (k - m).is_positive else Piecewise((within(), k <= m), (beyond(), True))

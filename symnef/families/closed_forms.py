@@ -1,16 +1,17 @@
 """psi and the generating functions from V alone, by integrating d theta = dM/V(M).
 
 Where symbols leave open whether v2, V' or the discriminant is 0, the formula is the one for the
-case that it is not.
+case that it is not. `symnef.families.cases` holds them back until that is known.
 """
 
 from collections.abc import Sequence
 from typing import Any
 
-from sympy import Add, Dummy, S, apart, atan, atanh, cos, cosh, exp, log, pi, sin, sinh, sqrt
+from sympy import Add, Dummy, Poly, S, apart, atan, atanh, cos, cosh, exp, log, pi, sin, sinh, sqrt
 
 from symnef.exact.balls import is_positive
 from symnef.families.frames import Frame
+from symnef.functions.zeros import is_zero
 from symnef.runtime.errors import SymnefError
 
 
@@ -18,8 +19,36 @@ def _local(coefficients: Sequence[Any], mu: Any) -> tuple[Any, Any, Any, Any]:
     """V, V' and v2 at mu, and the discriminant."""
     frame = Frame.at(coefficients, mu)
     V, slope, v = (frame.local_variance[n] for n in range(3))
-    V, slope, v, discriminant = map(frame.field.factored, (V, slope, v, slope**2 - 4 * v * V))
+    factored = map(frame.field.factored, (V, slope, v, slope**2 - 4 * v * V))
+    V, slope, v, discriminant = (S.Zero if is_zero(x) else x for x in factored)
     return V, slope, v, discriminant
+
+
+def case(coefficients: Sequence[Any]) -> list[bool | None]:
+    """Whether each value that chooses the formula is 0.
+
+    It is None for a value with symbols, which `subs` or `limit` may yet take to 0.
+    """
+    x = Dummy("x")
+    if len(coefficients) > 3:  # the degree, and the multiplicities of the roots
+        V = Poly(coefficients[::-1], x)
+        values = V.LC(), V.sqf_part().discriminant()
+    else:
+        _, slope, v, discriminant = _local(coefficients, x)
+        values = v, slope if v == 0 else discriminant
+    return [is_zero(value) if value.is_number else None for value in values]
+
+
+def variance_ratio(coefficients: Sequence[Any], t: Any, mu: Any) -> Any:
+    """V(mu + V t)/V, as a polynomial in t."""
+    frame = Frame.at(coefficients, mu)
+    _, Q = frame.equation("tau", frame.field.zero)
+    return Add(*(frame.field.factored(c) * t**n for n, c in enumerate(Q)))
+
+
+def _is_circular(coefficients: Sequence[Any]) -> bool:
+    """Whether the discriminant is known to be negative."""
+    return bool(is_positive(-_local(coefficients, S.Zero)[3]))
 
 
 def finite_while(margin: Any, theta: Any, value: Any) -> Any:
@@ -28,8 +57,11 @@ def finite_while(margin: Any, theta: Any, value: Any) -> Any:
     return S.Infinity if is_past else value
 
 
-def psi(coefficients: Sequence[Any], theta: Any, mu: Any) -> Any:
-    """The solution of psi'' = V(psi') with psi(0) = 0 and psi'(0) = mu, for a quadratic V."""
+def psi(coefficients: Sequence[Any], theta: Any, mu: Any, like: Any = None) -> Any:
+    """The solution of psi'' = V(psi') with psi(0) = 0 and psi'(0) = mu, for a quadratic V.
+
+    The coefficients `like`, if given, choose between circular and hyperbolic functions.
+    """
     V, slope, v, discriminant = _local(coefficients, mu)
     if v == 0 and slope == 0:
         return mu * theta + V * theta**2 / 2
@@ -38,14 +70,14 @@ def psi(coefficients: Sequence[Any], theta: Any, mu: Any) -> Any:
     if discriminant == 0:
         margin = inner = 1 - slope * theta / 2
     else:
-        even, odd, sign = (cos, sin, -1) if is_positive(-discriminant) else (cosh, sinh, 1)
+        even, odd, sign = (cos, sin, -1) if _is_circular(like or coefficients) else (cosh, sinh, 1)
         root = sqrt(sign * discriminant)
         inner = even(root * theta / 2) - slope * odd(root * theta / 2) / root
         margin = inner if sign > 0 else pi**2 / 4 - (root * theta / 2 + atan(slope / root)) ** 2
     return finite_while(margin, theta, (mu - slope / (2 * v)) * theta - log(inner) / v)
 
 
-def tilt(coefficients: Sequence[Any], t: Any, mu: Any) -> tuple[Any, Any]:
+def tilt(coefficients: Sequence[Any], t: Any, mu: Any, like: Any = None) -> tuple[Any, Any]:
     """The theta that moves the mean from mu to mu + V t, and psi(theta)."""
     if len(coefficients) > 3:
         return _tilt_by_partial_fractions(coefficients, t, mu)
@@ -57,7 +89,7 @@ def tilt(coefficients: Sequence[Any], t: Any, mu: Any) -> tuple[Any, Any]:
         return theta, (mu - V / slope) * theta + V * t / slope
     if discriminant == 0:
         theta = 2 * t / (2 + slope * t)
-    elif is_positive(-discriminant):
+    elif _is_circular(like or coefficients):
         root = sqrt(-discriminant)
         theta = 2 * (atan((slope + 2 * v * V * t) / root) - atan(slope / root)) / root
     else:

@@ -6,9 +6,9 @@ from typing import Any, ClassVar, Self
 from sympy import Basic, Dummy, Poly, PolynomialError, S, Tuple, exp, oo, sqrt
 
 from symnef.exact.balls import is_positive
-from symnef.exact.fields import Field, cancels
+from symnef.exact.fields import Field
 from symnef.exact.inputs import exact, variable
-from symnef.families import closed_forms
+from symnef.families import cases, closed_forms
 from symnef.families.affine import Classification
 from symnef.families.basic import (
     Binomial,
@@ -21,6 +21,7 @@ from symnef.families.basic import (
     parameter,
 )
 from symnef.families.family import MEAN, Family, is_outside
+from symnef.functions.zeros import is_zero
 from symnef.runtime.errors import SymnefError, TooLargeError
 
 MAX_VARIANCE_DEGREE = 64
@@ -37,7 +38,8 @@ class _ByVariance(Family):
                     f"a negative v2 must be -1/m for a whole number m (Proposition 2.1), "
                     f"but is {v2}"
                 )
-            peak = v0 - v1**2 / (4 * v2) if is_positive(-v2) else v0 if v1 == v2 == 0 else S.One
+            flat = is_zero(v1) and is_zero(v2)
+            peak = v0 - v1**2 / (4 * v2) if is_positive(-v2) else v0 if flat else S.One
             positive = is_positive(peak) is not False
         else:
             positive = not all(c.is_Rational for c in coefficients) or bool(self._components())
@@ -70,7 +72,7 @@ class _ByVariance(Family):
 
     def _check_mean(self, mu: Any, boundary: bool) -> None:
         V = self.variance(mu)
-        if is_outside(V, boundary) or (not boundary and cancels(V)):
+        if is_outside(V, boundary) or (not boundary and is_zero(V)):
             raise SymnefError(f"the variance must be positive at the mean, but V({mu}) = {V}")
 
     def _law(self, mu: Any = None) -> Family:
@@ -91,9 +93,9 @@ class _ByVariance(Family):
         field = Field([v0, v1, v2])
         discriminant = field.factored(field.convert(v1**2 - 4 * v0 * v2))
         if _sign(v2, "v2") == 0:
-            if v1 == 0:
+            if is_zero(v1):
                 return Classification(Gaussian(v0), S.One, S.Zero)
-            if not v1.is_nonzero:
+            if is_zero(v1) is None or not v1.is_extended_real:
                 _sign(v1, "v1")
             return Classification(Poisson(), v1, -v0 / v1)
         if _sign(v2, "v2") < 0:
@@ -108,24 +110,26 @@ class _ByVariance(Family):
                 "choose one with classify(mean)"
             )
         side = _sign((mu - vertex).expand(), "the mean's distance from the vertex of V")
-        if discriminant == 0:
+        if is_zero(discriminant):
             return Classification(Gamma(shape), S(side), vertex)
         a = side * sqrt(discriminant)
         return Classification(NegativeBinomial(shape), a, vertex + a / (2 * v2))
 
     def _psi(self, theta: Any, mu: Any) -> Any:
         self.require_quadratic("a closed form of psi")
-        return closed_forms.psi(self._quadratic(), theta, mu)
+        return cases.psi(self, theta, mu)
 
     def _translation(self, t: Any, y: Any, mu: Any) -> Any:
-        return exp(y * closed_forms.tilt(self.variance_coefficients, t, mu)[0])
+        if not self.is_quadratic:  # a V with no closed form is refused now, not when it is printed
+            closed_forms.tilt(self.variance_coefficients, t, mu)
+        return exp(y * cases.tilt(self, t, mu))
 
     def _normaliser(self, t: Any, mu: Any) -> Any:
-        return exp(-closed_forms.tilt(self.variance_coefficients, t, mu)[1])
+        return exp(-cases.tilted_psi(self, t, mu))
 
 
 def _sign(value: Any, name: str) -> int:
-    if value == 0:
+    if is_zero(value):
         return 0
     for sign in (1, -1):
         if is_positive(sign * value):
@@ -138,9 +142,6 @@ def _sign(value: Any, name: str) -> int:
 
 class Morris(_ByVariance):
     """The family with V(mu) = v0 + v1 mu + v2 mu^2. What holds for `Morris()` holds for all six.
-
-    With symbols, psi and the generating functions are those for v2 != 0 and a discriminant that is
-    not 0; for the other cases, put the values into the family first.
 
     >>> Morris(1, 0, 1).classify()
     Classification(family=HyperbolicSecant(1), a=1, b=0)
@@ -174,7 +175,7 @@ class NEF(_ByVariance):
     def __new__(cls, V: Any, mu: Any = MEAN) -> Self:
         coefficients = V if isinstance(V, Tuple) else _coefficients(exact(V, "V"), mu)
         values = [parameter(c, "a coefficient of V") for c in coefficients]
-        while len(values) > 1 and cancels(values[-1]):
+        while len(values) > 1 and is_zero(values[-1]):
             values.pop()
         return Basic.__new__(cls, Tuple(*values))._validated()
 

@@ -16,6 +16,7 @@ from symnef.families import values
 from symnef.families.expectation_node import expectation
 from symnef.families.frames import Frame, Kind
 from symnef.functions.base import IndexedPolynomial, applied, index
+from symnef.functions.zeros import is_general, is_natural, is_rarely_zero
 
 __all__ = ["FamilyPolynomial", "expectation", "p", "p_hat", "tau", "tau_hat"]
 
@@ -48,6 +49,20 @@ class FamilyPolynomial(IndexedPolynomial):
         frame = Frame.over(field, family.variance_coefficients, mu)
         return frame.row(cls.sequence, k.p, field.convert(y))
 
+    def _never_vanishes(self) -> bool:
+        family, k, y, mu = self.args
+        if not is_natural(k):
+            return False
+        if is_general(y, family, k, mu):  # it is monic in y
+            return True
+        # The top term in mu is a multiple of a_hat(k, v2) for p_k, and of y v2^(k - 1) for tau_k.
+        if not (family.is_quadratic and is_general(mu, family, k, y)):
+            return False
+        v = family.v2
+        if self.sequence == "tau":
+            return is_rarely_zero(y, k) and is_rarely_zero(v, k)
+        return bool(v.is_nonnegative) or is_general(v, k) or is_general(1 / v, k)
+
     def _eval_is_extended_real(self) -> bool | None:
         family, _, y, mu = self.args
         return all(x.is_real for x in self._numbers(family, y, mu)) or None
@@ -72,6 +87,8 @@ class p(FamilyPolynomial):
     def _closed_derivative(self, slot: int) -> Any:
         family, k, y, mu = self.args
         last = len(self._slots()) - 1
+        if k.is_Integer:  # the formulas would multiply out what `subs` has held
+            return None
         if slot == last and family.is_quadratic:
             # Rodrigues' formula (25), less the three-term recurrence.
             return -k * (1 + (k - 1) * family.v2) * p(family, k - 1, y, mu)
@@ -107,10 +124,27 @@ class _Normalised(FamilyPolynomial):
         if family.is_Symbol:
             return None
         family.require_quadratic(cls.__name__)
+        if k.is_infinite:
+            return S.NaN
         degree = index(k)
         if degree is None or degree < 0:
             return None if degree is None else S.Zero
         return values.inverse_norm(family, k, mu) * cls.monic(*args)
+
+    @classmethod
+    def _require_defined(cls, *args: Any) -> None:
+        if not args[0].is_Symbol:
+            args[0].require_quadratic(cls.__name__)
+            values.require_norm(*args[:2])
+
+    def _is_regular(self, at_zero: tuple[Any, ...], x: Any) -> bool:
+        """The norm has a branch point where V is 0, and at v2 = -1/m for m below the degree."""
+        family, k, _, mu = at_zero
+        V, v = family.variance(mu), family.v2
+        if not is_rarely_zero(V, k) or V.is_negative:
+            return False
+        fixed = not self.args[0].v2.has(x)
+        return fixed or bool(v.is_nonnegative) or is_general(v, k) or is_general(1 / v, k)
 
     def doit(self, **hints: Any) -> Any:
         value = Basic.doit(self, **hints)

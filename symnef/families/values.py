@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from sympy import Dummy, Piecewise, Pow, S, sqrt
+from sympy import Piecewise, Pow, S, sqrt
 
 from symnef.exact.expressions import univariate
 from symnef.exact.fields import Field
@@ -12,6 +12,7 @@ from symnef.exact.products import in_factors, product
 from symnef.families.frames import Frame, Kind, require_room
 from symnef.functions.base import HELD_DEGREE, index
 from symnef.functions.constants import a
+from symnef.functions.zeros import is_natural
 from symnef.runtime.errors import SymnefError
 
 if TYPE_CHECKING:
@@ -49,26 +50,26 @@ def squared_norm(family: Family, k: Any, mu: Any) -> Any:
     return product([a(k, family.v2), factored_variance(family, mu) ** k])
 
 
-def _is_natural(degree: Any) -> bool:
-    """Whether a degree is 0 or more whenever its symbols are; k - 1 is not."""
-    naturals = {s: Dummy(nonnegative=True) for s in degree.free_symbols if not s.is_negative}
-    return bool(degree.xreplace(naturals).is_nonnegative)
-
-
 def from_degree_0(value: Any, degree: Any) -> Any:
     """`value`, a closed form that holds from degree 0 on, made 0 at a negative degree."""
-    return value if _is_natural(degree) else Piecewise((value, degree >= 0), (0, True))
+    return value if is_natural(degree) else Piecewise((value, degree >= 0), (0, True))
+
+
+def require_norm(family: Family, k: Any) -> None:
+    """Refuse a degree at which p_k is known to have norm 0."""
+    v = family.v2
+    if k.is_Integer and v.is_Rational and v < 0 and k > -1 / v:
+        raise SymnefError(
+            f"p_{k} has norm 0 in {family}, so it cannot be normalised; "
+            f"the degree must be at most {-1 / v}"
+        )
 
 
 def inverse_norm(family: Family, k: Any, mu: Any) -> Any:
     """The factor that normalises p_k in (27), and tau_k in (31)."""
+    require_norm(family, k)
     v = family.v2
     constant = a(k, v)
-    if constant == 0:
-        raise SymnefError(
-            f"p_{k} has norm 0 in {family}, so it cannot be normalised; "
-            f"the degree must be at most {-1 / family.v2}"
-        )
     if constant.is_Rational and k > HELD_DEGREE and v.q + k * abs(v.p) > _TRIAL_DIVISORS:
         constant = a(k, v, evaluate=False)
     return factored_variance(family, mu) ** (-k / 2) / sqrt(constant)

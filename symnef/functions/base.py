@@ -1,6 +1,6 @@
 """What symnef's sympy functions share: exact arguments, degrees, and values that do not cancel."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from math import isinf
 from numbers import Real
 from typing import Any, ClassVar
@@ -8,14 +8,17 @@ from typing import Any, ClassVar
 from sympy import (
     Add,
     Basic,
+    Dummy,
     Expr,
     Float,
     Function,
+    Integer,
     Order,
-    PoleError,
+    Rational,
     S,
     Sum,
     Symbol,
+    Tuple,
     binomial,
     expand_func,
     factorial,
@@ -24,12 +27,16 @@ from sympy import (
 
 from symnef.exact.ball_fields import strict_float, to_float
 from symnef.exact.inputs import exact
+from symnef.functions.expansions import Expandable
 from symnef.functions.numeric import Numeric
 from symnef.runtime.errors import SymnefError
 from symnef.runtime.limits import whole_number
 
 # Above this degree the powers of an irrational number may cancel by more than evalf makes up for.
 HELD_DEGREE = 50
+# `subs` multiplies out up to this degree, if the powers of the numbers in it stay below this size.
+_SHORT_DEGREE = 3
+_SHORT_POWER = 10**6
 
 
 def argument(value: Any) -> Any:
@@ -64,6 +71,36 @@ def slots(args: Any) -> list[Any]:
     return [slot for x in args for slot in ([x] if isinstance(x, Expr) else slots(x.args))]
 
 
+def would_cancel(degree: int, numbers: Any) -> bool:
+    """Whether a float that meets the expanded polynomial later could lose many of its digits."""
+    if degree <= 1 or all(x.is_Rational for x in numbers):
+        return False
+    height = max((max(abs(x.p), x.q) for x in Tuple(*numbers).atoms(Rational)), default=1)
+    return degree > _SHORT_DEGREE or height**degree > _SHORT_POWER
+
+
+def _filled(args: Any, values: Iterator[Any]) -> list[Any]:
+    return [next(values) if isinstance(x, Expr) else x.func(*_filled(x.args, values)) for x in args]
+
+
+def opened(orders: Any, args: Any) -> tuple[list[Any], list[Any], dict[Any, Any]]:
+    """The arguments with a symbol of its own in each moving slot; their orders and values."""
+    given, points = slots(args), []
+    for slot, (x, n) in enumerate(zip(given, orders, strict=True)):
+        others = Tuple(*given[:slot], *given[slot + 1 :])
+        points.append(Dummy("xi") if n and (not x.is_Symbol or others.has(x)) else x)
+    moved = {point: x for point, x in zip(points, given, strict=True) if point != x}
+    counts = [(x, n) for x, n in zip(points, orders, strict=True) if n]
+    return _filled(args, iter(points)), counts, moved
+
+
+def differentiated(formula: Callable[..., Any], orders: Any, args: Any) -> Any:
+    """A derivative of `formula` at `args`, so often in each slot; None if it gives None."""
+    inner, counts, moved = opened(orders, args)
+    value = formula(*inner)
+    return None if value is None else value.diff(*counts).subs(moved)
+
+
 class ExactNode(Numeric):
     """A mixin for a node in which a float is the decimal that it prints as."""
 
@@ -92,7 +129,7 @@ class ExactNode(Numeric):
         return None if value == self else strict_float(value, bits)
 
 
-class ExactFunction(ExactNode, Function):
+class ExactFunction(ExactNode, Expandable, Function):
     """A sympy function of exact arguments."""
 
     args: tuple[Any, ...]  # pyright: ignore[reportIncompatibleMethodOverride]
@@ -111,6 +148,31 @@ class ExactFunction(ExactNode, Function):
     def _eval_evalf(self, prec: int) -> Any:
         return self._evaluated_float(prec)
 
+    @classmethod
+    def _numbers(cls, *args: Any) -> tuple[Any, ...]:
+        """The expressions that the value is computed from."""
+        return args
+
+    @classmethod
+    def _degree(cls, *args: Any) -> Any:
+        """The degree among these arguments, or None if the function has none."""
+        return None
+
+    def _indices(self) -> set[Any]:
+        degree = self._degree(*self.args)
+        return set() if degree is None else degree.free_symbols
+
+    @classmethod
+    def _partial(cls, orders: Any, args: Any, *, insist: bool) -> Any:
+        """A derivative at `args`, so often in each slot, or None if it should stay unevaluated.
+
+        `doit` insists, and gets any formula that is known.
+        """
+        degree = index(cls._degree(*args))
+        if degree is None or (not insist and would_cancel(degree, cls._numbers(*args))):
+            return None
+        return differentiated(cls, orders, args)
+
     def _slots(self) -> list[Any]:
         return slots(self.args)
 
@@ -121,8 +183,6 @@ class ExactFunction(ExactNode, Function):
     def _eval_derivative(self, s: Any) -> Any:
         from symnef.functions.derivatives import first_partial
 
-        if s in self._indices():
-            return None
         total = S.Zero
         for slot, x in enumerate(self._slots()):
             if s in x.free_symbols:
@@ -135,7 +195,7 @@ class IndexedPolynomial(ExactFunction):
     """A sequence of polynomials: 0 at a negative degree, and unevaluated at a symbolic one.
 
     The degree is the first expression. An irrational value of high degree waits for `doit`, so
-    that `evalf` can enclose it, and so does a polynomial that gets a high degree from `subs`.
+    that `evalf` can enclose it, and so does all but a short polynomial that comes from `subs`.
     """
 
     @classmethod
@@ -149,13 +209,19 @@ class IndexedPolynomial(ExactFunction):
         raise NotImplementedError
 
     @classmethod
-    def _numbers(cls, *args: Any) -> tuple[Any, ...]:
-        """The expressions that the value is computed from."""
-        return args
+    def _degree(cls, *args: Any) -> Any:
+        return args[cls.leading_objects]
+
+    @classmethod
+    def _require_defined(cls, *args: Any) -> None:
+        """Refuse arguments at which the polynomial is known not to exist."""
 
     @classmethod
     def eval(cls, *args: Any) -> Any:
-        degree = index(args[cls.leading_objects])
+        if cls._degree(*args).is_infinite:
+            return S.NaN
+        cls._require_defined(*args)
+        degree = index(cls._degree(*args))
         if degree is None or degree < 0:
             return None if degree is None else S.Zero
         numbers = cls._numbers(*args)
@@ -170,17 +236,15 @@ class IndexedPolynomial(ExactFunction):
     def is_number(self) -> bool:  # pyright: ignore[reportIncompatibleVariableOverride]
         return all(x.is_number for x in self._numbers(*self.args))
 
-    def _indices(self) -> set[Any]:
-        return self.degree.free_symbols
-
     def _eval_subs(self, old: Any, new: Any) -> Any:
         args: Any = tuple(x._subs(old, new) for x in self.args)
-        degree = index(args[self.leading_objects])
-        if degree is None or degree <= HELD_DEGREE:
-            return super()._eval_subs(old, new)
-        # A float may be the next thing to be put in, and would cancel in the expanded form.
-        numeric = all(x.is_number for x in self._numbers(*args))
-        return self if args == self.args else self.func(*args, evaluate=numeric)
+        args = *args[: self.leading_objects], *map(argument, args[self.leading_objects :])
+        degree = index(self._degree(*args))
+        # A float may be the next thing to be put in.
+        if args != self.args and degree and would_cancel(degree, self._numbers(*args)):
+            self._require_defined(*args)
+            return self.func(*args, evaluate=False)
+        return super()._eval_subs(old, new)
 
     def _eval_expand_multinomial(self, **hints: Any) -> Any:
         return self.doit(deep=False)
@@ -200,30 +264,8 @@ class IndexedPolynomial(ExactFunction):
             return strict_float(found, prec)
         return value
 
-    def _eval_derivative(self, s: Any) -> Any:
-        if self.degree.is_Integer and s in self.free_symbols:
-            return self.doit(deep=False).diff(s)
-        return super()._eval_derivative(s)
-
-    def _eval_nseries(self, x: Any, n: Any, logx: Any, cdir: Any = 0) -> Any:
-        if self.degree.is_Integer:
-            return self.doit(deep=False)._eval_nseries(x, n, logx, cdir)
-        self._require_regular(x)
-        return self._taylor_series(x, n)
-
-    def _eval_as_leading_term(self, x: Any, logx: Any, cdir: Any) -> Any:
-        if self.degree.is_Integer:
-            return self.doit(deep=False).as_leading_term(x, logx=logx, cdir=cdir)
-        self._require_regular(x)
-        return self.subs(x, 0)
-
-    def _eval_is_meromorphic(self, x: Any, a: Any) -> None:
-        return None
-
-    def _require_regular(self, x: Any) -> None:
-        numbers = self._numbers(*self.args)
-        if self.degree.has(x) or not all(number.is_polynomial(x) for number in numbers):
-            raise PoleError(f"cannot expand {self} around {x} = 0 while its degree is symbolic")
+    def _written_out(self) -> Any:
+        return self.doit(deep=False) if self.degree.is_Integer else None
 
 
 def multiplied_out(expression: Any, y: Any) -> Any:
@@ -232,8 +274,10 @@ def multiplied_out(expression: Any, y: Any) -> Any:
     def is_held(x: Any) -> bool:
         if isinstance(x, Sum):
             known = all((high - low).is_Integer for _, low, high in x.limits)  # pyright: ignore
-        elif isinstance(x, binomial | IndexedPolynomial):
-            known = (x.args[1] if isinstance(x, binomial) else x.degree).is_Integer
+        elif isinstance(x, binomial):
+            known = x.args[1].is_Integer
+        elif isinstance(x, ExactFunction):
+            known = isinstance(x._degree(*x.args), Integer)
         else:
             return False
         return known and y in x.free_symbols
@@ -241,6 +285,6 @@ def multiplied_out(expression: Any, y: Any) -> Any:
     def value(x: Any) -> Any:
         return expand_func(x, deep=False) if isinstance(x, binomial) else x.doit()
 
-    held = {x: value(x) for x in expression.atoms(Sum, binomial, IndexedPolynomial) if is_held(x)}
+    held = {x: value(x) for x in expression.atoms(Sum, binomial, ExactFunction) if is_held(x)}
     found = expression.xreplace(held)
     return found if found == expression else multiplied_out(found, y)

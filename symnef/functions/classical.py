@@ -10,11 +10,13 @@ from math import factorial
 from typing import Any
 
 from flint import fmpq
-from sympy import I, S, cos, sin
+from sympy import I, RisingFactorial, S, cos, sin
 
 from symnef.exact.fields import Field
 from symnef.exact.sizes import extrapolate
 from symnef.functions.base import IndexedPolynomial, applied
+from symnef.functions.expansions import is_finite
+from symnef.functions.zeros import is_general, is_natural, is_rarely_zero, is_zero
 from symnef.runtime.errors import SymnefError
 from symnef.runtime.limits import require_memory
 
@@ -32,6 +34,10 @@ def binomial_sum(n: int, u: Any, du: Any, d: Any, dd: Any) -> Any:
         term = term * ((u + du * j) * fmpq(n - j, j + 1))
         total = total * (d + dd * j) + term
     return total
+
+
+class UndefinedError(SymnefError, ZeroDivisionError):
+    """sympy's `equals` tries 0 for every symbol, and forgives only a ZeroDivisionError."""
 
 
 class Hypergeometric(IndexedPolynomial):
@@ -61,6 +67,44 @@ class Hypergeometric(IndexedPolynomial):
         return cls.scalar(field, n.p, cls.steps(*rest)) * field.convert(cls.scale(*rest)) ** n.p
 
     @classmethod
+    def divisors(cls, *args: Any) -> tuple[Any, Any]:
+        """d and dd such that the polynomial of degree n divides by d + j dd for each j < n."""
+        return cls.steps(*args)[2:]
+
+    @classmethod
+    def _require_defined(cls, *args: Any) -> None:
+        n, *rest = args
+        d, dd = cls.divisors(*rest)
+        if n.is_nonpositive or not is_finite(d):
+            return
+        last = S.Zero if dd == 0 else -d / dd
+        if is_zero(d) or (n.is_Integer and last.is_Integer and 0 < last < n):
+            raise cls._undefined(*args)
+
+    @classmethod
+    def _undefined(cls, *args: Any) -> SymnefError:
+        return UndefinedError(
+            f"{cls(*args, evaluate=False)} is not defined: its sum divides by 0{cls._advice()}"
+        )
+
+    def _is_regular(self, at_zero: tuple[Any, ...], x: Any) -> bool:
+        d, dd = self.divisors(*self.args[1:])
+        if not is_rarely_zero(d.subs(x, 0), self.degree):
+            return False
+        if dd == 0 or not (last := (-d / dd).cancel()).has(x):
+            return True
+        # Where `last` is a whole number, the degrees above it have a pole.
+        last = last.subs(x, 0)
+        return bool(last.is_negative) or last.is_integer is False or is_general(last, self.degree)
+
+    def _never_vanishes(self) -> bool:
+        n, x, *rest = self.args
+        return is_natural(n) and is_general(x, n, *rest)
+
+    def _is_one(self) -> bool:
+        return is_natural(self.degree) and self.args[1] == 0
+
+    @classmethod
     def _expanded(cls, *args: Any) -> Any:
         n, *rest = args
         steps, scale = cls.steps(*rest), cls.scale(*rest)
@@ -72,9 +116,7 @@ class Hypergeometric(IndexedPolynomial):
             require_memory(lambda degree: 12 * size(degree), n.p, "degree")
             return field.express(cls._ball(field, *args))
         except ZeroDivisionError:
-            raise SymnefError(
-                f"{cls(*args, evaluate=False)} is not defined: its sum divides by 0{cls._advice()}"
-            ) from None
+            raise cls._undefined(*args) from None
 
     @classmethod
     def _advice(cls) -> str:
@@ -121,6 +163,39 @@ class krawtchouk(Hypergeometric):
     @classmethod
     def _advice(cls) -> str:
         return "; the degree must be at most N, and p must not be 0"
+
+
+class scaled_krawtchouk(Hypergeometric):
+    """scaled_krawtchouk(k, x, p, N) = (-N)_k K_k(x; p, N), a polynomial in N. It exists for k > N.
+
+    >>> from sympy.abc import x
+    >>> scaled_krawtchouk(2, x, 1, 1)
+    x**2 - x
+    """
+
+    nargs = 4
+
+    @classmethod
+    def steps(cls, *args: Any) -> tuple[Any, ...]:
+        return krawtchouk.steps(*args)
+
+    @classmethod
+    def divisors(cls, *args: Any) -> tuple[Any, Any]:
+        return args[1], S.Zero
+
+    @classmethod
+    def scalar(cls, field: Any, n: int, steps: Sequence[Any]) -> Any:
+        u, du, d, p = map(field.convert, steps)
+        return binomial_sum(n, u, du, d, p) / p**n
+
+    def _is_one(self) -> bool:
+        return False
+
+    def _latex(self, printer: Any, exp: str | None = None) -> str:
+        n, *_, N = self.args
+        factors = RisingFactorial(-N, n, evaluate=False), krawtchouk(*self.args, evaluate=False)
+        text = rf"\left({' '.join(map(printer._print, factors))}\right)"
+        return text if exp is None else f"{text}^{{{exp}}}"
 
 
 class meixner(Hypergeometric):
@@ -176,6 +251,17 @@ class meixner_pollaczek(Hypergeometric):
     @classmethod
     def scalar(cls, field: Any, n: int, steps: Sequence[Any]) -> Any:
         return binomial_sum(n, *map(field.convert, steps)) / factorial(n)
+
+    @classmethod
+    def divisors(cls, *args: Any) -> tuple[Any, Any]:
+        return S.One, S.Zero
+
+    def _never_vanishes(self) -> bool:
+        n, lamda, x, phi = self.args
+        return is_natural(n) and is_general(x, n, lamda, phi) and is_rarely_zero(sin(phi), n)
+
+    def _is_one(self) -> bool:
+        return False
 
     @classmethod
     def _numbers(cls, *args: Any) -> tuple[Any, ...]:

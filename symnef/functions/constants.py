@@ -4,13 +4,19 @@ from itertools import islice
 from typing import Any
 
 from flint import fmpq, fmpz
-from sympy import Dummy, Mul, Product, RisingFactorial, S, factorial, gamma
+from sympy import Dummy, Max, Mul, Product, RisingFactorial, S, Tuple, factorial, gamma
 
 from symnef.exact.expressions import rational
 from symnef.exact.fields import Field
 from symnef.exact.products import product
 from symnef.functions.base import ExactFunction, applied, index
 from symnef.functions.sequences import a_hat_sequence
+from symnef.functions.zeros import is_general, is_natural, is_zero
+
+
+def _length(k: Any) -> Any:
+    """The number of factors of a-hat_k. sympy's products of negative length are not empty."""
+    return k if is_natural(k) else Max(k, 0)
 
 
 class _Constant(ExactFunction):
@@ -23,6 +29,8 @@ class _Constant(ExactFunction):
 
     @classmethod
     def eval(cls, k: Any, v: Any) -> Any:  # pyright: ignore[reportIncompatibleMethodOverride]
+        if k.is_infinite:
+            return S.NaN
         count = index(k, "k")
         if v.is_zero or (count is not None and count <= 1):
             return cls._weight(k)
@@ -37,8 +45,13 @@ class _Constant(ExactFunction):
         factors = (field.factored(step * j + 1) for j in range(1, count))
         return Mul(*Mul.make_args(product([cls._weight(k), *factors])))
 
-    def _indices(self) -> set[Any]:
-        return self.args[0].free_symbols
+    @classmethod
+    def _degree(cls, *args: Any) -> Any:
+        return args[0]
+
+    def _never_vanishes(self) -> bool:
+        k, v = self.args
+        return bool(v.is_nonnegative) or is_general(v, k)
 
     def _eval_is_extended_real(self) -> bool | None:
         k, v = self.args
@@ -49,14 +62,17 @@ class _Constant(ExactFunction):
 
     def _eval_rewrite_as_Product(self, k: Any, v: Any, **hints: Any) -> Any:
         j = Dummy("j", integer=True)
-        return self._weight(k) * Product(1 + v * j, (j, 0, k - 1))
+        return self._weight(k) * Product(1 + v * j, (j, 0, _length(k) - 1))
 
     def _eval_rewrite_as_RisingFactorial(self, k: Any, v: Any, **hints: Any) -> Any:
-        return self._weight(k) * v**k * RisingFactorial(1 / v, k)
+        if is_zero(v) is False:
+            return self._weight(k) * v ** _length(k) * RisingFactorial(1 / v, _length(k))
+        return None
 
     def _eval_rewrite_as_gamma(self, k: Any, v: Any, **hints: Any) -> Any:
         if v.is_positive:
-            return Mul(self._weight(k).rewrite(gamma), v**k, gamma(k + 1 / v) / gamma(1 / v))
+            n = _length(k)
+            return Mul(self._weight(k).rewrite(gamma), v**n, gamma(n + 1 / v) / gamma(1 / v))
         return None
 
     def _latex(self, printer: Any, exp: str | None = None) -> str:
@@ -102,6 +118,8 @@ class c(ExactFunction):
 
     @classmethod
     def eval(cls, k: Any, l: Any) -> Any:  # pyright: ignore[reportIncompatibleMethodOverride]
+        if k.is_infinite or l.is_infinite:
+            return S.NaN
         total, parts = index(k, "k"), index(l, "l")
         if k.is_negative or l.is_negative or (l - k).is_positive:
             return S.Zero
@@ -110,8 +128,9 @@ class c(ExactFunction):
         cycles = abs(fmpz.stirling_s1(total, parts))
         return rational(fmpq(cycles, fmpz(parts + 1).rising(total - parts)))
 
-    def _indices(self) -> set[Any]:
-        return self.free_symbols
+    @classmethod
+    def _degree(cls, *args: Any) -> Any:
+        return Tuple(*args)
 
     def _eval_is_nonnegative(self) -> bool:
         return True

@@ -1,21 +1,16 @@
-"""A derivative with no closed form, of a function whose degree is still symbolic.
+"""A derivative with no formula that holds at every degree and every point.
 
 sympy's `Derivative` cannot go through `lambdify` or `evalf`, and `cse` would take the function out
 of it. This node holds the function's arguments themselves.
 """
 
-from collections.abc import Iterator
 from typing import Any
 
-from sympy import Derivative, Dummy, Expr, Subs, Tuple
+from sympy import Derivative, Subs, Tuple
 from sympy.core.symbol import Str
 
 from symnef.exact.ball_fields import strict_float
-from symnef.functions.base import HELD_DEGREE, ExactFunction, index, slots
-
-
-def _filled(args: Any, values: Iterator[Any]) -> list[Any]:
-    return [next(values) if isinstance(x, Expr) else x.func(*_filled(x.args, values)) for x in args]
+from symnef.functions.base import ExactFunction, opened, slots
 
 
 def first_partial(node: Any, slot: int) -> Any:
@@ -36,58 +31,79 @@ class partial(ExactFunction):
     (Derivative(a(k, v), v), 2)
     """
 
+    is_commutative = True  # sympy would ask the name and the orders
     leading_objects = 3
 
     @classmethod
-    def _opened(cls, name: Any, orders: Any, *args: Any) -> tuple[Any, list[Any], dict[Any, Any]]:
-        """The function with a symbol of its own in each moving slot; their orders and values."""
-        given, points = slots(args), []
-        for slot, (x, n) in enumerate(zip(given, orders, strict=True)):
-            others = Tuple(*given[:slot], *given[slot + 1 :])
-            points.append(Dummy("xi") if n and (not x.is_Symbol or others.has(x)) else x)
-        function = ExactFunction.named[name.name](*_filled(args, iter(points)), evaluate=False)
-        moved = {point: x for point, x in zip(points, given, strict=True) if point != x}
-        return function, [(x, n) for x, n in zip(points, orders, strict=True) if n], moved
+    def _value(cls, name: Any, orders: Any, *args: Any, insist: bool = False) -> Any:
+        function = ExactFunction.named[name.name]
+        if function.leading_objects and args[0].is_Symbol:  # `cse` has put it for the family
+            return None
+        inner, counts, _ = opened(orders, args)
+        degree = function._degree(*inner)
+        if degree is not None and any(degree.has(x) for x, _ in counts):  # it is a whole number
+            return None
+        return function._partial(orders, args, insist=insist)
 
     @classmethod
-    def _value(cls, *args: Any) -> Any:
-        if len(slots(args[2:])) != len(args[1]):  # `cse` has put a symbol for the family
-            return None
-        function, counts, moved = cls._opened(*args)
-        value = function.func(*function.args)
-        return None if value == function else value.diff(*counts).subs(moved)
-
-    @classmethod
-    def eval(cls, name: Any, orders: Any, *args: Any) -> Any:  # pyright: ignore
-        # As a polynomial does, a high degree waits for a point at which nothing can cancel.
-        degree = index(args[ExactFunction.named[name.name].leading_objects])
-        if degree is None or (degree > HELD_DEGREE and not all(x.is_Rational for x in slots(args))):
-            return None
-        return cls._value(name, orders, *args)
+    def eval(cls, *args: Any) -> Any:
+        return cls._value(*args)
 
     def doit(self, **hints: Any) -> Any:
         args = [x.doit(**hints) for x in self.args] if hints.get("deep", True) else self.args
-        value = self._value(*args)
+        value = self._value(*args, insist=True)
         return self.func(*args) if value is None else value
 
+    def _written_out(self) -> Any:
+        degree = self._degree(*self.args)
+        return None if degree is None else self._value(*self.args, insist=True)
+
+    def _eval_expand_multinomial(self, **hints: Any) -> Any:
+        formula = self._written_out()
+        return self if formula is None else formula
+
     def _eval_evalf(self, prec: int) -> Any:
-        value = self._value(*self.args) if self.is_number else None
+        value = self._value(*self.args, insist=True) if self.is_number else None
         return None if value is None else strict_float(value, prec)
+
+    def _eval_subs(self, old: Any, new: Any) -> Any:
+        name, orders, *args = self.args
+        args = [x._subs(old, new) for x in args]
+        if len(slots(args)) == len(orders):
+            return None
+        # The family has lost parameters, as when the top coefficient of V becomes 0.
+        own = len(args) - 1
+        if any(orders[:-own]):
+            return Subs(self, old, new)
+        return partial(name, Tuple(*[0] * len(slots(args[:1])), *orders[-own:]), *args)
 
     @property
     def is_number(self) -> bool:  # pyright: ignore[reportIncompatibleVariableOverride]
         return not self.free_symbols
 
-    def _indices(self) -> set[Any]:
+    @property
+    def _function(self) -> Any:
         name, _, *args = self.args
-        return args[ExactFunction.named[name.name].leading_objects].free_symbols
+        return ExactFunction.named[name.name](*args, evaluate=False)
+
+    @classmethod
+    def _degree(cls, *args: Any) -> Any:
+        return ExactFunction.named[args[0].name]._degree(*args[2:])
+
+    @classmethod
+    def _numbers(cls, *args: Any) -> tuple[Any, ...]:
+        return ExactFunction.named[args[0].name]._numbers(*args[2:])
+
+    def _is_regular(self, at_zero: tuple[Any, ...], x: Any) -> bool:
+        return self._function._is_regular(at_zero[2:], x)
 
     def _slots(self) -> list[Any]:
         return slots(self.args[2:])
 
     def _shown(self) -> Any:
-        function, counts, moved = self._opened(*self.args)
-        derivative = Derivative(function, *counts)
+        name, orders, *args = self.args
+        inner, counts, moved = opened(orders, args)
+        derivative = Derivative(ExactFunction.named[name.name](*inner, evaluate=False), *counts)
         return Subs(derivative, tuple(moved), tuple(moved.values())) if moved else derivative
 
     def _sympystr(self, printer: Any) -> str:

@@ -4,26 +4,90 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from sympy import Dummy, Eq, Order, Piecewise, PoleError, S, Sum, ceiling, exp, factorial, log
+from sympy import (
+    Add,
+    Dummy,
+    Eq,
+    Order,
+    Piecewise,
+    PoleError,
+    Poly,
+    S,
+    Sum,
+    ceiling,
+    exp,
+    factorial,
+    log,
+)
 
 from symnef.exact import powers
+from symnef.exact.ball_fields import to_float
 from symnef.exact.balls import is_positive
 from symnef.exact.fields import Field
 from symnef.exact.sizes import extrapolate
-from symnef.functions.base import ExactFunction, IndexedPolynomial, applied
+from symnef.functions.base import (
+    ExactFunction,
+    IndexedPolynomial,
+    applied,
+    argument,
+    differentiated,
+)
 from symnef.functions.constants import a_hat
+from symnef.functions.expansions import is_finite
 from symnef.functions.sequences import a_hat_sequence
+from symnef.functions.zeros import is_general, is_natural, is_rarely_zero, is_zero
 from symnef.runtime.limits import require_memory
+
+# A higher power waits for `doit`: a float in its base would lose digits, and a rational is long.
+_HELD_EXPONENT = 10**4
 
 
 def _power(t: Any, v: Any) -> Any:
     return powers.power(1 - v * t, -1 / v)
 
 
+def _is_power(t: Any, v: Any) -> bool | None:
+    """True where f is shown to be the power, and False where it is shown to be infinite."""
+    if is_positive(-v):
+        return True
+    if not is_positive(v):
+        return None
+    if t.is_infinite:
+        return {S.NegativeInfinity: True, S.Infinity: False}.get(t)
+    if t.is_extended_real is False:
+        return True
+    inside = is_positive(1 - v * t)
+    return inside if inside or t.is_extended_real else None
+
+
+def _is_long(v: Any) -> bool:
+    """Whether 1/v is large, or will be once the symbols of v are 0, as in a series."""
+    start = v.as_independent(*v.free_symbols, as_Add=True)[0] if v.free_symbols else v
+    return start != 0 and bool(is_positive(1 - _HELD_EXPONENT * abs(start)))
+
+
+def _waits(t: Any, v: Any) -> bool:
+    return is_finite(t) and is_finite(v) and t != 0 and _is_long(v) and bool(_is_power(t, v))
+
+
+def _quotient(orders: Any, v: Any) -> dict[Any, Any]:
+    """A derivative of f over f, as the coefficients of z^r L^s by (r, s).
+
+    Here z = 1/(1 - v t) and L = log(1 - v t).
+    """
+    w, z, L = Dummy("v"), Dummy("z"), Dummy("L")
+    quotient: Any = a_hat(orders[0], w) * z ** orders[0]  # (40)
+    for _ in range(orders[1]):
+        tz = (z - 1) / w
+        moved = quotient.diff(w) + tz * (z * quotient.diff(z) - quotient.diff(L))
+        quotient = (moved + quotient * (L / w**2 + tz / w)).expand()
+    return {key: c.factor().subs(w, v) for key, c in Poly(quotient, z, L).terms()}
+
+
 class f(ExactFunction):
     """f(t, v) = (1 - v t)^(-1/v). It is exp(t) at v = 0, and infinite for v > 0 and t >= 1/v.
 
-    It stays unevaluated until the case is known.
+    It stays unevaluated until the case is known, and so do its derivatives.
 
     >>> from sympy.abc import t, v
     >>> f(t, v).subs(v, 0), f(t, -0.5), f(0.5, 1), f(1, 1)
@@ -32,48 +96,117 @@ class f(ExactFunction):
 
     @classmethod
     def eval(cls, t: Any, v: Any) -> Any:  # pyright: ignore[reportIncompatibleMethodOverride]
-        if v.is_zero or t.is_zero:
+        if not is_finite(v) or t is S.NaN:
+            return S.NaN
+        if t.is_zero or is_zero(v):
             return exp(t)
-        if is_positive(-v):
-            return _power(t, v)
-        if is_positive(v):
-            if t is S.Infinity:
-                return t
-            inside = t.is_extended_real is False or is_positive(1 - v * t)
-            if inside or (inside is False and t.is_extended_real):
-                return _power(t, v) if inside else S.Infinity
-        return None
+        if (finite := _is_power(t, v)) is False:
+            return S.Infinity
+        return (
+            _power(t, v) if finite and ((t.is_number and v.is_number) or not _is_long(v)) else None
+        )
 
-    def _closed_derivative(self, slot: int) -> Any:
-        return self.fdiff(slot + 1)
+    @classmethod
+    def _held(cls, t: Any, v: Any) -> Any:
+        """f(t, v), with a high power of a number left for `evalf`."""
+        return cls(t, v, evaluate=not _waits(t, v))
 
-    def fdiff(self, argindex: int = 1) -> Any:
+    def _eval_subs(self, old: Any, new: Any) -> Any:
+        args = tuple(argument(x._subs(old, new)) for x in self.args)
+        return super()._eval_subs(old, new) if args == self.args else self._held(*args)
+
+    def _written_out(self) -> Any:
         t, v = self.args
-        if argindex == 1:
-            return self / (1 - v * t)  # (40)
-        return self * (log(1 - v * t) / v**2 + t / (v * (1 - v * t)))
+        return _power(t, v) if _is_power(t, v) and not _is_long(v) else None
 
-    def _at_zero(self, x: Any) -> tuple[Any, Any]:
-        t, v = (argument.limit(x, 0) for argument in self.args)
-        if t.is_infinite or v.is_infinite or f(t, v).is_infinite:
-            raise PoleError(f"cannot expand {self} around {x} = 0")
-        return t, v
+    def doit(self, **hints: Any) -> Any:
+        value = super().doit(**hints)
+        return _power(*value.args) if isinstance(value, f) and _is_power(*value.args) else value
+
+    def _eval_evalf(self, prec: int) -> Any:
+        t, v = self.args
+        if not (self.is_number and _waits(t, v)):
+            return self._evaluated_float(prec)
+
+        def power(field: Any) -> Any:
+            return field.convert(1 - v * t) ** field.convert(-1 / v)
+
+        return S.Zero if is_zero(1 - v * t) else to_float(power, prec, real=False)
+
+    @classmethod
+    def _partial(cls, orders: Any, args: Any, *, insist: bool) -> Any:
+        (i, j), (t, v) = orders, args
+        if t.is_zero:
+            return differentiated(lambda x, w: a_hat(i, w) * x**i / factorial(i), orders, args)
+        if is_zero(v):
+            # log f is the sum of v^n t^(n + 1)/(n + 1).
+            return differentiated(
+                lambda x, w: exp(Add(*(w**n * x ** (n + 1) / (n + 1) for n in range(j + 1)))),
+                orders,
+                (t, S.Zero),
+            )
+        if not (finite := _is_power(t, v)):
+            return None if finite is None else S.Infinity  # the series has only positive terms
+        base, exponent = 1 - v * t, -1 / v
+        if not j and not _is_long(v):  # (40)
+            return (
+                S.Zero if is_zero(a_hat(i, v)) else a_hat(i, v) * powers.power(base, exponent - i)
+            )
+        if not is_finite(base) or (at_root := is_zero(base)) is None:
+            return None
+        terms = _quotient(orders, v)
+        if not at_root:
+            return cls._held(t, v) * Add(
+                *(c * log(base) ** s / base**r for (r, s), c in terms.items())
+            )
+        left = {(exponent - r, s): c for (r, s), c in terms.items() if not is_zero(c)}
+        left = {key: c for key, c in left.items() if not is_positive(key[0])}
+        if not exponent.is_Rational and left:
+            return None
+        return Add(*left.values()) if set(left) <= {(0, 0)} else S.ComplexInfinity
+
+    def _is_regular(self, at_zero: tuple[Any, ...], x: Any) -> bool:
+        t, v = at_zero
+        return _is_power(t, v) is not False and is_rarely_zero(1 - v * t)
+
+    def _near(self, x: Any, side: Any) -> Any:
+        """The power, if f is that for all small x of the sign of `side`; else None."""
+        small = Dummy("x", positive=True)
+        t, v = (part.subs(x, side * small) for part in self.args)
+        try:
+            shape, base = (part.leadterm(small)[0] for part in (v, 1 - v * t))
+        except (ValueError, NotImplementedError, PoleError):
+            return None
+        known = is_positive(-shape) or (is_positive(shape) and is_positive(base))
+        return _power(*self.args) if known and not _is_long(v) else None
 
     def _eval_nseries(self, x: Any, n: Any, logx: Any, cdir: Any = 0) -> Any:
         t, v = self.args
-        start, shape = self._at_zero(x)
-        if start == 0:
-            terms = ceiling(n / t.leadterm(x)[1]) if t.leadterm(x)[1].is_positive else None
-            if terms is None:
-                raise PoleError(f"cannot expand {self} around {x} = 0")
-            return f_truncated(terms, t, v)._eval_nseries(x, n, logx, cdir) + Order(x**n, x)
-        if shape == 0 or (1 - shape * start).is_zero:
-            closed = exp(-log(1 - v * t) / v) if shape == 0 else _power(t, v)
-            return closed._eval_nseries(x, n, logx, cdir)
-        return super()._eval_nseries(x, n, logx, cdir)
+        if t.limit(x, 0) == 0 and not v.has(x) and (order := t.leadterm(x)[1]).is_positive:
+            terms = f_truncated(max(ceiling(n / order), 0), t, v)
+            return terms._eval_nseries(x, n, logx, cdir) + Order(x**n, x)
+        try:
+            return super()._eval_nseries(x, n, logx, cdir)
+        except PoleError:
+            if (power := self._near(x, cdir or 1)) is None:
+                raise
+            return power._eval_nseries(x, n, logx, cdir)
 
     def _eval_as_leading_term(self, x: Any, logx: Any, cdir: Any) -> Any:
-        return f(*self._at_zero(x)) or _power(*self.args).as_leading_term(x, logx=logx, cdir=cdir)
+        t, v = (part.limit(x, 0, "-" if cdir == -1 else "+") for part in self.args)
+        if is_finite(t) and is_finite(v) and self._is_regular((t, v), x):
+            return self._held(t, v)
+        if (power := self._near(x, cdir or 1)) is None:
+            raise self._no_expansion(x)
+        return power.as_leading_term(x, logx=logx, cdir=cdir)
+
+    def _unknown_limit(self, x: Any) -> Any:
+        # f is continuous, with infinity as a value, so the arguments' limits may be put in.
+        raise self._no_expansion(x)
+
+    def _at_infinity(self, x: Any) -> Any:
+        inverted = f(*(part.subs(x, 1 / x) for part in self.args), evaluate=False)
+        return None if inverted._near(x, 1) is None else _power(*self.args)
 
     def _eval_rewrite_as_Piecewise(self, t: Any, v: Any, **hints: Any) -> Any:
         finite = (v < 0) | (v * t < 1)
@@ -115,6 +248,21 @@ class f_truncated(IndexedPolynomial):
         size = extrapolate(_partial_sums(field, t, v))
         require_memory(lambda order: 8 * size(order), D.p, "order")
         return field.express(cls._ball(field, *args))
+
+    def _never_vanishes(self) -> bool:
+        D, t, v = self.args
+        rising = bool(t.is_nonnegative and v.is_nonnegative)
+        return is_natural(D) and (rising or is_general(t, D, v))
+
+    def _is_one(self) -> bool:
+        return is_natural(self.degree) and self.args[1] == 0
+
+    def _eval_as_leading_term(self, x: Any, logx: Any, cdir: Any) -> Any:
+        D, t, v = self.args
+        converges = not (t.has(x) or v.has(x)) and is_positive(1 - abs(v * t))
+        if converges and D.limit(x, 0, "-" if cdir == -1 else "+") is S.Infinity:
+            return f(t, v)
+        return super()._eval_as_leading_term(x, logx, cdir)
 
     def _eval_rewrite_as_Sum(self, D: Any, t: Any, v: Any, **hints: Any) -> Any:
         k = Dummy("k", integer=True)
