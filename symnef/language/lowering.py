@@ -10,9 +10,11 @@ from symnef import functions
 from symnef.exact.inputs import exact
 from symnef.exact.sign_sets import NONNEGATIVE, NONZERO, ONLY_ZERO, POSITIVE
 from symnef.exact.signs import sign
-from symnef.families import unevaluated
+from symnef.families import cases, unevaluated
 from symnef.families.domains import mean_gaps
 from symnef.families.family import Family
+from symnef.functions.classical import scaled_krawtchouk
+from symnef.functions.derivatives import partial
 from symnef.language import operators
 from symnef.runtime.errors import SymnefError, TooLargeError
 from symnef.terms.tree import Term, factors, name, number
@@ -82,6 +84,7 @@ _REWRITTEN: dict[Any, Callable[..., Term]] = {
     functions.meixner_pollaczek: lambda k, shape, x, phi: Term(
         "meixner_pollaczek", k, shape, x, _apply(sympy.cos, phi), _apply(sympy.sin, phi)
     ),
+    scaled_krawtchouk: lambda k, x, p, N: Term("rf", N * -1, k) * Term("krawtchouk", k, x, p, N),
     sympy.laguerre: lambda k, x: Term("laguerre", k, number(0), x),
     sympy.cot: lambda x: _apply(sympy.cos, x) * _apply(sympy.sin, x) ** -1,
     sympy.sec: lambda x: _apply(sympy.cos, x) ** -1,
@@ -165,6 +168,10 @@ class Lowering:
             return Term(SAME_ARGUMENTS[kind], *map(self, node.args))
         if kind in _REWRITTEN:
             return _REWRITTEN[kind](*map(self, node.args))
+        if kind is partial:
+            return self(node._shown())
+        if kind in (cases.psi, cases.tilt, cases.tilted_psi):
+            return self(node.doit(deep=False))
         if kind is sympy.harmonic and len(node.args) == 1:
             return Term("harmonic", self(node.args[0]))
         if kind is sympy.harmonic:
@@ -228,13 +235,13 @@ class Lowering:
         V = Term("add", *(c * mu**n for n, c in enumerate(coefficients)))
         return monic * Term("inverse_norm", degree, V, self.parameter(family.v2))
 
-    def _cases(self, cases: list[Any]) -> Term:
-        if not cases:
+    def _cases(self, pieces: list[Any]) -> Term:
+        if not pieces:
             return number(0) ** -1
-        value, condition = cases[0]
+        value, condition = pieces[0]
         if condition == sympy.true:
             return self(value)
-        term, otherwise = self(value), self._cases(cases[1:])
+        term, otherwise = self(value), self._cases(pieces[1:])
         for relation in sympy.And.make_args(condition):
             if not relation.is_Relational:
                 raise SymnefError(f"the checker cannot read the condition {relation}")

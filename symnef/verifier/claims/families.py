@@ -25,7 +25,7 @@ _B: Any = S(5)
 def cumulant_steps(setting: Setting) -> list[Step]:
     """psi is the cumulant function of the law with this mean and this V."""
     family, mu, theta = setting.family, setting.mean, fresh("theta", setting)
-    psi = family.psi(theta, mu)
+    psi = family.psi(theta, mu).doit()
     mean = psi.diff(theta)
     return [
         Step("psi(0) = 0", psi.xreplace({theta: S.Zero}), 0),

@@ -24,7 +24,7 @@ _SEARCH_DEGREE = 8
 
 
 def _closed_form(setting: Setting, kind: Kind) -> Any:
-    return getattr(setting.family, f"{kind}_generating_function")(s, y, setting.mean)
+    return getattr(setting.family, f"{kind}_generating_function")(s, y, setting.mean).doit()
 
 
 def _series_steps(setting: Setting, kind: Kind) -> list[Step]:

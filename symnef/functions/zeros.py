@@ -1,0 +1,44 @@
+"""Whether an argument is 0: for certain, or for general values of its symbols."""
+
+from typing import Any
+
+from sympy import Dummy
+
+from symnef.exact.signs import is_zero
+
+
+def always_zero(value: Any) -> bool | None:
+    """True if it is 0 at all values of its symbols, False if at none, and otherwise None."""
+    if value.is_number:
+        return is_zero(value)
+    return True if is_zero(value) else value.as_numer_denom()[0].is_zero
+
+
+def continuous_symbols(value: Any, *fixed: Any) -> set[Any]:
+    """The symbols of `value` that are not whole numbers, and occur in none of `fixed`."""
+    taken = set().union(*(x.free_symbols for x in fixed))
+    return {s for s in value.free_symbols - taken if not s.is_integer}
+
+
+def is_general(value: Any, *others: Any) -> bool:
+    """Whether a symbol of its own moves `value` freely, whatever the `others` are."""
+    slopes = (value.diff(s) for s in continuous_symbols(value, *others))
+    return any(slope.is_number and is_zero(slope) is False for slope in slopes)
+
+
+def is_rarely_zero(value: Any, *degrees: Any) -> bool:
+    """Whether `value` is not 0 at any degree, for general values of its other symbols.
+
+    This is what sympy takes for granted of a coefficient in a limit, as in limit(a/x, x, 0).
+    """
+    if is_zero(value) is not False:
+        return False
+    return (
+        value.is_number or always_zero(value) is False or bool(continuous_symbols(value, *degrees))
+    )
+
+
+def is_natural(degree: Any) -> bool:
+    """Whether a degree is 0 or more whenever its symbols are; k - 1 is not."""
+    naturals = {s: Dummy(nonnegative=True) for s in degree.free_symbols if not s.is_negative}
+    return bool(degree.xreplace(naturals).is_nonnegative)
