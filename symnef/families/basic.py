@@ -26,7 +26,7 @@ from sympy import (
 
 from symnef.exact.inputs import exact
 from symnef.exact.powers import power
-from symnef.exact.signs import is_positive
+from symnef.exact.signs import as_rational, is_positive
 from symnef.families.closed_forms import finite_while
 from symnef.families.family import Family
 from symnef.runtime.errors import SymnefError, TooLargeError
@@ -59,6 +59,7 @@ def _positive(cls: Any, value: Any, name: str, extra: tuple[Any, ...]) -> Any:
         raise SymnefError(f"{cls.__name__} takes {name} alone; the mean is given to each member")
     if is_positive(value) is False:
         raise SymnefError(f"{name} must be positive, but is {value}")
+    value = (value.is_number and as_rational(value)) or value  # log(4)/log(2) counts trials
     return Basic.__new__(cls, value)
 
 

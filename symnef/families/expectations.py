@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 from sympy import Add, Dummy, KroneckerDelta, Max, Mul, S, binomial, expand_mul, factorial, powsimp
 
-from symnef.exact.fields import balanced_sum, cancels
+from symnef.exact.fields import balanced_sum
 from symnef.exact.polynomials import Scalar
 from symnef.exact.products import in_factors, product, readable
+from symnef.exact.signs import is_zero
 from symnef.exact.splitting import split
 from symnef.families import values
 from symnef.families.bases import in_basis, shifts
@@ -63,7 +64,7 @@ def _with_symbolic_degrees(
         if any(y in part.free_symbols for part in (x.degree, _shift(x, y), x.args[3])):
             return None
     first, *second = sorted(factors, key=lambda x: _shift(x, y) == 0)
-    if not all(cancels(x.args[3] - mu) for x in factors):
+    if not all(is_zero(x.args[3] - mu) for x in factors):
         spiked = not second and _shift(first, y) == 0
         value = _kin_spiked(family, frame, q, first, mu) if spiked else None
     elif second:

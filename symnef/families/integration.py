@@ -18,9 +18,9 @@ from symnef.exact.ball_functions import compiled, elementary, integral, is_bound
 from symnef.exact.ball_table import complex_ball
 from symnef.exact.balls import START_BITS
 from symnef.exact.cases import choice, value_at, with_choices
-from symnef.exact.fields import cancels
 from symnef.exact.powers import replaced
 from symnef.exact.precision import working_bits
+from symnef.exact.signs import is_zero
 from symnef.exact.tails import remainder
 from symnef.families.basic import Binomial, Gamma, HyperbolicSecant, NegativeBinomial
 from symnef.families.family import Family
@@ -224,7 +224,7 @@ def _is_odd(integrand: Any, x: Any, mu: Any) -> bool:
         return at + (below - at) * steps[0] + (above - at) * steps[1]
 
     pair = (integrand.subs(x, mu + _T) + integrand.subs(x, mu - _T)).replace(choice, settled)
-    return not pair.has(S.NaN, S.ComplexInfinity) and cancels(pair)
+    return not pair.has(S.NaN, S.ComplexInfinity) and bool(is_zero(pair))
 
 
 def _terms(family: Any, integrand: Any, x: Any, mu: Any) -> Iterator[acb]:

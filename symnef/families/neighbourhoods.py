@@ -12,8 +12,7 @@ import sympy
 from sympy import Dummy, I, Piecewise, S, exp, expand_mul, floor, log
 
 from symnef.exact.cases import CASES, choice
-from symnef.exact.fields import cancels
-from symnef.exact.signs import is_positive
+from symnef.exact.signs import is_positive, is_zero
 from symnef.families.unevaluated import p, tau
 
 # On the real line, every derivative of these is bounded by a polynomial.
@@ -159,7 +158,7 @@ class Neighbourhood:
         if self.growth(root) is Growth.UNKNOWN or not _over_reals(root).is_extended_real:
             return None
         after, before = (
-            1 if end.is_infinite else -1 if cancels(root - end) else self.sign(way * (root - end))
+            1 if end.is_infinite else -1 if is_zero(root - end) else self.sign(way * (root - end))
             for way, end in ((1, low), (-1, high))
         )
         if -1 in (after, before):

@@ -23,6 +23,7 @@ from sympy import (
     symbols,
 )
 
+from symnef import Binomial, SymnefError
 from symnef.exact.constraints import WHOLE, Constraint
 from symnef.exact.sign_sets import NONNEGATIVE, ONLY_ZERO
 from symnef.exact.signs import as_rational, in_common_terms, is_positive, is_zero, sign, simplified
@@ -106,3 +107,9 @@ def test_binomials_maxima_and_roots_of_zero():
     assert is_zero(binomial(n, 2) - n * (n - 1) / 2) is True
     assert is_zero(Max(x, y), []) is is_zero(binomial(x, y), []) is False
     assert sign(sqrt(log(6) - log(2) - log(3))) == sign(Abs(log(6) - log(2) - log(3))) == 0
+
+
+def test_a_parameter_is_the_rational_that_it_is_shown_to_be():
+    assert Binomial(log(4) / log(2)) == Binomial(2)
+    with pytest.raises(SymnefError, match="trials"):
+        Binomial(log(5) / log(2))

@@ -24,7 +24,7 @@ def build(
         raise SymnefError("a Model has its family and values already; give them to Model.load")
     require_numbers(digits, *model.free_symbols)
     answer = model.answer(degree=order)
-    parts, conditions = answer.parts, answer.conditions
+    parts, conditions = answer.parts or [], answer.conditions
     norm = Math("||L^{<=D}||^2", r"\Vert L^{\le D} \Vert^2")
     caption = (
         ("The squared norm ", norm, " of the low-degree likelihood ratio is the sum of these "),
