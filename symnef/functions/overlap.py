@@ -12,6 +12,7 @@ from sympy import (
     Piecewise,
     PoleError,
     Poly,
+    Rational,
     S,
     Sum,
     ceiling,
@@ -61,9 +62,10 @@ def _is_power(t: Any, v: Any) -> bool | None:
 
 
 def _is_long(v: Any) -> bool:
-    """Whether 1/v is large, or will be once the symbols of v are 0, as in a series."""
-    start = v.as_independent(*v.free_symbols, as_Add=True)[0] if v.free_symbols else v
-    return start != 0 and bool(is_positive(1 - _HELD_EXPONENT * abs(start)))
+    """Whether 1/v is large, or may be once its symbols have limits, as in a series."""
+    if v.free_symbols:
+        return any(max(abs(x.p), x.q) > _HELD_EXPONENT for x in v.atoms(Rational))
+    return v != 0 and bool(is_positive(1 - _HELD_EXPONENT * abs(v)))
 
 
 def _waits(t: Any, v: Any) -> bool:

@@ -14,7 +14,9 @@ _NEAR = 0.72
 def nearest(name: str, choices: Iterable[str]) -> str | None:
     """The choice that `name` may be a slip for, whatever its case."""
     folded = {choice.lower(): choice for choice in choices}
-    return next((folded[x] for x in get_close_matches(name.lower(), folded, 1, _NEAR)), None)
+    turned = [x for x in folded if sorted(x) == sorted(name.lower())]  # tua for tau
+    near = get_close_matches(name.lower(), folded, 1, _NEAR) or turned
+    return folded[near[0]] if near else None
 
 
 def suggestion(name: str, choices: Iterable[str]) -> str:

@@ -13,6 +13,7 @@ from sympy import (
     binomial,
     cos,
     exp,
+    floor,
     log,
     oo,
     pi,
@@ -20,7 +21,6 @@ from sympy import (
     symbols,
     sympify,
     true,
-    zeta,
 )
 
 from symnef import Gaussian, Model, Morris, Poisson, SymnefError
@@ -128,7 +128,7 @@ def test_limits_of_one_spike(signal, limit):
     assert Model(Gaussian(1), "kin", 0, {"atoms": [[signal, 1 / n]]}).limit(degree=1) == 1 + limit
 
 
-@pytest.mark.parametrize("size", [Max(a, 0), zeta(3) - Rational(6, 5), sqrt(a**2) - a])
+@pytest.mark.parametrize("size", [Max(a, 0), floor(a), sqrt(a**2) - a])
 def test_an_unknown_coefficient_is_not_taken_for_infinity(size):
     with pytest.raises(UndecidedError, match="could not tell"):
         Model(Gaussian(1), "kin", 0, {"atoms": [[size * n]]}).limit(degree=1)
