@@ -5,10 +5,11 @@ from typing import Any, ClassVar, Self
 
 from sympy import Basic, Dummy, Poly, PolynomialError, S, Tuple, exp, oo, sqrt
 
-from symnef.exact.fields import Field, cancels
+from symnef.exact.extents import extent
+from symnef.exact.fields import Field
 from symnef.exact.inputs import exact, variable
 from symnef.exact.signs import is_positive
-from symnef.families import closed_forms
+from symnef.families import cases, closed_forms
 from symnef.families.affine import Classification
 from symnef.families.basic import (
     Binomial,
@@ -21,6 +22,7 @@ from symnef.families.basic import (
     parameter,
 )
 from symnef.families.family import MEAN, Family, is_outside
+from symnef.functions.zeros import always_zero
 from symnef.runtime.errors import SymnefError, TooLargeError
 
 MAX_VARIANCE_DEGREE = 64
@@ -37,7 +39,8 @@ class _ByVariance(Family):
                     f"a negative v2 must be -1/m for a whole number m (Proposition 2.1), "
                     f"but is {v2}"
                 )
-            peak = v0 - v1**2 / (4 * v2) if is_positive(-v2) else v0 if v1 == v2 == 0 else S.One
+            flat = always_zero(v1) and always_zero(v2)
+            peak = v0 - v1**2 / (4 * v2) if is_positive(-v2) else v0 if flat else S.One
             positive = is_positive(peak) is not False
         else:
             positive = not all(c.is_Rational for c in coefficients) or bool(self._components())
@@ -70,7 +73,7 @@ class _ByVariance(Family):
 
     def _check_mean(self, mu: Any, boundary: bool) -> None:
         V = self.variance(mu)
-        if is_outside(V, boundary) or (not boundary and cancels(V)):
+        if is_outside(V, boundary) or (not boundary and always_zero(V)):
             raise SymnefError(f"the variance must be positive at the mean, but V({mu}) = {V}")
 
     def _law(self, mu: Any = None) -> Family:
@@ -91,9 +94,9 @@ class _ByVariance(Family):
         field = Field([v0, v1, v2])
         discriminant = field.factored(field.convert(v1**2 - 4 * v0 * v2))
         if _sign(v2, "v2") == 0:
-            if v1 == 0:
+            if always_zero(v1):
                 return Classification(Gaussian(v0), S.One, S.Zero)
-            if not v1.is_nonzero:
+            if always_zero(v1) is None or not v1.is_extended_real:
                 _sign(v1, "v1")
             return Classification(Poisson(), v1, -v0 / v1)
         if _sign(v2, "v2") < 0:
@@ -108,24 +111,26 @@ class _ByVariance(Family):
                 "choose one with classify(mean)"
             )
         side = _sign((mu - vertex).expand(), "the mean's distance from the vertex of V")
-        if discriminant == 0:
+        if always_zero(discriminant):
             return Classification(Gamma(shape), S(side), vertex)
         a = side * sqrt(discriminant)
         return Classification(NegativeBinomial(shape), a, vertex + a / (2 * v2))
 
     def _psi(self, theta: Any, mu: Any) -> Any:
         self.require_quadratic("a closed form of psi")
-        return closed_forms.psi(self._quadratic(), theta, mu)
+        return cases.psi(self, theta, mu)
 
     def _translation(self, t: Any, y: Any, mu: Any) -> Any:
-        return exp(y * closed_forms.tilt(self.variance_coefficients, t, mu)[0])
+        if not self.is_quadratic:  # a V with no closed form is refused now, not when it is printed
+            closed_forms.tilt(self.variance_coefficients, t, mu)
+        return exp(y * cases.tilt(self, t, mu))
 
     def _normaliser(self, t: Any, mu: Any) -> Any:
-        return exp(-closed_forms.tilt(self.variance_coefficients, t, mu)[1])
+        return exp(-cases.tilted_psi(self, t, mu))
 
 
 def _sign(value: Any, name: str) -> int:
-    if value == 0:
+    if always_zero(value):
         return 0
     for sign in (1, -1):
         if is_positive(sign * value):
@@ -138,9 +143,6 @@ def _sign(value: Any, name: str) -> int:
 
 class Morris(_ByVariance):
     """The family with V(mu) = v0 + v1 mu + v2 mu^2. What holds for `Morris()` holds for all six.
-
-    With symbols, psi and the generating functions are those for v2 != 0 and a discriminant that is
-    not 0; for the other cases, put the values into the family first.
 
     >>> Morris(1, 0, 1).classify()
     Classification(family=HyperbolicSecant(1), a=1, b=0)
@@ -174,7 +176,7 @@ class NEF(_ByVariance):
     def __new__(cls, V: Any, mu: Any = MEAN) -> Self:
         coefficients = V if isinstance(V, Tuple) else _coefficients(exact(V, "V"), mu)
         values = [parameter(c, "a coefficient of V") for c in coefficients]
-        while len(values) > 1 and cancels(values[-1]):
+        while len(values) > 1 and always_zero(values[-1]):
             values.pop()
         return Basic.__new__(cls, Tuple(*values))._validated()
 
@@ -197,17 +199,10 @@ class NEF(_ByVariance):
 def _coefficients(V: Any, mu: Any) -> list[Any]:
     mu = variable(mu, "the variable of V")
     too_high = TooLargeError(f"the degree of V is too large: the limit is {MAX_VARIANCE_DEGREE}")
-    if _degree_bound(V, mu) > MAX_VARIANCE_DEGREE:
+    if extent(V).degrees[mu] > MAX_VARIANCE_DEGREE:
         raise too_high
     field = Field([V])
     try:
         return Poly(field.express(field.convert(V)), mu).all_coeffs()[::-1]
     except (PolynomialError, ZeroDivisionError):
         raise SymnefError(f"V must be a polynomial in {mu}, but is {V}") from None
-
-
-def _degree_bound(node: Any, mu: Any) -> int:
-    if node.is_Pow and node.exp.is_Integer:
-        return abs(node.exp.p) * _degree_bound(node.base, mu)
-    degrees = [_degree_bound(argument, mu) for argument in node.args]
-    return sum(degrees) if node.is_Mul else max(degrees, default=int(node == mu))

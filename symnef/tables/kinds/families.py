@@ -23,7 +23,7 @@ _FACTS: dict[str, Callable[[Any, Any], Any]] = {
     "variance": lambda family, mean: family.variance(mean),
     "v2": lambda family, mean: family.v2_at(mean),
     "density": lambda family, mean: family.density(Y, mean),
-    "psi": lambda family, mean: family.psi(_THETA, mean),
+    "psi": lambda family, mean: family.psi(_THETA, mean).doit(),
 }
 _TITLES = {
     "family": "family",
