@@ -120,6 +120,8 @@ def accepted(
                 check(claim := lemma_goal(goal, lemma), lemma.get("proof"))
                 goal = replace(goal, lemmas={**goal.lemmas, name: Lemma(claim)})
             check(goal, proof)
+        except TypeError:
+            raise Malformed("a function has the wrong number of arguments") from None
         except (RecursionError, OverflowError):
             raise Exhausted("a term is too deep or too large") from None
         return session.trusted

@@ -2,11 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
+from functools import cache
+from itertools import accumulate
 
-from symnef.kernel.elementary import ONE, line, power, when
+from symnef.kernel.elementary import ONE, ZERO, line, power, when
 from symnef.kernel.rational import Atom, Position, Substitution, Value, Variable, fresh
 from symnef.kernel.regions import opposite
-from symnef.kernel.session import Rejected, Term, assuming, charge, holds, require
+from symnef.kernel.session import (
+    Rejected,
+    Term,
+    assuming,
+    charge,
+    current,
+    holds,
+    remembered,
+    require,
+)
 
 Body = Callable[[Value], Value]
 # From n, the w_0, w_1, ... and g of u(n + 1) = w_0 u(n) + w_1 u(n - 1) + ... + g.
@@ -130,28 +141,31 @@ def product(factor: Body, low: Value, high: Value) -> Value:
     )
 
 
-def generated(k: Value, rate: Body) -> Value:
-    """k! times the coefficient of s^k in G, where G(0) = 1 and G'/G is the rational `rate`.
+def generated(k: Value, rate: Callable[..., Value], *parameters: Value) -> Value:
+    """k! times the coefficient of s^k in G, where G(0) = 1 and G'/G = rate(s, *parameters)."""
+    region = any(x.kind == "whole" for value in parameters for x in value.free) and current().region
+    return sequence(
+        k, [ONE], remembered((rate, parameters, region), lambda: _rule(rate, parameters))
+    )
 
-    If Q G' = P G and Q(0) = 1, the coefficient of s^n gives the rule.
-    """
+
+def _rule(rate: Callable[..., Value], parameters: Sequence[Value]) -> Rule:
+    """If Q G' = P G, the coefficient of s^n gives the rule."""
     with fresh("formal") as s:
-        quotient = rate(s.value)
+        quotient = rate(s.value, *parameters)
         if any(s in atom.free for atom in quotient.atoms if atom is not s):
             raise Rejected("a generating function has no rational logarithmic derivative")
         P, Q = quotient.powers_of(s), quotient.denominator.powers_of(s)
-    nought = Value.of(0)
-    scale = 1 / Q.get(0, nought)
+    scale = 1 / Q.get(0, ZERO)
     charge(10_000 * (order := max([1, *(j + 1 for j in P), *Q])))
 
+    @cache
     def rule(n: Value) -> list[Value]:
-        weights, falling = [], scale
-        for j in range(order):
-            weights.append((P.get(j, nought) - Q.get(j + 1, nought) * (n - j)) * falling)
-            falling *= n - j
-        return [*weights, nought]
+        falling = accumulate((n - j for j in range(order - 1)), Value.__mul__, initial=scale)
+        lines = (P.get(j, ZERO) - Q.get(j + 1, ZERO) * (n - j) for j in range(order))
+        return [*map(Value.__mul__, lines, falling), ZERO]
 
-    return sequence(k, [ONE], rule)
+    return rule
 
 
 def aligned(values: Sequence[Value]) -> list[Value]:

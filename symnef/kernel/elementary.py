@@ -14,7 +14,7 @@ from symnef.kernel.session import Rejected, Stuck, Term, assuming, charge, holds
 
 Lazy = Callable[[], Operand]
 
-ONE = Value.of(1)
+ZERO, ONE = Value.of(0), Value.of(1)
 
 
 def line(value: Value, what: str) -> Form:
@@ -25,9 +25,9 @@ def line(value: Value, what: str) -> Form:
         if isinstance(atom, Cases) or atom.label == "floor":
             inner = line(atom.args[0], what)
             raise Stuck(f"{what} depends on a case", inner)
-    if value.form is not None and (modulus := lcm(*(int(c.q) for c in value.top.coeffs()))):
-        if any(c % modulus for name, c in value.form.items() if name):
-            raise Stuck(f"{what} may not be a whole number", value.form, modulus)
+    if value.form is not None and not (value - value.constant).is_whole:
+        modulus = lcm(*(int(c.q) for c in value.top.coeffs()))
+        raise Stuck(f"{what} may not be a whole number", value.form, modulus)
     raise Rejected(f"{what} is not a whole number that is linear in the indices")
 
 
@@ -189,7 +189,7 @@ class InverseGamma(Atom):
     def require_nonzero(self) -> None:
         rest, _ = (z := self.args[0]).shifted()
         if z.form is not None:
-            if rest.is_whole or not (rest - rest.top[(0,) * max(len(rest.atoms), 1)]).is_whole:
+            if rest.is_whole or not (rest - rest.constant).is_whole:
                 require(plus(z.form, -1), "it takes Gamma at what may be a pole")
         elif not any(x.kind != "whole" for x in z.free) or not z.is_in("whole", "real", "formal"):
             if not (z.is_whole and z.sign() > 0):
@@ -278,7 +278,7 @@ def function(name: str, *args: Value) -> Value:
         case (("abs" | "step"), [x]) if x.form is not None:
             return when(x, lambda: x, lambda: -x) if name == "abs" else when(x, lambda: 1)
         case "floor", [x] if x.shifted()[0].is_in("whole") and x.form is not None:
-            constant = x.top[(0,) * max(len(x.atoms), 1)]
+            constant = x.constant
             if (x - constant).is_whole:
                 return x - constant + fmpq(constant.floor())
     return Function.made(name, *args)

@@ -10,21 +10,22 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from functools import cached_property
+from functools import cache, cached_property
 from math import comb, lcm, prod
+from operator import attrgetter
 from typing import TypeAlias, cast
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
 from symnef.kernel.regions import Form, avoids, combined
-from symnef.kernel.session import Rejected, Stuck, Term, charge, current, holds, trust
+from symnef.kernel.session import Rejected, Stuck, Term, charge, current, holds, remembered, trust
 
 Operand: TypeAlias = "Value | int | fmpq"
 Substitution: TypeAlias = Mapping["Variable", "Value"]
 # Atoms of one family differ by a whole shift. The last `reach` places of it are independent.
 Position: TypeAlias = tuple[Hashable, int, int]
 
-_STEP = 10_000
+_STEP = 5000
 
 
 class Atom:
@@ -75,9 +76,7 @@ class Atom:
         raise NotImplementedError
 
     def require_nonzero(self) -> None:
-        if any(x.kind != "real" for x in self.free):
-            raise Rejected(f"it divides by {self.label}, which may be 0")
-        trust(self.term(), "!=")
+        _trust_nonzero(self.value)
 
     def sign(self) -> int:
         """1 if it is never negative, or -1 if it is never positive."""
@@ -130,6 +129,7 @@ def fresh(kind: str) -> Iterator[Variable]:
         session.binders -= 1
 
 
+@cache
 def _ring(size: int) -> fmpq_mpoly_ctx:
     return fmpq_mpoly_ctx.get(("x", size or 1), "lex")
 
@@ -137,22 +137,22 @@ def _ring(size: int) -> fmpq_mpoly_ctx:
 def _moved(polynomial: fmpq_mpoly, old: Sequence[Atom], new: Sequence[Atom]) -> fmpq_mpoly:
     if old == new:
         return polynomial
-    places = {place: new.index(atom) for place, atom in enumerate(old) if atom in new}
-    if not places:
+    if polynomial.is_constant():
         return _ring(len(new)).constant(polynomial.leading_coefficient() if polynomial else 0)
+    places = {place: new.index(atom) for place, atom in enumerate(old) if atom in new}
     return polynomial.project_to_context(_ring(len(new)), mapping=dict(places.items()))
 
 
 def _together(*values: Value) -> tuple[tuple[Atom, ...], list[fmpq_mpoly]]:
     """The atoms of some values, and each numerator and denominator in all of those."""
-    atoms = tuple(sorted({a for x in values for a in x.atoms}, key=lambda atom: atom.serial))
+    atoms = tuple(sorted({a for x in values for a in x.atoms}, key=attrgetter("serial")))
     return atoms, [_moved(part, x.atoms, atoms) for x in values for part in (x.top, x.bottom)]
 
 
 def _size(polynomial: fmpq_mpoly) -> int:
     """About its size in machine words."""
-    ends = (polynomial.coefficient(n) for n in (0, len(polynomial) // 2)) if polynomial else ()
-    return len(polynomial) * (1 + max((c.height_bits() for c in ends), default=0) // 64)
+    count = len(polynomial)
+    return count and count * (1 + polynomial.coefficient(count // 2).height_bits() // 64)
 
 
 class Value:
@@ -173,7 +173,7 @@ class Value:
         bottom = top.context().constant(1) if bottom is None else bottom
         if not bottom:
             raise Rejected("it divides by 0")
-        charge(_STEP + 20 * len(top))
+        charge(6 * _STEP + 20 * len(top))
         if not bottom.is_one():
             if len(bottom) > 1:
                 charge(200 * (_size(top) + _size(bottom)) + 20 * int(bottom.total_degree()) ** 2)
@@ -202,16 +202,24 @@ class Value:
         return bool(self.top)
 
     def __add__(self, other: Operand) -> Value:
-        atoms, (a, b, c, d) = _together(self, Value.of(other))
+        if not (other := Value.of(other)).atoms:
+            charge(_STEP + 20 * _size(self.top))
+            return Value(self.atoms, self.top + self.bottom * other.constant, self.bottom)
+        if not self.atoms:
+            return other + self
+        atoms, (a, b, c, d) = _together(self, other)
         if b == d:
             return Value.reduced(atoms, a + c, b)
-        common = b.gcd(d)
-        return Value.reduced(
-            atoms, _times(a, d / common) + _times(c, b / common), _times(b, d / common)
-        )
+        mine, theirs = b / (common := b.gcd(d)), d / common
+        return Value.reduced(atoms, _times(a, theirs) + _times(c, mine), _times(b, theirs))
 
     def __mul__(self, other: Operand) -> Value:
-        atoms, (a, b, c, d) = _together(self, Value.of(other))
+        if not (other := Value.of(other)).atoms:
+            charge(_STEP + 20 * _size(self.top) * _size(other.top))
+            return Value(self.atoms, self.top * other.constant, self.bottom) if other else other
+        if not self.atoms:
+            return other * self
+        atoms, (a, b, c, d) = _together(self, other)
         return Value.reduced(atoms, _times(a, c), _times(b, d))
 
     __radd__, __rmul__ = __add__, __mul__
@@ -260,9 +268,13 @@ class Value:
         return Value.reduced(self.atoms, self.bottom)
 
     @property
+    def constant(self) -> fmpq:
+        """The constant term of the numerator."""
+        return self.top[(0,) * (len(self.atoms) or 1)]
+
+    @property
     def number(self) -> fmpq | None:
-        """The value, if it is a rational number."""
-        return None if self.atoms else self.top.leading_coefficient() if self else fmpq(0)
+        return None if self.atoms else self.constant
 
     @property
     def atom(self) -> Atom | None:
@@ -329,11 +341,14 @@ class Value:
         return number, found
 
     def replaced(self, new: Mapping[Atom, Value], *, is_safe: bool = True) -> Value:
-        """The value with some atoms replaced. Unless that `is_safe`, the divisor is checked anew."""
+        """The value with some atoms replaced. Unless that `is_safe`, the divisor is checked."""
         if new.keys().isdisjoint(self.atoms):
             return self
         values = [new.get(atom, atom.value) for atom in self.atoms]
-        top, bottom = _composed(self.top, values), _composed(self.bottom, values)
+        top = _composed(self.top, values)
+        if self.bottom.is_one():
+            return top
+        bottom = _composed(self.bottom, values)
         return top.over(bottom) if is_safe else top / bottom
 
     def at(self, values: Substitution) -> Value:
@@ -346,17 +361,16 @@ class Value:
             args = (arg.renamed(old, new) for arg in atom.args)
             return new.value if atom is old else atom.made(atom.label, *args, bound=atom.bound)
 
-        return self.replaced({atom: moved(atom) for atom in self.atoms if old in atom.free})
+        own = (atom for atom in self.atoms if old in atom.free)
+        return remembered((self, old, new), lambda: self.replaced({x: moved(x) for x in own}))
 
     def require_nonzero(self) -> None:
         """At each whole-number point of the region, it is 0 only on a set of no volume."""
         if not self:
             raise Rejected("it divides by 0")
-        session = current()
-        if not self.is_in("real", "formal") and (session.region, self) not in session.nonzero:
-            for factor, _ in self.numerator.factors()[1]:
-                _require_factor_nonzero(factor)
-            session.nonzero.add((session.region, self))
+        if not self.is_in("real", "formal"):
+            above = [x for x, n in remembered((self, "factors"), self.factors)[1] if n > 0]
+            remembered((current().region, self), lambda: [*map(_require_factor_nonzero, above)])
 
     def sign(self) -> int:
         """1 if it is never negative, or -1 if it is never positive, by the signs of its factors."""
@@ -364,8 +378,9 @@ class Value:
         return prod((_factor_sign(x) for x, n in factors if n % 2), start=-1 if number < 0 else 1)
 
     def term(self) -> Term:
-        """A term whose value this is."""
-        atoms = [atom.term() for atom in self.atoms]
+        """A term whose value this is. An atom that binds a variable is written only once."""
+        shared = {x: f"#atom{x.serial}" for x in self.atoms if x.bound and len(self.top) > 1}
+        atoms = [shared.get(atom) or atom.term() for atom in self.atoms]
 
         def written(polynomial: fmpq_mpoly) -> Term:
             addends: list[Term] = []
@@ -376,8 +391,11 @@ class Value:
                 addends.append(["mul", *parts] if len(parts) > 1 else parts[0])
             return ["add", *addends] if len(addends) > 1 else addends[0] if addends else 0
 
-        top = written(self.top)
-        return top if self.bottom.is_one() else ["mul", top, ["pow", written(self.bottom), -1]]
+        found = written(self.top)
+        found = found if self.bottom.is_one() else ["mul", found, ["pow", written(self.bottom), -1]]
+        for atom, name in shared.items():
+            found = ["let", name, found, atom.term()]
+        return found
 
 
 def number_term(c: fmpq) -> Term:
@@ -422,6 +440,15 @@ def _lowered(atoms: tuple[Atom, ...], polynomial: fmpq_mpoly, root: Atom) -> Val
     return total
 
 
+def _trust_nonzero(value: Value) -> None:
+    """What has the variable of a series is not trusted: to invert it takes a coefficient."""
+    kinds = {x.kind for x in value.free}
+    if "whole" in kinds:
+        raise Rejected("it divides by a function of an index whose zeros are not known")
+    if "formal" not in kinds:
+        trust(value.term(), "!=")
+
+
 def _require_form_nonzero(form: Form) -> None:
     if not avoids(current().region, form):
         raise Stuck("it divides by what may be 0", form)
@@ -440,6 +467,8 @@ def _require_factor_nonzero(factor: Value) -> None:
         norm = x.resultant(gen**root.order * bottom - top, atoms.index(root))
         if norm:
             return Value.reduced(atoms, norm).require_nonzero()
+    if factor.is_in("real", "formal"):
+        return None
     # It is enough that one coefficient is not 0, in variables that occur in no other atom. The
     # same goes for pi or for e, each of which is transcendental.
     inner = frozenset[Variable]().union(*(atom.free for atom in others))
@@ -452,16 +481,12 @@ def _require_factor_nonzero(factor: Value) -> None:
             with suppress(Rejected):
                 return c.require_nonzero()
         return last.require_nonzero()
-    if all(x.kind == "real" for x in factor.free):
-        return trust(factor.term(), "!=")
+    if others:
+        return _trust_nonzero(factor)
     if factor.form is not None:
         return _require_form_nonzero(factor.form)
-    if others:
-        raise Rejected(f"it divides by a sum with {others[0].label}, which may be 0")
     # In one variable an irreducible polynomial of degree 2 or more has no rational root.
-    if len(factor.atoms) > 1 and not (
-        _factor_sign(factor) and factor.top[(0,) * len(factor.atoms)]
-    ):
+    if len(factor.atoms) > 1 and not (_factor_sign(factor) and factor.constant):
         raise Rejected("it divides by a polynomial whose whole zeros are not known")
     return None
 

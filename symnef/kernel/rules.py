@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
 from symnef.kernel.discrete import aligned, total
-from symnef.kernel.elementary import Cases, from_form, line
+from symnef.kernel.elementary import from_form, line
 from symnef.kernel.expectation import tilt
 from symnef.kernel.rational import Value, variable
 from symnef.kernel.regions import (
@@ -23,7 +23,6 @@ from symnef.kernel.regions import (
 from symnef.kernel.session import (
     Malformed,
     Rejected,
-    Stuck,
     Term,
     charge,
     holds,
@@ -85,6 +84,12 @@ class Lemma:
     measure: Value | None = None
 
 
+class Unequal(Rejected):
+    def __init__(self, rest: Value) -> None:
+        super().__init__("the two sides do not cancel")
+        self.rest = rest
+
+
 def check(goal: Goal, step: object) -> None:
     """Return only if the step and those under its key "then" prove the goal."""
     if not isinstance(step, dict) or not isinstance(rest := step.get("then", []), list):
@@ -107,7 +112,10 @@ def _applied(goal: Goal, step: Step) -> Sequence[Goal]:
     value = goal.scope.value
     match step:
         case {"rule": "algebra", "facts": list(facts)}:
-            return _algebra(goal, facts)
+            n = (rest := remainder(goal, facts, left := list[Goal]())).number
+            if n is None or not {"=": not n, ">": n > 0, ">=": n >= 0}[goal.relation]:
+                raise Unequal(rest)
+            return left
         case {"rule": "cases", "form": term, "from": int(first), "to": int(last)}:
             return list(_cases(goal, line(value(term), "the form of the cases"), first, last))
         case {
@@ -166,7 +174,7 @@ def _is_broken(value: Value, relation: str) -> bool:
     if (form := value.form) is None:
         return False
     below, above = holds(opposite(form)), holds(plus(form, -1))
-    constant = value.top[(0,) * max(len(value.atoms), 1)]
+    constant = value.constant
     return {
         "=": below or above,
         "!=": not value,
@@ -176,21 +184,14 @@ def _is_broken(value: Value, relation: str) -> bool:
     }[relation]
 
 
-def _algebra(goal: Goal, facts: list[object]) -> list[Goal]:
-    """The term is a combination of facts, once shifted atoms are related."""
-    rest, left = goal.scope.value(goal.term), list[Goal]()
+def remainder(goal: Goal, facts: list[object], left: list[Goal]) -> Value:
+    """The term less the multiples of the facts, once shifted atoms are related."""
+    rest = goal.scope.value(goal.term)
     for entry in facts:
         if not isinstance(entry, dict) or "times" not in entry:
             raise Malformed("a fact must be an object, with a term under 'times'")
         rest -= goal.scope.value(entry["times"]) * fact(goal, entry, left)
-    (rest,) = aligned([rest])
-    for atom in rest.atoms:
-        if isinstance(atom, Cases):
-            raise Stuck("what is left depends on a case", line(atom.args[0], ""))
-    number = rest.number
-    if number is None or not {"=": not number, ">": number > 0, ">=": number >= 0}[goal.relation]:
-        raise Rejected("the two sides do not cancel")
-    return left
+    return aligned([rest])[0]
 
 
 def fact(goal: Goal, entry: Step, left: list[Goal]) -> Value:

@@ -1,17 +1,19 @@
 """What is in force while one certificate is checked."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar, cast
 
 from symnef.kernel.regions import EVERYWHERE, Form, Region, implies, narrowed
 
 # A whole number, a name, or an operation and its arguments, as JSON has them.
 Term: TypeAlias = "int | str | list[Term]"
 
-ALLOWANCE = 4e9
+T = TypeVar("T")
+
+ALLOWANCE = 2e10
 
 
 class Rejected(Exception):
@@ -42,7 +44,7 @@ class Session:
     region: Region = EVERYWHERE
     binders: int = 0
     atoms: dict[Hashable, object] = field(default_factory=dict)
-    nonzero: set[Hashable] = field(default_factory=set)
+    memory: dict[Hashable, object] = field(default_factory=dict)
     # What was taken on trust: a term, and its relation to 0.
     trusted: list[tuple[Term, str]] = field(default_factory=list)
 
@@ -65,6 +67,13 @@ def charge(units: float) -> None:
     if units > (session := current()).allowance:
         raise Exhausted("it takes more work than is allowed")
     session.allowance -= units
+
+
+def remembered(key: Hashable, make: Callable[[], T]) -> T:
+    """What was made for an equal key. The key must hold all that the result depends on."""
+    if key not in (memory := current().memory):
+        memory[key] = make()
+    return cast(T, memory[key])
 
 
 def trust(term: Term, relation: str) -> None:
@@ -91,7 +100,7 @@ def assuming(*forms: Form) -> Iterator[None]:
 
 def holds(form: Form) -> bool:
     """Whether the form is shown to be 0 or more."""
-    charge(2000 * (1 + len(region := current().region)) ** 2)
+    charge(1000 * (1 + len(region := current().region)) ** 2)
     return implies(region, form)
 
 

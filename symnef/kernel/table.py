@@ -14,6 +14,7 @@ from symnef.kernel.discrete import generated, product, sequence, total
 from symnef.kernel.elementary import (
     COUNTED,
     ONE,
+    ZERO,
     exp,
     function,
     if_zero,
@@ -27,7 +28,7 @@ from symnef.kernel.expectation import variance
 from symnef.kernel.rational import Value
 from symnef.kernel.session import Rejected, charge, holds
 
-_NOUGHT, _HALF = Value.of(0), Value.of(fmpq(1, 2))
+_HALF = Value.of(fmpq(1, 2))
 
 
 def factorial(x: Value) -> Value:
@@ -42,7 +43,7 @@ def falling(x: Value, k: Value) -> Value:
             (x - j for j in range(n, 0)), start=ONE
         )
     if {y.kind for y in x.free} - {"real"} == {"formal"} and holds(form):
-        return product(lambda j: x - j, _NOUGHT, k - 1)  # plainly a polynomial in x
+        return product(lambda j: x - j, ZERO, k - 1)  # plainly a polynomial in x
     quotient = lambda: rgamma(x - k + 1) / rgamma(x + 1)  # noqa: E731
     if x.is_whole and x.form is not None:
         return when(x, quotient, lambda: power(-ONE, k) * rgamma(-x) / rgamma(k - x))
@@ -67,37 +68,44 @@ def double_factorial(k: Value) -> Value:
             return power(ONE * 2, half) * factorial(half)
         if (half := (k + 1) * _HALF).is_whole:
             return factorial(k + 1) * rgamma(half + 1) / power(ONE * 2, half)
-        return sequence(k + 1, [ONE, ONE], lambda n: [_NOUGHT, n, _NOUGHT])
+        return sequence(k + 1, [ONE, ONE], lambda n: [ZERO, n, ZERO])
 
     line(k, "a count")
     return when(k + 1, defined, undefined)
 
 
 def a_hat(k: Value, v: Value) -> Value:
-    return product(lambda j: 1 + j * v, _NOUGHT, k - 1)
+    return product(lambda j: 1 + j * v, ZERO, k - 1)
 
 
-def _of_family(numerator: Callable[[Value, Value], Value]) -> Callable[..., Value]:
-    """With M = mu + V s, G'/G is (y - M) V/V(M), and T'/T is y V/V(M)."""
+def _tau_rate(s: Value, y: Value, mu: Value, *V: Value) -> Value:
+    """T'/T is y V/V(M), with M = mu + V s."""
+    return y * variance(V, mu) / variance(V, mu + variance(V, mu) * s)
 
-    def polynomial(k: Value, y: Value, mu: Value, *V: Value) -> Value:
-        at_mean = variance(V, mu)
-        return generated(
-            k, lambda s: numerator(y, M := mu + at_mean * s) * at_mean / variance(V, M)
-        )
 
-    return polynomial
+def _p_rate(s: Value, y: Value, mu: Value, *V: Value) -> Value:
+    """G'/G is (y - M) V/V(M)."""
+    return _tau_rate(s, y - mu - variance(V, mu) * s, mu, *V)
+
+
+def _polynomial(
+    rate: Callable[..., Value], scale: Callable[..., Value] = lambda *_: ONE
+) -> Callable[..., Value]:
+    """The polynomial whose value at k is scale(k, ...) k! [s^k] G, where G'/G = rate(s, ...)."""
+    return lambda k, *args: generated(k, rate, *args) * scale(k, *args)
+
+
+def _over_factorial(k: Value, *_: Value) -> Value:
+    return rgamma(k + 1)
 
 
 def _inverse_norm(k: Value, V: Value, v: Value) -> Value:
     return when(k, lambda: power(factorial(k) * a_hat(k, v) * power(V, k), -_HALF), lambda: 1)
 
 
-def _meixner_pollaczek(k: Value, shape: Value, x: Value, phi: Value) -> Value:
+def _pollaczek_rate(s: Value, shape: Value, x: Value, phi: Value) -> Value:
     cos, sin = function("cos", phi), function("sin", phi)
-    return generated(
-        k, lambda s: 2 * (shape * (cos - s) + x * sin) / (1 - 2 * cos * s + s * s)
-    ) * rgamma(k + 1)
+    return 2 * (shape * (cos - s) + x * sin) / (1 - 2 * cos * s + s * s)
 
 
 def _jacobi(k: Value, alpha: Value, beta: Value, x: Value) -> Value:
@@ -105,7 +113,7 @@ def _jacobi(k: Value, alpha: Value, beta: Value, x: Value) -> Value:
         weights = binomial(k + alpha, k - j) * binomial(k + beta, j)
         return weights * power((x - 1) * _HALF, j) * power((x + 1) * _HALF, k - j)
 
-    return total(summand, _NOUGHT, k)
+    return total(summand, ZERO, k)
 
 
 def hyper(upper: Sequence[Value], lower: Sequence[Value], x: Value) -> Value:
@@ -117,12 +125,12 @@ def hyper(upper: Sequence[Value], lower: Sequence[Value], x: Value) -> Value:
 
     for a in upper:
         if a.is_whole and (form := (-a).form) is not None and holds(form):
-            return total(summand, _NOUGHT, -a)
+            return total(summand, ZERO, -a)
     raise Rejected("a hypergeometric series is not shown to end")
 
 
 def _fibonacci(k: Value) -> Value:
-    return when(k, lambda: sequence(k, [_NOUGHT, ONE], lambda _: [ONE, ONE, _NOUGHT]), undefined)
+    return when(k, lambda: sequence(k, [ZERO, ONE], lambda _: [ONE, ONE, ZERO]), undefined)
 
 
 def _extreme(side: int, *values: Value) -> Value:
@@ -130,7 +138,7 @@ def _extreme(side: int, *values: Value) -> Value:
 
 
 TABLE: dict[str, Callable[..., Value]] = {
-    "add": lambda *values: sum(values, _NOUGHT),
+    "add": lambda *values: sum(values, ZERO),
     "mul": lambda *values: prod(values, start=ONE),
     "pow": power,
     "exp": exp,
@@ -159,29 +167,23 @@ TABLE: dict[str, Callable[..., Value]] = {
     "c": lambda k, l: when(l, lambda: factorial(l) * function("stirling1", k, l) * rgamma(k + 1)),
     "a_hat": a_hat,
     "f": lambda t, v: power(1 - v * t, -1 / v) if v else exp(t),
-    "p": _of_family(lambda y, M: y - M),
-    "tau": _of_family(lambda y, _: y),
+    "p": _polynomial(_p_rate),
+    "tau": _polynomial(_tau_rate),
     "inverse_norm": _inverse_norm,
-    "hermite_e": lambda k, x: generated(k, lambda s: x - s),
-    "hermite": lambda k, x: generated(k, lambda s: 2 * (x - s)),
-    "legendre": lambda k, x: (
-        generated(k, lambda s: (x - s) / (1 - 2 * x * s + s * s)) * rgamma(k + 1)
+    "hermite_e": _polynomial(lambda s, x: x - s),
+    "hermite": _polynomial(lambda s, x: 2 * (x - s)),
+    "legendre": _polynomial(lambda s, x: (x - s) / (1 - 2 * x * s + s * s), _over_factorial),
+    "laguerre": _polynomial(lambda s, a, x: (a + 1 - x / (1 - s)) / (1 - s), _over_factorial),
+    "charlier": _polynomial(lambda s, x, a: 1 - x / (a - s)),
+    "krawtchouk": _polynomial(
+        lambda s, x, p, N: (N - x) / (1 + s) - x * (1 - p) / (p - (1 - p) * s),
+        lambda k, x, p, N: when(k, lambda: 1 / falling(N, k)),
     ),
-    "laguerre": lambda k, alpha, x: (
-        generated(k, lambda s: (alpha + 1 - x / (1 - s)) / (1 - s)) * rgamma(k + 1)
+    "meixner": _polynomial(
+        lambda s, x, beta, c: (x + beta) / (1 - s) - x / (c - s),
+        lambda k, x, beta, c: when(k, lambda: 1 / rising(beta, k)),
     ),
-    "charlier": lambda k, x, a: generated(k, lambda s: 1 - x / (a - s)),
-    "krawtchouk": lambda k, x, p, N: when(
-        k,
-        lambda: (
-            generated(k, lambda s: (N - x) / (1 + s) - x * (1 - p) / (p - (1 - p) * s))
-            / falling(N, k)
-        ),
-    ),
-    "meixner": lambda k, x, beta, c: when(
-        k, lambda: generated(k, lambda s: (x + beta) / (1 - s) - x / (c - s)) / rising(beta, k)
-    ),
-    "meixner_pollaczek": _meixner_pollaczek,
+    "meixner_pollaczek": _polynomial(_pollaczek_rate, _over_factorial),
     "jacobi": _jacobi,
     "hahn": lambda k, x, alpha, beta, N: when(
         k, lambda: hyper([-k, k + alpha + beta + 1, -x], [alpha + 1, -N], ONE)

@@ -12,6 +12,7 @@ from flint import fmpq
 from symnef.kernel.discrete import Body, Recurrent, Sum, aligned, generated
 from symnef.kernel.elementary import (
     ONE,
+    ZERO,
     Cases,
     InverseGamma,
     Power,
@@ -25,7 +26,6 @@ from symnef.kernel.rational import Atom, Position, Substitution, Value, Variable
 from symnef.kernel.session import Rejected, assuming, charge, require
 
 _MAX_VALUATION = 200
-_NOUGHT = Value.of(0)
 
 
 class Series(NamedTuple):
@@ -41,7 +41,7 @@ def _series(rule: Callable[[int], Value], low: int = 0) -> Series:
     def at(n: int) -> Value:
         while len(known) <= n:
             known.append(rule(len(known)))
-        return known[n] if n >= 0 else _NOUGHT
+        return known[n] if n >= 0 else ZERO
 
     return Series(at, low)
 
@@ -49,7 +49,7 @@ def _series(rule: Callable[[int], Value], low: int = 0) -> Series:
 def _convolved(a: Series, b: Series, n: int, first: int = 0) -> Value:
     charge(200 * n)
     pairs = ((x, b.at(n - i)) for i in range(first, n + 1) if (x := a.at(i)))
-    return sum((x * y for x, y in pairs if y), _NOUGHT)
+    return sum((x * y for x, y in pairs if y), ZERO)
 
 
 def _times(a: Series, b: Series) -> Series:
@@ -78,6 +78,8 @@ class _Expansion:
         self._t, self._of_atom = t, cache(self._expanded)
 
     def laurent(self, value: Value) -> Series:
+        if value.bottom.is_one():
+            return self._polynomial(value)
         return _times(
             self._polynomial(value.numerator), _inverse(self._polynomial(value.denominator))
         )
@@ -91,9 +93,9 @@ class _Expansion:
     def _polynomial(self, value: Value) -> Series:
         t, parts = self._t, []
         for powers, c in value.collected(lambda atom: t in atom.free and atom is not t).items():
-            plain = Series(defaultdict(lambda: _NOUGHT, c.powers_of(t)).__getitem__)
+            plain = Series(defaultdict(lambda: ZERO, c.powers_of(t)).__getitem__)
             parts.append(reduce(_times, (_raised(self._of_atom(x), n) for x, n in powers), plain))
-        return _series(lambda n: sum((part.at(n) for part in parts), _NOUGHT))
+        return _series(lambda n: sum((part.at(n) for part in parts), ZERO))
 
     def _chained(self, start: Value, inner: Series, slope: Callable[[], Series]) -> Series:
         """The series that has this start, and whose derivative is inner' times slope."""
@@ -103,7 +105,7 @@ class _Expansion:
     def _logarithm(self, x: Value) -> tuple[Value, Series]:
         """x(0), which must not be 0, and the series of log(x/x(0))."""
         (start := (inner := self.regular(x)).at(0)).require_nonzero()
-        return start, self._chained(_NOUGHT, inner, lambda: _inverse(inner))
+        return start, self._chained(ZERO, inner, lambda: _inverse(inner))
 
     def _expanded(self, atom: Atom) -> Series:
         """Each atom that has t is shown to have a power series, or is rejected."""
@@ -130,18 +132,11 @@ class _Expansion:
         if atom.label in _SLOPES:
             inner = self.regular(x := atom.args[0])
             start = function(atom.label, inner.at(0))
-            return self._chained(start, inner, lambda: self._slope(atom.label, x))
+            return self._chained(start, inner, lambda: self.regular(_SLOPES[atom.label](x)))
         self._require_analytic(atom)
-        start = atom.at({self._t: _NOUGHT})
+        start = atom.at({self._t: ZERO})
         return _series(
             lambda n: Coefficient.binding("coeff", self._t, atom.value, Value.of(n)) if n else start
-        )
-
-    def _slope(self, name: str, x: Value) -> Series:
-        return (
-            self._polynomial(slope)
-            if (slope := _SLOPES[name](x)).bottom.is_one()
-            else self.regular(slope)
         )
 
     def _require_analytic(self, atom: Atom) -> None:
@@ -200,10 +195,10 @@ def coefficient(body: Body, n: Value) -> Value:
             series = _Expansion(t).laurent(value)
             series.at(0)
             return series.at(form[""] - series.low)
-        below, found = value.denominator, _NOUGHT
+        below, found = value.denominator, ZERO
         for powers, c in value.collected(lambda atom: t in atom.free and atom is not t).items():
             rest = _coefficients(t, monomial(powers).over(below))
-            found += sum((part * rest(n - j) for j, part in c.powers_of(t).items()), _NOUGHT)
+            found += sum((part * rest(n - j) for j, part in c.powers_of(t).items()), ZERO)
         return found
 
 

@@ -3,8 +3,6 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import cache
-from inspect import signature
 
 from flint import fmpq
 
@@ -12,12 +10,11 @@ from symnef.kernel.discrete import Body, product, sequence, total
 from symnef.kernel.elementary import function, when
 from symnef.kernel.expectation import expected
 from symnef.kernel.rational import Atom, Value
-from symnef.kernel.session import Malformed, Term, charge, trust
+from symnef.kernel.session import Malformed, Term, charge, current, remembered, trust
 from symnef.kernel.table import TABLE, hyper
 from symnef.kernel.taylor import coefficient, derivative
 
 _NUMBER = re.compile("-?[0-9]+(/[1-9][0-9]*)?")
-_SIGNATURES = {name: signature(definition) for name, definition in TABLE.items()}
 
 
 @dataclass(frozen=True)
@@ -70,18 +67,12 @@ class Scope:
                 return self.value(given)
             case [str(name), *args] if name.startswith("?"):  # a function of which nothing is known
                 return function(name, *map(self.value, args))
-            case [str(name), *args] if name in TABLE and _takes(name, len(args)):
-                return TABLE[name](*map(self.value, args))
+            case [str(name), *args] if name in TABLE:
+                values = tuple(map(self.value, args))
+                if name in ("add", "mul"):
+                    return TABLE[name](*values)
+                return remembered((name, values, current().region), lambda: TABLE[name](*values))
         raise Malformed(f"this is no term: {str(term)[:60]}")
 
     def _list(self, term: list[Term]) -> list[Value]:
         return [self.value(entry) for entry in term[1:]]
-
-
-@cache
-def _takes(name: str, count: int) -> bool:
-    try:
-        _SIGNATURES[name].bind(*range(count))
-    except TypeError:
-        return False
-    return True

@@ -9,7 +9,7 @@ from math import prod
 from flint import fmpq
 
 from symnef.kernel.discrete import Recurrent, product
-from symnef.kernel.elementary import if_zero
+from symnef.kernel.elementary import ONE, ZERO, if_zero
 from symnef.kernel.expectation import Expectation, variance
 from symnef.kernel.rational import Value, Variable, variable
 from symnef.kernel.regions import EVERYWHERE, narrowed
@@ -19,8 +19,6 @@ from symnef.kernel.taylor import derivative
 from symnef.proving.failures import OutOfReach
 from symnef.proving.splitting import Step
 from symnef.proving.workshop import Fact, Workshop, reals_of
-
-_NOUGHT, _ONE = Value.of(0), Value.of(1)
 
 
 class Reduction:
@@ -56,9 +54,7 @@ class Reduction:
         if parts.keys() - {0, 1} or any(self._y in x.free for x in rest) or 1 not in parts:
             return None
         slope = parts[1].over(leading.denominator)
-        return (
-            slope if u.first == (_ONE,) and not u.rule[-1] and u.bound not in slope.free else None
-        )
+        return slope if u.first == (ONE,) and not u.rule[-1] and u.bound not in slope.free else None
 
     def _expected(self, body: Value) -> Term:
         return ["E", self._y.label, body.term(), *(x.term() for x in self._law)]
@@ -68,20 +64,20 @@ class Reduction:
 
     def _times_y(self, u: Recurrent, n: Value) -> dict[int, Value]:
         """y u(n), as a multiple of each u(n + i)."""
-        slope = self._slope(u) or _NOUGHT
+        slope = self._slope(u) or ZERO
         *weights, _ = u.rule_at(n)
         weights[0] -= slope * self._y.value
         return {1: 1 / slope} | {-i: -w / slope for i, w in enumerate(weights)}
 
     def _without_y(self, u: Recurrent, times: int) -> Value:
-        multiples = {0: _ONE}
+        multiples = {0: ONE}
         for _ in range(times):
             before, multiples = multiples, {}
             for shift, c in before.items():
                 for more, weight in self._times_y(u, u.n + shift).items():
-                    multiples[shift + more] = multiples.get(shift + more, _NOUGHT) + c * weight
+                    multiples[shift + more] = multiples.get(shift + more, ZERO) + c * weight
         rest = self._body.over(u.value * self._y.value**times)
-        return rest * sum((c * u.with_degree(u.n + i) for i, c in multiples.items()), _NOUGHT)
+        return rest * sum((c * u.with_degree(u.n + i) for i, c in multiples.items()), ZERO)
 
     def _tilted(self, u: Recurrent) -> Step:
         s = variable(self._workshop.name("s"), "formal")
@@ -93,11 +89,11 @@ class Reduction:
             return variance(V, N) * slope.at({s: at})
 
         # If N' = V(N) slope has a rational solution of degree 1, its first terms give it.
-        first = speed(mean, _NOUGHT)
-        second = derivative(lambda h: speed(mean + first * h, h), _ONE, _NOUGHT) * fmpq(1, 2)
+        first = speed(mean, ZERO)
+        second = derivative(lambda h: speed(mean + first * h, h), ONE, ZERO) * fmpq(1, 2)
         N = mean + (first * s.value).over(1 - s.value * second.over(first)) if first else mean
         entry: Step = {
-            "tilt": [slope.term(), parts.get(0, _NOUGHT).term(), N.term()],
+            "tilt": [slope.term(), parts.get(0, ZERO).term(), N.term()],
             "series": s.label,
             "degree": u.n.term(),
             "law": [x.term() for x in self._law],
@@ -138,7 +134,7 @@ class Reduction:
             norm = if_zero(
                 k - l,
                 lambda: if_zero(
-                    k + 1, lambda: 0, lambda: product(lambda n: -u.rule_at(n)[1], _ONE, k)
+                    k + 1, lambda: 0, lambda: product(lambda n: -u.rule_at(n)[1], ONE, k)
                 ),
             )
             term: Term = [
@@ -148,13 +144,13 @@ class Reduction:
             ]
         lemma, goal = workshop.stated(term, reals_of(self._atom.value), names, region)
         with within(narrowed(region, [{name: 1, "": -9} for name in names])):
-            slope, hypothesis = self._slope(u) or _NOUGHT, workshop.name("hypothesis")
+            slope, hypothesis = self._slope(u) or ZERO, workshop.name("hypothesis")
             pairs = [((k + i, l - 1), slope * c) for i, c in self._times_y(u, k).items()]
             pairs += [
                 ((k, l - 1 + i), -slope * c) for i, c in self._times_y(u, l - 1).items() if i < 1
             ]
             products = (c * u.with_degree(a) * u.with_degree(b) for (a, b), c in pairs)
-            zero = u.with_degree(k) * u.with_degree(l) - sum(products, _NOUGHT)
+            zero = u.with_degree(k) * u.with_degree(l) - sum(products, ZERO)
         facts = [{"times": 1, **self._inside(zero)}]
         facts += [
             {
@@ -179,14 +175,14 @@ class Reduction:
 
 def _rate(u: Recurrent, s: Variable) -> Value:
     """P/Q, from the weights n (n - 1) ... (n - j + 1) (P_j - (n - j) Q_(j+1))."""
-    P, Q, n = _NOUGHT, _ONE, u.bound
+    P, Q, n = ZERO, ONE, u.bound
     assert n is not None
     for j, weight in enumerate(u.rule[:-1]):
-        line = weight.over(prod((n.value - i for i in range(j)), start=_ONE))
+        line = weight.over(prod((n.value - i for i in range(j)), start=ONE))
         parts = {power: c.over(line.denominator) for power, c in line.powers_of(n).items()}
         if parts.keys() - {0, 1} or any(n in c.free for c in parts.values()):
             raise OutOfReach("under E, a sequence has no generating function of the first order")
-        slope = parts.get(1, _NOUGHT)
-        P += (parts.get(0, _NOUGHT) + j * slope) * s.value**j
+        slope = parts.get(1, ZERO)
+        P += (parts.get(0, ZERO) + j * slope) * s.value**j
         Q -= slope * s.value ** (j + 1)
     return P.over(Q)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from symnef.kernel.certificate import Statement, accepted
 from symnef.kernel.session import Exhausted, Rejected, Term, started, within
-from symnef.proving.failures import Doubt, OutOfReach
+from symnef.proving.failures import OutOfReach
 from symnef.proving.search import Search
 from symnef.proving.splitting import interior
 from symnef.proving.translation import statement_of
@@ -14,7 +14,7 @@ from symnef.proving.trusting import Oracle
 from symnef.terms.problems import Problem
 
 # The work that the search may take. The kernel's own check may take more.
-_ALLOWANCE = 1.5e9
+_ALLOWANCE = 3e9
 
 
 @dataclass(frozen=True)
@@ -30,12 +30,8 @@ def prove(problem: Problem, allowance: float = _ALLOWANCE) -> Proof:
     statement = statement_of(problem)
     nodes = (node for term in problem.terms for node in term.walk())
     oracle = Oracle({f"?{node.data}": node.data for node in nodes if node.op == "constant"})
-    try:
-        return _attempt(statement, [], oracle, allowance)
-    except (Doubt, OutOfReach):
-        if not (values := _trusted_values(statement, oracle)):
-            raise
-        return _attempt(statement, values, oracle, allowance)
+    values = _trusted_values(statement, oracle) if problem.indices else []
+    return _attempt(statement, values, oracle, allowance)
 
 
 def _trusted_values(statement: Mapping[str, object], oracle: Oracle) -> list[list[Term]]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import cast
 
 from symnef.kernel.discrete import Sum, aligned
+from symnef.kernel.elementary import ZERO
 from symnef.kernel.expectation import Expectation
 from symnef.kernel.rational import Atom, Value, Variable, variable
 from symnef.kernel.rules import Goal
@@ -16,8 +17,6 @@ from symnef.proving.expectations import Reduction
 from symnef.proving.splitting import Step
 from symnef.proving.telescoping import Recurrence, Telescoping
 from symnef.proving.workshop import Fact, Workshop
-
-_NOUGHT = Value.of(0)
 
 
 class Reduced:
@@ -44,7 +43,7 @@ class Reduced:
     def entries(self, weights: Sequence[Value]) -> list[Step]:
         """The facts of a combination of the given values, as a step lists them."""
         totals = (
-            (entry, sum(map(Value.__mul__, weights, each), _NOUGHT)) for entry, each in self._used
+            (entry, sum(map(Value.__mul__, weights, each), ZERO)) for entry, each in self._used
         )
         return [{"times": total.term(), **entry} for entry, total in totals if total]
 
@@ -107,7 +106,7 @@ class Reduced:
         parts = zero.powers_of(atom)
         if parts.keys() - {0} != {1}:
             raise Rejected("a fact does not give the term that it was meant for")
-        solved = {atom: (-parts.get(0, _NOUGHT)).over(parts[1])}
+        solved = {atom: (-parts.get(0, ZERO)).over(parts[1])}
         self.values = [value.replaced(solved) for value in values]
         pairs = zip(values, self.values, strict=True)
         self._used.append((fact.entry, [(old - new).over(zero) for old, new in pairs]))

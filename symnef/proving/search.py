@@ -20,7 +20,6 @@ MAX_ORDER = 16
 # A range of this width is gone through value by value at once.
 _FEW_VALUES = 16
 _MAX_DEPTH = 60
-_ONE = Value.of(1)
 
 
 @dataclass
@@ -73,10 +72,17 @@ class Search(Workshop):
         step = splitting.each_value(goal, *narrowest)
         return self._continued(goal, step, first if len(goal.indices) > 1 else None, is_quick)
 
-    def _continued(self, goal: Goal, step: Step, first: Step | None, is_quick: bool) -> Step:
+    def _continued(
+        self,
+        goal: Goal,
+        step: Step,
+        first: Step | None,
+        is_quick: bool,
+        left: list[Goal] | None = None,
+    ) -> Step:
         """The step with the proofs of what it leaves. Of several doubts, the smallest is raised."""
         proofs, doubts = [], list[Doubt]()
-        for rest in subgoals(self.informed(goal), step):
+        for rest in subgoals(self.informed(goal), step) if left is None else left:
             try:
                 proofs.append(self.solve(rest, first, is_quick=is_quick))
             except Doubt as doubt:
@@ -99,24 +105,24 @@ class Search(Workshop):
         """
         plain = {key: x for key, x in step.items() if key not in ("first", "streak")}
         try:
-            subgoals(goal, plain)
+            left = splitting.left_by(self.informed(goal), plain)
         except Stuck as stuck:
             return self._split(goal, stuck, step, is_quick)
         except Exhausted:
             raise
         except Rejected:
             return None
-        return self._continued(goal, plain, step.get("first"), is_quick)  # pyright: ignore[reportArgumentType]
+        return self._continued(goal, plain, step.get("first"), is_quick, left)  # pyright: ignore[reportArgumentType]
 
     def _split(self, goal: Goal, stuck: Stuck, first: Step, is_quick: bool) -> Step | None:
         """With one index, a step that stops again and again is moved on in growing strides."""
         streak = int(first.get("streak", 0))  # pyright: ignore[reportArgumentType]
-        overshoot = 2 ** (streak - 2) if streak > 2 and len(goal.indices) == 1 else 0
+        overshoot = 2 ** (streak - 4) if streak > 4 and len(goal.indices) == 1 else 0
         try:
             step = splitting.settling(goal, stuck, overshoot)
         except Rejected:
             return None
-        return self._continued(goal, step, {**first, "streak": min(streak + 1, 7)}, is_quick)
+        return self._continued(goal, step, {**first, "streak": min(streak + 1, 8)}, is_quick)
 
     def _afresh(self, goal: Goal, is_quick: bool) -> Step:
         if goal.relation != "=":

@@ -3,7 +3,9 @@
 from contextlib import suppress
 from math import lcm
 
-from symnef.kernel.elementary import from_form
+from symnef.kernel.discrete import Recurrent, Sum
+from symnef.kernel.elementary import Cases, InverseGamma, from_form
+from symnef.kernel.rational import Atom
 from symnef.kernel.regions import (
     Form,
     Region,
@@ -16,7 +18,7 @@ from symnef.kernel.regions import (
     plus,
     projected,
 )
-from symnef.kernel.rules import Goal, subgoals
+from symnef.kernel.rules import Goal, Unequal, subgoals
 from symnef.kernel.session import Rejected, Stuck, within
 
 Step = dict[str, object]
@@ -98,6 +100,31 @@ def settling(goal: Goal, stuck: Stuck, overshoot: int = 0) -> Step:
     if avoids(goal.region, form) and sides:
         raise Rejected(str(stuck))
     return cases(sides[0], 0, overshoot) if sides else cases(form, 0, overshoot - 1)
+
+
+def left_by(goal: Goal, step: Step) -> list[Goal]:
+    """The step's subgoals. It is `Stuck` too if what does not cancel is 0 on part of the region."""
+    try:
+        return subgoals(goal, step)
+    except Unequal as error:
+        with within(goal.region):
+            for form in filter(None, map(_edge, error.rest.atoms)):
+                if not implies(goal.region, form):
+                    raise Stuck("it depends on a case", form) from None
+        raise
+
+
+def _edge(atom: Atom) -> Form | None:
+    """Where the atom changes from 0, or from one case to another."""
+    if isinstance(atom, Cases | Recurrent):
+        return atom.args[0].form
+    if isinstance(atom, Sum):
+        return (atom.args[2] - atom.args[1]).form
+    return (
+        (atom.args[0] - 1).form
+        if isinstance(atom, InverseGamma) and atom.args[0].is_whole
+        else None
+    )
 
 
 def by_conditions(goal: Goal) -> Step | None:

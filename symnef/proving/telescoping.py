@@ -4,12 +4,13 @@ The search is for c_i(k) and G with c_0 F(k, j) + ... + c_r F(k - r, j) = G(j + 
 combination of the products of sequences that occur in F, by polynomials in j over one denominator.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from math import prod
 
-from symnef.kernel.discrete import Sum
-from symnef.kernel.elementary import Cases, line
-from symnef.kernel.rational import Value, Variable, variable
+from symnef.kernel.discrete import Recurrent, Sum
+from symnef.kernel.elementary import ONE, ZERO, Cases, line
+from symnef.kernel.rational import Atom, Value, Variable, variable
 from symnef.kernel.regions import (
     Form,
     Region,
@@ -20,18 +21,19 @@ from symnef.kernel.regions import (
     opposite,
     plus,
 )
-from symnef.kernel.rules import Goal, subgoals
+from symnef.kernel.rules import Goal
 from symnef.kernel.session import Exhausted, Rejected, Stuck, current, within
-from symnef.proving.dependence import Echelon, Vector, common_denominator, is_basic, monomials
+from symnef.kernel.taylor import Coefficient
+from symnef.proving.dependence import common_denominator, is_basic, monomials
+from symnef.proving.elimination import combination
 from symnef.proving.failures import Doubt, OutOfReach
-from symnef.proving.splitting import Step, interior
+from symnef.proving.splitting import Step, interior, left_by
 from symnef.proving.workshop import Workshop, reals_of
 
 MAX_ORDER = 8
 _MAX_MONOMIALS, _MAX_NARROWINGS = 24, 40
 # How many terms at each end of the sum are tried apart from those that telescope.
 _MARGINS = (0, 1, 2, 3, 5, 8, 13, 24)
-_NOUGHT = Value.of(0)
 
 # Relates the atoms of some values, which differ by shifts of the variable of the sum.
 Reducer = Callable[[Goal, Variable, Sequence[Value]], list[Value]]
@@ -92,15 +94,34 @@ class Telescoping:
 
         found = products(values)
         while len(found) <= _MAX_MONOMIALS:
-            wider = self._reducer(goal, self._j, [*values, *found, *map(self._next, found)])
-            if len(more := products(wider)) == len(found):
-                scale = common_denominator(values)
-                below = [x**n for x, n in scale.factors()[1] if self._j in x.atoms]
-                for factor in below:
-                    found = [x.over(factor) for x in found]
-                return found
-            values, found = wider[: len(values)], more
+            later = [
+                x.over(atom.value) * y for x in found for atom in x.atoms for y in self._later(atom)
+            ]
+            if len(more := products(self._reducer(goal, self._j, [*found, *later]))) <= len(found):
+                factors = common_denominator(values).factors()[1]
+                below = prod((x**n for x, n in factors if self._j in x.atoms), start=ONE)
+                return [x.over(below) for x in found]
+            found = more
         raise OutOfReach("the shifts of a summand do not span a small space")
+
+    def _later(self, atom: Atom) -> Iterator[Value]:
+        """The next member of a sequence in j that is not a multiple of this one."""
+        if self._j in atom.free and isinstance(atom, Recurrent | Sum | Coefficient):
+            own = atom.positions()
+            if not (isinstance(atom, Recurrent) and len(atom.rule) == 2 and not atom.rule[1]):
+                shifted = [atom.at({self._j: self._j.value + side}) for side in (1, -1)]
+                places = [
+                    max(
+                        (
+                            x.positions()[0][1]
+                            for x in y.atoms
+                            if own and x.positions() and x.positions()[0][0] == own[0][0]
+                        ),
+                        default=0,
+                    )
+                    for y in shifted
+                ]
+                yield shifted[places[1] > places[0]]
 
     def _solved(self, goal: Goal, summands: list[Value]) -> tuple[list[Value], Value] | None:
         j, basis, count = self._j, self._basis(goal, summands), len(summands)
@@ -108,31 +129,19 @@ class Telescoping:
         scale, basic = common_denominator(values), is_basic(values)
         values = [x * scale for x in values]
         here, there = values[count : count + len(basis)], values[count + len(basis) :]
-
-        def vector(value: Value) -> Vector:
-            return dict(value.collected(lambda atom: atom is j or basic(atom)).items())
-
-        def degree(values: Sequence[Value]) -> int:
-            return max((n for x in values for n in x.powers_of(j)), default=0)
-
-        echelon = Echelon(lambda key: dict(key).get(j, 0))  # pyright: ignore[reportArgumentType, reportCallIssue]
-        for e in range(
-            max(degree(values[:count]) - min(degree([x]) for x in here or [scale]), 0) + 2
-        ):
-            for place, (x, y) in enumerate(zip(here, there, strict=True)):
-                echelon.add((place, e), vector(x * j.value**e - y * (j.value + 1) ** e))
-        for i in range(1, count):
-            echelon.add(i, vector(values[i]))
-        if (weights := echelon.add(0, vector(values[0]))) is None:
+        degrees = [max(x.powers_of(j), default=0) for x in values]
+        most = max(max(degrees[:count]) - min(degrees[count:], default=0), 0) + 1
+        terms = [(e, place) for e in range(most + 1) for place in range(len(basis))]
+        differences = [here[n] * j.value**e - there[n] * (j.value + 1) ** e for e, n in terms]
+        columns = [values[0], *differences, *values[1:count]]
+        weights = combination([x.collected(lambda atom: atom is j or basic(atom)) for x in columns])
+        if weights is None:
             return None
-        scale = common_denominator(c for key, c in weights.items() if isinstance(key, int))
+        scale = common_denominator(multiples := [ONE, *weights[1 + len(terms) :]])
         parts = (
-            c * scale * j.value ** key[1] * basis[key[0]]
-            for key, c in weights.items()
-            if isinstance(key, tuple)
+            c * j.value**e * basis[n] for c, (e, n) in zip(weights[1:], terms, strict=False) if c
         )
-        multiples = [weights.get(i, _NOUGHT) * scale for i in range(count)]
-        return multiples, sum(parts, _NOUGHT)
+        return [c * scale for c in multiples], sum(parts, ZERO) * scale
 
     def _proved(self, multiples: list[Value], G: Value) -> Recurrence:
         """The lemma, with as few terms left out of the telescoping as the kernel allows."""
@@ -190,7 +199,7 @@ class Telescoping:
                     lemma, goal = self._workshop.stated(
                         value.term(), reals, self._goal.indices, region
                     )
-                    subgoals(goal, step := {"rule": "algebra", "facts": [{"times": 1, **entry}]})
+                    left_by(goal, step := {"rule": "algebra", "facts": [{"times": 1, **entry}]})
             except Stuck as stuck:
                 region = narrowed(region, [self._as_in_interior(stuck.form, region)])
             else:
