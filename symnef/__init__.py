@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from symnef.checker.api import check, exact_value
     from symnef.families.basic import (
         Binomial,
         Gamma,
@@ -20,9 +21,8 @@ if TYPE_CHECKING:
     from symnef.lowdegree.model import Model
     from symnef.runtime.errors import SymnefError
     from symnef.tables.kinds import table
+    from symnef.verdicts.report import Report
     from symnef.verifier.catalogue import verify
-    from symnef.verifier.checker.api import check, exact_value
-    from symnef.verifier.report import Report
 
 _HOMES = {
     "families.basic": "Binomial Gamma Gaussian HyperbolicSecant NegativeBinomial Poisson",
@@ -32,8 +32,8 @@ _HOMES = {
     "runtime.errors": "SymnefError",
     "tables.kinds": "table",
     "verifier.catalogue": "verify",
-    "verifier.checker.api": "check exact_value",
-    "verifier.report": "Report",
+    "checker.api": "check exact_value",
+    "verdicts.report": "Report",
 }
 
 __all__ = [

@@ -1,6 +1,6 @@
 """The exact value of a term, with whatever can be kept from one index to the next."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from functools import cache, reduce
 from typing import Any
 
@@ -39,11 +39,9 @@ _KEPT, _MAX_SPREAD = 64, 16
 
 
 class Evaluator:
-    """Evaluates the terms of one problem. `spare` names further symbols for its field."""
+    """Evaluates the terms of one problem."""
 
-    def __init__(
-        self, problem: Problem, order: int, meter: Meter, spare: Iterable[str] = ()
-    ) -> None:
+    def __init__(self, problem: Problem, order: int, meter: Meter) -> None:
         self.problem, self._order = problem, order
         nodes = [node for term in problem.terms for node in term.walk()]
         # A bound variable that a set value also uses gets a symbol of its own.
@@ -54,13 +52,11 @@ class Evaluator:
             if node.op in ("diff", "coeff", "E")
         }
         constants = dict.fromkeys(node.data for node in nodes if node.op == "constant")
-        self.algebra = Algebra({*problem.reals, *self.bound.values(), *spare}, constants, meter)
+        self.algebra = Algebra({*problem.reals, *self.bound.values()}, constants, meter)
         self._constants = {c: self.algebra.field.convert(c) for c in constants}
         self._last: dict[Any, tuple[Any, Value, list[Any]]] = {}
         self._lone_index = cache(self._find_lone_index)
         self._kept: dict[Any, list[tuple[Any, Any]]] = {}
-        # The `coeff` terms that a proof reads as derivatives at 0, where they may have no pole.
-        self.regular: set[Term] = set()
 
     def scope(self, given: Scope) -> dict[str, Value]:
         """The value of every name, from the indices and from those symbols that have numbers."""
@@ -251,8 +247,6 @@ class Evaluator:
 
     def _coefficient(self, term: Term, scope: Scope) -> Value:
         (body, count), symbol, algebra = term.args, self.bound[term.data], self.algebra
-        if term in self.regular:
-            self.value(body, {**scope, term.data: ZERO})
         power, found = self.whole(count, self.value(count, scope)), self._inside(term, body, scope)
         if calculus.degree(algebra, found, symbol) is not None:
             return calculus.coefficient(algebra, found, symbol, power)

@@ -7,7 +7,16 @@ from dataclasses import dataclass, replace
 from symnef.kernel.rational import Value
 from symnef.kernel.regions import EVERYWHERE, Form, combined, is_empty, plus
 from symnef.kernel.rules import Condition, Goal, Lemma, check
-from symnef.kernel.session import ALLOWANCE, Exhausted, Malformed, Rejected, Term, started, trust
+from symnef.kernel.session import (
+    ALLOWANCE,
+    Exhausted,
+    Malformed,
+    Rejected,
+    Term,
+    current,
+    started,
+    trust,
+)
 from symnef.kernel.terms import Scope
 
 _RELATIONS = ("=", "!=", ">", ">=", "whole")
@@ -47,21 +56,18 @@ class Statement:
                 return Statement(left, relation, right, indices, reals, conditions, values)
         raise Malformed("a statement lacks a key, or has a value of the wrong kind")
 
-    def goal(self, trusted: Sequence[object] = ()) -> Goal:
+    def goal(self, trusted: Sequence[list[Term]] = ()) -> Goal:
         """What is to be proved, given some `trusted` pairs of an atom and its value."""
         goal = Goal(0, Scope({}), (), EVERYWHERE).declaring(self.reals, "real")
-        scope = goal.scope
         for pair in trusted:
-            if not (
-                isinstance(pair, list)
-                and len(pair) == 2
-                and (atom := scope.value(pair[0]).atom)
-                and atom.args
-            ):
+            if not (_is_row(pair, object, object) and (atom := goal.scope.value(pair[0]).atom)):
                 raise Rejected("a trusted value must be that of one function")
-            scope = replace(scope, known={**scope.known, atom: scope.value(pair[1])})
+            current().atoms[type(atom), atom.label, atom.args, atom.bound] = goal.scope.value(
+                pair[1]
+            )
+            current().memory.clear()
             trust(["add", pair[0], ["mul", -1, pair[1]]], "=")
-        goal = replace(goal, scope=scope).declaring(self.indices, "whole")
+        goal = goal.declaring(self.indices, "whole")
         sides = (self.right, self.left) if "<" in self.relation else (self.left, self.right)
         conditions = [(self._with_values(term), relation) for term, relation in self.conditions]
         for term, relation in conditions:
@@ -94,7 +100,7 @@ def lemma_goal(goal: Goal, lemma: object) -> Goal:
     """What a lemma says."""
     match lemma:
         case {"term": term, "reals": list(reals), "indices": list(indices), "region": list(region)}:
-            found = Goal(term, replace(goal.scope, names={}), (), EVERYWHERE, lemmas=goal.lemmas)
+            found = Goal(term, Scope({}), (), EVERYWHERE, lemmas=goal.lemmas)
             found = found.declaring(reals, "real").declaring(indices, "whole")
             forms = [found.scope.value(x).form for x in region]
             if None not in forms:

@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 
 from flint import fmpq
 
 from symnef.kernel.discrete import Body, product, sequence, total
 from symnef.kernel.elementary import function, when
 from symnef.kernel.expectation import expected
-from symnef.kernel.rational import Atom, Value
+from symnef.kernel.rational import Value
 from symnef.kernel.session import Malformed, Term, charge, current, remembered, trust
 from symnef.kernel.table import TABLE, hyper
 from symnef.kernel.taylor import coefficient, derivative
@@ -19,13 +19,12 @@ _NUMBER = re.compile("-?[0-9]+(/[1-9][0-9]*)?")
 
 @dataclass(frozen=True)
 class Scope:
-    """The value of each name, and atoms whose values are taken on trust."""
+    """The value of each name."""
 
     names: Mapping[str, Value]
-    known: Mapping[Atom, Value] = field(default_factory=dict)
 
     def given(self, names: Mapping[str, Value]) -> "Scope":
-        return replace(self, names={**self.names, **names})
+        return Scope({**self.names, **names})
 
     def body(self, name: str, term: Term) -> Body:
         """A term as a function of one name."""
@@ -33,9 +32,6 @@ class Scope:
 
     def value(self, term: Term) -> Value:
         charge(2000)
-        return self._value(term).replaced(self.known, is_safe=False)
-
-    def _value(self, term: Term) -> Value:
         match term:
             case int() if not isinstance(term, bool):
                 return Value.of(term)

@@ -4,21 +4,22 @@ A factor y goes by the recurrence of a polynomial beside it. One polynomial goes
 function, which tilts the law. Two go by their orthogonality, which is proved as a lemma first.
 """
 
+from collections.abc import Callable
 from math import prod
 
 from flint import fmpq
 
 from symnef.kernel.discrete import Recurrent, product
-from symnef.kernel.elementary import ONE, ZERO, if_zero
+from symnef.kernel.elementary import ONE, ZERO, line
 from symnef.kernel.expectation import Expectation, variance
 from symnef.kernel.rational import Value, Variable, variable
-from symnef.kernel.regions import EVERYWHERE, narrowed
+from symnef.kernel.regions import EVERYWHERE, narrowed, opposite, plus
 from symnef.kernel.rules import Goal
-from symnef.kernel.session import Rejected, Stuck, Term, within
+from symnef.kernel.session import Rejected, Stuck, Term, holds, within
 from symnef.kernel.taylor import derivative
 from symnef.proving.failures import OutOfReach
 from symnef.proving.splitting import Step
-from symnef.proving.workshop import Fact, Workshop, reals_of
+from symnef.proving.workshop import Citation, Fact, Workshop, citation, reals_of
 
 
 class Reduction:
@@ -110,67 +111,69 @@ class Reduction:
 
     def _paired(self, u: Recurrent, v: Recurrent) -> Step:
         data = (*u.rule, *self._law)
-        if (
-            u.args[1:] != v.args[1:]
-            or len(u.rule) != 3
-            or any(x.kind == "whole" for d in data for x in d.free - {u.bound})
-        ):
+        has_index = any(x.kind == "whole" for value in data for x in value.free - {u.bound})
+        if u.args[1:] != v.args[1:] or len(u.rule) != 3 or has_index:
             raise OutOfReach("under E, two polynomials are not of one three-term recurrence")
-        found, key = (
-            self._workshop.found,
-            (tuple(x.renamed(self._y, variable("y", "formal")) for x in u.rule), self._law),
-        )
-        if key not in found:
-            found[key] = self._orthogonality(u)
-        name, k, l = found[key]  # pyright: ignore[reportGeneralTypeIssues]
-        return {"lemma": name, "at": {k: u.n.term(), l: v.n.term()}}
+        plain = variable("y", "formal")
+        key = (tuple(x.renamed(self._y, plain) for x in u.rule), self._law)
+        apart, equal = self._workshop.once(key, lambda: self._orthogonality(u))
+        if u.n == v.n:
+            return equal(u.n)
+        if not holds(gap := line(u.n - v.n - 1, "a degree")) and not holds(opposite(plus(gap, 1))):
+            raise Stuck("two degrees may be equal", plus(gap, 1))
+        return apart(u.n, v.n) if holds(gap) else apart(v.n, u.n)
 
-    def _orthogonality(self, u: Recurrent) -> tuple[str, str, str]:
-        """By induction on l, since E[u(k) y u(l - 1)] can be expanded on either side."""
+    def _orthogonality(self, u: Recurrent) -> tuple[Citation, Citation]:
+        """The lemmas that E[u(k) u(l)] is 0 for k > l, and is a product for k = l."""
         workshop, names = self._workshop, (self._workshop.name("k"), self._workshop.name("l"))
         k, l = (variable(name, "whole").value for name in names)
-        region = narrowed(EVERYWHERE, [{name: 1, "": 1} for name in names])
-        with within(region):
-            norm = if_zero(
-                k - l,
-                lambda: if_zero(
-                    k + 1, lambda: 0, lambda: product(lambda n: -u.rule_at(n)[1], ONE, k)
-                ),
-            )
-            term: Term = [
-                "add",
-                self._expected(u.with_degree(k) * u.with_degree(l)),
-                (-norm).term(),
-            ]
-        lemma, goal = workshop.stated(term, reals_of(self._atom.value), names, region)
-        with within(narrowed(region, [{name: 1, "": -9} for name in names])):
-            slope, hypothesis = self._slope(u) or ZERO, workshop.name("hypothesis")
-            pairs = [((k + i, l - 1), slope * c) for i, c in self._times_y(u, k).items()]
+
+        def lemma(sides: list[Value], right: Value, cite: Callable[..., Step]) -> Citation:
+            """By induction on l, since E[u(k) y u(l - 1)] can be expanded on either side."""
+            (k, l), own, hypothesis = sides, names[: len({*sides})], workshop.name("hypothesis")
+            slope = self._slope(u) or ZERO
+            pairs = [(k + i, l - 1, slope * c) for i, c in self._times_y(u, k).items()]
             pairs += [
-                ((k, l - 1 + i), -slope * c) for i, c in self._times_y(u, l - 1).items() if i < 1
+                (k, l - 1 + i, -slope * c) for i, c in self._times_y(u, l - 1).items() if i < 1
             ]
-            products = (c * u.with_degree(a) * u.with_degree(b) for (a, b), c in pairs)
-            zero = u.with_degree(k) * u.with_degree(l) - sum(products, ZERO)
-        facts = [{"times": 1, **self._inside(zero)}]
-        facts += [
-            {
-                "times": c.term(),
-                "lemma": hypothesis,
-                "at": dict(zip(names, (a.term(), b.term()), strict=True)),
-            }
-            for (a, b), c in pairs
-        ]
-        induction = {"rule": "induction", "measure": (l + 1).term(), "name": hypothesis}
-        edges = {"rule": "cases", "form": names[1], "from": -1, "to": 0}
-        try:
-            proof = workshop.solve(
-                goal,
-                {**induction, "first": {**edges, "first": {"rule": "algebra", "facts": facts}}},
-                is_quick=True,
+            whole = u.with_degree(k) * u.with_degree(l)
+            rest = sum((c * u.with_degree(a) * u.with_degree(b) for a, b, c in pairs), ZERO)
+            facts = [{"times": 1, **self._inside(whole - rest)}]
+            facts += [
+                {"times": c.term(), **cite(citation(hypothesis, own), a, b)} for a, b, c in pairs
+            ]
+            forms = [line(l + 1, ""), line(k - l - 1, "")] if k != l else [line(k, "")]
+            term: Term = ["add", self._expected(whole), (-right).term()]
+            stated, goal = workshop.stated(
+                term, reals_of(self._atom.value), own, narrowed(EVERYWHERE, forms)
             )
-        except OutOfReach:
-            raise OutOfReach("under E, two polynomials are not shown to be orthogonal") from None
-        return workshop.record({**lemma, "about": "orthogonality"}, goal, proof), *names
+            step = {
+                "rule": "cases",
+                "form": l.term(),
+                "from": -1,
+                "to": 0,
+                "above": {"rule": "algebra", "facts": facts},
+            }
+            step = {
+                "rule": "induction",
+                "measure": (l + 1).term(),
+                "name": hypothesis,
+                "first": step,
+            }
+            try:
+                proof = workshop.solve(goal, step, is_quick=True)
+            except OutOfReach:
+                raise OutOfReach(
+                    "under E, two polynomials are not shown to be orthogonal"
+                ) from None
+            return citation(workshop.record({**stated, "about": "orthogonality"}, goal, proof), own)
+
+        with within(narrowed(EVERYWHERE, [{name: 1, "": -9} for name in names])):
+            apart = lemma([k, l], ZERO, lambda itself, a, b: itself(a, b))
+            norm = product(lambda n: -u.rule_at(n)[1], ONE, k)
+            return apart, lemma(
+                [k, k], norm, lambda itself, a, b: itself(a) if a == b else apart(a, b)
+            )
 
 
 def _rate(u: Recurrent, s: Variable) -> Value:
@@ -178,8 +181,8 @@ def _rate(u: Recurrent, s: Variable) -> Value:
     P, Q, n = ZERO, ONE, u.bound
     assert n is not None
     for j, weight in enumerate(u.rule[:-1]):
-        line = weight.over(prod((n.value - i for i in range(j)), start=ONE))
-        parts = {power: c.over(line.denominator) for power, c in line.powers_of(n).items()}
+        own = weight.over(prod((n.value - i for i in range(j)), start=ONE))
+        parts = {power: c.over(own.denominator) for power, c in own.powers_of(n).items()}
         if parts.keys() - {0, 1} or any(n in c.free for c in parts.values()):
             raise OutOfReach("under E, a sequence has no generating function of the first order")
         slope = parts.get(1, ZERO)

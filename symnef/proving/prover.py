@@ -3,15 +3,19 @@
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import TypeVar, cast
 
 from symnef.kernel.certificate import Statement, accepted
 from symnef.kernel.session import Exhausted, Rejected, Term, started, within
+from symnef.proving.explaining import explained
 from symnef.proving.failures import OutOfReach
 from symnef.proving.search import Search
 from symnef.proving.splitting import interior
 from symnef.proving.translation import statement_of
 from symnef.proving.trusting import Oracle
 from symnef.terms.problems import Problem
+
+T = TypeVar("T")
 
 # The work that the search may take. The kernel's own check may take more.
 _ALLOWANCE = 3e9
@@ -25,13 +29,13 @@ class Proof:
     steps: tuple[str, ...]
 
 
-def prove(problem: Problem, allowance: float = _ALLOWANCE) -> Proof:
+def prove(problem: Problem, effort: float = 1) -> Proof:
     """A proof for all indices. Raises `Doubt` where one broke down, or else `OutOfReach`."""
     statement = statement_of(problem)
     nodes = (node for term in problem.terms for node in term.walk())
     oracle = Oracle({f"?{node.data}": node.data for node in nodes if node.op == "constant"})
     values = _trusted_values(statement, oracle) if problem.indices else []
-    return _attempt(statement, values, oracle, allowance)
+    return _attempt(statement, values, oracle, effort * _ALLOWANCE)
 
 
 def _trusted_values(statement: Mapping[str, object], oracle: Oracle) -> list[list[Term]]:
@@ -63,11 +67,26 @@ def _attempt(
                     goal.scope.value(term), not goal.indices
                 ):
                     raise OutOfReach("it divides by what could not be told from 0")
-            return Proof(certificate, ())
+            return Proof(_without_notes(certificate), tuple(explained(certificate, trusted)))
     except (Exhausted, RecursionError):
         raise OutOfReach("the search for a proof grew too large") from None
     except Rejected as error:
         raise OutOfReach(f"the kernel rejects it: {error}") from None
+
+
+def _without_notes(node: T) -> T:
+    """The same, less what only the explanation uses."""
+    if isinstance(node, dict):
+        return cast(
+            T,
+            {
+                key: _without_notes(x)
+                for key, x in node.items()
+                if key != "about" or ("rule" not in node and "proof" not in node)
+            },
+        )
+    is_steps = isinstance(node, list) and node and isinstance(node[0], dict)
+    return cast(T, [*map(_without_notes, cast(list[object], node))]) if is_steps else node
 
 
 def _needed(proof: object, lemmas: Mapping[str, object]) -> dict[str, object]:

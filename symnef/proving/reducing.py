@@ -16,7 +16,7 @@ from symnef.proving.dependence import below
 from symnef.proving.expectations import Reduction
 from symnef.proving.splitting import Step
 from symnef.proving.telescoping import Recurrence, Telescoping
-from symnef.proving.workshop import Fact, Workshop
+from symnef.proving.workshop import Fact, Workshop, citation
 
 
 class Reduced:
@@ -61,10 +61,10 @@ class Reduced:
         for atom, (recurrence, shift) in sorted(places.items(), key=lambda pair: -pair[1][1]):
             earliest = min(n for other, n in places.values() if other is recurrence)
             if shift - earliest >= recurrence.order:
-                k = cast(Variable, self._k).label
-                at: dict[str, object] = {name: name for name in recurrence.indices}
-                at[k] = ["add", k, shift * self._step]
-                yield atom, self._workshop.fact(self._goal, {"lemma": recurrence.lemma, "at": at})
+                indices = (variable(name, "whole") for name in recurrence.indices)
+                at = (x.value + shift * self._step * (x is self._k) for x in indices)
+                entry = citation(recurrence.lemma, recurrence.indices)(*at)
+                yield atom, self._workshop.fact(self._goal, entry)
 
     def _inside_coefficient(self, atom: Coefficient) -> Fact:
         name = self._workshop.name("t")
@@ -81,9 +81,9 @@ class Reduced:
 
     def _family(self, atom: Sum) -> tuple[Recurrence, int]:
         """The recurrence of a sum of which this is a shift, and the shift."""
-        k, found = cast(Variable, self._k), self._workshop.found
+        k = cast(Variable, self._k)
         key = (k, self._step, self._goal.region)
-        known = cast(dict[tuple[Value, ...], tuple[Recurrence, int]], found.setdefault(key, {}))
+        known = self._workshop.once(key, dict[tuple[Value, ...], tuple[Recurrence, int]])
         if _shape(atom) not in known:
 
             def reducer(goal: Goal, j: Variable, values: Sequence[Value]) -> list[Value]:

@@ -2,17 +2,19 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import cast
 
 from symnef.kernel.discrete import Sum, aligned
 from symnef.kernel.elementary import Cases, from_form, line
 from symnef.kernel.rational import Atom, Value, variable
+from symnef.kernel.regions import implies
 from symnef.kernel.rules import Goal, subgoals
 from symnef.kernel.session import Exhausted, Rejected, Stuck, within
 from symnef.proving import splitting
 from symnef.proving.dependence import dependence
 from symnef.proving.failures import Doubt, OutOfReach
 from symnef.proving.reducing import Reduced
-from symnef.proving.splitting import Step
+from symnef.proving.splitting import MAX_CASES, Step
 from symnef.proving.workshop import Workshop
 from symnef.proving.writing import written
 
@@ -56,54 +58,60 @@ class Search(Workshop):
         if step := splitting.by_conditions(goal):
             return self._continued(goal, step, first, is_quick)
         narrowest = splitting.narrowest(goal)
-        is_narrow = narrowest is not None and (
-            narrowest[1] <= (0 if first else _FEW_VALUES) or goal.relation != "="
-        )
-        try:
-            if not is_narrow:
-                if first is not None and (proof := self._tried(goal, first, is_quick)):
-                    return proof
-                if first is None or narrowest is None or narrowest[1] > _FEW_VALUES:
-                    return self._afresh(goal, is_quick)
-        except (OutOfReach, Rejected) as error:
-            if narrowest is None or isinstance(error, Exhausted):
+        width = MAX_CASES + 1 if narrowest is None else narrowest[1]
+        # Where one index is left, a few values are quicker to work out than any step is to check.
+        if first is not None and width > _FEW_VALUES * (len(goal.indices) == 1):
+            if proof := self._tried(goal, first, is_quick):
+                return proof
+            first = None
+        if narrowest is None:
+            return self._afresh(goal, is_quick)
+        if width > _FEW_VALUES and goal.relation == "=":
+            try:
+                return self._afresh(goal, is_quick)
+            except Exhausted:
                 raise
-        assert narrowest is not None
+            except (OutOfReach, Rejected):
+                pass  # it may still hold at each value
         step = splitting.each_value(goal, *narrowest)
         return self._continued(goal, step, first if len(goal.indices) > 1 else None, is_quick)
 
-    def _continued(
-        self,
-        goal: Goal,
-        step: Step,
-        first: Step | None,
-        is_quick: bool,
-        left: list[Goal] | None = None,
-    ) -> Step:
+    def _continued(self, goal: Goal, step: Step, first: Step | None, is_quick: bool) -> Step:
+        left = subgoals(self.informed(goal), step)
+        return self._completed(step, [(rest, first) for rest in left], is_quick)
+
+    def _completed(self, step: Step, left: list[tuple[Goal, Step | None]], is_quick: bool) -> Step:
         """The step with the proofs of what it leaves. Of several doubts, the smallest is raised."""
         proofs, doubts = [], list[Doubt]()
-        for rest in subgoals(self.informed(goal), step) if left is None else left:
+        for rest, first in left:
             try:
                 proofs.append(self.solve(rest, first, is_quick=is_quick))
             except Doubt as doubt:
                 doubts.append(doubt)
-                if len(self.root.indices) == 1 or len(goal.indices) == 1:
+                if all(not other.indices for other, _ in left) and self._is_from_zero:
                     break
             except OutOfReach:
                 if not doubts:
                     raise
+            if doubts and len(self.root.indices) == 1 and self._is_from_zero:
+                break
         if doubts:
             raise min(
-                doubts, key=lambda x: (max(map(abs, x.indices.values())), [*x.indices.values()])
+                doubts,
+                key=lambda x: (max(map(abs, x.indices.values()), default=0), [*x.indices.values()]),
             )
         return {**step, "then": proofs} if proofs else step
+
+    @property
+    def _is_from_zero(self) -> bool:
+        return all(implies(self.root.region, {name: 1}) for name in self.root.indices)
 
     def _tried(self, goal: Goal, step: Step, is_quick: bool) -> Step | None:
         """A proof that uses this step wherever it applies, or None if it applies nowhere.
 
-        Under the key "first", a step may have one that is tried on what it leaves.
+        A step may name one to try on all that it leaves, as "first", or on the last, as "above".
         """
-        plain = {key: x for key, x in step.items() if key not in ("first", "streak")}
+        plain = {key: x for key, x in step.items() if key not in ("first", "above", "streak")}
         try:
             left = splitting.left_by(self.informed(goal), plain)
         except Stuck as stuck:
@@ -112,17 +120,20 @@ class Search(Workshop):
             raise
         except Rejected:
             return None
-        return self._continued(goal, plain, step.get("first"), is_quick, left)  # pyright: ignore[reportArgumentType]
+        firsts = [step.get("first")] * (len(left) - 1) + [step.get("above", step.get("first"))]
+        return self._completed(
+            plain, list(zip(left, cast(list[Step], firsts), strict=False)), is_quick
+        )
 
     def _split(self, goal: Goal, stuck: Stuck, first: Step, is_quick: bool) -> Step | None:
         """With one index, a step that stops again and again is moved on in growing strides."""
-        streak = int(first.get("streak", 0))  # pyright: ignore[reportArgumentType]
-        overshoot = 2 ** (streak - 4) if streak > 4 and len(goal.indices) == 1 else 0
+        streak = cast(int, first.get("streak", 0))
+        overshoot = 2 ** min(streak, 4) // 2 - 1 if streak and len(goal.indices) == 1 else 0
         try:
             step = splitting.settling(goal, stuck, overshoot)
         except Rejected:
             return None
-        return self._continued(goal, step, {**first, "streak": min(streak + 1, 8)}, is_quick)
+        return self._continued(goal, step, {**first, "streak": streak + 1}, is_quick)
 
     def _afresh(self, goal: Goal, is_quick: bool) -> Step:
         if goal.relation != "=":

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
+from typing import TypeVar, cast
 
 from symnef.kernel.certificate import lemma_goal
 from symnef.kernel.elementary import from_form
@@ -13,6 +14,17 @@ from symnef.kernel.rational import Value
 from symnef.kernel.regions import Region
 from symnef.kernel.rules import Goal, Lemma, fact
 from symnef.proving.splitting import Step
+
+T = TypeVar("T")
+# From a value for each index of a lemma, the entry that uses it.
+Citation = Callable[..., Step]
+
+
+def citation(lemma: str, indices: Sequence[str]) -> Citation:
+    return lambda *at: {
+        "lemma": lemma,
+        "at": {x: n.term() for x, n in zip(indices, at, strict=True)},
+    }
 
 
 @dataclass(frozen=True)
@@ -27,16 +39,21 @@ class Fact:
 class Workshop(ABC):
     root: Goal
     lemmas: dict[str, Step] = field(default_factory=dict)
-    # What was found for a sum or for a family of polynomials.
-    found: dict[Hashable, object] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self._proved: dict[str, Lemma] = {}
         self._serials = count(1)
+        self._found: dict[Hashable, object] = {}
 
     @abstractmethod
     def solve(self, goal: Goal, first: Step | None = None, *, is_quick: bool = False) -> Step:
         """A proof, for which the step `first` is tried first. If `is_quick`, with no induction."""
+
+    def once(self, key: Hashable, find: Callable[[], T]) -> T:
+        """What was found for a sum, or for a family of polynomials."""
+        if key not in self._found:
+            self._found[key] = find()
+        return cast(T, self._found[key])
 
     def name(self, letter: str) -> str:
         """A name that no user can have."""

@@ -11,9 +11,9 @@ from symnef.runtime.errors import SymnefError
 from symnef.runtime.limits import whole_number
 from symnef.runtime.names import lookup
 from symnef.runtime.workers import require_all_fit
+from symnef.verdicts.report import Report
+from symnef.verdicts.running import Task, run
 from symnef.verifier.claim import Claim
-from symnef.verifier.report import Report
-from symnef.verifier.running import Task, run
 
 # Up to this order a refusal cannot come after much work.
 _SMALL_ORDER = 50

@@ -15,7 +15,7 @@ from symnef.exact.jets import Jet
 from symnef.exact.polynomials import Scalar
 from symnef.exact.quotients import Quotient
 from symnef.families.frames import Frame, Kind
-from symnef.verifier.results import Outcome, Verdict
+from symnef.verdicts.outcomes import Outcome, Verdict
 
 s, t, x, y = (Dummy(name) for name in "stxy")
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from symnef.language.settings import Setting
 from symnef.runtime.errors import SymnefError, TooLargeError
-from symnef.verifier.results import Outcome, Verdict
+from symnef.verdicts.outcomes import Outcome, Verdict
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,32 +8,13 @@ from sympy import Add, S, Symbol
 from symnef.exact.fields import Field
 from symnef.exact.polynomials import Polynomial, Scalar
 from symnef.exact.products import in_factors
-from symnef.exact.signs import is_zero, sign
+from symnef.exact.signs import is_zero
 from symnef.families.frames import Kind, require_room
 from symnef.language.settings import Setting, substitute
 from symnef.runtime.progress import degrees
-from symnef.verifier.results import Counterexample, Outcome, Verdict
+from symnef.verdicts.outcomes import Outcome, Verdict
+from symnef.verifier.results import listing, refuted
 from symnef.verifier.witness import domain_of, find_witness
-
-
-def refuted(at: Mapping[str, Any], left: Any, right: Any, detail: str = "") -> Outcome:
-    """The outcome for two sides that are known to break the claim."""
-    at = {name: S(value) for name, value in at.items()}
-    return Outcome(Verdict.REFUTED, detail, Counterexample(at, S(left), S(right)))
-
-
-def unordered(
-    at: Mapping[str, Any], left: Any, right: Any, detail: str = "", *, strict: bool = False
-) -> Outcome | None:
-    """None if left <= right or, if `strict`, left < right, for exact numbers."""
-    if (found := sign(S(right - left))) is None:
-        reason = ", ".join(filter(None, [_listing(at), detail]))
-        return Outcome(Verdict.UNDECIDED, f"the two sides could not be ordered: {reason}")
-    return None if found >= strict else refuted(at, left, right, detail)
-
-
-def _listing(values: Mapping[Any, Any]) -> str:
-    return ", ".join(f"{name} = {value}" for name, value in values.items())
 
 
 def one_case(setting: Setting) -> tuple[Setting, str] | None:
@@ -43,7 +24,7 @@ def one_case(setting: Setting) -> tuple[Setting, str] | None:
         return None
     values = {symbol.name: point[symbol] for symbol in sorted(point, key=str)}
     case = Setting(setting.name, substitute(family, values), substitute(mu, values))
-    return case, _listing(values)
+    return case, listing(values)
 
 
 def fresh(name: str, setting: Setting) -> Symbol:
@@ -79,7 +60,7 @@ def difference(
         reason = "the sides do not cancel, yet no admissible values were found that tell them apart"
         return Outcome(Verdict.UNDECIDED, f"{where and 'at '}{where}{reason}")
     if witness:
-        detail = "; ".join(filter(None, [detail, f"the sides differ at {_listing(witness)}"]))
+        detail = "; ".join(filter(None, [detail, f"the sides differ at {listing(witness)}"]))
     return refuted(at, left, right, detail)
 
 

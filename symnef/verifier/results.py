@@ -1,58 +1,29 @@
-"""Verdicts, and what backs them."""
+"""The outcome of a claim whose two sides are known."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from enum import StrEnum
 from typing import Any
 
+from sympy import S
 
-class Verdict(StrEnum):
-    """What was shown. Each compares equal to its name in lower case."""
-
-    PROVED = "proved"
-    VERIFIED = "verified"
-    REFUTED = "refuted"
-    UNDECIDED = "undecided"
-    REFUSED = "refused"
-
-    def __repr__(self) -> str:
-        return repr(self.value)
+from symnef.exact.signs import sign
+from symnef.verdicts.outcomes import Counterexample, Outcome, Verdict
 
 
-@dataclass(frozen=True)
-class Counterexample:
-    """The values of indices and symbols, by name, at which a statement fails, and both sides."""
-
-    at: Mapping[str, Any]
-    left: Any
-    right: Any
+def refuted(at: Mapping[str, Any], left: Any, right: Any, detail: str = "") -> Outcome:
+    """The outcome for two sides that are known to break the claim."""
+    at = {name: S(value) for name, value in at.items()}
+    return Outcome(Verdict.REFUTED, detail, Counterexample(at, S(left), S(right)))
 
 
-@dataclass(frozen=True)
-class Outcome:
-    """What one check found.
-
-    `detail` is a line of plain text: the cases covered, or the reason for the verdict. `proof`
-    holds the steps that `--explain` prints. `extra` holds further keys for JSON.
-    """
-
-    verdict: Verdict
-    detail: str = ""
-    counterexample: Counterexample | None = None
-    proof: tuple[str, ...] = ()
-    extra: Mapping[str, Any] = field(default_factory=dict)
+def unordered(
+    at: Mapping[str, Any], left: Any, right: Any, detail: str = "", *, strict: bool = False
+) -> Outcome | None:
+    """None if left <= right or, if `strict`, left < right, for exact numbers."""
+    if (found := sign(S(right - left))) is None:
+        reason = ", ".join(filter(None, [listing(at), detail]))
+        return Outcome(Verdict.UNDECIDED, f"the two sides could not be ordered: {reason}")
+    return None if found >= strict else refuted(at, left, right, detail)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Result(Outcome):
-    """An outcome with what it is about: a claim or a typed statement, in one family or none.
-
-    `order` is the order that was asked for or, after a timeout, the order that was reached.
-    `reading` is the range of each symbol of a statement; a claim of the paper has None.
-    """
-
-    claim: str
-    family: str | None
-    order: int | None
-    line: int | None = None
-    reading: str | None = None
+def listing(values: Mapping[Any, Any]) -> str:
+    return ", ".join(f"{name} = {value}" for name, value in values.items())

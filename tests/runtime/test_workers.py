@@ -8,7 +8,7 @@ import pytest
 from symnef import SymnefError, check, verify
 from symnef.runtime.progress import degrees
 from symnef.runtime.workers import Lost, run_all
-from symnef.verifier.running import Task, run
+from symnef.verdicts.running import Task, run
 
 
 def test_the_report_does_not_depend_on_where_it_ran():

@@ -48,7 +48,7 @@ def check(
     for text in statements:
         if not set(text) & set("=<>≤≥⩽⩾") and os.path.isfile(text):
             raise SymnefError(f"{text} is a file; write --file {text}")
-    from symnef.verifier.checker import api
+    from symnef.checker import api
 
     given = [*map(str.strip, statements), *map(Path, files)]
     report = api.check(given, options.families(family_names, variance), **settings)
@@ -77,10 +77,10 @@ def evaluate(
     Example: symnef eval "E[y^3]" --family poisson
     Example: symnef eval "c(30, 4)*log(2)" --digits 20
     """
+    from symnef.checker.api import exact_value
     from symnef.exact.digits import digits_of
     from symnef.render.formulas import Digits
     from symnef.render.sheet import Sheet
-    from symnef.verifier.checker.api import exact_value
 
     value = exact_value(expression.strip(), options.one_family(family_names, variance), **settings)
     shown, payload = value, {"value": value}

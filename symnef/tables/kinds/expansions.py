@@ -50,8 +50,8 @@ def build(
     family: Any, _order: int, subs: Any, *, expression: Any = None, digits: int | None = None
 ) -> Sheet:
     # Every table loads this module, and only this kind needs the checker.
+    from symnef.checker.api import exact_value
     from symnef.language.statements import Typed
-    from symnef.verifier.checker.api import exact_value
 
     values = read_values(subs)
     if Y.name in values:

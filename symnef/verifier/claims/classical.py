@@ -17,9 +17,9 @@ from symnef.functions.classical import Hypergeometric, binomial_sum
 from symnef.language.settings import Setting
 from symnef.runtime.errors import SymnefError
 from symnef.runtime.progress import degrees
+from symnef.verdicts.outcomes import Outcome, Verdict
 from symnef.verifier.claim import Claim
 from symnef.verifier.comparison import difference, fresh, one_case
-from symnef.verifier.results import Outcome, Verdict
 
 Definition = Callable[[Field, int, tuple[Any, ...]], Scalar]
 

@@ -15,11 +15,11 @@ from symnef.families.frames import require_room
 from symnef.functions import a_hat, f
 from symnef.functions.sequences import a_hat_sequence
 from symnef.runtime.progress import degrees
+from symnef.verdicts.outcomes import Outcome, Verdict
 from symnef.verifier import certificates
 from symnef.verifier.certificates import Step
 from symnef.verifier.claim import Claim
-from symnef.verifier.comparison import refuted
-from symnef.verifier.results import Outcome, Verdict
+from symnef.verifier.results import refuted
 
 _V = fmpq_poly([0, 1])
 

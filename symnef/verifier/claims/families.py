@@ -11,11 +11,12 @@ from symnef.families.frames import Frame
 from symnef.families.general import NEF, Morris
 from symnef.language.settings import Setting
 from symnef.runtime.errors import SymnefError, UndecidedError
+from symnef.verdicts.outcomes import Outcome, Verdict
 from symnef.verifier import certificates
 from symnef.verifier.certificates import Step
 from symnef.verifier.claim import Claim
-from symnef.verifier.comparison import Workbench, difference, fresh, one_case, refuted
-from symnef.verifier.results import Outcome, Verdict
+from symnef.verifier.comparison import Workbench, difference, fresh, one_case
+from symnef.verifier.results import refuted
 
 # A map that reflects, shrinks and shifts, for the checks that need numbers.
 _A: Any = Rational(-2, 3)

@@ -10,12 +10,12 @@ from sympy import S, sqrt
 from symnef.exact.signs import is_zero
 from symnef.families.frames import Kind
 from symnef.language.settings import Setting
+from symnef.verdicts.outcomes import Outcome, Verdict
 from symnef.verifier import certificates
 from symnef.verifier.certificates import Step, s, y
 from symnef.verifier.claim import Claim
 from symnef.verifier.claims.families import cumulant_steps
 from symnef.verifier.comparison import Workbench, difference, fresh
-from symnef.verifier.results import Outcome, Verdict
 from symnef.verifier.witness import domain_of
 
 _NAMES: dict[Kind, str] = {"p": "G", "tau": "T"}

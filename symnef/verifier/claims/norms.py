@@ -23,6 +23,7 @@ from symnef.families.basic import (
 from symnef.lowdegree.finite import finite_case
 from symnef.lowdegree.model import Model
 from symnef.lowdegree.priors import Atoms
+from symnef.verdicts.outcomes import Outcome
 from symnef.verifier.claim import Claim
 from symnef.verifier.claims.small_models import (
     STEPS,
@@ -33,8 +34,7 @@ from symnef.verifier.claims.small_models import (
     unequal,
     verdict,
 )
-from symnef.verifier.comparison import unordered
-from symnef.verifier.results import Outcome
+from symnef.verifier.results import unordered
 
 Failures = Iterator[Outcome | None]
 

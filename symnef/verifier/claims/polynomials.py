@@ -8,11 +8,11 @@ from symnef.exact.series import expand
 from symnef.families.frames import equation
 from symnef.functions.sequences import a_hat_sequence
 from symnef.language.settings import Setting
+from symnef.verdicts.outcomes import Outcome, Verdict
 from symnef.verifier import certificates
 from symnef.verifier.claim import Claim
 from symnef.verifier.comparison import Workbench, difference, fresh
 from symnef.verifier.expectations import expectations
-from symnef.verifier.results import Outcome, Verdict
 
 # Normalising divides both sides by a square root. The sympy members that do so are compared with
 # the checked rows up to this degree.

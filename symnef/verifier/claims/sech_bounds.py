@@ -19,9 +19,9 @@ from symnef.families.frames import require_room
 from symnef.functions import c
 from symnef.functions.sequences import stirling_rows
 from symnef.runtime.progress import degrees
+from symnef.verdicts.outcomes import Outcome, Verdict
 from symnef.verifier.claim import Claim
-from symnef.verifier.comparison import refuted, unordered
-from symnef.verifier.results import Outcome, Verdict
+from symnef.verifier.results import refuted, unordered
 
 # c(k, l) is enclosed entry by entry for l below this. Blocks settle the rest of a row.
 _HEAD = 32

@@ -19,8 +19,8 @@ from symnef.families.family import Family
 from symnef.families.frames import Frame
 from symnef.language.settings import Setting
 from symnef.lowdegree.model import Model
+from symnef.verdicts.outcomes import Outcome, Verdict
 from symnef.verifier.comparison import difference
-from symnef.verifier.results import Outcome, Verdict
 from symnef.verifier.witness import find_witness
 
 # Two atoms in two coordinates, as multiples of a small step, with their weights.

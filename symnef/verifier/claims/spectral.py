@@ -10,9 +10,9 @@ from sympy import Dummy, Rational, S, atan, cosh, oo, pi, sinh, sqrt
 from symnef.exact.signs import sign
 from symnef.families.basic import HyperbolicSecant
 from symnef.lowdegree import outliers
+from symnef.verdicts.outcomes import Counterexample, Outcome, Verdict
 from symnef.verifier.certificates import Step, conclude
 from symnef.verifier.claim import Claim
-from symnef.verifier.results import Counterexample, Outcome, Verdict
 
 Threshold = Callable[[Any, Any], Any]
 

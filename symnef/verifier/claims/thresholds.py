@@ -17,10 +17,10 @@ from symnef.lowdegree import fisher
 from symnef.lowdegree.asymptotics import Asymptotics
 from symnef.lowdegree.model import Model
 from symnef.lowdegree.priors import Labels
+from symnef.verdicts.outcomes import Outcome
 from symnef.verifier.claim import Claim
 from symnef.verifier.claims.small_models import mean_of, orthogonalised, unequal, verdict
-from symnef.verifier.comparison import unordered
-from symnef.verifier.results import Outcome
+from symnef.verifier.results import unordered
 
 Failures = Iterator[Outcome | None]
 

@@ -7,10 +7,10 @@ from sympy import Add
 from symnef.exact.fields import balanced_sum
 from symnef.exact.polynomials import Polynomial, Scalar
 from symnef.language.settings import Setting
+from symnef.verdicts.outcomes import Outcome
 from symnef.verifier import certificates
 from symnef.verifier.claim import Claim
 from symnef.verifier.comparison import Workbench, difference, fresh
-from symnef.verifier.results import Outcome
 
 
 def addition(setting: Setting, order: int) -> Outcome:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from symnef.render.sheet import Cell, Column, Sheet
-from symnef.verifier.results import Counterexample, Result, Verdict
+from symnef.verdicts.outcomes import Counterexample, Result, Verdict
 
 # The first of these that occurs is the exit status.
 _STATUSES = {Verdict.REFUSED: 2, Verdict.REFUTED: 1, Verdict.UNDECIDED: 3}

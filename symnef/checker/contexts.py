@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Any
 
 from sympy import And, Implies, S
 
+from symnef.checker.posing import Posing
 from symnef.evaluation.selection import select
 from symnef.families.family import MEAN, Family
 from symnef.language.settings import Setting, names_in, settings_of, substitute
 from symnef.language.statements import Comparison, Statement, Typed
 from symnef.runtime.errors import SymnefError
-from symnef.verifier.checker.posing import Posing
 
 if TYPE_CHECKING:
-    from symnef.verifier.checker.models import ModelView
+    from symnef.checker.model_views import ModelView
 
 _USAGE = "text such as 'E[y] = mu', or a sympy Eq or inequality"
 

@@ -10,6 +10,9 @@ from typing import Any
 
 from sympy import S
 
+from symnef.checker.cases import require_few_cases
+from symnef.checker.contexts import Context, from_sympy, names_of
+from symnef.checker.judging import judge
 from symnef.evaluation.calculator import Calculator
 from symnef.evaluation.selection import read_formulas, require_used
 from symnef.exact.guards import sympy_contained
@@ -20,12 +23,9 @@ from symnef.language.statements import Comparison, Statement, Typed
 from symnef.language.vocabulary import parse_name
 from symnef.runtime.errors import SymnefError
 from symnef.runtime.limits import whole_number
-from symnef.verifier.checker.cases import require_few_cases
-from symnef.verifier.checker.contexts import Context, from_sympy, names_of
-from symnef.verifier.checker.judging import judge
-from symnef.verifier.report import Report
-from symnef.verifier.results import Outcome, Result, Verdict
-from symnef.verifier.running import Task, run
+from symnef.verdicts.outcomes import Outcome, Result, Verdict
+from symnef.verdicts.report import Report
+from symnef.verdicts.running import Task, run
 
 
 def check(
@@ -103,7 +103,7 @@ def exact_value(
 def _view(model: Any, family: Any, subs: Mapping[Any, Any]) -> Any:
     if model is None:
         return None
-    from symnef.verifier.checker.models import ModelView
+    from symnef.checker.model_views import ModelView
 
     if len(listed(family)) > 1:
         raise SymnefError("a model has one family; give one")

@@ -21,7 +21,7 @@ from symnef.exact.rewriting import factorised_anywhere, tidied
 from symnef.exact.sign_sets import NONNEGATIVE, NONZERO, ONLY_ZERO, POSITIVE
 from symnef.language.lowering import RELATIONS
 from symnef.runtime.errors import TooLargeError
-from symnef.verifier.results import Counterexample
+from symnef.verdicts.outcomes import Counterexample
 
 Indices = Mapping[str, int]
 

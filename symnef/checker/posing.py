@@ -8,6 +8,8 @@ from typing import Any
 from flint import fmpq
 from sympy import Symbol
 
+from symnef.checker import readings
+from symnef.checker.ranges import described
 from symnef.exact.constraints import WHOLE, Constraint, assumed
 from symnef.exact.sign_sets import POSITIVE
 from symnef.families.basic import TABLE_1
@@ -21,8 +23,6 @@ from symnef.runtime.errors import TooLargeError
 from symnef.terms.printing import show
 from symnef.terms.problems import Problem, Rule
 from symnef.terms.tree import BINDERS, Term, counted_names, from_linear, linear, name, number
-from symnef.verifier.checker import readings
-from symnef.verifier.checker.ranges import described
 
 MAX_SYMBOLS = 32
 

@@ -1,25 +1,25 @@
 """The verdict on one problem: every index up to the order, and then a proof if there is one."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby
 
+from symnef.checker.cases import last_index, shell
+from symnef.checker.deciding import Decider, Finding, Indices, State
+from symnef.checker.divisors import later_divisors
 from symnef.evaluation.evaluator import Evaluator
 from symnef.exact.meter import STEP, Meter
+from symnef.proving.failures import Doubt, OutOfReach
+from symnef.proving.prover import prove
 from symnef.runtime.errors import TooLargeError
 from symnef.runtime.progress import degrees
 from symnef.terms.problems import Problem
-from symnef.verifier.checker.cases import last_index, shell
-from symnef.verifier.checker.deciding import Decider, Finding, Indices, State
-from symnef.verifier.checker.divisors import later_divisors
-from symnef.verifier.checker.proofs.prover import Doubt, prove
-from symnef.verifier.results import Outcome, Verdict
+from symnef.verdicts.outcomes import Outcome, Verdict
 
 # The work that a statement may take at the default order, and the work for each case beyond that.
 _ALLOWANCE, _PER_CASE = 1.5e9, 100 * STEP
 _DEFAULT_ORDER = 12
 # Conditions that leave no more cases than this are checked in full, whatever the order.
-_FEW_CASES = 2000
+_FEW_CASES, _FINITE_EFFORT = 2000, 6
 _MAX_OPEN, _MAX_SAMPLED, _MAX_NAMED, _PROVISO_ORDER = 6, 30, 6, 4
 
 
@@ -61,7 +61,7 @@ class Check:
                 if not self.is_met and not self.open:
                     raise
                 if top > self.order and not self.open:
-                    return self._passed(Verdict.VERIFIED)
+                    return self._passed(Verdict.VERIFIED, "the cases past the order are too large")
                 if (
                     not self.open
                     and not self.undefined
@@ -76,9 +76,7 @@ class Check:
             return self._nothing_checked()
         if self.undefined:
             return self._passed(Verdict.VERIFIED)
-        if is_finite:
-            return self._passed(Verdict.PROVED, [self._finite_proof(last or 0)])
-        return self._beyond()
+        return self._beyond(is_finite)
 
     def visit(self, indices: Indices) -> Outcome | None:
         """The refutation at these indices, if there is one."""
@@ -113,33 +111,29 @@ class Check:
         self.is_met = found is not None
         return found if found is not None and found.state is State.FAILS else None
 
-    def _beyond(self) -> Outcome:
-        """Past the order: a proof, or an index at which the proof breaks down."""
-        found = prove(self.problem)
-        if found is None:
-            return self._passed(Verdict.VERIFIED)
-        if not isinstance(found, Doubt):
-            return self._passed(Verdict.PROVED, found)
-        try:
-            refutation = (
-                self.visit(found.indices)
-                if found.indices.keys() == {*self.problem.indices}
-                else None
-            )
-        except TooLargeError:
-            refutation = None
-        return refutation or self._passed(Verdict.VERIFIED)
+    def _beyond(self, is_finite: bool = False) -> Outcome:
+        """Past the order: a proof, or an index at which the proof breaks down, or why neither.
 
-    def _finite_proof(self, last: int) -> str:
-        how = (
-            "The difference of the sides was worked out exactly, and is 0."
-            if self.problem.sign == "="
-            else "The difference of the sides was worked out exactly, and its sign was certified."
+        Where all cases have been worked out, the kernel may spend more on doing so again.
+        """
+        if self.problem.sign != "=" and not is_finite:
+            return self._passed(
+                Verdict.VERIFIED, "an inequality is proved only for finitely many indices"
+            )
+        try:
+            proof = prove(self.problem, _FINITE_EFFORT if is_finite else 1)
+        except OutOfReach as reason:
+            return self._passed(Verdict.VERIFIED, str(reason))
+        except Doubt as doubt:
+            try:
+                refutation = self.visit(doubt.indices)
+            except TooLargeError:
+                refutation = None
+            reason = "" if self.undefined else _placed(doubt.indices, doubt.reason)
+            return refutation or self._passed(Verdict.VERIFIED, reason)
+        return replace(
+            self._passed(Verdict.PROVED), proof=proof.steps, certificates=(proof.certificate,)
         )
-        if not self.problem.indices:
-            return how
-        size = " in size" * bool(self.problem.signed)
-        return f"The conditions allow no index above {last}{size}. In each case, t{how[1:]}"
 
     def _nothing_checked(self) -> Outcome:
         if self.undefined and not self.samples:
@@ -154,12 +148,13 @@ class Check:
     def _undecided(self, reason: str) -> Outcome:
         return Outcome(Verdict.UNDECIDED, "; ".join(filter(None, [reason, self._gaps()])))
 
-    def _passed(self, verdict: Verdict, proof: Sequence[str] = ()) -> Outcome:
+    def _passed(self, verdict: Verdict, no_proof: str = "") -> Outcome:
         places = [{name: str(n) for name, n in at.items()} for at, _ in self.undefined]
         if not self.proviso and verdict is not Verdict.REFUSED:
             self.proviso = _only_where(later_divisors(self.problem))
-        detail = "; ".join(filter(None, [self._gaps(), self.proviso]))
-        return Outcome(verdict, detail, None, tuple(proof), {"undefined": places} if places else {})
+        notes = [self._gaps(), self.proviso, no_proof and f"no proof: {no_proof}"]
+        extra = {"undefined": places} if places else {}
+        return Outcome(verdict, "; ".join(filter(None, notes)), extra=extra)
 
     def _gaps(self) -> str:
         """Name the indices at which a side is undefined, a whole row or run at a time."""

@@ -4,13 +4,13 @@ from dataclasses import replace
 
 from sympy import ceiling, floor
 
+from symnef.checker.cases import require_few_cases
+from symnef.checker.checking import Check
+from symnef.checker.posing import Question
 from symnef.exact.guards import sympy_contained
 from symnef.runtime.errors import SymnefError, UndecidedError
 from symnef.terms.problems import Problem
-from symnef.verifier.checker.cases import require_few_cases
-from symnef.verifier.checker.checking import Check
-from symnef.verifier.checker.posing import Question
-from symnef.verifier.results import Counterexample, Outcome, Verdict
+from symnef.verdicts.outcomes import Counterexample, Outcome, Verdict
 
 _PASSED = (Verdict.PROVED, Verdict.VERIFIED)
 # What other systems take for constants.

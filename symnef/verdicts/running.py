@@ -5,7 +5,7 @@ from concurrent.futures import Executor
 from dataclasses import dataclass
 
 from symnef.runtime.workers import Lost, run_all
-from symnef.verifier.results import Outcome, Result, Verdict
+from symnef.verdicts.outcomes import Outcome, Result, Verdict
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,140 @@
+"""A certificate in words, as `--explain` prints it. Call it in the session that found the proof."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import cast
+
+from sympy import Symbol
+
+from symnef.exact.fields import Field
+from symnef.exact.products import in_factors
+from symnef.kernel.elementary import ONE
+from symnef.kernel.rational import Value, variable
+from symnef.kernel.regions import EVERYWHERE
+from symnef.kernel.session import Rejected, Term, within
+from symnef.kernel.terms import Scope
+from symnef.language.spelling import as_typed
+from symnef.proving.dependence import common_denominator
+from symnef.proving.expressions import expression
+from symnef.proving.splitting import Step
+from symnef.proving.writing import related, written
+
+_MAX_TERMS, _MAX_CHARACTERS, _MAX_STEPS = 60, 400, 40
+
+
+def explained(certificate: Mapping[str, object], trusted: Sequence[tuple[Term, str]]) -> list[str]:
+    """The steps of the proof."""
+    lemmas, proof = cast(dict[str, Step], certificate["lemmas"]), cast(Step, certificate["proof"])
+    steps = [text for lemma in lemmas.values() for text in _of_lemma(lemma)]
+    steps.append("Let d be the left side less the right.")
+    steps += _of_step(proof)
+    steps = list(dict.fromkeys(steps))
+    if len(steps) > _MAX_STEPS:
+        steps[_MAX_STEPS:] = [f"{len(steps) - _MAX_STEPS} more cases go in the same way."]
+    steps += (
+        f"The kernel takes on trust that {_short(related(*x))}." for x in trusted[:_MAX_STEPS]
+    )
+    return [*steps, "The kernel has checked each step."]
+
+
+def _short(text: str) -> str:
+    return text if len(text) <= _MAX_CHARACTERS else f"{text[:_MAX_CHARACTERS]}..."
+
+
+def _value(term: Term) -> Value:
+    """A term of the certificate, in which every name may be read as real."""
+    names = {x: variable(x, "real").value for x in _names(term)}
+    with within(EVERYWHERE):
+        return Scope(names).value(term)
+
+
+def _names(term: Term) -> set[str]:
+    if isinstance(term, list):
+        return set[str]().union(*map(_names, term[1:])) if term[0] != "number" else set()
+    return {term} if isinstance(term, str) else set()
+
+
+def _spelled(value: Value, bracketed: bool = False) -> str:
+    if len(value.top) > _MAX_TERMS:
+        return f"(a polynomial of {len(value.top)} terms)"
+    found = expression(value, lambda atom: Symbol(written(atom.term())))
+    found = in_factors(field := Field([found]), field.convert(found))
+    text = _short(as_typed(str(found).replace("**", "^")))
+    return f"({text})" if bracketed and found.is_Add else text
+
+
+def _recurrence(name: str, about: Step) -> str:
+    """c_0 d(k + r) + ... + c_r d(k), with polynomial coefficients."""
+    k, step = str(about["index"]), cast(int, about["step"])
+    try:
+        weights = [_value(term) for term in cast(list[Term], about["times"])]
+        order, scale, x = len(weights) - 1, common_denominator(weights), variable(k, "real")
+        weights = [(c * scale).at({x: x.value + order * step}) for c in weights]
+    except Rejected:
+        return f"{name}({k}) + ..."
+    parts = []
+    for i, c in enumerate(weights):
+        at = _spelled(x.value + (order - i) * step)
+        factor = "" if c == ONE else "-" if c == -ONE else f"{_spelled(c, bracketed=True)}*"
+        parts += [f"{factor}{name}({at})"] * bool(c)
+    return " + ".join(parts).replace("+ -", "- ")
+
+
+def _of_lemma(lemma: Step) -> Iterator[str]:
+    if not isinstance(about := lemma["about"], dict):
+        yield (
+            "The polynomials under E are orthogonal, and their norms are products: this follows by "
+            "induction, since E[u(k) y u(l)] can be expanded by the recurrence on either side."
+        )
+        return
+    yield (
+        f"Let S({about['index']}) be a sum in the statement. By creative telescoping, "
+        f"{_recurrence('S', about)} is made of a few terms from its ends, or is 0."
+    )
+
+
+def _of_step(step: Step) -> Iterator[str]:
+    rest = cast(list[Step], step.get("then", []))
+    match step["rule"]:
+        case "induction":
+            about = cast(Step, step["about"])
+            yield from _of_facts(step)
+            yield f"So d obeys the recurrence {_recurrence('d', about)} = 0, but for its first values."
+            yield f"Those were checked, past every zero of a divisor. So d = 0 by induction on {about['index']}."
+        case "cases" | "residues" if not any(_has_rule(x, "induction") for x in rest):
+            yield from _of_facts(step)
+            yield "The range is cut into cases, and in each the terms of d cancel."
+        case "cases":
+            yield f"Take apart the cases of {written(cast(Term, step['form']))}."
+        case "residues":
+            yield f"Take {step['index']} modulo {step['modulus']}."
+        case "algebra":
+            yield from _of_facts(step)
+            yield "By the definitions and their recurrences, the terms of d cancel."
+        case "trust":
+            yield "What is left of d was decided by the test of signs."
+    if step["rule"] in ("cases", "residues") and any(_has_rule(x, "induction") for x in rest):
+        for part in rest:
+            yield from _of_step(part) if _has_rule(part, "induction") else ()
+
+
+def _has_rule(step: Step, rule: str) -> bool:
+    return any(x["rule"] == rule for x in _walk(step))
+
+
+def _walk(step: Step) -> Iterator[Step]:
+    yield step
+    for part in cast(list[Step], step.get("then", [])):
+        yield from _walk(part)
+
+
+def _of_facts(step: Step) -> Iterator[str]:
+    for fact in (fact for x in _walk(step) for fact in cast(list[Step], x.get("facts", []))):
+        if "tilt" in fact:
+            s = str(fact["series"])
+            N = _spelled(_value(cast(list[Term], fact["tilt"])[2])).replace(s, "s")
+            yield (
+                f"Under E, a generating function G(s) tilts the law to the mean N = {N}. So the "
+                "logarithmic derivative of E[G] is that of G at y = N."
+            )
+        elif "inside" in fact:
+            yield "Under E, a factor y is taken in by the recurrence of the polynomials."
