@@ -17,7 +17,7 @@ from symnef.exact.quotients import Quotient
 from symnef.exact.sign_sets import ANY, NONNEGATIVE, ONLY_ZERO, POSITIVE, Signs, negated
 
 _MAX_FACTORED_TERMS = 4000
-_PRODUCTS = (sympy.binomial, sympy.rf, sympy.ff)
+PRODUCTS = (sympy.binomial, sympy.rf, sympy.ff)
 
 
 def factorised(expression: Any) -> tuple[Any, list[tuple[Any, int]]]:
@@ -47,7 +47,7 @@ def tidied(node: Any, signs: Callable[[Any], Signs]) -> Any:
     if not node.args or isinstance(node, sympy.CRootOf):
         return node
     arguments = [tidied(argument, signs) for argument in node.args]
-    if node.func in _PRODUCTS and node.args[1] in range(MAX_FACTORS + 1):
+    if node.func in PRODUCTS and node.args[1] in range(MAX_FACTORS + 1):
         return sympy.expand_func(node.func(*arguments), deep=False)
     splits = node.func in (log, Abs) or (node.is_Pow and not node.exp.is_Integer)
     if not splits or split_powers(arguments[0], signs):

@@ -22,7 +22,7 @@ from symnef.exact.meter import Meter
 from symnef.exact.points import points
 from symnef.exact.precision import working_bits
 from symnef.exact.regions import Region
-from symnef.exact.rewriting import quick_signs, tidied
+from symnef.exact.rewriting import PRODUCTS, quick_signs, tidied
 from symnef.exact.roots import ends, simplest
 from symnef.exact.sign_sets import ANY, NONZERO, ONLY_ZERO, POSITIVE, Signs, negated
 from symnef.runtime.errors import SymnefError, TooLargeError
@@ -80,6 +80,10 @@ def is_zero(value: Any, domain: Domain = None) -> bool | None:
     is_thin = any(c.allowed == ONLY_ZERO for c in given) or any(
         x.is_zero if x.is_Symbol else x.free_symbols & wholes
         for x in value.atoms(sympy.Symbol, *_PERIODIC)
+    )
+    # So may a product whose length is a whole symbol: ff(n, n + 1) has the factor 0.
+    is_thin = is_thin or any(
+        x.args[1].free_symbols and x.free_symbols <= wholes for x in value.atoms(*PRODUCTS)
     )
     if not is_thin and _is_generic(value):
         return False

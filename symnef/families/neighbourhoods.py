@@ -12,7 +12,7 @@ import sympy
 from sympy import Dummy, I, Piecewise, S, exp, expand_mul, floor, log
 
 from symnef.exact.cases import CASES, choice
-from symnef.exact.signs import is_positive, is_zero
+from symnef.exact.signs import is_zero, sign
 from symnef.families.unevaluated import p, tau
 
 # On the real line, every derivative of these is bounded by a polynomial.
@@ -34,8 +34,8 @@ class Growth(IntEnum):
 
 def moving_symbol(value: Any) -> Any:
     """A new real symbol for the neighbours of a value, with its sign if that is known."""
-    signs = {"positive": is_positive(value), "negative": is_positive(-value)}
-    return Dummy("s", real=True, **{fact: True for fact, holds in signs.items() if holds})
+    facts = {1: {"positive": True}, -1: {"negative": True}}
+    return Dummy("s", real=True, **facts.get(sign(value) or 0, {}))
 
 
 class Neighbourhood:
@@ -56,8 +56,7 @@ class Neighbourhood:
         """1 or -1, if a node without x is smooth and has that sign throughout."""
         if self.growth(node) is Growth.UNKNOWN:
             return None
-        value = _over_reals(self.centre(node))
-        return 1 if is_positive(value) else -1 if is_positive(-value) else None
+        return sign(_over_reals(self.centre(node))) or None
 
     def growth(self, node: Any) -> Growth:
         """How the node grows, if it is defined for all x and smooth in the moving symbols."""

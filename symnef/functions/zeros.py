@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sympy import Dummy
+from sympy import Dummy, Pow, log
 
 from symnef.exact.signs import is_zero
 
@@ -11,7 +11,11 @@ def always_zero(value: Any) -> bool | None:
     """True if it is 0 at all values of its symbols, False if at none, and otherwise None."""
     if value.is_number:
         return is_zero(value)
-    return True if is_zero(value) else value.as_numer_denom()[0].is_zero
+    # `is_zero` leaves out the real points where a root is not real, but sympy has values there.
+    roots = (x for x in value.atoms(Pow) if not x.exp.is_integer)
+    inner = (x.args[0] for x in (*roots, *value.atoms(log)) if not x.args[0].is_nonnegative)
+    unreal = {s: Dummy() for x in inner for s in x.free_symbols}
+    return True if is_zero(value.xreplace(unreal)) else value.as_numer_denom()[0].is_zero
 
 
 def continuous_symbols(value: Any, *fixed: Any) -> set[Any]:

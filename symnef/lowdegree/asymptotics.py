@@ -95,8 +95,11 @@ class Asymptotics:
 
     def certain(self, found: Leading) -> Leading:
         """The same, once it is shown to be 0 or its coefficient is shown not to be."""
-        if vanishes(found.coefficient, self.domain):
+        if found.order[0] is -oo:
             return _NOTHING
+        # As in (|a| - a)(|a| + a), a product may be 0 though no factor is. Lower terms then decide.
+        if vanishes(found.coefficient, self.domain):
+            raise UndecidedError(f"could not find the term below {found.at(self.n)}, which is 0")
         self.assumed.append(Constraint(found.coefficient, NONZERO))
         return found
 

@@ -14,10 +14,12 @@ from sympy import (
     Symbol,
     binomial,
     cos,
+    ff,
     floor,
     lambdify,
     log,
     pi,
+    rf,
     sin,
     sqrt,
     symbols,
@@ -101,6 +103,12 @@ def test_the_domain_decides():
 def test_a_wave_that_vanishes_at_whole_numbers_is_not_called_generic():
     assert is_zero(sin(pi * n), []) is False
     assert is_zero(sin(pi * n), [Constraint(n, WHOLE)]) is not False
+
+
+@pytest.mark.parametrize("product", [ff(n, n + 1), rf(-n, n + 1), binomial(n, 2 * n + 1)])
+def test_a_product_that_vanishes_at_whole_numbers_is_not_called_generic(product):
+    assert [product.subs(n, j) for j in range(5)] == [0] * 5
+    assert is_zero(product, [Constraint(n, WHOLE), Constraint(n, NONNEGATIVE)]) is not False
 
 
 def test_binomials_maxima_and_roots_of_zero():

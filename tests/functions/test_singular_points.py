@@ -200,3 +200,11 @@ def test_a_family_that_changes_its_form_afterwards():
     for symbol in (y, v):
         later = family.p(k, y, 1).diff(symbol).subs(v, 0).subs(k, 3).doit()
         assert later == family.p(3, y, 1).diff(symbol).subs(v, 0)
+
+
+def test_a_parameter_that_is_zero_only_where_its_roots_are_real():
+    s = Symbol("s", real=True)
+    gap = s ** Rational(1, 2) * (s - 1) ** Rational(1, 2) - (s * (s - 1)) ** Rational(1, 2)
+    root = 8**0.5  # at s = -1, the gap is -root
+    assert abs(f(1, gap).subs(s, -1).n() - (1 + root) ** (1 / root)) < 1e-12
+    assert f(1, gap).subs(s, 2) == exp(1)

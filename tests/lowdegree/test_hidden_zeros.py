@@ -24,6 +24,7 @@ from sympy import (
 )
 
 from symnef import Gaussian, Model, Morris, Poisson, SymnefError
+from symnef.lowdegree.asymptotics import Asymptotics
 from symnef.runtime.errors import UndecidedError
 
 n, lamda, a, b, d, eta, w = symbols("n lamda a b d eta w")
@@ -237,3 +238,12 @@ def test_parameters_with_indices_keep_their_meaning():
     assert pairs("a1 a2", subs={"a1": 2, "a2": 3}).spikes == [6]
     assert pairs("a1", labels=iter([0, 1])).spikes == [a1]
     assert Model(Gaussian(1), "kin", "s1", {"atoms": [[0]]}).null_means == (s1,)
+
+
+@pytest.mark.parametrize("power", [1, -1])
+def test_a_product_of_coefficients_that_is_zero_decides_nothing(power):
+    x = Symbol("x", real=True)
+    bounded = n * (abs(x) - x) * (abs(x) + x + 1 / n)
+    assert bounded.subs(x, -1).expand() == 2
+    with pytest.raises(UndecidedError):
+        Asymptotics(n).limit((bounded + 1) ** power)
