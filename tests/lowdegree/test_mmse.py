@@ -1,4 +1,6 @@
 import json
+import sys
+from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 from math import erf, exp, pi, sqrt, tanh
 
@@ -108,3 +110,15 @@ def test_a_denoiser_for_each_step():
         state_evolution(2, 3, [tanh])
     with pytest.raises(SymnefError, match="give a start"):
         state_evolution(0.9, 3)
+
+
+def test_series_of_several_orders_on_threads():
+    orders, alone = [3, 40, 10, 25] * 25, overlap_series(40)
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1e-6)
+    try:
+        with ThreadPoolExecutor(4) as pool:
+            found = list(pool.map(overlap_series, orders))
+    finally:
+        sys.setswitchinterval(interval)
+    assert found == [alone[: order + 1] for order in orders]

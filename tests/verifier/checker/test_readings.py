@@ -273,6 +273,8 @@ def test_what_sympy_cannot_do_is_undecided(text, family):
     [
         ("pochhammer(x, k)", "rf(x, k)"),
         ("Pochhammer[x, k]", "rf(x, k)"),
+        ("H(3)", "H*(3)"),
+        ("Var[y]", "E[expr^2] - E[expr]^2"),
         ("C(5,2)", "binomial(n, k)"),
         ("polcoef(x, 1)", "coeff(expr, t, k)"),
         ("sum(k, k=0..n)", "sum(expr, k, 0, n)"),
@@ -285,6 +287,6 @@ def test_the_names_of_other_systems(text, advice):
     assert advice in refusal(f"{text} = 0")
 
 
-@pytest.mark.parametrize("name", ["gegenbauer", "limit", "Covar"])
+@pytest.mark.parametrize("name", ["gegenbauer", "jacobi", "integrate", "limit", "Covar"])
 def test_nothing_far_is_suggested(name):
     assert refusal(f"{name}(x, y) = 0") == f"there is no function '{name}' here."
