@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from symnef.lowdegree.model import Model
     from symnef.runtime.errors import SymnefError
     from symnef.tables.kinds import table
+    from symnef.verdicts.rechecking import recheck
     from symnef.verdicts.report import Report
     from symnef.verifier.catalogue import verify
 
@@ -33,6 +34,7 @@ _HOMES = {
     "tables.kinds": "table",
     "verifier.catalogue": "verify",
     "checker.api": "check exact_value",
+    "verdicts.rechecking": "recheck",
     "verdicts.report": "Report",
 }
 
@@ -51,6 +53,7 @@ __all__ = [
     "SymnefError",
     "check",
     "exact_value",
+    "recheck",
     "table",
     "verify",
 ]

@@ -58,7 +58,7 @@ def _whole(**bounds: int) -> Callable[[Any, Any, int | None], int | None]:
     return check
 
 
-def _writable(_ctx: Any, _option: Any, path: str | None) -> str | None:
+def writable(_ctx: Any, _option: Any, path: str | None) -> str | None:
     if path in (None, "-"):
         return None
     require_writable(path)
@@ -98,7 +98,7 @@ output = click.option(
     "-o",
     "--output",
     metavar="FILE",
-    callback=_writable,
+    callback=writable,
     help="Write to FILE, which a failed run leaves as it was.",
 )
 running = together(

@@ -217,7 +217,7 @@ def rgamma(z: Value) -> Value:
         return Value.of(0)
     if z.is_whole and z.number is not None:
         charge(int(z.number.p) * z.number.p.bit_length() ** 2)
-        return Value.of(fmpq(1, fmpz.fac_ui(int(z.number.p) - 1)))
+        return Value.of(fmpq(1, fmpz(1).rising(int(z.number.p) - 1)))
     return InverseGamma.made("rgamma", z)
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from symnef.kernel.discrete import aligned, total
 from symnef.kernel.elementary import from_form, line
@@ -32,7 +32,7 @@ from symnef.kernel.session import (
 )
 from symnef.kernel.terms import Scope
 
-Step: TypeAlias = Mapping[str, object]
+Step: TypeAlias = Mapping[str, Any]  # from JSON
 # A term, and its relation to 0: one of =, !=, >, >= and "whole".
 Condition: TypeAlias = tuple[Term, str]
 
@@ -202,9 +202,9 @@ def fact(goal: Goal, entry: Step, left: list[Goal]) -> Value:
             return _instance(goal, goal.lemmas[name], {key: value(x) for key, x in at.items()})
         case {"telescoping": list(sums), "over": str(j), "from": low, "to": high, "certificate": G}:
             return _telescoped(goal, sums, j, low, high, G, left)
-        case {"inside": ["E" | "coeff", str(y), body, *_] as term}:
+        case {"inside": ["E" | "coeff", str(y), body, *_]}:
             left.append(goal.declaring([y], "real").identity(body))
-            return value(term)
+            return value(entry["inside"])
         case {"tilt": [slope, rest, N], "series": str(s), "degree": k, "law": [mean, *V]}:
             bodies = (scope.body(s, term) for term in (slope, rest, N))
             return tilt(

@@ -1,7 +1,7 @@
 """The value of a term. docs/trust.md lists the forms that a term can have."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from flint import fmpq
@@ -10,7 +10,7 @@ from symnef.kernel.discrete import Body, product, sequence, total
 from symnef.kernel.elementary import function, when
 from symnef.kernel.expectation import expected
 from symnef.kernel.rational import Value
-from symnef.kernel.session import Malformed, Term, charge, current, remembered, trust
+from symnef.kernel.session import Malformed, charge, current, remembered, trust
 from symnef.kernel.table import TABLE, hyper
 from symnef.kernel.taylor import coefficient, derivative
 
@@ -26,11 +26,11 @@ class Scope:
     def given(self, names: Mapping[str, Value]) -> "Scope":
         return Scope({**self.names, **names})
 
-    def body(self, name: str, term: Term) -> Body:
+    def body(self, name: str, term: object) -> Body:
         """A term as a function of one name."""
         return lambda x: self.given({name: x}).value(term)
 
-    def value(self, term: Term) -> Value:
+    def value(self, term: object) -> Value:
         charge(2000)
         match term:
             case int() if not isinstance(term, bool):
@@ -70,5 +70,5 @@ class Scope:
                 return remembered((name, values, current().region), lambda: TABLE[name](*values))
         raise Malformed(f"this is no term: {str(term)[:60]}")
 
-    def _list(self, term: list[Term]) -> list[Value]:
+    def _list(self, term: Sequence[object]) -> list[Value]:
         return [self.value(entry) for entry in term[1:]]

@@ -11,8 +11,6 @@ from symnef.runtime.errors import SymnefError
 from symnef.runtime.files import read_text
 from symnef.runtime.names import lookup, suggestion
 
-MAX_FILE_BYTES = 2**24
-
 _KEYS = ("family", "spiking", "null_mean", "prior")
 
 
@@ -62,8 +60,6 @@ def locate(name_or_path: Any) -> tuple[str, Path]:
 
 def read_tables(path: Path) -> dict[str, Any]:
     """The file's keys, with each decimal as the text that spells it."""
-    if os.path.isfile(path) and path.stat().st_size > MAX_FILE_BYTES:
-        raise SymnefError(f"{path} is too large: the limit is {MAX_FILE_BYTES // 2**20} MiB")
     text = read_text(path)
     with place(str(path)):
         try:

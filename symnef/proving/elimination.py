@@ -38,7 +38,7 @@ def combination(vectors: Sequence[Mapping[Key, Value]]) -> list[Value] | None:
         equations = needed
         break
     solution = _solved(equations)
-    return solution and [solution.get(n, ZERO) for n in range(len(vectors))]
+    return [solution.get(n, ZERO) for n in range(len(vectors))] if solution else None
 
 
 def _length(value: Value) -> int:

@@ -16,7 +16,7 @@ from symnef.language.spelling import as_typed
 from symnef.proving.dependence import common_denominator
 from symnef.proving.expressions import expression
 from symnef.proving.splitting import Step
-from symnef.proving.writing import related, written
+from symnef.verdicts.kernel_text import related, written
 
 _MAX_TERMS, _MAX_CHARACTERS, _MAX_STEPS = 60, 400, 40
 
@@ -98,8 +98,12 @@ def _of_step(step: Step) -> Iterator[str]:
         case "induction":
             about = cast(Step, step["about"])
             yield from _of_facts(step)
-            yield f"So d obeys the recurrence {_recurrence('d', about)} = 0, but for its first values."
-            yield f"Those were checked, past every zero of a divisor. So d = 0 by induction on {about['index']}."
+            yield f"So d obeys the recurrence {_recurrence('d', about)} = 0."
+            count = sum(x["rule"] == "algebra" for x in _walk(step))
+            yield (
+                f"It gives d = 0 by induction on {about['index']}. That took {count} cases, "
+                "with the initial values and each place where a divisor is 0."
+            )
         case "cases" | "residues" if not any(_has_rule(x, "induction") for x in rest):
             yield from _of_facts(step)
             yield "The range is cut into cases, and in each the terms of d cancel."

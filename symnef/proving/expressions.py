@@ -16,7 +16,7 @@ _FUNCTIONS: dict[str, Callable[..., Expr]] = {
     "abs": sympy.Abs,
     "e": lambda: sympy.E,
     "pi": lambda: sympy.pi,
-    "step": lambda x: sympy.Heaviside(x, 1),
+    "step": lambda x: sympy.Piecewise((1, x >= 0), (0, True)),
 }
 
 

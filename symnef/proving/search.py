@@ -6,7 +6,7 @@ from typing import cast
 
 from symnef.kernel.discrete import Sum, aligned
 from symnef.kernel.elementary import Cases, from_form, line
-from symnef.kernel.rational import Atom, Value, variable
+from symnef.kernel.rational import Atom, Value, Variable, variable
 from symnef.kernel.regions import implies
 from symnef.kernel.rules import Goal, subgoals
 from symnef.kernel.session import Exhausted, Rejected, Stuck, within
@@ -16,7 +16,7 @@ from symnef.proving.failures import Doubt, OutOfReach
 from symnef.proving.reducing import Reduced
 from symnef.proving.splitting import MAX_CASES, Step
 from symnef.proving.workshop import Workshop
-from symnef.proving.writing import written
+from symnef.verdicts.kernel_text import written
 
 MAX_ORDER = 16
 # A range of this width is gone through value by value at once.
@@ -240,7 +240,7 @@ def _cost(value: Value, name: str) -> tuple[int, int]:
     return -sum(k in x.args[2].free for x in sums), sum(k in x.free for x in value.atoms)
 
 
-def _require_finite_span(values: list[Value], k: Atom) -> None:
+def _require_finite_span(values: list[Value], k: Variable) -> None:
     """An atom that is related to none of its shifts would give a new one at each step."""
     for atom in values[0].atoms:
         if k in atom.free and atom is not k:

@@ -134,7 +134,8 @@ def by_conditions(goal: Goal) -> Step | None:
             if (form := (value := goal.scope.value(term)).form) is None:
                 continue
             with suppress(Rejected):
-                subgoals(goal, step := {"rule": "excluded", "condition": place})
+                step: Step = {"rule": "excluded", "condition": place}
+                subgoals(goal, step)
                 return step
             if relation == "!=" and not avoids(goal.region, form):
                 return cases(form, 0, 0)

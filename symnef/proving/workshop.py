@@ -43,7 +43,7 @@ class Workshop(ABC):
     def __post_init__(self) -> None:
         self._proved: dict[str, Lemma] = {}
         self._serials = count(1)
-        self._found: dict[Hashable, object] = {}
+        self._known: dict[Hashable, object] = {}
 
     @abstractmethod
     def solve(self, goal: Goal, first: Step | None = None, *, is_quick: bool = False) -> Step:
@@ -51,9 +51,9 @@ class Workshop(ABC):
 
     def once(self, key: Hashable, find: Callable[[], T]) -> T:
         """What was found for a sum, or for a family of polynomials."""
-        if key not in self._found:
-            self._found[key] = find()
-        return cast(T, self._found[key])
+        if key not in self._known:
+            self._known[key] = find()
+        return cast(T, self._known[key])
 
     def name(self, letter: str) -> str:
         """A name that no user can have."""

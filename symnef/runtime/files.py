@@ -12,16 +12,19 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
-from symnef.runtime.errors import SymnefError
+from symnef.runtime.errors import SymnefError, TooLargeError
 
 _DESCRIPTOR = re.compile(r"(?:/dev|/proc/(?P<process>\d+)(?:/task/\d+)?)/fd/(?P<number>\d{1,9})")
-_MOST_LINKS = 40
+_MOST_LINKS, _MOST_CHARACTERS = 40, 2**24
 
 
-def read_text(path: str | os.PathLike[str]) -> str:
-    """The text of a UTF-8 file, with or without a byte order mark."""
+def read_text(path: str | os.PathLike[str], most: int = _MOST_CHARACTERS) -> str:
+    """The text of a UTF-8 file, with or without a byte order mark, up to `most` characters."""
     try:
-        return Path(path).read_text(encoding="utf-8-sig")
+        with open(path, encoding="utf-8-sig") as stream:
+            if len(text := stream.read(most + 1)) > most:
+                raise TooLargeError(f"{path} is too large: the limit is {most // 2**20} MiB")
+            return text
     except UnicodeDecodeError:
         raise SymnefError(f"{path} is not UTF-8 text; save it again as UTF-8") from None
     except OSError as error:

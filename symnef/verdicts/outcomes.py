@@ -14,6 +14,9 @@ class Verdict(StrEnum):
     REFUTED = "refuted"
     UNDECIDED = "undecided"
     REFUSED = "refused"
+    # Of a certificate.
+    ACCEPTED = "accepted"
+    REJECTED = "rejected"
 
     def __repr__(self) -> str:
         return repr(self.value)
@@ -34,7 +37,7 @@ class Outcome:
 
     `detail` is a line of plain text: the cases covered, or the reason for the verdict. `proof`
     holds the steps that `--explain` prints. `extra` holds further keys for JSON. `certificates`
-    are the proofs that the kernel has accepted; whatever is `proved` has one or more.
+    are the proofs that the kernel has accepted.
     """
 
     verdict: Verdict

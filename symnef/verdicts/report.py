@@ -1,15 +1,17 @@
 """The results of a run, and how they print."""
 
+import os
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from symnef.render.sheet import Cell, Column, Sheet
+from symnef.verdicts.certificate_files import write_certificates
 from symnef.verdicts.outcomes import Counterexample, Result, Verdict
 
 # The first of these that occurs is the exit status.
-_STATUSES = {Verdict.REFUSED: 2, Verdict.REFUTED: 1, Verdict.UNDECIDED: 3}
+_STATUSES = {Verdict.REFUSED: 2, Verdict.REFUTED: 1, Verdict.REJECTED: 1, Verdict.UNDECIDED: 3}
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,15 @@ class Report:
         verdicts = {result.verdict for result in self.results} or {Verdict.UNDECIDED}
         return next((status for verdict, status in _STATUSES.items() if verdict in verdicts), 0)
 
+    def save_certificates(self, path: str | os.PathLike[str]) -> None:
+        """Write the proofs of what is `proved` to a file, which `symnef.recheck` reads.
+
+        >>> import os
+        >>> from symnef import check
+        >>> check("(k + 1)! = (k + 1)*k!").save_certificates(os.devnull)
+        """
+        write_certificates((x for result in self.results for x in result.certificates), path)
+
     def sheet(self, explain: bool = False) -> Sheet:
         """The report for any writer. With `explain`, the notes give each proof.
 
@@ -72,10 +83,13 @@ class Report:
             Column("detail", wrap=60): [_detail(result) for result in self.results],
             Column("reading", wrap=60): [result.reading or None for result in self.results],
         }
+        optional = ["line", "detail", "reading"]
+        if any(result.verdict in (Verdict.ACCEPTED, Verdict.REJECTED) for result in self.results):
+            optional += ["family", "order"]
         shown = {
             column: cells
             for column, cells in columns.items()
-            if column.title not in ("line", "detail", "reading") or any(cells)
+            if column.title not in optional or any(cells)
         }
         payload = {"results": [_entry(result) for result in self.results], "skipped": self.skipped}
         rows = list(zip(*shown.values(), strict=True))

@@ -92,7 +92,7 @@ def test_what_involves_no_family_runs_once():
 def test_a_proof_shows_its_recurrence_and_initial_values():
     proof = "\n".join(only("p(k, y+1) - p(k, y) = k*p(k-1, y)", "poisson").proof)
     assert "d(k + 2) + (k + mu - y)*d(k + 1) + mu*(k + 1)*d(k) = 0" in proof
-    assert "k = 0, 1" in proof
+    assert "induction on k" in proof
 
 
 def test_sympy_statements_go_through_the_same_checker():

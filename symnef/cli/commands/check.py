@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from symnef.cli import options, output
+from symnef.cli import options, output, reports
 from symnef.runtime.errors import SymnefError
 
 _model = click.option(
@@ -23,7 +23,7 @@ _model = click.option(
 @options.subs
 @options.order
 @_model
-@click.option("--explain", is_flag=True, help="Print the proofs.")
+@reports.proofs
 @options.running
 @output.options
 def check(
@@ -32,6 +32,7 @@ def check(
     family_names: tuple[str, ...],
     variance: str | None,
     explain: bool,
+    certificate: str | None,
     destination: output.Destination,
     **settings: Any,
 ) -> None:
@@ -48,12 +49,12 @@ def check(
     for text in statements:
         if not set(text) & set("=<>≤≥⩽⩾") and os.path.isfile(text):
             raise SymnefError(f"{text} is a file; write --file {text}")
+    reports.require_own_file(certificate, destination, [*files, settings["model"]])
     from symnef.checker import api
 
     given = [*map(str.strip, statements), *map(Path, files)]
     report = api.check(given, options.families(family_names, variance), **settings)
-    destination.write(report.sheet(explain))
-    raise click.exceptions.Exit(report.status)
+    reports.finish(report, destination, explain, certificate)
 
 
 @click.command("eval", cls=options.TakesFormulas)

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from symnef.cli import options, output
+from symnef.cli import options, output, reports
 
 
 @click.command()
@@ -13,7 +13,7 @@ from symnef.cli import options, output
 @options.subs
 @options.order
 @click.option("--as-printed", is_flag=True, help="Check each claim as the paper prints it.")
-@click.option("--explain", is_flag=True, help="Print the proofs.")
+@reports.proofs
 @options.running
 @output.options
 def verify(
@@ -21,6 +21,7 @@ def verify(
     family_names: tuple[str, ...],
     variance: str | None,
     explain: bool,
+    certificate: str | None,
     destination: output.Destination,
     **settings: Any,
 ) -> None:
@@ -29,12 +30,12 @@ def verify(
     \b
     Example: symnef verify orthogonality --family sech --set r=1 --set mu=0 --order 200
     """
+    reports.require_own_file(certificate, destination)
     from symnef.verifier import catalogue
 
     families = options.families(family_names, variance)
     report = catalogue.verify(names or None, families, **settings)
-    destination.write(report.sheet(explain))
-    raise click.exceptions.Exit(report.status)
+    reports.finish(report, destination, explain, certificate)
 
 
 @click.command()
