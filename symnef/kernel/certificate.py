@@ -110,7 +110,7 @@ def lemma_goal(goal: Goal, lemma: object) -> Goal:
 
 def accepted(
     certificate: Mapping[str, object], allowance: float = ALLOWANCE
-) -> list[tuple[Term, str]]:
+) -> list[tuple[object, str]]:
     """What the proof takes on trust. Raises `Rejected` unless it proves its statement."""
     match certificate:
         case {"statement": data, "trusted": list(trusted), "lemmas": dict(lemmas), "proof": proof}:
@@ -130,4 +130,4 @@ def accepted(
             raise Malformed("a function has the wrong number of arguments") from None
         except (RecursionError, OverflowError):
             raise Exhausted("a term is too deep or too large") from None
-        return session.trusted
+        return list(session.trusted.values())

@@ -10,7 +10,6 @@ from symnef.kernel.rational import Atom, Position, Substitution, Value, Variable
 from symnef.kernel.regions import opposite
 from symnef.kernel.session import (
     Rejected,
-    Term,
     assuming,
     charge,
     current,
@@ -76,10 +75,6 @@ class Recurrent(Atom):
     def with_degree(self, n: Value) -> Value:
         """The same sequence at an earlier place, or at any place if its rule is a polynomial."""
         return sequence(n, self.first, self.rule_at)
-
-    def term(self) -> Term:
-        lists: list[Term] = [["list", *(x.term() for x in xs)] for xs in (self.rule, self.first)]
-        return ["sequence", self.bound.label if self.bound else "", *lists, self.n.term()]
 
     def at(self, values: Substitution) -> Value:
         first = [x.at(values) for x in self.first]

@@ -10,7 +10,7 @@ from flint import fmpq, fmpz
 
 from symnef.kernel.rational import Atom, Operand, Position, Substitution, Value, monomial, variable
 from symnef.kernel.regions import Form, opposite, plus
-from symnef.kernel.session import Rejected, Stuck, Term, assuming, charge, holds, require
+from symnef.kernel.session import Rejected, Stuck, assuming, charge, holds, require
 
 Lazy = Callable[[], Operand]
 
@@ -22,7 +22,7 @@ def line(value: Value, what: str) -> Form:
     if value.form is not None and value.is_whole:
         return value.form
     for atom in value.atoms:
-        if isinstance(atom, Cases) or atom.label == "floor":
+        if isinstance(atom, Cases | Function) and atom.label in ("when", "floor"):
             inner = line(atom.args[0], what)
             raise Stuck(f"{what} depends on a case", inner)
     if value.form is not None and not (value - value.constant).is_whole:
@@ -92,9 +92,6 @@ class Power(Atom):
             if (q := int(self.exponent.top.leading_coefficient().q)) > 1:
                 self.order = q
 
-    def term(self) -> Term:
-        return ["pow", self.base.term(), self.exponent.term()]
-
     def at(self, values: Substitution) -> Value:
         return power(self.base.at(values), self.exponent.at(values))
 
@@ -124,7 +121,7 @@ def power(base: Value, exponent: Value) -> Value:
     if not base and exponent.form is not None:
         return when(-exponent, lambda: when(exponent, lambda: 1, undefined))
     if not base:
-        return Power.made("pow", base, exponent)
+        return function("?power of 0", exponent)
     content, factors = base.factors()
     primes = [
         (Value.of(p), n * side)
@@ -152,7 +149,7 @@ def _primes(n: fmpz) -> list[tuple[fmpq, int]]:
 def _is_exponential(atom: Atom | None) -> bool:
     """Whether it is e, pi, or a power of one of them or of a prime with a real exponent."""
     if not isinstance(atom, Power):
-        return atom is not None and atom.label in ("e", "pi")
+        return isinstance(atom, Function) and atom.label in ("e", "pi")
     is_positive = _is_exponential(atom.base.atom) or (atom.base.number or 0) > 0
     return is_positive and atom.exponent.is_in("whole", "real", "formal")
 
@@ -187,18 +184,17 @@ class InverseGamma(Atom):
         return rgamma(self.args[0].at(values))
 
     def require_nonzero(self) -> None:
-        rest, _ = (z := self.args[0]).shifted()
+        z = self.args[0]
+        reals = sorted((x for x in z.free if x.kind != "whole"), key=lambda x: x.serial)
         if z.form is not None:
-            if rest.is_whole or not (rest - rest.constant).is_whole:
+            if z.is_whole or not (z - z.constant).is_whole:
                 require(plus(z.form, -1), "it takes Gamma at what may be a pole")
-        elif not any(x.kind != "whole" for x in z.free) or not z.is_in("whole", "real", "formal"):
-            if not (z.is_whole and z.sign() > 0):
-                return super().require_nonzero()
+        elif z.is_whole and z.sign() > 0:
             z.require_nonzero()
-        else:  # it is constant, if at all, only where each coefficient of a real symbol is 0
-            x = min((x for x in z.free if x.kind != "whole"), key=lambda x: x.serial)
-            (z.at({x: x.value + 1}) - z).require_nonzero()
-        return None
+        elif reals and z.is_in("whole", "real", "formal"):  # it is enough that z is no constant
+            (z.at({reals[0]: reals[0].value + 1}) - z).require_nonzero()
+        else:
+            super().require_nonzero()
 
     def sign(self) -> int:
         z = self.args[0]

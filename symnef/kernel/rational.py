@@ -18,7 +18,7 @@ from typing import TypeAlias, cast
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
 from symnef.kernel.regions import Form, avoids, combined
-from symnef.kernel.session import Rejected, Stuck, Term, charge, current, holds, remembered, trust
+from symnef.kernel.session import Rejected, Stuck, charge, current, holds, remembered, trust
 
 Operand: TypeAlias = "Value | int | fmpq"
 Substitution: TypeAlias = Mapping["Variable", "Value"]
@@ -64,10 +64,6 @@ class Atom:
         """An argument as a function of the bound variable."""
         return lambda x: body.at({**(values or {}), cast(Variable, self.bound): x})
 
-    def term(self) -> Term:
-        bound = [self.bound.label] if self.bound else []
-        return [self.label, *bound, *(x.term() for x in self.args)]
-
     def at(self, values: Substitution) -> Value:
         """The atom made anew, with values for some variables."""
         raise NotImplementedError
@@ -96,9 +92,6 @@ class Variable(Atom):
     def __init__(self, label: str, kind: str) -> None:
         super().__init__(label, (), None)
         self.kind, self.free = kind, frozenset([self])
-
-    def term(self) -> Term:
-        return self.label
 
     def at(self, values: Substitution) -> Value:
         return values[self]
@@ -203,7 +196,7 @@ class Value:
 
     def __add__(self, other: Operand) -> Value:
         if not (other := Value.of(other)).atoms:
-            charge(_STEP + 20 * _size(self.top))
+            charge(_STEP + 20 * _size(self.top) + _size(other.top))
             return Value(self.atoms, self.top + self.bottom * other.constant, self.bottom)
         if not self.atoms:
             return other + self
@@ -215,7 +208,7 @@ class Value:
 
     def __mul__(self, other: Operand) -> Value:
         if not (other := Value.of(other)).atoms:
-            charge(_STEP + 20 * _size(self.top) * _size(other.top))
+            charge(_STEP + _cost(self.top, other.top))
             return Value(self.atoms, self.top * other.constant, self.bottom) if other else other
         if not self.atoms:
             return other * self
@@ -377,40 +370,20 @@ class Value:
         number, factors = self.factors()
         return prod((_factor_sign(x) for x, n in factors if n % 2), start=-1 if number < 0 else 1)
 
-    def term(self) -> Term:
-        """A term whose value this is. An atom that binds a variable is written only once."""
-        shared = {x: f"#atom{x.serial}" for x in self.atoms if x.bound and len(self.top) > 1}
-        atoms = [shared.get(atom) or atom.term() for atom in self.atoms]
-
-        def written(polynomial: fmpq_mpoly) -> Term:
-            addends: list[Term] = []
-            for exponents, c in polynomial.terms():
-                pairs = zip(atoms, map(int, exponents), strict=False)
-                parts: list[Term] = [x if n == 1 else ["pow", x, n] for x, n in pairs if n]
-                parts = parts if parts and c == 1 else [number_term(c), *parts]
-                addends.append(["mul", *parts] if len(parts) > 1 else parts[0])
-            return ["add", *addends] if len(addends) > 1 else addends[0] if addends else 0
-
-        found = written(self.top)
-        found = found if self.bottom.is_one() else ["mul", found, ["pow", written(self.bottom), -1]]
-        for atom, name in shared.items():
-            found = ["let", name, found, atom.term()]
-        return found
-
-
-def number_term(c: fmpq) -> Term:
-    return int(c.p) if c.q == 1 and c.p.bit_length() < 50 else ["number", str(c)]
-
 
 def monomial(powers: Sequence[tuple[Atom, int]]) -> Value:
     return prod((atom.value**n for atom, n in powers), start=Value.of(1))
 
 
-def _times(a: fmpq_mpoly, b: fmpq_mpoly) -> fmpq_mpoly:
+def _cost(a: fmpq_mpoly, b: fmpq_mpoly) -> int:
     m, n = _size(a), _size(b)
-    charge(
-        2 * min(m * n, len(a) * len(b) * (m + n) * 20) + int(a.total_degree() + b.total_degree())
-    )
+    return 2 * min(m * n, len(a) * len(b) * (m + n) * 20) + 20 * (m + n)
+
+
+def _times(a: fmpq_mpoly, b: fmpq_mpoly) -> fmpq_mpoly:
+    if a.is_one() or b.is_one():
+        return b if a.is_one() else a
+    charge(_cost(a, b) + 1000 * int(a.total_degree() + b.total_degree() + 2))
     return a * b
 
 
@@ -446,7 +419,7 @@ def _trust_nonzero(value: Value) -> None:
     if "whole" in kinds:
         raise Rejected("it divides by a function of an index whose zeros are not known")
     if "formal" not in kinds:
-        trust(value.term(), "!=")
+        trust(value, "!=")
 
 
 def _require_form_nonzero(form: Form) -> None:

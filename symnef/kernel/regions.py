@@ -10,7 +10,7 @@ Form = Mapping[str, int]
 Region = frozenset[tuple[tuple[str, int], ...]]
 
 EVERYWHERE: Region = frozenset()
-_MAX_FORMS = 400
+_MAX_FORMS, _HUGE = 400, 2**4096
 
 
 def combined(*parts: tuple[int, Form]) -> Form:
@@ -58,7 +58,7 @@ def is_empty(region: Region) -> bool:
     forms = [dict(form) for form in region]
     if any(len(form) == 1 for form in forms):
         return True  # a negative constant
-    if not forms or len(forms) > _MAX_FORMS:
+    if not forms or len(forms) > _MAX_FORMS or max(abs(c) for x in region for _, c in x) > _HUGE:
         return False
     return is_empty(projected(region, min(name for form in forms for name in form if name)))
 

@@ -105,7 +105,9 @@ def check(goal: Goal, step: object) -> None:
 def subgoals(goal: Goal, step: Step) -> list[Goal]:
     """What is left after one step. A goal on a region that is shown to be empty is dropped."""
     with within(goal.region):
-        return [found for found in _applied(goal, step) if not is_empty(found.region)]
+        left = _applied(goal, step)
+    charge(sum(1000 * len(x.region) ** 2 for x in left))
+    return [x for x in left if not is_empty(x.region)]
 
 
 def _applied(goal: Goal, step: Step) -> Sequence[Goal]:
@@ -145,9 +147,8 @@ def _applied(goal: Goal, step: Step) -> Sequence[Goal]:
                 raise Rejected("only a case of the statement itself can be taken on trust")
             if claim != goal.term and aligned([value(goal.term) - value(claim)])[0]:
                 raise Rejected("what is taken on trust is not what is left to show")
-            place = [(name, x.term()) for name, x in goal.scope.names.items() if not x.atoms]
-            for name, number in place:
-                claim = ["let", name, claim, number]
+            for name, x in goal.scope.names.items():
+                claim = claim if x.atoms else ["let", name, claim, int(x.constant.p)]
             trust(claim, goal.relation)
             return []
     raise Malformed(f"this is no step: {str(step)[:60]}")

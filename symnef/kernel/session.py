@@ -45,8 +45,8 @@ class Session:
     binders: int = 0
     atoms: dict[Hashable, object] = field(default_factory=dict)
     memory: dict[Hashable, object] = field(default_factory=dict)
-    # What was taken on trust: a term, and its relation to 0.
-    trusted: list[tuple[Term, str]] = field(default_factory=list)
+    # What was taken on trust: a term or a value, and its relation to 0.
+    trusted: dict[Hashable, tuple[object, str]] = field(default_factory=dict)
 
 
 _CURRENT: ContextVar[Session] = ContextVar("session")
@@ -76,9 +76,11 @@ def remembered(key: Hashable, make: Callable[[], T]) -> T:
     return cast(T, memory[key])
 
 
-def trust(term: Term, relation: str) -> None:
-    if (term, relation) not in current().trusted:
-        current().trusted.append((term, relation))
+def trust(claim: object, relation: str) -> None:
+    current().trusted[claim if isinstance(claim, Hashable) else repr(claim), relation] = (
+        claim,
+        relation,
+    )
 
 
 @contextmanager

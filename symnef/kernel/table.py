@@ -137,16 +137,18 @@ def _extreme(side: int, *values: Value) -> Value:
     return reduce(lambda a, b: (a + b + side * function("abs", a - b)) * _HALF, values)
 
 
+def _unary(name: str) -> Callable[[Value], Value]:
+    return lambda x: function(name, x)
+
+
 TABLE: dict[str, Callable[..., Value]] = {
     "add": lambda *values: sum(values, ZERO),
     "mul": lambda *values: prod(values, start=ONE),
     "pow": power,
     "exp": exp,
-    **{name: (lambda name=name: function(name)) for name in ("e", "pi")},
-    **{
-        name: partial(lambda name, x: function(name, x), name)
-        for name in ("log", "sin", "cos", "atan", "erf", "abs", "floor", "step")
-    },
+    "e": lambda: function("e"),
+    "pi": lambda: function("pi"),
+    **{name: _unary(name) for name in ("log", "sin", "cos", "atan", "erf", "abs", "floor", "step")},
     **{name: partial(function, name) for name in COUNTED},
     "tan": lambda x: function("sin", x) / function("cos", x),
     "sinh": lambda x: (exp(x) - exp(-x)) * _HALF,

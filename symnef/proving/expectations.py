@@ -20,6 +20,7 @@ from symnef.kernel.taylor import derivative
 from symnef.proving.failures import OutOfReach
 from symnef.proving.splitting import Step
 from symnef.proving.workshop import Citation, Fact, Workshop, citation, reals_of
+from symnef.verdicts.kernel_terms import term_of
 
 
 class Reduction:
@@ -58,7 +59,7 @@ class Reduction:
         return slope if u.first == (ONE,) and not u.rule[-1] and u.bound not in slope.free else None
 
     def _expected(self, body: Value) -> Term:
-        return ["E", self._y.label, body.term(), *(x.term() for x in self._law)]
+        return ["E", self._y.label, term_of(body), *(term_of(x) for x in self._law)]
 
     def _inside(self, zero: Value) -> Step:
         return {"inside": self._expected(zero)}
@@ -94,10 +95,10 @@ class Reduction:
         second = derivative(lambda h: speed(mean + first * h, h), ONE, ZERO) * fmpq(1, 2)
         N = mean + (first * s.value).over(1 - s.value * second.over(first)) if first else mean
         entry: Step = {
-            "tilt": [slope.term(), parts.get(0, ZERO).term(), N.term()],
+            "tilt": [term_of(slope), term_of(parts.get(0, ZERO)), term_of(N)],
             "series": s.label,
-            "degree": u.n.term(),
-            "law": [x.term() for x in self._law],
+            "degree": term_of(u.n),
+            "law": [term_of(x) for x in self._law],
         }
         try:
             self._workshop.fact(self._goal, entry)
@@ -140,23 +141,23 @@ class Reduction:
             rest = sum((c * u.with_degree(a) * u.with_degree(b) for a, b, c in pairs), ZERO)
             facts = [{"times": 1, **self._inside(whole - rest)}]
             facts += [
-                {"times": c.term(), **cite(citation(hypothesis, own), a, b)} for a, b, c in pairs
+                {"times": term_of(c), **cite(citation(hypothesis, own), a, b)} for a, b, c in pairs
             ]
             forms = [line(l + 1, ""), line(k - l - 1, "")] if k != l else [line(k, "")]
-            term: Term = ["add", self._expected(whole), (-right).term()]
+            term: Term = ["add", self._expected(whole), term_of(-right)]
             stated, goal = workshop.stated(
                 term, reals_of(self._atom.value), own, narrowed(EVERYWHERE, forms)
             )
             step = {
                 "rule": "cases",
-                "form": l.term(),
+                "form": term_of(l),
                 "from": -1,
                 "to": 0,
                 "above": {"rule": "algebra", "facts": facts},
             }
             step = {
                 "rule": "induction",
-                "measure": (l + 1).term(),
+                "measure": term_of(l + 1),
                 "name": hypothesis,
                 "first": step,
             }

@@ -16,6 +16,7 @@ from symnef.language.spelling import as_typed
 from symnef.proving.dependence import common_denominator
 from symnef.proving.expressions import expression
 from symnef.proving.splitting import Step
+from symnef.verdicts.kernel_terms import term_of
 from symnef.verdicts.kernel_text import related, written
 
 _MAX_TERMS, _MAX_CHARACTERS, _MAX_STEPS = 60, 400, 40
@@ -56,7 +57,7 @@ def _names(term: Term) -> set[str]:
 def _spelled(value: Value, bracketed: bool = False) -> str:
     if len(value.top) > _MAX_TERMS:
         return f"(a polynomial of {len(value.top)} terms)"
-    found = expression(value, lambda atom: Symbol(written(atom.term())))
+    found = expression(value, lambda atom: Symbol(written(term_of(atom.value))))
     found = in_factors(field := Field([found]), field.convert(found))
     text = _short(as_typed(str(found).replace("**", "^")))
     return f"({text})" if bracketed and found.is_Add else text

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import TypeVar, cast
 
-from symnef.kernel.certificate import Statement, accepted
+from symnef.kernel.certificate import Statement
 from symnef.kernel.session import Exhausted, Rejected, Term, started, within
 from symnef.proving.explaining import explained
 from symnef.proving.failures import OutOfReach
@@ -14,6 +14,7 @@ from symnef.proving.splitting import interior
 from symnef.proving.translation import statement_of
 from symnef.proving.trusting import Oracle
 from symnef.terms.problems import Problem
+from symnef.verdicts.kernel_terms import taken_on_trust
 
 T = TypeVar("T")
 
@@ -61,7 +62,7 @@ def _attempt(
                 "lemmas": lemmas,
                 "proof": proof,
             }
-            trusted = accepted(certificate)
+            trusted = taken_on_trust(certificate)
             for term, relation in trusted:
                 if relation == "!=" and not oracle.may_divide(
                     goal.scope.value(term), not goal.indices

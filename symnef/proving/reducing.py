@@ -17,6 +17,7 @@ from symnef.proving.expectations import Reduction
 from symnef.proving.splitting import Step
 from symnef.proving.telescoping import Recurrence, Telescoping
 from symnef.proving.workshop import Fact, Workshop, citation
+from symnef.verdicts.kernel_terms import term_of
 
 
 class Reduced:
@@ -45,7 +46,7 @@ class Reduced:
         totals = (
             (entry, sum(map(Value.__mul__, weights, each), ZERO)) for entry, each in self._used
         )
-        return [{"times": total.term(), **entry} for entry, total in totals if total]
+        return [{"times": term_of(total), **entry} for entry, total in totals if total]
 
     def _eliminations(self) -> Iterator[tuple[Atom, Fact]]:
         atoms = sorted({x for value in self.values for x in value.atoms}, key=lambda x: -x.serial)
@@ -72,11 +73,11 @@ class Reduced:
         (plain,) = Reduced(self._workshop, self._goal.declaring([name], "real"), [body]).values
         zero = [
             "add",
-            atom.args[0].renamed(cast(Variable, atom.bound), variable(name, "formal")).term(),
-            (-plain).term(),
+            term_of(atom.args[0].renamed(cast(Variable, atom.bound), variable(name, "formal"))),
+            term_of(-plain),
         ]
         return self._workshop.fact(
-            self._goal, {"inside": ["coeff", name, zero, atom.args[1].term()]}
+            self._goal, {"inside": ["coeff", name, zero, term_of(atom.args[1])]}
         )
 
     def _family(self, atom: Sum) -> tuple[Recurrence, int]:

@@ -16,6 +16,7 @@ from symnef.proving.failures import Doubt, OutOfReach
 from symnef.proving.reducing import Reduced
 from symnef.proving.splitting import MAX_CASES, Step
 from symnef.proving.workshop import Workshop
+from symnef.verdicts.kernel_terms import term_of
 from symnef.verdicts.kernel_text import written
 
 MAX_ORDER = 16
@@ -169,7 +170,7 @@ class Search(Workshop):
             if not goal.indices:
                 if goal.conditions is None or not self.is_trusted(goal, value):
                     raise Rejected("the two sides do not cancel")
-                return {"rule": "trust", "claim": value.term()}
+                return {"rule": "trust", "claim": term_of(value)}
         moving = [x for x in goal.indices if variable(x, "whole") in value.free] or goal.indices
         failures = []
         for name in sorted(moving, key=lambda name: _cost(value, name)):
@@ -205,7 +206,7 @@ class Search(Workshop):
             facts = reduced.entries(weights)
         facts += [
             {
-                "times": (-c).term(),
+                "times": term_of(-c),
                 "lemma": hypothesis,
                 "at": {x: ["add", x, -i * step] if x == name else x for x in goal.indices},
             }
@@ -215,10 +216,10 @@ class Search(Workshop):
         algebra: Step = {"rule": "algebra", "facts": facts}
         if not any(weights[1:]):
             return algebra
-        about = {"index": name, "step": step, "times": [c.term() for c in weights]}
+        about = {"index": name, "step": step, "times": [term_of(c) for c in weights]}
         return {
             "rule": "induction",
-            "measure": from_form(measure).term(),
+            "measure": term_of(from_form(measure)),
             "name": hypothesis,
             "about": about,
             "first": algebra,
@@ -229,7 +230,7 @@ def _require_no_case(*values: Value) -> None:
     for atom in (atom for value in values for atom in value.atoms):
         if isinstance(atom, Cases):
             raise Stuck("it depends on a case", line(atom.args[0], ""))
-        if atom.label == "floor" and atom.args[0].form is not None:
+        if atom.label == "floor" and atom.args and atom.args[0].form is not None:
             line(atom.args[0], "the argument of floor")
 
 
@@ -252,7 +253,7 @@ def _require_finite_span(values: list[Value], k: Variable) -> None:
 
 
 def brief(atom: Atom) -> str:
-    text = written(atom.term())
+    text = written(term_of(atom.value))
     kind = {"pow": "a power", "split": "a power", "rgamma": "a factorial", "coeff": "a coefficient"}
     return (
         text if len(text) < 50 and "#" not in text else f"{kind.get(atom.label, atom.label)} in it"

@@ -20,6 +20,7 @@ from symnef.kernel.regions import (
 )
 from symnef.kernel.rules import Goal, Unequal, subgoals
 from symnef.kernel.session import Rejected, Stuck, within
+from symnef.verdicts.kernel_terms import term_of
 
 Step = dict[str, object]
 
@@ -28,7 +29,7 @@ _MAX_MODULUS, _LEAST_MARGIN = 12, 6
 
 
 def cases(form: Form, first: int, last: int) -> Step:
-    return {"rule": "cases", "form": from_form(form).term(), "from": first, "to": last}
+    return {"rule": "cases", "form": term_of(from_form(form)), "from": first, "to": last}
 
 
 def residues(goal: Goal, form: Form, modulus: int) -> Step:

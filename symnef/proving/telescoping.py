@@ -29,6 +29,7 @@ from symnef.proving.elimination import combination
 from symnef.proving.failures import Doubt, OutOfReach
 from symnef.proving.splitting import Step, interior, left_by
 from symnef.proving.workshop import Workshop, reals_of
+from symnef.verdicts.kernel_terms import term_of
 
 MAX_ORDER = 8
 _MAX_MONOMIALS, _MAX_NARROWINGS = 24, 40
@@ -150,9 +151,9 @@ class Telescoping:
             (self._earlier(self._low, i), self._earlier(self._high, i)) for i in range(order + 1)
         ]
         shifts = [["add", self._k.label, -i * self._step] for i in range(order + 1)]
-        whole = ["sum", j, self._body.term(), self._low.term(), self._high.term()]
+        whole = ["sum", j, term_of(self._body), term_of(self._low), term_of(self._high)]
         sums = [
-            [c.term(), ["sum", j, *(["let", self._k.label, x, shift] for x in whole[2:])]]
+            [term_of(c), ["sum", j, *(["let", self._k.label, x, shift] for x in whole[2:])]]
             for c, shift in zip(multiples, shifts, strict=True)
         ]
         low = max((low for low, _ in ends), key=lambda x: (x - self._low).number or 0)
@@ -161,9 +162,9 @@ class Telescoping:
             entry: Step = {
                 "telescoping": sums,
                 "over": j,
-                "from": (low + margin).term(),
-                "to": (high - margin).term(),
-                "certificate": G.term(),
+                "from": term_of(low + margin),
+                "to": term_of(high - margin),
+                "certificate": term_of(G),
             }
             try:
                 lemma, goal, proof = self._lemma(entry, order)
@@ -175,7 +176,7 @@ class Telescoping:
                 "sum": whole,
                 "index": self._k.label,
                 "step": self._step,
-                "times": [c.term() for c in multiples],
+                "times": [term_of(c) for c in multiples],
             }
             return Recurrence(
                 self._workshop.record({**lemma, "about": about}, goal, proof), goal.indices, order
@@ -197,7 +198,7 @@ class Telescoping:
                             raise Stuck("", line(atom.args[0], ""))
                     reals = reals_of(value, self._body)
                     lemma, goal = self._workshop.stated(
-                        value.term(), reals, self._goal.indices, region
+                        term_of(value), reals, self._goal.indices, region
                     )
                     left_by(goal, step := {"rule": "algebra", "facts": [{"times": 1, **entry}]})
             except Stuck as stuck:

@@ -7,12 +7,12 @@ import sympy
 from symnef.exact.constraints import WHOLE
 from symnef.exact.sign_sets import NONNEGATIVE, NONZERO, ONLY_ZERO, POSITIVE
 from symnef.kernel import session
-from symnef.kernel.rational import number_term
 from symnef.kernel.table import TABLE
 from symnef.language.lowering import Lowering
 from symnef.runtime.errors import SymnefError
 from symnef.terms.problems import Problem
 from symnef.terms.tree import BINDERS, Term, linear
+from symnef.verdicts.kernel_terms import number_term
 
 _RELATIONS = {ONLY_ZERO: "=", NONZERO: "!=", POSITIVE: ">", NONNEGATIVE: ">=", WHOLE: "whole"}
 _UNDEFINED: session.Term = ["pow", 0, -1]
@@ -42,7 +42,7 @@ def statement_of(problem: Problem) -> dict[str, object]:
     }
 
 
-def term_of(term: Term) -> session.Term:
+def translated(term: Term) -> session.Term:
     """A term that has no index."""
     return _Translation((), ()).of(term)
 

@@ -17,8 +17,9 @@ from symnef.language.lowering import Lowering
 from symnef.proving.dependence import below
 from symnef.proving.expressions import expression, unknown
 from symnef.proving.failures import OutOfReach
-from symnef.proving.translation import term_of
+from symnef.proving.translation import translated
 from symnef.runtime.errors import SymnefError
+from symnef.verdicts.kernel_terms import term_of
 
 _ALLOWED = {"=": ONLY_ZERO, "!=": NONZERO, ">": POSITIVE, ">=": NONNEGATIVE, "whole": WHOLE}
 
@@ -84,7 +85,7 @@ class Oracle:
                         not held
                         or self._expression(atom.args[0]) not in found.as_base_exp() + found.args
                     ):
-                        yield atom.term(), term_of(Lowering()(found))
+                        yield term_of(atom.value), translated(Lowering()(found))
 
 
 def _all_atoms(value: Value) -> list[Atom]:

@@ -14,6 +14,7 @@ from symnef.kernel.rational import Value
 from symnef.kernel.regions import Region
 from symnef.kernel.rules import Goal, Lemma, fact
 from symnef.proving.splitting import Step
+from symnef.verdicts.kernel_terms import term_of
 
 T = TypeVar("T")
 # From a value for each index of a lemma, the entry that uses it.
@@ -23,7 +24,7 @@ Citation = Callable[..., Step]
 def citation(lemma: str, indices: Sequence[str]) -> Citation:
     return lambda *at: {
         "lemma": lemma,
-        "at": {x: n.term() for x, n in zip(indices, at, strict=True)},
+        "at": {x: term_of(n) for x, n in zip(indices, at, strict=True)},
     }
 
 
@@ -69,7 +70,7 @@ class Workshop(ABC):
         self, term: object, reals: Iterable[str], indices: Iterable[str], region: Region
     ) -> tuple[Step, Goal]:
         """A lemma as a certificate has it, and its goal."""
-        forms = [from_form(dict(form)).term() for form in sorted(region)]
+        forms = [term_of(from_form(dict(form))) for form in sorted(region)]
         lemma: Step = {"term": term, "reals": sorted(reals), "indices": [*indices], "region": forms}
         return lemma, lemma_goal(self.informed(self.root), lemma)
 

@@ -2,10 +2,11 @@
 
 import os
 
-from symnef.kernel.certificate import Statement, accepted
+from symnef.kernel.certificate import Statement
 from symnef.kernel.session import Exhausted, Malformed, Rejected
 from symnef.runtime.errors import SymnefError
 from symnef.verdicts.certificate_files import Certificate, read_certificates
+from symnef.verdicts.kernel_terms import taken_on_trust
 from symnef.verdicts.kernel_text import related, stated
 from symnef.verdicts.outcomes import Result, Verdict
 from symnef.verdicts.report import Report
@@ -35,7 +36,7 @@ def recheck(path: str | os.PathLike[str]) -> Report:
 
 def _result(certificate: Certificate) -> Result:
     try:
-        trusted = [related(*pair) for pair in accepted(certificate)]
+        trusted = [related(*pair) for pair in taken_on_trust(certificate)]
         verdict, detail = Verdict.ACCEPTED, "; ".join(f"on trust: {text}" for text in trusted)
     except (Malformed, Exhausted):
         raise
