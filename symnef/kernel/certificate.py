@@ -4,19 +4,11 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from symnef.kernel import session
 from symnef.kernel.rational import Value
 from symnef.kernel.regions import EVERYWHERE, Form, combined, is_empty, plus
 from symnef.kernel.rules import Condition, Goal, Lemma, check
-from symnef.kernel.session import (
-    ALLOWANCE,
-    Exhausted,
-    Malformed,
-    Rejected,
-    Term,
-    current,
-    started,
-    trust,
-)
+from symnef.kernel.session import Exhausted, Malformed, Rejected, Term
 from symnef.kernel.terms import Scope
 
 _RELATIONS = ("=", "!=", ">", ">=", "whole")
@@ -62,11 +54,10 @@ class Statement:
         for pair in trusted:
             if not (_is_row(pair, object, object) and (atom := goal.scope.value(pair[0]).atom)):
                 raise Rejected("a trusted value must be that of one function")
-            current().atoms[type(atom), atom.label, atom.args, atom.bound] = goal.scope.value(
-                pair[1]
-            )
-            current().memory.clear()
-            trust(["add", pair[0], ["mul", -1, pair[1]]], "=")
+            key = type(atom), atom.label, atom.args, atom.bound
+            session.current().atoms[key] = goal.scope.value(pair[1])
+            session.current().memory.clear()
+            session.trust(["add", pair[0], ["mul", -1, pair[1]]], "=")
         goal = goal.declaring(self.indices, "whole")
         sides = (self.right, self.left) if "<" in self.relation else (self.left, self.right)
         conditions = [(self._with_values(term), relation) for term, relation in self.conditions]
@@ -74,9 +65,8 @@ class Statement:
             with suppress(Rejected):  # to leave a condition out is to claim more
                 goal = goal.where(*_forms(goal.scope.value(term), relation))
         term = self._with_values(["add", sides[0], ["mul", -1, sides[1]]])
-        return replace(
-            goal, term=term, relation=self.relation.replace("<", ">"), conditions=conditions
-        )
+        relation = self.relation.replace("<", ">")
+        return replace(goal, term=term, relation=relation, conditions=conditions)
 
     def _with_values(self, term: Term) -> Term:
         for name, value in reversed(self.values):
@@ -91,9 +81,8 @@ def _is_row(row: object, *kinds: type) -> bool:
 def _forms(value: Value, relation: str) -> list[Form]:
     if (form := value.form) is None:
         return []
-    return {"=": [form, combined((-1, form))], ">": [plus(form, -1)], ">=": [form]}.get(
-        relation, []
-    )
+    forms = {"=": [form, combined((-1, form))], ">": [plus(form, -1)], ">=": [form]}
+    return forms.get(relation, [])
 
 
 def lemma_goal(goal: Goal, lemma: object) -> Goal:
@@ -108,16 +97,14 @@ def lemma_goal(goal: Goal, lemma: object) -> Goal:
     raise Malformed("a lemma needs a term, its symbols and a linear region")
 
 
-def accepted(
-    certificate: Mapping[str, object], allowance: float = ALLOWANCE
-) -> list[tuple[object, str]]:
+def accepted(certificate: Mapping[str, object]) -> list[tuple[object, str]]:
     """What the proof takes on trust. Raises `Rejected` unless it proves its statement."""
     match certificate:
         case {"statement": data, "trusted": list(trusted), "lemmas": dict(lemmas), "proof": proof}:
             statement = Statement.read(data)
         case _:
             raise Malformed("a certificate needs a statement, trusted values, lemmas and a proof")
-    with started(allowance) as session:
+    with session.started():
         try:
             goal = statement.goal(trusted)
             if is_empty(goal.region):
@@ -130,4 +117,4 @@ def accepted(
             raise Malformed("a function has the wrong number of arguments") from None
         except (RecursionError, OverflowError):
             raise Exhausted("a term is too deep or too large") from None
-        return list(session.trusted.values())
+        return list(session.current().trusted.values())

@@ -1,26 +1,26 @@
 """Sums and recurrent sequences, and how atoms that differ by a shift are related."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
 from itertools import accumulate
 
 from symnef.kernel.elementary import ONE, ZERO, line, power, when
 from symnef.kernel.rational import Atom, Position, Substitution, Value, Variable, fresh
 from symnef.kernel.regions import opposite
-from symnef.kernel.session import (
-    Rejected,
-    assuming,
-    charge,
-    current,
-    holds,
-    remembered,
-    require,
-)
+from symnef.kernel.session import Rejected, assuming, charge, current, holds, remembered, require
 
 Body = Callable[[Value], Value]
 # From n, the w_0, w_1, ... and g of u(n + 1) = w_0 u(n) + w_1 u(n - 1) + ... + g.
 Rule = Callable[[Value], Sequence[Value]]
+
+
+@contextmanager
+def running(low: Value, high: Value) -> Iterator[Variable]:
+    """A new whole variable, which is assumed to lie between these."""
+    with fresh("whole") as j, assuming(line(j.value - low, ""), line(high - j.value, "")):
+        yield j
 
 
 class Sum(Atom):
@@ -53,7 +53,7 @@ def total(summand: Body, low: Value, high: Value) -> Value:
     if len(span) == 1:
         charge(10_000 * span[""])
         return sum((summand(low + n) for n in range(span[""] + 1)), Value.of(0))
-    with fresh("whole") as j, assuming(line(j.value - low, ""), line(high - j.value, "")):
+    with running(low, high) as j:
         body = summand(j.value)
         return Sum.binding("sum", j, body, low, high) if body else body
 
@@ -85,7 +85,7 @@ class Recurrent(Atom):
         if len(self.rule) != 2 or self.start != 1 or self.rule[1]:
             raise Rejected("it needs the zeros or the sign of a sequence that is no product")
         require(line(self.n, ""), "a sequence is 0 at a negative degree")
-        with fresh("whole") as n, assuming(line(n.value, ""), line(self.n - 1 - n.value, "")):
+        with running(ZERO, self.n - 1) as n:
             return [visit(self.first[0]), visit(self.rule_at(n.value)[0])]
 
     def require_nonzero(self) -> None:
@@ -101,10 +101,8 @@ class Recurrent(Atom):
     def stepped(self, which: int) -> Value:
         require(line(self.n - self.start, ""), "a recurrence is used before it starts")
         *weights, extra = self.rule_at(self.n - 1)
-        earlier = (
-            self.made(self.label, self.n - 1 - i, *self.args[1:], bound=self.bound)
-            for i in range(len(weights))
-        )
+        places = (self.n - 1 - i for i in range(len(weights)))
+        earlier = (self.made(self.label, n, *self.args[1:], bound=self.bound) for n in places)
         return sum(map(Value.__mul__, weights, earlier), extra)
 
 
@@ -118,30 +116,26 @@ def sequence(n: Value, first: Sequence[Value], rule: Rule) -> Value:
             *weights, extra = rule(Value.of(i))
             known.append(sum(map(Value.__mul__, weights, reversed(known)), extra))
         return known[form[""]]
-    with fresh("whole") as i:
-        with assuming(line(i.value + 1 - len(first), ""), line(n - 1 - i.value, "")):
-            *weights, extra = rule(i.value)
-        while len(weights) > 1 and not weights[-1]:
-            weights.pop()
-        if len(weights) == 1 == len(first) and not extra and weights[0].is_in("real"):
-            return when(n, lambda: first[0] * power(weights[0], n))
-        return Recurrent.binding(str(len(first)), i, n, *first, *weights, extra)
+    with running(Value.of(len(first) - 1), n - 1) as i:
+        *weights, extra = rule(i.value)
+    while len(weights) > 1 and not weights[-1]:
+        weights.pop()
+    if len(weights) == 1 == len(first) and not extra and weights[0].is_in("real"):
+        return when(n, lambda: first[0] * power(weights[0], n))
+    return Recurrent.binding(str(len(first)), i, n, *first, *weights, extra)
 
 
 def product(factor: Body, low: Value, high: Value) -> Value:
     line(low, "a bound")
-    count = high - low + 1
-    return when(
-        count, lambda: sequence(count, [ONE], lambda n: [factor(low + n), 0 * n]), lambda: 1
-    )
+    k = high - low + 1
+    return when(k, lambda: sequence(k, [ONE], lambda n: [factor(low + n), ZERO]), lambda: 1)
 
 
 def generated(k: Value, rate: Callable[..., Value], *parameters: Value) -> Value:
     """k! times the coefficient of s^k in G, where G(0) = 1 and G'/G = rate(s, *parameters)."""
     region = any(x.kind == "whole" for value in parameters for x in value.free) and current().region
-    return sequence(
-        k, [ONE], remembered((rate, parameters, region), lambda: _rule(rate, parameters))
-    )
+    rule = remembered((rate, parameters, region), lambda: _rule(rate, parameters))
+    return sequence(k, [ONE], rule)
 
 
 def _rule(rate: Callable[..., Value], parameters: Sequence[Value]) -> Rule:
@@ -172,11 +166,7 @@ def aligned(values: Sequence[Value]) -> list[Value]:
             for which, (family, offset, reach) in enumerate(atom.positions()):
                 families[family].append((offset, atom.serial, reach, which, atom))
         ends = [(min(members)[0], max(members)) for members in families.values()]
-        late = [
-            (last[4].height, last[1], last[3], last[4])
-            for least, last in ends
-            if last[0] - least >= last[2]
-        ]
+        late = [(x.height, x.serial, which, x) for a, (b, _, n, which, x) in ends if b - a >= n]
         if not late:
             return values
         *_, which, atom = max(late)

@@ -23,8 +23,7 @@ def line(value: Value, what: str) -> Form:
         return value.form
     for atom in value.atoms:
         if isinstance(atom, Cases | Function) and atom.label in ("when", "floor"):
-            inner = line(atom.args[0], what)
-            raise Stuck(f"{what} depends on a case", inner)
+            raise Stuck(f"{what} depends on a case", line(atom.args[0], what))
     if value.form is not None and not (value - value.constant).is_whole:
         modulus = lcm(*(int(c.q) for c in value.top.coeffs()))
         raise Stuck(f"{what} may not be a whole number", value.form, modulus)
@@ -61,14 +60,6 @@ def when(gap: Value, yes: Lazy, no: Lazy = lambda: 0) -> Value:
     with assuming(opposite(form)):
         second = Value.of(no())
     return Cases.made("when", from_form(form), first, second)
-
-
-def undefined() -> Value:
-    raise Rejected("a term is undefined")
-
-
-def if_zero(gap: Value, yes: Lazy, no: Lazy = lambda: 0) -> Value:
-    return when(gap, lambda: when(-gap, yes, no), no)
 
 
 def require_real(value: Value, least: int) -> None:
@@ -119,15 +110,11 @@ def power(base: Value, exponent: Value) -> Value:
     if (number := exponent.number) is not None and number.q == 1:
         return base ** int(number.p)
     if not base and exponent.form is not None:
-        return when(-exponent, lambda: when(exponent, lambda: 1, undefined))
+        return when(-exponent, lambda: when(exponent, lambda: 1, lambda: 1 / base))
     if not base:
         return function("?power of 0", exponent)
     content, factors = base.factors()
-    primes = [
-        (Value.of(p), n * side)
-        for x, side in ((content.p, 1), (content.q, -1))
-        for p, n in _primes(x)
-    ]
+    primes = _primes(content.p, 1) + _primes(content.q, -1)
     if exponent.is_whole:
         factors += [(-ONE, 1)] * (content < 0)
     else:  # only what is positive comes out of a root
@@ -140,10 +127,10 @@ def power(base: Value, exponent: Value) -> Value:
     return prod((_power_of_factor(x, exponent) ** n for x, n in (*primes, *factors)), start=ONE)
 
 
-def _primes(n: fmpz) -> list[tuple[fmpq, int]]:
-    """Its small prime factors, and what is left."""
+def _primes(n: fmpz, side: int) -> list[tuple[Value, int]]:
+    """The small prime factors of n^side, and what is left."""
     charge(n.bit_length() ** 2)
-    return [(fmpq(p), int(count)) for p, count in abs(n).factor_smooth(15)]
+    return [(Value.of(fmpq(p)), side * int(count)) for p, count in abs(n).factor_smooth(15)]
 
 
 def _is_exponential(atom: Atom | None) -> bool:
@@ -240,14 +227,10 @@ class Function(Atom):
         return 1 if self.label in ("e", "pi", "abs") else super().sign()
 
 
-def _stirling(count: Callable[[int, int], fmpz]) -> Callable[[int, int], fmpz]:
-    return lambda k, l: abs(count(k, l)) if 0 <= l <= k else fmpz(0)
-
-
 # Numbers that FLINT supplies, at whole arguments that are not negative.
 COUNTED: dict[str, Callable[..., fmpz | fmpq]] = {
-    "stirling1": _stirling(fmpz.stirling_s1),
-    "stirling2": _stirling(fmpz.stirling_s2),
+    "stirling1": lambda k, l: abs(fmpz.stirling_s1(k, l)) if 0 <= l <= k else fmpz(0),
+    "stirling2": lambda k, l: fmpz.stirling_s2(k, l) if 0 <= l <= k else fmpz(0),
     "bernoulli": fmpq.bernoulli,
     "euler": fmpz.euler_number,
     "bell": fmpz.bell_number,
@@ -274,7 +257,6 @@ def function(name: str, *args: Value) -> Value:
         case (("abs" | "step"), [x]) if x.form is not None:
             return when(x, lambda: x, lambda: -x) if name == "abs" else when(x, lambda: 1)
         case "floor", [x] if x.shifted()[0].is_in("whole") and x.form is not None:
-            constant = x.constant
-            if (x - constant).is_whole:
-                return x - constant + fmpq(constant.floor())
+            if (x - x.constant).is_whole:
+                return x - x.constant + fmpq(x.constant.floor())
     return Function.made(name, *args)

@@ -6,8 +6,8 @@ E is linear, E[1] = 1, and E[y g] = x E[g] + V(x) d/dx E[g] if g is free of x.
 from collections.abc import Sequence
 
 from symnef.kernel.discrete import Body, Recurrent, Sum, generated
-from symnef.kernel.elementary import ONE, Cases, Power, line
-from symnef.kernel.rational import Atom, Substitution, Value, Variable, fresh, monomial
+from symnef.kernel.elementary import ONE, ZERO, Cases, Power, line
+from symnef.kernel.rational import Atom, Monomial, Substitution, Value, Variable, fresh, monomial
 from symnef.kernel.session import Rejected, charge, holds
 from symnef.kernel.taylor import Coefficient, derivative
 
@@ -30,18 +30,13 @@ def expected(body: Body, mean: Value, V: Sequence[Value]) -> Value:
         if y in value.denominator.free:
             raise Rejected("it takes the expectation of what is no polynomial")
         groups = value.collected(lambda atom: y in atom.free)
-        degrees = {key: key[0][1] if key else 0 for key in groups if all(x is y for x, _ in key)}
-        moments = _moments(max(degrees.values(), default=0), mean, V)
-        parts = (
-            c * (moments[degrees[key]] if key in degrees else _of_monomial(key, y, mean, V))
-            for key, c in groups.items()
-        )
-        return sum(parts, Value.of(0)).over(value.denominator)
+        plain = {key: key[0][1] if key else 0 for key in groups if all(x is y for x, _ in key)}
+        moments = _moments(max(plain.values(), default=0), mean, V)
+        each = (moments[plain[x]] if x in plain else _of_monomial(x, y, mean, V) for x in groups)
+        return sum(map(Value.__mul__, groups.values(), each), ZERO).over(value.denominator)
 
 
-def _of_monomial(
-    powers: Sequence[tuple[Atom, int]], y: Variable, mean: Value, V: Sequence[Value]
-) -> Value:
+def _of_monomial(powers: Monomial, y: Variable, mean: Value, V: Sequence[Value]) -> Value:
     whole = monomial(powers)
     for atom, _ in powers:
         if isinstance(atom, Cases | Sum):

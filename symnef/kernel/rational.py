@@ -21,6 +21,8 @@ from symnef.kernel.regions import Form, avoids, combined
 from symnef.kernel.session import Rejected, Stuck, charge, current, holds, remembered, trust
 
 Operand: TypeAlias = "Value | int | fmpq"
+Atoms: TypeAlias = tuple["Atom", ...]
+Monomial: TypeAlias = tuple[tuple["Atom", int], ...]
 Substitution: TypeAlias = Mapping["Variable", "Value"]
 # Atoms of one family differ by a whole shift. The last `reach` places of it are independent.
 Position: TypeAlias = tuple[Hashable, int, int]
@@ -105,10 +107,7 @@ class Variable(Atom):
 
 
 def variable(name: str, kind: str) -> Variable:
-    atoms = current().atoms
-    return cast(
-        Variable, atoms.get((name, kind)) or atoms.setdefault((name, kind), Variable(name, kind))
-    )
+    return cast(Variable, current().atoms.setdefault((name, kind), Variable(name, kind)))
 
 
 @contextmanager
@@ -136,7 +135,7 @@ def _moved(polynomial: fmpq_mpoly, old: Sequence[Atom], new: Sequence[Atom]) -> 
     return polynomial.project_to_context(_ring(len(new)), mapping=dict(places.items()))
 
 
-def _together(*values: Value) -> tuple[tuple[Atom, ...], list[fmpq_mpoly]]:
+def _together(*values: Value) -> tuple[Atoms, list[fmpq_mpoly]]:
     """The atoms of some values, and each numerator and denominator in all of those."""
     atoms = tuple(sorted({a for x in values for a in x.atoms}, key=attrgetter("serial")))
     return atoms, [_moved(part, x.atoms, atoms) for x in values for part in (x.top, x.bottom)]
@@ -151,7 +150,7 @@ def _size(polynomial: fmpq_mpoly) -> int:
 class Value:
     """top/bottom, in the variables `atoms`, all of which occur. The bottom is monic."""
 
-    def __init__(self, atoms: tuple[Atom, ...], top: fmpq_mpoly, bottom: fmpq_mpoly) -> None:
+    def __init__(self, atoms: Atoms, top: fmpq_mpoly, bottom: fmpq_mpoly) -> None:
         self.atoms, self.top, self.bottom = atoms, top, bottom
 
     @staticmethod
@@ -159,9 +158,7 @@ class Value:
         return x if isinstance(x, Value) else Value((), _ring(0).constant(x), _ring(0).constant(1))
 
     @staticmethod
-    def reduced(
-        atoms: tuple[Atom, ...], top: fmpq_mpoly, bottom: fmpq_mpoly | None = None
-    ) -> Value:
+    def reduced(atoms: Atoms, top: fmpq_mpoly, bottom: fmpq_mpoly | None = None) -> Value:
         """The quotient in lowest terms, with each root below its order."""
         bottom = top.context().constant(1) if bottom is None else bottom
         if not bottom:
@@ -277,11 +274,8 @@ class Value:
     @property
     def is_whole(self) -> bool:
         """Whether it is a polynomial in whole variables with whole coefficients."""
-        return (
-            self.is_in("whole")
-            and self.bottom.is_one()
-            and all(c.q == 1 for c in self.top.coeffs())
-        )
+        is_polynomial = self.is_in("whole") and self.bottom.is_one()
+        return is_polynomial and all(c.q == 1 for c in self.top.coeffs())
 
     def is_in(self, *kinds: str) -> bool:
         """Whether all of its atoms are variables of these kinds."""
@@ -301,26 +295,20 @@ class Value:
         whole = int(self.top[self.bottom.monomial(0)].floor())
         return self - whole, whole
 
-    def collected(
-        self, is_chosen: Callable[[Atom], bool]
-    ) -> dict[tuple[tuple[Atom, int], ...], Value]:
+    def collected(self, is_chosen: Callable[[Atom], bool]) -> dict[Monomial, Value]:
         """The numerator, as a coefficient for each monomial in the chosen atoms."""
         charge(500 * len(self.top) * (1 + len(self.atoms)))
         chosen = [place for place, atom in enumerate(self.atoms) if is_chosen(atom)]
-        groups: dict[tuple[tuple[Atom, int], ...], dict[tuple[int, ...], fmpq]] = defaultdict(dict)
+        groups: dict[Monomial, dict[tuple[int, ...], fmpq]] = defaultdict(dict)
         for exponents, c in self.top.terms():
             monomial = tuple((self.atoms[n], int(exponents[n])) for n in chosen if exponents[n])
             groups[monomial][tuple(0 if n in chosen else e for n, e in enumerate(exponents))] = c
         ring = self.top.context()
-        return {
-            key: Value.reduced(self.atoms, ring.from_dict(part)) for key, part in groups.items()
-        }
+        return {key: Value.reduced(self.atoms, ring.from_dict(x)) for key, x in groups.items()}
 
     def powers_of(self, x: Atom) -> dict[int, Value]:
         """The coefficient in the numerator of each power of one atom."""
-        return {
-            key[0][1] if key else 0: c for key, c in self.collected(lambda atom: atom is x).items()
-        }
+        return {dict(key).get(x, 0): c for key, c in self.collected(lambda a: a is x).items()}
 
     def factors(self) -> tuple[fmpq, list[tuple[Value, int]]]:
         """A rational and powers of irreducible polynomials, whose product it is."""
@@ -371,7 +359,7 @@ class Value:
         return prod((_factor_sign(x) for x, n in factors if n % 2), start=-1 if number < 0 else 1)
 
 
-def monomial(powers: Sequence[tuple[Atom, int]]) -> Value:
+def monomial(powers: Monomial) -> Value:
     return prod((atom.value**n for atom, n in powers), start=Value.of(1))
 
 
@@ -391,11 +379,9 @@ def _composed(polynomial: fmpq_mpoly, values: Sequence[Value]) -> Value:
     """A polynomial at some values. Made homogeneous, it takes numerators and denominators apart."""
     atoms, parts = _together(*values)
     tops, bottoms, degrees = parts[::2], parts[1::2], [int(d) for d in polynomial.degrees()]
-    lengths = [
-        (len(x.top) + len(x.bottom) - 1, d) for x, d in zip(values, degrees, strict=True) if d > 0
-    ]
-    charge(sum(d * d * _size(x) for x, d in zip(tops, degrees, strict=True)))
-    growth = prod(comb(min(length, 10**4) + d - 1, d) for length, d in lengths if length)
+    used = [(x, d) for x, d in zip(values, degrees, strict=True) if d > 0 and x]
+    charge(sum(d * d * _size(x.top) for x, d in used))
+    growth = prod(comb(min(len(x.top) + len(x.bottom), 10**4) + d - 2, d) for x, d in used)
     charge(10 * _size(polynomial) * min(growth, 10**12) ** 0.75 * (1 + len(atoms)))
     below = [n for n, bottom in enumerate(bottoms) if not bottom.is_one() and degrees[n] > 0]
     if below:
@@ -405,7 +391,7 @@ def _composed(polynomial: fmpq_mpoly, values: Sequence[Value]) -> Value:
     return Value.reduced(atoms, top, prod((bottoms[n] ** degrees[n] for n in below), start=top**0))
 
 
-def _lowered(atoms: tuple[Atom, ...], polynomial: fmpq_mpoly, root: Atom) -> Value:
+def _lowered(atoms: Atoms, polynomial: fmpq_mpoly, root: Atom) -> Value:
     """The polynomial with each high power of the root written with its radicand."""
     total, radicand = Value.of(0), root.radicand()
     for n, c in Value(atoms, polynomial, polynomial**0).powers_of(root).items():
@@ -437,8 +423,7 @@ def _require_factor_nonzero(factor: Value) -> None:
         power = root.radicand()
         atoms, (x, _, top, bottom, gen, _) = _together(factor, power, root.value)
         charge(1000 * (_size(x) * _size(top) * _size(bottom)) ** min(root.order, 20))
-        norm = x.resultant(gen**root.order * bottom - top, atoms.index(root))
-        if norm:
+        if norm := x.resultant(gen**root.order * bottom - top, atoms.index(root)):
             return Value.reduced(atoms, norm).require_nonzero()
     if factor.is_in("real", "formal"):
         return None
@@ -473,13 +458,8 @@ def _form_sign(form: Form) -> int:
 def _factor_sign(factor: Value) -> int:
     if factor.form is not None:
         return _form_sign(factor.form)
-    signs = {
-        prod(
-            (atom.sign() for atom, n in zip(factor.atoms, e, strict=True) if n % 2),
-            start=1 if c > 0 else -1,
-        )
-        for e, c in factor.top.terms()
-    }
+    terms = factor.collected(lambda _: True).items()
+    signs = {prod(x.sign() for x, n in key if n % 2) * c.constant > 0 for key, c in terms}
     if len(signs) > 1:
         raise Rejected("the sign of a factor is not known")
-    return signs.pop()
+    return 1 if signs.pop() else -1

@@ -10,26 +10,8 @@ from symnef.kernel.discrete import aligned, total
 from symnef.kernel.elementary import from_form, line
 from symnef.kernel.expectation import tilt
 from symnef.kernel.rational import Value, variable
-from symnef.kernel.regions import (
-    EVERYWHERE,
-    Form,
-    Region,
-    combined,
-    is_empty,
-    narrowed,
-    opposite,
-    plus,
-)
-from symnef.kernel.session import (
-    Malformed,
-    Rejected,
-    Term,
-    charge,
-    holds,
-    require,
-    trust,
-    within,
-)
+from symnef.kernel.regions import Form, Region, combined, is_empty, narrowed, opposite, plus
+from symnef.kernel.session import Malformed, Rejected, Term, charge, holds, require, trust, within
 from symnef.kernel.terms import Scope
 
 Step: TypeAlias = Mapping[str, Any]  # from JSON
@@ -62,7 +44,7 @@ class Goal:
         scope = self.scope.given({name: x.at(new) for name, x in self.scope.names.items()})
         forms = [line(from_form(dict(form)).at(new), "an index") for form in self.region]
         indices = tuple(name for name in self.indices if name not in values)
-        return replace(self, scope=scope, indices=indices, region=narrowed(EVERYWHERE, forms))
+        return replace(self, scope=scope, indices=indices, region=narrowed(Region(), forms))
 
     def declaring(self, names: list[str], kind: str) -> Goal:
         """The goal with new variables."""
@@ -95,9 +77,7 @@ def check(goal: Goal, step: object) -> None:
     if not isinstance(step, dict) or not isinstance(rest := step.get("then", []), list):
         raise Malformed("a step must be an object, with a list under 'then'")
     if len(goals := subgoals(goal, step)) != len(rest):
-        raise Rejected(
-            f"a step '{step['rule']}' leaves {len(goals)} goals, and has {len(rest)} proofs"
-        )
+        raise Rejected(f"a step leaves {len(goals)} goals, and has {len(rest)} proofs")
     for subgoal, proof in zip(goals, rest, strict=True):
         check(subgoal, proof)
 
@@ -120,17 +100,12 @@ def _applied(goal: Goal, step: Step) -> Sequence[Goal]:
             return left
         case {"rule": "cases", "form": term, "from": int(first), "to": int(last)}:
             return list(_cases(goal, line(value(term), "the form of the cases"), first, last))
-        case {
-            "rule": "residues",
-            "index": str(name),
-            "modulus": int(modulus),
-            "quotient": str(new),
-        }:
-            if name not in goal.indices or modulus < 1:
+        case {"rule": "residues", "index": str(name), "modulus": int(n), "quotient": str(new)}:
+            if name not in goal.indices or n < 1:
                 raise Rejected("residues need an index and a positive modulus")
-            charge(10**5 * modulus)
+            charge(10**5 * n)
             wider, quotient = goal.declaring([new], "whole"), variable(new, "whole").value
-            return [wider.put({name: modulus * quotient + rest}) for rest in range(modulus)]
+            return [wider.put({name: n * quotient + rest}) for rest in range(n)]
         case {"rule": "induction", "measure": term, "name": str(name)} if goal.relation == "=":
             line(measure := value(term), "the measure of an induction")
             claim = goal.identity(goal.term)
@@ -162,11 +137,9 @@ def _cases(goal: Goal, form: Form, first: int, last: int) -> Iterator[Goal]:
     for n in range(first, last + 1):
         gap = plus(form, -n)
         piece = goal.where(gap, combined((-1, gap)))
-        yield (
-            piece.put({unit: from_form(combined((1, {unit: 1}), (-gap[unit], gap)))})
-            if unit
-            else piece
-        )
+        if unit:
+            piece = piece.put({unit: from_form(combined((1, {unit: 1}), (-gap[unit], gap)))})
+        yield piece
     yield goal.where(plus(form, -last - 1))
 
 
@@ -174,8 +147,7 @@ def _is_broken(value: Value, relation: str) -> bool:
     """Whether a condition fails on the whole region."""
     if (form := value.form) is None:
         return False
-    below, above = holds(opposite(form)), holds(plus(form, -1))
-    constant = value.constant
+    below, above, constant = holds(opposite(form)), holds(plus(form, -1)), value.constant
     return {
         "=": below or above,
         "!=": not value,
@@ -207,10 +179,8 @@ def fact(goal: Goal, entry: Step, left: list[Goal]) -> Value:
             left.append(goal.declaring([y], "real").identity(body))
             return value(entry["inside"])
         case {"tilt": [slope, rest, N], "series": str(s), "degree": k, "law": [mean, *V]}:
-            bodies = (scope.body(s, term) for term in (slope, rest, N))
-            return tilt(
-                value(k), next(bodies), next(bodies), next(bodies), value(mean), [*map(value, V)]
-            )
+            slope, rest, N = (scope.body(s, term) for term in (slope, rest, N))
+            return tilt(value(k), slope, rest, N, value(mean), [*map(value, V)])
     raise Malformed(f"this is no fact: {str(entry)[:60]}")
 
 
@@ -244,19 +214,15 @@ def _telescoped(
     summands: list[Term] = [G, ["mul", -1, ["let", j, G, ["add", j, 1]]]]
     for entry in sums:
         match entry:
-            case [times, ["sum", str(i), body, start, end] as whole] if i == j or not _occurs(
-                j, body
-            ):
-                for gap in (first - value(start), value(end) - last):
+            case [times, ["sum", str(i), body, start, end] as whole]:
+                if _occurs(j, times) or (i != j and _occurs(j, body)):
+                    raise Rejected("the variable of telescoping is free in a sum or its multiple")
+                summand, start, end = scope.body(i, body), value(start), value(end)
+                for gap in (first - start, end - last):
                     require(line(gap, "a bound"), "a range of telescoping may leave a sum")
-                summand = scope.body(i, body)
-                outside = total(summand, value(start), first - 1) + total(
-                    summand, last + 1, value(end)
-                )
+                outside = total(summand, start, first - 1) + total(summand, last + 1, end)
                 found += value(times) * (value(whole) - outside)
                 summands.append(["mul", times, ["let", i, body, j]])
-                if _occurs(j, times):
-                    raise Rejected("the multiple of a sum has its variable")
             case _:
                 raise Malformed("telescoping takes pairs of a multiple and a sum")
     inner = inner.where(line(index - first, "a bound"), line(last - index, "a bound"))

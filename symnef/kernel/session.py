@@ -1,7 +1,7 @@
 """What is in force while one certificate is checked."""
 
 from collections.abc import Callable, Hashable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import TypeAlias, TypeVar, cast
@@ -10,7 +10,6 @@ from symnef.kernel.regions import EVERYWHERE, Form, Region, implies, narrowed
 
 # A whole number, a name, or an operation and its arguments, as JSON has them.
 Term: TypeAlias = "int | str | list[Term]"
-
 T = TypeVar("T")
 
 ALLOWANCE = 2e10
@@ -77,10 +76,8 @@ def remembered(key: Hashable, make: Callable[[], T]) -> T:
 
 
 def trust(claim: object, relation: str) -> None:
-    current().trusted[claim if isinstance(claim, Hashable) else repr(claim), relation] = (
-        claim,
-        relation,
-    )
+    key = claim if isinstance(claim, Hashable) else repr(claim)
+    current().trusted[key, relation] = claim, relation
 
 
 @contextmanager
@@ -93,11 +90,9 @@ def within(region: Region) -> Iterator[None]:
         session.region = outer
 
 
-@contextmanager
-def assuming(*forms: Form) -> Iterator[None]:
+def assuming(*forms: Form) -> AbstractContextManager[None]:
     """Inside, these forms are 0 or more."""
-    with within(narrowed(current().region, forms)):
-        yield
+    return within(narrowed(current().region, forms))
 
 
 def holds(form: Form) -> bool:

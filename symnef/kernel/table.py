@@ -11,24 +11,18 @@ from math import prod
 from flint import fmpq
 
 from symnef.kernel.discrete import generated, product, sequence, total
-from symnef.kernel.elementary import (
-    COUNTED,
-    ONE,
-    ZERO,
-    exp,
-    function,
-    if_zero,
-    line,
-    power,
-    rgamma,
-    undefined,
-    when,
-)
+from symnef.kernel.elementary import COUNTED, ONE, ZERO, exp, function, line, power, rgamma, when
 from symnef.kernel.expectation import variance
 from symnef.kernel.rational import Value
 from symnef.kernel.session import Rejected, charge, holds
 
+Formula = Callable[..., Value]
+
 _HALF = Value.of(fmpq(1, 2))
+
+
+def undefined() -> Value:
+    raise Rejected("a term is undefined")
 
 
 def factorial(x: Value) -> Value:
@@ -39,9 +33,8 @@ def falling(x: Value, k: Value) -> Value:
     """x (x - 1) ... (x - k + 1), which for a negative k is 1/((x + 1) ... (x - k))."""
     if len(form := line(k, "a count")) == 1:
         charge(10_000 * abs(n := form[""]))
-        return prod((x - j for j in range(n)), start=ONE) / prod(
-            (x - j for j in range(n, 0)), start=ONE
-        )
+        factors = prod((x - j for j in range(min(n, 0), max(n, 0))), start=ONE)
+        return factors if n >= 0 else 1 / factors
     if {y.kind for y in x.free} - {"real"} == {"formal"} and holds(form):
         return product(lambda j: x - j, ZERO, k - 1)  # plainly a polynomial in x
     quotient = lambda: rgamma(x - k + 1) / rgamma(x + 1)  # noqa: E731
@@ -88,9 +81,7 @@ def _p_rate(s: Value, y: Value, mu: Value, *V: Value) -> Value:
     return _tau_rate(s, y - mu - variance(V, mu) * s, mu, *V)
 
 
-def _polynomial(
-    rate: Callable[..., Value], scale: Callable[..., Value] = lambda *_: ONE
-) -> Callable[..., Value]:
+def _polynomial(rate: Formula, scale: Formula = lambda *_: ONE) -> Formula:
     """The polynomial whose value at k is scale(k, ...) k! [s^k] G, where G'/G = rate(s, ...)."""
     return lambda k, *args: generated(k, rate, *args) * scale(k, *args)
 
@@ -137,18 +128,16 @@ def _extreme(side: int, *values: Value) -> Value:
     return reduce(lambda a, b: (a + b + side * function("abs", a - b)) * _HALF, values)
 
 
-def _unary(name: str) -> Callable[[Value], Value]:
-    return lambda x: function(name, x)
+_UNARY = ("log", "sin", "cos", "atan", "erf", "abs", "floor", "step")
 
-
-TABLE: dict[str, Callable[..., Value]] = {
+TABLE: dict[str, Formula] = {
     "add": lambda *values: sum(values, ZERO),
     "mul": lambda *values: prod(values, start=ONE),
     "pow": power,
     "exp": exp,
     "e": lambda: function("e"),
     "pi": lambda: function("pi"),
-    **{name: _unary(name) for name in ("log", "sin", "cos", "atan", "erf", "abs", "floor", "step")},
+    **{name: partial(lambda name, x: function(name, x), name) for name in _UNARY},
     **{name: partial(function, name) for name in COUNTED},
     "tan": lambda x: function("sin", x) / function("cos", x),
     "sinh": lambda x: (exp(x) - exp(-x)) * _HALF,
@@ -156,7 +145,7 @@ TABLE: dict[str, Callable[..., Value]] = {
     "tanh": lambda x: (exp(x) - exp(-x)).over(exp(x) + exp(-x)),
     "max": partial(_extreme, 1),
     "min": partial(_extreme, -1),
-    "delta": lambda x, y: if_zero(x - y, lambda: 1),
+    "delta": lambda x, y: when(x - y, lambda: when(y - x, lambda: 1)),
     "rgamma": rgamma,
     "Gamma": lambda x: factorial(x - 1),
     "factorial": factorial,

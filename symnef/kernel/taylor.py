@@ -9,21 +9,10 @@ from typing import NamedTuple, cast
 
 from flint import fmpq
 
-from symnef.kernel.discrete import Body, Recurrent, Sum, aligned, generated
-from symnef.kernel.elementary import (
-    ONE,
-    ZERO,
-    Cases,
-    InverseGamma,
-    Power,
-    exp,
-    function,
-    line,
-    power,
-    rgamma,
-)
+from symnef.kernel.discrete import Body, Recurrent, Sum, aligned, generated, running
+from symnef.kernel.elementary import ONE, ZERO, Cases, Power, exp, function, line, power, rgamma
 from symnef.kernel.rational import Atom, Position, Substitution, Value, Variable, fresh, monomial
-from symnef.kernel.session import Rejected, assuming, charge, require
+from symnef.kernel.session import Rejected, charge, require
 
 _MAX_VALUATION = 200
 
@@ -65,10 +54,8 @@ def _inverse(a: Series) -> Series:
     if shift is None:
         raise Rejected("it divides by a series that may be 0")
     scale, rest = 1 / a.at(shift), Series(lambda n: a.at(n + shift))
-    found = _series(
-        lambda n: -scale * _convolved(rest, found, n, 1) if n else scale, -shift - a.low
-    )
-    return found
+    found = _series(lambda n: -scale * _convolved(rest, found, n, 1) if n else scale)
+    return Series(found.at, -shift - a.low)
 
 
 class _Expansion:
@@ -78,11 +65,9 @@ class _Expansion:
         self._t, self._of_atom = t, cache(self._expanded)
 
     def laurent(self, value: Value) -> Series:
-        if value.bottom.is_one():
-            return self._polynomial(value)
-        return _times(
-            self._polynomial(value.numerator), _inverse(self._polynomial(value.denominator))
-        )
+        top = self._polynomial(value.numerator)
+        below = value.denominator
+        return _times(top, _inverse(self._polynomial(below))) if below.atoms else top
 
     def regular(self, value: Value) -> Series:
         series = self.laurent(value)
@@ -119,9 +104,7 @@ class _Expansion:
             (start, logarithm), exponent = self._logarithm(atom.base), self.regular(atom.exponent)
             whole = Series(lambda n: logarithm.at(n) if n else function("log", start))
             return self._chained(power(start, exponent.at(0)), _times(exponent, whole), itself)
-        if isinstance(atom, Power) and (
-            self.regular(atom.base).at(0) or not atom.exponent.is_whole
-        ):
+        if isinstance(atom, Power) and (self.regular(atom.base).at(0) or not atom.args[1].is_whole):
             start, logarithm = self._logarithm(atom.base)
             inner = Series(lambda n: logarithm.at(n) * atom.exponent)
             return self._chained(power(start, atom.exponent), inner, itself)
@@ -134,23 +117,18 @@ class _Expansion:
             start = function(atom.label, inner.at(0))
             return self._chained(start, inner, lambda: self.regular(_SLOPES[atom.label](x)))
         self._require_analytic(atom)
-        start = atom.at({self._t: ZERO})
-        return _series(
-            lambda n: Coefficient.binding("coeff", self._t, atom.value, Value.of(n)) if n else start
-        )
+        t, f, start = self._t, atom.value, atom.at({self._t: ZERO})
+        return _series(lambda n: Coefficient.binding("coeff", t, f, Value.of(n)) if n else start)
 
     def _require_analytic(self, atom: Atom) -> None:
         """These are entire functions of their arguments."""
         if isinstance(atom, Power):
             require(line(atom.exponent, "an exponent"), "a power of 0 may be negative")
         elif isinstance(atom, Recurrent):
-            with (
-                fresh("whole") as n,
-                assuming(line(n.value + 1 - atom.start, ""), line(atom.n - 1 - n.value, "")),
-            ):
+            with running(Value.of(atom.start - 1), atom.n - 1) as n:
                 for x in (*atom.first, *atom.rule_at(n.value)):
                     _Expansion(self._t).regular(x).at(0)
-        elif isinstance(atom, InverseGamma | Coefficient) or atom.label == "E":
+        elif atom.label in ("rgamma", "coeff", "E"):
             with fresh("formal") as y:
                 for x in atom.args:
                     self.regular(x.renamed(atom.bound, y) if atom.bound else x).at(0)
@@ -175,7 +153,7 @@ class Coefficient(Atom):
     def positions(self) -> Sequence[Position]:
         inner = self.args[0].atom
         own = inner.positions() if inner else ()
-        return [((Coefficient, family, self.args[1]), *rest) for family, *rest in own]  # pyright: ignore[reportReturnType]
+        return [((Coefficient, family, self.args[1]), n, reach) for family, n, reach in own]
 
     def stepped(self, which: int) -> Value:
         def body(t: Value) -> Value:
@@ -205,9 +183,8 @@ def coefficient(body: Body, n: Value) -> Value:
 def _coefficients(t: Variable, f: Value) -> Body:
     """Those of a power series, by a recurrence if its logarithmic derivative is rational."""
     start = _Expansion(t).regular(f).at(0)
-    if start and not any(
-        isinstance(x, Recurrent | Sum | Cases | Coefficient) and t in x.free for x in f.atoms
-    ):
+    built = (x for x in f.atoms if isinstance(x, Recurrent | Sum | Cases | Coefficient))
+    if start and not any(t in x.free for x in built):
         rate = derivative(lambda x: f.at({t: x}), ONE, t.value).over(f)
         if not any(t in atom.free for atom in rate.atoms if atom is not t):
             return lambda n: start * generated(n, lambda s: rate.at({t: s})) * rgamma(n + 1)

@@ -47,9 +47,8 @@ class Scope:
                 operation = total if op == "sum" else product
                 return operation(self.body(j, body), self.value(low), self.value(high))
             case ["sequence", str(n), ["list", _, _, *_] as rule, ["list", _, *_] as first, k]:
-                return sequence(
-                    self.value(k), self._list(first), lambda i: self.given({n: i})._list(rule)
-                )
+                place, start = self.value(k), self._list(first)
+                return sequence(place, start, lambda i: self.given({n: i})._list(rule))
             case ["coeff", str(t), body, k]:
                 return coefficient(self.body(t, body), self.value(k))
             case ["diff", str(x), body, times]:
