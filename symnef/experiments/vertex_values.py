@@ -13,7 +13,8 @@ from symnef.runtime.errors import SymnefError
 # The number of a cell's line, and its text.
 Cell = tuple[int, str]
 
-_NUMBERED = re.compile(r"(\D*)(\d{1,18})")
+_DIGITS = re.compile(r"(\d+)")
+_LONGEST_NUMBER = 18
 
 
 def read_values(lines: Iterable[str], length: int, names: Sequence[str] = ()) -> list[Cell]:
@@ -100,7 +101,8 @@ def _roles(columns: list[list[Cell]]) -> tuple[int | None, list[Cell]]:
             f"it has {len(others)} lists of values; keep one, and beside it at most a list that "
             "names each vertex once"
         )
-    if len(indices) > 1 and _counts_up(_numbers([_name(x) for _, x in columns[indices[0]]])):
+    first = [_name(text) for _, text in columns[indices[0]]] if len(indices) > 1 else []
+    if all(map(str.isdigit, first)) and _counts_up(_numbers(first)):
         del indices[0]  # the row numbers that pandas and R add
     if len(indices) > 1:
         raise SymnefError(f"it has {len(indices)} lists that may name the vertices; keep one")
@@ -133,18 +135,25 @@ def _order(vertices: list[str], names: Sequence[str], is_named: bool) -> Sequenc
         place = {vertex: i for i, vertex in enumerate(vertices)}
         return [place[name] for name in names]
     if not names and not numbers:
-        return places
-    if not rows or rows == sorted(rows):
-        order = sorted(places, key=numbers.__getitem__) if numbers else []
-        if numbers and _counts_up([numbers[i] for i in order]) and (not rows or _counts_up(rows)):
+        raise SymnefError(
+            f"its vertices have names such as {vertices[0][:40]!r} and {vertices[-1][:40]!r}, which "
+            "do not differ in one number alone, and the matrix has no names to match them with; "
+            "name the matrix's rows, or list the values in the order of those rows without names"
+        )
+    # Beside rows with names of their own, only bare numbers can be a count of the rows.
+    may_count_rows = rows == sorted(rows) if rows else not names or vertices[0].isdigit()
+    if numbers and may_count_rows:
+        order = sorted(places, key=numbers.__getitem__)
+        if _counts_up([numbers[i] for i in order]) and (not rows or _counts_up(rows)):
             return order
         if order == list(places) and (not names or _counts_up(rows) or _counts_up(numbers)):
             return places
-        if not numbers and _counts_up(rows):
-            return places
     if names:
         stray = next(name for name in vertices if name not in set(names))
-        raise SymnefError(f"it names the vertex {stray!r}, which the matrix does not")
+        raise SymnefError(
+            f"it names the vertex {stray!r}, which the matrix does not; use the matrix's names, "
+            "or list the values in the order of its rows without names"
+        )
     raise SymnefError(
         f"its vertices are not in order, and are not 1 to {len(places)} or 0 to {len(places) - 1}; "
         "list them in the order of the matrix's rows without their numbers, or name those rows"
@@ -152,11 +161,21 @@ def _order(vertices: list[str], names: Sequence[str], is_named: bool) -> Sequenc
 
 
 def _numbers(names: Sequence[str]) -> list[int]:
-    """The numbers of names such as 2 and 1, or V2 and V1. Other names have none."""
-    matches = [match for name in names if (match := _NUMBERED.fullmatch(name))]
-    if len(matches) < len(names) or len({match[1] for match in matches}) > 1:
+    """The numbers of names that differ in one number and in nothing else. Other names have none.
+
+    >>> _numbers(["run3_02.mp4", "run3_01.mp4"]), _numbers(["r1_c2", "r2_c1"])
+    ([2, 1], [])
+    """
+    pieces = [_DIGITS.split(name) for name in names]
+    if len(set(map(len, pieces))) != 1:
         return []
-    return [int(match[2]) for match in matches]
+    varying = [column for column in zip(*pieces, strict=True) if len(set(column)) > 1]
+    if len(varying) != 1 or not all(
+        x.isdecimal() and len(x) <= _LONGEST_NUMBER for x in varying[0]
+    ):
+        return []
+    numbers = list(map(int, varying[0]))
+    return numbers if len(set(numbers)) == len(numbers) else []
 
 
 def _counts_up(numbers: list[int]) -> bool:

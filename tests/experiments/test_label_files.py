@@ -57,6 +57,14 @@ def test_labels_as_programs_and_people_save_them(read, text):
     assert read(text) == SIGNS
 
 
+@pytest.mark.parametrize("pattern", ["node_{}_x", "{}.png", "run2_{:03}.mp3", "v{}"])
+@pytest.mark.parametrize("first", [0, 1])
+@pytest.mark.parametrize("names", [None, ["V1", "V2", "V3", "V4", "V5"]])
+def test_a_number_inside_a_name_gives_the_row(read, pattern, first, names):
+    text = "/".join(f"{pattern.format(i + first)},{SIGNS[i]}" for i in (2, 0, 4, 3, 1))
+    assert read(text, names) == SIGNS
+
+
 def test_labels_follow_the_names_of_the_rows(read):
     assert read("al,A/bo,A/cy,A/di,B/eve,B", NAMES) == SIGNS
     assert read(",0/0,1/1,-1/2,-1/3,1/4,-1", NAMES) == SIGNS
@@ -80,6 +88,13 @@ def test_labels_follow_the_names_of_the_rows(read):
         ("4,1/NA,1/2,-1/5,-1/3,-1", None, "line 2 has 'NA'"),
         ("40,1/10,1/20,-1/50,-1/30,-1", None, "not in order"),
         ("al,A/bo,A/cy,A/di,B/ed,B", NAMES, "'ed'"),
+        ("al,A/bo,A/cy,A/di,B/eve,B", None, "'al' and 'eve'.*name the matrix's rows"),
+        ("al,A/bo,A/cy,A/di,B/eve,B", list("01234"), "'al'.*use the matrix's names"),
+        ("r1c2,A/r2c1,A/r1c1,A/r2c2,B/r3c1,B", None, "do not differ in one number alone"),
+        ("a3,A/b1,A/a2,A/b5,B/a4,B", None, "do not differ in one number alone"),
+        ("1.png,A/01.png,A/2.png,A/3.png,B/4.png,B", None, "do not differ in one number alone"),
+        ("40.png,1/10.png,1/20.png,-1/50.png,-1/30.png,-1", None, "not in order"),
+        ("3.png,A/1.png,A/2.png,A/5.png,B/4.png,B", NAMES, "'3.png'"),
         (",0/0,1/1,-1/2,-1/3,1/4,-1", list("41032"), "head them 'vertex'"),
     ],
 )
