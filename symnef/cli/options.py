@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from symnef.runtime.errors import SymnefError
-from symnef.runtime.files import require_writable
+from symnef.runtime.file_access import require_writable
 from symnef.runtime.limits import MAX_DIGITS, whole_number
 
 Decorator = Callable[[Any], Any]

@@ -18,16 +18,14 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import wraps
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from symnef.cli import options as shared
-from symnef.render.formats import FORMATS, choose_format, chunks, encoded, save
-from symnef.runtime.files import require_apart
-
-if TYPE_CHECKING:
-    from symnef.render.sheet import Sheet
+from symnef.render.formats import FORMATS, choose_format, encoded
+from symnef.render.sheet import Sheet, chunks, save
+from symnef.runtime.file_access import require_apart
 
 
 @dataclass(frozen=True)
@@ -45,7 +43,7 @@ class Destination:
 
     def write(self, sheet: Sheet) -> None:
         """Stream the sheet to stdout or to the file. CSV has no place for notes: see stderr."""
-        from symnef.render.formulas import plain
+        from symnef.render.cell_math import plain
 
         if self.path is not None:
             save(sheet, self.path, self.format, **self.options)

@@ -9,7 +9,7 @@ import click
 
 from symnef.cli import options
 from symnef.cli.output import Destination
-from symnef.runtime.files import require_apart
+from symnef.runtime.file_access import require_apart
 
 if TYPE_CHECKING:
     from symnef.verdicts.report import Report

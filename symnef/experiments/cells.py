@@ -10,7 +10,7 @@ from symnef.runtime.errors import SymnefError
 from symnef.runtime.progress import tracked
 
 # A line's number in its file, and its cells.
-Line = tuple[int, list[str]]
+Row = tuple[int, list[str]]
 
 # A line is read up to this length, far above that of any matrix that fits in memory.
 LONGEST_LINE = 2**23
@@ -25,7 +25,7 @@ _MISSING = {"", "na", "n/a", "#n/a", "<na>", "null", "none", "missing"}
 _SPELLINGS = str.maketrans(",−–dD", ".--ee")  # D is Fortran's exponent
 
 
-def split(lines: Iterable[str]) -> Iterator[Line]:
+def split(lines: Iterable[str]) -> Iterator[Row]:
     """The cells of each line that has any, without the empty ones at its end.
 
     >>> list(split(["# a comment", "a;1,5;", "", "b;2;"]))

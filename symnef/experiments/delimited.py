@@ -7,8 +7,8 @@ from itertools import chain, islice
 import numpy as np
 
 from symnef.experiments import cells
-from symnef.experiments.cells import HEAD_LINES, SPARE_ROWS, Line, number
-from symnef.experiments.observation import EDGE_LIST, require_room
+from symnef.experiments.cells import HEAD_LINES, SPARE_ROWS, Row, number
+from symnef.experiments.observation import EDGE_LIST, require_matrix_room
 from symnef.runtime.errors import SymnefError
 
 _EVERY_ENTRY = "give every entry off the diagonal"
@@ -54,7 +54,7 @@ def read_table(lines: Iterable[str]) -> tuple[np.ndarray, list[str]]:
     raise SymnefError(EDGE_LIST)
 
 
-def _table(lines: Iterator[Line], head: list[Line]) -> tuple[np.ndarray, list[str]]:
+def _table(lines: Iterator[Row], head: list[Row]) -> tuple[np.ndarray, list[str]]:
     marks: dict[str, str] = {}
     rows = _take(_rows(lines, marks))
     width = max(row.width for row in rows[-2:])
@@ -92,7 +92,7 @@ def _take(stream: Iterator[_Row]) -> list[_Row]:
     """All the rows. The first tells how large a matrix is, before the rest are read."""
     if (first := next(stream, None)) is None:
         raise SymnefError("it holds no numbers, outside comment lines that start with # or %")
-    require_room(first.width)
+    require_matrix_room(first.width)
     most = first.width + SPARE_ROWS
     rows = [first, *islice(stream, most)]
     if len(rows) > most:
@@ -119,7 +119,7 @@ def _are_labels(values: Iterable[float | None]) -> bool:
     return bool(np.all(numbers == np.abs(np.round(numbers)))) and len(set(numbers)) == len(numbers)
 
 
-def _lists_edges(head: list[Line]) -> bool:
+def _lists_edges(head: list[Row]) -> bool:
     """Whether there are more lines than cells in one, and they start with pairs of vertices."""
     # networkx ends each line with a dictionary, which may have spaces in it.
     lines = [line[:2] if line[2:] and line[2].startswith("{") else line for _, line in head]
@@ -132,7 +132,7 @@ def _lists_edges(head: list[Line]) -> bool:
     )
 
 
-def _rows(lines: Iterable[Line], marks: dict[str, str]) -> Iterator[_Row]:
+def _rows(lines: Iterable[Row], marks: dict[str, str]) -> Iterator[_Row]:
     """The lines from the first that has numbers."""
     started = False
     for line, texts in lines:

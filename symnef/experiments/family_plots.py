@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from sympy import Poly, Rational, Symbol, lambdify, oo
 
 from symnef.evaluation.selection import select
-from symnef.experiments.figures import described, new_axes, shades
+from symnef.experiments.figures import new_axes, plot_title, shades
 from symnef.experiments.numbers import real, require_set
 from symnef.families.basic import TABLE_1, Binomial, HyperbolicSecant
 from symnef.families.family import MEAN
@@ -84,7 +84,7 @@ def polynomials(
     grid = _window(setting, is_shift)
     variable = "x" if is_shift else "y"
     figure, axes = new_axes(
-        described(setting.name, values), f"${variable}$", f"${_SYMBOLS[kind]}_k({variable})$"
+        plot_title(setting.name, values), f"${variable}$", f"${_SYMBOLS[kind]}_k({variable})$"
     )
     if kind.endswith("hat"):  # a binomial law has no more of these than it has values
         order = max(k for k in range(order + 1) if law.squared_norm(k, mu) != 0)

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from symnef.runtime.errors import SymnefError
-from symnef.runtime.files import replacing
+from symnef.runtime.file_access import replacing
 
 # Leaving out the date makes the same plot the same file.
 _METADATA = {"pdf": {"CreationDate": None}, "svg": {"Date": None}, "png": {}}
@@ -55,6 +55,6 @@ def shades(count: int) -> Iterable[Any]:
     return (colormaps["viridis"](0.9 * i / max(1, count - 1)) for i in range(count))
 
 
-def described(name: str, values: dict[str, Any]) -> str:
+def plot_title(name: str, values: dict[str, Any]) -> str:
     """A title such as "wigner, n = 100, λ = 9/10"."""
     return ", ".join([name, *(f"{key} = {x}" for key, x in values.items())]).replace("lamda", "λ")

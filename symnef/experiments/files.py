@@ -22,10 +22,10 @@ import numpy as np
 from symnef.experiments import cells
 from symnef.experiments.delimited import read_table
 from symnef.experiments.matrix_market import is_banner, read_matrix_market
-from symnef.experiments.observation import Observation, require_room
-from symnef.experiments.vertex_values import Cell, read_values
+from symnef.experiments.observation import Observation, require_matrix_room
+from symnef.experiments.vertex_values import Entry, read_vertex_values
 from symnef.runtime.errors import SymnefError
-from symnef.runtime.files import replacing
+from symnef.runtime.file_access import replacing
 
 PathLike = str | os.PathLike[str]
 T = TypeVar("T")
@@ -86,9 +86,9 @@ def read_labels(path: PathLike, matrix: Observation) -> np.ndarray:
         return np.array([1.0 if text == positive else -1.0 for _, text in values])
 
 
-def _values(path: PathLike, length: int, names: Sequence[str]) -> list[Cell]:
+def _values(path: PathLike, length: int, names: Sequence[str]) -> list[Entry]:
     """The value of each vertex as text, with its line. In an array that is its place."""
-    found = _read(path, partial(read_values, length=length, names=names))
+    found = _read(path, partial(read_vertex_values, length=length, names=names))
     if not isinstance(found, np.ndarray):
         return found
     if np.squeeze(found).shape != (length,) or found.dtype.kind not in "biufU":
@@ -97,7 +97,7 @@ def _values(path: PathLike, length: int, names: Sequence[str]) -> list[Cell]:
     return list(enumerate(map(str, values.ravel().tolist()), 1))
 
 
-def _numbers(values: list[Cell]) -> np.ndarray:
+def _numbers(values: list[Entry]) -> np.ndarray:
     marks: dict[str, str] = {}
     numbers = np.array([cells.number(text, marks, line) for line, text in values], float)
     if not (finite := np.isfinite(numbers)).all():
@@ -143,7 +143,7 @@ def _read_npy(stream: Any) -> np.ndarray:
     )
     if dtype.hasobject:
         raise SymnefError("it holds Python objects, which are not loaded; save numbers")
-    require_room(isqrt(prod(shape) * max(8, dtype.itemsize) // 8))
+    require_matrix_room(isqrt(prod(shape) * max(8, dtype.itemsize) // 8))
     array = np.empty(prod(shape), dtype)
     if stream.readinto(array.view(np.uint8)) < array.nbytes:
         raise SymnefError("it is cut short")

@@ -14,7 +14,7 @@ from typing import IO, Any
 import numpy as np
 
 from symnef.experiments.cells import LONGEST_LINE, is_missing, number, require_settled
-from symnef.experiments.observation import require_room
+from symnef.experiments.observation import require_matrix_room
 from symnef.runtime.errors import SymnefError
 
 _BANNER = re.compile(
@@ -82,12 +82,12 @@ def _header(banner: str, text: IO[str], lines: int) -> _Header:
     rows, columns, *listed = map(int, words)
     if symmetry != "general" and rows != columns:
         raise SymnefError(f"its first line says {symmetry}, but it is {rows} by {columns}")
-    require_room(isqrt(rows * columns))
+    require_matrix_room(isqrt(rows * columns))
     if is_sparse:
         count, width = listed[0], 2 + (field != "pattern")
         if count > rows * columns:
             raise SymnefError(f"line {lines} gives {count} entries to {rows} by {columns} places")
-        require_room(isqrt(2 * count))
+        require_matrix_room(isqrt(2 * count))
     elif symmetry == "general":
         count, width = rows * columns, 1
     else:

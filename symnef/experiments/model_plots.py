@@ -10,14 +10,14 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from sympy import log, oo
 
-from symnef.experiments.figures import described, new_axes
+from symnef.experiments.figures import new_axes, plot_title
 from symnef.experiments.numbers import read_numbers, real, require_set
 from symnef.experiments.observation import Observation
 from symnef.experiments.recovery import METHODS, NoSignalError, matrix_error, recover
 from symnef.experiments.sampling import MAX_SEED, sample
+from symnef.lowdegree.divergence import Threshold
 from symnef.lowdegree.mmse import mmse
 from symnef.lowdegree.model import Model
-from symnef.lowdegree.thresholds import Threshold
 from symnef.runtime.errors import SymnefError, UndecidedError
 from symnef.runtime.limits import whole_number
 from symnef.runtime.progress import tracked
@@ -73,7 +73,7 @@ def threshold(model: Model, degree: int = 15) -> Figure:
             "leave the signal's strength unset, and set the rest"
         )
     figure, axes = new_axes(_title(model), "entrywise degree $D$", "")
-    name = described(str(*found[0].snr.free_symbols), {})
+    name = plot_title(str(*found[0].snr.free_symbols), {})
     axes.set_ylabel(f"{name} at which snr = 1", parse_math=False)
     axes.plot(degrees, np.array([_root(one) for one in found]), "o-", label="degree at most $D$")
     with suppress(UndecidedError):  # the limit is not known for every family
@@ -95,7 +95,7 @@ def _root(found: Threshold) -> float:
 
 def _title(model: Model) -> str:
     values = {name: x for name, x in model.values.items() if name in model.names}
-    return described(f"{model.name} ({model.family_name})", values)
+    return plot_title(f"{model.name} ({model.family_name})", values)
 
 
 def recovery(*, subs: Mapping[Any, Any] | None = None, runs: int = 3, seed: int = 0) -> Figure:

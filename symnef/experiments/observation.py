@@ -187,7 +187,7 @@ class Observation:
         return fourth * self.n * (self.n - 1)
 
 
-def require_room(n: int) -> None:
+def require_matrix_room(n: int) -> None:
     """Refuse a matrix with more rows than memory allows."""
     require_memory(lambda k: _COPIES * 8.0 * k * k, n, "n =")
 

@@ -12,10 +12,10 @@ from numpy.random import Generator
 from symnef.evaluation.selection import read_values, require_used
 from symnef.experiments import laws
 from symnef.experiments.numbers import real, require_set
-from symnef.experiments.observation import require_room
-from symnef.lowdegree.files import built_ins, locate
+from symnef.experiments.observation import require_matrix_room
 from symnef.lowdegree.model import Model
-from symnef.lowdegree.priors import Atoms, Labels
+from symnef.models.model_files import built_ins, locate
+from symnef.models.priors import Atoms, Labels
 from symnef.runtime.errors import SymnefError
 from symnef.runtime.limits import whole_number
 from symnef.runtime.names import lookup
@@ -140,7 +140,7 @@ def _matrix(
     prior: Labels, observe: Callable[..., np.ndarray], null: bool, random: Generator
 ) -> tuple[np.ndarray, np.ndarray | None]:
     n = whole_number(prior.vertices, "the number of vertices", least=1, most=MAX_VERTICES)
-    require_room(n)
+    require_matrix_room(n)
     kinds = np.arange(len(prior.labels))
     signal, positions = np.zeros((len(kinds), len(kinds))), np.zeros(n, int)
     if not null:

@@ -7,20 +7,20 @@ from itertools import islice
 from unicodedata import normalize
 
 from symnef.experiments import cells
-from symnef.experiments.cells import SPARE_ROWS, Line, number
+from symnef.experiments.cells import SPARE_ROWS, Row, number
 from symnef.runtime.errors import SymnefError
 
 # The number of a cell's line, and its text.
-Cell = tuple[int, str]
+Entry = tuple[int, str]
 
 _DIGITS = re.compile(r"(\d+)")
 _LONGEST_NUMBER = 18
 
 
-def read_values(lines: Iterable[str], length: int, names: Sequence[str] = ()) -> list[Cell]:
+def read_vertex_values(lines: Iterable[str], length: int, names: Sequence[str] = ()) -> list[Entry]:
     """The cell of each of `length` vertices, in the order of a matrix that has these `names`.
 
-    >>> [text for _, text in read_values(["node,class", "3,B", "1,A", "2,A"], 3)]
+    >>> [text for _, text in read_vertex_values(["node,class", "3,B", "1,A", "2,A"], 3)]
     ['A', 'A', 'B']
     """
     stream = islice(cells.split(lines), length + SPARE_ROWS + 1)
@@ -43,7 +43,7 @@ def read_values(lines: Iterable[str], length: int, names: Sequence[str] = ()) ->
     return [values[i] for i in _order(vertices, names, is_named=any(header[index : index + 1]))]
 
 
-def _from_rows(rows: list[Line], length: int) -> tuple[list[str], list[list[Cell]]]:
+def _from_rows(rows: list[Row], length: int) -> tuple[list[str], list[list[Entry]]]:
     """Values that lie in a row, which may have a name before it and the vertices above it."""
     wide = [(n, row) for n, row in rows if len(row) in (length, length + 1)]
     if not wide or wide[-1][0] != rows[-1][0]:
@@ -60,7 +60,7 @@ def _from_rows(rows: list[Line], length: int) -> tuple[list[str], list[list[Cell
     return [], [[(n, cell) for cell in row[-length:]] for n, row in wide]
 
 
-def _from_columns(rows: list[Line], length: int) -> tuple[list[str], list[list[Cell]]]:
+def _from_columns(rows: list[Row], length: int) -> tuple[list[str], list[list[Entry]]]:
     """The last `length` lines, once it is sure that those above are titles and headings."""
     above, body = rows[:-length], rows[-length:]
     width = Counter(len(row) for _, row in body).most_common(1)[0][0]
@@ -90,7 +90,7 @@ def _from_columns(rows: list[Line], length: int) -> tuple[list[str], list[list[C
     return above[-1][1] if above and len(above[-1][1]) == width else [], columns
 
 
-def _roles(columns: list[list[Cell]]) -> tuple[int | None, list[Cell]]:
+def _roles(columns: list[list[Entry]]) -> tuple[int | None, list[Entry]]:
     """Which column names the vertices, if any does, and the values."""
     length, kinds = len(columns[0]), [len({text for _, text in column}) for column in columns]
     indices = [j for j, count in enumerate(kinds) if count == length]
@@ -136,9 +136,9 @@ def _order(vertices: list[str], names: Sequence[str], is_named: bool) -> Sequenc
         return [place[name] for name in names]
     if not names and not numbers:
         raise SymnefError(
-            f"its vertices have names such as {vertices[0][:40]!r} and {vertices[-1][:40]!r}, which "
-            "do not differ in one number alone, and the matrix has no names to match them with; "
-            "name the matrix's rows, or list the values in the order of those rows without names"
+            f"its vertices have names such as {vertices[0][:40]!r} and {vertices[-1][:40]!r}, "
+            "which do not differ in one number alone, and the matrix has no names to match them "
+            "with; name the matrix's rows, or list the values in their order without names"
         )
     # Beside rows with names of their own, only bare numbers can be a count of the rows.
     may_count_rows = rows == sorted(rows) if rows else not names or vertices[0].isdigit()

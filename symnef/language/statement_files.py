@@ -7,7 +7,7 @@ from typing import Any
 
 from symnef.language.settings import NAMED
 from symnef.runtime.errors import SymnefError
-from symnef.runtime.files import read_text
+from symnef.runtime.file_access import read_text
 
 _USAGE = "write a line such as '@family poisson mu=1'"
 _NAME_BEFORE_EQUALS = re.compile(r"(?:^|[\s,;]+)([^\s,;=]+)\s*=")

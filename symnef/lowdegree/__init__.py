@@ -1,1 +1,1 @@
-"""Models, their low-degree norms and their thresholds."""
+"""The low-degree norms of a model, their limits and its thresholds."""

@@ -2,9 +2,9 @@
 
 from typing import Any, NamedTuple
 
-from symnef.lowdegree import conditions, norms, thresholds, uncapped
+from symnef.lowdegree import conditions, divergence, total_degree, uncapped
 from symnef.lowdegree.asymptotics import for_large_size
-from symnef.lowdegree.spiked import Spiked
+from symnef.models.spiked import Spiked
 from symnef.runtime.errors import SymnefError
 
 
@@ -30,15 +30,15 @@ def is_total(degree: Any, entrywise_degree: Any) -> bool:
 def answer(model: Spiked, degree: Any, entrywise_degree: Any, limit: bool) -> Answer:
     """The norm at a total degree, an entrywise one or neither; with `limit`, as n grows."""
     if not is_total(degree, entrywise_degree):
-        find = thresholds.uncapped_limit if limit else uncapped.exact
+        find = divergence.uncapped_limit if limit else uncapped.exact_norm
         value, assumed = find(model, entrywise_degree)
         return Answer(value, conditions.stated(assumed, model.domain) if assumed else [])
     large = for_large_size(model) if limit else None
-    parts, assumed = norms.graded(model, degree)
+    parts, assumed = total_degree.graded(model, degree)
     assumed, terms = [*assumed, *conditions.of_formula(model, len(parts) - 1)], None
     if large:
         terms = list(map(large.term, parts))
         parts = list(map(large.limit, terms))
         assumed = [*large.eventually(assumed), *large.assumed]
     stated = conditions.stated(assumed, model.domain) if assumed else []
-    return Answer(norms.add_up(parts), stated, parts, terms)
+    return Answer(total_degree.add_up(parts), stated, parts, terms)

@@ -12,10 +12,10 @@ from symnef.exact.fields import Field
 from symnef.exact.products import in_factors, product
 from symnef.exact.sign_sets import NONZERO
 from symnef.exact.signs import is_positive, is_zero, sign, simplified
-from symnef.lowdegree.conditions import vanishes
-from symnef.lowdegree.priors import Labels
-from symnef.lowdegree.scalars import plain
-from symnef.lowdegree.spiked import Spiked, radicands
+from symnef.lowdegree.conditions import is_always_zero
+from symnef.lowdegree.scalar_arithmetic import shortened
+from symnef.models.priors import Labels
+from symnef.models.spiked import Spiked, radicands
 from symnef.runtime.errors import SymnefError, UndecidedError
 
 Order = tuple[Any, Any]
@@ -91,14 +91,14 @@ class Asymptotics:
 
     def written(self, value: Any) -> Any:
         """A value that is free of n, in its plainest form."""
-        return plain(tidy(value), self.domain)
+        return shortened(tidy(value), self.domain)
 
     def certain(self, found: Leading) -> Leading:
         """The same, once it is shown to be 0 or its coefficient is shown not to be."""
         if found.order[0] is -oo:
             return _NOTHING
         # As in (|a| - a)(|a| + a), a product may be 0 though no factor is. Lower terms then decide.
-        if vanishes(found.coefficient, self.domain):
+        if is_always_zero(found.coefficient, self.domain):
             raise UndecidedError(f"could not find the term below {found.at(self.n)}, which is 0")
         self.assumed.append(Constraint(found.coefficient, NONZERO))
         return found

@@ -11,7 +11,7 @@ from symnef.exact.fields import Field
 from symnef.exact.powers import power
 from symnef.exact.products import in_factors, product
 from symnef.functions.sequences import a_hat_sequence
-from symnef.lowdegree import norms
+from symnef.lowdegree import total_degree
 from symnef.lowdegree.channels import Tally
 from symnef.lowdegree.finite import (
     Product,
@@ -20,8 +20,8 @@ from symnef.lowdegree.finite import (
     sign_of_v2,
     where_positive,
 )
-from symnef.lowdegree.spiked import Spiked
 from symnef.lowdegree.uncapped import product_digits
+from symnef.models.spiked import Spiked
 
 # Up to this many trials, E f(r; -1/m) is found from m moments, whatever n is.
 _FEW_TRIALS = 100
@@ -41,7 +41,7 @@ class Bounds(NamedTuple):
 
 def overlap_moments(model: Spiked, order: Any) -> list[Any]:
     """E r^d for d = 0, ..., `order`."""
-    series = norms.overlap_series(model, order)
+    series = total_degree.overlap_terms(model, order)
     return [product([S(factorial(d)), term]) for d, term in enumerate(series)]
 
 
@@ -56,7 +56,7 @@ def _whole(model: Spiked, sign: int) -> Any:
     """E f(r; v2), where v2 is not 0."""
     v = model.family.v2
     if sign < 0 and v.is_Rational and -1 / v <= _FEW_TRIALS:
-        return _truncated(norms.overlap_series(model, -1 / v), v)
+        return _truncated(total_degree.overlap_terms(model, -1 / v), v)
     gaussian = Product(model, None, gaussian=True)
     field, overlaps = gaussian.field, gaussian.bases
 
@@ -80,7 +80,10 @@ def bounds(model: Spiked, degree: Any, digits: Any) -> Bounds:
     def shown(value: Any) -> Any:
         return value if digits is None else digits_of(value, digits)
 
-    sign, series = sign_of_v2(model), [] if degree is None else norms.overlap_series(model, degree)
+    sign, series = (
+        sign_of_v2(model),
+        [] if degree is None else total_degree.overlap_terms(model, degree),
+    )
 
     def at_v2() -> Any:
         return shown(_truncated(series, model.family.v2) if series else _whole(model, sign))

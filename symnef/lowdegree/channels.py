@@ -18,8 +18,8 @@ from symnef.exact.logarithms import exponential, logarithm
 from symnef.exact.polynomials import Scalar
 from symnef.exact.products import in_factors
 from symnef.families.frames import Frame
-from symnef.lowdegree.scalars import common_factor, key, transfer
-from symnef.lowdegree.spiked import Spiked
+from symnef.lowdegree.scalar_arithmetic import common_factor, key, transfer
+from symnef.models.spiked import Spiked
 
 # A multiset of kinds, as sorted pairs (kind, how many).
 Tally = tuple[tuple[int, int], ...]

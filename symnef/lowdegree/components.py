@@ -14,9 +14,9 @@ from symnef.exact.products import in_factors
 from symnef.exact.signs import is_positive
 from symnef.families.frames import Frame
 from symnef.functions.sequences import a_hat_sequence
-from symnef.lowdegree.conditions import vanishes
-from symnef.lowdegree.priors import Atoms, Labels
-from symnef.lowdegree.spiked import Spiked
+from symnef.lowdegree.conditions import is_always_zero
+from symnef.models.priors import Atoms, Labels
+from symnef.models.spiked import Spiked
 from symnef.runtime.errors import SymnefError, TooLargeError
 from symnef.runtime.limits import whole_number
 
@@ -149,7 +149,9 @@ def projection(model: Spiked, degree: Any) -> tuple[Any, Any]:
     rows = [model.family.p_polys(degree, *pair) for pair in zip(y, basis.means, strict=True)]
     terms, total = [], basis.field.zero
     for index, mean, norm in basis.projections(degree):
-        if not norm and not vanishes(basis.field.express(basis.field.zero + mean), model.domain):
+        if not norm and not is_always_zero(
+            basis.field.express(basis.field.zero + mean), model.domain
+        ):
             raise SymnefError(
                 "the norm is infinite, so no polynomial is optimal: one that vanishes under the "
                 "null has a planted mean"

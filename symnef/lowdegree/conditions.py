@@ -29,14 +29,14 @@ from symnef.exact.rewriting import factorised_anywhere
 from symnef.exact.roots import cells
 from symnef.exact.sign_sets import NONNEGATIVE, NONZERO, POSITIVE
 from symnef.exact.signs import is_positive, is_zero, sign
-from symnef.lowdegree.priors import Labels
-from symnef.lowdegree.spiked import Spiked, radicands
+from symnef.models.priors import Labels
+from symnef.models.spiked import Spiked, radicands
 from symnef.runtime.errors import UndecidedError
 
 _RELATIONS = {POSITIVE: Gt, NONNEGATIVE: Ge, NONZERO: Ne}
 
 
-def vanishes(value: Any, domain: Sequence[Constraint]) -> bool:
+def is_always_zero(value: Any, domain: Sequence[Constraint]) -> bool:
     """Whether the value is always 0, or else 0 only at special values. Undecided if neither."""
     if (found := is_zero(value, domain)) is None:
         raise UndecidedError(f"could not tell whether {value} is 0")
@@ -70,7 +70,7 @@ def holds(constraint: Constraint, domain: Sequence[Constraint]) -> bool | None:
 
 def stated(constraints: Iterable[Constraint], domain: Sequence[Constraint]) -> list[Any]:
     """Those that the domain does not imply, as sympy relations, each in its simplest factors."""
-    simple = {part for whole in set(constraints) for part in split(whole, domain)}
+    simple = {part for whole in set(constraints) for part in by_factors(whole, domain)}
     found = {_relation(c) for c in simple if not holds(c, domain)}
     return sorted(found, key=default_sort_key)
 
@@ -132,7 +132,7 @@ def _keeps(constraints: Iterable[Constraint], x: Any, number: Any) -> bool:
     return all(c.holds({x: number}) for c in constraints)
 
 
-def split(constraint: Constraint, domain: Sequence[Constraint]) -> list[Constraint]:
+def by_factors(constraint: Constraint, domain: Sequence[Constraint]) -> list[Constraint]:
     """The same, with a constraint of its own for each factor whose sign the domain fixes."""
     if constraint.allowed not in _RELATIONS:
         return [constraint]

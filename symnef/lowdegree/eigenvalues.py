@@ -16,7 +16,7 @@ from symnef.exact.products import in_factors
 from symnef.exact.rewriting import factorised
 from symnef.exact.signs import is_zero, simplified
 from symnef.lowdegree.asymptotics import tidy
-from symnef.lowdegree.scalars import common_factor, transfer
+from symnef.lowdegree.scalar_arithmetic import common_factor, transfer
 from symnef.runtime.errors import UndecidedError
 from symnef.runtime.progress import tracked
 

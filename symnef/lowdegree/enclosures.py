@@ -15,7 +15,7 @@ from flint import arb, arb_poly, fmpq_poly
 
 from symnef.exact.balls import enclose
 from symnef.exact.fields import Field
-from symnef.lowdegree.lines import Counts, Line
+from symnef.lowdegree.count_lines import CountLine, Counts
 from symnef.lowdegree.pairs import binomial_of
 from symnef.runtime.progress import tracked
 
@@ -31,7 +31,12 @@ class _Terms:
     """The terms along one line: sign(c) exp(exponent(c))/prod counts(c)!."""
 
     def __init__(
-        self, counts: Counts, line: Line, factors: Sequence[arb], logs: Sequence[arb], chances: Any
+        self,
+        counts: Counts,
+        line: CountLine,
+        factors: Sequence[arb],
+        logs: Sequence[arb],
+        chances: Any,
     ) -> None:
         polynomials = counts.at(line, fmpq_poly([0, 1]))
         observations = counts.pairs.observations(polynomials, binomial_of)

@@ -21,13 +21,13 @@ from symnef.exact.signs import Domain, is_positive, sign
 from symnef.exact.sizes import measure
 from symnef.families.basic import Binomial
 from symnef.lowdegree.channels import Channel, Tally
+from symnef.lowdegree.count_lines import Counts
 from symnef.lowdegree.enclosures import expected_product, guard_bits
-from symnef.lowdegree.lines import Counts
 from symnef.lowdegree.listed import atom_law
 from symnef.lowdegree.pairs import Pairs
-from symnef.lowdegree.priors import Labels
-from symnef.lowdegree.scalars import common_denominator, plain, transfer
-from symnef.lowdegree.spiked import Spiked
+from symnef.lowdegree.scalar_arithmetic import common_denominator, shortened, transfer
+from symnef.models.priors import Labels
+from symnef.models.spiked import Spiked
 from symnef.runtime.errors import SymnefError, TooLargeError, UndecidedError
 from symnef.runtime.progress import tracked
 
@@ -139,7 +139,7 @@ class Product:
             overlaps = (sum((bases[T] * N for T, N in tally), field.zero) for tally in law)
             return Add(
                 *(
-                    w * exp(plain(in_factors(field, r), self.model.domain))
+                    w * exp(shortened(in_factors(field, r), self.model.domain))
                     for w, r in zip(law.values(), overlaps, strict=True)
                 )
             )

@@ -16,12 +16,12 @@ from symnef.exact.products import in_factors, product
 from symnef.exact.sizes import measure
 from symnef.lowdegree import one_count
 from symnef.lowdegree.channels import Channel, Logs, Tally
-from symnef.lowdegree.lines import MAX_LINES, Counts
+from symnef.lowdegree.count_lines import MAX_LINES, Counts
 from symnef.lowdegree.many_counts import ManyCounts
 from symnef.lowdegree.pairs import Pairs, binomial_of
-from symnef.lowdegree.priors import Labels
-from symnef.lowdegree.scalars import RATIONALS, common_factor
+from symnef.lowdegree.scalar_arithmetic import RATIONALS, common_factor
 from symnef.lowdegree.statistics import separate
+from symnef.models.priors import Labels
 from symnef.runtime.progress import tracked
 
 _BYTES_PER_TERM, _BYTES_PER_SYMPY_TERM, _BYTES_PER_TABLE = 64, 600, 400

@@ -13,8 +13,8 @@ from symnef.exact.fields import Field
 from symnef.exact.polynomials import Polynomial
 from symnef.lowdegree.channels import Channel, Logs, Tally
 from symnef.lowdegree.graded import Parts, coefficient_size, part_bytes, parts_of_law
-from symnef.lowdegree.priors import Atoms
-from symnef.lowdegree.scalars import common_denominator, from_whole
+from symnef.lowdegree.scalar_arithmetic import common_denominator, from_whole
+from symnef.models.priors import Atoms
 from symnef.runtime.errors import TooLargeError
 from symnef.runtime.progress import tracked
 

@@ -15,11 +15,11 @@ from typing import Any
 from symnef.exact.fields import Field
 from symnef.exact.polynomials import Scalar
 from symnef.lowdegree.pairs import Pairs, binomial_of
-from symnef.lowdegree.scalars import Whole, common_denominator, from_whole
+from symnef.lowdegree.scalar_arithmetic import Whole, common_denominator, from_whole
 from symnef.lowdegree.statistics import Statistics
 from symnef.runtime.progress import tracked
 
-Table = tuple[int, ...]
+CountTable = tuple[int, ...]
 
 
 def _blocks(pairs: Pairs) -> list[list[int]]:
@@ -42,7 +42,7 @@ def _blocks(pairs: Pairs) -> list[list[int]]:
     return blocks
 
 
-def _sorted_within(blocks: list[list[int]], rows: list[Table]) -> list[Table]:
+def _sorted_within(blocks: list[list[int]], rows: list[CountTable]) -> list[CountTable]:
     for block in blocks:
         ordered = sorted(((sorted(rows[s]), rows[s]) for s in block), reverse=True)
         for s, (_, row) in zip(block, ordered, strict=True):
@@ -86,7 +86,7 @@ class ManyCounts:
         rigid = 8 * every // self.symmetries**2
         return min(every, rigid + min(4 ** min(J, 99), every // self.symmetries))
 
-    def _tidy(self, table: Table) -> Table:
+    def _tidy(self, table: CountTable) -> CountTable:
         """One table for most of those that swaps of labels make of this one."""
         k = self.side
         rows = _sorted_within(self.blocks, [table[s : s + k] for s in range(0, k * k, k)])
@@ -94,7 +94,7 @@ class ManyCounts:
         rows = _sorted_within(self.blocks, list(zip(*rows, strict=True)))
         return tuple(chain.from_iterable(rows))
 
-    def _moves(self, table: Table) -> Iterator[tuple[int, Whole]]:
+    def _moves(self, table: CountTable) -> Iterator[tuple[int, Whole]]:
         """Each class that the next vertex may have, with a multiple of its chance."""
         if not self.pairs.is_fixed and self.symmetries == 1:
             yield from enumerate(self.shares)
@@ -117,8 +117,8 @@ class ManyCounts:
                 if chance:
                     yield s * k + t, chance * (row_copies * column_copies)
 
-    def _grown(self, law: dict[Table, Whole]) -> dict[Table, Whole]:
-        grown: dict[Table, Whole] = {}
+    def _grown(self, law: dict[CountTable, Whole]) -> dict[CountTable, Whole]:
+        grown: dict[CountTable, Whole] = {}
         for table, weight in law.items():
             for c, chance in self._moves(table):
                 larger = (*table[:c], table[c] + 1, *table[c + 1 :])
@@ -127,8 +127,8 @@ class ManyCounts:
                 grown[larger] = grown.get(larger, 0) + weight * chance
         return grown
 
-    def _sums(self, law: dict[Table, Whole], degree: int) -> list[Whole]:
-        tally: dict[Table, Whole] = {}
+    def _sums(self, law: dict[CountTable, Whole], degree: int) -> list[Whole]:
+        tally: dict[CountTable, Whole] = {}
         for table, weight in law.items():
             values = tuple(self.statistics.at(self.pairs.observations(table)))
             tally[values] = tally.get(values, 0) + weight

@@ -9,18 +9,14 @@ from typing import Any
 from sympy import Symbol, sqrt
 
 from symnef.exact.digits import digits_of
-from symnef.lowdegree import components, norms, thresholds, uncapped
+from symnef.lowdegree import components, divergence, total_degree, uncapped
 from symnef.lowdegree.answers import Answer, answer, is_total
 from symnef.lowdegree.asymptotics import for_large_size
 from symnef.lowdegree.bounds import Bounds, bounds, overlap_moments
-from symnef.lowdegree.files import locate, place, read_tables
-from symnef.lowdegree.normalising import normalised
-from symnef.lowdegree.priors import Atoms
-from symnef.lowdegree.reading import Reader, check_means, is_list
-from symnef.lowdegree.spiked import Spiked
-from symnef.lowdegree.thresholds import Threshold
-from symnef.runtime.errors import SymnefError
-from symnef.runtime.names import lookup
+from symnef.lowdegree.divergence import Threshold
+from symnef.models.model_files import locate, place, read_tables
+from symnef.models.model_reader import read_model
+from symnef.models.spiked import Spiked
 
 
 class Model(Spiked):
@@ -32,7 +28,7 @@ class Model(Spiked):
         family       a `Family`; `family_name` is its name on the command line
         spiking      "kin" or "additive"
         null_means   one for each coordinate of listed atoms; a single one for a label prior
-        prior        `symnef.lowdegree.priors.Atoms` or `Labels`
+        prior        `symnef.models.priors.Atoms` or `Labels`
         names        the names that `subs` can set; `free_symbols` are those still unset
         values       what was set, by name, defaults included
         name         the built-in name or the path
@@ -58,28 +54,10 @@ class Model(Spiked):
         defaults: Mapping[str, Any] | None = None,
         name: str = "the model",
     ) -> None:
-        reader = Reader(subs, {} if defaults is None else defaults)
-        spiking = lookup("spiking", spiking, {"kin": "kin", "additive": "additive"})
-        null_mean = list(null_mean) if is_list(null_mean) else null_mean
-        law = reader.prior(prior, null_mean)
-        size = len(law.atoms[0]) if isinstance(law, Atoms) else 1
-        if is_list(null_mean):
-            means = reader.values_at("null_mean", null_mean)
-        else:
-            with place("null_mean"):
-                means = (reader.value(null_mean),)
-        if len(means) not in (1, size):
-            allowed = f"one value, or one for each of {size} coordinates" if size > 1 else "one"
-            raise SymnefError(f"null_mean: expected {allowed}, but got {len(means)}")
-        with place("family"):
-            setting = reader.family(family, means)
-        self.name, self.family_name, self.names = name, setting.name, reader.finish()
-        self.values = {key: x for key, x in reader.values.items() if getattr(x, "name", "") != key}
-        given = Spiked(setting.family, spiking, means * (size // len(means)), law)
-        reader.settle(given)
-        check_means(setting.family, spiking == "kin", means, law)
-        found = normalised(given)
-        super().__init__(found.family, spiking, found.null_means, found.prior)
+        read = read_model(family, spiking, null_mean, prior, subs, defaults)
+        self.name, self.family_name = name, read.family_name
+        self.names, self.values, found = read.names, read.values, read.model
+        super().__init__(found.family, found.spiking, found.null_means, found.prior)
 
     @classmethod
     def load(
@@ -112,7 +90,7 @@ class Model(Spiked):
         >>> Model.load("clique", subs={"n": 5, "size": 3}).norm_by_degree(3)
         [1, 9/10, 3/10, 1/10]
         """
-        return norms.graded(self, degree)[0]
+        return total_degree.graded(self, degree)[0]
 
     def answer(
         self, *, degree: int | None = None, entrywise_degree: int | None = None, limit: bool = False
@@ -137,8 +115,8 @@ class Model(Spiked):
         (457/432, 64080289/60466176)
         """
         if is_total(degree, entrywise_degree):
-            return norms.up_to_degree(self, degree)
-        return uncapped.exact(self, entrywise_degree)[0]
+            return total_degree.up_to_degree(self, degree)
+        return uncapped.exact_norm(self, entrywise_degree)[0]
 
     def squared_norm_digits(
         self, digits: int, *, degree: int | None = None, entrywise_degree: int | None = None
@@ -150,7 +128,7 @@ class Model(Spiked):
         '1.207581253'
         """
         if is_total(degree, entrywise_degree):
-            return digits_of(norms.up_to_degree(self, degree), digits)
+            return digits_of(total_degree.up_to_degree(self, degree), digits)
         return uncapped.to_digits(self, entrywise_degree, digits)
 
     def leading_terms(self, degree: int) -> list[Any]:
@@ -232,7 +210,7 @@ class Model(Spiked):
         >>> Model.load("sbm").snr()
         (a - b)**2/(2*(a + b))
         """
-        return thresholds.Analysis(self, entrywise_degree).snr()
+        return divergence.Analysis(self, entrywise_degree).snr()
 
     def threshold(self, *, entrywise_degree: int | None = None) -> Threshold:
         """`snr`, the solutions of snr = 1, and the limit of the squared norm below them.
@@ -240,4 +218,4 @@ class Model(Spiked):
         >>> Model.load("wigner", family="sech").threshold().solutions
         (2*sqrt(2)/pi,)
         """
-        return thresholds.Analysis(self, entrywise_degree).threshold()
+        return divergence.Analysis(self, entrywise_degree).threshold()

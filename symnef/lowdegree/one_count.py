@@ -20,7 +20,7 @@ from symnef.exact.fields import Field
 from symnef.exact.polynomials import Polynomial, Scalar
 from symnef.exact.sizes import measure
 from symnef.lowdegree.pairs import Pairs, binomial_of
-from symnef.lowdegree.scalars import Whole, from_whole, running_products
+from symnef.lowdegree.scalar_arithmetic import Whole, from_whole, running_products
 from symnef.lowdegree.statistics import Statistics
 from symnef.runtime.progress import tracked
 

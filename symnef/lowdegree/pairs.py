@@ -12,12 +12,12 @@ from typing import Any
 from symnef.exact.fields import Field
 from symnef.exact.polynomials import Polynomial, Scalar
 from symnef.lowdegree.channels import Channel
-from symnef.lowdegree.priors import Labels
+from symnef.models.priors import Labels
 from symnef.runtime.errors import TooLargeError
 
 MAX_PAIR_TUPLES = 1_000_000
 
-Cell = tuple[int, int]
+LabelPair = tuple[int, int]
 
 
 class Pairs:
@@ -37,12 +37,12 @@ class Pairs:
                 f"{len(self.labels)} labels are too many for a norm of arity {self.arity}"
             )
 
-        def kind(together: Iterable[Cell]) -> int:
+        def kind(together: Iterable[LabelPair]) -> int:
             first, second = zip(*together, strict=True)
             return channel.kind(mean, prior.spike(first), prior.spike(second))
 
         rests = list(combinations_with_replacement(cells, self.arity - 1))
-        merged: dict[Any, list[Cell]] = {}
+        merged: dict[Any, list[LabelPair]] = {}
         for cell in cells:
             profile = cell if self.is_fixed else tuple(kind((cell, *rest)) for rest in rests)
             merged.setdefault(profile, []).append(cell)

@@ -19,7 +19,7 @@ from flint import fmpq, fmpq_mat
 from symnef.exact.fields import Field
 from symnef.exact.polynomials import Polynomial, Scalar
 from symnef.lowdegree.channels import Logs
-from symnef.lowdegree.scalars import RATIONALS, common_denominator, common_factor
+from symnef.lowdegree.scalar_arithmetic import RATIONALS, common_denominator, common_factor
 
 T = TypeVar("T")
 

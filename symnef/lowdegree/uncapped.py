@@ -8,10 +8,10 @@ from symnef.exact.balls import decimal
 from symnef.exact.constraints import Constraint
 from symnef.exact.digits import checked_digits, digits_of, require_numbers
 from symnef.exact.sign_sets import NONZERO
-from symnef.lowdegree import conditions, norms
+from symnef.lowdegree import conditions, total_degree
 from symnef.lowdegree.channels import Channel
 from symnef.lowdegree.finite import Product, require_kin
-from symnef.lowdegree.spiked import Spiked
+from symnef.models.spiked import Spiked
 from symnef.runtime.limits import whole_number
 
 MAX_ENTRYWISE_DEGREE = 2000
@@ -36,17 +36,17 @@ def _prepared(model: Spiked, entrywise_degree: Any) -> tuple[int | None, bool]:
     return degree, degree is not None and Channel(model, degree).has_null_polynomials
 
 
-def exact(model: Spiked, entrywise_degree: Any) -> tuple[Any, list[Constraint]]:
+def exact_norm(model: Spiked, entrywise_degree: Any) -> tuple[Any, list[Constraint]]:
     """The squared norm at an entrywise degree or, for None, untruncated; and what it assumes."""
     degree, is_degenerate = _prepared(model, entrywise_degree)
     if is_degenerate:
-        parts, assumed = norms.graded(model, min(degree or 0, 1 - 2 / model.family.v2))
+        parts, assumed = total_degree.graded(model, min(degree or 0, 1 - 2 / model.family.v2))
         if oo in parts:
             return oo, assumed[:1]
     value = Product(model, degree).exact()
     if is_degenerate:
         gap = Product(model, degree, null_weight=1).exact() - value
-        if not conditions.vanishes(gap, model.domain):
+        if not conditions.is_always_zero(gap, model.domain):
             return oo, [Constraint(gap, NONZERO)]
     assumed = conditions.of_formula(model, degree or 0, is_total=False)
     if value.has(oo):  # a spike of chance 0 does no harm
@@ -65,5 +65,5 @@ def to_digits(model: Spiked, entrywise_degree: Any, digits: Any) -> str:
     require_numbers(digits, model)
     degree, is_degenerate = _prepared(model, entrywise_degree)
     if is_degenerate:
-        return digits_of(exact(model, degree)[0], digits)
+        return digits_of(exact_norm(model, degree)[0], digits)
     return product_digits(Product(model, degree), digits)

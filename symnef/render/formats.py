@@ -1,20 +1,12 @@
-"""The output formats. Each has a module in `writers`, which is imported when it is used."""
+"""The output formats, and which of them a name or a file's suffix chooses."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
-from dataclasses import replace
-from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
 from symnef.runtime.errors import SymnefError
-from symnef.runtime.files import replacing
 from symnef.runtime.names import lookup
-
-if TYPE_CHECKING:
-    from symnef.render.sheet import Sheet
 
 SUFFIXES = {".txt": "text", ".json": "json", ".tex": "latex", ".md": "markdown", ".csv": "csv"}
 FORMATS = tuple(SUFFIXES.values())
@@ -59,39 +51,6 @@ def choose_format(
     ):
         raise SymnefError(f"LaTeX cannot use the label '{label}'; write one such as tab:sech-tau")
     return format
-
-
-def chunks(
-    sheet: Sheet,
-    format: str | None = None,
-    *,
-    standalone: bool = False,
-    caption: str | None = None,
-    label: str | None = None,
-) -> Iterator[str]:
-    """The sheet in a format, piece by piece.
-
-    `caption` replaces the sheet's own, and is text. `standalone` makes LaTeX a whole document, and
-    `label` is its key for `\\ref`.
-    """
-    format = choose_format(format, standalone=standalone, caption=caption, label=label)
-    if format in sheet.layouts:
-        columns, rows = sheet.layouts[format]
-        sheet = replace(sheet, columns=columns, rows=rows, is_values=False)
-    if caption is not None:
-        payload = sheet.payload
-        if isinstance(payload, dict):
-            payload = {**payload, "caption": caption}
-        sheet = replace(sheet, caption=caption or None, payload=payload)
-    options = {"standalone": standalone, "label": label} if format == "latex" else {}
-    return import_module(f"symnef.render.writers.{format}").write(sheet, **options)
-
-
-def save(sheet: Sheet, path: FilePath, format: str | None = None, **options: Any) -> None:
-    """Stream the sheet to a file in UTF-8. A failure leaves an existing file as it was."""
-    pieces = chunks(sheet, choose_format(format, path, **options), **options)
-    with replacing(path) as stream:
-        stream.writelines(map(encoded, pieces))
 
 
 def encoded(text: str) -> bytes:

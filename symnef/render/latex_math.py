@@ -17,7 +17,8 @@ from sympy.printing.latex import LatexPrinter
 
 from symnef.render.latex_text import escaped, symbol_name
 from symnef.render.latex_width import width
-from symnef.render.notation import Notation, Plain, signed_join
+from symnef.render.notation import Notation, signed_join
+from symnef.render.plain_math import Plain
 from symnef.render.structure import is_structure, write_structure
 
 BREAK = "\\allowbreak\n"

@@ -1,26 +1,15 @@
-"""The few operations from which every formula is written, and their plain-text form."""
+"""The few operations from which every formula is written."""
 
 from __future__ import annotations
 
-import builtins
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from functools import cache
-from keyword import iskeyword
 from typing import Any
 
-import sympy
 from flint import fmpz
-from sympy import Add, Mul
-from sympy.printing.str import StrPrinter
-
-from symnef.render.structure import is_large, write_structure
-
-# Python's compiler recurses once for each term of a sum, so longer sums are bracketed in groups.
-_GROUP = 100
 
 
-def digits_of(integer: Any) -> str:
+def integer_text(integer: Any) -> str:
     """An integer of any length in decimal: `str` refuses past 4300 digits, and FLINT does not."""
     return str(fmpz(integer))
 
@@ -74,58 +63,15 @@ class Notation(ABC):
 
     def integers(self, integer: Any) -> list[str]:
         """The factors that an integer adds to a product, sign aside: none if it is 1."""
-        return [] if abs(integer) == 1 else [self.integer(digits_of(abs(integer)))]
+        return [] if abs(integer) == 1 else [self.integer(integer_text(abs(integer)))]
 
 
-class Plain(Notation):
-    """sympy's syntax. If `strict`, `sympy.sympify` reads it back whatever the names and length."""
+class CellMath(ABC):
+    """Mathematics that knows how to write itself."""
 
-    def __init__(self, strict: bool = False) -> None:
-        self.strict = strict
-        self._printer = _Printer(self)
-
-    def expression(self, expression: Any) -> str:
-        return self._printer.doprint(expression)
-
-    def factor(self, expression: Any, exponent: int) -> str:
-        text = self.expression(expression)
-        is_root = expression.is_Pow and expression.exp is sympy.S.Half
-        if not (expression.is_Atom or expression.is_Function or is_root):
-            return self.bracket(text, exponent)
-        return text if exponent == 1 else f"{text}**{exponent}"
-
-    def integer(self, digits: str) -> str:
-        return digits
-
-    def decimal(self, text: str) -> str:
-        return text
-
-    def bracket(self, inner: str, exponent: int = 1) -> str:
-        return f"({inner})" if exponent == 1 else f"({inner})**{exponent}"
-
-    def root(self, inner: str) -> str:
-        return f"sqrt({inner})"
-
-    def product(self, factors: Sequence[str]) -> str:
-        return "*".join(factors)
-
-    def fraction(self, upper: Sequence[str], lower: Sequence[str], after: str = "") -> str:
-        top = "*".join([*upper, after] if after else upper) or "1"
-        if not lower:
-            return top
-        return f"{top}/{lower[0]}" if len(lower) == 1 else f"{top}/({'*'.join(lower)})"
-
-    def sum(self, terms: Sequence[str]) -> str:
-        if self.strict and len(terms) > _GROUP:
-            starts = range(0, len(terms), _GROUP)
-            return self.sum([f"({self.sum(terms[n : n + _GROUP])})" for n in starts])
-        return signed_join(terms, " + ", " - ")
-
-    def listing(self, items: Sequence[str]) -> str:
-        return ", ".join(items)
-
-    def choose(self, text: str, latex: str) -> str:
-        return text
+    @abstractmethod
+    def write(self, notation: Notation) -> str:
+        """This formula in the notation."""
 
 
 def signed_join(terms: Sequence[str], plus: str, minus: str) -> str:
@@ -134,37 +80,3 @@ def signed_join(terms: Sequence[str], plus: str, minus: str) -> str:
     for term in terms[1:]:
         pieces += (minus, term[1:]) if term[0] == "-" else (plus, term)
     return "".join(pieces) or "0"
-
-
-class _Printer(StrPrinter):
-    def __init__(self, notation: Plain) -> None:
-        super().__init__()
-        self._notation = notation
-
-    def _print(self, expr: Any, **settings: Any) -> str:
-        if isinstance(expr, (Add, Mul)) and is_large(expr):
-            return write_structure(expr, self._notation)
-        return super()._print(expr, **settings)
-
-    def _print_Integer(self, expr: Any) -> str:
-        return digits_of(expr.p)
-
-    def _print_Rational(self, expr: Any) -> str:
-        return digits_of(expr.p) + ("" if expr.q == 1 else f"/{digits_of(expr.q)}")
-
-    def _print_Symbol(self, expr: Any) -> str:
-        taken = self._notation.strict and not _is_free(expr.name)
-        return f"Symbol({expr.name!r})" if taken else expr.name
-
-    def _print_Add(self, expr: Any, order: Any = None) -> str:
-        terms = self._as_ordered_terms(expr, order=order)
-        return self._notation.sum(
-            [f"({self._print(term)})" if term.is_Add else self._print(term) for term in terms]
-        )
-
-
-@cache
-def _is_free(name: str) -> bool:
-    """Whether sympify reads the bare name as a symbol."""
-    taken = iskeyword(name) or name in sympy.__all__ or hasattr(builtins, name)
-    return name.isascii() and name.isidentifier() and not taken

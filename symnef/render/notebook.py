@@ -2,16 +2,16 @@
 
 import re
 
-from symnef.render.formulas import written
+from symnef.render.cell_math import written
+from symnef.render.content import Cell, Content, parts
 from symnef.render.latex_math import UNBROKEN
-from symnef.render.sheet import Cell, Sheet, parts
 
 
-def array(sheet: Sheet) -> str:
+def array(sheet: Content) -> str:
     r"""An `array` environment that MathJax and KaTeX read.
 
-    >>> from symnef.render.sheet import Column
-    >>> array(Sheet([Column("k", "right")], [[1], [2]], None))
+    >>> from symnef.render.content import Column
+    >>> array(Content([Column("k", "right")], [[1], [2]], None))
     '\\begin{array}{r} \\text{k} \\\\ \\hline 1 \\\\[1ex] 2 \\end{array}'
     """
     alignment = "".join(column.align[0] for column in sheet.columns)

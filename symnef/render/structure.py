@@ -7,17 +7,16 @@ one gets a simpler order: terms by falling powers of the symbols, and factors by
 from __future__ import annotations
 
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from sympy import Mul, Pow, S
 
-if TYPE_CHECKING:
-    from symnef.render.notation import Notation
+from symnef.render.notation import Notation
 
 _MANY_TERMS = 60
 
 # A rational, and bases with whole exponents.
-Product = tuple[Any, list[tuple[Any, int]]]
+_Term = tuple[Any, list[tuple[Any, int]]]
 
 
 def is_structure(node: Any) -> bool:
@@ -71,7 +70,7 @@ def _is_whole_power(node: Any) -> bool:
     return 0 < abs(node.exp.p) < 2**64 and not node.base.is_Number
 
 
-def _product(node: Any, large: bool) -> Product:
+def _product(node: Any, large: bool) -> _Term:
     number, rest = node.as_coeff_Mul(rational=True)
     factors: Any = (
         () if rest is S.One else Mul.make_args(rest) if large else rest.as_ordered_factors()
@@ -89,10 +88,10 @@ def _product(node: Any, large: bool) -> Product:
     return number, powers
 
 
-def _sort(products: list[Product]) -> None:
+def _sort(products: list[_Term]) -> None:
     names = sorted({base.name for _, powers in products for base, _ in powers if base.is_Symbol})
 
-    def key(product: Product) -> list[int]:
+    def key(product: _Term) -> list[int]:
         exponents = {base.name: n for base, n in product[1] if base.is_Symbol}
         return [-exponents.get(name, 0) for name in names]
 

@@ -12,7 +12,7 @@ from symnef.families.affine import Affine
 from symnef.families.basic import TABLE_1
 from symnef.families.family import MEAN
 from symnef.language.settings import NAMED, Setting, names_in
-from symnef.render.formulas import Digits, Math, expressed
+from symnef.render.cell_math import Digits, Math, expressed
 from symnef.render.sheet import Cell, Column, Sheet
 from symnef.runtime.errors import SymnefError
 

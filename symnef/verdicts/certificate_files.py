@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import cast
 
 from symnef.runtime.errors import SymnefError, TooLargeError
-from symnef.runtime.files import read_text, replacing
+from symnef.runtime.file_access import read_text, replacing
 
 FORMAT, VERSION = "symnef certificates", 1
 MAX_BYTES, MAX_DEPTH, MAX_DIGITS = 2**26, 300, 100

@@ -5,7 +5,7 @@ import pytest
 
 from symnef import SymnefError
 from symnef.experiments.files import read_labels, read_matrix, read_vector
-from symnef.experiments.vertex_values import read_values
+from symnef.experiments.vertex_values import read_vertex_values
 
 SIGNS = [1, -1, -1, 1, -1]
 NAMES = ["eve", "bo", "al", "di", "cy"]
@@ -119,4 +119,4 @@ def test_a_vector_with_decimal_commas(tmp_path):
 
 def test_endless_text_is_refused():
     with pytest.raises(SymnefError, match="must be 5 values"):
-        read_values(repeat("1"), 5)
+        read_vertex_values(repeat("1"), 5)

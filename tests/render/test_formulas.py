@@ -9,7 +9,7 @@ from sympy import Add, Integer, Rational, Symbol, exp, log, oo, pi, sqrt, symbol
 
 from symnef.exact.factoring import factors
 from symnef.exact.fields import Field
-from symnef.render.formulas import Digits, plain, written
+from symnef.render.cell_math import Digits, plain, written
 from symnef.render.latex_math import Latex
 from symnef.render.sheet import Sheet
 from tests.render.reading import read_latex

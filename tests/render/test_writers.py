@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 from sympy import Integer, Mul, Rational, Symbol, exp, expand, factorial, sqrt, symbols, sympify
 
 from symnef import SymnefError
-from symnef.render.formats import FORMATS, chunks, save
-from symnef.render.formulas import Digits
-from symnef.render.sheet import Column, Sheet
+from symnef.render.cell_math import Digits
+from symnef.render.formats import FORMATS
+from symnef.render.sheet import Column, Sheet, chunks, save
 from tests.render.reading import compile_latex, in_an_article, latex_rows, needs_tex, read_latex
 
 x, y = symbols("x y")

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from symnef import SymnefError
-from symnef.runtime.files import read_text, replacing, require_apart, require_writable
+from symnef.runtime.file_access import read_text, replacing, require_apart, require_writable
 
 
 def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):

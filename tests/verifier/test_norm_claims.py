@@ -4,7 +4,7 @@ import pytest
 from sympy import Rational, pi, sqrt
 
 from symnef import Gamma, Model, verify
-from symnef.lowdegree import bounds, components, finite, fisher, kernels
+from symnef.lowdegree import bounds, components, finite, fisher, limit_kernel
 from symnef.lowdegree.channels import Channel
 from symnef.verifier.claims import norms, thresholds
 
@@ -63,7 +63,12 @@ def result_of(change):
         ("thm-2.8", thresholds, "_ENTRYWISE_MARGIN", lambda margin: 2 * margin),
         ("thm-2.8", fisher, "truncated_information", result_of(lambda x: 1 / x)),
         ("thm-2.10", thresholds, "_MIXED_MARGIN", lambda margin: 3 * margin),
-        ("kesten-stigum", kernels.Kernel, "spectrum", result_of(lambda x: (2 * x[0], x[1]))),
+        (
+            "kesten-stigum",
+            limit_kernel.LimitKernel,
+            "spectrum",
+            result_of(lambda x: (2 * x[0], x[1])),
+        ),
         ("kesten-stigum", thresholds, "_cycle_sums", result_of(lambda sums: (2 * x for x in sums))),
         ("fisher-information", fisher, "_secant", result_of(lambda x: x * Rational(4, 3))),
     ],

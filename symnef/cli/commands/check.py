@@ -80,7 +80,7 @@ def evaluate(
     """
     from symnef.checker.api import exact_value
     from symnef.exact.digits import digits_of
-    from symnef.render.formulas import Digits
+    from symnef.render.cell_math import Digits
     from symnef.render.sheet import Sheet
 
     value = exact_value(expression.strip(), options.one_family(family_names, variance), **settings)

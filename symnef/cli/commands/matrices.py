@@ -11,7 +11,7 @@ import click
 from symnef.cli import options, output
 from symnef.render.formats import FORMATS, choose_format
 from symnef.runtime.errors import SymnefError
-from symnef.runtime.files import own_descriptor, require_apart, require_writable
+from symnef.runtime.file_access import own_descriptor, require_apart, require_writable
 
 summary_format = click.option(
     "--format", metavar="|".join(FORMATS), help="Of the summary that is printed; by default text."

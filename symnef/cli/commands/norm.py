@@ -30,13 +30,13 @@ def _formatter(digits: int | None) -> Callable[[Any], Any]:
 def _decimal(text: str) -> Any:
     from sympy import oo
 
-    from symnef.render.formulas import Digits
+    from symnef.render.cell_math import Digits
 
     return oo if text == "oo" else Digits(text)
 
 
 def _in_words(relations: Iterable[Any]) -> tuple[Any, ...]:
-    from symnef.render.formulas import Math
+    from symnef.render.cell_math import Math
 
     latex = {"!=": r"\ne", ">=": r"\ge", "<=": r"\le", "==": "=", ">": ">", "<": "<"}
     cells: list[Any] = []
@@ -54,9 +54,9 @@ def models(name: str | None, destination: output.Destination) -> None:
     \b
     Example: symnef models sbm -o mine.toml
     """
-    from symnef.lowdegree.files import built_ins
+    from symnef.models.model_files import built_ins
     from symnef.render.sheet import Column, Sheet
-    from symnef.runtime.files import read_text, replacing
+    from symnef.runtime.file_access import read_text, replacing
     from symnef.runtime.names import lookup
 
     texts = {key: read_text(path) for key, path in built_ins().items()}

@@ -6,7 +6,7 @@ import click
 
 from symnef.cli import options
 from symnef.runtime.errors import SymnefError
-from symnef.runtime.files import require_writable
+from symnef.runtime.file_access import require_writable
 from symnef.runtime.names import lookup
 
 _POLYNOMIALS = ("p", "tau", "p-hat", "tau-hat")

@@ -6,14 +6,14 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
-from symnef.render.formulas import plain
-from symnef.render.sheet import Cell, Sheet, parts
+from symnef.render.cell_math import plain
+from symnef.render.content import Cell, Content, parts
 
 _FORMULA = re.compile(r"\s*[-+=@]|[\t\r]")
 _NEGATIVE_NUMBER = re.compile(r"-[0-9]+(/[0-9]+|(\.[0-9]*)?(e[-+]?[0-9]+)?)")
 
 
-def write(sheet: Sheet) -> Iterator[str]:
+def write(sheet: Content) -> Iterator[str]:
     for row in chain([[column.title for column in sheet.columns]], sheet.each_row()):
         line = io.StringIO()
         csv.writer(line).writerow(map(_field, row))

@@ -7,16 +7,16 @@ from typing import Any
 
 from flint import fmpq
 
-from symnef.render.formulas import plain
-from symnef.render.notation import digits_of
-from symnef.render.sheet import Sheet, called
+from symnef.render.cell_math import plain
+from symnef.render.content import Content, called
+from symnef.render.notation import integer_text
 
 # The outermost object and the lists in it spread over lines, and so do rows that stream.
 _SPREAD_LEVELS = 2
 _LISTS = (list, tuple, range, Iterator)
 
 
-def write(sheet: Sheet) -> Iterator[str]:
+def write(sheet: Content) -> Iterator[str]:
     yield from _spread(sheet.payload, 0)
     yield "\n"
 
@@ -50,7 +50,7 @@ def _inline(value: Any) -> str:
     if value is None or isinstance(value, (str, bool)):
         return dumps(value)
     if isinstance(value, int):
-        return digits_of(value)
+        return integer_text(value)
     if isinstance(value, float) and isfinite(value):
         return dumps(value)
     if isinstance(value, Mapping):

@@ -12,11 +12,11 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import chain, zip_longest
 
-from symnef.render.formulas import plain, written
+from symnef.render.cell_math import plain, written
+from symnef.render.content import Cell, Column, Content, first_rows, parts
 from symnef.render.latex_math import UNBROKEN, Latex
 from symnef.render.latex_text import breakable, typewritten
 from symnef.render.latex_width import width
-from symnef.render.sheet import Cell, Column, Sheet, parts, sample
 
 PACKAGES = r"\usepackage{amsmath,booktabs,longtable}"
 
@@ -59,7 +59,7 @@ class _Place:
     room: float = 0
 
 
-def write(sheet: Sheet, standalone: bool = False, label: str | None = None) -> Iterator[str]:
+def write(sheet: Content, standalone: bool = False, label: str | None = None) -> Iterator[str]:
     yield _DOCUMENT if standalone else f"% Needs {PACKAGES}\n"
     yield _SETUP
     yield from _table(sheet, label, _DOCUMENT_LINE if standalone else _LINE)
@@ -69,12 +69,12 @@ def write(sheet: Sheet, standalone: bool = False, label: str | None = None) -> I
         yield "\\end{document}\n"
 
 
-def _table(sheet: Sheet, label: str | None, line: float) -> Iterator[str]:
+def _table(sheet: Content, label: str | None, line: float) -> Iterator[str]:
     columns, rows = sheet.columns, sheet.each_row()
     if sheet.is_values:
         columns, rows = [Column(None)], ([equation] for equation in sheet.each_equation())
     lines = ((row, [_latex(cell) for cell in row]) for row in rows)
-    first, is_all = sample(lines, lambda pair: 10 * sum(map(len, pair[1])))
+    first, is_all = first_rows(lines, lambda pair: 10 * sum(map(len, pair[1])))
     widest = [
         max(
             [

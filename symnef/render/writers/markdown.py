@@ -3,15 +3,15 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from symnef.render.formulas import plain, written
+from symnef.render.cell_math import plain, written
+from symnef.render.content import Cell, Content, parts
 from symnef.render.latex_math import UNBROKEN
-from symnef.render.sheet import Cell, Sheet, parts
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>|$&~]")
 _BLOCK_START = re.compile(r"^\s*(\d*)([-+#=]|(?<=\d)[.)](?= |$))")
 
 
-def write(sheet: Sheet) -> Iterator[str]:
+def write(sheet: Content) -> Iterator[str]:
     if sheet.caption is not None:
         yield f"{_paragraph(sheet.caption)}\n\n"
     if sheet.is_values:

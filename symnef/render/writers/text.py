@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, zip_longest
 from textwrap import TextWrapper
 
-from symnef.render.formulas import plain
-from symnef.render.sheet import Cell, Column, Sheet, sample
+from symnef.render.cell_math import plain
+from symnef.render.content import Cell, Column, Content, first_rows
 
 # A longer cell pushes the rest of its own row to the right, and leaves the other rows alone.
 _WIDEST_COLUMN = 72
 
 
-def write(sheet: Sheet) -> Iterator[str]:
+def write(sheet: Content) -> Iterator[str]:
     if sheet.caption is not None:
         yield f"{plain(sheet.caption)}\n\n"
     if sheet.is_values:
@@ -25,11 +25,11 @@ def write(sheet: Sheet) -> Iterator[str]:
         after_block = is_block
 
 
-def _table(sheet: Sheet) -> Iterator[str]:
+def _table(sheet: Content) -> Iterator[str]:
     columns = sheet.columns
     titles = [column.title for column in columns]
     rows = (_lines(row, columns) for row in chain([titles], sheet.each_row()))
-    first, _ = sample(rows, lambda row: sum(len(line) for cell in row for line in cell))
+    first, _ = first_rows(rows, lambda row: sum(len(line) for cell in row for line in cell))
     widths = []
     for n, column in enumerate(columns):
         lengths = [len(line) for row in first for line in row[n]]

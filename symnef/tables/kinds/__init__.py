@@ -11,7 +11,7 @@ from symnef.runtime.errors import SymnefError
 from symnef.runtime.limits import MAX_DIGITS, whole_number
 from symnef.runtime.names import lookup
 from symnef.tables.kind import Kind
-from symnef.tables.table import Table
+from symnef.tables.python_table import Table
 
 
 @cache

@@ -11,7 +11,7 @@ from flint import arb, fmpq, fmpz, fmpz_poly
 from symnef.evaluation.selection import require_used, select
 from symnef.exact.balls import decimal
 from symnef.functions.sequences import stirling_rows
-from symnef.render.formulas import Digits, Listing, Math
+from symnef.render.cell_math import Digits, Listing, Math
 from symnef.render.sheet import Cell, Column, Sheet
 from symnef.runtime.limits import require_memory
 from symnef.runtime.progress import tracked

@@ -22,7 +22,7 @@ from symnef.families.basic import (
 )
 from symnef.lowdegree.finite import finite_case
 from symnef.lowdegree.model import Model
-from symnef.lowdegree.priors import Atoms
+from symnef.models.priors import Atoms
 from symnef.verdicts.outcomes import Outcome
 from symnef.verifier.claim import Claim
 from symnef.verifier.claims.small_models import (

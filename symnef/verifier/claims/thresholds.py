@@ -16,7 +16,7 @@ from symnef.families.family import Family
 from symnef.lowdegree import fisher
 from symnef.lowdegree.asymptotics import Asymptotics
 from symnef.lowdegree.model import Model
-from symnef.lowdegree.priors import Labels
+from symnef.models.priors import Labels
 from symnef.verdicts.outcomes import Outcome
 from symnef.verifier.claim import Claim
 from symnef.verifier.claims.small_models import mean_of, orthogonalised, unequal, verdict

@@ -20,24 +20,24 @@ MAX_CHANCE_BITS = 2**32
 
 
 @dataclass(frozen=True)
-class Line:
+class CountLine:
     """The counts start + c direction, for c in range(length)."""
 
     start: tuple[int, ...]
     length: int
 
 
-def _compositions(total: int, size: int) -> Iterator[Line]:
+def _compositions(total: int, size: int) -> Iterator[CountLine]:
     stack: list[tuple[tuple[int, ...], int, int]] = [((), total, 0)]
     while stack:
         head, left, count = stack.pop()
         if len(head) + 2 >= size:
-            yield Line((*head, 0, left), left + 1) if size > 1 else Line((left,), 1)
+            yield CountLine((*head, 0, left), left + 1) if size > 1 else CountLine((left,), 1)
         elif count <= left:
             stack += [(head, left, count + 1), ((*head, count), left - count, 0)]
 
 
-def _tables(margins: Sequence[int]) -> Iterator[Line]:
+def _tables(margins: Sequence[int]) -> Iterator[CountLine]:
     """Square tables with these sums of rows and columns. A line moves the last 2 by 2 corner."""
     k = len(margins)
     stack = [((), tuple(margins), tuple(margins), 0)]
@@ -46,10 +46,10 @@ def _tables(margins: Sequence[int]) -> Iterator[Line]:
         s, t = divmod(len(head), k)
         low, high = max(least, rows[s] - sum(columns[t + 1 :])), min(rows[s], columns[t])
         if k == 1:
-            yield Line((high,), 1)
+            yield CountLine((high,), 1)
         elif s == t == k - 2:
             last = (*columns[:t], columns[t] - low, columns[-1] - rows[s] + low)
-            yield Line((*head, low, rows[s] - low, *last), high - low + 1)
+            yield CountLine((*head, low, rows[s] - low, *last), high - low + 1)
         elif low <= high:
             less = (*rows[:s], rows[s] - low, *rows[s + 1 :])
             rest = (*columns[:t], columns[t] - low, *columns[t + 1 :])
@@ -89,7 +89,7 @@ class Counts:
             f"{advice}use fewer vertices, or give a total degree"
         )
 
-    def at(self, line: Line, c: Any) -> list[Any]:
+    def at(self, line: CountLine, c: Any) -> list[Any]:
         """The counts at a place on a line."""
         return [start + c * step for start, step in zip(line.start, self.direction, strict=True)]
 

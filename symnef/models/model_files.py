@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from symnef.runtime.errors import SymnefError
-from symnef.runtime.files import read_text
+from symnef.runtime.file_access import read_text
 from symnef.runtime.names import lookup, suggestion
 
 _KEYS = ("family", "spiking", "null_mean", "prior")
@@ -20,7 +20,7 @@ def built_ins() -> dict[str, Path]:
     >>> list(built_ins())
     ['clique', 'dense-subgraph', 'sbm', 'sparse-pca', 'tensor-pca', 'wigner']
     """
-    return {path.stem: path for path in sorted(Path(__file__).with_name("models").glob("*.toml"))}
+    return {path.stem: path for path in sorted(Path(__file__).with_name("built_in").glob("*.toml"))}
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""A spiked model as checked data: what every computation of this package starts from."""
+"""A spiked model as checked data: what every computation on a model starts from."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from symnef.exact.constraints import WHOLE, Constraint
 from symnef.exact.sign_sets import NONNEGATIVE, POSITIVE
 from symnef.families.domains import mean_gaps, parameter_domain
 from symnef.families.family import Family
-from symnef.lowdegree.priors import Atoms, Labels
+from symnef.models.priors import Atoms, Labels
 
 
 @dataclass(frozen=True, repr=False)

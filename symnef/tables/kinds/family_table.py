@@ -8,7 +8,7 @@ from sympy import Id, ImageSet, Interval, Mul, Pow, Range, S, Symbol
 from symnef.evaluation.selection import select
 from symnef.families.family import MEAN
 from symnef.language.settings import Setting
-from symnef.render.formulas import Listing, Math
+from symnef.render.cell_math import Listing, Math
 from symnef.render.sheet import Cell, Column, Layout, Sheet
 from symnef.runtime.errors import SymnefError
 from symnef.tables.kind import Kind, Y, require_free

@@ -5,7 +5,7 @@ from typing import Any
 from sympy import Symbol
 
 from symnef.exact.digits import require_numbers
-from symnef.render.formulas import Math
+from symnef.render.cell_math import Math
 from symnef.render.sheet import Sheet
 from symnef.runtime.errors import SymnefError
 from symnef.tables.kind import Kind, assigned, only, values_sheet
@@ -16,7 +16,7 @@ def build(
 ) -> Sheet:
     # Every table loads this module, and only this kind needs the engine.
     from symnef.lowdegree.model import Model
-    from symnef.lowdegree.norms import add_up
+    from symnef.lowdegree.total_degree import add_up
 
     if not isinstance(model, Model):
         model = Model.load(model, family=only(family), subs=subs)

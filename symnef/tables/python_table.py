@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from symnef.render.formats import FilePath, save
-from symnef.render.formulas import expressed
+from symnef.render.cell_math import expressed
+from symnef.render.formats import FilePath
 from symnef.render.notebook import array
-from symnef.render.sheet import Sheet
+from symnef.render.sheet import Sheet, save
 
 
 @dataclass(frozen=True, repr=False, eq=False)

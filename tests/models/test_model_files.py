@@ -5,7 +5,7 @@ import pytest
 from sympy import Rational, Symbol, pi, sqrt, sympify
 
 from symnef import Model, SymnefError
-from symnef.lowdegree.files import built_ins
+from symnef.models.model_files import built_ins
 
 SBM = built_ins()["sbm"].read_text()
 LISTED = """family = "gamma"

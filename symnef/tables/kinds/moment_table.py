@@ -6,7 +6,7 @@ from typing import Any
 
 from symnef.exact.digits import require_numbers
 from symnef.families.frames import require_room
-from symnef.render.formulas import Math, Powers
+from symnef.render.cell_math import Math, Powers
 from symnef.render.sheet import Sheet
 from symnef.runtime.progress import tracked
 from symnef.tables.kind import K, Kind, about, described, one_setting, values_sheet

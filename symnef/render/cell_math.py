@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -16,21 +15,14 @@ from sympy import Add, Float, oo, sqrt
 from symnef.exact.expressions import rational
 from symnef.exact.products import in_factors
 from symnef.exact.quotients import Quotient
-from symnef.render.notation import Notation, Plain
-from symnef.render.scalars import ScalarPrinter
-from symnef.render.sheet import Cell, called, parts
-
-
-class Formula(ABC):
-    """Mathematics that knows how to write itself."""
-
-    @abstractmethod
-    def write(self, notation: Notation) -> str:
-        """This formula in the notation."""
+from symnef.render.content import Cell, called, parts
+from symnef.render.notation import CellMath, Notation
+from symnef.render.plain_math import Plain
+from symnef.render.scalar_printer import ScalarPrinter
 
 
 @dataclass(frozen=True)
-class Math(Formula):
+class Math(CellMath):
     """Notation that symnef itself spells, as text and as LaTeX. Never give it a user's text.
 
     >>> plain(Math("a_k(v)", r"a_k(v)"))
@@ -45,7 +37,7 @@ class Math(Formula):
 
 
 @dataclass(frozen=True)
-class Digits(Formula):
+class Digits(CellMath):
     """A decimal that is already rounded. It is a number in CSV, and a string in JSON.
 
     >>> plain(Digits("-1.250e-7"))
@@ -62,7 +54,7 @@ class Digits(Formula):
 
 
 @dataclass(frozen=True)
-class Difference(Formula):
+class Difference(CellMath):
     """A symbol less an expression, in that order.
 
     >>> from sympy import symbols
@@ -79,7 +71,7 @@ class Difference(Formula):
 
 
 @dataclass(frozen=True)
-class Powers(Formula):
+class Powers(CellMath):
     """A polynomial by falling powers of `base`, from FLINT scalars or `Digits`, lowest first.
 
     >>> from sympy import Symbol
@@ -113,7 +105,7 @@ class Powers(Formula):
 
 
 @dataclass(frozen=True)
-class OverRoot(Formula):
+class OverRoot(CellMath):
     """`value` divided by a positive `scale` and by the square root of `radicand`.
 
     All are FLINT scalars, but `value` may be `Powers`.
@@ -143,7 +135,7 @@ class OverRoot(Formula):
 
 
 @dataclass(frozen=True)
-class Listing(Formula):
+class Listing(CellMath):
     """Values with commas between them, perhaps in a pair of brackets.
 
     >>> plain(Listing([1, fmpq(1, 2)], "{}"))
@@ -166,7 +158,7 @@ _scalar_printer = cache(ScalarPrinter)
 
 def written(value: Any, notation: Notation) -> str:
     """A part of a cell that is not text, in the notation."""
-    if isinstance(value, Formula):
+    if isinstance(value, CellMath):
         return value.write(notation)
     if isinstance(value, (int, fmpz, fmpq, Quotient)):
         return _scalar_printer(notation).alone(value)

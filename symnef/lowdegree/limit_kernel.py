@@ -14,8 +14,8 @@ from sympy import Add, Rational, S, oo
 from symnef.exact.signs import is_zero
 from symnef.lowdegree.asymptotics import Leading, for_large_size, tidy
 from symnef.lowdegree.eigenvalues import spectrum
-from symnef.lowdegree.priors import Labels
-from symnef.lowdegree.spiked import Spiked
+from symnef.models.priors import Labels
+from symnef.models.spiked import Spiked
 from symnef.runtime.errors import UndecidedError
 
 
@@ -24,7 +24,7 @@ def outside(reason: str) -> UndecidedError:
     return UndecidedError(f"the model is outside the regime in which snr is known: {reason}")
 
 
-class Kernel:
+class LimitKernel:
     """K = sqrt(gain) `entries`, as an operator on the limit law `weights` of the labels.
 
     `bias` is the signal's mean offset. `has_paths` says that the mean z-score given a label is of

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import combinations_with_replacement, product
-from typing import Any
+from typing import Any, NamedTuple
 
-from sympy import Add, Integer, MatrixBase, Rational, Symbol
+from sympy import Add, Expr, Integer, MatrixBase, Rational, Symbol
 
 from symnef.evaluation.formulas import Formula
 from symnef.evaluation.selection import read_formulas, read_values, require_used
@@ -14,13 +14,14 @@ from symnef.exact.signs import as_rational, is_positive, is_zero
 from symnef.families.family import Family
 from symnef.language.settings import NAMED, Setting, setting_of, substitute
 from symnef.language.vocabulary import parse_name
-from symnef.lowdegree.files import place, require_keys
-from symnef.lowdegree.label_names import refuse_as_constants, refuse_other_names
-from symnef.lowdegree.priors import Atoms, Labels
-from symnef.lowdegree.spiked import Spiked
+from symnef.models.label_names import refuse_as_constants, refuse_other_names
+from symnef.models.model_files import place, require_keys
+from symnef.models.normalising import normalised
+from symnef.models.priors import Atoms, Labels
+from symnef.models.spiked import Spiked
 from symnef.runtime.errors import SymnefError, TooLargeError, UndecidedError
 from symnef.runtime.limits import whole_number
-from symnef.runtime.names import suggestion
+from symnef.runtime.names import lookup, suggestion
 
 MAX_ARITY = 12
 MAX_LABEL_TUPLES = 20_000
@@ -29,7 +30,48 @@ _LABEL = re.compile(r"s[0-9]+")
 _PARAMETERS = set().union(*(setting.names for setting in NAMED.values())) - {"mu"}
 
 
-class Reader:
+class ReadModel(NamedTuple):
+    """A checked model, and what `symnef.Model` tells of how it was read."""
+
+    model: Spiked
+    family_name: str
+    names: frozenset[str]
+    values: dict[str, Expr]
+
+
+def read_model(
+    family: object,
+    spiking: str,
+    null_mean: object,
+    prior: object,
+    subs: Mapping[Any, Any] | None,
+    defaults: object,
+) -> ReadModel:
+    """The model with these keys of a file, where `defaults` is its table `[set]` or None."""
+    reader = _Reader(subs, {} if defaults is None else defaults)
+    spiking = lookup("spiking", spiking, {"kin": "kin", "additive": "additive"})
+    null_mean = list(null_mean) if _is_list(null_mean) else null_mean
+    law = reader.prior(prior, null_mean)
+    size = len(law.atoms[0]) if isinstance(law, Atoms) else 1
+    if _is_list(null_mean):
+        means = reader.values_at("null_mean", null_mean)
+    else:
+        with place("null_mean"):
+            means = (reader.value(null_mean),)
+    if len(means) not in (1, size):
+        allowed = f"one value, or one for each of {size} coordinates" if size > 1 else "one"
+        raise SymnefError(f"null_mean: expected {allowed}, but got {len(means)}")
+    with place("family"):
+        setting = reader.family(family, means)
+    names = reader.finish()
+    values = {key: x for key, x in reader.values.items() if getattr(x, "name", "") != key}
+    given = Spiked(setting.family, spiking, means * (size // len(means)), law)
+    reader.settle(given)
+    _check_means(setting.family, spiking == "kin", means, law)
+    return ReadModel(normalised(given), setting.name, names, values)
+
+
+class _Reader:
     """Reads values with `subs` and a file's defaults put in, and notes the names that it met."""
 
     def __init__(self, subs: Mapping[Any, Any] | None, defaults: Any) -> None:
@@ -217,7 +259,7 @@ class Reader:
         return signal
 
 
-def check_means(family: Family, kin: bool, means: tuple[Any, ...], prior: Atoms | Labels) -> None:
+def _check_means(family: Family, kin: bool, means: tuple[Any, ...], prior: Atoms | Labels) -> None:
     """Refuse a null mean outside the mean domain, or a kin spike outside its closure."""
     for mean in dict.fromkeys(means):
         with place("null_mean"):
@@ -262,12 +304,12 @@ def _count(value: Any, least: int) -> Any:
     return value
 
 
-def is_list(given: Any) -> bool:
+def _is_list(given: Any) -> bool:
     """Whether a value is several values."""
     return isinstance(given, Iterable) and not isinstance(given, str | Mapping | Symbol)
 
 
 def _listed(name: str, given: Any) -> list[Any]:
-    if not is_list(given) or not (entries := list(given)):
+    if not _is_list(given) or not (entries := list(given)):
         raise SymnefError(f"{name}: expected a list in brackets that is not empty, not {given!r}")
     return entries

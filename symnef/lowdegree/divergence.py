@@ -29,10 +29,10 @@ from symnef.exact.signs import is_positive, is_zero
 from symnef.lowdegree import conditions, fisher
 from symnef.lowdegree.asymptotics import tidy
 from symnef.lowdegree.finite import finite_case, require_kin, sign_of_v2, where_positive
-from symnef.lowdegree.kernels import Kernel, outside
-from symnef.lowdegree.priors import Labels
-from symnef.lowdegree.spiked import Spiked, radicands
+from symnef.lowdegree.limit_kernel import LimitKernel, outside
 from symnef.lowdegree.uncapped import checked_entrywise
+from symnef.models.priors import Labels
+from symnef.models.spiked import Spiked, radicands
 from symnef.runtime.errors import UndecidedError
 
 _SHORT_BITS = 500
@@ -71,7 +71,7 @@ class Analysis:
     """The kernel of a model, with its eigenvalues, at an entrywise degree or at none."""
 
     def __init__(self, model: Spiked, entrywise_degree: Any) -> None:
-        self.model, self.kernel = model, Kernel(model)
+        self.model, self.kernel = model, LimitKernel(model)
         self.large, self.domain = self.kernel.large, model.domain
         family, mean = model.family, model.null_means[0]
         is_symbolic = not model.is_kin and bool(family.free_symbols | mean.free_symbols)
@@ -95,7 +95,7 @@ class Analysis:
     def snr(self) -> Any:
         """The largest squared eigenvalue of the kernel, times F_D for additive noise."""
         if not self.eigenvalues:
-            is_shifted = (not conditions.vanishes(x, self.domain) for x in self.model.spikes)
+            is_shifted = (not conditions.is_always_zero(x, self.domain) for x in self.model.spikes)
             if self.information is oo and sign_of_v2(self.model) < 0 and any(is_shifted):
                 raise outside("a polynomial that is 0 on the noise detects any small shift")
             if self.information.has(oo) and self.kernel.has_trees:
@@ -108,7 +108,7 @@ class Analysis:
         largest = product([self.factor, _largest(squares, self.domain)])
         if self.information.has(oo):  # any kernel but 0 makes snr infinite
             size = self.factor * Add(*squares)
-            if conditions.vanishes(size, self.domain):
+            if conditions.is_always_zero(size, self.domain):
                 raise outside("its kernel is 0, in noise of infinite Fisher information")
             self.large.assumed.append(Constraint(size, NONZERO))
 
@@ -208,7 +208,7 @@ class Analysis:
                     found += self.large.eventually([c] if c.allowed <= ANY else [])
             else:
                 found.append(c)
-        return list(dict.fromkeys(part for c in found for part in conditions.split(c, found)))
+        return list(dict.fromkeys(part for c in found for part in conditions.by_factors(c, found)))
 
     def _admits(self, symbol: Any, value: Any, arm: Any, snr: Any) -> Any:
         """Where the value is real, keeps the model valid for large n, and has `arm` as its snr."""

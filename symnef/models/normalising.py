@@ -6,7 +6,7 @@ from sympy import Expr, Function, Pow, S
 
 from symnef.exact.fields import Field
 from symnef.exact.signs import in_common_terms, is_zero, simplified
-from symnef.lowdegree.spiked import Spiked
+from symnef.models.spiked import Spiked
 from symnef.runtime.errors import SymnefError, UndecidedError
 
 

@@ -10,9 +10,9 @@ from symnef.lowdegree import conditions
 from symnef.lowdegree.channels import Channel
 from symnef.lowdegree.graded import LabelSeries, Parts
 from symnef.lowdegree.listed import AtomSeries
-from symnef.lowdegree.priors import Labels
-from symnef.lowdegree.scalars import has_compound_numbers, plain
-from symnef.lowdegree.spiked import Spiked
+from symnef.lowdegree.scalar_arithmetic import has_compound_numbers, shortened
+from symnef.models.priors import Labels
+from symnef.models.spiked import Spiked
 from symnef.runtime.limits import require_memory, whole_number
 
 # The cost of a higher degree is estimated from a plan for this one.
@@ -43,14 +43,14 @@ def _parts(model: Spiked, degree: Any, **options: Any) -> tuple[Parts, bool]:
 def _each(model: Spiked, parts: Parts) -> list[Any]:
     if not any(map(has_compound_numbers, model.quantities)):
         return parts.each()
-    return [plain(part, model.domain) for part in parts.each()]
+    return [shortened(part, model.domain) for part in parts.each()]
 
 
 def _with_infinities(model: Spiked, parts: Parts) -> tuple[list[Any], list[Constraint]]:
     """A part is infinite if a polynomial that vanishes under the null has a planted mean."""
     found, assumed = _each(model, parts), []
     for d, weighted in enumerate(_parts(model, parts.degree, null_weight=1)[0].each()):
-        if not conditions.vanishes(gap := weighted - found[d], model.domain):
+        if not conditions.is_always_zero(gap := weighted - found[d], model.domain):
             found[d] = oo
             assumed.append(Constraint(gap, NONZERO))
     return found, assumed
@@ -75,6 +75,6 @@ def up_to_degree(model: Spiked, degree: Any) -> Any:
     return add_up(_each(model, parts)) if model.quantities else parts.total()
 
 
-def overlap_series(model: Spiked, degree: Any) -> list[Any]:
+def overlap_terms(model: Spiked, degree: Any) -> list[Any]:
     """E r^d/d! for d = 0, ..., `degree`, where r is the z-score overlap (12)."""
     return _each(model, _parts(model, degree, gaussian=True)[0])

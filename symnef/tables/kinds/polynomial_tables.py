@@ -10,7 +10,7 @@ from flint import fmpq
 from symnef.exact.digits import require_numbers
 from symnef.families.frames import Frame, require_room
 from symnef.language.settings import Setting
-from symnef.render.formulas import Difference, Math, OverRoot, Powers, plain
+from symnef.render.cell_math import Difference, Math, OverRoot, Powers, plain
 from symnef.render.sheet import Cell, Column, Sheet
 from symnef.runtime.progress import tracked
 from symnef.tables.kind import (

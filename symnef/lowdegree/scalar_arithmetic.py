@@ -79,7 +79,7 @@ def has_compound_numbers(value: Any) -> bool:
     return not all(x.is_Pow and x.base.is_Atom and x.exp.is_Rational for x in numbers)
 
 
-def plain(value: Any, domain: Sequence[Constraint]) -> Any:
+def shortened(value: Any, domain: Sequence[Constraint]) -> Any:
     """The value in a shorter form, if its numbers have relations that a `Field` does not know."""
     if not has_compound_numbers(value):
         return value

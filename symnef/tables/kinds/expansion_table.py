@@ -8,8 +8,8 @@ from symnef.exact.digits import require_numbers
 from symnef.exact.inputs import exact
 from symnef.families.family import MEAN
 from symnef.language.settings import setting_of
-from symnef.render.formulas import Formula, Math, plain, written
-from symnef.render.notation import Notation
+from symnef.render.cell_math import Math, plain, written
+from symnef.render.notation import CellMath, Notation
 from symnef.render.sheet import Sheet
 from symnef.runtime.errors import SymnefError
 from symnef.tables.kind import (
@@ -29,7 +29,7 @@ _LONGEST_IN_CAPTION = 300
 
 
 @dataclass(frozen=True)
-class _AsTyped(Formula):
+class _AsTyped(CellMath):
     """The user's own text, and in LaTeX the mathematics that it was read as."""
 
     text: str

@@ -31,7 +31,7 @@ def mmse(
 
     from symnef.evaluation.formulas import Formula
     from symnef.lowdegree import mmse as optimum
-    from symnef.render.formulas import Digits, Math
+    from symnef.render.cell_math import Digits, Math
     from symnef.render.sheet import Sheet
 
     q, values, payload, notes = Math("q", "q_*"), [], {}, []

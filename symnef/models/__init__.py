@@ -1,0 +1,1 @@
+"""What a model is: its file, its prior, and reading and checking it."""
