@@ -1,7 +1,8 @@
 """`check` and `exact_value`."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import groupby
@@ -10,13 +11,15 @@ from typing import Any
 
 from sympy import S
 
-from symnef.checker.cases import require_few_cases
+from symnef.checker.chains import joined
 from symnef.checker.contexts import Context, from_sympy, names_of
 from symnef.checker.judging import judge
+from symnef.checker.shells import require_few_cases
 from symnef.evaluation.calculator import Calculator
 from symnef.evaluation.selection import read_formulas, require_used
 from symnef.exact.guards import sympy_contained
 from symnef.exact.inputs import exact
+from symnef.language.own_functions import OwnFunctions
 from symnef.language.settings import listed
 from symnef.language.statement_files import Section, read_sections
 from symnef.language.statements import Comparison, Statement, Typed
@@ -35,6 +38,7 @@ def check(
     order: int = 12,
     subs: Mapping[Any, Any] | None = None,
     model: Any = None,
+    define: str | Iterable[str] | None = None,
     jobs: int = 1,
     executor: Executor | None = None,
     timeout: float | None = None,
@@ -43,8 +47,9 @@ def check(
 
     A statement is text, or a sympy `Eq` or inequality. Give one, several, or the `Path` of a file.
     `family` is a family, a name or several; by default the six of Table 1. `subs` gives values to
-    symbols. A `model` adds `norm(D)` and `part(d)`. The checks run on `jobs` processes or on an
-    `executor`, for at most `timeout` seconds.
+    symbols. A `model` adds `norm(D)` and `part(d)`, and `define` functions of your own, such as
+    "g(x) = x^2". The checks run on `jobs` processes or on an `executor`, for at most
+    `timeout` seconds.
 
     >>> bool(check("E[p(k, y), x] = a_hat(k)*(x - mu)^k"))
     True
@@ -55,13 +60,13 @@ def check(
     if not given:
         raise SymnefError("give a statement, such as 'E[y] = mu'")
     read_formulas(subs)
-    plan = _Plan(family, dict(subs or {}), model, order)
+    plan = _Plan(family, dict(subs or {}), model, order, define)
     for is_file, items in groupby(given, lambda item: isinstance(item, PathLike)):
         if is_file:
-            for section in (section for path in items for section in read_sections(path)):
-                plan.add(section)
+            for path in items:
+                plan.add(read_sections(path))
         else:
-            plan.add(Section(statements=[(None, item) for item in items]))
+            plan.add([Section(statements=[(None, item) for item in items])])
     if plan.is_sound:
         require_used(subs, plan.names)
     tasks = [task for group in plan.groups for task in group.tasks]
@@ -71,7 +76,12 @@ def check(
 
 
 def exact_value(
-    expression: Any, family: Any = None, *, subs: Mapping[Any, Any] | None = None, model: Any = None
+    expression: Any,
+    family: Any = None,
+    *,
+    subs: Mapping[Any, Any] | None = None,
+    model: Any = None,
+    define: str | Iterable[str] | None = None,
 ) -> Any:
     """The exact value of a typed or a sympy expression, multiplied out.
 
@@ -85,8 +95,11 @@ def exact_value(
     read_formulas(subs)
     subs = dict(subs or {})
     view = _view(model, family, subs)
+    own = OwnFunctions(_given_definitions(define), _declared(subs, view), view is not None)
+    for error in own.errors.values():
+        raise error
     if isinstance(expression, str):
-        given = Typed.parse(expression, _declared(subs, view), view is not None)
+        given = Typed.parse(expression, _declared(subs, view), view is not None, own)
     else:
         given = Statement(Comparison(exact(expression, "the expression"), "=", S.Zero))
     context = Context(family, subs, names_of(given), view)
@@ -98,6 +111,13 @@ def exact_value(
         given = given.expression(setting and setting.family)
     with sympy_contained():
         return Calculator(context.posed(given, setting).expression()).result()
+
+
+def _given_definitions(define: str | Iterable[str] | None) -> list[tuple[int | None, str]]:
+    texts = listed(define)
+    if not all(isinstance(text, str) for text in texts):
+        raise SymnefError("a definition is text, such as 'g(x) = x^2'")
+    return [(None, text) for text in texts]
 
 
 def _view(model: Any, family: Any, subs: Mapping[Any, Any]) -> Any:
@@ -116,14 +136,19 @@ def _declared(subs: Mapping[Any, Any], view: Any) -> set[str]:
 
 @dataclass(frozen=True)
 class _Group:
-    """The tasks of one statement. They are `optional` if they are for the default families."""
+    """The tasks of one statement. They are `optional` if they are for the default families.
+
+    A chain has a task for each of its `steps` in each family.
+    """
 
     tasks: list[Task]
     optional: bool = False
+    steps: Sequence[str] = ("",)
 
     def kept(self, results: Iterator[Result], skipped: dict[str, str]) -> list[Result]:
         """Its results. A default family in which the statement has no meaning is skipped."""
-        own = [next(results) for _ in self.tasks]
+        families = range(len(self.tasks) // len(self.steps))
+        own = [joined([(step, next(results)) for step in self.steps]) for _ in families]
         unfit = [r for r in own if r.verdict is Verdict.REFUSED and "undefined" in r.extra]
         if self.optional and len(unfit) < len(own):
             skipped |= {
@@ -139,7 +164,15 @@ class _Group:
 class _Plan:
     """Gathers the tasks. What is wrong with a line of a file becomes that line's verdict."""
 
-    def __init__(self, family: Any, subs: dict[Any, Any], model: Any, order: int) -> None:
+    def __init__(
+        self,
+        family: Any,
+        subs: dict[Any, Any],
+        model: Any,
+        order: int,
+        define: str | Iterable[str] | None,
+    ) -> None:
+        self.definitions = _given_definitions(define)
         self.family, self.model, self.order = family, model, order
         self.subs = {parse_name(str(key)): value for key, value in subs.items()}
         self.groups: list[_Group] = []
@@ -153,15 +186,34 @@ class _Plan:
         self.is_sound = False
         self.groups.append(_Group([_settled(text, line, Verdict.REFUSED, str(error))]))
 
-    def add(self, section: Section) -> None:
+    def add(self, sections: Sequence[Section]) -> None:
+        """The sections of one file, throughout which its definitions hold."""
+        texts = [*self.definitions, *(x for section in sections for x in section.definitions)]
+        declared = {*self.subs}
+        for section in sections if texts else ():
+            with suppress(SymnefError):  # the section is refused below
+                family, subs, _ = self._choice(section)
+                declared |= _declared(subs, _view(self.model, family, subs))
+        functions = OwnFunctions(texts, declared, self.model is not None)
+        start = len(self.groups)
+        for (line, text), error in functions.errors.items():
+            self._refuse(line, f"@define {text}", error)
+        for section in sections:
+            self._add(section, functions)
+        self.groups[start:] = sorted(self.groups[start:], key=lambda x: x.tasks[0].line or 0)
+
+    def _choice(self, section: Section) -> tuple[Any, dict[str, Any], dict[str, str]]:
+        """The section's families and values, and those of the values that it sets itself."""
+        families, own = section.choice()
+        return families or self.family, self.subs | {parse_name(k): x for k, x in own.items()}, own
+
+    def _add(self, section: Section, functions: OwnFunctions) -> None:
         try:
-            families, own = section.choice()
-            family, subs = (
-                families or self.family,
-                self.subs | {parse_name(k): x for k, x in own.items()},
-            )
+            family, subs, own = self._choice(section)
             view = _view(self.model, family, subs)
-            read = [self._read(item, _declared(subs, view)) for _, item in section.statements]
+            read = [
+                self._read(item, _declared(subs, view), functions) for _, item in section.statements
+            ]
             sound = [given for given in read if isinstance(given, Typed | Statement)]
             names = set().union(*map(names_of, sound))
             context = Context(family, subs, {*names, *subs}, view)
@@ -182,11 +234,11 @@ class _Plan:
             except SymnefError as error:
                 self._refuse(line, text, error)
 
-    def _read(self, item: Any, declared: set[str]) -> Any:
+    def _read(self, item: Any, declared: set[str], own: OwnFunctions) -> Any:
         """The statement, or the error that it gives."""
         try:
             if isinstance(item, str):
-                return Typed.parse(item, declared, self.model is not None)
+                return Typed.parse(item, declared, self.model is not None, own)
             return item if item is S.true or item is S.false else from_sympy(item)
         except SymnefError as error:
             return error
@@ -203,14 +255,17 @@ class _Plan:
                 given.statement(setting and setting.family) if isinstance(given, Typed) else given
             )
             with sympy_contained():
-                question = context.posed(statement, setting).question()
-            require_few_cases(question.problem, self.order)
-            work = partial(judge, question, self.order)
-            tasks.append(Task(text, name, self.order, work, line, question.reading))
+                questions = context.posed(statement, setting).questions()
+            for question in questions:
+                require_few_cases(question.problem, self.order)
+                work = partial(judge, question, self.order)
+                tasks.append(Task(text, name, self.order, work, line, question.reading))
         if context.involves(given):
             self.names |= context.names
             self.skipped |= context.skipped
-        return _Group(tasks, optional=not context.is_asked)
+        return _Group(
+            tasks, not context.is_asked, given.steps if isinstance(given, Typed) else [text]
+        )
 
 
 def _settled(text: str, line: int | None, verdict: Verdict, detail: str) -> Task:

@@ -3,9 +3,9 @@
 from dataclasses import replace
 from itertools import groupby
 
-from symnef.checker.cases import last_index, shell
 from symnef.checker.deciding import Decider, Finding, Indices, State
 from symnef.checker.divisors import later_divisors
+from symnef.checker.shells import last_index, shell
 from symnef.evaluation.evaluator import Evaluator
 from symnef.exact.meter import STEP, Meter
 from symnef.proving.failures import Doubt, OutOfReach

@@ -10,7 +10,7 @@ from typing import Any
 
 from flint import fmpq
 
-from symnef.evaluation.algebra import Mixed, Undefined, Unsupported, Value, brief, plain
+from symnef.definitions.algebra import Mixed, Undefined, Unsupported, Value, brief, plain
 from symnef.evaluation.evaluator import Evaluator, Scope
 from symnef.exact.constraints import Constraint
 from symnef.exact.identities import vanishes
@@ -113,7 +113,7 @@ class Decider:
 
     def _region(self, constraints: tuple[Constraint, ...]) -> Region:
         meter = self.algebra.meter
-        return self.evaluator.kept("region", constraints, lambda: Region(constraints, meter))
+        return self.algebra.kept("region", constraints, lambda: Region(constraints, meter))
 
     def _decide_symbolic(self, indices: Indices, gap: Value) -> Finding:
         algebra, allowed = self.algebra, RELATIONS[self.problem.sign][1]
@@ -202,7 +202,7 @@ class Decider:
         """What the sides need to be defined, and the domains and conditions do not give."""
         for value, allowed, _ in self._needs[-_MAX_NEEDS:]:
             find = partial(self._doubtful_parts, value, allowed)
-            parts = self.evaluator.kept("need", (allowed, value, self._open_rules), find)
+            parts = self.algebra.kept("need", (allowed, value, self._open_rules), find)
             yield from ((part, allowed) for part in parts)
 
     def _doubtful_parts(self, value: Value, allowed: frozenset[Any]) -> list[Any]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from symnef.evaluation.algebra import brief
+from symnef.definitions.algebra import brief
 from symnef.evaluation.evaluator import Evaluator
 from symnef.exact.constraints import Constraint
 from symnef.exact.meter import Meter
@@ -38,10 +38,14 @@ def _divisors(
     if term.op == "pow" and (power := linear(term.args[1])) and len(power) == 1 and power[""] < 0:
         yield from ((factor, bounds, summed) for factor in factors(term.args[0]))
     if term.op in ("sum", "prod"):
-        (body, low, high), j = term.args, name(term.data)
+        (body, low, high), j = term.args, name(term.label)
         inside = Rule(j - low, NONNEGATIVE), Rule(high - j, NONNEGATIVE)
-        yield from _divisors(body, (*bounds, *inside), (*summed, term.data))
-    elif term.op not in ("E", "coeff"):
+        yield from _divisors(body, (*bounds, *inside), (*summed, term.label))
+    elif term.op == "sequence":
+        (rule, first, place), i = term.args, name(term.label)
+        inside = Rule(i - (len(first.args) - 1), NONNEGATIVE), Rule(place - i - 1, NONNEGATIVE)
+        yield from _divisors(rule, (*bounds, *inside), (*summed, term.label))
+    elif term.op not in ("E", "coeff", "let"):
         for part in term.args:
             yield from _divisors(part, bounds, summed)
 

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from sympy import ceiling, floor
 
-from symnef.checker.cases import require_few_cases
 from symnef.checker.checking import Check
 from symnef.checker.posing import Question
+from symnef.checker.shells import require_few_cases
 from symnef.exact.guards import sympy_contained
 from symnef.runtime.errors import SymnefError, UndecidedError
 from symnef.terms.problems import Problem

@@ -9,14 +9,14 @@ from typing import Any
 
 from sympy import Add, S, default_sort_key
 
-from symnef.evaluation.algebra import Undefined
+from symnef.definitions.algebra import Undefined
 from symnef.exact.constraints import Constraint
 from symnef.language.settings import names_in
 from symnef.language.vocabulary import parse_name
 from symnef.lowdegree.conditions import of_formula
 from symnef.lowdegree.model import Model
 from symnef.runtime.errors import SymnefError
-from symnef.terms.tree import BINDERS, Term
+from symnef.terms.tree import BINDERS, NORMS, Term
 
 
 class ModelView:
@@ -46,9 +46,9 @@ class ModelView:
             for node in term.walk()
             if node.op in BINDERS
             for call in node.args[0].walk()
-            if call.op == "model"
+            if call.op in NORMS
         ]
-        bound = {node.data for node, _ in binders}
+        bound = {node.label for node, _ in binders}
         clash = {key for key, value in self.values.items() if bound & {key, *names_in(value)}}
         if not clash:
             return self
@@ -59,11 +59,13 @@ class ModelView:
         built_in = clash & view.values.keys()
         for node, call in binders:
             # In sum(part(k), k, 0, 3), the k of sbm is not meant.
-            is_degree = node.op in ("sum", "prod") and node.data in call.args[0].free
+            is_degree = node.op in ("sum", "prod") and node.label in call.args[0].free
             for key in sorted(built_in):
-                if node.data in names_in(self.values[key]) or (node.data == key and not is_degree):
+                if node.label in names_in(self.values[key]) or (
+                    node.label == key and not is_degree
+                ):
                     raise SymnefError(
-                        f"the model is built with {key} = {self.values[key]}, so {node.data} "
+                        f"the model is built with {key} = {self.values[key]}, so {node.label} "
                         "cannot vary in it; take the value out of the model, or rename the variable"
                     )
         if any(view.values[key] != self.values[key] for key in built_in):

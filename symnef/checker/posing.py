@@ -10,6 +10,7 @@ from sympy import Symbol
 
 from symnef.checker import readings
 from symnef.checker.ranges import described
+from symnef.definitions.registry import DEFINITIONS, counted_names
 from symnef.exact.constraints import WHOLE, Constraint, assumed
 from symnef.exact.sign_sets import POSITIVE
 from symnef.families.basic import TABLE_1
@@ -22,7 +23,7 @@ from symnef.language.statements import Statement
 from symnef.runtime.errors import TooLargeError
 from symnef.terms.printing import show
 from symnef.terms.problems import Problem, Rule
-from symnef.terms.tree import BINDERS, Term, counted_names, from_linear, linear, name, number
+from symnef.terms.tree import BINDERS, Term, from_linear, linear, name, number
 
 MAX_SYMBOLS = 32
 
@@ -51,12 +52,14 @@ class Posing:
         self._statement, self._family = statement, family
         self._lower = lower = Lowering(model)
         self.left, self.right = lower(statement.claim.left), lower(statement.claim.right)
+        self._further = [(lower(a), sign, lower(b)) for a, sign, b in statement.further]
         self._conditions = [(lower(a), sign, lower(b)) for a, sign, b in statement.conditions]
         self._worded = {
             Rule(*gap(a, sign, b)): f"{show(a)} {sign} {show(b)}" for a, sign, b in self._conditions
         }
         self.terms = [self.left, self.right, *(rule.term for rule in self._worded)]
-        declared = [lower(Symbol(key)).data for key, _ in statement.declarations]
+        self.terms += [right for _, _, right in self._further]
+        declared = [lower(Symbol(key)).label for key, _ in statement.declarations]
         used = {*declared, *(key for term in self.terms for key in term.free)}
         fixed = {key: lower.parameter(value) for key, value in values.items()}
         families: list[Any] = [*([] if family is None else [family]), *lower.families]
@@ -87,8 +90,14 @@ class Posing:
         """The problem of finding the left side, for which no symbol needs a range."""
         return self._problem(self._unset(counted_names(self.left)) | {"k", "l"} & self._free)
 
+    def questions(self) -> list[Question]:
+        """The question of each step of a chain. All have one reading."""
+        first = self.question()
+        later = (replace(first.problem, left=a, sign=sign, right=b) for a, sign, b in self._further)
+        return [first, *(replace(first, problem=problem) for problem in later)]
+
     def question(self) -> Question:
-        """The problem of deciding the statement."""
+        """The problem of deciding the statement, or the first step of a chain."""
         statement = self._statement
         pinned = {key for key, value in self._equations() if looks_real(key) and not value.free}
         closed = self._parameters | pinned
@@ -108,7 +117,7 @@ class Posing:
         """Each way to solve a condition that is an equation for one name."""
         for left, sign, right in self._conditions:
             if sign in ("=", "==") and left.op == "name":
-                yield left.data, right
+                yield left.label, right
             elif sign in ("=", "==") and (form := linear(left - right)) and len(form) == 2:
                 (key,) = form.keys() - {""}
                 yield key, number(-form[""] / form[key])
@@ -117,7 +126,7 @@ class Posing:
         fixed, indices, lower = dict(self._fixed), {*indices} - self._parameters, self._lower
         if (typed := self._statement.typed) is not None:
             variables = self._free - indices - self._parameters - {*fixed}
-            require_observation(typed.source, typed.root, variables)
+            require_observation(typed.source, typed.root, variables, typed.own.observed)
         for key, value in self._equations():
             if key not in {
                 *indices,
@@ -171,10 +180,10 @@ def _declared(statement: Statement) -> Iterator[Rule]:
 
 def _means(term: Term, bound: frozenset[str]) -> Iterator[tuple[Term, tuple[Term, ...]]]:
     """Each `inside` term that has no bound name, with the coefficients of its V."""
-    if term.op in ("p", "tau", "E"):
-        mean, *V = term.args[1 if term.op == "E" else 2 :]
+    if (definition := DEFINITIONS.get(term.op)) and definition.mean is not None:
+        mean, *V = term.args[definition.mean :]
         if mean.op == "inside" and not any(bound.intersection(x.free) for x in (mean, *V)):
             yield mean, tuple(V)
     binds = term.op in BINDERS and term.op != "diff"
     for place, argument in enumerate(term.args):
-        yield from _means(argument, bound | {term.data} if binds and not place else bound)
+        yield from _means(argument, bound | {term.label} if binds and not place else bound)

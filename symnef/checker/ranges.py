@@ -40,7 +40,7 @@ def described(problem: Problem, worded: Mapping[Rule, str]) -> str:
     conditions = (
         worded.get(rule) or _condition(rule)
         for rule in rules
-        if rule.term.op != "name" or rule.allowed != WHOLE or rule.term.data not in free
+        if rule.term.op != "name" or rule.allowed != WHOLE or rule.term.label not in free
     )
     parts += dict.fromkeys([*pinned, *conditions])
     return as_typed(f"for {'; '.join(parts)}") if parts else ""
@@ -95,8 +95,8 @@ def _addends(term: Term, side: int) -> Iterator[tuple[Term, int]]:
         return
     parts = factors(term)
     for place, part in enumerate(parts):
-        if part.op == "number" and part.data < 0:
-            parts[place], side = number(-part.data), -side
+        if part.op == "number" and part.number < 0:
+            parts[place], side = number(-part.number), -side
     parts = [part for part in parts if part != number(1)] or [number(1)]
     if len(parts) == 1 and parts[0].op == "add":
         yield from _addends(parts[0], side)

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import sympy
 
+from symnef.definitions import registry
+from symnef.definitions.registry import Slots, counted_names
 from symnef.evaluation.calculator import Calculator
 from symnef.exact.signs import sign
 from symnef.language.spelling import as_typed, looks_real, looks_whole
@@ -13,12 +15,7 @@ from symnef.runtime.errors import SymnefError
 from symnef.terms.problems import Problem
 from symnef.terms.tree import (
     BINDERS,
-    COUNTS,
-    DEGREES,
-    WHOLES,
-    Slots,
     Term,
-    counted_names,
     factors,
     linear,
     number,
@@ -66,10 +63,10 @@ def read(
     typed = {(n, kind == "real") for key, kind in statement.declarations for n in free & {key}}
     whole = {n for n in free if (n, False) in typed or symbols[n].is_integer}
     real = {n for n in free if (n, True) in typed or symbols[n].is_real} - whole
-    degrees, counted = placed(DEGREES), placed(COUNTS)
+    degrees, counted = placed(registry.degrees), placed(registry.counts)
     if statement.typed is None:  # in sympy a degree is whole, whatever else is assumed of it
         whole, real = whole | real & degrees, real - degrees
-    if clash := sorted(real & placed(WHOLES, [_without_floors(term) for term in terms])):
+    if clash := sorted(real & placed(registry.wholes, [_without_floors(term) for term in terms])):
         fix = corrected(statement, clash, "integer").replace(f"{clash[0]} real, ", "")
         raise SymnefError(
             as_typed(
@@ -79,10 +76,10 @@ def read(
         )
     silent = free - whole - real
     if doubtful := sorted(filter(looks_real, silent & counted)):
-        raise SymnefError(_two_readings(statement, doubtful, placed(WHOLES)))
+        raise SymnefError(_two_readings(statement, doubtful, placed(registry.wholes)))
     exponents = behind(_whole_exponents(term, frozenset(), True) for term in terms)
     moments = behind(_whole_exponents(term, frozenset(), False) for term in terms)
-    whole_only = counted | moments | placed({"Gamma": (0,)})
+    whole_only = counted | moments | placed(lambda record: (0,) * (record.name == "Gamma"))
     indices = silent & {*counted, "k", "l", *filter(looks_whole, exponents)} | whole & whole_only
     unsure = filter(looks_whole, silent - indices)
     below = {key for pair in conditions for key in _said_negative(*pair, whole)}
@@ -95,11 +92,11 @@ def _said_negative(left: Term, sign: str, right: Term, declared: Collection[str]
     if sign[0] in "<>":
         low, high = (left, right) if sign[0] == "<" else (right, left)
         if high.op == "name" and (form := linear(low)) and max(form.values()) <= 0:
-            yield from [high.data] * (
+            yield from [high.label] * (
                 len(form) > 1 or form[""] < -1 or (form[""] == -1 and "=" in sign)
             )
-        if low.op == "name" and low.data in declared and (form := linear(high)):
-            yield from [low.data] * (max(form.values()) <= 0)
+        if low.op == "name" and low.label in declared and (form := linear(high)):
+            yield from [low.label] * (max(form.values()) <= 0)
 
 
 def _two_readings(statement: Statement, names: list[str], wholes: Collection[str]) -> str:
@@ -112,7 +109,7 @@ def _two_readings(statement: Statement, names: list[str], wholes: Collection[str
 
 
 def _without_floors(term: Term) -> Term:
-    if term.data is sympy.floor:
+    if term.op == "floor":
         return number(0)
     return Term(term.op, *map(_without_floors, term.args), data=term.data)
 
@@ -121,13 +118,16 @@ def _whole_exponents(term: Term, observed: frozenset[str], of_negative: bool) ->
     """The free names in the exponent of an observation, and perhaps of what has a minus sign."""
     found = [_whole_exponents(part, observed, of_negative) for part in term.args[term.op == "E" :]]
     if term.op == "E":
-        found.insert(0, _whole_exponents(term.args[0], observed | {term.data}, of_negative))
+        found.insert(0, _whole_exponents(term.args[0], observed | {term.label}, of_negative))
     if term.op in BINDERS and term.op != "diff":
-        found[0].discard(term.data)
+        found[0].discard(term.label)
     if term.op == "pow" and term.args[1].free:
         base, exponent = term.args
         if observed.intersection(base.free) or (of_negative and _has_minus_sign(base)):
             found.append(set(exponent.free))
+    if term.op == "hyper" and of_negative:  # -n ends the series
+        forms = (linear(upper) or {} for upper in term.args[0].args)
+        found.append({key for form in forms for key, c in form.items() if key and c < 0})
     return set().union(*found)
 
 

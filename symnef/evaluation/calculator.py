@@ -2,37 +2,25 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
 
 from flint import fmpq
-from sympy import Add, Expr, count_ops, gamma, gammasimp, harmonic
+from sympy import Add, Expr, count_ops, gamma, gammasimp
 
-from symnef.evaluation.algebra import Mixed, Uncounted, Undefined, Value
+from symnef.definitions.algebra import Mixed, Uncounted, Undefined, Value
+from symnef.definitions.record import Definition
+from symnef.definitions.registry import counted_names
 from symnef.evaluation.evaluator import Evaluator, Scope
 from symnef.exact.constraints import Constraint
 from symnef.exact.fields import Field
 from symnef.exact.meter import STEP, Meter
 from symnef.exact.products import in_factors
 from symnef.exact.signs import sign, simplified
-from symnef.language.lowering import SAME_ARGUMENTS
 from symnef.runtime.errors import SymnefError
 from symnef.terms.problems import Problem
-from symnef.terms.tree import Term, counted_names
+from symnef.terms.tree import Term
 
 _ALLOWANCE, _PER_VALUE = 6e9, 1000 * STEP
 _SHORT = 30
-_COUNTING = (
-    "binomial",
-    "rf",
-    "ff",
-    "delta",
-    "harmonic",
-    "double_factorial",
-    "stirling1",
-    "stirling2",
-)
-_HELD = {op: function for function, op in SAME_ARGUMENTS.items() if op in _COUNTING}
-_HELD["harmonic"] = harmonic
 
 
 class Calculator(Evaluator):
@@ -45,15 +33,16 @@ class Calculator(Evaluator):
         self._scope: Scope | None = None
         self._written: dict[Expr, Expr] = {}
 
-    def _function(self, term: Term, values: list[Value]) -> Value:
+    def _call(self, definition: Definition, term: Term, scope: Scope) -> Value:
         try:
-            return super()._function(term, values)
+            return super()._call(definition, term, scope)
         except Uncounted:
-            if term.op not in _HELD:
+            if not definition.may_stay or definition.sympy is None:
                 raise
-            return self.algebra.absorb(_HELD[term.op](*map(self.algebra.express, values)))
+            values = map(self.algebra.express, self._entries(term, scope))
+            return self.algebra.absorb(definition.sympy(*values))
 
-    def result(self, aliases: Mapping[str, str] | None = None) -> Any:
+    def result(self, aliases: Mapping[str, str] | None = None) -> Expr:
         """The value. Each name in `aliases` stands for another, which the problem sets."""
         algebra, problem = self.algebra, self.problem
         algebra.meter.allowance += _PER_VALUE
@@ -87,7 +76,7 @@ class Calculator(Evaluator):
                 raise Undefined("it divides by 0, or takes the logarithm of 0")
         return domain
 
-    def _tidy(self, value: Value, expression: Any, domain: list[Constraint]) -> Any:
+    def _tidy(self, value: Value, expression: Expr, domain: list[Constraint]) -> Expr:
         field = self.algebra.field
         if type(value) is fmpq:
             return expression

@@ -1,11 +1,9 @@
 """A value as a function of one symbol: its degree, coefficients and derivative."""
 
-from typing import Any
-
 import sympy
 from flint import fmpq
 
-from symnef.evaluation.algebra import ONE, ZERO, Algebra, Unsupported, Value, brief, parts, plain
+from symnef.definitions.algebra import ONE, ZERO, Algebra, Unsupported, Value, brief, parts, plain
 from symnef.exact.meter import SYMPY_STEP
 from symnef.exact.quotients import Quotient
 
@@ -74,7 +72,7 @@ def derivative(algebra: Algebra, value: Value, name: str) -> Value:
     return plain(total)
 
 
-def _slope(algebra: Algebra, expression: Any, name: str) -> Value:
+def _slope(algebra: Algebra, expression: sympy.Expr, name: str) -> Value:
     algebra.meter.charge(10 * SYMPY_STEP * expression.count_ops())
     slope = expression.diff(algebra.symbols[name]).replace(sympy.sign, lambda x: x / abs(x))
     if slope.has(sympy.Derivative, sympy.Subs, sympy.re, sympy.im, sympy.DiracDelta):

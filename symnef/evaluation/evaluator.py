@@ -1,41 +1,43 @@
 """The exact value of a term, with whatever can be kept from one index to the next."""
 
-from collections.abc import Callable, Mapping
-from functools import cache, reduce
-from typing import Any
+from collections.abc import Callable, Hashable, Mapping
+from functools import cache, cached_property, reduce
 
 import sympy
 from flint import fmpq
 
-from symnef.evaluation import calculus, counting
-from symnef.evaluation.algebra import (
+from symnef.definitions.algebra import (
     ONE,
     ZERO,
     Algebra,
     Mixed,
+    Need,
     Uncounted,
     Undefined,
     Unsupported,
     Value,
+    counted,
     plain,
+    whole_part,
 )
+from symnef.definitions.record import Argument, Definition
+from symnef.definitions.registry import DEFINITIONS, wholes
+from symnef.definitions.rows import Rows
+from symnef.evaluation import calculus
 from symnef.evaluation.laurent import Expander
 from symnef.evaluation.moments import Law, evaluate_polynomial
-from symnef.evaluation.recurrences import Rows, step
 from symnef.exact.constraints import Constraint
 from symnef.exact.meter import STEP, Meter
 from symnef.exact.regions import Region
-from symnef.exact.sign_sets import NONNEGATIVE, NONZERO
+from symnef.exact.sign_sets import ANY, NONNEGATIVE, NONZERO, POSITIVE, negated
 from symnef.language.lowering import Lowering
-from symnef.runtime.errors import TooLargeError
-from symnef.runtime.limits import MAX_ORDER
 from symnef.terms.printing import show
 from symnef.terms.problems import Problem
-from symnef.terms.tree import Term, factors, name
+from symnef.terms.tree import BINDERS, Term, factors, linear, name
 
 Scope = Mapping[str, Value]
 
-_KEPT, _MAX_SPREAD = 64, 16
+_MAX_NEEDS, _MAX_SPREAD = 64, 16
 
 
 class Evaluator:
@@ -47,16 +49,16 @@ class Evaluator:
         # A bound variable that a set value also uses gets a symbol of its own.
         captured = {key for value in problem.values.values() for key in value.free}
         self.bound = {
-            node.data: node.data + "'" * (node.data in captured)
+            node.label: node.label + "'" * (node.label in captured)
             for node in nodes
             if node.op in ("diff", "coeff", "E")
         }
-        constants = dict.fromkeys(node.data for node in nodes if node.op == "constant")
+        constants = dict.fromkeys(node.constant for node in nodes if node.op == "constant")
         self.algebra = Algebra({*problem.reals, *self.bound.values()}, constants, meter)
         self._constants = {c: self.algebra.field.convert(c) for c in constants}
-        self._last: dict[Any, tuple[Any, Value, list[Any]]] = {}
+        self._last: dict[Hashable, tuple[list[Value], Value, list[Need]]] = {}
         self._lone_index = cache(self._find_lone_index)
-        self._kept: dict[Any, list[tuple[Any, Any]]] = {}
+        self._partial: dict[Term, tuple[list[Value], int, Value, list[Need]]] = {}
 
     def scope(self, given: Scope) -> dict[str, Value]:
         """The value of every name, from the indices and from those symbols that have numbers."""
@@ -67,11 +69,11 @@ class Evaluator:
 
     def value(self, term: Term, scope: Scope) -> Value:
         if term.op == "number":
-            return term.data
+            return term.number
         if term.op == "name":
-            return scope[term.data]
+            return scope[term.label]
         key, needs = [*map(scope.__getitem__, term.free)], self.algebra.needs
-        slot = (term, int(scope[index].p)) if (index := self._lone_index(term)) else term
+        slot = (term, whole_part(scope[index])) if (index := self._lone_index(term)) else term
         if (last := self._last.get(slot)) is not None and last[0] == key:
             needs += last[2]
             return last[1]
@@ -79,6 +81,8 @@ class Evaluator:
         start = len(needs)
         if (special := _SPECIAL.get(term.op)) is not None:
             found = plain(special(self, term, scope))
+        elif (definition := DEFINITIONS.get(term.op)) is not None:
+            found = plain(self._call(definition, term, scope))
         else:
             found = plain(self._function(term, [self.value(part, scope) for part in term.args]))
         self._last[slot] = key, found, needs[start:]
@@ -90,32 +94,34 @@ class Evaluator:
         is_shadowed = bool(own & {*self.bound, *self.algebra.symbols})
         return own.pop() if len(own) == 1 < len(self.problem.indices) and not is_shadowed else None
 
-    def kept(self, kind: Any, key: Any, make: Callable[[], Any]) -> Any:
-        """The object that was made for an equal key, if it is recent. Values cannot be hashed."""
-        entries = self._kept.setdefault(kind, [])
-        for place, (known, found) in enumerate(entries):
-            if known == key:
-                entries.insert(0, entries.pop(place))
-                return found
-        entries.insert(0, (key, make()))
-        del entries[_KEPT:]
-        return entries[0][1]
-
-    def row(self, op: str, degree: int, arguments: list[Value]) -> Value:
-        """One value of a sequence of `recurrences`."""
-        algebra = self.algebra
-        return self.kept(op, arguments, lambda: Rows(algebra, step(algebra, op, arguments)))[degree]
-
-    def whole(self, term: Term, value: Value, most: int | None = MAX_ORDER) -> int:
-        """The value of a term that counts something."""
+    def whole(self, term: Term, value: Value) -> int:
+        """The value of a term that must be a whole number."""
         if type(value) is not fmpq and not self.algebra.is_number(value):
             raise Uncounted(f"{show(term)} must be a whole number here; give it one with --set")
-        if type(value := self.algebra.settled(value)) is not fmpq or value.q != 1:
+        if (n := whole_part(value := self.algebra.settled(value))) is None:
             self.algebra.apply(sympy.floor, value)  # unsupported, if it might be whole
             raise Undefined(f"{show(term)} is not a whole number")
-        if most is not None and abs(value.p) > most:
-            raise TooLargeError(f"a degree or count is too large: the limit is {most}")
-        return int(value.p)
+        return n
+
+    def count(self, term: Term, scope: Scope) -> int:
+        """The value of a degree or a count."""
+        return counted(self.whole(term, self.value(term, scope)))
+
+    def _entries(self, term: Term, scope: Scope) -> list[Value]:
+        return [self.value(entry, scope) for entry in term.args]
+
+    def _call(self, definition: Definition, term: Term, scope: Scope) -> Value:
+        """A function of the language, by the formula in its record."""
+        arguments: list[Argument] = []
+        for place, part in enumerate(term.args):
+            if part.op == "list":
+                arguments.append(self._entries(part, scope))
+            elif place in wholes(definition):
+                arguments.append(self.count(part, scope))
+            else:  # a polynomial is the same whether or not a number is seen to be rational
+                value = self.value(part, scope)
+                arguments.append(value if definition.degrees else self.algebra.settled(value))
+        return definition.value(self.algebra, *arguments)
 
     def _function(self, term: Term, values: list[Value]) -> Value:
         algebra, op = self.algebra, term.op
@@ -127,28 +133,22 @@ class Evaluator:
             case "pow":
                 return algebra.power(*values)
             case "constant":
-                return self._constants.get(term.data) or algebra.absorb(term.data)
-            case "apply":
-                return algebra.apply(term.data, *values)
+                return self._constants.get(term.constant) or algebra.absorb(term.constant)
             case "inside":
                 for gap in filter(algebra.is_number, values[1:]):
-                    algebra.require(gap, term.data, f"{show(term)} is not a mean of the family")
+                    algebra.require(gap, term.signs, f"{show(term)} is not a mean of the family")
                 return values[0]
-            case "model":
-                return self._of_model(term, values)
-            case _ if op in counting.FUNCTIONS:
-                return counting.FUNCTIONS[op](self, term, *map(algebra.settled, values))
-        return self.row(op, self.whole(term.args[0], values[0]), values[1:])
+        raise AssertionError(f"{op} has no record")
 
-    def _of_model(self, term: Term, values: list[Value]) -> Value:
+    def _of_model(self, term: Term, scope: Scope) -> Value:
         algebra = self.algebra
-        found = term.data(degree := self.whole(term.args[0], values[0]))
-        names = {symbol.data: x for symbol, x in zip(term.args, values, strict=True)}
-        for condition in term.data.domain:  # a sum may take a symbol out of it
+        found = term.norm(degree := self.count(term.args[0], scope))
+        names = {symbol.label: scope[symbol.label] for symbol in term.args[1:]}
+        for condition in term.norm.domain:  # a sum may take a symbol out of it
             at = self.value(Lowering()(condition.value), names)
             if algebra.is_number(at) and not algebra.keeps(at, condition.allowed):
                 raise Undefined("the values of its symbols make no model")
-        for condition in term.data.conditions(degree):
+        for condition in term.norm.conditions(degree):
             if not algebra.is_number(at := self.value(Lowering()(condition.value), names)):
                 algebra.require(at, condition.allowed, "", own=True)
             elif not algebra.keeps(at, condition.allowed):
@@ -159,17 +159,60 @@ class Evaluator:
         return self.value(Lowering()(found), names)
 
     def _when(self, term: Term, scope: Scope) -> Value:
-        if not self.algebra.is_number(gap := self.value(term.args[0], scope)):
+        algebra, gap = self.algebra, self.value(term.args[0], scope)
+        signs = {algebra.sign(gap)} if algebra.is_number(gap) else ANY
+        if len(signs) > 1 and self._conditions:
+            signs = Region(self._conditions, algebra.meter).signs(algebra.express(gap))
+            signs = signs if signs in (POSITIVE, negated(POSITIVE)) else ANY
+        if len(signs) > 1:
             raise Unsupported(f"the case depends on the sign of {show(term.args[0])}")
-        return self.value(term.args[1 if self.algebra.sign(gap) in term.data else 2], scope)
+        return self.value(term.args[1 if signs <= term.signs else 2], scope)
+
+    @cached_property
+    def _conditions(self) -> list[Constraint]:
+        """The linear conditions on the real symbols that have one meaning throughout."""
+        problem, algebra = self.problem, self.algebra
+        nodes = (node for term in problem.terms for node in term.walk())
+        bound = {node.label for node in nodes if node.op in BINDERS - {"diff"}}
+        steady = {*problem.reals} - bound - {*problem.values}
+        return [
+            Constraint(algebra.express(self.value(term, algebra.generators)), allowed)
+            for term, allowed in problem.rules
+            if allowed <= ANY and steady.issuperset(term.free) and len(linear(term) or ()) > 1
+        ]
+
+    def _let(self, term: Term, scope: Scope) -> Value:
+        return self.value(term.args[0], {**scope, term.label: self.value(term.args[1], scope)})
+
+    def _sequence(self, term: Term, scope: Scope) -> Value:
+        (rule, first, place), algebra = term.args, self.algebra
+        if (n := self.count(place, scope)) < 0:
+            raise Undefined("a sequence has no value before its first")
+        given = {key: scope[key] for key in rule.free if key != term.label}
+        start, needs = self._entries(first, scope), dict[int, list[Need]]()
+
+        def weights(i: int) -> list[Value]:
+            before = len(algebra.needs)
+            found = self._entries(rule, {**given, term.label: fmpq(i)})
+            if len(algebra.needs) > before:
+                needs[i] = algebra.needs[before:]
+            return found
+
+        key = [*given.values(), *start]
+        rows, noted = algebra.kept(
+            rule, key, lambda: (Rows(algebra, weights, len(rule.args), start), needs)
+        )
+        found = rows[n]
+        algebra.needs += [need for i in noted if i < n for need in noted[i]][:_MAX_NEEDS]
+        return found
 
     def _accumulate(self, term: Term, scope: Scope) -> Value:
-        body, variable, algebra = term.args[0], term.data, self.algebra
-        low, high = (self.whole(end, self.value(end, scope), None) for end in term.args[1:])
+        body, variable, algebra = term.args[0], term.label, self.algebra
+        low, high = (self.whole(end, self.value(end, scope)) for end in term.args[1:])
         combine, total = (algebra.add, ZERO) if term.op == "sum" else (algebra.multiply, ONE)
-        key = [low, *(scope[free] for free in body.free if free != variable)]
+        key = [fmpq(low), *(scope[free] for free in body.free if free != variable)]
         # A partial sum goes on from where it stopped for the index before.
-        memory, start = self.kept(term, None, list), len(algebra.needs)
+        memory, start = self._partial.get(term), len(algebra.needs)
         if memory and memory[0] == key and low <= memory[1] <= high:
             low, total = memory[1] + 1, memory[2]
             algebra.needs += memory[3]
@@ -178,14 +221,14 @@ class Evaluator:
         for j in range(low, high + 1):
             inner[variable] = fmpq(j)
             total = combine(total, self.value(body, inner))
-        memory[:] = key, high, total, algebra.needs[start:][:_KEPT]
+        self._partial[term] = key, high, total, algebra.needs[start:][:_MAX_NEEDS]
         return total
 
     def _inside(self, term: Term, body: Term, scope: Scope) -> Value:
         """The body of a binder, as a function of the bound variable."""
-        symbol, needs = self.bound[term.data], self.algebra.needs
+        symbol, needs = self.bound[term.label], self.algebra.needs
         start = len(needs)
-        found = self.value(body, {**scope, term.data: self.algebra.generators[symbol]})
+        found = self.value(body, {**scope, term.label: self.algebra.generators[symbol]})
         if term.op == "E" and any(
             allowed != NONZERO and self.algebra.involves(need, symbol)
             for need, allowed, _ in needs[start:]
@@ -199,7 +242,7 @@ class Evaluator:
 
     def _require_never_met(self, term: Term, divisor: Value, scope: Scope) -> None:
         """A divisor under `E` may cancel, but must not be 0 at a value that has a probability."""
-        algebra, symbol = self.algebra, self.bound[term.data]
+        algebra, symbol = self.algebra, self.bound[term.label]
         v0, v1, v2, *higher = (*(self.value(c, scope) for c in term.args[2:]), ZERO, ZERO)
         gap = plain(v1 * v1 - 4 * v0 * v2)
         is_quadratic = not any(higher)
@@ -210,26 +253,28 @@ class Evaluator:
         if 0 not in Region(support, algebra.meter).signs(algebra.express(divisor)):
             return
         if counts and algebra.is_zero(plain(self.substitute(divisor, symbol, ZERO))):
-            raise Undefined(f"it divides by 0 at {term.data} = 0, which has a positive probability")
-        raise Unsupported(f"{show(term)} may divide by 0 at a value that {term.data} takes")
+            raise Undefined(
+                f"it divides by 0 at {term.label} = 0, which has a positive probability"
+            )
+        raise Unsupported(f"{show(term)} may divide by 0 at a value that {term.label} takes")
 
     def _derivative(self, term: Term, scope: Scope) -> Value:
-        (body, count), symbol = term.args, self.bound[term.data]
-        if (times := self.whole(count, self.value(count, scope))) < 0:
+        (body, count), symbol = term.args, self.bound[term.label]
+        if (times := self.count(count, scope)) < 0:
             raise Undefined("a derivative has negative order")
         self.value(body, scope)  # it must be defined at the point itself
         found = self._inside(term, body, scope)
         for _ in range(times):
             if isinstance(found, Mixed):  # the slope of |x| has none at 0, though its own is 0
-                self.substitute(found, symbol, scope[term.data])
+                self.substitute(found, symbol, scope[term.label])
                 for corner in calculus.corners(self.algebra, found, symbol):
                     if not self.algebra.is_number(
-                        at := self.substitute(corner, symbol, scope[term.data])
+                        at := self.substitute(corner, symbol, scope[term.label])
                     ):
                         self.algebra.require(at, NONZERO, "")
             found = calculus.derivative(self.algebra, found, symbol)
             self.algebra.meter.charge(STEP)
-        return self.substitute(found, symbol, scope[term.data])
+        return self.substitute(found, symbol, scope[term.label])
 
     def substitute(self, value: Value, symbol: str, point: Value) -> Value:
         """The value with one of the field's symbols replaced."""
@@ -246,24 +291,22 @@ class Evaluator:
         return algebra.multiply(top, algebra.inverse(plain(bottom)))
 
     def _coefficient(self, term: Term, scope: Scope) -> Value:
-        (body, count), symbol, algebra = term.args, self.bound[term.data], self.algebra
-        power, found = self.whole(count, self.value(count, scope)), self._inside(term, body, scope)
+        (body, count), symbol, algebra = term.args, self.bound[term.label], self.algebra
+        power, found = self.count(count, scope), self._inside(term, body, scope)
         if calculus.degree(algebra, found, symbol) is not None:
             return calculus.coefficient(algebra, found, symbol, power)
         algebra.meter.foresee(STEP * power)
-        return self.kept(term, found, lambda: Expander(algebra, symbol).of_value(found))[power]
+        return algebra.kept(term, found, lambda: Expander(algebra, symbol).of_value(found))[power]
 
     def _expectation(self, term: Term, scope: Scope) -> Value:
-        algebra, symbol = self.algebra, self.bound[term.data]
+        algebra, symbol = self.algebra, self.bound[term.label]
         law = [self.value(part, scope) for part in term.args[1:]]
-        polynomials, inner, outer = self.kept((term, "E"), None, lambda: _split(term))
+        polynomials, inner, outer = algebra.kept((term, "E"), None, lambda: _split(term))
         degrees, rest = [], list(inner)
         for polynomial in polynomials:
             own = polynomial.args[2:]
             if own[1:] == term.args[2:] and self.value(own[0], scope) == law[0]:
-                degrees.append(
-                    self.whole(polynomial.args[0], self.value(polynomial.args[0], scope))
-                )
+                degrees.append(self.count(polynomial.args[0], scope))
             else:
                 rest.append(polynomial)
         q = [ONE]
@@ -272,12 +315,16 @@ class Evaluator:
             if (degree := calculus.degree(algebra, found, symbol)) is None:
                 raise _no_polynomial(term)
             q = calculus.coefficients(algebra, found, symbol, degree + 1)
-        moments = self.kept("law", law, lambda: Law(algebra, law[0], law[1:], self._order))
+        moments = algebra.kept("law", law, lambda: Law(algebra, law[0], law[1:], self._order))
         total = moments.of_product(q, degrees) if degrees else moments.of_polynomial(q)
         return reduce(algebra.multiply, (self.value(part, scope) for part in outer), total)
 
 
-_SPECIAL = {
+_SPECIAL: dict[str, Callable[[Evaluator, Term, Scope], Value]] = {
+    "norm": Evaluator._of_model,
+    "part": Evaluator._of_model,
+    "let": Evaluator._let,
+    "sequence": Evaluator._sequence,
     "when": Evaluator._when,
     "sum": Evaluator._accumulate,
     "prod": Evaluator._accumulate,
@@ -288,7 +335,7 @@ _SPECIAL = {
 
 
 def _no_polynomial(term: Term) -> Unsupported:
-    return Unsupported(f"{show(term)} is not the expectation of a polynomial in {term.data}")
+    return Unsupported(f"{show(term)} is not the expectation of a polynomial in {term.label}")
 
 
 def _length(value: Value) -> int:
@@ -300,8 +347,8 @@ def spread(term: Term) -> list[Term]:
     found = []
     for factor in factors(term):
         exponent = factor.args[1] if factor.op == "pow" else factor
-        if factor.op == "pow" and exponent.op == "number" and exponent.data in range(2, 5):
-            repeated = spread(factor.args[0]) * int(exponent.data.p)
+        if factor.op == "pow" and exponent.op == "number" and exponent.number in range(2, 5):
+            repeated = spread(factor.args[0]) * int(exponent.number.p)
             found += repeated if len(repeated) <= _MAX_SPREAD else [factor]
         else:
             found.append(factor)
@@ -313,7 +360,7 @@ def _split(term: Term) -> tuple[list[Term], list[Term], list[Term]]:
     groups: tuple[list[Term], ...] = [], [], []
     for factor in spread(term.args[0]):
         others = [part for place, part in enumerate(factor.args) if place != 1]
-        is_plain = factor.op == "p" and factor.args[1] == name(term.data)
-        is_plain = is_plain and not any(term.data in part.free for part in others)
-        groups[0 if is_plain else 1 if term.data in factor.free else 2].append(factor)
+        is_plain = factor.op == "p" and factor.args[1] == name(term.label)
+        is_plain = is_plain and not any(term.label in part.free for part in others)
+        groups[0 if is_plain else 1 if term.label in factor.free else 2].append(factor)
     return groups[0], groups[1], groups[2]

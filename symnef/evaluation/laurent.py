@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import reduce
-from typing import Any
 
 import sympy
 from flint import fmpq
+from sympy import Expr
 
-from symnef.evaluation import calculus
-from symnef.evaluation.algebra import (
+from symnef.definitions.algebra import (
     ONE,
     ZERO,
     Algebra,
@@ -22,6 +21,8 @@ from symnef.evaluation.algebra import (
     parts,
     plain,
 )
+from symnef.definitions.registry import DEFINITIONS
+from symnef.evaluation import calculus
 from symnef.exact.meter import STEP
 
 # A divisor that vanishes to a higher order than this is not told apart from 0.
@@ -36,7 +37,7 @@ _WAVES = {
 _RATIOS = {sympy.tan: (sympy.sin, sympy.cos), sympy.tanh: (sympy.sinh, sympy.cosh)}
 
 
-class Series:
+class Laurent:
     """The coefficients of t^low, t^(low + 1), ...; all are 0 below `low` and above `high`."""
 
     def __init__(self, rule: Callable[[int], Value], low: int = 0, high: float = 1e9) -> None:
@@ -56,12 +57,12 @@ class Expander:
 
     def __init__(self, algebra: Algebra, name: str) -> None:
         self._algebra, self._name, self._symbol = algebra, name, algebra.symbols[name]
-        self._known: dict[Any, Series] = {}
+        self._known: dict[Expr, Laurent] = {}
 
-    def of_value(self, value: Value) -> Series:
+    def of_value(self, value: Value) -> Laurent:
         algebra = self._algebra
         if (degree := calculus.degree(algebra, value, self._name)) is not None:
-            return Series(lambda n: calculus.coefficient(algebra, value, self._name, n), 0, degree)
+            return Laurent(lambda n: calculus.coefficient(algebra, value, self._name, n), 0, degree)
         if not isinstance(value, Mixed):
             top, bottom = (algebra.field.element(x) for x in (value.numerator, value.denominator))
             return self._product(self.of_value(top), self._power(self.of_value(bottom), -ONE))
@@ -69,12 +70,12 @@ class Expander:
             [self._product(self.of_value(c), self._of(k)) for k, c in parts(value).items()]
         )
 
-    def _of(self, node: Any) -> Series:
+    def _of(self, node: Expr) -> Laurent:
         if node not in self._known:
             self._known[node] = self._expand(node)
         return self._known[node]
 
-    def _expand(self, node: Any) -> Series:
+    def _expand(self, node: Expr) -> Laurent:
         if self._symbol not in node.free_symbols or node.is_Add or node.is_Symbol:
             return self.of_value(self._algebra.absorb(node))
         if node.is_Mul:
@@ -96,12 +97,17 @@ class Expander:
             return self._product(top, self._power(bottom, -ONE))
         raise Unsupported(f"cannot expand {brief(node)} in powers of {self._name}")
 
-    def _sum(self, terms: list[Series]) -> Series:
+    def _sum(self, terms: list[Laurent]) -> Laurent:
         low, high = min(s.low for s in terms), max(s.high for s in terms)
-        return Series(lambda n: reduce(self._algebra.add, (s[n] for s in terms)), low, high)
+        return Laurent(lambda n: reduce(self._algebra.add, (s[n] for s in terms)), low, high)
 
     def _convolve(
-        self, a: Series, b: Series, n: int, first: int, weight: Callable[[int], Value] | None = None
+        self,
+        a: Laurent,
+        b: Laurent,
+        n: int,
+        first: int,
+        weight: Callable[[int], Value] | None = None,
     ) -> Value:
         """The sum of weight(j) a_j b_(n-j), over j from `first` on."""
         algebra, total = self._algebra, ZERO
@@ -113,10 +119,10 @@ class Expander:
                 total = algebra.add(total, algebra.multiply(x, y))
         return total
 
-    def _product(self, a: Series, b: Series) -> Series:
-        return Series(lambda n: self._convolve(a, b, n, a.low), a.low + b.low, a.high + b.high)
+    def _product(self, a: Laurent, b: Laurent) -> Laurent:
+        return Laurent(lambda n: self._convolve(a, b, n, a.low), a.low + b.low, a.high + b.high)
 
-    def _power(self, base: Series, exponent: Value) -> Series:
+    def _power(self, base: Laurent, exponent: Value) -> Laurent:
         """From f g' = exponent f' g, where g is f to the power."""
         algebra = self._algebra
         shifts = (n for n in range(base.low, MAX_VALUATION) if not self._algebra.is_zero(base[n]))
@@ -127,7 +133,7 @@ class Expander:
         if shift and not (type(exponent) is fmpq and exponent.q == 1):
             raise Undefined(f"a root has no power series at {self._name} = 0")
         f, scale = (
-            Series(lambda n: base[n + shift], 0, base.high - shift),
+            Laurent(lambda n: base[n + shift], 0, base.high - shift),
             algebra.inverse(base[shift]),
         )
 
@@ -137,34 +143,34 @@ class Expander:
             total = self._convolve(f, g, n, 1, lambda j: (exponent * j - (n - j)) * fmpq(1, n))
             return algebra.multiply(total, scale)
 
-        g, low = Series(rule), int((exponent * shift).p) if shift else 0
-        return Series(lambda n: g[n - low], low)
+        g, low = Laurent(rule), int((exponent * shift).p) if shift else 0
+        return Laurent(lambda n: g[n - low], low)
 
-    def _start(self, inner: Series, node: Any) -> Value:
+    def _start(self, inner: Laurent, node: Expr) -> Value:
         if not all(self._algebra.is_zero(inner[n]) for n in range(inner.low, 0)):
             raise Undefined(f"{brief(node)} has no power series at {self._name} = 0")
         return inner[0]
 
-    def _chain(self, inner: Series, slope: Series, n: int) -> Value:
+    def _chain(self, inner: Laurent, slope: Laurent, n: int) -> Value:
         """The coefficient of t^n in a series whose derivative is inner' times slope."""
         return self._convolve(inner, slope, n, 1, lambda j: fmpq(j, n))
 
-    def _exponential(self, inner: Series, node: Any) -> Series:
+    def _exponential(self, inner: Laurent, node: Expr) -> Laurent:
         start = self._algebra.apply(sympy.exp, self._start(inner, node))
-        found: Series = Series(lambda n: self._chain(inner, found, n) if n else start)
+        found: Laurent = Laurent(lambda n: self._chain(inner, found, n) if n else start)
         return found
 
-    def _primitive(self, function: Any, inner: Series, node: Any) -> Series:
-        start = self._algebra.apply(function, self._start(inner, node))
+    def _primitive(self, function: type[Expr], inner: Laurent, node: Expr) -> Laurent:
+        start = DEFINITIONS[function.__name__].value(self._algebra, self._start(inner, node))
         below = inner
         if function is sympy.atan:
-            below = self._sum([self._product(inner, inner), Series(lambda _: ONE, 0, 0)])
+            below = self._sum([self._product(inner, inner), Laurent(lambda _: ONE, 0, 0)])
         slope = self._power(below, -ONE)
-        return Series(lambda n: self._chain(inner, slope, n) if n else start)
+        return Laurent(lambda n: self._chain(inner, slope, n) if n else start)
 
-    def _wave(self, function: Any, inner: Series, node: Any) -> Series:
+    def _wave(self, function: type[Expr], inner: Laurent, node: Expr) -> Laurent:
         *pair, sign = _WAVES[function]
         starts = [self._algebra.apply(wave, self._start(inner, node)) for wave in pair]
-        odd: Series = Series(lambda n: self._chain(inner, even, n) if n else starts[0])
-        even: Series = Series(lambda n: self._chain(inner, odd, n) * sign if n else starts[1])
+        odd: Laurent = Laurent(lambda n: self._chain(inner, even, n) if n else starts[0])
+        even: Laurent = Laurent(lambda n: self._chain(inner, odd, n) * sign if n else starts[1])
         return odd if function is pair[0] else even

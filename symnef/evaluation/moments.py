@@ -7,8 +7,8 @@ from typing import Any
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpq_poly, fmpz_mpoly, fmpz_mpoly_ctx
 
-from symnef.evaluation.algebra import ZERO, Algebra, Mixed, Value, plain
-from symnef.evaluation.recurrences import taylor
+from symnef.definitions.algebra import ZERO, Algebra, Mixed, Value, plain
+from symnef.definitions.of_families import taylor
 from symnef.exact.fields import Field
 from symnef.exact.meter import STEP, require_bytes, size
 from symnef.exact.polynomials import Dense
@@ -48,15 +48,7 @@ class Law:
                 len(polynomial) * (6 * terms * (words + 8) + (0 if numeric else 3 * STEP))
             )
             require_bytes(8 * len(polynomial) ** 2 * terms * words)
-            total = ZERO
-            if numeric and type(self._mean) is fmpq:
-                total = polynomial(self._mean)
-            else:
-                for coefficient in reversed(polynomial.coeffs()):
-                    total = self._algebra.add(
-                        self._algebra.multiply(total, self._mean), coefficient
-                    )
-            yield plain(total)
+            yield self._algebra.polynomial_at([*map(plain, polynomial.coeffs())], self._mean)
 
     def _foresee(self, degree: int) -> None:
         """Refuse at once a degree whose moments cannot be reached."""

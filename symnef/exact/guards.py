@@ -40,7 +40,7 @@ def can_grow(node: Any) -> bool:
     """Whether a value put into this node could make it far larger than the value is."""
     if node.is_Pow:
         return not (node.exp.is_Rational and abs(node.exp) <= 2)
-    is_own = node.is_Function and node.func.__module__.startswith("symnef.language")
+    is_own = node.is_Function and node.func.__module__.startswith("symnef.definitions")
     return is_own or isinstance(node, (sympy.exp, sympy.factorial, sympy.gamma, *_COUNTING))
 
 

@@ -1,23 +1,26 @@
 """sympy expressions as terms. Typed text and a sympy `Eq` meet here."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Sequence
+from inspect import signature
+from typing import Any, Protocol
 
 import sympy
 from flint import fmpq
+from sympy import Basic, Expr, Symbol
 
-from symnef import functions
+from symnef.definitions.nodes import AtMean, Call, Coefficient, Filled, Recurrence, stand_in
+from symnef.definitions.record import Definition
+from symnef.definitions.registry import DEFINITIONS
 from symnef.exact.inputs import exact
-from symnef.exact.sign_sets import NONNEGATIVE, NONZERO, ONLY_ZERO, POSITIVE
+from symnef.exact.sign_sets import NONNEGATIVE, NONZERO, ONLY_ZERO, POSITIVE, Signs
 from symnef.exact.signs import sign
 from symnef.families import cases, unevaluated
 from symnef.families.domains import mean_gaps
 from symnef.families.family import Family
-from symnef.functions.classical import scaled_krawtchouk
 from symnef.functions.derivatives import partial
-from symnef.language import operators
 from symnef.runtime.errors import SymnefError, TooLargeError
-from symnef.terms.tree import Term, factors, name, number
+from symnef.terms.substitution import substituted
+from symnef.terms.tree import NORMS, ModelNorm, Term, factors, name, number
 
 MAX_DEPTH = 160
 
@@ -34,37 +37,15 @@ RELATIONS = {
     "<=": (False, NONNEGATIVE),
 }
 
-SAME_ARGUMENTS: dict[Any, str] = {
+_ARITHMETIC: dict[type[Basic], str] = {
     sympy.Add: "add",
     sympy.Mul: "mul",
     sympy.Pow: "pow",
-    sympy.factorial: "factorial",
-    sympy.gamma: "Gamma",
-    sympy.factorial2: "double_factorial",
-    sympy.binomial: "binomial",
-    sympy.rf: "rf",
-    sympy.ff: "ff",
-    sympy.KroneckerDelta: "delta",
-    sympy.Max: "max",
-    sympy.Min: "min",
-    sympy.hermite: "hermite",
-    sympy.hermite_prob: "hermite_e",
-    sympy.assoc_laguerre: "laguerre",
-    operators.stirling1: "stirling1",
-    operators.stirling2: "stirling2",
-    **{
-        getattr(functions, op): op
-        for op in ("a_hat", "c", "f", "charlier", "krawtchouk", "meixner")
-    },
 }
 
 
-def _apply(function: Any, *arguments: Term) -> Term:
-    return Term("apply", *arguments, data=function)
-
-
 def _arcsine(x: Term) -> Term:
-    return _apply(sympy.atan, x * ((number(1) - x**2) ** _HALF + 1) ** -1) * 2
+    return Term("atan", x * ((number(1) - x**2) ** _HALF + 1) ** -1) * 2
 
 
 def _by_sign(x: Term, below: Term, at_zero: Term) -> Term:
@@ -72,68 +53,69 @@ def _by_sign(x: Term, below: Term, at_zero: Term) -> Term:
     return Term("when", x, number(1), otherwise, data=POSITIVE)
 
 
-def _f_truncated(D: Term, t: Term, v: Term) -> Term:
-    j = name("j'")
-    body = Term("mul", Term("a_hat", j, v), t**j, Term("factorial", j) ** -1)
-    return Term("sum", body, number(0), D, data=j.data)
-
-
-_REWRITTEN: dict[Any, Callable[..., Term]] = {
-    functions.a: lambda k, v: Term("factorial", k) * Term("a_hat", k, v),
-    functions.f_truncated: _f_truncated,
-    functions.meixner_pollaczek: lambda k, shape, x, phi: Term(
-        "meixner_pollaczek", k, shape, x, _apply(sympy.cos, phi), _apply(sympy.sin, phi)
-    ),
-    scaled_krawtchouk: lambda k, x, p, N: Term("rf", N * -1, k) * Term("krawtchouk", k, x, p, N),
-    sympy.laguerre: lambda k, x: Term("laguerre", k, number(0), x),
-    sympy.cot: lambda x: _apply(sympy.cos, x) * _apply(sympy.sin, x) ** -1,
-    sympy.sec: lambda x: _apply(sympy.cos, x) ** -1,
-    sympy.csc: lambda x: _apply(sympy.sin, x) ** -1,
-    sympy.coth: lambda x: _apply(sympy.tanh, x) ** -1,
-    sympy.sech: lambda x: _apply(sympy.cosh, x) ** -1,
-    sympy.csch: lambda x: _apply(sympy.sinh, x) ** -1,
+# What sympy statements may use, though the language has no name for it.
+_REWRITTEN: dict[type[Basic], Callable[..., Term]] = {
+    sympy.cot: lambda x: Term("cos", x) * Term("sin", x) ** -1,
+    sympy.sec: lambda x: Term("cos", x) ** -1,
+    sympy.csc: lambda x: Term("sin", x) ** -1,
+    sympy.coth: lambda x: Term("tanh", x) ** -1,
+    sympy.sech: lambda x: Term("cosh", x) ** -1,
+    sympy.csch: lambda x: Term("sinh", x) ** -1,
     sympy.asin: _arcsine,
     sympy.acos: lambda x: Term("constant", data=sympy.pi) * _HALF - _arcsine(x),
-    sympy.asinh: lambda x: _apply(sympy.log, x + (x**2 + 1) ** _HALF),
-    sympy.acosh: lambda x: _apply(sympy.log, x + (x - 1) ** _HALF * (x + 1) ** _HALF),
-    sympy.atanh: lambda x: _apply(sympy.log, (x + 1) * (number(1) - x) ** -1) * _HALF,
-    sympy.erfc: lambda x: number(1) - _apply(sympy.erf, x),
-    sympy.ceiling: lambda x: _apply(sympy.floor, x * -1) * -1,
-    sympy.frac: lambda x: x - _apply(sympy.floor, x),
-    sympy.Mod: lambda x, y: x - y * _apply(sympy.floor, x * y**-1),
+    sympy.asinh: lambda x: Term("log", x + (x**2 + 1) ** _HALF),
+    sympy.acosh: lambda x: Term("log", x + (x - 1) ** _HALF * (x + 1) ** _HALF),
+    sympy.atanh: lambda x: Term("log", (x + 1) * (number(1) - x) ** -1) * _HALF,
+    sympy.erfc: lambda x: number(1) - Term("erf", x),
+    sympy.ceiling: lambda x: Term("floor", x * -1) * -1,
+    sympy.frac: lambda x: x - Term("floor", x),
+    sympy.Mod: lambda x, y: x - y * Term("floor", x * y**-1),
     sympy.sign: lambda x: _by_sign(x, number(-1), number(0)),
     sympy.Heaviside: lambda x, at_zero: _by_sign(x, number(0), at_zero),
     sympy.beta: lambda x, y: Term("Gamma", x) * Term("Gamma", y) * Term("Gamma", x + y) ** -1,
-    sympy.catalan: lambda k: Term("binomial", k * 2, k) * (k + 1) ** -1,
 }
-# The evaluator knows where each of these is real, and Arb encloses it.
-_APPLIED = (
-    *(sympy.exp, sympy.log, sympy.sin, sympy.cos, sympy.tan, sympy.atan),
-    *(sympy.sinh, sympy.cosh, sympy.tanh, sympy.erf, sympy.Abs, sympy.floor),
-)
 
 
-def gap(left: Term, relation: str, right: Term) -> tuple[Term, frozenset[Any]]:
+class WithNorms(Protocol):
+    """A model, as far as its `norm` and `part` go."""
+
+    @property
+    def symbols(self) -> Sequence[Symbol]: ...
+    def reader(self, kind: str) -> ModelNorm: ...
+
+
+def _reader(kind: type[Basic], count: int) -> Definition | Callable[..., Term] | None:
+    """How a sympy function with so many arguments is read."""
+    for definition in DEFINITIONS.values():
+        variant = definition.from_sympy.get(kind)
+        if variant and len(signature(variant).parameters) == count:
+            return variant
+        if definition.sympy is kind and (not definition.usage or definition.takes(count)):
+            return definition
+    return _REWRITTEN.get(kind)
+
+
+def gap(left: Term, relation: str, right: Term) -> tuple[Term, Signs]:
     """A difference, and the signs that it has where the relation holds."""
     forward, allowed = RELATIONS[relation]
     return left - right if forward else right - left, allowed
 
 
-def symbol_name(symbol: Any) -> str:
+def symbol_name(symbol: Symbol) -> str:
     """Symbols of one name are one variable, whatever their assumptions."""
-    return f"{symbol.name}_{symbol.dummy_index}" if symbol.is_Dummy else symbol.name
+    return f"{symbol.name}_{symbol.dummy_index}" if isinstance(symbol, sympy.Dummy) else symbol.name
 
 
 class Lowering:
     """Turns expressions into terms, and remembers the symbols and the families that it met."""
 
-    def __init__(self, model: Any = None) -> None:
-        self.symbols: dict[str, Any] = {}
+    def __init__(self, model: WithNorms | None = None) -> None:
+        self.symbols: dict[str, Symbol] = {}
         self.families: dict[Family, None] = {}
         self._model = model
         self._depth = 0
 
-    def __call__(self, node: Any) -> Term:
+    def __call__(self, node: Basic) -> Term:
         self._depth += 1
         if self._depth > MAX_DEPTH:
             raise TooLargeError(f"operations are nested too deeply: the limit is {MAX_DEPTH}")
@@ -142,12 +124,12 @@ class Lowering:
         finally:
             self._depth -= 1
 
-    def parameter(self, node: Any) -> Term:
+    def parameter(self, node: Basic) -> Term:
         """The same for an evaluated expression, whose irrational numbers stay whole."""
-        if node.is_number and not node.is_Rational:
+        if isinstance(node, Expr) and node.is_number and not node.is_Rational:
             return Term("constant", data=node)
         if node.is_Add or node.is_Mul:
-            return Term(SAME_ARGUMENTS[node.func], *map(self.parameter, node.args))
+            return Term(_ARITHMETIC[node.func], *map(self.parameter, node.args))
         return self(node)
 
     def _lower(self, node: Any) -> Term:
@@ -164,33 +146,42 @@ class Lowering:
             return Term("constant", data=node)
         if kind is sympy.Mul:  # flat, so that a long factor is multiplied once
             return Term("mul", *(f for part in node.args for f in factors(self(part))))
-        if kind in SAME_ARGUMENTS and (kind is not sympy.KroneckerDelta or len(node.args) == 2):
-            return Term(SAME_ARGUMENTS[kind], *map(self, node.args))
-        if kind in _REWRITTEN:
-            return _REWRITTEN[kind](*map(self, node.args))
+        if kind in _ARITHMETIC:
+            return Term(_ARITHMETIC[kind], *map(self, node.args))
+        if isinstance(node, sympy.Tuple):
+            return Term("list", *map(self, node.args))
+        if kind is Call:
+            return self._call(DEFINITIONS[node.args[0].name], node.args[1:])
+        if kind is Filled:
+            body, names, values = node.args
+            given = {symbol.name: self(x) for symbol, x in zip(names, values, strict=True)}
+            return substituted(self(body), given)
+        if isinstance(reader := _reader(kind, len(node.args)), Definition):
+            return self._call(reader, node.args)
+        if reader is not None:
+            return reader(*map(self, node.args))
         if kind is partial:
             return self(node._shown())
         if kind in (cases.psi, cases.tilt, cases.tilted_psi):
             return self(node.doit(deep=False))
-        if kind is sympy.harmonic and len(node.args) == 1:
-            return Term("harmonic", self(node.args[0]))
-        if kind is sympy.harmonic:
-            last, power = map(self, node.args)
-            return Term("sum", name("j'") ** (power * -1), number(1), last, data="j'")
-        if kind is sympy.log and len(node.args) == 2:
-            return _apply(kind, self(node.args[0])) * _apply(kind, self(node.args[1])) ** -1
         if isinstance(node, unevaluated.FamilyPolynomial):
             return self._polynomial(node)
-        if kind in (operators.norm, operators.part):
-            names = (self(symbol) for symbol in self._model.symbols)
-            return Term("model", self(node.args[0]), *names, data=self._model.reader(kind.__name__))
         if kind is sympy.Piecewise:
             return self._cases(list(node.args))
-        if kind in _APPLIED and len(node.args) == 1:
-            return _apply(kind, self(node.args[0]))
         if node.is_Function and node.is_number and sign(node) is not None:
             return Term("constant", data=node)
         return self._binder(node)
+
+    def _call(self, definition: Definition, arguments: Sequence[Basic]) -> Term:
+        parts = [
+            part
+            for x in arguments
+            for part in (self.law(*x.parts, POSITIVE) if isinstance(x, AtMean) else [self(x)])
+        ]
+        if definition.name in NORMS and self._model is not None:
+            names = map(self, self._model.symbols)
+            return Term(definition.name, *parts, *names, data=self._model.reader(definition.name))
+        return definition.meaning(*parts) if definition.meaning else Term(definition.name, *parts)
 
     def _binder(self, node: Any) -> Term:
         listed: Any = node.args[1:]
@@ -198,30 +189,33 @@ class Lowering:
             term = self(node.function)
             for variable, *ends in listed:
                 op = "sum" if isinstance(node, sympy.Sum) else "prod"
-                term = Term(op, term, *map(self, ends), data=self(variable).data)
+                term = Term(op, term, *map(self, ends), data=self(variable).label)
             return term
         if isinstance(node, sympy.Derivative) and all(x.is_Symbol for x, _ in listed):
             term = self(node.expr)
             for variable, times in listed:
-                term = Term("diff", term, self(times), data=self(variable).data)
+                term = Term("diff", term, self(times), data=self(variable).label)
             return term
-        if isinstance(node, operators.Coefficient):
-            body, variable, power = map(self, node.args)
-            return Term("coeff", body, power, data=variable.data)
+        if isinstance(node, Coefficient | Recurrence):
+            body, variable, *rest = map(self, node.args)
+            op = "coeff" if isinstance(node, Coefficient) else "sequence"
+            return Term(op, body, *rest, data=variable.label)
         if isinstance(node, unevaluated.expectation):
             family, body, variable, mean = node.parts
             law = self.law(family, mean, NONNEGATIVE)
-            return Term("E", self(body), *law, data=self(variable).data)
+            return Term("E", self(body), *law, data=self(variable).label)
         raise SymnefError(
             f"the checker does not know {type(node).__name__}; write it in the functions that "
             "docs/language.md lists"
         )
 
-    def law(self, family: Family, mean: Any, allowed: frozenset[Any]) -> list[Term]:
+    def law(self, family: Family, mean: Expr, allowed: Signs) -> list[Term]:
         """The mean, which must lie in the domain, and the coefficients of V."""
         self.families[family] = None
-        stand_in, value = sympy.Symbol("mean'"), self(mean)
-        gaps = [_replaced(self.parameter(g), "mean'", value) for g in mean_gaps(family, stand_in)]
+        point, value = stand_in("mean"), self(mean)
+        gaps = [
+            substituted(self.parameter(g), {point.name: value}) for g in mean_gaps(family, point)
+        ]
         inside = Term("inside", value, *gaps, data=allowed) if gaps else value
         return [inside, *map(self.parameter, family.variance_coefficients)]
 
@@ -248,9 +242,3 @@ class Lowering:
             difference, allowed = gap(self(relation.lhs), relation.rel_op, self(relation.rhs))
             term = Term("when", difference, term, otherwise, data=allowed)
         return term
-
-
-def _replaced(term: Term, old: str, new: Term) -> Term:
-    if term.op == "name" and term.data == old:
-        return new
-    return Term(term.op, *(_replaced(part, old, new) for part in term.args), data=term.data)

@@ -3,10 +3,15 @@
 import re
 from collections.abc import Collection
 
+from symnef.families.family import MEAN, Family
+from symnef.language.settings import names_in
 from symnef.language.source import Source
-from symnef.language.spelling import is_observation, looks_whole, spelled
+from symnef.language.spelling import looks_whole, spelled
 from symnef.language.syntax import Node
-from symnef.language.vocabulary import CONSTANTS
+from symnef.language.vocabulary import CONSTANTS, PARAMETERS
+from symnef.terms.tree import is_observation
+
+EXPECTATIONS = ("E", "Var")
 
 # What follows g in g(x + y), and in g^2(x).
 _CALL = re.compile(r"\s*(?=[(\[{])|(?:(?:\^|\*\*)\w+|[⁰¹²³⁴-⁹]+)\s*(?=[(\[]\s*\w+\s*[)\]])")
@@ -43,11 +48,28 @@ def _refuse_number(source: Source, left: int, right: int, number: tuple[int, int
     )
 
 
-def require_no_undefined_call(source: Source, root: Node, multipliers: Collection[str]) -> None:
+def require_own_names(
+    source: Source, root: Node, declared: Collection[str], family: Family | None
+) -> None:
+    """Refuse what looks like a function or a parameter, but would be a free variable."""
+    own = set() if family is None else {*names_in(family), MEAN.name}
+    _require_no_undefined_call(source, root, {*own, *declared, *PARAMETERS})
+    calls_variance = any(n.kind == "call" and n.text == "V" for n in root.walk())
+    for node in root.walk() if family else ():
+        if node.kind == "power" and node.parts[0].text == "sigma":
+            if "sigma2" in own - root.texts("name") - {*declared}:
+                message = "the Gaussian's variance is sigma2; write that, or set sigma2=sigma^2"
+                raise source.error(message, node.start)
+        elif node.text in {"v0", "v1"} - own - {*declared} and calls_variance:
+            message = f"{node.text} is a parameter of morris only; give --family morris"
+            raise source.error(message, node.start)
+
+
+def _require_no_undefined_call(source: Source, root: Node, multipliers: Collection[str]) -> None:
     """Refuse a name that stands only before brackets, as g does in g(x + y) = g(x) + g(y)."""
     nodes = list(root.walk())
     exponents = {x for node in nodes if node.kind == "power" for x in node.parts[1].walk()}
-    has_expectation = any(node.kind == "call" and node.text == "E" for node in nodes)
+    has_expectation = any(node.kind == "call" and node.text in EXPECTATIONS for node in nodes)
     calls: dict[str, list[re.Match[str] | None]] = {}
     for node in (node for node in nodes if node.kind == "name"):
         is_whole_word = spelled(re.sub("[{}]", "", source.text[node.start : node.end])) == node.text
@@ -73,18 +95,25 @@ def require_no_undefined_call(source: Source, root: Node, multipliers: Collectio
         )
 
 
-def require_observation(source: Source, root: Node, variables: Collection[str]) -> None:
-    """Refuse E[(x - mu)^2], which has one of the real `variables` but no y."""
+def require_observation(
+    source: Source, root: Node, variables: Collection[str], observed: Collection[str] = ()
+) -> None:
+    """Refuse E[(x - mu)^2], which has one of the real `variables` but no y.
+
+    `observed` are the user's functions that have a y of their own.
+    """
     for node in root.walk():
-        if node.kind == "call" and node.text == "E":
+        if node.kind == "call" and node.text in EXPECTATIONS:
             inside = [leaf for leaf in node.parts[0].walk() if leaf.kind == "name"]
-            if any(is_observation(leaf.text) for leaf in inside):
+            if any(is_observation(leaf.text) for leaf in inside) or node.parts[0].texts(
+                "call"
+            ).intersection(observed):
                 continue
             if found := [leaf for leaf in inside if leaf.text in variables]:
                 meant = next((x.text for x in found if x.text in ("x", "X", "Y")), found[0].text)
                 line = source.edited(*((x.start, x.end, "y") for x in found if x.text == meant))
                 raise source.error(
-                    f"E[...] is over y, and here has none; write the observation as y, as in "
-                    f"'{line}', or take what is constant out of E",
+                    f"{node.text}[...] is over y, and here has none; write the observation as y, as in "
+                    f"'{line}', or take what is constant out of {node.text}",
                     node.start,
                 )

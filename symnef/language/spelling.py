@@ -54,11 +54,6 @@ def looks_whole(name: str) -> bool:
     return stem(name) in (*"ijmn",)
 
 
-def is_observation(name: str) -> bool:
-    """Whether `E` binds it: y, and its independent copies y_1, y2, ...."""
-    return stem(name) == "y"
-
-
 def as_typed(text: str) -> str:
     """Text for people, who write lambda."""
     return re.sub(r"\b([Ll]am)da(?![a-z])", r"\1bda", text)

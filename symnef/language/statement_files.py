@@ -1,25 +1,26 @@
-"""Files of statements: one a line, under lines such as `@family poisson mu=1`."""
+"""Files of statements: one a line, under lines such as `@family poisson mu=1`, and definitions."""
 
 import re
 from dataclasses import dataclass, field
 from os import PathLike
-from typing import Any
 
 from symnef.language.settings import NAMED
 from symnef.runtime.errors import SymnefError
 from symnef.runtime.file_access import read_text
 
 _USAGE = "write a line such as '@family poisson mu=1'"
+_DEFINE = re.compile(r"@\s*define\b[\s:]*", re.IGNORECASE)
 _NAME_BEFORE_EQUALS = re.compile(r"(?:^|[\s,;]+)([^\s,;=]+)\s*=")
 
 
 @dataclass
 class Section:
-    """Some statements with their line numbers, and the `@family` line above them, if any."""
+    """Statements and `@define` lines with their numbers, and the `@family` line above, if any."""
 
     heading: str | None = None
     line: int | None = None
-    statements: list[tuple[int | None, Any]] = field(default_factory=list)
+    statements: list[tuple[int | None, object]] = field(default_factory=list)
+    definitions: list[tuple[int, str]] = field(default_factory=list)
 
     def choice(self) -> tuple[list[str], dict[str, str]]:
         """The names of the families, and the values that are set.
@@ -32,7 +33,7 @@ class Section:
         head, *pairs = _NAME_BEFORE_EQUALS.split(self.heading[1:])
         word, *families = re.split(r"[\s,:]+", head.strip(" ,:"))
         if word.lower() != "family":
-            raise SymnefError(f"there is no directive '@{word}'; {_USAGE}")
+            raise SymnefError(f"there is no directive '@{word}'; {_USAGE}, or '@define g(x) = x^2'")
         values: dict[str, str] = {}
         for name, value in zip(pairs[::2], map(str.strip, pairs[1::2]), strict=True):
             if not value or values.setdefault(name, value) != value:
@@ -47,7 +48,9 @@ def read_sections(path: str | PathLike[str]) -> list[Section]:
     sections = [Section()]
     for number, line in enumerate(read_text(path).split("\n"), 1):
         text = line.partition("#")[0].strip().strip("\ufeff\u200b\x1a").strip()
-        if text.startswith("@"):
+        if found := _DEFINE.match(text):
+            sections[-1].definitions.append((number, text[found.end() :]))
+        elif text.startswith("@"):
             sections.append(Section(text, number))
         elif text:
             sections[-1].statements.append((number, text))

@@ -15,7 +15,8 @@ from lark import Lark, Token, Transformer_NonRecursive, UnexpectedCharacters, Un
 from lark.exceptions import VisitError
 
 from symnef.language.source import Source
-from symnef.language.tokens import MAX_NESTING, sort_tokens
+from symnef.language.tokens import MAX_NESTING, in_force, sort_tokens
+from symnef.language.vocabulary import Functions
 from symnef.runtime.errors import SymnefError, TooLargeError
 
 MAX_LENGTH = 20_000
@@ -33,31 +34,24 @@ _ADVICE = {
     "½": "write 1/2",
     "%": "write a fraction, such as 5/100",
     "—": "write a minus sign as -",
-    ";": "separate arguments and conditions by commas",
     "⌊": "write floor(x)",
     "‖": "write a model's squared norm as norm(D), and an absolute value as |x|",
     "∈": "write a range as 'for 0 < x < 1'",
     ".": "write a product with *, and no full stop at the end",
 }
-# What a subscript means: the degree, which comes first, or a mean or a base, which comes last.
-_SUBSCRIPT_FIRST = (
-    *("p", "tau", "p_hat", "tau_hat", "a", "a_hat", "f_truncated", "hermite_e"),
-    *("charlier", "laguerre", "krawtchouk", "meixner", "meixner_pollaczek"),
-)
-_SUBSCRIPT_LAST = ("E", "z", "log")
 # k=0..n in Maple, and sum(k=0, n, expr) in PARI.
 _FOREIGN_RANGE = re.compile(r"\.\.|…|\b(?:sum|prod)\s*\(\s*\w+\s*=")
 _DOTTED_LABEL = re.compile(r"[(\[](?:[A-Z]|[0-9]+\.[0-9]+)(?:\.[0-9]+)+[a-z]?[)\]]")
 _MATH_LETTERS = re.compile("[\U0001d400-\U0001d6a3]{2,}")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Node:
     """A piece of the text, from `start` to `end`.
 
-    `kind` is number, name, call, group, sum, product, negative, reciprocal or power; or relation,
-    whose `text` is the signs between its parts; or declaration, a relation with words such as
-    "integer"; or statement, a relation and its conditions.
+    `kind` is number, name, call, list, group, sum, product, negative, reciprocal or power; or
+    relation, whose `text` is the signs between its parts; or declaration, a relation with words
+    such as "integer"; or statement, a relation and its conditions.
     """
 
     kind: str
@@ -73,15 +67,27 @@ class Node:
         for part in self.parts:
             yield from part.walk()
 
+    def texts(self, kind: str) -> set[str]:
+        """The names of the variables, or of the calls, in it."""
+        return {node.text for node in self.walk() if node.kind == kind}
+
 
 @cache
 def _parser() -> Lark:
     grammar = Path(__file__).with_name("grammar.lark").read_text(encoding="utf-8")
-    return Lark(grammar, parser="lalr", lexer="basic", start=["statement", "unsorted"])
+    return Lark(
+        grammar, parser="lalr", lexer="basic", start=["statement", "definition", "unsorted"]
+    )
 
 
-def parse(source: Source, functions: Collection[str], declared: Collection[str]) -> Node:
-    """The statement in the text; an expression is a statement of one relation with one part."""
+def parse(
+    source: Source, functions: Functions, declared: Collection[str], start: str = "statement"
+) -> tuple[Node, Functions]:
+    """The statement in the text, and the functions that are in force there.
+
+    An expression is a statement of one relation with one part. The `start` "definition" takes
+    several relations.
+    """
     if len(source.text) > MAX_LENGTH:
         raise TooLargeError(f"the text is too long: the limit is {MAX_LENGTH} characters")
     if not source.text.strip():
@@ -95,25 +101,30 @@ def parse(source: Source, functions: Collection[str], declared: Collection[str])
     if found := _DOTTED_LABEL.search(source.text):
         line = source.edited((*found.span(), " "))
         raise source.error(f"{found[0]} is an equation's number; write '{line}'", found.start())
-    parser = _parser().parse_interactive(start="statement")
+    parser = _parser().parse_interactive(start=start)
     try:
         raw = list(_parser().lex(source.text))
+        functions = in_force(raw, functions, declared)
         for token in list(sort_tokens(source, raw, functions, declared)):
             parser.feed_token(token)
-        return _Builder(source).transform(parser.feed_eof())
+        return _Builder(source, functions).transform(parser.feed_eof()), functions
     except UnexpectedCharacters as error:
         advice = _ADVICE.get(error.char, "retype it in plain characters, or remove it")
         message = f"{error.char!r} is not in the language; {advice}"
         raise source.error(message, error.pos_in_stream or 0) from None
     except UnexpectedToken as error:
-        raise _unexpected(source, error) from None
+        raise _unexpected(source, error, start) from None
     except VisitError as error:
         raise error.orig_exc from None
 
 
-def _unexpected(source: Source, error: UnexpectedToken) -> SymnefError:
+def _unexpected(source: Source, error: UnexpectedToken, start: str) -> SymnefError:
     token = error.token
-    if token.type == "_COMMA":
+    if start == "definition" and token.type in ("_FOR", "_AND"):
+        advice = "a definition takes no conditions, and its first values follow commas"
+    elif token == ";":
+        advice = "a semicolon separates the arguments of a function, or conditions; remove it"
+    elif token.type == "_COMMA":
         advice = (
             "a comma separates the arguments of a function of the language, or the conditions "
             "after 'for'; "
@@ -132,11 +143,11 @@ def _unexpected(source: Source, error: UnexpectedToken) -> SymnefError:
 
 
 class _Builder(Transformer_NonRecursive):
-    """One method for each rule of the grammar."""
+    """One method for each rule of the grammar. lark gives each a list of tokens and nodes."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, functions: Functions) -> None:
         super().__init__()
-        self.source = source
+        self.source, self._functions = source, functions
 
     def _node(self, kind: str, parts: list[Node], span: list[Any], text: str = "") -> Node:
         first, last = span[0], span[-1]
@@ -172,14 +183,18 @@ class _Builder(Transformer_NonRecursive):
     def group(self, items: list[Any]) -> Node:
         return self._node("group", items[1:2], items)
 
+    def listed(self, items: list[Any]) -> Node:
+        return self._node("list", items[1:-1], items)
+
     def bars(self, items: list[Any]) -> Node:
         return self._node("call", items[1:2], items, "abs")
 
     def call(self, items: list[Any]) -> Node:
         arguments = [item for item in items if isinstance(item, Node)]
-        if items[1] is not None and items[0] in _SUBSCRIPT_LAST:
+        subscript = self._functions[items[0]].subscript
+        if items[1] is not None and subscript == "last":
             arguments = [*arguments[1:], arguments[0]]
-        elif items[1] is not None and items[0] not in _SUBSCRIPT_FIRST:
+        elif items[1] is not None and subscript is None:
             raise self.source.error(
                 f"{items[0]} takes no subscript; put all its arguments in the bracket, or write "
                 "* before the bracket for a product",

@@ -6,9 +6,11 @@ from collections.abc import Collection, Iterator, Sequence
 
 from lark import Token
 
+from symnef.definitions.record import Definition
 from symnef.language.foreign import advice
 from symnef.language.source import Source
 from symnef.language.spelling import NAME, is_letter, spelled
+from symnef.language.vocabulary import Functions, built_in
 from symnef.runtime.errors import TooLargeError
 
 MAX_NESTING = 40
@@ -27,24 +29,44 @@ _OPERAND_ENDS = {"NAME", "NUMBER", "CLOSE", "CLOSE_BAR", "BANGS"}
 # Nobody brackets one name to multiply by it, so H_2(y) and z^2(x) are meant as calls.
 _LONE_ARGUMENT = re.compile("OPEN WORD (CLOSE|_COMMA)")
 # A comma in a bracket makes it a list of arguments, unless it is that of a decimal such as 0,5.
-_ARGUMENTS = re.compile(r"\s*[(\[](?!0,[0-9])[^][(){}]*,")
+_ARGUMENTS = re.compile(r"\s*[(\[](?!0,[0-9])[^][(){}]*[,;]")
 # Letters that are also well-known functions, with how to write the function.
 _FAMOUS = {
     "gamma": "Euler's function is Gamma(...)",
     "zeta": "the zeta function is not in the language",
-    "psi": "the function psi is not in the language",
+    "psi": "the family's psi is not known here",
 }
 
 
 def sort_tokens(
-    source: Source, raw: Sequence[Token], functions: Collection[str], declared: Collection[str]
+    source: Source, raw: Sequence[Token], functions: Functions, declared: Collection[str]
 ) -> Iterator[Token]:
     """The tokens that the grammar's rules use."""
-    return _paired(source, _sorted_words(source, list(raw), functions, declared))
+    return _paired(source, _sorted_words(source, list(raw), functions, declared), functions)
+
+
+def is_keyword(name: str) -> bool:
+    """Whether it is a word of conditions, or one that is refused as prose."""
+    return name.lower() in (*_KEYWORDS, *_KINDS, *_PROSE)
+
+
+def in_force(raw: Sequence[Token], functions: Functions, declared: Collection[str]) -> Functions:
+    """The functions whose names are reserved, or are called in this text."""
+    called = set()
+    for place, token in enumerate(raw):
+        name, after = spelled(token), "".join(raw[place + 1 : place + 6])
+        stem, is_open = name.rpartition("_")[0], after.startswith(tuple(_CLOSERS))
+        if is_open and name in functions:
+            called.add(name)
+        elif is_open and stem in functions and name not in declared:
+            called.update([stem] if functions[stem].subscript else ())
+        elif name in functions and re.match(r"_(?!\{[0-9]+\}(?![(\[{]))", after):
+            called.update([name] if functions[name].subscript else ())
+    return {name: x for name, x in functions.items() if x.is_reserved or name in called}
 
 
 def _sorted_words(
-    source: Source, raw: list[Token], functions: Collection[str], declared: Collection[str]
+    source: Source, raw: list[Token], functions: Functions, declared: Collection[str]
 ) -> Iterator[Token]:
     place, in_conditions = 0, False
     while place < len(raw):
@@ -101,7 +123,7 @@ def _script(token: Token, text: str) -> Iterator[Token]:
 
 
 def _require_variable(
-    source: Source, token: Token, name: str, following: list[Token], functions: Collection[str]
+    source: Source, token: Token, name: str, following: list[Token], functions: Functions
 ) -> None:
     """Refuse a word that is not called, and that does not stand as a variable does."""
     after = " ".join(other.type for other in following)
@@ -127,7 +149,7 @@ def _require_variable(
 
 
 def _require_multiplier(
-    source: Source, token: Token, name: str, after: str, functions: Collection[str]
+    source: Source, token: Token, name: str, after: str, functions: Functions
 ) -> None:
     if name in _FAMOUS:
         raise source.error(
@@ -137,12 +159,14 @@ def _require_multiplier(
     has_list = _ARGUMENTS.match(source.text, token.end_pos or 0)
     if has_list or not is_letter(name) or (name[-1].isdigit() and _LONE_ARGUMENT.match(after)):
         product = "" if has_list else f"; for a product, write {token}*(...)"
-        message = f"there is no function '{token}' here{product}.{advice(name, functions)}"
+        message = f"there is no function '{token}' here{product}.{advice(name, {*functions, *built_in(functions)} - {name})}"
         raise source.error(message, _at(token))
 
 
-def _paired(source: Source, tokens: Iterator[Token]) -> Iterator[Token]:
+def _paired(source: Source, tokens: Iterator[Token], functions: Functions) -> Iterator[Token]:
     opened: list[Token] = []
+    # For each depth at which a call is open, its function and the place of the argument.
+    calls: dict[int, tuple[Definition, int]] = {}
     previous, may_close, has_bars = None, False, False
     for token in tokens:
         in_bars = bool(opened) and opened[-1].type == "OPEN_BAR"
@@ -163,7 +187,16 @@ def _paired(source: Source, tokens: Iterator[Token]) -> Iterator[Token]:
                 "!= has two readings; write 'k! = 1' for a factorial, or 'k != 1' for not equal",
                 _at(token),
             )
-        if token.type in ("OPEN", "OPEN_BAR", "RAISED"):
+        if previous is not None and previous.type == "FUNCTION":
+            calls[len(opened) + 1] = functions[previous], 0
+        elif call := calls.get(len(opened)):
+            starts = previous is not None and previous.type in ("OPEN", "_COMMA")
+            if starts and call[0].takes_list(call[1]):
+                if token.type != "OPEN":
+                    raise source.error(f"expected a list here, as in {call[0].call}", _at(token))
+                token = token.update("OPEN_LIST")
+            calls[len(opened)] = call[0], call[1] + (token.type == "_COMMA")
+        if token.type in ("OPEN", "OPEN_BAR", "OPEN_LIST", "RAISED"):
             opened.append(token)
             if len(opened) > MAX_NESTING:
                 message = f"brackets are nested too deeply: the limit is {MAX_NESTING}"
@@ -171,6 +204,7 @@ def _paired(source: Source, tokens: Iterator[Token]) -> Iterator[Token]:
         elif token.type in ("CLOSE", "CLOSE_BAR"):
             if not opened:
                 raise source.error(f"this '{token}' closes nothing; remove it", _at(token))
+            calls.pop(len(opened), None)
             if (closer := _CLOSERS.get(opened.pop(), "|")) != token and token.type == "CLOSE":
                 raise source.error(f"expected '{closer}' here", _at(token))
         yield token

@@ -60,7 +60,11 @@ def _subscripted(
     if stem in functions and (
         _INDEX.fullmatch(subscript)
         # p_1 + p_2 is algebra, but E[p_2] is not.
-        or (subscript.isdigit() and stem in _OF_DEGREE and {"E", "V", *_OF_DEGREE} & {*called})
+        or (
+            subscript.isdigit()
+            and stem in _OF_DEGREE
+            and {"E", "Var", "V", *_OF_DEGREE} & {*called}
+        )
         or stem.endswith("_hat")
     ):
         return f"may be a variable or a call; write {stem}(...) with its arguments"

@@ -34,7 +34,7 @@ def prove(problem: Problem, effort: float = 1) -> Proof:
     """A proof for all indices. Raises `Doubt` where one broke down, or else `OutOfReach`."""
     statement = statement_of(problem)
     nodes = (node for term in problem.terms for node in term.walk())
-    oracle = Oracle({f"?{node.data}": node.data for node in nodes if node.op == "constant"})
+    oracle = Oracle({f"?{node.data}": node.constant for node in nodes if node.op == "constant"})
     values = _trusted_values(statement, oracle) if problem.indices else []
     return _attempt(statement, values, oracle, effort * _ALLOWANCE)
 

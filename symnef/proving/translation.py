@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 import sympy
 
+from symnef.definitions.registry import DEFINITIONS
 from symnef.exact.constraints import WHOLE
 from symnef.exact.sign_sets import NONNEGATIVE, NONZERO, ONLY_ZERO, POSITIVE
 from symnef.kernel import session
@@ -11,7 +12,7 @@ from symnef.kernel.table import TABLE
 from symnef.language.lowering import Lowering
 from symnef.runtime.errors import SymnefError
 from symnef.terms.problems import Problem
-from symnef.terms.tree import BINDERS, Term, linear
+from symnef.terms.tree import BINDERS, NORMS, Term, linear
 from symnef.verdicts.kernel_terms import number_term
 
 _RELATIONS = {ONLY_ZERO: "=", NONZERO: "!=", POSITIVE: ">", NONNEGATIVE: ">=", WHOLE: "whole"}
@@ -54,30 +55,30 @@ class _Translation:
         self._counted, self._reals = {*counted}, {*reals}
 
     def of(self, term: Term) -> session.Term:
-        if term.op in ("sum", "prod"):
-            body = _Translation({*self._counted, term.data}, self._reals - {term.data})
-            return [term.op, term.data, body.of(term.args[0]), *map(self.of, term.args[1:])]
-        args = [*map(self.of, term.args)]
+        if term.op in ("sum", "prod", "sequence"):
+            body = _Translation({*self._counted, term.label}, self._reals - {term.label})
+            args = [body.of(term.args[0]), *map(self.of, term.args[1:])]
+        else:
+            args = [*map(self.of, term.args)]
         match term.op:
             case "number":
-                return number_term(term.data)
+                return number_term(term.number)
             case "name":
-                return term.data
+                return term.label
             case "constant":
-                return self._constant(term.data)
-            case "apply":
-                return [term.data.__name__.lower(), *args]
+                return self._constant(term.constant)
             case "when":
-                return _cases(args[0], term.data, args[1], args[2])
+                return _cases(args[0], term.signs, args[1], args[2])
             case "inside":
                 return self._mean(term, args)
-            case "model":
+            case op if op in NORMS:
                 return self._norm(term, args)
-            case "meixner_pollaczek" if len(args) == 5:
-                return [term.op, *args[:3], self.of(term.args[3].args[0])]
             case op if op in BINDERS:
-                return [op, term.data, *args]
-        return [term.op if term.op in TABLE else f"?{term.op}", *args]
+                args.insert(0, term.label)
+        if (definition := DEFINITIONS.get(term.op)) and definition.kernel:
+            return definition.kernel(*args)
+        is_known = term.op in TABLE or term.op in {*BINDERS, "list", "hyper"}
+        return [term.op if is_known else f"?{term.op}", *args]
 
     def _constant(self, number: sympy.Expr) -> session.Term:
         if number in (sympy.pi, sympy.E):
@@ -94,7 +95,7 @@ class _Translation:
         mean = args[0]
         for gap, written in zip(term.args[1:], args[1:], strict=True):
             if self._reals.isdisjoint(gap.free) and not self._counted.isdisjoint(gap.free):
-                mean = _cases(written, term.data, mean, _UNDEFINED)
+                mean = _cases(written, term.signs, mean, _UNDEFINED)
         return mean
 
     def _norm(self, term: Term, args: list[session.Term]) -> session.Term:
@@ -106,12 +107,12 @@ class _Translation:
                 gap: session.Term = ["add", args[0], -middle]
                 return ["when", gap, between(middle, high), between(low, middle - 1)]
             try:
-                formula = self.of(Lowering()(term.data(low))) if low < count else _UNDEFINED
+                formula = self.of(Lowering()(term.norm(low))) if low < count else _UNDEFINED
             except SymnefError:  # it is infinite
                 return _UNDEFINED
-            return ["trusted", f"{term.data.kind}({low})", formula]
+            return ["trusted", f"{term.op}({low})", formula]
 
-        count = term.data.known_degrees
+        count = term.norm.known_degrees
         if (form := linear(term.args[0])) and len(form) == 1 and form[""].q == 1:
             return between(int(form[""].p), int(form[""].p))
         return between(-1, count)

@@ -1,6 +1,6 @@
 """A term as it could be typed."""
 
-from symnef.terms.tree import BINDERS, Term, factors, number
+from symnef.terms.tree import BINDERS, NORMS, Term, factors, number
 
 
 def show(term: Term, tightness: int = 0) -> str:
@@ -10,7 +10,7 @@ def show(term: Term, tightness: int = 0) -> str:
         text = str(term.data).replace("**", "^")
         is_simple = text.replace("_", "").replace("'", "").isalnum()
         return text if is_simple or tightness < 1 + (op == "number") else f"({text})"
-    if op == "inside" or (op in ("add", "mul") and len(args) == 1):
+    if op in ("inside", "at_mean", "finite") or (op in ("add", "mul") and len(args) == 1):
         return show(args[0], tightness)
     if op == "add":
         addends = [text for text in map(show, args) if text != "0"] or ["0"]
@@ -21,23 +21,18 @@ def show(term: Term, tightness: int = 0) -> str:
         return show(args[0], tightness) if args[1].data else "1"
     elif op == "pow" and args[1] != number(-1):
         text, own = f"{show(args[0], 2)}^{show(args[1], 2)}", 1
-    elif op in ("pow", "inverse_factorial"):
+    elif op == "pow":
         text, own = _shown_product([term]), 1
     elif op == "factorial":
         return f"{show(args[0], 2)}!"
     else:
-        shown = [show(part) for part in args[: {"p": 3, "tau": 3, "E": 2}.get(op)]]
-        shown = shown[:-1] if op in ("p", "tau", "E") and shown[-1] == "mu" else shown
-        shown = with_angle(shown[:-2], term) if op == "meixner_pollaczek" else shown
-        shown[1:1] = [term.data] if op in BINDERS and op != "E" else []
-        head, inner = term.data.__name__ if op == "apply" else op, ", ".join(shown)
-        return f"E[{inner}]" if op == "E" else f"{head}({inner})"
+        typed = 1 if op in NORMS else {"p": 3, "tau": 3, "E": 2, "cumulant": 2}.get(op)
+        shown = [show(part) for part in args[:typed]]
+        shown = shown[:-1] if op not in NORMS and typed and shown[-1] == "mu" else shown
+        shown[1:1] = [term.label] if op in BINDERS and op != "E" else []
+        inner = ", ".join(shown)
+        return {"E": f"E[{inner}]", "list": f"[{inner}]"}.get(op, f"{op}({inner})")
     return f"({text})" if own < tightness and not text.isalnum() else text
-
-
-def with_angle(shown: list[str], term: Term) -> list[str]:
-    """Some arguments of a `meixner_pollaczek`, and then the phi of its cos(phi) and sin(phi)."""
-    return [*shown, show(term.args[-1]).removeprefix("sin(").removesuffix(")")]
 
 
 def _shown_product(parts: list[Term]) -> str:
@@ -45,12 +40,10 @@ def _shown_product(parts: list[Term]) -> str:
     for part in parts:
         if part == number(0):
             return "0"
-        if part.op == "inverse_factorial":
-            below.append(show(Term("factorial", *part.args)))
-        elif part.op == "pow" and part.args[1] == number(-1):
+        if part.op == "pow" and part.args[1] == number(-1):
             below.append(show(part.args[0], 2))
         elif part in (number(1), number(-1)):
-            sign *= part.data
+            sign *= int(part.number.p)
         else:
             above.append(show(part, 1))
     return "-" * (sign < 0) + "/".join(["*".join(above) or "1", *below])

@@ -2,20 +2,24 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from flint import fmpq
+from sympy import Symbol
 
 from symnef.exact.constraints import WHOLE
 from symnef.exact.sign_sets import NONNEGATIVE, POSITIVE
 from symnef.terms.tree import Term, linear, name
+
+# The signs that a value may have, or else what it must be, such as `WHOLE`.
+Allowed = frozenset[object]
 
 
 class Rule(NamedTuple):
     """A `Constraint` on a term."""
 
     term: Term
-    allowed: frozenset[Any]
+    allowed: Allowed
 
 
 @dataclass(frozen=True)
@@ -33,7 +37,7 @@ class Problem:
     values: Mapping[str, Term]
     indices: tuple[str, ...]
     reals: tuple[str, ...]
-    symbols: Mapping[str, Any]
+    symbols: Mapping[str, Symbol]
     signed: frozenset[str] = frozenset()
 
     @property

@@ -5,52 +5,59 @@
     sum, prod                 (body, lo, hi), over the name in `data`
     diff, coeff               (body, count), in the name in `data`
     E                         (body, mean, coefficients of V...), over the name in `data`
+    let                       (body, value), with the value for the name in `data`
+    sequence                  (rule, first values, n): u(n). The rule lists the w_0, w_1, ..., g of
+                              u(i + 1) = w_0 u(i) + w_1 u(i - 1) + ... + g, for the i in `data`
+    list                      the entries of an argument that is a list
     p, tau                    (degree, point, mean, coefficients of V...)
-    inverse_norm              (degree, V, v2)
     inside                    (mean, gaps...): the mean, if each gap has a sign in `data`
-    connected                 (mean, mean, coefficients of V...): 0 if V vanishes between them, or 1
     when                      (gap, value, otherwise), by whether the gap has a sign in `data`
-    apply                     the sympy function in `data`
-    model                     (degree, the model's symbols...); `data` gives the value
+    norm, part                (degree, the model's symbols...); `data` gives the value
 
-Any other `op` is a function of the language, with the same arguments.
+Any other `op` is a function that `symnef.definitions` has a record of.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator
 from functools import partial
-from typing import Any
+from typing import Protocol, TypeAlias, cast
 from weakref import WeakValueDictionary
 
 from flint import fmpq
+from sympy import Expr
 
-BINDERS = frozenset({"sum", "prod", "diff", "coeff", "E"})
+from symnef.exact.constraints import Constraint
+from symnef.exact.sign_sets import Signs
+
+BINDERS = frozenset({"sum", "prod", "diff", "coeff", "E", "let", "sequence"})
+NORMS = frozenset({"norm", "part"})
 
 
-Slots = Mapping[str, tuple[int, ...]]
+class ModelNorm(Protocol):
+    """The function `norm` or `part` of a model, from a degree to a sympy expression."""
 
-# The arguments that are degrees or bounds, in which a name is whole and at least 0.
-DEGREES: Slots = {
-    **dict.fromkeys(("p", "tau", "inverse_norm", "a_hat", "model"), (0,)),
-    **dict.fromkeys(("hermite", "hermite_e", "laguerre", "charlier", "krawtchouk"), (0,)),
-    **dict.fromkeys(("meixner", "meixner_pollaczek"), (0,)),
-    **dict.fromkeys(("coeff", "diff"), (1,)),
-    **dict.fromkeys(("sum", "prod"), (1, 2)),
-}
-# Those that must be whole numbers.
-WHOLES: Slots = {
-    **DEGREES,
-    **dict.fromkeys(("harmonic", "double_factorial"), (0,)),
-    **dict.fromkeys(("c", "stirling1", "stirling2"), (0, 1)),
-    **dict.fromkeys(("binomial", "rf", "ff"), (1,)),
-}
-# Those that are whole numbers unless a name in them is declared real.
-COUNTS: Slots = {**WHOLES, "factorial": (0,), "delta": (0, 1)}
+    def __call__(self, degree: int) -> Expr: ...
 
+    @property
+    def domain(self) -> list[Constraint]:
+        """What the model's symbols keep."""
+        ...
+
+    def conditions(self, degree: int) -> list[Constraint]:
+        """Where the formula of this degree is the norm."""
+        ...
+
+    @property
+    def known_degrees(self) -> int:
+        """How many parts have been worked out."""
+        ...
+
+
+Data: TypeAlias = fmpq | str | Expr | Signs | ModelNorm | None
 Linear = dict[str, fmpq]
 
-_TERMS: WeakValueDictionary[Any, Term] = WeakValueDictionary()
+_TERMS: WeakValueDictionary[Hashable, Term] = WeakValueDictionary()
 
 
 class Term:
@@ -62,23 +69,46 @@ class Term:
     __slots__ = ("__weakref__", "args", "data", "free", "op")
     op: str
     args: tuple[Term, ...]
-    data: Any
+    data: Data
     free: tuple[str, ...]
 
-    def __new__(cls, op: str, *args: Term, data: Any = None) -> Term:
+    def __new__(cls, op: str, *args: Term, data: Data = None) -> Term:
         term = super().__new__(cls)
         term.op, term.args, term.data = op, args, data
         free = [set(argument.free) for argument in args]
         if op in ("name", "diff"):
-            free.append({data})
+            free.append({term.label})
         elif op in BINDERS:
-            free[0].discard(data)
+            free[0].discard(term.label)
         term.free = tuple(sorted(set().union(*free)))
-        key = (int(data.p), int(data.q)) if op == "number" else data  # an fmpq hashes slowly
+        key = (
+            (int(data.p), int(data.q)) if isinstance(data, fmpq) else data
+        )  # an fmpq hashes slowly
         return _TERMS.setdefault((op, args, key), term)
 
-    def __reduce__(self) -> Any:
+    def __reduce__(self) -> tuple[Callable[..., Term], tuple[object, ...]]:
         return partial(Term, data=self.data), (self.op, *self.args)
+
+    @property
+    def label(self) -> str:
+        """The name that it is, or that it binds."""
+        return cast(str, self.data)
+
+    @property
+    def number(self) -> fmpq:
+        return cast(fmpq, self.data)
+
+    @property
+    def constant(self) -> Expr:
+        return cast(Expr, self.data)
+
+    @property
+    def signs(self) -> Signs:
+        return cast(Signs, self.data)
+
+    @property
+    def norm(self) -> ModelNorm:
+        return cast(ModelNorm, self.data)
 
     def __add__(self, other: Term | int) -> Term:
         return Term("add", self, _term(other))
@@ -103,7 +133,7 @@ def _term(value: Term | int) -> Term:
     return value if isinstance(value, Term) else number(value)
 
 
-def number(value: Any) -> Term:
+def number(value: int | fmpq) -> Term:
     return Term("number", data=fmpq(value))
 
 
@@ -111,12 +141,9 @@ def name(text: str) -> Term:
     return Term("name", data=text)
 
 
-def counted_names(term: Term, slots: Slots = COUNTS) -> set[str]:
-    """The free names that stand in one of the slots."""
-    found = [counted_names(argument, slots) for argument in term.args]
-    if term.op in BINDERS and term.op != "diff":
-        found[0].discard(term.data)
-    return set().union(*found, *(term.args[place].free for place in slots.get(term.op, ())))
+def is_observation(text: str) -> bool:
+    """Whether `E` binds the name: y, and its independent copies y_1, y2, ...."""
+    return text.rstrip("0123456789") in ("y", "y_")
 
 
 def factors(term: Term) -> list[Term]:
@@ -127,9 +154,9 @@ def factors(term: Term) -> list[Term]:
 def linear(term: Term) -> Linear | None:
     """The coefficient of each name, and the constant under "", if the term is that simple."""
     if term.op == "number":
-        return {"": term.data}
+        return {"": term.number}
     if term.op == "name":
-        return {"": fmpq(0), term.data: fmpq(1)}
+        return {"": fmpq(0), term.label: fmpq(1)}
     if term.op not in ("add", "mul", "pow"):
         return None
     parts = [part for argument in term.args if (part := linear(argument)) is not None]
@@ -140,8 +167,8 @@ def linear(term: Term) -> Linear | None:
         return {"": 1 / parts[0][""]} if parts[1][""] == -1 and parts[0][""] else None
     if term.op == "add":
         names = sorted({key for part in parts for key in part})
-        total: dict[str, Any] = {
-            key: sum((part.get(key, 0) for part in parts), fmpq(0)) for key in names
+        total: Linear = {
+            key: sum((part.get(key, fmpq(0)) for part in parts), fmpq(0)) for key in names
         }
     else:
         total = varying[0] if varying else {"": fmpq(1)}
@@ -155,19 +182,3 @@ def from_linear(form: Linear) -> Term:
     parts = [name(key) if c == 1 else number(c) * name(key) for key, c in form.items() if key]
     parts += [number(form[""])] if form[""] or not parts else []
     return Term("add", *parts) if len(parts) > 1 else parts[0]
-
-
-def substituted(term: Term, values: Mapping[str, Term]) -> Term | None:
-    """The term with names replaced and linear parts collected; None if a binder would interfere."""
-    values = {key: value for key, value in values.items() if key in term.free}
-    if not values:
-        return term
-    if term.op == "name":
-        return values[term.data]
-    if term.op in BINDERS and any(term.data in (key, *new.free) for key, new in values.items()):
-        return None
-    parts = [part for old in term.args if (part := substituted(old, values)) is not None]
-    if len(parts) < len(term.args):
-        return None
-    found = Term(term.op, *parts, data=term.data)
-    return found if (form := linear(found)) is None else from_linear(form)

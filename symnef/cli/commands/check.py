@@ -12,6 +12,12 @@ from symnef.runtime.errors import SymnefError
 _model = click.option(
     "--model", metavar="MODEL", help="Add norm(D) and part(d) of a built-in model or a TOML file."
 )
+_define = click.option(
+    "--define",
+    metavar="DEFINITION",
+    multiple=True,
+    help="Add a function, such as 'g(x) = x^2', or a sequence by a linear recurrence. Repeatable.",
+)
 
 
 @click.command(cls=options.TakesFormulas)
@@ -23,6 +29,7 @@ _model = click.option(
 @options.subs
 @options.order
 @_model
+@_define
 @reports.proofs
 @options.running
 @output.options
@@ -62,6 +69,7 @@ def check(
 @options.family
 @options.subs
 @_model
+@_define
 @options.digits
 @output.options
 def evaluate(

@@ -6,14 +6,14 @@ used holds on the principal branch, so equal values are equal wherever both are 
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import lru_cache
 from math import comb, prod
-from typing import Any, TypeAlias
+from typing import NamedTuple, TypeAlias, TypeVar, cast
 
 import sympy
-from flint import fmpq
-from sympy import Add, CRootOf, Mul, Pow, S, Symbol
+from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpq_poly, fmpz
+from sympy import Add, CRootOf, Expr, Mul, Pow, S, Symbol
 
 from symnef.exact import balls, signs
 from symnef.exact.constraints import Constraint
@@ -25,12 +25,14 @@ from symnef.exact.quotients import Quotient
 from symnef.exact.sign_sets import ANY, NONNEGATIVE, NONZERO, POSITIVE
 from symnef.runtime.errors import SymnefError, TooLargeError, UndecidedError
 from symnef.runtime.limits import MAX_ORDER
+from symnef.terms.problems import Allowed
 
-Value: TypeAlias = Any
+T = TypeVar("T")
 
 ZERO, ONE = fmpq(0), fmpq(1)
 # What it takes to raise the precision of a ball to its limit.
 _HIGHEST_PRECISION = 50_000 * STEP
+_KEPT, _REMEMBERED_BYTES = 64, 2**25
 
 
 class Undefined(SymnefError):
@@ -50,7 +52,7 @@ class Mixed:
 
     __slots__ = ("algebra", "parts")
 
-    def __init__(self, algebra: Algebra, parts: dict[Any, Value]) -> None:
+    def __init__(self, algebra: Algebra, parts: dict[Expr, Value]) -> None:
         self.algebra, self.parts = algebra, parts
 
     def __eq__(self, other: object) -> bool:
@@ -76,7 +78,7 @@ class Mixed:
     def __mul__(self, other: Value) -> Value:
         if not isinstance(other, Mixed):
             return self.algebra.mixed({key: c * other for key, c in self.parts.items()})
-        total: dict[Any, Value] = {}
+        total: dict[Expr, Value] = {}
         for mine, a in self.parts.items():
             for theirs, b in other.parts.items():
                 for key, c in parts(self.algebra.absorb(mine * theirs)).items():
@@ -86,43 +88,96 @@ class Mixed:
     __rmul__ = __mul__
 
 
-def parts(value: Value) -> dict[Any, Value]:
+Value: TypeAlias = fmpq | Quotient | Mixed
+
+
+def parts(value: Value) -> dict[Expr, Value]:
     """The scalar that multiplies each sympy expression in a value."""
     return value.parts if isinstance(value, Mixed) else {S.One: value}
 
 
-def plain(value: Value) -> Value:
+def plain(value: Value | int | fmpz) -> Value:
     """The value, as an `fmpq` if it is a rational number."""
     if type(value) is Quotient:
         if len(top := value.numerator) <= 1 and top.is_constant() and value.denominator.is_one():
             return top.leading_coefficient() if top else ZERO
-    elif type(value) is not fmpq and type(value) is not Mixed:
+    elif isinstance(value, int | fmpz):
         return fmpq(value)
     return value
 
 
-class Algebra:
-    """The values in some real symbols.
+def whole_part(value: Value) -> int | None:
+    """The value as an int, if it is plainly one."""
+    return int(value.p) if type(value) is fmpq and value.q == 1 else None
 
-    `needs` collects the values whose sign decides whether what was computed is defined: each with
-    the signs that are allowed, and whether the language itself restricts the symbols to them.
+
+def counted(n: int) -> int:
+    """A degree or a count, which must be within the limit."""
+    if abs(n) > MAX_ORDER:
+        raise TooLargeError(f"a degree or count is too large: the limit is {MAX_ORDER}")
+    return n
+
+
+class Need(NamedTuple):
+    """A value whose sign decides whether what was computed is defined.
+
+    It is `own` if the language itself restricts the symbols to the allowed signs.
     """
 
-    def __init__(self, names: Iterable[str], constants: Iterable[Any], meter: Meter) -> None:
+    value: Value
+    allowed: Allowed
+    own: bool
+
+
+class Algebra:
+    """The values in some real symbols, and the `needs` of what has been computed."""
+
+    one = ONE
+
+    def __init__(self, names: Iterable[str], constants: Iterable[Expr], meter: Meter) -> None:
         self.symbols = {name: Symbol(name, real=True) for name in sorted(names) or ["'"]}
         self.field = Field([*self.symbols.values(), *constants])
         self.meter = meter
-        self.needs: list[tuple[Value, frozenset[Any], bool]] = []
+        self.needs: list[Need] = []
         self.generators = {name: self.field.convert(s) for name, s in self.symbols.items()}
         self.places = {name: self.field.generators.index(s) for name, s in self.symbols.items()}
         self._has_only_symbols = len(self.places) == len(self.field.generators)
         self._absorbed = {symbol: self.field.convert(symbol) for symbol in self.symbols.values()}
+        self._kept: dict[Hashable, list[tuple[object, object]]] = {}
+        self._remembered: dict[Hashable, list[tuple[object, object, int]]] = {}
+        self._remembered_bytes = 0
 
-    def mixed(self, found: dict[Any, Value]) -> Value:
+    def kept(self, kind: Hashable, key: object, make: Callable[[], T]) -> T:
+        """The object that was made for an equal key, if it is recent. Values cannot be hashed."""
+        entries = self._kept.setdefault(kind, [])
+        for place, (known, found) in enumerate(entries):
+            if known == key:
+                entries.insert(0, entries.pop(place))
+                return cast(T, found)
+        entries.insert(0, (key, made := make()))
+        del entries[_KEPT:]
+        return made
+
+    def remembered(
+        self, kind: Hashable, key: object, make: Callable[[], T], weigh: Callable[[T], int]
+    ) -> T:
+        """The same where there are many kinds. The oldest go once all weigh too many bytes."""
+        for known, found, _ in self._remembered.get(kind, ()):
+            if known == key:
+                return cast(T, found)
+        made, entries = make(), self._remembered.pop(kind, [])
+        self._remembered_bytes += (weight := weigh(made)) - sum(x[2] for x in entries[_KEPT:])
+        while self._remembered and self._remembered_bytes > _REMEMBERED_BYTES:
+            oldest = self._remembered.pop(next(iter(self._remembered)))
+            self._remembered_bytes -= sum(x[2] for x in oldest)
+        self._remembered[kind] = [(key, made, weight), *entries[:_KEPT]]
+        return made
+
+    def mixed(self, found: dict[Expr, Value]) -> Value:
         found = {key: plain(scalar) for key, scalar in found.items() if scalar}
         return Mixed(self, found) if found.keys() - {S.One} else found.get(S.One, ZERO)
 
-    def express(self, value: Value) -> Any:
+    def express(self, value: Value) -> Expr:
         """The value as a sympy expression."""
         if type(value) is fmpq:
             return rational(value)
@@ -133,7 +188,7 @@ class Algebra:
         self.meter.charge(cost)
         return Add(*(self.field.express(c) * key for key, c in parts(value).items()))
 
-    def absorb(self, expression: Any) -> Value:
+    def absorb(self, expression: Expr) -> Value:
         """The value of a sympy expression that is known to be defined."""
         if expression.is_Rational:
             return fmpq(expression.p, expression.q)
@@ -142,14 +197,13 @@ class Algebra:
             self._absorbed[expression] = plain(self._assemble(expression))
         return self._absorbed[expression]
 
-    def _assemble(self, expression: Any) -> Value:
+    def _assemble(self, expression: Expr) -> Value:
         if expression.is_Add:
             return sum(map(self.absorb, expression.args), ZERO)
         if expression.has(S.NaN, S.ComplexInfinity):
             raise Undefined("it divides by 0, or takes the logarithm of 0")
         value, atoms = ONE, []
-        factors: Any = Mul.make_args(expression)
-        for factor in factors:
+        for factor in Mul.make_args(expression):
             base, exponent = factor.args if factor.is_Pow else (factor, rational(1))
             if factor.is_Rational or factor.is_Add or factor.is_Symbol:
                 value = self.multiply(value, self.absorb(factor))
@@ -166,7 +220,7 @@ class Algebra:
                 atoms.append(factor)
         return self.multiply(value, self.mixed({Mul(*atoms): ONE}))
 
-    def _splits(self, base: Any, exponent: Any) -> bool:
+    def _splits(self, base: Expr, exponent: sympy.Rational) -> bool:
         """Whether the whole part of the exponent can be multiplied out."""
         return (base.is_Add and exponent >= 1) or not isinstance(self.absorb(base), Mixed)
 
@@ -217,18 +271,16 @@ class Algebra:
         is_free = type(value) is Quotient and self._has_only_symbols
         return not is_free and signs.sign(self.express(value)) == 0
 
-    def keeps(self, number: Value, allowed: frozenset[Any]) -> bool:
+    def keeps(self, number: Value, allowed: Allowed) -> bool:
         """Whether a number keeps a `Constraint`."""
         if allowed <= ANY:
             return self.sign(number) in allowed
         return Constraint(self.express(number), allowed).holds({})
 
-    def require(
-        self, value: Value, allowed: frozenset[Any], reason: str, own: bool = False
-    ) -> None:
+    def require(self, value: Value, allowed: Allowed, reason: str, own: bool = False) -> None:
         """Raise `Undefined` for a number of another sign; note the need for a symbolic value."""
         if not self.is_number(value := plain(value)):
-            self.needs.append((value, allowed, own))
+            self.needs.append(Need(value, allowed, own))
         elif self.sign(value) not in allowed:
             raise Undefined(reason)
 
@@ -243,6 +295,26 @@ class Algebra:
             return ZERO
         self.meter.charge_product(a, b)
         return a * b
+
+    def polynomial_at(self, coefficients: Sequence[Value], x: Value) -> Value:
+        """The polynomial with these coefficients, lowest power first."""
+        numbers = [c for c in coefficients if type(c) is fmpq]
+        if len(numbers) == len(coefficients) > 4:
+            if type(x) is fmpq:
+                require_bits(len(numbers) * (x.height_bits() - 1))
+                self.meter.charge(STEP + len(numbers) ** 2 * (x.height_bits() + 64) // 32)
+                return fmpq_poly(numbers)(x)
+            if type(x) is Quotient and len(x.numerator) == 1 and x.denominator.is_one():
+                self._charge_power(x.numerator, len(numbers))
+                self.meter.charge(len(numbers) * STEP)
+                terms = {(n,): c for n, c in enumerate(numbers) if c}
+                line = fmpq_mpoly_ctx.get(("x", 1), "lex").from_dict(terms)
+                return plain(self.field.element(line.compose(x.numerator, ctx=self.field.context)))
+        total: Value = ZERO
+        for c in reversed(coefficients):
+            total = self.multiply(total, x)
+            total = self.add(total, c) if c else total
+        return plain(total)
 
     def inverse(self, value: Value, noted: bool = True) -> Value:
         if self.is_zero(value):
@@ -293,7 +365,7 @@ class Algebra:
             self._charge_power(part, exponent)
         return base**exponent
 
-    def _charge_power(self, polynomial: Any, exponent: int) -> None:
+    def _charge_power(self, polynomial: fmpq_mpoly, exponent: int) -> None:
         degrees, count = (
             [int(degree) * exponent for degree in polynomial.degrees()],
             len(polynomial),
@@ -309,7 +381,7 @@ class Algebra:
         self.meter.charge(terms * count * words)
         require_bytes(8 * terms * words)
 
-    def apply(self, function: Any, *arguments: Value) -> Value:
+    def apply(self, function: Callable[..., Expr], *arguments: Value) -> Value:
         """A sympy function of some values."""
         arguments = tuple(map(self.settled, arguments))
         if function is sympy.Abs and self.is_number(arguments[0]):
@@ -318,12 +390,6 @@ class Algebra:
             return fmpq(arguments[0].floor())
         if function is sympy.floor and self.is_number(arguments[0]):
             return self._floor(arguments[0])
-        if function is sympy.log and len(arguments) == 1:
-            self.require(
-                arguments[0], POSITIVE, "it takes the logarithm of a number that is 0 or less"
-            )
-        if function is sympy.tan:
-            self.require(self.apply(sympy.cos, *arguments), NONZERO, "the tangent has a pole")
         self.meter.charge(10 * SYMPY_STEP)
         found = evaluated(function, *map(self.express, arguments))
         if found.has(S.NaN, S.ComplexInfinity, S.Infinity, S.NegativeInfinity, S.ImaginaryUnit):
@@ -341,7 +407,7 @@ class Algebra:
 
 
 @lru_cache(maxsize=1024)
-def brief(expression: Any, most: int = 80) -> str:
+def brief(expression: Expr, most: int = 80) -> str:
     """An expression for a message."""
     numbers = expression.atoms(sympy.Rational)
     if len(expression.args) > most or any(max(abs(r.p), r.q) > 10**most for r in numbers):

@@ -1,0 +1,1 @@
+"""One record for each function of the language, and the values that their formulas take."""
