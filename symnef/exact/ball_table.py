@@ -244,8 +244,9 @@ def complex_ball(number: Any) -> acb:
         return FUNCTIONS[number.func](*map(_argument, number.args))
     if number in _CONSTANTS:
         return acb(_CONSTANTS[number]())
-    if number.is_Float:
-        return acb(arb(number.num))
+    if number.is_Float:  # its `num` would be rounded to mpmath's precision
+        is_negative, mantissa, twos, _ = number._mpf_
+        return acb(arb((int(-mantissa if is_negative else mantissa), int(twos))))
     if isinstance(number, sympy.CRootOf):
         return _root(number)
     return number._enclosure() if hasattr(number, "_enclosure") else NAN

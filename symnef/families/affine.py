@@ -93,7 +93,7 @@ class Affine(Family):
         )
         return Classification(family, self.a * a, self.a * b + self.b)
 
-    def _density(self, y: Any, mu: Any) -> Any:
+    def _density_at(self, y: Any, mu: Any) -> Any:
         density = self.base.density(self.preimage(y), self.preimage(mu))
         continuous = isinstance(self.classify(mu).family.support, Interval)
         return density / Abs(self.a) if continuous else density

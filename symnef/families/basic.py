@@ -27,6 +27,7 @@ from sympy import (
 from symnef.exact.inputs import exact
 from symnef.exact.powers import power
 from symnef.exact.signs import as_rational, is_positive
+from symnef.families import cases
 from symnef.families.closed_forms import finite_while
 from symnef.families.family import Family
 from symnef.runtime.errors import SymnefError, TooLargeError
@@ -66,6 +67,23 @@ def _positive(cls: Any, value: Any, name: str, extra: tuple[Any, ...]) -> Any:
 class _Basic(Family):
     is_basic: ClassVar[bool] = True
 
+    def _density(self, y: Any, mu: Any) -> Any:
+        """The formula on the support."""
+        raise NotImplementedError
+
+    def _psi_formula(self, theta: Any, mu: Any) -> Any:
+        raise NotImplementedError
+
+    def _psi_margin(self, theta: Any, mu: Any) -> Any:
+        """What is positive exactly where psi is finite."""
+        return S.One
+
+    def _density_at(self, y: Any, mu: Any) -> Any:
+        return cases.density(self, y, mu)
+
+    def _psi(self, theta: Any, mu: Any) -> Any:
+        return cases.psi(self, theta, mu)
+
 
 def _require_small(*values: Any) -> None:
     """sympy works out every factorial and power of a whole number."""
@@ -104,7 +122,7 @@ class Gaussian(_Basic):
     def _density(self, y: Any, mu: Any) -> Any:
         return exp(-((y - mu) ** 2) / (2 * self.sigma2)) / sqrt(2 * pi * self.sigma2)
 
-    def _psi(self, theta: Any, mu: Any) -> Any:
+    def _psi_formula(self, theta: Any, mu: Any) -> Any:
         return mu * theta + self.sigma2 * theta**2 / 2
 
     def _translation(self, t: Any, y: Any, mu: Any) -> Any:
@@ -147,7 +165,7 @@ class Poisson(_Basic):
         _require_small(y)
         return mu**y * exp(-mu) / factorial(y)
 
-    def _psi(self, theta: Any, mu: Any) -> Any:
+    def _psi_formula(self, theta: Any, mu: Any) -> Any:
         return mu * (exp(theta) - S.One)
 
     def _translation(self, t: Any, y: Any, mu: Any) -> Any:
@@ -192,8 +210,11 @@ class Gamma(_Basic):
             power(rate, self.alpha) * power(y, self.alpha - 1) * exp(-rate * y) / gamma(self.alpha)
         )
 
-    def _psi(self, theta: Any, mu: Any) -> Any:
-        inner = 1 - mu * theta / self.alpha
+    def _psi_margin(self, theta: Any, mu: Any) -> Any:
+        return 1 - mu * theta / self.alpha
+
+    def _psi_formula(self, theta: Any, mu: Any) -> Any:
+        inner = self._psi_margin(theta, mu)
         return finite_while(inner, theta, -self.alpha * log(inner))
 
     def _translation(self, t: Any, y: Any, mu: Any) -> Any:
@@ -216,9 +237,11 @@ class _Counts(_Basic):
     def variance_coefficients(self) -> tuple[Any, ...]:
         return S.Zero, S.One, -self.sign / self.m
 
-    def _psi(self, theta: Any, mu: Any) -> Any:
-        n = self.sign * self.m
-        inner = 1 + mu * (exp(theta) - S.One) / n
+    def _psi_margin(self, theta: Any, mu: Any) -> Any:
+        return 1 + mu * (exp(theta) - S.One) / (self.sign * self.m)
+
+    def _psi_formula(self, theta: Any, mu: Any) -> Any:
+        n, inner = self.sign * self.m, self._psi_margin(theta, mu)
         return finite_while(inner, theta, n * log(inner))
 
     def _translation(self, t: Any, y: Any, mu: Any) -> Any:
@@ -250,6 +273,9 @@ class Binomial(_Counts):
     @property
     def support(self) -> Any:
         return Range(self.m + 1)
+
+    def _is_psi_finite(self, theta: Any, mu: Any) -> bool:
+        return True
 
     def _mean_bounds(self) -> tuple[Any, Any]:
         return S.Zero, self.m
@@ -323,8 +349,11 @@ class HyperbolicSecant(_Basic):
             tilt * 2 ** (r - 2) * Abs(gamma((r + I * y) / 2), evaluate=False) ** 2 / (pi * gamma(r))
         )
 
-    def _psi(self, theta: Any, mu: Any) -> Any:
-        margin = pi**2 / 4 - (theta + atan(mu / self.r)) ** 2
+    def _psi_margin(self, theta: Any, mu: Any) -> Any:
+        return pi**2 / 4 - (theta + atan(mu / self.r)) ** 2
+
+    def _psi_formula(self, theta: Any, mu: Any) -> Any:
+        margin = self._psi_margin(theta, mu)
         return finite_while(margin, theta, -self.r * log(cos(theta) - mu * sin(theta) / self.r))
 
     def _translation(self, t: Any, y: Any, mu: Any) -> Any:

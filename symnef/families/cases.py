@@ -1,29 +1,144 @@
-"""The closed forms of a family whose symbols leave their case open, as sympy objects.
+"""Closed forms that wait, as sympy objects, until it is known which formula holds.
 
-The formula for the general case divides by v2, by V' or by the discriminant. So the node waits, as
-`f` does, until it is known which of them are 0. It prints as that formula, and `doit` gives it.
+The formula for the general case divides by v2, by V' or by the discriminant, and those for psi and
+the density hold on a domain. A node prints as its formula, and `doit` gives it.
 """
 
 from __future__ import annotations
 
 from typing import Any
 
-from sympy import Add, Dummy, S, factorial
+from sympy import Add, Dummy, Interval, PoleError, S, factorial, pi, sin
 
+from symnef.exact.signs import as_rational, is_positive, is_zero
 from symnef.families import closed_forms
-from symnef.functions.base import ExactFunction, differentiated, slots
+from symnef.functions.base import ExactFunction, differentiated, pretty_factor, slots
 from symnef.functions.expansions import is_finite
+from symnef.functions.zeros import is_rarely_zero
+
+_SMALL = Dummy("x", positive=True)
 
 
-class _ClosedForm(ExactFunction):
-    """A function of (family, t, mu) that is 0 at t = 0."""
+class WaitingFormula(ExactFunction):
+    """A function of a family, a point and a mean."""
 
     nargs = 3
     leading_objects = 1
+    is_shown_as_formula = True
 
     @classmethod
     def _formula(cls, family: Any, t: Any, mu: Any, like: Any = None) -> Any:
         raise NotImplementedError
+
+    @classmethod
+    def _numbers(cls, *args: Any) -> tuple[Any, ...]:
+        return tuple(slots(args))
+
+    def _may_lead(self, coefficient: Any) -> bool:
+        return super()._may_lead(coefficient.doit())
+
+    def doit(self, **hints: Any) -> Any:
+        args = [x.doit(**hints) for x in self.args] if hints.get("deep", True) else self.args
+        value = self.func(*args)
+        return self._formula(*args) if isinstance(value, type(self)) else value
+
+    def _margin(self) -> Any:
+        """What is positive where the formula holds, or 0 if there is no such thing."""
+        return S.Zero
+
+    def _holds_near(self, x: Any, path: Any) -> bool:
+        """Whether the formula holds where x is `path`, an expression in a small positive symbol."""
+        try:
+            return bool(is_positive(self._margin().subs(x, path).leadterm(_SMALL)[0]))
+        except (ValueError, NotImplementedError, PoleError):
+            return False
+
+    def _eval_nseries(self, x: Any, n: Any, logx: Any, cdir: Any = 0) -> Any:
+        if self._holds_near(x, (cdir or 1) * _SMALL):
+            return self.doit(deep=False)._eval_nseries(x, n, logx, cdir)
+        return super()._eval_nseries(x, n, logx, cdir)
+
+    def _eval_as_leading_term(self, x: Any, logx: Any, cdir: Any) -> Any:
+        if self._holds_near(x, (cdir or 1) * _SMALL):
+            return self.doit(deep=False).as_leading_term(x, logx=logx, cdir=cdir)
+        return super()._eval_as_leading_term(x, logx, cdir)
+
+    def _at_infinity(self, x: Any) -> Any:
+        return self.doit(deep=False) if self._holds_near(x, 1 / _SMALL) else None
+
+    def normal(self) -> Any:
+        """`simplify` calls this first, and `doit` only when it has finished."""
+        return self.doit(deep=False)
+
+    def _pretty(self, printer: Any) -> Any:
+        return pretty_factor(printer, self.doit(deep=False))
+
+    def _sympystr(self, printer: Any) -> str:
+        text = printer._print(self.doit(deep=False))
+        return f"({text})" if printer._print_level > 1 else text
+
+    def _latex(self, printer: Any, exp: str | None = None) -> str:
+        text = printer._print(self.doit(deep=False))
+        text = rf"\left({text}\right)" if printer._print_level > 1 else text
+        return text if exp is None else f"{text}^{{{exp}}}"
+
+
+class density(WaitingFormula):
+    """density(family, y, mu) for a family of Table 1, while y may be off the support.
+
+    >>> from sympy.abc import y
+    >>> from symnef import Gamma
+    >>> w = density(Gamma(2), y, 1)
+    >>> w, w.subs(y, -1)
+    (4*y*exp(-2*y), 0)
+    """
+
+    @classmethod
+    def _formula(cls, family: Any, t: Any, mu: Any, like: Any = None) -> Any:
+        return family._density(t, mu)
+
+    @classmethod
+    def eval(cls, family: Any, y: Any, mu: Any) -> Any:  # pyright: ignore
+        if family.is_Symbol:  # put there by `cse`
+            return None
+        if not is_finite(y):
+            return S.NaN
+        inside = _is_in_support(family, y)
+        return None if inside is None else family._density(y, mu) if inside else S.Zero
+
+    @classmethod
+    def _partial(cls, orders: Any, args: Any, *, insist: bool) -> Any:
+        family, y, _ = args
+        if (inside := _is_in_support(family, y)) is False:
+            return S.NaN if orders[-2] and y.is_zero else S.Zero
+        return differentiated(cls._formula, orders, args) if inside or insist else None
+
+    def _margin(self) -> Any:
+        family, y, _ = self.args
+        return y if isinstance(family.support, Interval) else S.Zero
+
+    def _is_regular(self, at_zero: tuple[Any, ...], x: Any) -> bool:
+        family, y, mu = at_zero
+        if self.args[1].has(x) and not (isinstance(family.support, Interval) and is_rarely_zero(y)):
+            return False
+        return is_rarely_zero(family.variance(mu))
+
+
+def _is_in_support(family: Any, y: Any) -> bool | None:
+    """A binomial's formula is itself 0 past the number of trials."""
+    if family.support == S.Reals:
+        return not (y.is_number and y.is_extended_real is False)
+    if isinstance(family.support, Interval):
+        return is_positive(y)
+    if not y.is_number:
+        return True if y.is_integer and y.is_nonnegative else None
+    if (count := as_rational(y)) is None:
+        return False if y.is_integer is False or is_zero(sin(pi * y)) is False else None
+    return bool(count.is_Integer and count >= 0)
+
+
+class _ClosedForm(WaitingFormula):
+    """A function of (family, t, mu) that is 0 at t = 0."""
 
     @classmethod
     def _slopes(cls, family: Any, mu: Any, count: int) -> list[Any]:
@@ -43,16 +158,12 @@ class _ClosedForm(ExactFunction):
             return None
         if t.is_zero:
             return S.Zero
-        known = None not in closed_forms.case(family.variance_coefficients)
-        return cls._formula(family, t, mu) if known else None
+        return None if cls._waits(family, t, mu) else cls._formula(family, t, mu)
 
     @classmethod
-    def _numbers(cls, *args: Any) -> tuple[Any, ...]:
-        return tuple(slots(args))
-
-    def doit(self, **hints: Any) -> Any:
-        args = [x.doit(**hints) for x in self.args] if hints.get("deep", True) else self.args
-        return self._formula(*args)
+    def _waits(cls, family: Any, t: Any, mu: Any) -> bool:
+        """Whether the symbols that are left may yet choose another formula."""
+        return None in closed_forms.case(family.variance_coefficients)
 
     def _closed_derivative(self, slot: int) -> Any:
         return self._rate(*self.args) if slot == len(self._slots()) - 2 else None
@@ -67,9 +178,9 @@ class _ClosedForm(ExactFunction):
 
         if t.is_zero:
             return differentiated(taylor, orders, args)
-        case = closed_forms.case(family.variance_coefficients)
-        if None in case and not insist:
+        if cls._waits(*args) and not insist:
             return None
+        case = closed_forms.case(family.variance_coefficients)
         if not is_finite(cls._formula(*args)):
             return S.NaN
 
@@ -80,15 +191,6 @@ class _ClosedForm(ExactFunction):
             return cls._formula(moved, s, mu, family) if same else None
 
         return differentiated(formula, orders, args)
-
-    def _sympystr(self, printer: Any) -> str:
-        text = printer._print(self.doit(deep=False))
-        return f"({text})" if printer._print_level > 1 else text
-
-    def _latex(self, printer: Any, exp: str | None = None) -> str:
-        text = printer._print(self.doit(deep=False))
-        text = rf"\left({text}\right)" if printer._print_level > 1 else text
-        return text if exp is None else f"{text}^{{{exp}}}"
 
 
 def _like(family: Any) -> Any:
@@ -106,7 +208,20 @@ class psi(_ClosedForm):
 
     @classmethod
     def _formula(cls, family: Any, t: Any, mu: Any, like: Any = None) -> Any:
+        if family.is_basic:
+            return family._psi_formula(t, mu)
         return closed_forms.psi(family.variance_coefficients, t, mu, _like(like))
+
+    @classmethod
+    def _waits(cls, family: Any, t: Any, mu: Any) -> bool:
+        if not family.is_basic and super()._waits(family, t, mu):
+            return True
+        is_open = t.free_symbols or mu.free_symbols or family.free_symbols
+        return bool(is_open) and not family._is_psi_finite(t, mu)
+
+    def _margin(self) -> Any:
+        family, t, mu = self.args
+        return family._psi_margin(t, mu) if family.is_basic else S.Zero
 
     @classmethod
     def _slopes(cls, family: Any, mu: Any, count: int) -> list[Any]:

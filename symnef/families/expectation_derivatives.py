@@ -22,7 +22,7 @@ def derivative_of(node: Any, s: Any) -> Any:
     return expectation_derivative(node, symbols, Tuple(*(int(x == s) for x in symbols)), symbols)
 
 
-class expectation_derivative(OverLaw, Expr):
+class expectation_derivative(OverLaw):
     """(function, symbols, orders, values): differentiated so often in each symbol, at the values.
 
     All the symbols of the function are bound.

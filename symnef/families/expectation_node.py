@@ -11,6 +11,7 @@ from sympy.core.parameters import global_parameters
 
 from symnef.exact.ball_table import NAN
 from symnef.exact.inputs import variable
+from symnef.families.cases import density
 from symnef.families.supports import require_covering
 from symnef.functions.base import ExactNode, argument
 from symnef.functions.binders import Binder, bound_piecewise
@@ -20,7 +21,7 @@ _MAX_INNER_BITS = 1024
 _MAX_LEADING_ORDER = 8
 
 
-class OverLaw(Binder, ExactNode):
+class OverLaw(ExactNode, Binder):
     """What an expectation and its derivatives share."""
 
     is_commutative = True
@@ -48,8 +49,12 @@ class OverLaw(Binder, ExactNode):
     def _enclosure(self) -> acb:
         return NAN if ctx.prec > _MAX_INNER_BITS else super()._enclosure()
 
+    def _converges(self) -> bool:
+        # As everywhere in sympy, an undefined function stands for one that has a value.
+        return self.has(AppliedUndef) or (self.is_number and self._eval_evalf(1) is not None)
 
-class expectation(OverLaw, Expr):
+
+class expectation(OverLaw):
     """The expectation of an expression over y, in the law of mean mu. The symbol y is bound.
 
     >>> from sympy.abc import k, mu, y
@@ -68,7 +73,7 @@ class expectation(OverLaw, Expr):
             from symnef.families.germs import sifted
 
             require_covering(family, *args[2:])
-            _, integrand, y, mu = args = _opened(*args)
+            _, integrand, y, mu = args = _on_support(*_opened(*args))
             for rule in (reduced, sifted):
                 if (value := rule(*args)) is not None:
                     return value
@@ -96,6 +101,11 @@ class expectation(OverLaw, Expr):
         value = self.func(*args)
         total = finite_sum(*value.parts) if isinstance(value, expectation) else None
         return value if total is None else total
+
+    def _converges(self) -> bool:
+        from symnef.families.germs import germ
+
+        return germ(self, {}, {}) is not None or super()._converges()
 
     def _renamed(self) -> expectation:
         """The same with a new bound variable, which nothing that is put in can contain."""
@@ -171,6 +181,13 @@ class expectation(OverLaw, Expr):
 
 def _opened(family: Any, integrand: Any, y: Any, mu: Any) -> tuple[Any, ...]:
     return family, integrand.replace(bound_piecewise, Piecewise), y, mu
+
+
+def _on_support(family: Any, integrand: Any, y: Any, mu: Any) -> tuple[Any, ...]:
+    """With its formula for each density of y whose support is that of the law."""
+    nodes = (x for x in integrand.atoms(density) if x.args[1] == y and family.is_basic)
+    rule = {x: x.doit(deep=False) for x in nodes if x.args[0].support == family.support}
+    return family, integrand.xreplace(rule), y, mu
 
 
 def _without_zeros(coefficient: Any) -> Any:

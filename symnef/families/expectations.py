@@ -73,6 +73,9 @@ def _with_symbolic_degrees(
         value = _single(frame, q, first, _shift(first, y))
     for degree in dict.fromkeys(x.degree for x in factors) if value is not None else ():
         value = values.from_degree_0(value, degree)
+    if value is not None:
+        normalised = [x.degree for x in factors if isinstance(x, p_hat)]
+        value = values.while_normalised(value, family, normalised)
     return value
 
 

@@ -81,11 +81,15 @@ class Family(Compilable, Basic):
     def _mean_bounds(self) -> tuple[Any, Any]:
         raise NotImplementedError
 
-    def _density(self, y: Any, mu: Any) -> Any:
+    def _density_at(self, y: Any, mu: Any) -> Any:
         raise NotImplementedError
 
     def _psi(self, theta: Any, mu: Any) -> Any:
         raise NotImplementedError
+
+    def _is_psi_finite(self, theta: Any, mu: Any) -> bool:
+        """Whether the formula for psi is shown to hold at all values of the symbols."""
+        return is_positive(self.v2) is False
 
     def _translation(self, t: Any, y: Any, mu: Any) -> Any:
         """T(t) = exp(y theta), where theta tilts the mean mu to mu + V t."""
@@ -202,17 +206,13 @@ class Family(Compilable, Basic):
         return (exact(x, "x") - mu) / sqrt(self.variance(mu))
 
     def density(self, y: Any, mu: Any) -> Any:
-        """The density or mass function at y of the law with mean mu; 0 at a number off the support.
+        """The density or mass function at y of the law with mean mu; 0 off the support.
 
         >>> from symnef import Poisson
         >>> Poisson().density(2, MEAN), Poisson().density(0.5, 1)
         (mu**2*exp(-mu)/2, 0)
         """
-        y, mu = exact(y, "y"), self.require_mean(mu)
-        # Any other family asks the one of Table 1 that lies behind it.
-        if y.is_number and self.is_basic and self.support.contains(y) is S.false:
-            return S.Zero
-        return self._density(y, mu)
+        return self._density_at(exact(y, "y"), self.require_mean(mu))
 
     def psi(self, theta: Any, mu: Any) -> Any:
         """The cumulant function log E exp(theta y) of the law with mean mu.

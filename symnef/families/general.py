@@ -84,7 +84,7 @@ class _ByVariance(Family):
     def support(self) -> Any:
         return self._law().support
 
-    def _density(self, y: Any, mu: Any) -> Any:
+    def _density_at(self, y: Any, mu: Any) -> Any:
         return self._law(mu).density(y, mu)
 
     def classify(self, mu: Any = None) -> Classification:

@@ -31,11 +31,13 @@ from symnef.exact.ball_table import FUNCTIONS, meromorphic
 from symnef.exact.cases import choice, with_choices
 from symnef.exact.signs import is_positive
 from symnef.families.basic import Binomial, Gamma, Gaussian, NegativeBinomial, Poisson
+from symnef.families.cases import psi
 from symnef.families.integration import is_dominated
 from symnef.families.neighbourhoods import Growth, Neighbourhood, moving_symbol
 from symnef.families.supports import generic_point
 from symnef.families.unevaluated import expectation
 from symnef.functions.base import multiplied_out
+from symnef.functions.expansions import is_finite
 from symnef.runtime.errors import SymnefError
 
 Law = tuple[Any, Any]
@@ -72,7 +74,7 @@ class Germ:
         for (family, mu), formulas in self.formulas.items():
             include((family, mu), (g.diff(s) for g in formulas))
             for cut, left, right in zip(self.cuts, formulas, formulas[1:], strict=False):
-                rest += ((left - right) * family.density(x, mu)).subs(x, cut) * cut.diff(s)
+                rest += ((left - right) * family._density(x, mu)).subs(x, cut) * cut.diff(s)
             if (speed := mu.diff(s)) == 0:
                 continue
             if not _has_differences(family):
@@ -134,6 +136,7 @@ def germ(node: Any, point: dict[Any, Any], orders: dict[Any, int]) -> Germ | Non
     base, a, b = found
     x, mu = generic_point(base), (mu - b) / a
     near, integrand = Neighbourhood(x, point), multiplied_out(integrand, y).subs(y, a * x + b)
+    integrand = _with_formulas(near, integrand)
     if near.growth(mu) is Growth.UNKNOWN or near.growth(a) is Growth.UNKNOWN:
         return None
     if (pieces := _pieces(near, base, integrand)) is None:
@@ -153,6 +156,14 @@ def germ(node: Any, point: dict[Any, Any], orders: dict[Any, int]) -> Germ | Non
         if near.moves(cut) and Growth.UNKNOWN in map(there.growth, formulas[n : n + 2]):
             return None
     return Germ(near, y if base == family else Dummy(y.name), cuts, {(base, mu): formulas})
+
+
+def _with_formulas(near: Neighbourhood, integrand: Any) -> Any:
+    """The domain of psi is open, so its formula holds near a point at which it is finite."""
+    nodes = (node for node in integrand.atoms(psi) if node.args[0].is_basic)
+    centres = {node: near.centre(node) for node in nodes if near.x not in node.free_symbols}
+    inside = (node for node, value in centres.items() if is_finite(value) and not value.has(psi))
+    return integrand.xreplace({node: node.doit(deep=False) for node in inside})
 
 
 def _pieces(near: Neighbourhood, family: Any, integrand: Any) -> tuple[list[Any], list[Any]] | None:
@@ -241,5 +252,5 @@ def sifted(family: Any, integrand: Any, y: Any, mu: Any) -> Any:
     pieces = near.pieces(with_choices(g), -oo, oo)
     if pieces is None or near.growth(g := pieces[0][0]) is Growth.UNKNOWN:
         return None
-    height = (g * base.density(x, mean)).diff(x, order) / ((-slope) ** order * abs(slope))
+    height = (g * base._density(x, mean)).diff(x, order) / ((-slope) ** order * abs(slope))
     return near.centre(height) + expectation(family, marked.subs(mark, 0), y, mu)

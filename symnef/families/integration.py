@@ -53,7 +53,7 @@ def over_support(family: Family, integrand: Any, y: Any, mu: Any) -> Any:
     if family.is_quadratic and family.variance(mu) == 0:
         return integrand.subs(y, mu)
     base, integrand, x, mu = _in_table_1(family, integrand, y, mu)
-    weighted, support = integrand * base.density(x, mu), base.support
+    weighted, support = integrand * base._density(x, mu), base.support
     if isinstance(support, Interval):
         return Integral(weighted, (x, support.inf, support.sup))
     return Sum(weighted, (x, 0, base.m if isinstance(base, Binomial) else S.Infinity))
@@ -147,7 +147,7 @@ def _whole(part: Callable[[int, arb], acb], rest: Callable[[int], arb], ends: li
 
 def _densities(family: Any, x: Any, mu: Any) -> tuple[Any, Any]:
     """The density in an analytic form, and a bound on it that has no gamma function of x."""
-    density = family.density(x, mu)
+    density = family._density(x, mu)
     if not isinstance(family, HyperbolicSecant) or family.r == 1:
         return density, density
     (modulus,) = (node for node in density.atoms(Abs) if node.has(x))

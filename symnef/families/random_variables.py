@@ -29,7 +29,7 @@ class HyperbolicSecantDistribution(ContinuousDistributionHandmade):
         return Lambda(y, HyperbolicSecant(self.r).density(y, self.mu))
 
     def _moment_generating_function(self, t: Any) -> Any:
-        return exp(HyperbolicSecant(self.r).psi(t, self.mu))
+        return exp(HyperbolicSecant(self.r).psi(t, self.mu).doit())
 
     def _characteristic_function(self, t: Any) -> Any:
         return self._moment_generating_function(I * t)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from sympy import Piecewise, Pow, S, sqrt
+from sympy import And, Expr, Piecewise, Pow, S, sqrt
 
 from symnef.exact.expressions import univariate
 from symnef.exact.fields import Field
@@ -53,6 +53,13 @@ def squared_norm(family: Family, k: Any, mu: Any) -> Any:
 def from_degree_0(value: Any, degree: Any) -> Any:
     """`value`, a closed form that holds from degree 0 on, made 0 at a negative degree."""
     return value if is_natural(degree) else Piecewise((value, degree >= 0), (0, True))
+
+
+def while_normalised(value: Any, family: Family, degrees: list[Expr]) -> Any:
+    """`value`, made NaN where one of the degrees is too high for p_k to be normalised."""
+    if not (family.v2.is_Rational and family.v2 < 0):
+        return value
+    return Piecewise((value, And(*(k <= -1 / family.v2 for k in degrees))), (S.NaN, True))
 
 
 def require_norm(family: Family, k: Any) -> None:

@@ -24,6 +24,7 @@ from sympy import (
     factorial,
     sympify,
 )
+from sympy.printing.pretty.stringpict import prettyForm
 
 from symnef.exact.ball_fields import strict_float, to_float
 from symnef.exact.inputs import exact
@@ -64,6 +65,12 @@ def applied(printer: Any, head: str, groups: list[list[Any]], exp: str | None) -
     inside = "; ".join(", ".join(map(printer._print, group)) for group in groups)
     call = rf"{head}\left({inside}\right)"
     return call if exp is None else f"{call}^{{{exp}}}"
+
+
+def pretty_factor(printer: Any, shown: Any) -> Any:
+    """What a node shows of itself in `pprint`, bracketed inside a larger expression."""
+    form = printer._print(shown)
+    return form if printer._print_level == 1 else prettyForm(*form.parens())
 
 
 def slots(args: Any) -> list[Any]:
@@ -135,6 +142,8 @@ class ExactFunction(ExactNode, Expandable, Function):
     args: tuple[Any, ...]  # pyright: ignore[reportIncompatibleMethodOverride]
     leading_objects: ClassVar[int] = 0
     """How many of the first arguments are not expressions."""
+    is_shown_as_formula: ClassVar[bool] = False
+    """Whether the node, and each derivative, prints and simplifies as what `doit` gives."""
     named: ClassVar[dict[str, Any]] = {}
 
     def __init_subclass__(cls, **options: Any) -> None:

@@ -1,21 +1,41 @@
 """Nodes that bind a symbol, kept whole where sympy would reach into them.
 
 `cse` would move a repeated part of an integrand out of the integral, and `limit` would fix the
-signs in it as if the bound symbol stood still. Neither asks the node, so both are wrapped here.
-They act as before on an expression that has no `Binder`.
+signs in it as if the bound symbol stood still. `limit` and `series` would take the node for finite,
+and a sum that holds it for non-zero. None of them asks the node, so they are wrapped here. They act
+as before on an expression that has no `Binder`.
 """
 
+from collections.abc import Callable
 from functools import wraps
+from inspect import signature
 from typing import Any
 
-from sympy import Atom, Basic, Dummy, Expr, Function, Limit, Piecewise, PoleError, ordered, sign
+from sympy import (
+    Atom,
+    Basic,
+    Dummy,
+    Expr,
+    Function,
+    Limit,
+    Piecewise,
+    PoleError,
+    Symbol,
+    ordered,
+    sign,
+)
 from sympy.simplify import cse_main
 
 from symnef.functions.series_limits import limit_by_series
+from symnef.functions.singularities import require_regular
 
 
-class Binder:
-    """A mixin for a node whose arguments hold a bound symbol."""
+class Binder(Expr):
+    """A node whose arguments hold a bound symbol."""
+
+    def _converges(self) -> bool:
+        """Whether the node is shown to have a finite value."""
+        return False
 
 
 class bound_piecewise(Function):
@@ -63,7 +83,7 @@ def _swapped(expression: Any, kind: type, swap: Any) -> Any:
 
 
 _first, _last = cse_main.preprocess_for_cse, cse_main.postprocess_for_cse
-_sympy_limit = Limit.doit
+_sympy_limit, _sympy_series, _sympy_nseries = Limit.doit, Expr.series, Expr.nseries
 
 
 @wraps(_first)
@@ -79,16 +99,16 @@ def _unseal(expr: Any, optimizations: Any) -> Any:
 @wraps(_sympy_limit)
 def _limit(self: Any, **hints: Any) -> Any:
     expression, z, point, side = self.args
-    if side.name == "+-" or not any(node.has(z) for node in expression.atoms(Binder)):
+    if side.name == "+-" or not (expression.has(Binder) and z in expression.free_symbols):
         return _sympy_limit(self, **hints)  # which takes two sides one by one
     x = Dummy("x", positive=True)
     approach = sign(point) / x if point.is_infinite else point + (x if side.name == "+" else -x)
     expression = expression.subs(z, approach)
-    if not any(node.has(x) for node in expression.atoms(Binder)):
+    if not expression.has(Binder):
         value = _sympy_limit(Limit(expression, x, 0), **hints)
         return self if value.has(x) else value
     try:
-        value = limit_by_series(expression, x, Binder)
+        value = limit_by_series(expression, x, Binder, _doubtful(expression, x))
     except PoleError:
         # The series of sin(node) asks for a limit in a dummy, and would go on without one.
         if z.is_Dummy:
@@ -97,5 +117,39 @@ def _limit(self: Any, **hints: Any) -> Any:
     return self if value is None or value.has(x) else value
 
 
+def _fixed(node: Basic, x: Basic) -> set[Binder]:
+    """The outermost binders that do not move with x."""
+    if isinstance(node, Binder):
+        return set() if x in node.free_symbols else {node}
+    return set().union(*(_fixed(part, x) for part in node.args))
+
+
+def _doubtful(expression: Expr, x: Basic) -> set[Binder]:
+    return {node for node in _fixed(expression, x) if not node._converges()}
+
+
+def _guarded(expand: Callable[..., Any]) -> Callable[..., Any]:
+    """sympy moves each expansion to x = 0+, and calls it again there."""
+    parameters = signature(expand)
+
+    @wraps(expand)
+    def guarded(self: Expr, *args: Any, **options: Any) -> Any:
+        if self.has(Binder):
+            given = parameters.bind(self, *args, **options).arguments
+            x, is_right = given.get("x"), given.get("dir", "+") == "+" and given.get("cdir") != -1
+            if (
+                isinstance(x, Symbol)
+                and x in self.free_symbols
+                and is_right
+                and not given.get("x0")
+            ):
+                require_regular(self, x, Binder)
+                if expand is _sympy_series and (doubtful := _doubtful(self, x)):
+                    raise PoleError(f"{next(ordered(doubtful))} is not shown to converge")
+        return expand(self, *args, **options)
+
+    return guarded
+
+
 cse_main.preprocess_for_cse, cse_main.postprocess_for_cse = _seal, _unseal
-Limit.doit = _limit
+Limit.doit, Expr.series, Expr.nseries = _limit, _guarded(_sympy_series), _guarded(_sympy_nseries)

@@ -10,7 +10,7 @@ from sympy import Derivative, Subs, Tuple
 from sympy.core.symbol import Str
 
 from symnef.exact.ball_fields import strict_float
-from symnef.functions.base import ExactFunction, opened, slots
+from symnef.functions.base import ExactFunction, opened, pretty_factor, slots
 
 
 def first_partial(node: Any, slot: int) -> Any:
@@ -100,16 +100,24 @@ class partial(ExactFunction):
     def _slots(self) -> list[Any]:
         return slots(self.args[2:])
 
+    def normal(self) -> Any:
+        return self.doit(deep=False) if self._function.is_shown_as_formula else self
+
     def _shown(self) -> Any:
+        if not isinstance(formula := self.normal(), partial):
+            return formula
         name, orders, *args = self.args
         inner, counts, moved = opened(orders, args)
         derivative = Derivative(ExactFunction.named[name.name](*inner, evaluate=False), *counts)
         return Subs(derivative, tuple(moved), tuple(moved.values())) if moved else derivative
 
     def _sympystr(self, printer: Any) -> str:
-        return printer._print(self._shown())
+        text = printer._print(shown := self._shown())
+        is_bare = printer._print_level == 1 or isinstance(shown, Derivative | Subs)
+        return text if is_bare else f"({text})"
 
-    _pretty = _sympystr
+    def _pretty(self, printer: Any) -> Any:
+        return pretty_factor(printer, self._shown())
 
     def _latex(self, printer: Any, exp: str | None = None) -> str:
         text = rf"\left({printer._print(self._shown())}\right)"

@@ -107,10 +107,13 @@ class Expandable:
         except PoleError:
             if set(options) != {"cdir"}:
                 raise
-            return self._unknown_limit(x)
+            if self._is_continuous(x, options["cdir"]):
+                raise
+            return S.NaN, S.Zero
 
-    def _unknown_limit(self, x: Any) -> Any:
-        return S.NaN, S.Zero
+    def _is_continuous(self, x: Any, cdir: Any) -> bool:
+        """Whether the limits of the arguments may be put in, as a factor of any product too."""
+        return False
 
     def _at_infinity(self, x: Any) -> Any:
         """A formula that holds for all large x, or None."""

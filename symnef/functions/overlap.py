@@ -8,6 +8,7 @@ from sympy import (
     Add,
     Dummy,
     Eq,
+    Expr,
     Order,
     Piecewise,
     PoleError,
@@ -197,16 +198,19 @@ class f(ExactFunction):
             return power._eval_nseries(x, n, logx, cdir)
 
     def _eval_as_leading_term(self, x: Any, logx: Any, cdir: Any) -> Any:
-        t, v = (part.limit(x, 0, "-" if cdir == -1 else "+") for part in self.args)
+        t, v = self._limits(x, cdir)
         if is_finite(t) and is_finite(v) and self._is_regular((t, v), x):
             return self._held(t, v)
         if (power := self._near(x, cdir or 1)) is None:
             raise self._no_expansion(x)
         return power.as_leading_term(x, logx=logx, cdir=cdir)
 
-    def _unknown_limit(self, x: Any) -> Any:
-        # f is continuous, with infinity as a value, so the arguments' limits may be put in.
-        raise self._no_expansion(x)
+    def _limits(self, x: Any, cdir: Any) -> list[Expr]:
+        return [part.limit(x, 0, "-" if cdir == -1 else "+") for part in self.args]
+
+    def _is_continuous(self, x: Any, cdir: Any) -> bool:
+        # It is, with infinity as a value. But sympy takes an unevaluated f for finite and not 0.
+        return not f(*self._limits(x, cdir)).has(f)
 
     def _at_infinity(self, x: Any) -> Any:
         inverted = f(*(part.subs(x, 1 / x) for part in self.args), evaluate=False)

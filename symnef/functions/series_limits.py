@@ -4,19 +4,31 @@ The coefficients may be unevaluated, so none of them is taken for non-zero. A no
 shown to be smooth raises `PoleError`.
 """
 
+from collections.abc import Set
+from contextlib import suppress
 from typing import Any
 
-from sympy import AccumBounds, Add, Dummy, Limit, Mul, Poly, S, limit
+from sympy import AccumBounds, Add, Dummy, Expr, Limit, Mul, PoleError, Poly, S, limit
+
+from symnef.exact.signs import sign
+from symnef.functions.singularities import first_term, require_regular
 
 _ORDERS = (1, 2, 4, 8)
 
 
-def limit_by_series(expression: Any, x: Any, kind: type) -> Any:
-    """The limit of an expression that has nodes of this kind, or None."""
+def limit_by_series(expression: Any, x: Any, kind: type[Expr], doubtful: Set[Expr]) -> Any:
+    """The limit of an expression that has nodes of this kind, or None.
+
+    The `doubtful` nodes do not move, but may be infinite.
+    """
     nodes = {node: Dummy() for node in expression.atoms(kind) if x in node.free_symbols}
     masked = expression.xreplace(nodes)
-    if (factors := _coefficients(masked, [*nodes.values()])) is None:
-        return _by_leading_term(expression, x, nodes, kind)
+    every = {node: Dummy() for node in expression.atoms(kind)}
+    if not expression.xreplace(every).is_polynomial(*every.values()):
+        return None if doubtful else _by_leading_term(expression, x, nodes, kind)
+    if doubtful and expression.as_independent(x, as_Add=True)[1].has(*doubtful):
+        return None
+    factors = _coefficients(masked, [*nodes.values()]) or []
     # The nodes are bounded, so their remainders vanish once x^n outweighs their factors.
     small = (n for n in _ORDERS if all(limit(c * x**n, x, 0) == 0 for m, c in factors if m != 1))
     if (n := next(small, None)) is None:
@@ -28,7 +40,7 @@ def limit_by_series(expression: Any, x: Any, kind: type) -> Any:
     limits = [(monomial, limit(c, x, 0)) for monomial, c in terms]
     unbounded = S.Infinity, S.NegativeInfinity, S.ComplexInfinity, AccumBounds
     if any(c.has(Limit, S.NaN) or (m != 1 and c.has(*unbounded)) for m, c in limits):
-        return None
+        return None if doubtful else _by_leading_term(expression, x, nodes, kind)
     return Add(*(m * c for m, c in limits)).xreplace({s: node for node, s in held.items()})
 
 
@@ -45,8 +57,17 @@ def _coefficients(expression: Any, symbols: list[Any]) -> list[tuple[Any, Any]] 
 def _by_leading_term(expression: Any, x: Any, nodes: Any, kind: type) -> Any:
     for node in nodes:
         node.nseries(x, n=1)
+    require_regular(expression, x, kind)
     try:
-        leading = expression.as_leading_term(x, cdir=1)
+        with suppress(PoleError):  # the nodes have no leading term in closed form
+            if not (leading := expression.as_leading_term(x, cdir=1)).has(kind):
+                return limit(leading, x, 0)
+        first = first_term(expression, x)
     except (NotImplementedError, ValueError):
         return None
-    return None if leading.atoms(kind) else limit(leading, x, 0)
+    if first is None:
+        return None
+    power, coefficient = first
+    if power.is_nonnegative:
+        return coefficient if power == 0 else S.Zero
+    return side * S.Infinity if (side := sign(coefficient)) else None

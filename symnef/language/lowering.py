@@ -170,7 +170,7 @@ class Lowering:
             return _REWRITTEN[kind](*map(self, node.args))
         if kind is partial:
             return self(node._shown())
-        if kind in (cases.psi, cases.tilt, cases.tilted_psi):
+        if isinstance(node, cases.WaitingFormula):
             return self(node.doit(deep=False))
         if kind is sympy.harmonic and len(node.args) == 1:
             return Term("harmonic", self(node.args[0]))

@@ -52,7 +52,7 @@ def _density_step(setting: Setting, x: Any) -> list[Step]:
         return []
     shape = [Dummy("shape", positive=True) for _ in basic.args]
     law, y = type(basic)(*shape).affine(a, b), fresh("y", setting)
-    score = certificates.log_derivative_of(law.density(y, x), x)
+    score = certificates.log_derivative_of(law.density(y, x).doit(), x)
     text = "the density at the mean x has d/dx log density = (y - x)/V(x)"
     score = score.xreplace(dict(zip(shape, basic.args, strict=True)))
     return [Step(text, score, (y - x) / setting.family.variance(x))]

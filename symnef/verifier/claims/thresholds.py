@@ -111,7 +111,7 @@ def kesten_stigum(_order: int) -> Outcome:
 def _by_density(family: Family, mu: Any) -> Any:
     """The integral of w'^2/w, for the three laws that the claim names."""
     y = Dummy("y", positive=True)
-    w = family.density(y, mu)
+    w = family.density(y, mu).doit()
     score = (w.diff(y) / w).expand()
     if isinstance(family, Gaussian):  # the score is linear
         return score.coeff(y) ** 2 * family.variance(mu)
