@@ -10,7 +10,7 @@ from flint import fmpq, fmpz
 
 from symnef.kernel.rational import Atom, Operand, Position, Substitution, Value, monomial, variable
 from symnef.kernel.regions import Form, opposite, plus
-from symnef.kernel.session import Rejected, Stuck, Term, assuming, charge, holds, require
+from symnef.kernel.session import Rejected, Stuck, assuming, charge, holds, require
 
 Lazy = Callable[[], Operand]
 
@@ -22,9 +22,8 @@ def line(value: Value, what: str) -> Form:
     if value.form is not None and value.is_whole:
         return value.form
     for atom in value.atoms:
-        if isinstance(atom, Cases) or atom.label == "floor":
-            inner = line(atom.args[0], what)
-            raise Stuck(f"{what} depends on a case", inner)
+        if isinstance(atom, Cases | Function) and atom.label in ("when", "floor"):
+            raise Stuck(f"{what} depends on a case", line(atom.args[0], what))
     if value.form is not None and not (value - value.constant).is_whole:
         modulus = lcm(*(int(c.q) for c in value.top.coeffs()))
         raise Stuck(f"{what} may not be a whole number", value.form, modulus)
@@ -63,14 +62,6 @@ def when(gap: Value, yes: Lazy, no: Lazy = lambda: 0) -> Value:
     return Cases.made("when", from_form(form), first, second)
 
 
-def undefined() -> Value:
-    raise Rejected("a term is undefined")
-
-
-def if_zero(gap: Value, yes: Lazy, no: Lazy = lambda: 0) -> Value:
-    return when(gap, lambda: when(-gap, yes, no), no)
-
-
 def require_real(value: Value, least: int) -> None:
     """What has indices but no real symbol must not be negative; for `least` 1, nor 0."""
     if all(x.kind == "whole" for x in value.free) and (value.free or not value.atoms):
@@ -91,9 +82,6 @@ class Power(Atom):
             self.order = 2 if self.base == -ONE and self.exponent.is_whole else 0
             if (q := int(self.exponent.top.leading_coefficient().q)) > 1:
                 self.order = q
-
-    def term(self) -> Term:
-        return ["pow", self.base.term(), self.exponent.term()]
 
     def at(self, values: Substitution) -> Value:
         return power(self.base.at(values), self.exponent.at(values))
@@ -122,15 +110,11 @@ def power(base: Value, exponent: Value) -> Value:
     if (number := exponent.number) is not None and number.q == 1:
         return base ** int(number.p)
     if not base and exponent.form is not None:
-        return when(-exponent, lambda: when(exponent, lambda: 1, undefined))
+        return when(-exponent, lambda: when(exponent, lambda: 1, lambda: 1 / base))
     if not base:
-        return Power.made("pow", base, exponent)
+        return function("?power of 0", exponent)
     content, factors = base.factors()
-    primes = [
-        (Value.of(p), n * side)
-        for x, side in ((content.p, 1), (content.q, -1))
-        for p, n in _primes(x)
-    ]
+    primes = _primes(content.p, 1) + _primes(content.q, -1)
     if exponent.is_whole:
         factors += [(-ONE, 1)] * (content < 0)
     else:  # only what is positive comes out of a root
@@ -143,16 +127,16 @@ def power(base: Value, exponent: Value) -> Value:
     return prod((_power_of_factor(x, exponent) ** n for x, n in (*primes, *factors)), start=ONE)
 
 
-def _primes(n: fmpz) -> list[tuple[fmpq, int]]:
-    """Its small prime factors, and what is left."""
+def _primes(n: fmpz, side: int) -> list[tuple[Value, int]]:
+    """The small prime factors of n^side, and what is left."""
     charge(n.bit_length() ** 2)
-    return [(fmpq(p), int(count)) for p, count in abs(n).factor_smooth(15)]
+    return [(Value.of(fmpq(p)), side * int(count)) for p, count in abs(n).factor_smooth(15)]
 
 
 def _is_exponential(atom: Atom | None) -> bool:
     """Whether it is e, pi, or a power of one of them or of a prime with a real exponent."""
     if not isinstance(atom, Power):
-        return atom is not None and atom.label in ("e", "pi")
+        return isinstance(atom, Function) and atom.label in ("e", "pi")
     is_positive = _is_exponential(atom.base.atom) or (atom.base.number or 0) > 0
     return is_positive and atom.exponent.is_in("whole", "real", "formal")
 
@@ -187,18 +171,17 @@ class InverseGamma(Atom):
         return rgamma(self.args[0].at(values))
 
     def require_nonzero(self) -> None:
-        rest, _ = (z := self.args[0]).shifted()
+        z = self.args[0]
+        reals = sorted((x for x in z.free if x.kind != "whole"), key=lambda x: x.serial)
         if z.form is not None:
-            if rest.is_whole or not (rest - rest.constant).is_whole:
+            if z.is_whole or not (z - z.constant).is_whole:
                 require(plus(z.form, -1), "it takes Gamma at what may be a pole")
-        elif not any(x.kind != "whole" for x in z.free) or not z.is_in("whole", "real", "formal"):
-            if not (z.is_whole and z.sign() > 0):
-                return super().require_nonzero()
+        elif z.is_whole and z.sign() > 0:
             z.require_nonzero()
-        else:  # it is constant, if at all, only where each coefficient of a real symbol is 0
-            x = min((x for x in z.free if x.kind != "whole"), key=lambda x: x.serial)
-            (z.at({x: x.value + 1}) - z).require_nonzero()
-        return None
+        elif reals and z.is_in("whole", "real", "formal"):  # it is enough that z is no constant
+            (z.at({reals[0]: reals[0].value + 1}) - z).require_nonzero()
+        else:
+            super().require_nonzero()
 
     def sign(self) -> int:
         z = self.args[0]
@@ -244,14 +227,10 @@ class Function(Atom):
         return 1 if self.label in ("e", "pi", "abs") else super().sign()
 
 
-def _stirling(count: Callable[[int, int], fmpz]) -> Callable[[int, int], fmpz]:
-    return lambda k, l: abs(count(k, l)) if 0 <= l <= k else fmpz(0)
-
-
 # Numbers that FLINT supplies, at whole arguments that are not negative.
 COUNTED: dict[str, Callable[..., fmpz | fmpq]] = {
-    "stirling1": _stirling(fmpz.stirling_s1),
-    "stirling2": _stirling(fmpz.stirling_s2),
+    "stirling1": lambda k, l: abs(fmpz.stirling_s1(k, l)) if 0 <= l <= k else fmpz(0),
+    "stirling2": lambda k, l: fmpz.stirling_s2(k, l) if 0 <= l <= k else fmpz(0),
     "bernoulli": fmpq.bernoulli,
     "euler": fmpz.euler_number,
     "bell": fmpz.bell_number,
@@ -278,7 +257,6 @@ def function(name: str, *args: Value) -> Value:
         case (("abs" | "step"), [x]) if x.form is not None:
             return when(x, lambda: x, lambda: -x) if name == "abs" else when(x, lambda: 1)
         case "floor", [x] if x.shifted()[0].is_in("whole") and x.form is not None:
-            constant = x.constant
-            if (x - constant).is_whole:
-                return x - constant + fmpq(constant.floor())
+            if (x - x.constant).is_whole:
+                return x - x.constant + fmpq(x.constant.floor())
     return Function.made(name, *args)
