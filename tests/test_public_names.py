@@ -7,12 +7,19 @@ import sympy
 
 import symnef
 import symnef.functions
+from symnef.families.natural_family import NaturalFamily
 
 MODULES = (symnef, symnef.functions)
 NAMES = {name: getattr(module, name) for module in MODULES for name in module.__all__}
 MEMBERS = {
     f"{owner.__name__}.{name}": member
-    for owner in (symnef.Family, symnef.Model, symnef.Report, type(symnef.table("c", order=1)))
+    for owner in (
+        NaturalFamily,
+        symnef.Family,
+        symnef.Model,
+        symnef.Report,
+        type(symnef.table("c", order=1)),
+    )
     for name, member in vars(owner).items()
     if not name.startswith("_") and inspect.isroutine(member) | isinstance(member, property)
 }

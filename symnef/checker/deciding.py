@@ -16,8 +16,8 @@ from symnef.exact.constraints import Constraint
 from symnef.exact.identities import vanishes
 from symnef.exact.meter import SYMPY_STEP
 from symnef.exact.points import points
-from symnef.exact.regions import Region
 from symnef.exact.rewriting import factorised_anywhere, tidied
+from symnef.exact.sign_regions import Region
 from symnef.exact.sign_sets import NONNEGATIVE, NONZERO, ONLY_ZERO, POSITIVE
 from symnef.language.lowering import RELATIONS
 from symnef.runtime.errors import TooLargeError

@@ -7,7 +7,7 @@ from symnef.evaluation.algebra import brief
 from symnef.evaluation.evaluator import Evaluator
 from symnef.exact.constraints import Constraint
 from symnef.exact.meter import Meter
-from symnef.exact.regions import Region
+from symnef.exact.sign_regions import Region
 from symnef.exact.sign_sets import NONNEGATIVE
 from symnef.runtime.errors import SymnefError
 from symnef.terms.problems import Problem, Rule

@@ -17,12 +17,12 @@ from sympy import Add, CRootOf, Mul, Pow, S, Symbol
 
 from symnef.exact import balls, signs
 from symnef.exact.constraints import Constraint
-from symnef.exact.expressions import rational
 from symnef.exact.fields import Field
 from symnef.exact.guards import evaluated, require_bits
 from symnef.exact.meter import STEP, SYMPY_STEP, Meter, require_bytes, size
 from symnef.exact.quotients import Quotient
 from symnef.exact.sign_sets import ANY, NONNEGATIVE, NONZERO, POSITIVE
+from symnef.exact.to_sympy import rational
 from symnef.runtime.errors import SymnefError, TooLargeError, UndecidedError
 from symnef.runtime.limits import MAX_ORDER
 

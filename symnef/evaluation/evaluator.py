@@ -24,7 +24,7 @@ from symnef.evaluation.moments import Law, evaluate_polynomial
 from symnef.evaluation.recurrences import Rows, step
 from symnef.exact.constraints import Constraint
 from symnef.exact.meter import STEP, Meter
-from symnef.exact.regions import Region
+from symnef.exact.sign_regions import Region
 from symnef.exact.sign_sets import NONNEGATIVE, NONZERO
 from symnef.language.lowering import Lowering
 from symnef.runtime.errors import TooLargeError

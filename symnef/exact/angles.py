@@ -7,7 +7,7 @@ from typing import Any
 from flint import fmpq_poly, fmpz_poly
 from sympy import S, cos, cot, pi, sin, tan
 
-from symnef.exact.expressions import univariate
+from symnef.exact.to_sympy import univariate
 
 MAX_DENOMINATOR = 720
 

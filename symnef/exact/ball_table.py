@@ -199,7 +199,7 @@ _CONSTANTS: dict[Any, Callable[[], Any]] = {
 }
 
 
-def power(base: acb, exponent: acb, analytic: bool = False) -> acb:
+def ball_power(base: acb, exponent: acb, analytic: bool = False) -> acb:
     """The principal power, which is finite around 0 for a positive exponent."""
     if not (base.is_finite() and exponent.is_finite()):
         return NAN
@@ -239,7 +239,7 @@ def complex_ball(number: Any) -> acb:
         return reduce(add if number.is_Add else mul, map(complex_ball, number.args))
     if number.is_Pow:
         exponent = acb(number.exp.p) if number.exp.is_Integer else complex_ball(number.exp)
-        return power(complex_ball(number.base), exponent)
+        return ball_power(complex_ball(number.base), exponent)
     if number.func in FUNCTIONS:
         return FUNCTIONS[number.func](*map(_argument, number.args))
     if number in _CONSTANTS:

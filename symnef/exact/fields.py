@@ -15,7 +15,7 @@ from typing import Any
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpq_poly
 from sympy import Rational
 
-from symnef.exact import expressions
+from symnef.exact import to_sympy
 from symnef.exact.angles import minimal_polynomial
 from symnef.exact.generators import collect, powers
 from symnef.exact.polynomials import Dense, Polynomial, Scalar
@@ -108,14 +108,14 @@ class Field:
     def express(self, value: Scalar) -> Any:
         """A scalar as a sympy expression, multiplied out."""
         if not isinstance(value, Quotient):
-            return expressions.rational(value)
-        return expressions.expanded(value.numerator, value.denominator, self.generators)
+            return to_sympy.rational(value)
+        return to_sympy.expanded(value.numerator, value.denominator, self.generators)
 
     def factored(self, value: Scalar) -> Any:
         """A scalar as a sympy expression, in irreducible factors."""
         if not isinstance(value, Quotient):
-            return expressions.rational(value)
-        return expressions.factored(value.numerator, value.denominator, self.generators)
+            return to_sympy.rational(value)
+        return to_sympy.factored(value.numerator, value.denominator, self.generators)
 
     def reduce(self, polynomial: fmpq_mpoly) -> fmpq_mpoly:
         """The polynomial with each root's power brought below its order."""
@@ -131,7 +131,7 @@ class Field:
         for exponents, c in polynomial.terms():
             pairs = list(zip(exponents, varies, strict=True))
             groups[tuple(e * v for e, v in pairs)].append(([e * (not v) for e, v in pairs], c))
-        written = partial(expressions.from_terms, generators=self.generators)
+        written = partial(to_sympy.from_terms, generators=self.generators)
         return {written([(key, 1)]): written(terms) for key, terms in groups.items()}
 
     def norm(self, polynomial: fmpq_mpoly) -> fmpq_mpoly:

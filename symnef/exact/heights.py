@@ -11,9 +11,9 @@ from flint import arb, fmpq_mpoly
 from sympy import Add, atan, cos, log, pi, sin, tan
 
 from symnef.exact.balls import MAX_EXTRA_BITS, START_BITS, enclose
-from symnef.exact.expressions import from_terms
 from symnef.exact.fields import Field
 from symnef.exact.precision import working_bits
+from symnef.exact.to_sympy import from_terms
 
 
 def _height(number: Any, degrees: dict[Any, int]) -> float:

@@ -6,9 +6,9 @@ from typing import Any
 from sympy import Mul, S
 
 from symnef.exact import factoring
-from symnef.exact.expressions import rational
 from symnef.exact.fields import Field
 from symnef.exact.polynomials import Scalar
+from symnef.exact.to_sympy import rational
 
 
 def product(factors: Iterable[Any]) -> Any:

@@ -7,7 +7,6 @@ import sympy
 from sympy import Abs, Add, Mul, Pow, S, default_sort_key, log
 
 from symnef.exact import balls
-from symnef.exact.expressions import from_terms, rational
 from symnef.exact.factoring import factors
 from symnef.exact.fields import Field
 from symnef.exact.guards import MAX_FACTORS, evaluated
@@ -15,6 +14,7 @@ from symnef.exact.powers import primes
 from symnef.exact.precision import working_bits
 from symnef.exact.quotients import Quotient
 from symnef.exact.sign_sets import ANY, NONNEGATIVE, ONLY_ZERO, POSITIVE, Signs, negated
+from symnef.exact.to_sympy import from_terms, rational
 
 _MAX_FACTORED_TERMS = 4000
 PRODUCTS = (sympy.binomial, sympy.rf, sympy.ff)

@@ -10,7 +10,7 @@ from typing import Any, cast
 from flint import arb, fmpq, fmpq_poly
 from sympy import CRootOf, Poly, Symbol, sqrt
 
-from symnef.exact.expressions import rational
+from symnef.exact.to_sympy import rational
 
 MAX_DEGREE = 300
 MAX_COEFFICIENT_BITS = 20_000

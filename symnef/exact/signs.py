@@ -15,16 +15,16 @@ from sympy import Abs, Add, Dummy, Pow, S, default_sort_key
 from symnef.exact.angles import in_one_angle
 from symnef.exact.balls import enclose
 from symnef.exact.constraints import WHOLE, Constraint, assumed, at
-from symnef.exact.expressions import rational
 from symnef.exact.fields import Field, cancels
 from symnef.exact.identities import number_sign, vanishes
 from symnef.exact.meter import Meter
 from symnef.exact.points import points
 from symnef.exact.precision import working_bits
-from symnef.exact.regions import Region
 from symnef.exact.rewriting import PRODUCTS, quick_signs, tidied
 from symnef.exact.roots import ends, simplest
+from symnef.exact.sign_regions import Region
 from symnef.exact.sign_sets import ANY, NONZERO, ONLY_ZERO, POSITIVE, Signs, negated
+from symnef.exact.to_sympy import rational
 from symnef.runtime.errors import SymnefError, TooLargeError
 
 Domain = Sequence[Constraint] | None

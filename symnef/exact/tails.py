@@ -15,9 +15,9 @@ from typing import Any
 import sympy
 from flint import acb, arb
 
-from symnef.exact.ball_functions import possible
-from symnef.exact.ball_table import FUNCTIONS, NAN, complex_ball, power
-from symnef.exact.cases import choice
+from symnef.exact.ball_integrals import possible
+from symnef.exact.ball_table import FUNCTIONS, NAN, ball_power, complex_ball
+from symnef.exact.choices import choice
 
 Scale = dict[float, arb]
 
@@ -85,7 +85,7 @@ class Tail:
         if exponent.scale or not exponent.ball.imag.is_zero():
             return (self.log() * exponent).exp()
         scale = _combined({}, self.scale, exponent.ball.real)
-        return Tail(self.T, power(self.ball, exponent.ball), scale)
+        return Tail(self.T, ball_power(self.ball, exponent.ball), scale)
 
     def log(self) -> Tail:
         # 1 <= log t <= t^(1/2).

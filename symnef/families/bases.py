@@ -8,21 +8,19 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from flint import fmpq_poly
 from sympy import S
 
+from symnef.exact.polynomial_parts import split
 from symnef.exact.polynomials import Scalar
 from symnef.exact.products import in_factors
-from symnef.exact.splitting import split
 from symnef.families.frames import Frame, require_room
-from symnef.families.values import released
-from symnef.functions.base import multiplied_out
+from symnef.families.natural_family import NaturalFamily
+from symnef.families.squared_norms import released
+from symnef.functions.exact_nodes import multiplied_out
 from symnef.runtime.errors import SymnefError
-
-if TYPE_CHECKING:
-    from symnef.families.family import Family
 
 
 def in_basis(frame: Frame, coefficients: Sequence[Scalar]) -> list[Scalar]:
@@ -64,7 +62,7 @@ def shifts(
     return total
 
 
-def p_coefficients(family: Family, expression: Any, y: Any, mu: Any) -> list[Any]:
+def p_coefficients(family: NaturalFamily, expression: Any, y: Any, mu: Any) -> list[Any]:
     """The c_k with expression = sum of c_k p_k(y; mu)."""
     if y in family.free_symbols | mu.free_symbols:
         raise SymnefError(f"the variable {y} also occurs in the mean or in a parameter")

@@ -9,7 +9,6 @@ from sympy import (
     Interval,
     Range,
     S,
-    Symbol,
     atan,
     binomial,
     cos,
@@ -24,27 +23,14 @@ from sympy import (
     sqrt,
 )
 
-from symnef.exact.inputs import exact
 from symnef.exact.powers import power
 from symnef.exact.signs import as_rational, is_positive
-from symnef.families import cases
+from symnef.families import waiting_formulas
 from symnef.families.closed_forms import finite_while
 from symnef.families.family import Family
+from symnef.families.natural_family import Name, parameter
 from symnef.runtime.errors import SymnefError, TooLargeError
 from symnef.runtime.limits import MAX_ORDER
-
-
-def parameter(value: Any, name: str) -> Any:
-    """The exact value of a family's parameter, or the symbol `name` for None."""
-    if isinstance(value, str):
-        raise SymnefError(
-            f"{name} is the string {value!r}; pass a number or a sympy expression. "
-            "For a sympy.stats variable, use family.random_variable(name, mu)"
-        )
-    value = Symbol(name) if value is None else exact(value, name)
-    if value.is_extended_real is False:
-        raise SymnefError(f"{name} must be real, but is {value}")
-    return value
 
 
 def may_be_whole(value: Any) -> bool:
@@ -67,22 +53,11 @@ def _positive(cls: Any, value: Any, name: str, extra: tuple[Any, ...]) -> Any:
 class _Basic(Family):
     is_basic: ClassVar[bool] = True
 
-    def _density(self, y: Any, mu: Any) -> Any:
-        """The formula on the support."""
-        raise NotImplementedError
-
-    def _psi_formula(self, theta: Any, mu: Any) -> Any:
-        raise NotImplementedError
-
-    def _psi_margin(self, theta: Any, mu: Any) -> Any:
-        """What is positive exactly where psi is finite."""
-        return S.One
-
     def _density_at(self, y: Any, mu: Any) -> Any:
-        return cases.density(self, y, mu)
+        return waiting_formulas.density(self, y, mu)
 
     def _psi(self, theta: Any, mu: Any) -> Any:
-        return cases.psi(self, theta, mu)
+        return waiting_formulas.psi(self, theta, mu)
 
 
 def _require_small(*values: Any) -> None:
@@ -94,11 +69,12 @@ def _require_small(*values: Any) -> None:
 class Gaussian(_Basic):
     """Normal laws of variance sigma2.
 
-    >>> Gaussian(1).p(3, Symbol("y"), 0)
+    >>> from sympy.abc import y
+    >>> Gaussian(1).p(3, y, 0)
     y**3 - 3*y
     """
 
-    name: ClassVar[str] = "gaussian"
+    name: ClassVar[Name] = "gaussian"
     title: ClassVar[str] = "Gaussian"
 
     def __new__(cls, sigma2: Any = None, *extra: Any) -> Self:
@@ -135,11 +111,12 @@ class Gaussian(_Basic):
 class Poisson(_Basic):
     """Poisson laws.
 
-    >>> Poisson().p(2, Symbol("y"), 1)
+    >>> from sympy.abc import y
+    >>> Poisson().p(2, y, 1)
     y**2 - 3*y + 1
     """
 
-    name: ClassVar[str] = "poisson"
+    name: ClassVar[Name] = "poisson"
     title: ClassVar[str] = "Poisson"
 
     def __new__(cls, *extra: Any) -> Self:
@@ -178,11 +155,12 @@ class Poisson(_Basic):
 class Gamma(_Basic):
     """Gamma laws of shape alpha; the scale is mu/alpha.
 
-    >>> Gamma(1).p(2, Symbol("y"), 1)
+    >>> from sympy.abc import y
+    >>> Gamma(1).p(2, y, 1)
     y**2 - 4*y + 2
     """
 
-    name: ClassVar[str] = "gamma"
+    name: ClassVar[Name] = "gamma"
     title: ClassVar[str] = "gamma"
 
     def __new__(cls, alpha: Any = None, *extra: Any) -> Self:
@@ -256,11 +234,12 @@ class _Counts(_Basic):
 class Binomial(_Counts):
     """Binomial laws of m trials. Beyond degree m, p_k exists and has norm 0.
 
-    >>> Binomial(1).p(2, Symbol("y"), Symbol("mu"))
+    >>> from sympy.abc import mu, y
+    >>> Binomial(1).p(2, y, mu)
     y**2 - y
     """
 
-    name: ClassVar[str] = "binomial"
+    name: ClassVar[Name] = "binomial"
     title: ClassVar[str] = "binomial"
     sign: ClassVar[int] = 1
 
@@ -289,11 +268,12 @@ class Binomial(_Counts):
 class NegativeBinomial(_Counts):
     """The number of failures before the m-th success, for any real m > 0.
 
-    >>> NegativeBinomial(1).p(2, Symbol("y"), 1)
+    >>> from sympy.abc import y
+    >>> NegativeBinomial(1).p(2, y, 1)
     y**2 - 5*y + 2
     """
 
-    name: ClassVar[str] = "negative-binomial"
+    name: ClassVar[Name] = "negative-binomial"
     title: ClassVar[str] = "negative binomial"
     sign: ClassVar[int] = -1
 
@@ -315,11 +295,12 @@ class NegativeBinomial(_Counts):
 class HyperbolicSecant(_Basic):
     """Generalised hyperbolic secant laws of shape r. At r = 1 and mu = 0 the density is (16).
 
-    >>> HyperbolicSecant(1).tau(5, Symbol("y"), 0)
+    >>> from sympy.abc import y
+    >>> HyperbolicSecant(1).tau(5, y, 0)
     y**5 - 20*y**3 + 24*y
     """
 
-    name: ClassVar[str] = "sech"
+    name: ClassVar[Name] = "sech"
     title: ClassVar[str] = "hyperbolic secant"
 
     def __new__(cls, r: Any = None, *extra: Any) -> Self:

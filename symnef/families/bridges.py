@@ -2,33 +2,44 @@
 
 from typing import Any
 
-from sympy import Piecewise, assoc_laguerre, atan, factorial, ff, hermite_prob, pi, rf, sin, sqrt
+from sympy import (
+    Expr,
+    Piecewise,
+    assoc_laguerre,
+    atan,
+    factorial,
+    ff,
+    hermite_prob,
+    pi,
+    rf,
+    sin,
+    sqrt,
+)
 
-from symnef.families.basic import Binomial, Gamma, Gaussian, HyperbolicSecant, NegativeBinomial
-from symnef.families.family import Family
-from symnef.families.values import from_degree_0
+from symnef.families.natural_family import NaturalFamily
+from symnef.families.squared_norms import from_degree_0
 from symnef.functions import charlier, krawtchouk, meixner, meixner_pollaczek
 from symnef.functions.classical import scaled_krawtchouk
 
 
-def classical_form(family: Family, k: Any, y: Any, mu: Any) -> Any:
+def classical_form(family: NaturalFamily, k: Any, y: Any, mu: Any) -> Any:
     """p_k(y; mu) through the family of Table 1 that lies behind `family`."""
     base, a, b = family.classify(mu)
     return from_degree_0(_basic(base, k, (y - b) / a, (mu - b) / a, a**k), k)
 
 
-def _basic(family: Family, k: Any, y: Any, mu: Any, scale: Any) -> Any:
-    match family:
-        case Gaussian(sigma2=sigma2):
+def _basic(family: NaturalFamily, k: Any, y: Any, mu: Any, scale: Any) -> Any:
+    match family.name, family.args:
+        case "gaussian", [Expr() as sigma2]:
             return scale * sqrt(sigma2) ** k * hermite_prob(k, (y - mu) / sqrt(sigma2))
-        case Gamma(alpha=alpha):
+        case "gamma", [Expr() as alpha]:
             laguerre = assoc_laguerre(k, alpha - 1, alpha * y / mu)
             return scale * (-mu / alpha) ** k * factorial(k) * laguerre
-        case Binomial(m=m):
+        case "binomial", [Expr() as m]:
             return _binomial(m, k, y, mu / m, scale)
-        case NegativeBinomial(m=m):
+        case "negative-binomial", [Expr() as m]:
             return scale * rf(m, k) * (-mu / m) ** k * meixner(k, y, m, mu / (m + mu))
-        case HyperbolicSecant(r=r):
+        case "sech", [Expr() as r]:
             phi = pi / 2 + atan(mu / r)  # in (0, pi), with mu = -r cot(phi)
             return scale * factorial(k) * sin(phi) ** -k * meixner_pollaczek(k, r / 2, y / 2, phi)
     return scale * (-mu) ** k * charlier(k, y, mu)

@@ -1,7 +1,7 @@
 """psi and the generating functions from V alone, by integrating d theta = dM/V(M).
 
 Where symbols leave open whether v2, V' or the discriminant is 0, the formula is the one for the
-case that it is not. `symnef.families.cases` holds them back until that is known.
+case that it is not. `symnef.families.waiting_formulas` holds them back until that is known.
 """
 
 from collections.abc import Sequence

@@ -13,9 +13,8 @@ from symnef.exact.points import nearby_polynomials
 from symnef.exact.roots import cells
 from symnef.exact.sign_sets import NONZERO, POSITIVE
 from symnef.exact.signs import sign
-from symnef.families.affine import Affine
 from symnef.families.basic import TABLE_1, Binomial
-from symnef.families.family import Family
+from symnef.families.family import Affine, Family
 
 
 def parameter_domain(family: Family) -> list[Constraint]:

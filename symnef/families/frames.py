@@ -27,6 +27,8 @@ from symnef.runtime.limits import require_memory
 
 Kind = Literal["p", "tau"]
 
+# What one term of a result costs as a sympy object, in bytes.
+SYMPY_TERM_BYTES = 400
 # No row of a lower degree is large, whatever the parameters.
 _SMALL_ORDER = 12
 
@@ -110,6 +112,11 @@ class Frame:
         for k, a_hat in enumerate(a_hat_sequence(self.local_variance[2])):
             yield a_hat * rest
             rest = rest * V * (k + 1)
+
+    def recurrence(self, n: Scalar) -> tuple[Scalar, Scalar]:
+        """b and c with (y - mu) p_n = p_(n+1) + b p_n + c p_(n-1), for a quadratic V."""
+        V, slope, v = (self.local_variance[j] for j in range(3))
+        return n * slope, n * (1 + (n - 1) * v) * V
 
     def times_y(self, expectation: Polynomial) -> Polynomial:
         """E_x[y q(y)] = x E_x[q] + V(x) d/dx E_x[q], from E_x[q] as a polynomial in the mean x."""

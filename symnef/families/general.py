@@ -9,8 +9,7 @@ from symnef.exact.extents import extent
 from symnef.exact.fields import Field
 from symnef.exact.inputs import exact, variable
 from symnef.exact.signs import is_positive
-from symnef.families import cases, closed_forms
-from symnef.families.affine import Classification
+from symnef.families import closed_forms, waiting_formulas
 from symnef.families.basic import (
     Binomial,
     Gamma,
@@ -19,9 +18,9 @@ from symnef.families.basic import (
     NegativeBinomial,
     Poisson,
     may_be_whole,
-    parameter,
 )
-from symnef.families.family import MEAN, Family, is_outside
+from symnef.families.family import Family
+from symnef.families.natural_family import MEAN, Classification, Name, is_outside, parameter
 from symnef.functions.zeros import always_zero
 from symnef.runtime.errors import SymnefError, TooLargeError
 
@@ -87,7 +86,7 @@ class _ByVariance(Family):
     def _density_at(self, y: Any, mu: Any) -> Any:
         return self._law(mu).density(y, mu)
 
-    def classify(self, mu: Any = None) -> Classification:
+    def classify(self, mu: Any = None) -> Classification[Family]:
         self.require_quadratic("Table 1")
         mu = mu if mu is None else self.require_mean(mu)
         v0, v1, v2 = self._quadratic()
@@ -118,15 +117,15 @@ class _ByVariance(Family):
 
     def _psi(self, theta: Any, mu: Any) -> Any:
         self.require_quadratic("a closed form of psi")
-        return cases.psi(self, theta, mu)
+        return waiting_formulas.psi(self, theta, mu)
 
     def _translation(self, t: Any, y: Any, mu: Any) -> Any:
         if not self.is_quadratic:  # a V with no closed form is refused now, not when it is printed
             closed_forms.tilt(self.variance_coefficients, t, mu)
-        return exp(y * cases.tilt(self, t, mu))
+        return exp(y * waiting_formulas.tilt(self, t, mu))
 
     def _normaliser(self, t: Any, mu: Any) -> Any:
-        return exp(-cases.tilted_psi(self, t, mu))
+        return exp(-waiting_formulas.tilted_psi(self, t, mu))
 
 
 def _sign(value: Any, name: str) -> int:
@@ -148,7 +147,7 @@ class Morris(_ByVariance):
     Classification(family=HyperbolicSecant(1), a=1, b=0)
     """
 
-    name: ClassVar[str] = "morris"
+    name: ClassVar[Name] = "morris"
     title: ClassVar[str] = "Morris"
 
     def __new__(cls, v0: Any = None, v1: Any = None, v2: Any = None) -> Self:
@@ -170,7 +169,7 @@ class NEF(_ByVariance):
     _y**2 - 3*_y
     """
 
-    name: ClassVar[str] = "nef"
+    name: ClassVar[Name] = "nef"
     title: ClassVar[str] = "natural exponential"
 
     def __new__(cls, V: Any, mu: Any = MEAN) -> Self:

@@ -10,38 +10,52 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from flint import acb, arb
 from sympy import (
     Add,
     DiracDelta,
     Dummy,
+    Expr,
     I,
     Interval,
     Piecewise,
     Pow,
     S,
+    Symbol,
     oo,
     preorder_traversal,
     sqrt,
 )
 
 from symnef.exact.ball_table import FUNCTIONS, meromorphic
-from symnef.exact.cases import choice, with_choices
+from symnef.exact.choices import choice, with_choices
 from symnef.exact.signs import is_positive
-from symnef.families.basic import Binomial, Gamma, Gaussian, NegativeBinomial, Poisson
-from symnef.families.cases import psi
 from symnef.families.integration import is_dominated
+from symnef.families.natural_family import NaturalFamily
 from symnef.families.neighbourhoods import Growth, Neighbourhood, moving_symbol
 from symnef.families.supports import generic_point
-from symnef.families.unevaluated import expectation
-from symnef.functions.base import multiplied_out
+from symnef.families.waiting_formulas import psi
+from symnef.functions.exact_nodes import multiplied_out
 from symnef.functions.expansions import is_finite
 from symnef.runtime.errors import SymnefError
 
-Law = tuple[Any, Any]
+_Member = tuple[Any, Any]
 """A family of Table 1, and a mean."""
+
+
+class Parts(NamedTuple):
+    """The expectation of `integrand` over y, in the family's law of mean mu."""
+
+    family: NaturalFamily
+    integrand: Expr
+    y: Symbol
+    mu: Expr
+
+
+Terms = tuple[Expr, list[Parts]]
+"""An expression plus some expectations."""
 
 
 class _Offset(Dummy):
@@ -60,15 +74,15 @@ class Germ:
     near: Neighbourhood
     y: Any
     cuts: list[Any]
-    formulas: dict[Law, list[Any]]
+    formulas: dict[_Member, list[Any]]
     rest: Any = S.Zero
 
     def diff(self, s: Any) -> Germ:
         """The derivative in a moving symbol."""
         x, rest = self.near.x, self.rest.diff(s)
-        found: dict[Law, list[Any]] = defaultdict(lambda: [S.Zero] * (len(self.cuts) + 1))
+        found: dict[_Member, list[Any]] = defaultdict(lambda: [S.Zero] * (len(self.cuts) + 1))
 
-        def include(law: Law, terms: Any) -> None:
+        def include(law: _Member, terms: Any) -> None:
             found[law] = [*map(Add, found[law], terms)]
 
         for (family, mu), formulas in self.formulas.items():
@@ -84,27 +98,27 @@ class Germ:
                 continue
             # Summed by parts, that has no V, and holds at the ends of the domain too.
             step = speed * (formulas[0].subs(x, x + 1) - formulas[0])
-            if isinstance(family, Poisson):
+            if family.name == "poisson":
                 include((family, mu), [step])
-            elif (m := family.m - family.sign) == 0:
+            elif (m := family._parameter + (-1 if family.name == "binomial" else 1)) == 0:
                 rest += step.subs(x, 0)
             else:
-                include((family.func(m), mu * m / family.m), [step])
+                include((family.func(m), mu * m / family._parameter), [step])
         return replace(self, formulas=dict(found), rest=rest)
 
-    def value(self, values: dict[Any, Any]) -> Any:
-        """The expression, with `values` at or near the point for the moving symbols."""
+    def terms(self, values: dict[Any, Any]) -> Terms:
+        """With `values` at or near the point for the moving symbols."""
         x, terms = self.near.x, []
         for (family, mu), formulas in self.formulas.items():
             integrand, mu = _joined(formulas, self.cuts, x).xreplace(values), mu.xreplace(values)
             y = Dummy(self.y.name) if self.y in integrand.free_symbols else self.y
-            terms.append(expectation(family, integrand.xreplace({x: y}), y, mu))
-        return Add(self.rest.xreplace(values), *terms)
+            terms.append(Parts(family, integrand.xreplace({x: y}), y, mu))
+        return self.rest.xreplace(values), terms
 
 
 def _has_differences(family: Any) -> bool:
-    known_trials = isinstance(family, Binomial) and family.m.is_Integer
-    return known_trials or isinstance(family, Poisson | NegativeBinomial)
+    known_trials = family.name == "binomial" and family._parameter.is_Integer
+    return known_trials or family.name in ("poisson", "negative-binomial")
 
 
 def _joined(formulas: Any, cuts: list[Any], x: Any) -> Any:
@@ -120,15 +134,15 @@ def _standard(family: Any, mu: Any, point: dict[Any, Any]) -> tuple[Any, Any, An
         return None
     if base.free_symbols.isdisjoint(point):
         return base, a, b
-    return (Gaussian(1), a * sqrt(base.sigma2), b) if isinstance(base, Gaussian) else None
+    return (base.func(1), a * sqrt(base._parameter), b) if base.name == "gaussian" else None
 
 
-def germ(node: Any, point: dict[Any, Any], orders: dict[Any, int]) -> Germ | None:
+def germ(parts: Parts, point: dict[Any, Any], orders: dict[Any, int]) -> Germ | None:
     """An expectation near the point, if it is shown to have bounded derivatives of these orders.
 
-    `point` maps each `moving_symbol` in the node to its centre.
+    `point` maps each `moving_symbol` in the parts to its centre.
     """
-    family, integrand, y, mu = node.parts
+    family, integrand, y, mu = parts
     if any(c.has(I) or c.is_extended_real is False or c.is_infinite for c in point.values()):
         return None
     if (found := _standard(family, mu, point)) is None:
@@ -146,7 +160,7 @@ def germ(node: Any, point: dict[Any, Any], orders: dict[Any, int]) -> Germ | Non
     if not inside and (cuts or (near.moves(mu) and not _has_differences(base))):
         return None
     allowed = Growth.SLOW if is_positive(base.v2) is not False else Growth.EXPONENTIAL
-    allowed = Growth.EXPONENTIAL if isinstance(base, Binomial) else allowed
+    allowed = Growth.EXPONENTIAL if base.name == "binomial" else allowed
     for g in formulas:
         if near.growth(g) > allowed and not (inside and _is_bounded(near, base, g, mu, orders)):
             return None
@@ -228,14 +242,14 @@ def _derivatives(g: Any, orders: list[tuple[Any, int]]) -> Iterator[Any]:
         yield from _derivatives(g, others)
 
 
-def sifted(family: Any, integrand: Any, y: Any, mu: Any) -> Any:
+def sifted(family: Any, integrand: Any, y: Any, mu: Any) -> Terms | None:
     """Under a density, the expectation with g(y) DiracDelta(a y + b) worked out, or None."""
     deltas = [delta for delta in integrand.atoms(DiracDelta) if y in delta.free_symbols]
     if not deltas or (found := _standard(family, mu, {})) is None:
         return None
     base, a, b = found
     mean, delta, mark = (mu - b) / a, min(deltas, key=str), Dummy()
-    if not (base.support == S.Reals or (isinstance(base, Gamma) and is_positive(mean))):
+    if not (base.support == S.Reals or (base.name == "gamma" and is_positive(mean))):
         return None
     marked, slope = integrand.xreplace({delta: mark}), delta.args[0].diff(y) * a
     if not marked.is_polynomial(mark) or mark in (g := marked.diff(mark)).free_symbols:
@@ -247,10 +261,10 @@ def sifted(family: Any, integrand: Any, y: Any, mu: Any) -> Any:
         return None
     x = moving_symbol(root)
     near, g = Neighbourhood(Dummy(), {x: root}), g.subs(y, a * x + b)
-    if isinstance(base, Gamma) and not x.is_positive:
+    if base.name == "gamma" and not x.is_positive:
         return None
     pieces = near.pieces(with_choices(g), -oo, oo)
     if pieces is None or near.growth(g := pieces[0][0]) is Growth.UNKNOWN:
         return None
     height = (g * base._density(x, mean)).diff(x, order) / ((-slope) ** order * abs(slope))
-    return near.centre(height) + expectation(family, marked.subs(mark, 0), y, mu)
+    return near.centre(height), [Parts(family, marked.subs(mark, 0), y, mu)]

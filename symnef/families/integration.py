@@ -14,17 +14,16 @@ from flint import acb, arb, ctx
 from sympy import Abs, Add, Dummy, E, Integral, Interval, S, Sum, cacheit, exp, gamma, pi, sqrt
 
 from symnef.exact.ball_fields import strict_float, to_float
-from symnef.exact.ball_functions import compiled, elementary, integral, is_bounded, is_integrable
+from symnef.exact.ball_integrals import compiled, elementary, integral, is_bounded, is_integrable
 from symnef.exact.ball_table import complex_ball
 from symnef.exact.balls import START_BITS
-from symnef.exact.cases import choice, value_at, with_choices
+from symnef.exact.choices import choice, value_at, with_choices
 from symnef.exact.powers import replaced
 from symnef.exact.precision import working_bits
 from symnef.exact.signs import is_zero
 from symnef.exact.tails import remainder
-from symnef.families.basic import Binomial, Gamma, HyperbolicSecant, NegativeBinomial
-from symnef.families.family import Family
-from symnef.functions.base import multiplied_out
+from symnef.families.natural_family import NaturalFamily
+from symnef.functions.exact_nodes import multiplied_out
 
 MAX_ATOMS = 1000
 MAX_TERMS = 2**18
@@ -42,13 +41,15 @@ class _UncertifiedError(Exception):
     """More precision would not help."""
 
 
-def _in_table_1(family: Family, integrand: Any, y: Any, mu: Any) -> tuple[Any, Any, Any, Any]:
+def _in_table_1(
+    family: NaturalFamily, integrand: Any, y: Any, mu: Any
+) -> tuple[Any, Any, Any, Any]:
     base, a, b = family.classify(mu)
     x = Dummy(y.name, real=True)
     return base, integrand.subs(y, a * x + b), x, (mu - b) / a
 
 
-def over_support(family: Family, integrand: Any, y: Any, mu: Any) -> Any:
+def over_support(family: NaturalFamily, integrand: Any, y: Any, mu: Any) -> Any:
     """The `Integral` or `Sum` of the integrand times the density."""
     if family.is_quadratic and family.variance(mu) == 0:
         return integrand.subs(y, mu)
@@ -56,10 +57,10 @@ def over_support(family: Family, integrand: Any, y: Any, mu: Any) -> Any:
     weighted, support = integrand * base._density(x, mu), base.support
     if isinstance(support, Interval):
         return Integral(weighted, (x, support.inf, support.sup))
-    return Sum(weighted, (x, 0, base.m if isinstance(base, Binomial) else S.Infinity))
+    return Sum(weighted, (x, 0, base._parameter if base.name == "binomial" else S.Infinity))
 
 
-def _atoms(family: Family, mu: Any) -> list[tuple[Any, Any]] | None:
+def _atoms(family: NaturalFamily, mu: Any) -> list[tuple[Any, Any]] | None:
     """The points of a law with their masses, if there is a known, finite number of them."""
     if not family.is_quadratic:
         return None
@@ -71,7 +72,7 @@ def _atoms(family: Family, mu: Any) -> list[tuple[Any, Any]] | None:
     return [(a * n + b, base.density(n, (mu - b) / a)) for n in range(1 - 1 / v2)]
 
 
-def finite_sum(family: Family, integrand: Any, y: Any, mu: Any) -> Any:
+def finite_sum(family: NaturalFamily, integrand: Any, y: Any, mu: Any) -> Any:
     """The exact expectation under a law with a known, finite number of atoms, or None."""
     if (atoms := _atoms(family, mu)) is None:
         return None
@@ -79,7 +80,7 @@ def finite_sum(family: Family, integrand: Any, y: Any, mu: Any) -> Any:
 
 
 @cacheit
-def integrate_numerically(bits: int, family: Family, integrand: Any, y: Any, mu: Any) -> Any:
+def integrate_numerically(bits: int, family: NaturalFamily, integrand: Any, y: Any, mu: Any) -> Any:
     """The expectation as a float whose `bits` bits are certain, or None."""
     if not family.is_quadratic:
         return None
@@ -107,8 +108,8 @@ def is_dominated(family: Any, integrand: Any, x: Any, mu: Any, centre: Any) -> b
             ends = (T for T in _ENDS if all(remainder(b, T).is_finite() for b in bounds))
             end = next(ends, None)
             return end is not None and all(is_bounded(compiled(term), end) for term in terms)
-        if isinstance(family, Binomial):
-            ends = iter([family.m.p])
+        if family.name == "binomial":
+            ends = iter([family._parameter.p])
         else:
             ends = (T for T in _ENDS if _rest_of_sum(family, integrand, x, mu, T).is_finite())
         end, function = next(ends, MAX_TERMS), compiled(integrand)
@@ -148,10 +149,10 @@ def _whole(part: Callable[[int, arb], acb], rest: Callable[[int], arb], ends: li
 def _densities(family: Any, x: Any, mu: Any) -> tuple[Any, Any]:
     """The density in an analytic form, and a bound on it that has no gamma function of x."""
     density = family._density(x, mu)
-    if not isinstance(family, HyperbolicSecant) or family.r == 1:
+    if family.name != "sech" or family._parameter == 1:
         return density, density
     (modulus,) = (node for node in density.atoms(Abs) if node.has(x))
-    rest, r = density.xreplace({modulus: S.One}), family.r
+    rest, r = density.xreplace({modulus: S.One}), family._parameter
     z, size = (r + S.ImaginaryUnit * x) / 2, sqrt(r**2 + x**2) / 2
     bound = 2 * pi * size ** (r - 1) * exp(1 / (3 * size)) * exp(-pi * Abs(x) / 2)  # DLMF 5.6.9
     return rest * gamma(z) * gamma(r - z), rest * bound
@@ -161,14 +162,11 @@ def _rays(family: Any, integrand: Any, x: Any, mu: Any) -> list[tuple[Any, Any]]
     """Maps x(t), each with its |dx/dt|, that together cover the support as t runs over t > 0."""
     t, deviation = _T, sqrt(family.variance(mu))
     near_zero = acb(arb(0, arb(2) ** -ctx.prec))
-    if (
-        not isinstance(family, Gamma)
-        and compiled(elementary(integrand))(near_zero, False).is_finite()
-    ):
+    if family.name != "gamma" and compiled(elementary(integrand))(near_zero, False).is_finite():
         return [(mu + side * deviation * t, deviation) for side in (1, -1)]
     # A singularity at 0 becomes a tail.
     start = Abs(mu, evaluate=mu.is_Rational) or deviation
-    sides = (1,) if isinstance(family, Gamma) else (1, -1)
+    sides = (1,) if family.name == "gamma" else (1, -1)
     halves = (start + deviation * t, deviation), (start * exp(-t), start * exp(-t))
     return [(side * point, speed) for side in sides for point, speed in halves]
 
@@ -244,11 +242,11 @@ def _terms(family: Any, integrand: Any, x: Any, mu: Any) -> Iterator[acb]:
 
 
 def _sum(family: Any, integrand: Any, x: Any, mu: Any) -> acb:
-    if (family.m if isinstance(family, Binomial) else mu) >= MAX_TERMS:
+    if (family._parameter if family.name == "binomial" else mu) >= MAX_TERMS:
         raise _UncertifiedError
     terms, function = _terms(family, integrand, x, mu), elementary(integrand)
-    if isinstance(family, Binomial):
-        return sum(islice(terms, family.m.p + 1), acb())
+    if family.name == "binomial":
+        return sum(islice(terms, family._parameter.p + 1), acb())
 
     def part(end: int, _: arb) -> acb:
         return sum(islice(terms, end + 1 if end == _ENDS[0] else end // 2), acb())
@@ -258,8 +256,8 @@ def _sum(family: Any, integrand: Any, x: Any, mu: Any) -> acb:
 
 
 def _rest_of_sum(family: Any, function: Any, x: Any, mu: Any, end: int) -> arb:
-    if isinstance(family, NegativeBinomial):  # gamma(x + m)/x! <= (x + m)^m
-        m = family.m
+    if family.name == "negative-binomial":  # gamma(x + m)/x! <= (x + m)^m
+        m = family._parameter
         mass = (x + m) ** m * (mu / (m + mu)) ** x / gamma(m, evaluate=False)
         scale = complex_ball(m / (m + mu)).real ** complex_ball(m).real
         return remainder(function * mass, end) * scale

@@ -11,9 +11,9 @@ from typing import Any
 import sympy
 from sympy import Dummy, I, Piecewise, S, exp, expand_mul, floor, log
 
-from symnef.exact.cases import CASES, choice
+from symnef.exact.choices import CASES, choice
 from symnef.exact.signs import is_zero, sign
-from symnef.families.unevaluated import p, tau
+from symnef.families.polynomial_nodes import p, tau
 
 # On the real line, every derivative of these is bounded by a polynomial.
 _MILD = (

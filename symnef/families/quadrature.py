@@ -9,7 +9,7 @@ from __future__ import annotations
 from itertools import islice, pairwise
 from math import hypot
 from types import SimpleNamespace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import mpmath
 from flint import arb, ctx
@@ -20,14 +20,12 @@ from sympy import S
 from symnef.exact.ball_fields import BallField, midpoint
 from symnef.exact.balls import START_BITS, refine
 from symnef.exact.precision import working_bits
-from symnef.families import values
+from symnef.families import squared_norms
 from symnef.families.frames import Frame
+from symnef.families.natural_family import NaturalFamily
 from symnef.runtime.errors import SymnefError, UndecidedError
 from symnef.runtime.limits import MAX_DIGITS, require_memory, whole_number
 from symnef.runtime.progress import tracked
-
-if TYPE_CHECKING:
-    from symnef.families.family import Family
 
 MAX_NODES = 2000
 _NEWTON_STEPS = 40
@@ -35,14 +33,14 @@ _NEWTON_STEPS = 40
 _DOUBLES = SimpleNamespace(hypot=hypot, eps=mpmath.fp.eps, dps=mpmath.fp.dps)
 
 
-def gauss_rule(family: Family, n: int, mu: Any, digits: int) -> tuple[list[Any], list[Any]]:
+def gauss_rule(family: NaturalFamily, n: int, mu: Any, digits: int) -> tuple[list[Any], list[Any]]:
     """The nodes, in rising order, and their weights."""
     n = whole_number(n, "the number of nodes", least=1, most=MAX_NODES)
     digits = whole_number(digits, "digits", least=1, most=MAX_DIGITS)
     if symbols := family.free_symbols | mu.free_symbols:
         names = ", ".join(sorted(map(str, symbols)))
         raise SymnefError(f"quadrature needs numbers, so give a value to {names}")
-    if values.squared_norm(family, S(n - 1), mu) == 0:
+    if squared_norms.squared_norm(family, S(n - 1), mu) == 0:
         atoms = 1 - 1 / family.v2
         raise SymnefError(f"{family} has {atoms} atoms, so a rule has at most {atoms} nodes")
     bits = dps_to_prec(digits) + 4
@@ -70,8 +68,9 @@ def _eigenvalues(frame: Frame, n: int) -> list[arb]:
     """Approximate nodes, less the mean."""
     V, slope, v = (frame.local_variance[j] for j in range(3))
     scale = abs(slope) + (V * (1 + abs(v))).sqrt()
-    diagonal = [float(k * slope / scale) for k in range(n)]
-    beside = [float((k * (1 + (k - 1) * v) * V).sqrt() / scale) for k in range(1, n)]
+    steps = [frame.recurrence(k) for k in range(n)]
+    diagonal = [float(b / scale) for b, _ in steps]
+    beside = [float(c.sqrt() / scale) for _, c in steps[1:]]
     tridiag_eigen(_DOUBLES, diagonal, [*beside, 0.0])
     return [(x * scale).mid() for x in diagonal]
 
@@ -112,13 +111,9 @@ def _enclosed(
 
 def _numerator(frame: Frame, n: int) -> Any:
     """The polynomial in y - mu that follows the recurrence of p_n from the values 0 and 1."""
-    V, slope, v = (frame.local_variance[j] for j in range(3))
     before, last = frame.y * 0, frame.y * 0 + 1
-    for k in range(1, n):
-        before, last = (
-            last,
-            last.left_shift(1) - last * (k * slope) - before * (k * (1 + (k - 1) * v) * V),
-        )
+    for b, c in map(frame.recurrence, range(1, n)):
+        before, last = last, last.left_shift(1) - last * b - before * c
     return last
 
 

@@ -1,194 +1,24 @@
-"""A family's polynomials and expectations as sympy objects. The family is the first argument.
+"""The classes that `srepr` names. The family is the first argument of each.
 
     p(family, k, y, mu)    tau(...)    p_hat(...)    tau_hat(...)    expectation(family, q, y, mu)
 
 Each takes `evaluate=False`. The members of `Family` build them, after checking the mean.
-`cse` puts a symbol for a family that occurs twice; the node then waits for the family.
 """
 
-from __future__ import annotations
+from symnef.families.expectation_nodes import expectation, expectation_derivative
+from symnef.families.polynomial_nodes import FamilyPolynomial, p, p_hat, tau, tau_hat
+from symnef.families.waiting_formulas import density, psi, tilt, tilted_psi
 
-from typing import Any, ClassVar
-
-from sympy import Basic, S
-
-from symnef.families import values
-from symnef.families.expectation_node import expectation
-from symnef.families.frames import Frame, Kind
-from symnef.functions.base import IndexedPolynomial, applied, index
-from symnef.functions.zeros import is_general, is_natural, is_rarely_zero
-
-__all__ = ["FamilyPolynomial", "expectation", "p", "p_hat", "tau", "tau_hat"]
-
-
-class FamilyPolynomial(IndexedPolynomial):
-    """What p, tau and their normalised forms share."""
-
-    nargs = 4
-    leading_objects = 1
-    sequence: ClassVar[Kind]
-    head: ClassVar[str]
-
-    @classmethod
-    def eval(cls, *args: Any) -> Any:
-        return None if args[0].is_Symbol else super().eval(*args)
-
-    @classmethod
-    def _numbers(cls, *args: Any) -> tuple[Any, ...]:
-        family, *rest = args
-        return args if family.is_Symbol else (*family.variance_coefficients, *rest)
-
-    @classmethod
-    def _expanded(cls, *args: Any) -> Any:
-        family, k, y, mu = args
-        return values.expanded_row(family, cls.sequence, k.p, y, mu)
-
-    @classmethod
-    def _ball(cls, field: Any, *args: Any) -> Any:
-        family, k, y, mu = args
-        frame = Frame.over(field, family.variance_coefficients, mu)
-        return frame.row(cls.sequence, k.p, field.convert(y))
-
-    def _never_vanishes(self) -> bool:
-        family, k, y, mu = self.args
-        if not is_natural(k):
-            return False
-        if is_general(y, family, k, mu):  # it is monic in y
-            return True
-        # The top term in mu is a multiple of a_hat(k, v2) for p_k, and of y v2^(k - 1) for tau_k.
-        if not (family.is_quadratic and is_general(mu, family, k, y)):
-            return False
-        v = family.v2
-        if self.sequence == "tau":
-            return is_rarely_zero(y, k) and is_rarely_zero(v, k)
-        return bool(v.is_nonnegative) or is_general(v, k) or is_general(1 / v, k)
-
-    def _eval_is_extended_real(self) -> bool | None:
-        family, _, y, mu = self.args
-        return all(x.is_real for x in self._numbers(family, y, mu)) or None
-
-    def _latex(self, printer: Any, exp: str | None = None) -> str:
-        _, k, y, mu = self.args
-        return applied(printer, f"{self.head}_{{{printer._print(k)}}}", [[y], [mu]], exp)
-
-
-class p(FamilyPolynomial):
-    """The monic polynomial p_k(y; mu) of (25).
-
-    >>> from sympy.abc import k, y
-    >>> from symnef import Poisson
-    >>> p(Poisson(), k, y, 1).subs(k, 2)
-    y**2 - 3*y + 1
-    """
-
-    sequence = "p"
-    head = "p"
-
-    def _closed_derivative(self, slot: int) -> Any:
-        family, k, y, mu = self.args
-        last = len(self._slots()) - 1
-        if k.is_Integer:  # the formulas would multiply out what `subs` has held
-            return None
-        if slot == last and family.is_quadratic:
-            # Rodrigues' formula (25), less the three-term recurrence.
-            return -k * (1 + (k - 1) * family.v2) * p(family, k - 1, y, mu)
-        if slot == last - 1 and not any(family.variance_coefficients[1:]):
-            return k * p(family, k - 1, y, mu)
-        return None
-
-    def _eval_rewrite_as_classical(self, *args: Any, **hints: Any) -> Any:
-        from symnef.families.bridges import classical_form
-
-        return classical_form(*args)
-
-
-class tau(FamilyPolynomial):
-    """The translation polynomial tau_k(y; mu) of Definition 3.6.
-
-    >>> from sympy.abc import k, y
-    >>> from symnef import Poisson
-    >>> tau(Poisson(), k, y, 1).subs(k, 2)
-    y**2 - y
-    """
-
-    sequence = "tau"
-    head = r"\tau"
-
-
-class _Normalised(FamilyPolynomial):
-    monic: ClassVar[type[FamilyPolynomial]]
-
-    @classmethod
-    def eval(cls, *args: Any) -> Any:
-        family, k, _, mu = args
-        if family.is_Symbol:
-            return None
-        family.require_quadratic(cls.__name__)
-        if k.is_infinite:
-            return S.NaN
-        degree = index(k)
-        if degree is None or degree < 0:
-            return None if degree is None else S.Zero
-        return values.inverse_norm(family, k, mu) * cls.monic(*args)
-
-    @classmethod
-    def _require_defined(cls, *args: Any) -> None:
-        if not args[0].is_Symbol:
-            args[0].require_quadratic(cls.__name__)
-            values.require_norm(*args[:2])
-
-    def _is_regular(self, at_zero: tuple[Any, ...], x: Any) -> bool:
-        """The norm has a branch point where V is 0, and at v2 = -1/m for m below the degree."""
-        family, k, _, mu = at_zero
-        V, v = family.variance(mu), family.v2
-        if not is_rarely_zero(V, k) or V.is_negative:
-            return False
-        fixed = not self.args[0].v2.has(x)
-        return fixed or bool(v.is_nonnegative) or is_general(v, k) or is_general(1 / v, k)
-
-    def doit(self, **hints: Any) -> Any:
-        value = Basic.doit(self, **hints)
-        value = value.func(*value.args) if isinstance(value, _Normalised) else value
-        held = value.is_number and not isinstance(value, _Normalised)
-        return value.doit(**hints) if held else value
-
-    def _eval_evalf(self, prec: int) -> Any:
-        return self._evaluated_float(prec)
-
-    def _eval_is_extended_real(self) -> None:
-        return None
-
-    def _eval_expand_func(self, **hints: Any) -> Any:
-        family, k, _, mu = self.args
-        return values.inverse_norm(family, k, mu) * self.monic(*self.args)
-
-    def _eval_rewrite_as_classical(self, *args: Any, **hints: Any) -> Any:
-        return self._eval_expand_func().rewrite("classical") if self.monic is p else None
-
-
-class p_hat(_Normalised):
-    """p_k over its norm, by (27).
-
-    >>> from sympy.abc import y
-    >>> from symnef import Poisson
-    >>> p_hat(Poisson(), 1, y, 4)
-    y/2 - 2
-    """
-
-    sequence = "p"
-    head = r"\widehat{p}"
-    monic = p
-
-
-class tau_hat(_Normalised):
-    """tau_k over the norm of p_k, by (31).
-
-    >>> from sympy.abc import y
-    >>> from symnef import HyperbolicSecant
-    >>> tau_hat(HyperbolicSecant(1), 3, y, 0)
-    y**3/6 - y/3
-    """
-
-    sequence = "tau"
-    head = r"\widehat{\tau}"
-    monic = tau
+__all__ = [
+    "FamilyPolynomial",
+    "density",
+    "expectation",
+    "expectation_derivative",
+    "p",
+    "p_hat",
+    "psi",
+    "tau",
+    "tau_hat",
+    "tilt",
+    "tilted_psi",
+]

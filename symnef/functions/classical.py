@@ -14,8 +14,9 @@ from sympy import I, RisingFactorial, S, cos, sin
 
 from symnef.exact.fields import Field
 from symnef.exact.sizes import extrapolate
-from symnef.functions.base import IndexedPolynomial, applied
+from symnef.functions.exact_nodes import applied
 from symnef.functions.expansions import is_finite
+from symnef.functions.indexed_polynomials import IndexedPolynomial
 from symnef.functions.zeros import always_zero, is_general, is_natural, is_rarely_zero
 from symnef.runtime.errors import SymnefError
 from symnef.runtime.limits import require_memory

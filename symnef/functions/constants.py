@@ -6,10 +6,11 @@ from typing import Any
 from flint import fmpq, fmpz
 from sympy import Dummy, Max, Mul, Product, RisingFactorial, S, Tuple, factorial, gamma
 
-from symnef.exact.expressions import rational
 from symnef.exact.fields import Field
 from symnef.exact.products import product
-from symnef.functions.base import ExactFunction, applied, index
+from symnef.exact.to_sympy import rational
+from symnef.functions.derivatives import Differentiable
+from symnef.functions.exact_nodes import applied, index
 from symnef.functions.sequences import a_hat_sequence
 from symnef.functions.zeros import always_zero, is_general, is_natural
 
@@ -19,7 +20,7 @@ def _length(k: Any) -> Any:
     return k if is_natural(k) else Max(k, 0)
 
 
-class _Constant(ExactFunction):
+class _Constant(Differentiable):
     head: str
 
     @classmethod
@@ -109,7 +110,7 @@ class a(_Constant):
         return factorial(k)
 
 
-class c(ExactFunction):
+class c(Differentiable):
     """c(k, l), the sum of 1/(a_1 ... a_l) over positive integers a_i that add up to k, by (58).
 
     >>> c(6, 3)

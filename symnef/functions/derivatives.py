@@ -6,11 +6,30 @@ of it. This node holds the function's arguments themselves.
 
 from typing import Any
 
-from sympy import Derivative, Subs, Tuple
+from sympy import Derivative, S, Subs, Tuple
 from sympy.core.symbol import Str
 
 from symnef.exact.ball_fields import strict_float
-from symnef.functions.base import ExactFunction, opened, pretty_factor, slots
+from symnef.functions.exact_nodes import ExactFunction, opened, pretty_factor, slots
+
+
+class Differentiable(ExactFunction):
+    """A function whose derivative, where it has no closed form, is a `partial`."""
+
+    def _slots(self) -> list[Any]:
+        return slots(self.args)
+
+    def _closed_derivative(self, slot: int) -> Any:
+        """The derivative in one of the `slots`, or None if it has no closed form."""
+        return None
+
+    def _eval_derivative(self, s: Any) -> Any:
+        total = S.Zero
+        for slot, x in enumerate(self._slots()):
+            if s in x.free_symbols:
+                closed = self._closed_derivative(slot)
+                total += x.diff(s) * (first_partial(self, slot) if closed is None else closed)
+        return total
 
 
 def first_partial(node: Any, slot: int) -> Any:
@@ -22,7 +41,7 @@ def first_partial(node: Any, slot: int) -> Any:
     return partial(name, Tuple(*(n + int(j == slot) for j, n in enumerate(orders))), *args)
 
 
-class partial(ExactFunction):
+class partial(Differentiable):
     """partial(name, orders, *args): the named function, differentiated so often in each slot.
 
     >>> from sympy.abc import k, v

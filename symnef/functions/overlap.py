@@ -27,15 +27,15 @@ from symnef.exact.ball_fields import to_float
 from symnef.exact.fields import Field
 from symnef.exact.signs import is_positive
 from symnef.exact.sizes import extrapolate
-from symnef.functions.base import (
-    ExactFunction,
-    IndexedPolynomial,
+from symnef.functions.constants import a_hat
+from symnef.functions.derivatives import Differentiable
+from symnef.functions.exact_nodes import (
     applied,
     argument,
     differentiated,
 )
-from symnef.functions.constants import a_hat
 from symnef.functions.expansions import is_finite
+from symnef.functions.indexed_polynomials import IndexedPolynomial
 from symnef.functions.sequences import a_hat_sequence
 from symnef.functions.zeros import always_zero, is_general, is_natural, is_rarely_zero
 from symnef.runtime.limits import require_memory
@@ -87,7 +87,7 @@ def _quotient(orders: Any, v: Any) -> dict[Any, Any]:
     return {key: c.factor().subs(w, v) for key, c in Poly(quotient, z, L).terms()}
 
 
-class f(ExactFunction):
+class f(Differentiable):
     """f(t, v) = (1 - v t)^(-1/v). It is exp(t) at v = 0, and infinite for v > 0 and t >= 1/v.
 
     It stays unevaluated until the case is known, and so do its derivatives.

@@ -11,9 +11,7 @@ from typing import Any
 from sympy import AccumBounds, Add, Dummy, Expr, Limit, Mul, PoleError, Poly, S, limit
 
 from symnef.exact.signs import sign
-from symnef.functions.singularities import first_term, require_regular
-
-_ORDERS = (1, 2, 4, 8)
+from symnef.functions.singularities import ORDERS, first_term, require_regular
 
 
 def limit_by_series(expression: Any, x: Any, kind: type[Expr], doubtful: Set[Expr]) -> Any:
@@ -30,7 +28,7 @@ def limit_by_series(expression: Any, x: Any, kind: type[Expr], doubtful: Set[Exp
         return None
     factors = _coefficients(masked, [*nodes.values()]) or []
     # The nodes are bounded, so their remainders vanish once x^n outweighs their factors.
-    small = (n for n in _ORDERS if all(limit(c * x**n, x, 0) == 0 for m, c in factors if m != 1))
+    small = (n for n in ORDERS if all(limit(c * x**n, x, 0) == 0 for m, c in factors if m != 1))
     if (n := next(small, None)) is None:
         return None
     taylor = masked.xreplace({s: node.nseries(x, n=n).removeO() for node, s in nodes.items()})

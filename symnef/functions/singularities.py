@@ -13,7 +13,8 @@ from symnef.exact.ball_table import FUNCTIONS, complex_ball
 from symnef.exact.balls import START_BITS
 from symnef.exact.precision import working_bits
 
-_ORDERS = (1, 2, 4, 8)
+# The lengths of series that are tried.
+ORDERS = (1, 2, 4, 8)
 _ENTIRE = (sympy.exp, sympy.sin, sympy.cos, sympy.sinh, sympy.cosh, sympy.erf, sympy.erfc)
 _SINGULAR_AT_0 = (Pow, sympy.log, sympy.Abs, sympy.sign)
 
@@ -54,7 +55,7 @@ def _is_regular(function: type, u: Expr, x: Symbol, kind: type[Expr]) -> bool:
 
 def first_term(u: Expr, x: Symbol) -> tuple[Expr, Expr] | None:
     """The lowest power of x whose coefficient does not cancel, and that coefficient."""
-    for n in _ORDERS:
+    for n in ORDERS:
         found: dict[Expr, Expr] = defaultdict(lambda: S.Zero)
         for term in Add.make_args(u._eval_nseries(x, n, None, S.One).removeO().expand(deep=False)):
             coefficient, power = term.as_coeff_exponent(x)

@@ -10,7 +10,7 @@ from symnef import functions
 from symnef.exact.inputs import exact
 from symnef.exact.sign_sets import NONNEGATIVE, NONZERO, ONLY_ZERO, POSITIVE
 from symnef.exact.signs import sign
-from symnef.families import cases, unevaluated
+from symnef.families import unevaluated, waiting_formulas
 from symnef.families.domains import mean_gaps
 from symnef.families.family import Family
 from symnef.functions.classical import scaled_krawtchouk
@@ -170,7 +170,7 @@ class Lowering:
             return _REWRITTEN[kind](*map(self, node.args))
         if kind is partial:
             return self(node._shown())
-        if isinstance(node, cases.WaitingFormula):
+        if isinstance(node, waiting_formulas.WaitingFormula):
             return self(node.doit(deep=False))
         if kind is sympy.harmonic and len(node.args) == 1:
             return Term("harmonic", self(node.args[0]))

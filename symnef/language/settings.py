@@ -11,9 +11,8 @@ from sympy import Basic, Symbol, postorder_traversal
 
 from symnef.exact.guards import can_grow, evaluated
 from symnef.exact.powers import replaced
-from symnef.families.affine import Affine
 from symnef.families.basic import TABLE_1, Binomial, Gamma, NegativeBinomial
-from symnef.families.family import MEAN, Family
+from symnef.families.family import MEAN, Affine, Family
 from symnef.families.general import NEF, Morris
 from symnef.runtime.errors import SymnefError
 from symnef.runtime.names import lookup

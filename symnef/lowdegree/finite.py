@@ -13,12 +13,12 @@ from sympy import Add, And, Mul, Piecewise, S, exp, oo
 
 from symnef.exact import powers
 from symnef.exact.balls import enclose
-from symnef.exact.expressions import rational
 from symnef.exact.fields import Field
 from symnef.exact.precision import working_bits
 from symnef.exact.products import in_factors
 from symnef.exact.signs import Domain, is_positive, sign
 from symnef.exact.sizes import measure
+from symnef.exact.to_sympy import rational
 from symnef.families.basic import Binomial
 from symnef.lowdegree.channels import Channel, Tally
 from symnef.lowdegree.count_lines import Counts

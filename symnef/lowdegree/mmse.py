@@ -15,10 +15,10 @@ from flint import arb, ctx, fmpq, fmpq_series, fmpz, fmpz_poly
 from sympy import Rational
 
 from symnef.exact.balls import decimal, enclose, refine
-from symnef.exact.expressions import rational
 from symnef.exact.inputs import exact
 from symnef.exact.precision import series_length, working_bits
 from symnef.exact.signs import sign
+from symnef.exact.to_sympy import rational
 from symnef.runtime.errors import SymnefError, TooLargeError, UndecidedError
 from symnef.runtime.limits import whole_number
 from symnef.runtime.progress import tracked

@@ -5,8 +5,8 @@ from collections.abc import Callable
 import sympy
 from sympy import Expr, Symbol
 
-from symnef.exact.expressions import from_terms
 from symnef.exact.guards import evaluated
+from symnef.exact.to_sympy import from_terms
 from symnef.kernel.elementary import Function, InverseGamma, Power
 from symnef.kernel.rational import Atom, Value, Variable
 from symnef.proving.failures import OutOfReach

@@ -12,9 +12,9 @@ from typing import Any
 from flint import fmpq, fmpz
 from sympy import Add, Float, oo, sqrt
 
-from symnef.exact.expressions import rational
 from symnef.exact.products import in_factors
 from symnef.exact.quotients import Quotient
+from symnef.exact.to_sympy import rational
 from symnef.render.content import Cell, called, parts
 from symnef.render.notation import CellMath, Notation
 from symnef.render.plain_math import Plain

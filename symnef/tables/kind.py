@@ -8,9 +8,8 @@ from sympy import Symbol
 
 from symnef.evaluation.selection import select
 from symnef.exact.digits import digits_of
-from symnef.families.affine import Affine
 from symnef.families.basic import TABLE_1
-from symnef.families.family import MEAN
+from symnef.families.family import MEAN, Affine
 from symnef.language.settings import NAMED, Setting, names_in
 from symnef.render.cell_math import Digits, Math, expressed
 from symnef.render.sheet import Cell, Column, Sheet

@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 from sympy import Float, I, Poly, Rational, S, cbrt, exp, pi, sqrt, symbols
 
 from symnef import SymnefError
-from symnef.exact.expressions import as_poly
 from symnef.exact.fields import Field, cancels
 from symnef.exact.inputs import exact
 from symnef.exact.series import expand, term
+from symnef.exact.to_sympy import as_poly
 
 a, b, y = symbols("a b y")
 POINT = {a: Rational(7, 5), b: Rational(3, 11)}

@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sympy import Symbol
 
-from symnef.exact.expressions import rational
 from symnef.exact.jets import Jet
+from symnef.exact.to_sympy import rational
 
 
 @given(st.integers(-9, 9), st.integers(-9, 9))

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sympy import Rational, Symbol, lambdify
 
-from symnef.exact.ball_functions import compiled, elementary
+from symnef.exact.ball_integrals import compiled, elementary
 from symnef.exact.tails import remainder
 
 t = Symbol("t", real=True)

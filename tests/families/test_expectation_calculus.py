@@ -53,8 +53,7 @@ from symnef import (
     Poisson,
     SymnefError,
 )
-from symnef.families.expectation_derivatives import expectation_derivative
-from symnef.families.unevaluated import expectation
+from symnef.families.unevaluated import expectation, expectation_derivative
 from symnef.runtime.errors import UndecidedError
 
 k, t, x, y, mu = symbols("k t x y mu")

@@ -23,6 +23,7 @@ from sympy import (
     oo,
     simplify,
     sqrt,
+    summation,
     symbols,
     tan,
 )
@@ -143,6 +144,7 @@ def test_the_calculus_of_a_density_keeps_to_its_support():
     assert w.subs(mu, 1).series(y, -1, 2).removeO() == 0
     assert limit(w.subs(mu, 1), y, 0, "-") != 1
     assert integrate(w.subs(mu, 1), (y, 0, oo)) == 1
+    assert summation(y * Poisson().density(y, 3), (y, 0, oo)) == 3
     assert simplify(w.diff(mu) / w - (y - mu) / mu**2) == 0
     ratio = Poisson().density(y, 2) / Poisson().density(y, 1)
     assert float(Poisson().expectation(ratio**2, y, 1)) == pytest.approx(float(E))

@@ -11,10 +11,10 @@ from mpmath import binomial, fprod, fsum, mpf, rf
 from sympy import Limit, Rational, Symbol, lambdify, limit, pi, symbols
 
 from symnef import Gamma, Morris, NegativeBinomial, functions
-from symnef.families import cases, unevaluated
-from symnef.functions.base import ExactFunction
+from symnef.families import unevaluated
 from symnef.functions.classical import scaled_krawtchouk
 from symnef.functions.derivatives import partial
+from symnef.functions.exact_nodes import ExactFunction
 
 k, x, u, w = symbols("k x u w")
 
@@ -154,8 +154,8 @@ CASES = [
         ),
         {x: "-1.5 0.3 1 2.7", u: "0.4 1 20.5", w: "1 2.5"},
     ),
-    Case(cases.tilt(Morris(u, 1, w), x, 1), tilt(0), QUADRATIC),
-    Case(cases.tilted_psi(Morris(u, 1, w), x, 1), tilt(1), QUADRATIC),
+    Case(unevaluated.tilt(Morris(u, 1, w), x, 1), tilt(0), QUADRATIC),
+    Case(unevaluated.tilted_psi(Morris(u, 1, w), x, 1), tilt(1), QUADRATIC),
     Case(
         FAMILY.tau(k, x, u).diff(x),
         lambda n, y, *rest: mpmath.diff(lambda z: negative_binomial(0, 0)(n, z, *rest), y),
@@ -193,7 +193,11 @@ def test_every_function_class_has_a_case():
     listed = {
         getattr(module, name) for module in (functions, unevaluated) for name in module.__all__
     }
-    public = listed - {unevaluated.expectation, unevaluated.FamilyPolynomial}
+    public = listed - {
+        unevaluated.expectation,
+        unevaluated.expectation_derivative,
+        unevaluated.FamilyPolynomial,
+    }
     assert {type(case.node) for case in CASES} == concrete | public | {partial}
 
 

@@ -24,7 +24,7 @@ from symnef import (
     Report,
     verify,
 )
-from symnef.families import affine, frames
+from symnef.families import frames, natural_family
 from symnef.families.frames import Frame
 from symnef.functions import c
 from symnef.verifier import certificates
@@ -195,8 +195,8 @@ def test_a_wrong_member_is_refuted(monkeypatch, claim, member, wrong):
 @pytest.mark.parametrize(
     "wrong",
     [
-        lambda family, a, b: affine.Classification(family, a, b + 1),
-        lambda family, a, b: affine.Classification(family, -a, b),
+        lambda family, a, b: natural_family.Classification(family, a, b + 1),
+        lambda family, a, b: natural_family.Classification(family, -a, b),
     ],
 )
 def test_a_wrong_classification_is_refuted(monkeypatch, wrong):

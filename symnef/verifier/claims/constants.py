@@ -10,7 +10,7 @@ from typing import Any
 from flint import fmpq, fmpq_poly
 from sympy import Dummy, Piecewise, Poly, Product, S, Sum, Symbol, cancel, factorial, oo, rf
 
-from symnef.exact.expressions import rational, univariate
+from symnef.exact.to_sympy import rational, univariate
 from symnef.families.frames import require_room
 from symnef.functions import a_hat, f
 from symnef.functions.sequences import a_hat_sequence

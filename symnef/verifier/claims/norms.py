@@ -9,9 +9,9 @@ from sympy import Abs, Add, Dummy, Mul, Rational, S, exp, sqrt
 
 from symnef.exact.fields import Field
 from symnef.exact.logarithms import exponential, logarithm
+from symnef.exact.polynomial_parts import split
 from symnef.exact.powers import replaced
 from symnef.exact.signs import sign
-from symnef.exact.splitting import split
 from symnef.families.basic import (
     Binomial,
     Gamma,

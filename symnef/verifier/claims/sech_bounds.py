@@ -12,8 +12,8 @@ from typing import Any
 import sympy
 from flint import arb, arb_poly, fmpq, fmpq_poly, fmpz, fmpz_poly
 
-from symnef.exact.expressions import rational, univariate
 from symnef.exact.signs import sign
+from symnef.exact.to_sympy import rational, univariate
 from symnef.families.basic import HyperbolicSecant
 from symnef.families.frames import require_room
 from symnef.functions import c

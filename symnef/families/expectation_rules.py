@@ -2,27 +2,25 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from sympy import Add, Dummy, KroneckerDelta, Max, Mul, S, binomial, expand_mul, factorial, powsimp
 
 from symnef.exact.fields import balanced_sum
+from symnef.exact.polynomial_parts import split
 from symnef.exact.polynomials import Scalar
 from symnef.exact.products import in_factors, product, readable
 from symnef.exact.signs import is_zero
-from symnef.exact.splitting import split
-from symnef.families import values
+from symnef.families import squared_norms
 from symnef.families.bases import in_basis, shifts
-from symnef.families.frames import Frame, require_room
-from symnef.families.unevaluated import FamilyPolynomial, p, p_hat, tau, tau_hat
-from symnef.functions.base import multiplied_out
+from symnef.families.frames import SYMPY_TERM_BYTES, Frame, require_room
+from symnef.families.natural_family import NaturalFamily
+from symnef.families.polynomial_nodes import FamilyPolynomial, p, p_hat, tau, tau_hat
 from symnef.functions.constants import a_hat
-
-if TYPE_CHECKING:
-    from symnef.families.family import Family
+from symnef.functions.exact_nodes import multiplied_out
 
 
-def reduced(family: Family, integrand: Any, y: Any, mu: Any) -> Any:
+def reduced(family: NaturalFamily, integrand: Any, y: Any, mu: Any) -> Any:
     """The expectation over y at the mean mu in closed form, or None."""
     if y in family.free_symbols | mu.free_symbols:
         fresh = Dummy(y.name)
@@ -42,17 +40,17 @@ def reduced(family: Family, integrand: Any, y: Any, mu: Any) -> Any:
     if any(term is None for term in terms):
         return None
     plain = readable(field, _of_polynomial(frame, parts[()])) if () in parts else S.Zero
-    return Add(values.released(plain), *terms)
+    return Add(squared_norms.released(plain), *terms)
 
 
 def _of_polynomial(frame: Frame, q: list[Scalar]) -> Scalar:
-    require_room(frame.moment_polynomials(), len(q), 8, "degree", values.SYMPY_TERM_BYTES)
+    require_room(frame.moment_polynomials(), len(q), 8, "degree", SYMPY_TERM_BYTES)
     pairs = zip(q, frame.moment_polynomials(), strict=False)
     return balanced_sum([c * moment(frame.mean) for c, moment in pairs if c])
 
 
 def _with_symbolic_degrees(
-    family: Family, frame: Frame, q: list[Scalar], powers: tuple[Any, ...], y: Any, mu: Any
+    family: NaturalFamily, frame: Frame, q: list[Scalar], powers: tuple[Any, ...], y: Any, mu: Any
 ) -> Any:
     """E[q(y) times the powers], if they are one or two of this family's p_k(y + shift)."""
     if sum(count for _, count in powers) > 2 or not family.is_quadratic:
@@ -72,10 +70,10 @@ def _with_symbolic_degrees(
     else:
         value = _single(frame, q, first, _shift(first, y))
     for degree in dict.fromkeys(x.degree for x in factors) if value is not None else ():
-        value = values.from_degree_0(value, degree)
+        value = squared_norms.from_degree_0(value, degree)
     if value is not None:
         normalised = [x.degree for x in factors if isinstance(x, p_hat)]
-        value = values.while_normalised(value, family, normalised)
+        value = squared_norms.while_normalised(value, family, normalised)
     return value
 
 
@@ -86,7 +84,7 @@ def _shift(polynomial: Any, y: Any) -> Any:
 def _scale(polynomial: Any, k: Any) -> Any:
     """The polynomial over the monic one, at the degree k."""
     family, _, _, mu = polynomial.args
-    return values.inverse_norm(family, k, mu) if isinstance(polynomial, p_hat) else S.One
+    return squared_norms.inverse_norm(family, k, mu) if isinstance(polynomial, p_hat) else S.One
 
 
 def _component(polynomial: Any, shift: Any, j: Any) -> Any:
@@ -114,19 +112,20 @@ def _single(frame: Frame, q: list[Scalar], polynomial: Any, shift: Any) -> Any:
     )
 
 
-def _pair(family: Family, frame: Frame, q: list[Scalar], first: Any, second: Any, y: Any) -> Any:
+def _pair(
+    family: NaturalFamily, frame: Frame, q: list[Scalar], first: Any, second: Any, y: Any
+) -> Any:
     """E[q(y) p_k(y + shift) p_l(y)], by the three-term recurrence and orthogonality (26)."""
     k, l, shift, field = first.degree, second.degree, _shift(first, y), frame.field
-    V, slope, v = (frame.local_variance[n] for n in range(3))
     # The adjoint of the recurrence: E[q p_(l+j) p_l] is c_j times the squared norm of p_l.
     found = shifts(
         q,
-        lambda n: (n + 1) * (n * v + 1) * V,
-        lambda n: n * slope + frame.mean,
+        lambda n: frame.recurrence(n + 1)[1],
+        lambda n: frame.recurrence(n)[0] + frame.mean,
         lambda n: 1,
         field.convert(l),
     )
-    norm = values.squared_norm(family, l, second.args[3]) * _scale(second, l)
+    norm = squared_norms.squared_norm(family, l, second.args[3]) * _scale(second, l)
     terms = (
         product(
             [
@@ -140,7 +139,9 @@ def _pair(family: Family, frame: Frame, q: list[Scalar], first: Any, second: Any
     return Add(*terms)
 
 
-def _kin_spiked(family: Family, frame: Frame, q: list[Scalar], polynomial: Any, x: Any) -> Any:
+def _kin_spiked(
+    family: NaturalFamily, frame: Frame, q: list[Scalar], polynomial: Any, x: Any
+) -> Any:
     """E[q(y) p_k(y; mu)] at the mean x, from Corollary 3.4: E p_k = a-hat_k (x - mu)^k."""
     _, k, _, mu = polynomial.args
     field, null = frame.field, Frame.over(frame.field, family.variance_coefficients, mu)
@@ -152,7 +153,7 @@ def _kin_spiked(family: Family, frame: Frame, q: list[Scalar], polynomial: Any, 
     constant = a_hat(k, family.v2)
     if isinstance(polynomial, p_hat):
         constant = (constant / factorial(k)) ** S.Half
-        constant *= values.factored_variance(family, mu) ** (-k / 2)
+        constant *= squared_norms.factored_variance(family, mu) ** (-k / 2)
     # A negative power has the coefficient 0, but would be a pole at x = mu.
     powers = {j: (x - mu) ** (k + j if j >= 0 else Max(k + j, 0)) for j in found}
     return Mul(constant, Add(*(in_factors(field, c) * powers[j] for j, c in found.items())))

@@ -14,7 +14,6 @@ from sympy import Abs, Add, Dummy, Mul, Pow, S, default_sort_key
 
 from symnef.exact.balls import START_BITS, enclose
 from symnef.exact.constraints import WHOLE, Constraint, at
-from symnef.exact.expressions import rational
 from symnef.exact.fields import Field
 from symnef.exact.identities import number_sign
 from symnef.exact.meter import SYMPY_STEP, Meter
@@ -23,6 +22,7 @@ from symnef.exact.precision import working_bits
 from symnef.exact.rewriting import factorised, factorised_anywhere, split_powers, tidied
 from symnef.exact.roots import cells, ends
 from symnef.exact.sign_sets import ANY, NONNEGATIVE, NONZERO, ONLY_ZERO, POSITIVE, Signs, negated
+from symnef.exact.to_sympy import rational
 
 _MAX_BARS = 4
 _MAX_DEPTH = 12

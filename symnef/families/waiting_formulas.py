@@ -8,18 +8,19 @@ from __future__ import annotations
 
 from typing import Any
 
-from sympy import Add, Dummy, Interval, PoleError, S, factorial, pi, sin
+from sympy import Add, Dummy, Interval, PoleError, S, factorial, gamma, pi, sin
 
 from symnef.exact.signs import as_rational, is_positive, is_zero
 from symnef.families import closed_forms
-from symnef.functions.base import ExactFunction, differentiated, pretty_factor, slots
+from symnef.functions.derivatives import Differentiable
+from symnef.functions.exact_nodes import differentiated, pretty_factor, slots
 from symnef.functions.expansions import is_finite
 from symnef.functions.zeros import is_rarely_zero
 
 _SMALL = Dummy("x", positive=True)
 
 
-class WaitingFormula(ExactFunction):
+class WaitingFormula(Differentiable):
     """A function of a family, a point and a mean."""
 
     nargs = 3
@@ -63,12 +64,19 @@ class WaitingFormula(ExactFunction):
             return self.doit(deep=False).as_leading_term(x, logx=logx, cdir=cdir)
         return super()._eval_as_leading_term(x, logx, cdir)
 
+    def _is_continuous(self, x: Any, cdir: Any) -> bool:
+        return self._holds_near(x, (cdir or 1) * _SMALL)
+
     def _at_infinity(self, x: Any) -> Any:
         return self.doit(deep=False) if self._holds_near(x, 1 / _SMALL) else None
 
     def normal(self) -> Any:
         """`simplify` calls this first, and `doit` only when it has finished."""
         return self.doit(deep=False)
+
+    def _eval_rewrite_as_gamma(self, *args: Any, **hints: Any) -> Any:
+        """`summation` finds the ratio of two terms by this."""
+        return self.doit(deep=False).rewrite(gamma)
 
     def _pretty(self, printer: Any) -> Any:
         return pretty_factor(printer, self.doit(deep=False))

@@ -13,8 +13,8 @@ import sympy
 from flint import acb, arb
 from sympy import floor, gamma
 
-from symnef.exact.ball_table import FUNCTIONS, NAN, complex_ball, power
-from symnef.exact.cases import choice, with_choices
+from symnef.exact.ball_table import FUNCTIONS, NAN, ball_power, complex_ball
+from symnef.exact.choices import choice, with_choices
 
 BallFunction = Callable[[acb, bool], acb]
 
@@ -60,7 +60,7 @@ def compiled(node: Any) -> BallFunction:
         operation = add if node.is_Add else mul
         return lambda z, analytic: reduce(operation, [part(z, analytic) for part in parts])
     if node.is_Pow:
-        return lambda z, analytic: power(first(z, analytic), rest[0](z, analytic), analytic)
+        return lambda z, analytic: ball_power(first(z, analytic), rest[0](z, analytic), analytic)
     if node.func == choice:
         return lambda z, analytic: _chosen(first(acb(z.real), False), rest, z, analytic)
     rule = FUNCTIONS[node.func]

@@ -1,20 +1,44 @@
-"""An expectation as a sympy object, for what does not reduce."""
+"""An expectation that does not reduce, and its derivatives, as sympy objects.
+
+A derivative waits for a point at which a formula is shown to hold.
+"""
 
 from __future__ import annotations
 
 from typing import Any
 
 from flint import acb, ctx
-from sympy import Add, Dummy, Expr, Integral, Order, Piecewise, PoleError, S, Sum, factorial
+from sympy import (
+    Add,
+    Basic,
+    Derivative,
+    Dummy,
+    Expr,
+    Integral,
+    Order,
+    Piecewise,
+    PoleError,
+    S,
+    Subs,
+    Sum,
+    Tuple,
+    factorial,
+    ordered,
+)
 from sympy.core.function import AppliedUndef
 from sympy.core.parameters import global_parameters
 
 from symnef.exact.ball_table import NAN
+from symnef.exact.choices import choice, with_choices
 from symnef.exact.inputs import variable
-from symnef.families.cases import density
+from symnef.families.expectation_rules import reduced
+from symnef.families.germs import Parts, Terms, germ, sifted
+from symnef.families.integration import finite_sum, integrate_numerically, over_support
+from symnef.families.neighbourhoods import moving_symbol
 from symnef.families.supports import require_covering
-from symnef.functions.base import ExactNode, argument
+from symnef.families.waiting_formulas import density
 from symnef.functions.binders import Binder, bound_piecewise
+from symnef.functions.exact_nodes import ExactNode, argument
 
 # A search for the sign of a number that holds an expectation stops at this precision.
 _MAX_INNER_BITS = 1024
@@ -69,19 +93,17 @@ class expectation(OverLaw):
     def __new__(cls, family: Any, integrand: Any, y: Any, mu: Any, **options: Any) -> Any:
         args = family, argument(integrand), variable(y, "y"), argument(mu)
         if options.get("evaluate", global_parameters.evaluate):
-            from symnef.families.expectations import reduced
-            from symnef.families.germs import sifted
-
             require_covering(family, *args[2:])
             _, integrand, y, mu = args = _on_support(*_opened(*args))
-            for rule in (reduced, sifted):
-                if (value := rule(*args)) is not None:
-                    return value
+            if (value := reduced(*args)) is not None:
+                return value
+            if (terms := sifted(*args)) is not None:
+                return _total(terms)
             args = family, integrand.replace(Piecewise, bound_piecewise), y, mu
         return Expr.__new__(cls, *args)
 
     @property
-    def parts(self) -> tuple[Any, ...]:
+    def parts(self) -> Parts:
         """The family, the integrand, y and the mean: `args`, with each `Piecewise` restored."""
         return _opened(*self.args)
 
@@ -95,17 +117,13 @@ class expectation(OverLaw):
         return (integrand.free_symbols - {y}) | family.free_symbols | mu.free_symbols
 
     def doit(self, **hints: Any) -> Any:
-        from symnef.families.integration import finite_sum
-
         args = [x.doit(**hints) for x in self.args] if hints.get("deep", True) else self.args
         value = self.func(*args)
         total = finite_sum(*value.parts) if isinstance(value, expectation) else None
         return value if total is None else total
 
     def _converges(self) -> bool:
-        from symnef.families.germs import germ
-
-        return germ(self, {}, {}) is not None or super()._converges()
+        return germ(self.parts, {}, {}) is not None or super()._converges()
 
     def _renamed(self) -> expectation:
         """The same with a new bound variable, which nothing that is put in can contain."""
@@ -140,38 +158,35 @@ class expectation(OverLaw):
         return Expr._xreplace(node, rule)
 
     def _eval_derivative(self, s: Any) -> Any:
-        from symnef.families.expectation_derivatives import derivative_of
-
-        return derivative_of(self, s) if s in self.free_symbols else S.Zero
+        if s not in self.free_symbols:
+            return S.Zero
+        symbols = Tuple(*ordered(self.free_symbols))
+        return expectation_derivative(
+            self, symbols, Tuple(*(int(x == s) for x in symbols)), symbols
+        )
 
     def _eval_evalf(self, prec: int) -> Any:
-        from symnef.families.integration import integrate_numerically
-
         value = self._evaluated_float(prec)
         return (
             integrate_numerically(prec, *self.parts) if value is None and self.is_number else value
         )
 
     def _eval_nseries(self, x: Any, n: Any, logx: Any, cdir: Any = 0) -> Any:
-        from symnef.families.germs import germ
-
         if x not in self.free_symbols:
             return self
         s, count = Dummy("s", real=True), max(0, int(S(n).ceiling()))
         node, point = self.subs(x, s), {s: S.Zero}
         if not isinstance(node, expectation):
             return node.subs(s, x).nseries(x, n=n, logx=logx, cdir=cdir)
-        if (found := germ(node, point, {s: count})) is None:
+        if (found := germ(node.parts, point, {s: count})) is None:
             raise PoleError(f"{self} is not shown to be smooth at {x} = 0")
         terms = []
         for j in range(count):
             found = found.diff(s) if j else found
-            terms.append(_without_zeros(found.value(point)) * x**j / factorial(j))
+            terms.append(_without_zeros(_total(found.terms(point))) * x**j / factorial(j))
         return Add(*terms) + Order(x**count, x)
 
     def _eval_rewrite(self, rule: Any, args: Any, **hints: Any) -> Any:
-        from symnef.families.integration import over_support
-
         return over_support(*_opened(*args)) if rule in (Integral, Sum) else None
 
     def _latex(self, printer: Any) -> str:
@@ -179,8 +194,125 @@ class expectation(OverLaw):
         return rf"\mathbb{{E}}_{{{y} \sim \widetilde{{\rho}}_{{{mu}}}}}\left[{integrand}\right]"
 
 
-def _opened(family: Any, integrand: Any, y: Any, mu: Any) -> tuple[Any, ...]:
-    return family, integrand.replace(bound_piecewise, Piecewise), y, mu
+class expectation_derivative(OverLaw):
+    """(function, symbols, orders, values): differentiated so often in each symbol, at the values.
+
+    All the symbols of the function are bound.
+
+    >>> from sympy import exp
+    >>> from sympy.abc import t, y
+    >>> from symnef import Gamma
+    >>> slope = Gamma(1).expectation(exp(t * y), y, 1).diff(t)
+    >>> slope, slope.subs(t, 0)
+    (Derivative(expectation(Gamma(1), exp(t*y), y, 1), t), 1)
+    """
+
+    args: tuple[Any, ...]  # pyright: ignore[reportIncompatibleMethodOverride]
+
+    def __new__(cls, function: Any, symbols: Any, orders: Any, values: Any, **options: Any) -> Any:
+        symbols = Tuple(*(variable(s, "a bound symbol") for s in symbols))
+        node = Expr.__new__(cls, function, symbols, orders, Tuple(*map(argument, values)))
+        if not options.get("evaluate", global_parameters.evaluate):
+            return node
+        return node if (value := node._formula(node.args[3])) is None else value
+
+    def _formula(self, centres: Any) -> Any:
+        """An expression that holds while the values are at or near the `centres`, or None."""
+        function, *columns = self.args
+        given, point, orders, values = {}, {}, {}, {}
+        for symbol, order, value, centre in zip(*columns, centres, strict=True):
+            given[symbol] = value
+            if order or value != centre:
+                s = given[symbol] = moving_symbol(centre)
+                point[s], orders[s], values[s] = centre, int(order), value
+        function = function.subs(given, simultaneous=True)
+        if not isinstance(function, expectation):
+            if function.has(Integral, Sum):  # sympy would differentiate under it, unchecked
+                return None
+            return function.diff(*orders.items()).subs(values)
+        if (found := germ(function.parts, point, orders)) is None:
+            return None
+        for s in (s for s, order in orders.items() for _ in range(order)):
+            found = found.diff(s)
+        return _total(found.terms(values))
+
+    @property
+    def free_symbols(self) -> set[Any]:
+        return self.args[3].free_symbols
+
+    def doit(self, **hints: Any) -> Any:
+        function, symbols, orders, values = self.args
+        if hints.get("deep", True):
+            values = values.doit(**hints)
+            # In a finite sum, sympy would differentiate a jump to 0.
+            if not any(with_choices(x.parts[1]).has(choice) for x in function.atoms(expectation)):
+                function = function.doit(**hints)
+        value = self.func(function, symbols, orders, values)
+        return value if isinstance(value, expectation_derivative) else value.doit(**hints)
+
+    def _eval_subs(self, old: Any, new: Any) -> Any:
+        function, symbols, orders, values = self.args
+        values = values._subs(old, new)
+        if (isinstance(old, AppliedUndef) or not isinstance(old, Expr)) and function.has(old):
+            # The formula's symbols are free, so they stay apart from the bound ones.
+            written = old.free_symbols if isinstance(old, Basic) else set()
+            bound = {s: s.as_dummy() for s in symbols if s not in written}
+            function = function.xreplace(bound)._subs(old, new)
+            extra = [*ordered(function.free_symbols - {*symbols.xreplace(bound)})]
+            symbols, values = symbols.xreplace(bound) + Tuple(*extra), values + Tuple(*extra)
+            orders += Tuple(*[0] * len(extra))
+        args = function, symbols, orders, values
+        return self if args == self.args else self.func(*args)
+
+    def _xreplace(self, rule: Any) -> Any:
+        if self in rule:
+            return rule[self], True
+        values, changed = self.args[3]._xreplace(rule)
+        function, symbols, orders, _ = self.args
+        return (self.func(function, symbols, orders, values) if changed else self), changed
+
+    def _eval_derivative(self, s: Any) -> Any:
+        function, symbols, orders, values = self.args
+        total = S.Zero
+        for slot, value in enumerate(values):
+            if s in value.free_symbols:
+                raised = Tuple(*(n + int(j == slot) for j, n in enumerate(orders)))
+                total += value.diff(s) * self.func(function, symbols, raised, values)
+        return total
+
+    def _eval_evalf(self, prec: int) -> Any:
+        return self._evaluated_float(prec)
+
+    def _eval_nseries(self, x: Any, n: Any, logx: Any, cdir: Any = 0) -> Any:
+        values = self.args[3]
+        continuous = all(value.is_polynomial(x) for value in values)
+        if not continuous or (formula := self._formula(values.subs(x, 0))) is None:
+            raise PoleError(f"{self} is not shown to be smooth at {x} = 0")
+        return formula.nseries(x, n=n, logx=logx, cdir=cdir)
+
+    def _shown(self) -> Any:
+        function, symbols, orders, values = self.args
+        counts = [(s, n) for s, n in zip(symbols, orders, strict=True) if n]
+        moved = [(s, x) for s, x in zip(symbols, values, strict=True) if s != x]
+        derivative = Derivative(function, *counts)
+        return Subs(derivative, *zip(*moved, strict=True)) if moved else derivative
+
+    def _sympystr(self, printer: Any) -> str:
+        return printer._print(self._shown())
+
+    _pretty = _sympystr
+
+    def _latex(self, printer: Any) -> str:
+        return rf"\left({printer._print(self._shown())}\right)"
+
+
+def _total(terms: Terms) -> Expr:
+    rest, expectations = terms
+    return Add(rest, *(expectation(*parts) for parts in expectations))
+
+
+def _opened(family: Any, integrand: Any, y: Any, mu: Any) -> Parts:
+    return Parts(family, integrand.replace(bound_piecewise, Piecewise), y, mu)
 
 
 def _on_support(family: Any, integrand: Any, y: Any, mu: Any) -> tuple[Any, ...]:

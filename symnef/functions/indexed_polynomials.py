@@ -1,0 +1,89 @@
+"""A sequence of polynomials as a sympy function of the degree."""
+
+from typing import Any
+
+from sympy import S
+
+from symnef.exact.ball_fields import strict_float, to_float
+from symnef.functions.derivatives import Differentiable
+from symnef.functions.exact_nodes import argument, index, would_cancel
+
+# Above this degree the powers of an irrational number may cancel by more than evalf makes up for.
+HELD_DEGREE = 50
+
+
+class IndexedPolynomial(Differentiable):
+    """A sequence of polynomials: 0 at a negative degree, and unevaluated at a symbolic one.
+
+    The degree is the first expression. An irrational value of high degree waits for `doit`, so
+    that `evalf` can enclose it, and so does all but a short polynomial that comes from `subs`.
+    """
+
+    @classmethod
+    def _expanded(cls, *args: Any) -> Any:
+        """The value as an expression, for a degree that is a whole number."""
+        raise NotImplementedError
+
+    @classmethod
+    def _ball(cls, field: Any, *args: Any) -> Any:
+        """The same over a `BallField`."""
+        raise NotImplementedError
+
+    @classmethod
+    def _degree(cls, *args: Any) -> Any:
+        return args[cls.leading_objects]
+
+    @classmethod
+    def _require_defined(cls, *args: Any) -> None:
+        """Refuse arguments at which the polynomial is known not to exist."""
+
+    @classmethod
+    def eval(cls, *args: Any) -> Any:
+        if cls._degree(*args).is_infinite:
+            return S.NaN
+        cls._require_defined(*args)
+        degree = index(cls._degree(*args))
+        if degree is None or degree < 0:
+            return None if degree is None else S.Zero
+        numbers = cls._numbers(*args)
+        irrational = all(x.is_number for x in numbers) and not all(x.is_Rational for x in numbers)
+        return None if irrational and degree > HELD_DEGREE else cls._expanded(*args)
+
+    @property
+    def degree(self) -> Any:
+        return self.args[self.leading_objects]
+
+    @property
+    def is_number(self) -> bool:  # pyright: ignore[reportIncompatibleVariableOverride]
+        return all(x.is_number for x in self._numbers(*self.args))
+
+    def _eval_subs(self, old: Any, new: Any) -> Any:
+        args: Any = tuple(x._subs(old, new) for x in self.args)
+        args = *args[: self.leading_objects], *map(argument, args[self.leading_objects :])
+        degree = index(self._degree(*args))
+        # A float may be the next thing to be put in.
+        if args != self.args and degree and would_cancel(degree, self._numbers(*args)):
+            self._require_defined(*args)
+            return self.func(*args, evaluate=False)
+        return super()._eval_subs(old, new)
+
+    def _eval_expand_multinomial(self, **hints: Any) -> Any:
+        return self.doit(deep=False)
+
+    def doit(self, **hints: Any) -> Any:
+        args = [x.doit(**hints) for x in self.args] if hints.get("deep", True) else self.args
+        value = self.func(*args)
+        held = isinstance(value, type(self)) and value.degree.is_Integer
+        return self._expanded(*value.args) if held else value
+
+    def _eval_evalf(self, prec: int) -> Any:
+        if not (self.is_number and self.degree.is_Integer and self.degree >= 0):
+            return self._evaluated_float(prec)
+        real = all(x.is_extended_real for x in self._numbers(*self.args))
+        value = to_float(lambda field: self._ball(field, *self.args), prec, real=real)
+        if value is None and (found := self.doit()).is_Rational:  # no ball shows that it is 0
+            return strict_float(found, prec)
+        return value
+
+    def _written_out(self) -> Any:
+        return self.doit(deep=False) if self.degree.is_Integer else None
