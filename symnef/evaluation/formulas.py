@@ -55,7 +55,7 @@ class Formula:
     @property
     def symbol(self) -> Symbol | None:
         """The symbol that it is, if it is no more."""
-        return self._expression if self._expression.is_Symbol else None
+        return self._expression if isinstance(self._expression, Symbol) else None
 
     def at(self, values: Values) -> Any:
         """The exact value. A name that has no value stays a symbol."""

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 from math import lcm
-from typing import Any
 
-from flint import fmpq_poly, fmpz_poly
-from sympy import S, cos, cot, pi, sin, tan
+from flint import fmpq, fmpq_poly, fmpz_poly
+from sympy import Expr, Rational, S, cos, cot, pi, sin, tan
 
+from symnef.exact.operands import substituted
 from symnef.exact.to_sympy import univariate
 
 MAX_DENOMINATOR = 720
@@ -14,7 +14,7 @@ MAX_DENOMINATOR = 720
 _AS_QUOTIENT = {tan: lambda x: sin(x) / cos(x), cot: lambda x: cos(x) / sin(x)}
 
 
-def _turn(node: Any) -> Any:
+def _turn(node: Expr) -> Rational | None:
     """The rational r for which a sine or a cosine is cos(r pi), or None."""
     if node.func not in (sin, cos) or not (share := node.args[0] / pi).is_Rational:
         return None
@@ -22,7 +22,7 @@ def _turn(node: Any) -> Any:
     return turn if turn.q <= MAX_DENOMINATOR else None
 
 
-def minimal_polynomial(node: Any) -> fmpq_poly | None:
+def minimal_polynomial(node: Expr) -> fmpq_poly | None:
     """The monic irreducible polynomial of such a sine or cosine; None for anything else.
 
     >>> minimal_polynomial(cos(2 * pi / 7))
@@ -30,18 +30,18 @@ def minimal_polynomial(node: Any) -> fmpq_poly | None:
     """
     if (turn := _turn(node)) is None:
         return None
-    found = fmpq_poly(fmpz_poly.cos_minpoly((turn / 2).q)(fmpz_poly([0, 2])))
+    found = fmpq_poly(fmpz_poly.cos_minpoly(int(fmpq(turn.p, 2 * turn.q).q))(fmpz_poly([0, 2])))
     return found / found.leading_coefficient()
 
 
-def in_one_angle(values: Iterable[Any]) -> list[Any]:
+def in_one_angle(values: Iterable[Expr]) -> list[Expr]:
     """The values with all their sines and cosines as polynomials in one cosine, if it is not tiny.
 
     >>> in_one_angle([cos(pi / 7), cos(2 * pi / 7)]) == [c := cos(pi / 7), 2 * c**2 - 1]
     True
     """
     values = [
-        value.xreplace({x: _AS_QUOTIENT[x.func](x.args[0]) for x in _quotients(value)})
+        substituted(value, {x: _AS_QUOTIENT[x.func](x.args[0]) for x in _quotients(value)})
         for value in values
     ]
     waves = {x for value in values for x in value.atoms(sin, cos)}
@@ -53,8 +53,8 @@ def in_one_angle(values: Iterable[Any]) -> list[Any]:
         x: univariate(fmpq_poly(fmpz_poly.chebyshev_t(int(turn % 2 * parts))) % modulus, unit)
         for x, turn in turns.items()
     }
-    return [value.xreplace(rule) for value in values]
+    return [substituted(value, rule) for value in values]
 
 
-def _quotients(value: Any) -> list[Any]:
+def _quotients(value: Expr) -> list[Expr]:
     return [x for x in value.atoms(*_AS_QUOTIENT) if (x.args[0] / pi).is_Rational]

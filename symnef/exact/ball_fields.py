@@ -6,10 +6,11 @@ from typing import Any
 import mpmath
 from flint import acb, acb_poly, arb, arb_poly
 from mpmath.libmp import prec_to_dps
-from sympy import Float, I, S, sift
+from sympy import Expr, Float, I, S, sift
 
 from symnef.exact.ball_table import complex_ball
 from symnef.exact.balls import START_BITS, refine
+from symnef.exact.polynomials import Polynomial, Scalar
 
 
 class BallField:
@@ -22,14 +23,14 @@ class BallField:
         self._real = real
         self.zero, self.one = self.convert(S.Zero), self.convert(S.One)
 
-    def convert(self, number: Any) -> Any:
+    def convert(self, number: Expr) -> arb | acb:
         """A ball around the number, or NaN."""
         ball = complex_ball(number)
         if not self._real:
             return ball
         return ball.real if 0 in ball.imag else arb.nan()
 
-    def polynomial(self, coefficients: Iterable[Any]) -> Any:
+    def polynomial(self, coefficients: Iterable[Scalar]) -> Polynomial:
         """The polynomial with these balls, lowest power first."""
         return (arb_poly if self._real else acb_poly)(list(coefficients))
 
@@ -40,11 +41,11 @@ def midpoint(ball: arb, bits: int) -> Any:
         return mpmath.mpf(tuple(map(int, ball.mid().man_exp())))
 
 
-def to_float(enclosure: Callable[[BallField], acb], bits: int, *, real: bool) -> Any:
+def to_float(enclosure: Callable[[BallField], arb | acb], bits: int, *, real: bool) -> Expr | None:
     """The enclosed number as a sympy float of `bits` bits, or None if it cannot be told from 0."""
 
-    def attempt() -> Any:
-        ball = enclosure(BallField())
+    def attempt() -> Expr | None:
+        ball = acb(enclosure(BallField()))
         ball = acb(ball.real) if real else ball
         parts = ball.real, ball.imag
         shown = ball, *(part for part in parts if 0 not in part)
@@ -56,7 +57,7 @@ def to_float(enclosure: Callable[[BallField], acb], bits: int, *, real: bool) ->
     return refine(attempt, bits + START_BITS)
 
 
-def strict_float(value: Any, bits: int) -> Any:
+def strict_float(value: Expr, bits: int) -> Expr | None:
     """What `evalf` should give, from balls. None if a number in `value` has no certain digits.
 
     >>> from sympy import Rational, loggamma
@@ -71,7 +72,7 @@ def strict_float(value: Any, bits: int) -> Any:
     return None if rounded is None else rounded.evalf(prec_to_dps(bits) + 2)
 
 
-def _with_floats(node: Any, bits: int) -> Any:
+def _with_floats(node: Expr, bits: int) -> Expr | None:
     """An expression with a float for each irrational coefficient, or None."""
     if node.is_number:
         return node if node.is_Rational else strict_float(node, bits)

@@ -4,62 +4,66 @@ With `analytic`, the function gives NaN unless it is analytic on the ball. It gi
 whatever `ball_table` does not list, so a finite ball is always right.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import reduce
 from operator import add, mul
-from typing import Any
+from typing import TypeVar
 
 import sympy
 from flint import acb, arb
-from sympy import floor, gamma
+from sympy import Add, Expr, Mul, Pow, floor, gamma
 
 from symnef.exact.ball_table import FUNCTIONS, NAN, ball_power, complex_ball
 from symnef.exact.choices import choice, with_choices
+from symnef.exact.operands import operands, rewritten
 
 BallFunction = Callable[[acb, bool], acb]
+
+_Case = TypeVar("_Case")
 
 _SAMPLES = 17
 _MOST_PIECES = 2000
 _LEAST_TOLERANCE = arb((1, -(2**40)))  # Arb takes no error to be below 0, not even 0
 # `tails` knows how the functions on the right grow.
-_DEFINITIONS: dict[Any, Callable[..., Any]] = {
+_DEFINITIONS: dict[type, Callable[..., Expr]] = {
     sympy.sech: lambda a: 1 / sympy.cosh(a),
     sympy.factorial: lambda a: gamma(a + 1),
     sympy.binomial: lambda a, b: gamma(a + 1) / (gamma(b + 1) * gamma(a - b + 1)),
 }
 
 
-def elementary(node: Any) -> Any:
+def elementary(node: Expr) -> Expr:
     """The expression with `choice` for its cases, and in fewer functions."""
-    return with_choices(node).replace(
+    return rewritten(
+        with_choices(node),
         lambda x: x.func in _DEFINITIONS and not x.is_number,
-        lambda x: _DEFINITIONS[x.func](*x.args),
+        lambda x: _DEFINITIONS[x.func](*operands(x)),
     )
 
 
-def is_integrable(node: Any) -> bool:
+def is_integrable(node: Expr) -> bool:
     """Whether each function in an `elementary` expression is listed, and analytic in pieces."""
     if node.is_Symbol or node.is_number:
         return True
-    known = node.is_Add or node.is_Mul or node.is_Pow or node.func in (choice, floor)
+    known = isinstance(node, Add | Mul | Pow) or node.func in (choice, floor)
     known = known or (node.func in FUNCTIONS and FUNCTIONS[node.func].is_analytic is not None)
-    return known and all(map(is_integrable, node.args))
+    return known and all(map(is_integrable, operands(node)))
 
 
-def compiled(node: Any) -> BallFunction:
+def compiled(node: Expr) -> BallFunction:
     """An `elementary` expression as a function of its one symbol, at the working precision."""
     if node.is_number:
         value = complex_ball(node)
         return lambda z, analytic: value
     if node.is_Symbol:
         return lambda z, analytic: z
-    if not (node.is_Add or node.is_Mul or node.is_Pow or node.func in (choice, *FUNCTIONS)):
+    if not (isinstance(node, Add | Mul | Pow) or node.func in (choice, *FUNCTIONS)):
         return lambda z, analytic: NAN
-    first, *rest = parts = [compiled(argument) for argument in node.args]
-    if node.is_Add or node.is_Mul:
-        operation = add if node.is_Add else mul
+    first, *rest = parts = [compiled(argument) for argument in operands(node)]
+    if isinstance(node, Add | Mul):
+        operation = add if isinstance(node, Add) else mul
         return lambda z, analytic: reduce(operation, [part(z, analytic) for part in parts])
-    if node.is_Pow:
+    if isinstance(node, Pow):
         return lambda z, analytic: ball_power(first(z, analytic), rest[0](z, analytic), analytic)
     if node.func == choice:
         return lambda z, analytic: _chosen(first(acb(z.real), False), rest, z, analytic)
@@ -73,7 +77,7 @@ def _step(value: acb, analytic: bool) -> acb:
     return NAN if analytic and not value.is_exact() else value
 
 
-def possible(selector: acb, cases: Any) -> list[Any]:
+def possible(selector: acb, cases: Sequence[_Case]) -> list[_Case]:
     """Those of the three cases of a `choice` that may hold; none if the selector is not real."""
     if not (selector.imag.is_zero() and selector.is_finite()):
         return []

@@ -12,6 +12,7 @@ from typing import Any
 
 import sympy
 from flint import acb, arb, ctx, fmpq, fmpq_poly
+from sympy import Add, Basic, Integer, Mul, Pow, Rational
 
 from symnef.exact.roots import real_roots
 
@@ -28,11 +29,11 @@ class Rule:
     A pole needs no test, since the value is not finite there.
     """
 
-    value: Callable[..., Any]
+    value: Callable[..., arb | acb]
     is_analytic: Callable[..., bool] | None = None
     special: bool = False
 
-    def __call__(self, *balls: Any, analytic: bool = False) -> acb:
+    def __call__(self, *balls: acb | list[acb], analytic: bool = False) -> acb:
         # Arb bounds sin(NaN) by 1, which would hide a singularity.
         if not all(map(_is_finite, balls)) or (self.special and ctx.prec > MAX_SPECIAL_BITS):
             return NAN
@@ -41,7 +42,7 @@ class Rule:
         return acb(self.value(*balls))
 
 
-def _is_finite(ball: Any) -> bool:
+def _is_finite(ball: acb | list[acb]) -> bool:
     return all(map(_is_finite, ball)) if isinstance(ball, list) else ball.is_finite()
 
 
@@ -74,7 +75,7 @@ def _whole_order(order: acb, z: acb) -> bool:
     return _is_integer(order) or _off_negatives(z)
 
 
-def _of_reals(function: Callable[..., Any]) -> Callable[..., Any]:
+def _of_reals(function: Callable[..., arb | acb]) -> Callable[..., arb | acb]:
     return lambda *zs: function(*(z.real for z in zs)) if all(z.imag.is_zero() for z in zs) else NAN
 
 
@@ -126,13 +127,18 @@ def _heaviside(x: arb, at: arb) -> arb:
     return at if x.is_zero() else arb(1) if x > 0 else arb(0) if x < 0 else at.union(arb(0.5, 0.5))
 
 
-def _named(names: str, *rest: Any) -> dict[Any, Rule]:
+def _named(
+    names: str, is_analytic: Callable[..., bool] | None = None, special: bool = False
+) -> dict[type, Rule]:
     """Functions of one argument, each as `name` or as `sympy's name:Arb's name`."""
     pairs = (name.split(":") for name in names.split())
-    return {getattr(sympy, pair[0]): Rule(getattr(acb, pair[-1]), *rest) for pair in pairs}
+    return {
+        getattr(sympy, pair[0]): Rule(getattr(acb, pair[-1]), is_analytic, special)
+        for pair in pairs
+    }
 
 
-FUNCTIONS: dict[Any, Rule] = {
+FUNCTIONS: dict[type, Rule] = {
     **_named("exp sin cos tan cot sec csc sinc sinh cosh tanh coth sech csch", meromorphic),
     **_named("gamma erf erfc erfi", meromorphic),
     **_named("log", _off_negatives),
@@ -153,7 +159,7 @@ FUNCTIONS: dict[Any, Rule] = {
     sympy.asech: Rule(_of_inverse(acb.acosh)),
     sympy.acsch: Rule(_of_inverse(acb.asinh)),
     sympy.atan2: Rule(_of_reals(lambda y, x: NAN if 0 in acb(x, y) else arb.atan2(y, x))),
-    sympy.Abs: Rule(abs),
+    sympy.Abs: Rule(acb.__abs__),
     sympy.re: Rule(lambda z: z.real),
     sympy.im: Rule(lambda z: z.imag),
     sympy.Max: Rule(_of_reals(lambda *values: reduce(arb.max, values))),
@@ -189,7 +195,7 @@ FUNCTIONS: dict[Any, Rule] = {
     sympy.elliptic_e: Rule(lambda m, *rest: NAN if rest else m.elliptic_e(), special=True),
     sympy.hyper: Rule(lambda upper, lower, z: z.hypgeom(upper, lower), special=True),
 }
-_CONSTANTS: dict[Any, Callable[[], Any]] = {
+_CONSTANTS: dict[Basic, Callable[[], arb | complex]] = {
     sympy.I: lambda: 1j,
     sympy.pi: arb.pi,
     sympy.E: arb.const_e,
@@ -211,7 +217,7 @@ def ball_power(base: acb, exponent: acb, analytic: bool = False) -> acb:
     return base.pow(exponent, analytic=analytic)
 
 
-def _root(number: Any) -> acb:
+def _root(number: sympy.CRootOf) -> acb:
     polynomial = fmpq_poly([int(c) for c in number.poly.all_coeffs()[::-1]])
     if number.index < len(roots := real_roots(polynomial)):
         return acb(roots[number.index])
@@ -223,30 +229,32 @@ def _root(number: Any) -> acb:
     return inside[0] if len(inside) == 1 else NAN
 
 
-def _argument(node: Any) -> Any:
+def _argument(node: Basic) -> acb | list[acb]:
     return [*map(complex_ball, node)] if isinstance(node, sympy.Tuple) else complex_ball(node)
 
 
-def complex_ball(number: Any) -> acb:
+def complex_ball(number: Basic) -> acb:
     """A ball around a sympy number at the working precision, or NaN.
 
     >>> complex_ball(sympy.zeta(3) + sympy.I * sympy.asinh(1)).str(5, radius=False)
     '1.2021 + 0.88137j'
     """
-    if number.is_Rational:
+    if isinstance(number, Rational):
         return acb(fmpq(number.p, number.q))
-    if number.is_Add or number.is_Mul:
-        return reduce(add if number.is_Add else mul, map(complex_ball, number.args))
-    if number.is_Pow:
-        exponent = acb(number.exp.p) if number.exp.is_Integer else complex_ball(number.exp)
+    if isinstance(number, Add | Mul):
+        return reduce(add if isinstance(number, Add) else mul, map(complex_ball, number.args))
+    if isinstance(number, Pow):
+        exponent = (
+            acb(number.exp.p) if isinstance(number.exp, Integer) else complex_ball(number.exp)
+        )
         return ball_power(complex_ball(number.base), exponent)
     if number.func in FUNCTIONS:
         return FUNCTIONS[number.func](*map(_argument, number.args))
     if number in _CONSTANTS:
         return acb(_CONSTANTS[number]())
-    if number.is_Float:  # its `num` would be rounded to mpmath's precision
+    if isinstance(number, sympy.Float):  # its `num` would be rounded to mpmath's precision
         is_negative, mantissa, twos, _ = number._mpf_
         return acb(arb((int(-mantissa if is_negative else mantissa), int(twos))))
     if isinstance(number, sympy.CRootOf):
         return _root(number)
-    return number._enclosure() if hasattr(number, "_enclosure") else NAN
+    return enclosure() if (enclosure := getattr(number, "_enclosure", None)) else NAN

@@ -5,6 +5,7 @@ from typing import Any
 
 from sympy import (
     Dummy,
+    Expr,
     Function,
     Pow,
     S,
@@ -12,6 +13,7 @@ from sympy import (
 
 from symnef.exact.guards import evaluated
 from symnef.exact.identities import number_sign
+from symnef.exact.operands import operands, substituted
 from symnef.exact.sign_sets import NONNEGATIVE, NONZERO, POSITIVE
 
 WHOLE = frozenset({"whole"})
@@ -26,17 +28,17 @@ _ASSUMPTIONS = {
     "integer": (1, WHOLE),
     "even": (S.Half, WHOLE),
 }
-Point = dict[Any, Any]
+Point = dict[Any, Expr]
 
 
-def at(expression: Any, point: Point) -> Any:
+def at(expression: Expr, point: Point) -> Expr:
     """The expression with numbers put in; NaN where a power or a factorial would be enormous."""
     if all(power.exp.is_Rational for power in expression.atoms(Pow)) and not expression.has(
         Function
     ):
-        return expression.xreplace(point)
+        return substituted(expression, point)
     try:
-        parts = [at(part, point) for part in expression.args]
+        parts = [at(part, point) for part in operands(expression)]
         return S.NaN if S.NaN in parts else evaluated(expression.func, *parts)
     except (TypeError, ValueError):  # sympy refuses to order what is not real
         return S.NaN
@@ -49,7 +51,7 @@ class Constraint:
     `allowed` may also hold sympy's assumptions, such as ("prime", True), which must all be met.
     """
 
-    value: Any
+    value: Expr
     allowed: frozenset[Any]
 
     def holds(self, point: Point) -> bool:
@@ -64,7 +66,7 @@ class Constraint:
         return number_sign(number) in self.allowed
 
 
-def assumed(symbol: Any) -> list[Constraint]:
+def assumed(symbol: Expr) -> list[Constraint]:
     """What a sympy symbol's assumptions say."""
     said = [
         Constraint(factor * symbol, allowed)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sympy import Integral, oo
+from sympy import Expr, Integral, oo
 
 from symnef.exact.balls import decimal, enclose
 from symnef.runtime.errors import SymnefError, UndecidedError
@@ -16,14 +16,14 @@ def require_numbers(digits: int | None, *values: Any) -> None:
         raise SymnefError(f"--digits needs numbers; give {', '.join(names)} a value with --set")
 
 
-def checked_digits(digits: Any, value: Any) -> int:
+def checked_digits(digits: int, value: Any) -> int:
     """A number of digits within its limit, for a value that has no symbols."""
     digits = whole_number(digits, "the number of digits", least=1, most=MAX_DIGITS)
     require_numbers(digits, value)
     return digits
 
 
-def digits_of(value: Any, digits: Any) -> str:
+def digits_of(value: Expr, digits: int) -> str:
     """A number that may be infinite, to certified significant digits.
 
     >>> from sympy import pi

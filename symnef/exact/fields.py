@@ -10,16 +10,17 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import partial, reduce
 from operator import mul
-from typing import Any
 
-from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpq_poly
-from sympy import Rational
+from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpq_poly, fmpz
+from sympy import Add, Expr, Integer, Mul, Rational
 
 from symnef.exact import to_sympy
 from symnef.exact.angles import minimal_polynomial
 from symnef.exact.generators import collect, powers
+from symnef.exact.operands import operands
 from symnef.exact.polynomials import Dense, Polynomial, Scalar
 from symnef.exact.quotients import Quotient
+from symnef.exact.rings import R
 
 
 class Field:
@@ -34,20 +35,20 @@ class Field:
     2 + 2*sqrt(2)/m + m**(-2)
     """
 
-    def __init__(self, generating: Iterable[Any] = ()) -> None:
+    def __init__(self, generating: Iterable[Expr] = ()) -> None:
         atoms, self._root_orders = collect(generating)
         radicands = list(self._root_orders)
         self.is_rational = not atoms and not radicands
         # In lex order with the outer roots first, each relation leads with its own root.
-        self.generators: list[Any] = [*reversed(radicands), *atoms]
+        self.generators: list[Expr] = [*reversed(radicands), *atoms]
         self.context = fmpq_mpoly_ctx.get(("x", len(self.generators) or 1), "lex")
         self.unit = self.context.constant(1)  # shared, so that `is` finds a polynomial quickly
         self._relations: list[tuple[int, int, fmpq_mpoly]] = []
-        self._roots: dict[Any, Scalar] = {}
+        self._roots: dict[Expr, Scalar] = {}
         self.zero: Scalar = self.number(0)
         self.one: Scalar = self.number(1)
         gens = self.context.gens()[len(radicands) :]
-        self._known: dict[Any, Scalar] = {
+        self._known: dict[Expr, Scalar] = {
             atom: self.element(gen) for atom, gen in zip(atoms, gens, strict=False)
         }
         for place, (atom, gen) in enumerate(zip(atoms, gens, strict=False), len(radicands)):
@@ -58,7 +59,7 @@ class Field:
         for place, radicand in zip(reversed(range(len(radicands))), radicands, strict=True):
             self._adjoin_root(place, radicand)
 
-    def _adjoin_root(self, place: int, radicand: Any) -> None:
+    def _adjoin_root(self, place: int, radicand: Expr) -> None:
         """The generator is D (N/D)^(1/q), whose equation g^q = N D^(q-1) is monic."""
         order, value = self._root_orders[radicand], self.convert(radicand)
         gen, lower = self.context.gen(place), value.denominator
@@ -68,7 +69,7 @@ class Field:
         self._relations.insert(0, (place, order, relation))
         self._roots[radicand] = Quotient(self, gen, lower)
 
-    def number(self, value: Any) -> Scalar:
+    def number(self, value: int | fmpz | fmpq) -> Scalar:
         """An int, fmpz or fmpq as a scalar."""
         return fmpq(value) if self.is_rational else self.element(self.context.constant(value))
 
@@ -76,42 +77,42 @@ class Field:
         """A polynomial of `context` as a scalar."""
         return Quotient(self, self.reduce(polynomial), self.unit)
 
-    def polynomial(self, coefficients: Iterable[Any]) -> Polynomial:
+    def polynomial(self, coefficients: Iterable[Scalar]) -> Polynomial:
         """The polynomial in a new variable with these scalars or numbers, lowest power first."""
         if self.is_rational:
             return fmpq_poly(list(coefficients))
         return Dense((self.zero + c for c in coefficients), self.zero)
 
-    def convert(self, expression: Any) -> Scalar:
+    def convert(self, expression: Expr) -> Scalar:
         """The scalar for an expression. Raises ZeroDivisionError where it divides by 0."""
-        if expression.is_Rational:
+        if isinstance(expression, Rational):
             return self.number(fmpq(expression.p, expression.q))
         if expression not in self._known:
             self._known[expression] = self._assemble(expression)
         return self._known[expression]
 
-    def _assemble(self, node: Any) -> Scalar:
-        if node.is_Add:
-            return balanced_sum([self.convert(term) for term in node.args])
-        if node.is_Mul:
-            return reduce(mul, map(self.convert, node.args))
+    def _assemble(self, node: Expr) -> Scalar:
+        if isinstance(node, Add):
+            return balanced_sum([self.convert(term) for term in operands(node)])
+        if isinstance(node, Mul):
+            return reduce(mul, map(self.convert, operands(node)))
         value = self.one
         for base, exponent in powers(node):
             if base == node:
                 raise KeyError(f"{node} is not in this field")
-            if exponent.is_Integer:
+            if isinstance(exponent, Integer):
                 value *= self.convert(base) ** exponent.p
             else:
-                value *= self._roots[base] ** (exponent * self._root_orders[base]).p
+                value *= self._roots[base] ** int(exponent * self._root_orders[base])
         return value
 
-    def express(self, value: Scalar) -> Any:
+    def express(self, value: Scalar) -> Expr:
         """A scalar as a sympy expression, multiplied out."""
         if not isinstance(value, Quotient):
             return to_sympy.rational(value)
         return to_sympy.expanded(value.numerator, value.denominator, self.generators)
 
-    def factored(self, value: Scalar) -> Any:
+    def factored(self, value: Scalar) -> Expr:
         """A scalar as a sympy expression, in irreducible factors."""
         if not isinstance(value, Quotient):
             return to_sympy.rational(value)
@@ -124,10 +125,10 @@ class Field:
                 polynomial %= relation
         return polynomial
 
-    def coefficients(self, polynomial: fmpq_mpoly) -> dict[Any, Any]:
+    def coefficients(self, polynomial: fmpq_mpoly) -> dict[Expr, Expr]:
         """For each monomial in the generators that have symbols, the number that multiplies it."""
         varies = [not generator.is_number for generator in self.generators]
-        groups: dict[Any, list[Any]] = defaultdict(list)
+        groups: dict[tuple[int, ...], list[to_sympy.Term]] = defaultdict(list)
         for exponents, c in polynomial.terms():
             pairs = list(zip(exponents, varies, strict=True))
             groups[tuple(e * v for e, v in pairs)].append(([e * (not v) for e, v in pairs], c))
@@ -158,20 +159,20 @@ class Field:
                 factor, polynomial = factor * step, product
         return factor
 
-    def _is_numeric(self, polynomial: fmpq_mpoly, root: Any) -> bool:
+    def _is_numeric(self, polynomial: fmpq_mpoly, root: Expr) -> bool:
         """Whether only roots of rationals occur, so that a conjugate cannot be 0."""
         pairs = zip(self.generators, polynomial.degrees(), strict=True)
         used = [root, *(generator for generator, degree in pairs if degree)]
         return all(g.is_number and g.as_base_exp()[0].is_Rational for g in used)
 
 
-def balanced_sum(terms: list[Any]) -> Any:
+def balanced_sum(terms: list[R]) -> R:
     """The sum of one or more terms, added in pairs so that no long total is copied often."""
     while len(terms) > 1:
         terms = [*map(lambda a, b: a + b, terms[::2], terms[1::2]), *terms[len(terms) & ~1 :]]
     return terms[0]
 
 
-def cancels(expression: Any) -> bool:
+def cancels(expression: Expr) -> bool:
     """Whether the expression is 0 as a rational function of its parts. False shows nothing."""
     return not Field([expression]).convert(expression)

@@ -4,12 +4,13 @@ from collections.abc import Iterable
 from math import lcm
 from typing import Any
 
-from sympy import Add, Integer, S, default_sort_key, exp
+from sympy import Add, Expr, Integer, Mul, Rational, S, default_sort_key, exp
 
+from symnef.exact.operands import rational_factor
 from symnef.exact.powers import primes
 
 
-def powers(node: Any) -> list[tuple[Any, Any]]:
+def powers(node: Expr) -> list[tuple[Expr, Rational]]:
     """A node that is no sum or product, as a product of bases to rational exponents.
 
     A node that cannot be split is its own base. Each rule holds on the principal branch.
@@ -20,10 +21,10 @@ def powers(node: Any) -> list[tuple[Any, Any]]:
         return [(node, S.One)]
     parts: Any = node.args if node.is_Pow and node.args[1].is_Rational else node.as_base_exp()
     base, exponent = parts
-    terms: Any = Add.make_args(exponent if exponent.is_Rational else exponent.expand())
+    terms = Add.make_args(exponent if exponent.is_Rational else exponent.expand())
     factors = []
     for term in terms:
-        multiple, rest = term.as_coeff_Mul(rational=True)
+        multiple, rest = rational_factor(term)
         if rest is not S.One:
             factors.append((base ** (rest / multiple.q), Integer(multiple.p)))
         elif base.is_Rational and base.is_positive and not multiple.is_Integer:
@@ -33,17 +34,17 @@ def powers(node: Any) -> list[tuple[Any, Any]]:
     return factors
 
 
-def collect(expressions: Iterable[Any]) -> tuple[list[Any], dict[Any, int]]:
+def collect(expressions: Iterable[Expr]) -> tuple[list[Expr], dict[Expr, int]]:
     """The indeterminates, and the radicands (inner ones first) with the root that each needs."""
-    atoms: set[Any] = set()
-    roots: dict[Any, int] = {}
-    seen: set[Any] = set()
+    atoms: set[Expr] = set()
+    roots: dict[Expr, int] = {}
+    seen: set[Expr] = set()
 
-    def visit(node: Any) -> None:
+    def visit(node: Expr) -> None:
         if node in seen or node.is_Rational:
             return
         seen.add(node)
-        if node.is_Add or node.is_Mul:
+        if isinstance(node, Add | Mul):
             for argument in node.args:
                 visit(argument)
             return
@@ -52,7 +53,7 @@ def collect(expressions: Iterable[Any]) -> tuple[list[Any], dict[Any, int]]:
                 atoms.add(node)
             else:
                 visit(base)
-            if not exponent.is_Integer:
+            if not isinstance(exponent, Integer):
                 roots[base] = lcm(roots.get(base, 1), exponent.q)
 
     for expression in expressions:

@@ -4,13 +4,14 @@ import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import takewhile
-from typing import Any
 
 import sympy
 from flint import arb, fmpz
+from sympy import Basic, Expr, Pow
 
 from symnef.exact.balls import START_BITS, enclose
 from symnef.exact.extents import extent
+from symnef.exact.operands import rational_factor
 from symnef.exact.powers import power
 from symnef.exact.precision import working_bits
 from symnef.runtime.errors import SymnefError, TooLargeError, UndecidedError
@@ -30,25 +31,25 @@ MAX_NODES, MAX_FUNCTION_DEPTH = 20_000, 6
 _COUNTING = (sympy.binomial, sympy.rf, sympy.ff, sympy.harmonic, sympy.factorial2)
 
 
-def require_bits(bits: Any) -> None:
+def require_bits(bits: float | Expr) -> None:
     """Refuse a number of this many bits."""
     if bits > MAX_BITS:
         raise TooLargeError(f"a number is too large: the limit is {MAX_BITS} bits")
 
 
-def can_grow(node: Any) -> bool:
+def can_grow(node: Basic) -> bool:
     """Whether a value put into this node could make it far larger than the value is."""
-    if node.is_Pow:
+    if isinstance(node, Pow):
         return not (node.exp.is_Rational and abs(node.exp) <= 2)
     is_own = node.is_Function and node.func.__module__.startswith("symnef.language")
     return is_own or isinstance(node, (sympy.exp, sympy.factorial, sympy.gamma, *_COUNTING))
 
 
-def _height(expression: Any) -> int:
+def _height(expression: Expr) -> int:
     return max((max(abs(r.p), r.q) for r in expression.atoms(sympy.Rational)), default=1)
 
 
-def evaluated(function: Any, *arguments: Any) -> Any:
+def evaluated(function: type, *arguments: Expr) -> Expr:
     """`function(*arguments)`, for a sympy class and evaluated arguments."""
     if function not in (sympy.Add, sympy.Mul):
         _guard_shape(arguments)
@@ -92,7 +93,7 @@ def sympy_contained() -> Iterator[None]:
         raise UndecidedError(f"sympy could not work with this ({type(error).__name__})") from None
 
 
-def _guard_count(function: Any, *arguments: Any) -> None:
+def _guard_count(function: type, *arguments: Expr) -> None:
     first, last = arguments[0], arguments[-1]
     has_real_first = function in (sympy.binomial, sympy.rf, sympy.ff)
     for count in [last] if has_real_first else arguments:
@@ -108,7 +109,7 @@ def _guard_count(function: Any, *arguments: Any) -> None:
             raise TooLargeError(f"{function} has too many factors: the limit is {MAX_FACTORS}")
 
 
-def _guard_shape(arguments: tuple[Any, ...]) -> None:
+def _guard_shape(arguments: tuple[Expr, ...]) -> None:
     """sympy's queries take time that grows quickly with the depth of functions in functions."""
     waiting = [(argument, 1) for argument in arguments]
     for _ in range(MAX_NODES):
@@ -119,12 +120,12 @@ def _guard_shape(arguments: tuple[Any, ...]) -> None:
             raise TooLargeError(
                 f"roots and functions are nested too deeply: the limit is {MAX_FUNCTION_DEPTH}"
             )
-        depth += bool(node.is_Function or (node.is_Pow and not node.exp.is_Integer))
+        depth += bool(node.is_Function or (isinstance(node, Pow) and not node.exp.is_Integer))
         waiting += [(part, depth) for part in node.args]
     raise TooLargeError(f"a function's argument is too long: the limit is {MAX_NODES} parts")
 
 
-def _guard_argument(*arguments: Any) -> None:
+def _guard_argument(*arguments: Expr) -> None:
     for argument in arguments:
         if _height(argument).bit_length() > MAX_ARGUMENT_BITS or (
             argument.is_number and _magnitude(argument) > MAX_ARGUMENT_BITS
@@ -135,19 +136,19 @@ def _guard_argument(*arguments: Any) -> None:
             )
 
 
-def _magnitude(number: Any) -> float:
+def _magnitude(number: Expr) -> float:
     """A bound on the bits before the point, or 0 if there is none."""
     with working_bits(START_BITS):
         ball = enclose(number)
         return float((abs(ball).upper() + 1).log() / arb(2).log()) if ball.is_finite() else 0
 
 
-def _guard_power(base: Any, exponent: Any) -> None:
+def _guard_power(base: Expr, exponent: Expr) -> None:
     if base.is_Integer and abs(base) <= 1 and exponent.is_Integer:
         return
     if not exponent.is_Integer:
         _guard_argument(base, exponent)
-        number = base.as_coeff_Mul(rational=True)[0]
+        number, _ = rational_factor(base)
         if (whole := fmpz(number.p * number.q)).bit_length() > MAX_ROUGH_BITS:
             rough = max(factor for factor, _ in whole.factor_smooth(_SMALL_PRIME_BITS))
             if rough.bit_length() > MAX_ROUGH_BITS:
@@ -168,7 +169,7 @@ def _guard_power(base: Any, exponent: Any) -> None:
         require_bits(times * _magnitude(base) / 2)
 
 
-def _require_expandable(expression: Any) -> None:
+def _require_expandable(expression: Expr) -> None:
     """Refuse what is too large to multiply out, inside functions too."""
     for node in sympy.postorder_traversal(expression):
         degrees, terms, _ = extent(node)

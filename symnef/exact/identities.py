@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from functools import lru_cache
-from typing import Any
 
 import sympy
-from sympy import Abs, Dummy, Pow, log
+from sympy import Abs, Add, Dummy, Expr, Pow, Rational, S, log
 
 from symnef.exact import balls, heights
 from symnef.exact.angles import in_one_angle
 from symnef.exact.fields import Field, cancels
+from symnef.exact.operands import substituted
 from symnef.exact.powers import replaced
 from symnef.exact.rewriting import quick_signs, split_powers, tidied
 from symnef.exact.sign_sets import POSITIVE, Signs
@@ -20,19 +20,19 @@ _MAX_WAVE_NUMBER = 32
 _MAX_REWRITTEN_OPERATIONS = 400
 
 
-def _masked(expression: Any, signs: Callable[[Any], Signs]) -> Any:
+def _masked(expression: Expr, signs: Callable[[Expr], Signs]) -> Expr:
     """With a new symbol for each power whose base may be 0 throughout, as no polynomial is."""
 
-    def is_plain(base: Any) -> bool:
+    def is_plain(base: Expr) -> bool:
         inner = base.args[0] if base.func is Abs else base
         is_whole = all(power.exp.is_Integer for power in inner.atoms(Pow))
         return bool(inner.free_symbols) and is_whole and not inner.has(sympy.Function)
 
     powers = split_powers(expression, signs)
-    return expression.xreplace({p: Dummy(real=True) for p in powers if not is_plain(p.base)})
+    return substituted(expression, {p: Dummy(real=True) for p in powers if not is_plain(p.base)})
 
 
-def vanishes(expression: Any, signs: Callable[[Any], Signs] = quick_signs) -> bool:
+def vanishes(expression: Expr, signs: Callable[[Expr], Signs] = quick_signs) -> bool:
     """Whether the expression is shown to be 0 where it is defined. `signs` bounds its parts'."""
     try:
         if cancels(_masked(expression, signs)):
@@ -43,7 +43,7 @@ def vanishes(expression: Any, signs: Callable[[Any], Signs] = quick_signs) -> bo
         return False
 
 
-def _has_zero_coefficients(expression: Any) -> bool:
+def _has_zero_coefficients(expression: Expr) -> bool:
     value = (field := Field([expression])).convert(expression)
     if not value or not any(generator.is_number for generator in field.generators):
         return not value
@@ -51,7 +51,7 @@ def _has_zero_coefficients(expression: Any) -> bool:
     return all(0 in quick_signs(x) for x in numbers) and all(map(heights.is_too_small, numbers))
 
 
-def _rewritten(expression: Any, signs: Callable[[Any], Signs]) -> Iterator[Any]:
+def _rewritten(expression: Expr, signs: Callable[[Expr], Signs]) -> Iterator[Expr]:
     """The expression in forms that may cancel."""
     yield in_one_angle([expression])[0]
     if expression.count_ops() > _MAX_REWRITTEN_OPERATIONS:
@@ -59,8 +59,8 @@ def _rewritten(expression: Any, signs: Callable[[Any], Signs]) -> Iterator[Any]:
     powers = [p for p in expression.atoms(Pow) if not p.exp.is_Rational]
     if powers := [p for p in powers if signs(p.base) <= POSITIVE]:
         logarithms = {p: tidied(log(p.base), signs) for p in powers}
-        yield expression.xreplace(
-            {p: sympy.exp(p.exp * logarithms[p], evaluate=False) for p in powers}
+        yield substituted(
+            expression, {p: sympy.exp(p.exp * logarithms[p], evaluate=False) for p in powers}
         )
     if waves := {x for x in Field([expression]).generators if x.func in _WAVES}:
         sizes = [power.exp for power in expression.atoms(Pow) if power.exp.is_Integer]
@@ -70,19 +70,19 @@ def _rewritten(expression: Any, signs: Callable[[Any], Signs]) -> Iterator[Any]:
             yield replaced(
                 expression, lambda x: x.rewrite(x.func, sympy.exp, deep=False) if x in waves else x
             )
-    nested = [r for r in expression.atoms(Pow) if r.is_number and r.exp.is_Rational]
-    if nested := [r for r in nested if r.exp.q == 2 and r.base.is_Add and r.base.count_ops() < 8]:
-        yield expression.xreplace({r: sympy.sqrtdenest(r) for r in nested})
+    nested = [r for r in expression.atoms(Pow) if r.is_number and (r.exp - S.Half).is_Integer]
+    if nested := [r for r in nested if isinstance(r.base, Add) and r.base.count_ops() < 8]:
+        yield substituted(expression, {r: sympy.sqrtdenest(r) for r in nested})
 
 
 @lru_cache(maxsize=4096)
-def number_sign(number: Any) -> int | None:
+def number_sign(number: Expr) -> int | None:
     """-1, 0 or 1 for a real sympy number, or None if that cannot be shown."""
-    if number.is_Rational:
+    if isinstance(number, Rational):
         return (number.p > 0) - (number.p < 0)
     if len(quick := quick_signs(number)) == 1:
         return next(iter(quick))
-    divisors = (p.base for p in number.atoms(Pow) if p.exp.is_Rational and p.exp.p < 0)
+    divisors = (p.base for p in number.atoms(Pow) if isinstance(p.exp, Rational) and p.exp.p < 0)
     if any(number_sign(x) in (0, None) for x in divisors if not x.has(sympy.I)):
         return None
     if vanishes(number):

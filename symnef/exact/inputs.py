@@ -2,18 +2,22 @@
 
 from decimal import Decimal
 from numbers import Complex
-from typing import Any
+from typing import SupportsFloat, TypeAlias
 
 from mpmath.libmp import from_float, from_str, round_nearest, to_str
-from sympy import Expr, Float, Poly, Rational, S, Symbol, SympifyError, sympify
+from sympy import Basic, Expr, Float, Poly, Rational, S, Symbol, SympifyError, sympify
 
+from symnef.exact.operands import substituted
 from symnef.runtime.errors import SymnefError, TooLargeError
+
+Given: TypeAlias = SupportsFloat | complex | Basic
+"""What `exact` takes: a sympy expression, or a number of Python, numpy or mpmath."""
 
 _DOUBLE_BITS = 53
 _MAX_EXPONENT = 10**6
 
 
-def exact(value: Any, name: str = "the value") -> Any:
+def exact(value: object, name: str = "the value") -> Expr:
     """`value` as a finite expression in which each float is the decimal that it prints as.
 
     >>> exact(0.1)
@@ -39,17 +43,17 @@ def exact(value: Any, name: str = "the value") -> Any:
     if expression.is_Float and not isinstance(value, float | Float):  # numpy's float32, say
         return _rational(str(value.real if isinstance(value, Complex) else value))
     floats = expression.atoms(Float)
-    return expression.xreplace({x: _decimal(x) for x in floats}) if floats else expression
+    return substituted(expression, {x: _decimal(x) for x in floats}) if floats else expression
 
 
-def variable(value: Any, name: str) -> Symbol:
+def variable(value: object, name: str) -> Symbol:
     """`value`, which must be a symbol."""
     if not isinstance(value, Symbol):
         raise SymnefError(f"{name} must be a sympy Symbol, but is {value!r}")
     return value
 
 
-def _is_infinite(node: Any) -> bool:
+def _is_infinite(node: Basic) -> bool:
     """Whether infinity is a term or a factor; as the limit of a sum it does no harm."""
     if node.is_Add or node.is_Mul:
         return any(map(_is_infinite, node.args))
@@ -63,12 +67,12 @@ def _rational(text: str) -> Expr:
     return Rational(*Decimal(text).as_integer_ratio())
 
 
-def _decimal(number: Any) -> Expr:
+def _decimal(number: Float) -> Expr:
     """At a double's precision, the shortest decimal that reads back; its exponent has no bound."""
     if number._prec != _DOUBLE_BITS:
         return _rational(str(number))
     if from_float(float(number)) == number._mpf_:
         return _rational(repr(float(number)))
-    texts: list[Any] = [to_str(number._mpf_, digits) for digits in (15, 16, 17)]
+    texts = [str(to_str(number._mpf_, digits)) for digits in (15, 16, 17)]
     same = (x for x in texts if from_str(x, _DOUBLE_BITS, round_nearest) == number._mpf_)
     return _rational(next(same, texts[-1]))

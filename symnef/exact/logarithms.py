@@ -1,7 +1,6 @@
 """exp and log of a power series that is cut at a degree, as lists of coefficients from u^1 on."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
 
 from flint import fmpq, fmpq_series
 
@@ -9,7 +8,9 @@ from symnef.exact.polynomials import Scalar
 from symnef.exact.precision import series_length
 
 
-def _by_flint(function: Callable[[Any], Any], coefficients: list[Any]) -> list[fmpq]:
+def _by_flint(
+    function: Callable[[fmpq_series], fmpq_series], coefficients: Sequence[fmpq | int]
+) -> list[fmpq]:
     with series_length(len(coefficients)):
         result = function(fmpq_series(coefficients)).coeffs()
     return result[1:] + [fmpq(0)] * (len(coefficients) - max(len(result), 1))

@@ -57,7 +57,7 @@ class Meter:
             "this is too large to work out; set some symbols to numbers, or use smaller degrees"
         )
 
-    def charge_sum(self, a: Any, b: Any) -> None:
+    def charge_sum(self, a: object, b: object) -> None:
         if _are_small(a, b):
             self.charge(STEP)
             return
@@ -69,7 +69,7 @@ class Meter:
             self.charge(12 * max(words, longer) * min(words, longer, 100))  # the divisors' gcd
         self.charge(STEP + terms * (words + 8) + more * (longer + 8))
 
-    def charge_product(self, a: Any, b: Any) -> None:
+    def charge_product(self, a: object, b: object) -> None:
         if _are_small(a, b):
             self.charge(STEP)
             return
@@ -95,8 +95,8 @@ class Meter:
                 require_bytes(min(needed, probed))
 
 
-def _are_small(a: Any, b: Any) -> bool:
-    return type(a) is type(b) is fmpq and a.height_bits() + b.height_bits() < 256
+def _are_small(a: object, b: object) -> bool:
+    return type(a) is fmpq and type(b) is fmpq and a.height_bits() + b.height_bits() < 256
 
 
 def require_bytes(count: float) -> None:
@@ -105,12 +105,12 @@ def require_bytes(count: float) -> None:
         raise TooLargeError("this does not fit in memory; use a lower order or smaller degrees")
 
 
-def is_fraction(value: Any) -> bool:
+def is_fraction(value: object) -> bool:
     """Whether adding to the value needs a greatest common divisor of polynomials."""
     return type(value) is Quotient and len(value.denominator) > 1
 
 
-def _denominator_size(value: Any) -> int:
+def _denominator_size(value: object) -> int:
     return len(value.denominator) if type(value) is Quotient else 1
 
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from random import Random
-from typing import Any
 
 from flint import fmpq, fmpq_poly
 from sympy import (
     Abs,
+    Expr,
     Function,
     Integer,
     NumberSymbol,
@@ -19,6 +19,7 @@ from sympy import (
 from symnef.exact.balls import START_BITS, enclose
 from symnef.exact.constraints import MORRIS, WHOLE, Constraint, Point, at
 from symnef.exact.fields import Field
+from symnef.exact.operands import substituted, symbols_of
 from symnef.exact.precision import working_bits
 from symnef.exact.roots import cells
 
@@ -27,13 +28,13 @@ _SIMPLE = [Rational(text) for text in ("1", "2", "-1", "3", "1/2", "0", "-2", "5
 
 
 def points(
-    symbols: Iterable[Any], constraints: Sequence[Constraint], hints: Sequence[Any] = ()
+    symbols: Iterable[Expr], constraints: Sequence[Constraint], hints: Sequence[Expr] = ()
 ) -> Iterator[Point]:
     """Some points at which every constraint holds: simple ones first, and the same on every run.
 
     The last symbol also visits each stretch between the roots of the `hints`, and those roots.
     """
-    needs = [(constraint, constraint.value.free_symbols) for constraint in constraints]
+    needs = [(constraint, symbols_of(constraint.value)) for constraint in constraints]
     whole = {c.value for c in constraints if c.allowed == WHOLE}
     everything = set(symbols).union(*(names for _, names in needs))
     bound = set().union(*(names for _, names in needs))
@@ -69,8 +70,8 @@ def points(
 
 
 def _candidates(
-    attempt: int, random: Random, symbol: Any, cuts: Sequence[Any], is_whole: bool
-) -> Iterator[Any]:
+    attempt: int, random: Random, symbol: Expr, cuts: Sequence[Expr], is_whole: bool
+) -> Iterator[Expr]:
     """Values to try for one symbol: small ones, then wider ones, then those that `cuts` suggest."""
     if attempt > ATTEMPTS // 4:
         size = 2 ** random.randint(1, attempt // 4)
@@ -95,22 +96,22 @@ def _candidates(
     yield from simple
 
 
-def nearby_polynomials(expression: Any, symbol: Any) -> list[fmpq_poly]:
+def nearby_polynomials(expression: Expr, symbol: Expr) -> list[fmpq_poly]:
     """Rational polynomials whose roots are at or near the zeros and poles of the expression."""
     if inner := sorted(expression.atoms(Abs), key=default_sort_key)[:1]:
         if len(expression.atoms(Abs)) > 3:
             return []
-        branches = (expression.xreplace({inner[0]: s * inner[0].args[0]}) for s in (1, -1))
+        branches = (substituted(expression, {inner[0]: s * inner[0].args[0]}) for s in (1, -1))
         return [p for branch in branches for p in nearby_polynomials(branch, symbol)]
     constants = {part: _approximation(part) for part in _irrationals(expression)}
-    return as_quotient(expression.xreplace(constants), symbol) or []
+    return as_quotient(substituted(expression, constants), symbol) or []
 
 
-def _irrationals(expression: Any) -> list[Any]:
+def _irrationals(expression: Expr) -> list[Expr]:
     return [part for part in expression.atoms(NumberSymbol, Function, Pow) if part.is_number]
 
 
-def _approximation(number: Any) -> Any:
+def _approximation(number: Expr) -> Expr:
     with working_bits(4 * START_BITS):
         ball = enclose(number)
         if not ball.is_finite():
@@ -119,7 +120,7 @@ def _approximation(number: Any) -> Any:
     return Integer(int(mantissa)) * Integer(2) ** int(exponent)
 
 
-def as_quotient(expression: Any, symbol: Any) -> list[fmpq_poly] | None:
+def as_quotient(expression: Expr, symbol: Expr) -> list[fmpq_poly] | None:
     """The numerator and denominator, if this is a rational function of the symbol over Q."""
     if not all(power.exp.is_Integer for power in expression.atoms(Pow)):
         return None

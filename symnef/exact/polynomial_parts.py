@@ -2,7 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any
+
+from flint import fmpq
+from sympy import Expr
 
 from symnef.exact.extents import extent
 from symnef.exact.fields import Field
@@ -11,12 +13,14 @@ from symnef.exact.quotients import Quotient
 from symnef.runtime.errors import SymnefError
 from symnef.runtime.limits import require_memory, whole_number
 
+Powers = tuple[tuple[Expr, int], ...]
+
 _BYTES_PER_TERM = 64
 
 
 def split(
-    expression: Any, y: Any, others: Sequence[Any]
-) -> tuple[Field, dict[tuple[Any, ...], list[Scalar]]] | None:
+    expression: Expr, y: Expr, others: Sequence[Expr]
+) -> tuple[Field, dict[Powers, list[Scalar]]] | None:
     """A field that holds `others`, and the expression as a sum of polynomials in y times products.
 
     A key lists the other factors that depend on y, each with its exponent. Its value is the
@@ -38,7 +42,9 @@ def split(
     moving = [place for place, x in enumerate(generators) if y in x.free_symbols]
     if any(value.denominator.degrees()[place] > 0 for place in moving):
         return None
-    groups: dict[Any, dict[int, dict[Any, Any]]] = defaultdict(lambda: defaultdict(dict))
+    groups: dict[Powers, dict[int, dict[tuple[int, ...], fmpq]]] = defaultdict(
+        lambda: defaultdict(dict)
+    )
     place_of_y = generators.index(y)
     opaque = [place for place in moving if place != place_of_y]
     for exponents, coefficient in value.numerator.terms():
@@ -47,7 +53,7 @@ def split(
         groups[key][int(exponents[place_of_y])][rest] = coefficient
     rational = len(moving) == len(generators)
 
-    def scalar(part: dict[Any, Any]) -> Scalar:
+    def scalar(part: dict[tuple[int, ...], fmpq]) -> Scalar:
         if rational:
             return sum(part.values(), plain.zero)
         return Quotient.cancelled(field, field.context.from_dict(part), value.denominator)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import zip_longest
 from typing import Any, TypeAlias
 
@@ -59,7 +59,7 @@ class Dense:
     def __len__(self) -> int:
         return len(self._coefficients)
 
-    def __iter__(self) -> Any:
+    def __iter__(self) -> Iterator[Scalar]:
         return iter(self._coefficients)
 
     def __getitem__(self, power: int) -> Scalar:

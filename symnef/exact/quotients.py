@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from flint import fmpq, fmpq_mpoly, fmpz
 
 if TYPE_CHECKING:
     from symnef.exact.fields import Field
 
+Number = int | fmpz | fmpq
 _NUMBERS = (int, fmpz, fmpq)
 
 
@@ -50,12 +51,12 @@ class Quotient:
     def __neg__(self) -> Quotient:
         return Quotient(self.field, -self.numerator, self.denominator)
 
-    def _both_whole(self, other: Any) -> bool:
+    def _both_whole(self, other: Quotient) -> bool:
         """Whether two polynomials meet, as they do at almost every step of a recurrence."""
-        return type(other) is Quotient and self.denominator is other.denominator is self.field.unit
+        return self.denominator is other.denominator is self.field.unit
 
-    def __add__(self, other: Any) -> Quotient:
-        if self._both_whole(other):
+    def __add__(self, other: Quotient | Number) -> Quotient:
+        if type(other) is Quotient and self._both_whole(other):
             return Quotient(self.field, self.numerator + other.numerator, self.denominator)
         if isinstance(other, _NUMBERS):
             if not other:
@@ -80,14 +81,14 @@ class Quotient:
 
     __radd__ = __add__
 
-    def __sub__(self, other: Any) -> Quotient:
+    def __sub__(self, other: Quotient | Number) -> Quotient:
         return self + -other
 
-    def __rsub__(self, other: Any) -> Quotient:
+    def __rsub__(self, other: Quotient | Number) -> Quotient:
         return -self + other
 
-    def __mul__(self, other: Any) -> Quotient:
-        if self._both_whole(other):
+    def __mul__(self, other: Quotient | Number) -> Quotient:
+        if type(other) is Quotient and self._both_whole(other):
             return self.field.element(self.numerator * other.numerator)
         if isinstance(other, _NUMBERS):
             if not other:
@@ -110,12 +111,12 @@ class Quotient:
         factor = self.field.rationaliser(self.numerator)
         return Quotient.cancelled(self.field, self.denominator * factor, self.numerator * factor)
 
-    def __truediv__(self, other: Any) -> Quotient:
+    def __truediv__(self, other: Quotient | Number) -> Quotient:
         if isinstance(other, _NUMBERS):
             return self * (1 / fmpq(other))
         return self * other.inverse() if isinstance(other, Quotient) else NotImplemented
 
-    def __rtruediv__(self, other: Any) -> Quotient:
+    def __rtruediv__(self, other: Quotient | Number) -> Quotient:
         return self.inverse() * other
 
     def __pow__(self, exponent: int) -> Quotient:

@@ -1,15 +1,15 @@
 """Factors, and how those of known sign come out of roots, logarithms and absolute values."""
 
 from collections.abc import Callable
-from typing import Any
 
 import sympy
-from sympy import Abs, Add, Mul, Pow, S, default_sort_key, log
+from sympy import Abs, Add, Expr, Mul, Pow, Rational, S, default_sort_key, log
 
 from symnef.exact import balls
 from symnef.exact.factoring import factors
 from symnef.exact.fields import Field
 from symnef.exact.guards import MAX_FACTORS, evaluated
+from symnef.exact.operands import operands
 from symnef.exact.powers import primes
 from symnef.exact.precision import working_bits
 from symnef.exact.quotients import Quotient
@@ -20,7 +20,7 @@ _MAX_FACTORED_TERMS = 4000
 PRODUCTS = (sympy.binomial, sympy.rf, sympy.ff)
 
 
-def factorised(expression: Any) -> tuple[Any, list[tuple[Any, int]]]:
+def factorised(expression: Expr) -> tuple[Rational, list[tuple[Expr, int]]]:
     """A rational, and powers of polynomials in the expression's parts; irreducible unless huge."""
     field = Field([expression])
     if not isinstance(value := field.convert(expression), Quotient):
@@ -35,29 +35,29 @@ def factorised(expression: Any) -> tuple[Any, list[tuple[Any, int]]]:
     return number, found
 
 
-def factorised_anywhere(expression: Any) -> tuple[Any, list[tuple[Any, int]]]:
+def factorised_anywhere(expression: Expr) -> tuple[Rational, list[tuple[Expr, int]]]:
     """The same, or else the expression whole if it has a power whose base may not be positive."""
     if split_powers(expression, quick_signs, ANY - POSITIVE):
         return S.One, [(expression, 1)]
     return factorised(expression)
 
 
-def tidied(node: Any, signs: Callable[[Any], Signs]) -> Any:
+def tidied(node: Expr, signs: Callable[[Expr], Signs]) -> Expr:
     """The same value, with factors of known sign taken out of roots, logarithms and bars."""
     if not node.args or isinstance(node, sympy.CRootOf):
         return node
-    arguments = [tidied(argument, signs) for argument in node.args]
+    arguments = [tidied(argument, signs) for argument in operands(node)]
     if node.func in PRODUCTS and node.args[1] in range(MAX_FACTORS + 1):
         return sympy.expand_func(node.func(*arguments), deep=False)
-    splits = node.func in (log, Abs) or (node.is_Pow and not node.exp.is_Integer)
+    splits = node.func in (log, Abs) or (isinstance(node, Pow) and not node.exp.is_Integer)
     if not splits or split_powers(arguments[0], signs):
         return node if arguments == list(node.args) else evaluated(node.func, *arguments)
     number, powers = factorised(arguments[0])
     if not number:
-        is_defined = node.func is Abs or (node.is_Pow and signs(arguments[1]) <= POSITIVE)
+        is_defined = node.func is Abs or (isinstance(node, Pow) and signs(arguments[1]) <= POSITIVE)
         return S.Zero if is_defined else node
     # The argument is `rest` times powers of what is not negative.
-    rest, outside = sympy.sign(number), list[Any](primes(abs(number)))
+    rest, outside = sympy.sign(number), list[tuple[Expr, int]](primes(number))
     allowed = POSITIVE if node.func is log else NONNEGATIVE
     for factor, n in powers:
         if (found := signs(factor)) <= allowed:
@@ -77,8 +77,8 @@ def tidied(node: Any, signs: Callable[[Any], Signs]) -> Any:
 
 
 def split_powers(
-    expression: Any, signs: Callable[[Any], Signs], among: Signs = ONLY_ZERO
-) -> list[Any]:
+    expression: Expr, signs: Callable[[Expr], Signs], among: Signs = ONLY_ZERO
+) -> list[Pow]:
     """The powers that a `Field` may split, and whose base may have one of the signs `among`.
 
     To take b^(y + 1) as b b^y misses 0^0 = 1. To take b^(2 y) as a square misses (-1)^1 < 0.
@@ -87,7 +87,7 @@ def split_powers(
     return [p for p in sorted(powers, key=default_sort_key) if among & signs(p.base)]
 
 
-def quick_signs(number: Any) -> Signs:
+def quick_signs(number: Expr) -> Signs:
     """The sign of a number, if a first enclosure shows it; otherwise any."""
     with working_bits(2 * balls.START_BITS):
         found = balls.ball_sign(balls.enclose(number))

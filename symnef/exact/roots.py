@@ -8,7 +8,7 @@ from operator import mul
 from typing import Any, cast
 
 from flint import arb, fmpq, fmpq_poly
-from sympy import CRootOf, Poly, Symbol, sqrt
+from sympy import CRootOf, Expr, Poly, Symbol, sqrt
 
 from symnef.exact.to_sympy import rational
 
@@ -34,7 +34,7 @@ class Cell:
         value = polynomial(self.sample)
         return (value > 0) - (value < 0)
 
-    def point(self) -> Any:
+    def point(self) -> Expr:
         """A sympy number in this cell."""
         if self.root_of is None:
             return rational(self.sample)
@@ -82,7 +82,7 @@ def real_roots(polynomial: fmpq_poly) -> list[arb]:
     return sorted((root.real for root, _ in roots if root.imag.is_zero()), key=ends)
 
 
-def ends(ball: arb) -> tuple[Any, Any]:
+def ends(ball: arb) -> tuple[fmpq, fmpq]:
     """The ends of a finite ball, exactly."""
     middle, radius = (
         fmpq(2) ** int(e) * m for m, e in (ball.mid().man_exp(), ball.rad().man_exp())

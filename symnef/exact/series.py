@@ -14,34 +14,36 @@ from typing import Any
 
 from flint import fmpq_poly, fmpz_poly
 
-Matrix = list[list[Any]]
+from symnef.exact.rings import R, Ring
 
+_FLINT = (fmpz_poly, fmpq_poly)
 # Below this many steps a product tree gains nothing.
 _LEAF_STEPS = 24
 
 
-def weights(P: Sequence[Any], Q: Sequence[Any], k: int) -> list[Any]:
+def weights(P: Sequence[Ring], Q: Sequence[Ring], k: int) -> list[Any]:
     """The multipliers of g_k, g_(k-1), ... in g_(k+1)."""
     found, falling = [], 1
     for j in range(max(len(P), len(Q) - 1)):
         weight = P[j] if j < len(P) else 0
         if j + 1 < len(Q):
-            weight = weight - Q[j + 1] * (k - j)
+            weight = Q[j + 1] * (j - k) + weight
         found.append(weight * falling)
         falling *= k - j
     return found
 
 
-def _dot(factors: Sequence[Any], values: Sequence[Any]) -> Any:
-    is_shift = isinstance(factors[0], fmpz_poly | fmpq_poly) and factors[0].is_gen()
-    total = values[0].left_shift(1) if is_shift else values[0] * factors[0]
+def _dot(factors: Sequence[Ring], values: Sequence[R]) -> R:
+    head, lead = values[0], factors[0]
+    is_shift = isinstance(lead, _FLINT) and lead.is_gen()
+    total: Any = head.left_shift(1) if is_shift and isinstance(head, _FLINT) else head * lead
     for factor, value in zip(factors[1:], list(values)[1:], strict=False):
         if factor:
             total = total + value * factor
     return total
 
 
-def expand(P: Sequence[Any], Q: Sequence[Any], first: Any) -> Iterator[Any]:
+def expand(P: Sequence[Ring], Q: Sequence[Ring], first: R) -> Iterator[R]:
     """g_0 = `first`, g_1, ..., holding only the few that the next one needs.
 
     >>> from itertools import islice
@@ -54,12 +56,12 @@ def expand(P: Sequence[Any], Q: Sequence[Any], first: Any) -> Iterator[Any]:
         recent.appendleft(_dot(weights(P, Q, k), recent))
 
 
-def term(P: Sequence[Any], Q: Sequence[Any], one: Any, k: int) -> Any:
+def term(P: Sequence[Ring], Q: Sequence[Ring], one: R, k: int) -> R:
     """g_k alone, for g_0 = `one`, by a product tree. It pays where long products are cheap."""
     size = len(weights(P, Q, 0))
     identity = [[one * int(i == j) for j in range(size)] for i in range(size)]
 
-    def advance(low: int, high: int, columns: Matrix, rows: int) -> Matrix:
+    def advance(low: int, high: int, columns: list[list[R]], rows: int) -> list[list[R]]:
         """The first `rows` of each column (g_low, g_(low-1), ...), moved on to `high`."""
         if high - low <= _LEAF_STEPS:
             for step in range(low, high):

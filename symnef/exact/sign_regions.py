@@ -7,16 +7,16 @@ of one symbol, with constraints of the same kind, it is exact, by root isolation
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import reduce
-from typing import Any
 
 import sympy
-from sympy import Abs, Add, Dummy, Mul, Pow, S, default_sort_key
+from sympy import Abs, Add, Basic, Dummy, Expr, Mul, Pow, Rational, S, default_sort_key
 
 from symnef.exact.balls import START_BITS, enclose
 from symnef.exact.constraints import WHOLE, Constraint, at
 from symnef.exact.fields import Field
 from symnef.exact.identities import number_sign
 from symnef.exact.meter import SYMPY_STEP, Meter
+from symnef.exact.operands import operands, rational_factor, substituted, symbols_of
 from symnef.exact.points import as_quotient
 from symnef.exact.precision import working_bits
 from symnef.exact.rewriting import factorised, factorised_anywhere, split_powers, tidied
@@ -45,13 +45,15 @@ def _sum(parts: Iterable[Signs]) -> Signs:
     return reduce(of_two, parts, ONLY_ZERO)
 
 
-def _is_smooth(node: Any, x: Any) -> bool:
+def _is_smooth(node: Expr, x: Expr) -> bool:
     """Whether it is differentiable in x on one interval: that where its logarithms are real."""
     if node.func is sympy.log and node.has(x):
-        return node.args[0].diff(x).is_number and node.args[0].is_polynomial(x) is True
-    is_plain = node.is_Add or node.is_Mul or (node.is_Pow and node.exp.is_Integer and node.exp > 0)
+        return operands(node)[0].diff(x).is_number and operands(node)[0].is_polynomial(x) is True
+    is_plain = isinstance(node, Add | Mul) or (
+        isinstance(node, Pow) and node.exp.is_Integer and node.exp > 0
+    )
     if is_plain or node.func in (sympy.exp, sympy.cosh, *_ODD_AND_RISING):
-        return all(_is_smooth(part, x) for part in node.args)
+        return all(_is_smooth(part, x) for part in operands(node))
     return node == x or node.is_number
 
 
@@ -65,8 +67,8 @@ class Region:
         counts = [whole for whole in self._wholes if whole in positive]
         self._constraints = given + [Constraint(count - 1, NONNEGATIVE) for count in counts]
         self._meter, self._depth = meter, 0
-        self._facts: dict[Any, Signs] = {}
-        self._known: dict[Any, Signs] = {}
+        self._facts: dict[Expr, Signs] = {}
+        self._known: dict[Expr, Signs] = {}
         for constraint in sorted(self._constraints, key=lambda c: len(c.value.free_symbols)):
             self._learn(constraint)
 
@@ -90,7 +92,7 @@ class Region:
         region._depth, region._wholes = self._depth, self._wholes
         return region
 
-    def signs(self, expression: Any) -> Signs:
+    def signs(self, expression: Expr) -> Signs:
         """The signs that the expression may have."""
         if expression.is_number:
             found = number_sign(expression)
@@ -107,14 +109,14 @@ class Region:
                 self._depth -= 1
         return self._known.get(expression, ANY)
 
-    def _find(self, expression: Any) -> Signs:
+    def _find(self, expression: Expr) -> Signs:
         bars = sorted(expression.atoms(Abs), key=lambda x: (x.count(Abs), default_sort_key(x)))
         if 0 < len(bars) <= _MAX_BARS and not isinstance(expression, Abs):
             inner = bars[0].args[0]
             return frozenset().union(
                 *(
                     self._within(Constraint(side * inner, allowed)).signs(
-                        expression.xreplace({bars[0]: side * inner})
+                        substituted(expression, {bars[0]: side * inner})
                     )
                     for side, allowed in ((1, NONNEGATIVE), (-1, POSITIVE))
                 )
@@ -128,9 +130,9 @@ class Region:
                 return self._by_base(expression, power.base)
         negative = split_powers(expression, self.signs, negated(POSITIVE))
         if masks := {p: Dummy(real=True) for p in negative if not self._has_real_parts(p)}:
-            return self.signs(expression.xreplace(masks))
+            return self.signs(substituted(expression, masks))
         number, powers = factorised(tidied(expression, self.signs))
-        groups: dict[Any, list[tuple[Any, int]]] = defaultdict(list)
+        groups: dict[frozenset[Basic], list[tuple[Expr, int]]] = defaultdict(list)
         for factor, n in powers:
             groups[frozenset(factor.free_symbols)].append((factor, n))
         found = [self.signs(number)]
@@ -141,28 +143,28 @@ class Region:
         whole = Mul(*(factor ** (n if n != -1 else 1) for factor, n in powers))
         return _product(found) & _product([found[0], self._facts.get(whole, ANY)])
 
-    def _has_real_parts(self, power: Any) -> bool:
+    def _has_real_parts(self, power: Pow) -> bool:
         """Whether a real power of a negative base is split into real ones."""
-        terms: Any = (
-            term.as_coeff_Mul(rational=True) for term in Add.make_args(power.exp.expand())
-        )
+        terms = (rational_factor(term) for term in Add.make_args(power.exp.expand()))
         others = [c for c, rest in terms if not (c.is_Integer and rest in (1, *self._wholes))]
         return len(others) <= 1 and all(abs(c.p) == 1 for c in others)
 
-    def _by_base(self, expression: Any, base: Any) -> Signs:
+    def _by_base(self, expression: Expr, base: Expr) -> Signs:
         """Apart from where a base is 0, and there. There each of its powers is 0 or 1."""
         powers = [p for p in split_powers(expression, self.signs) if p.base == base]
         values = {p: S.Zero if self.signs(p.exp) <= POSITIVE else Dummy(real=True) for p in powers}
         facts = [Constraint(x, NONNEGATIVE) for x in values.values() if x != 0]
-        found = self._within(Constraint(base, ONLY_ZERO), *facts).signs(expression.xreplace(values))
+        found = self._within(Constraint(base, ONLY_ZERO), *facts).signs(
+            substituted(expression, values)
+        )
         if self.signs(base) <= ONLY_ZERO:
             return found
         return found | self._within(Constraint(base, NONZERO)).signs(expression)
 
-    def _on_line(self, expression: Any) -> Signs | None:
-        if len(expression.free_symbols) != 1:
+    def _on_line(self, expression: Expr) -> Signs | None:
+        if len(symbols_of(expression)) != 1:
             return None
-        (symbol,) = expression.free_symbols
+        (symbol,) = symbols_of(expression)
         if (own := as_quotient(expression, symbol)) is None:
             return None
         self._meter.charge(SYMPY_STEP * (10 + own[0].degree() ** 2 // 20))
@@ -180,27 +182,27 @@ class Region:
             and all(cell.sign(top) * cell.sign(low) in allowed for (top, low), allowed in limits)
         )
 
-    def _of_atom(self, node: Any) -> Signs:
+    def _of_atom(self, node: Expr) -> Signs:
         if node.func in (sympy.exp, sympy.cosh):
             return POSITIVE
         if node.func is Abs:
-            return _power(self.signs(node.args[0]), 2)
+            return _power(self.signs(operands(node)[0]), 2)
         if node.func in _ODD_AND_RISING:
-            return self.signs(node.args[0])
+            return self.signs(operands(node)[0])
         if node.func is sympy.log:
-            return self.signs(node.args[0] - 1)
-        if node.func is sympy.gamma and self.signs(node.args[0]) <= POSITIVE:
+            return self.signs(operands(node)[0] - 1)
+        if node.func is sympy.gamma and self.signs(operands(node)[0]) <= POSITIVE:
             return POSITIVE
-        if node.is_Pow:
+        if isinstance(node, Pow):
             base = self.signs(node.base)
             if node.exp.is_Integer:
-                return _power(base, node.exp.p)
+                return _power(base, int(node.exp))
             if node.exp.is_Rational:
                 return base & NONNEGATIVE
             return base | POSITIVE if base <= NONNEGATIVE else ANY
         return ANY
 
-    def _of_factor(self, factor: Any) -> Signs:
+    def _of_factor(self, factor: Expr) -> Signs:
         """For a polynomial that does not split."""
         if not factor.is_Add or factor.is_number:
             return self.signs(factor)
@@ -210,7 +212,7 @@ class Region:
                 break
         return found
 
-    def _bounds(self, factor: Any) -> Iterator[Signs]:
+    def _bounds(self, factor: Expr) -> Iterator[Signs]:
         if (exact := self._on_line(factor)) is not None:
             yield exact
             return
@@ -224,9 +226,9 @@ class Region:
         yield self._split_by_roots(factor)
         yield self._by_slope(factor)
 
-    def _by_slope(self, factor: Any) -> Signs:
+    def _by_slope(self, factor: Expr) -> Signs:
         """Away from a root at 0 or 1, the signs of the derivative bound those of the function."""
-        x, *others = factor.free_symbols
+        x, *others = symbols_of(factor)
         logarithms = [part.args[0] for part in factor.atoms(sympy.log) if part.has(x)]
         if others or not _is_smooth(factor, x):
             return ANY
@@ -241,21 +243,21 @@ class Region:
             found |= way.signs(side * factor.diff(x)) if side else ONLY_ZERO
         return ANY if found >= NONZERO else frozenset(found)
 
-    def _termwise(self, polynomial: Any) -> Signs:
+    def _termwise(self, polynomial: Expr) -> Signs:
         terms = (Mul.make_args(term) for term in Add.make_args(polynomial))
         return _sum(_product(map(self._of_part, term)) for term in terms)
 
-    def _of_part(self, part: Any) -> Signs:
+    def _of_part(self, part: Expr) -> Signs:
         return (
             frozenset({1 if part.p > 0 else -1 if part.p else 0})
-            if part.is_Rational
+            if isinstance(part, Rational)
             else self.signs(part)
         )
 
-    def _enclosed(self, factor: Any) -> Signs:
+    def _enclosed(self, factor: Expr) -> Signs:
         """On each side of 0, irrational coefficients are bounded by rational ones."""
-        (x,) = factor.free_symbols
-        terms = [term.as_independent(x, as_Add=False) for term in factor.args]
+        (x,) = symbols_of(factor)
+        terms = [term.as_independent(x, as_Add=False) for term in operands(factor)]
         if not all(power.is_polynomial(x) for _, power in terms):
             return ANY
         with working_bits(2 * START_BITS):
@@ -267,23 +269,23 @@ class Region:
             region, low, high = self._within(Constraint(side * x, NONNEGATIVE)), S.Zero, S.Zero
             for (c, power), ball in zip(terms, balls, strict=True):
                 pair = [c, c] if c.is_Rational else [rational(end) for end in ends(ball)]
-                pair = pair[:: int(power.xreplace({x: side}))]
+                pair = pair[:: int(substituted(power, {x: side}))]
                 low, high = low + pair[0] * power, high + pair[1] * power
             least, most = min(region.signs(low), default=2), max(region.signs(high), default=-2)
             found.update(range(least, most + 1))
         return frozenset(found)
 
-    def _shifted(self, factor: Any, constraints: Sequence[Constraint]) -> Signs:
+    def _shifted(self, factor: Expr, constraints: Sequence[Constraint]) -> Signs:
         """In new symbols, each the value of a linear constraint, all terms may have one sign."""
-        new: dict[Any, Signs] = {}
-        moved = {symbol: symbol for c in constraints for symbol in c.value.free_symbols}
+        new: dict[Expr, Signs] = {}
+        moved = {symbol: symbol for c in constraints for symbol in symbols_of(c.value)}
         for constraint in constraints:
-            gap = constraint.value.xreplace(moved)
-            if constraint.allowed == NONZERO or (not gap.is_Add and not gap.is_Symbol):
+            gap = substituted(constraint.value, moved)
+            if constraint.allowed == NONZERO or (not isinstance(gap, Add) and not gap.is_Symbol):
                 continue
             if split_powers(gap, self.signs):
                 continue
-            for symbol in sorted(gap.free_symbols, key=lambda s: (s in new, s.name)):
+            for symbol in sorted(symbols_of(gap), key=lambda s: (s in new, s.name)):
                 rest, term = gap.as_independent(symbol, as_Add=True)
                 slope = term / symbol
                 # A new symbol is replaced only by one that says more.
@@ -298,20 +300,20 @@ class Region:
                     fresh = Dummy(f"u{len(new)}", real=True)
                     new[fresh] = constraint.allowed
                     step = {symbol: (fresh - rest) / slope}
-                    moved = {old: value.xreplace(step) for old, value in moved.items()}
+                    moved = {old: substituted(value, step) for old, value in moved.items()}
                     break
         if not new or not factor.is_polynomial():
             return ANY
         self._meter.charge(SYMPY_STEP * len(factor.args) * 20)
-        field = Field([shifted := factor.xreplace(moved)])
+        field = Field([shifted := substituted(factor, moved)])
         region = Region([Constraint(*pair) for pair in new.items()], self._meter)
         return region._termwise(field.express(field.convert(shifted)))
 
-    def _quadratic(self, factor: Any) -> Signs:
+    def _quadratic(self, factor: Expr) -> Signs:
         """a x^2 + b x + c keeps the sign of a if its discriminant is negative."""
-        for x in sorted(factor.free_symbols, key=default_sort_key):
-            by_power: dict[Any, Any] = defaultdict(lambda: S.Zero)
-            for c, power in (term.as_independent(x, as_Add=False) for term in factor.args):
+        for x in sorted(symbols_of(factor), key=default_sort_key):
+            by_power: dict[Expr, Expr] = defaultdict(lambda: S.Zero)
+            for c, power in (term.as_independent(x, as_Add=False) for term in operands(factor)):
                 by_power[power] += c
             if x**2 in by_power and by_power.keys() <= {S.One, x, x**2}:
                 a, b, c = by_power[x**2], by_power[x], by_power[S.One]
@@ -321,17 +323,17 @@ class Region:
                     return self.signs(a) | (room & ONLY_ZERO) | rest
         return ANY
 
-    def _split_by_roots(self, factor: Any) -> Signs:
+    def _split_by_roots(self, factor: Expr) -> Signs:
         """A square, such as that of x - sqrt(2), may show only over the roots that occur."""
         roots = {r for r in factor.atoms(Pow) if r.base.is_Integer and r.exp == S.Half}
-        if not 0 < len(roots) <= _MAX_ROOTS or len(factor.free_symbols) != 1:
+        if not 0 < len(roots) <= _MAX_ROOTS or len(symbols_of(factor)) != 1:
             return ANY
-        (x,) = factor.free_symbols
+        (x,) = symbols_of(factor)
         if (
             not factor.is_polynomial(x)
-            or as_quotient(factor.xreplace(dict.fromkeys(roots, S.One)), x) is None
+            or as_quotient(substituted(factor, dict.fromkeys(roots, S.One)), x) is None
             or len(factor.args) > _MAX_SPLIT
-            or sympy.degree(factor, x) > _MAX_SPLIT
+            or sympy.Poly(factor, x).degree() > _MAX_SPLIT
         ):
             return ANY
         self._meter.charge(1000 * SYMPY_STEP)
@@ -340,13 +342,13 @@ class Region:
             return ANY
         return _product([self.signs(number), *(_power(self.signs(f), n) for f, n in powers)])
 
-    def _squared(self, factor: Any) -> Signs:
+    def _squared(self, factor: Expr) -> Signs:
         """If a and b have opposite signs, a + b has the sign of a (a^2 - b^2)."""
         roots = [r for r in factor.atoms(Pow) if r.exp == S.Half and not r.is_number]
         if not roots:
             return ANY
         root = min(roots, key=default_sort_key)
-        b = Add(*(term for term in factor.args if root in Mul.make_args(term)))
+        b = Add(*(term for term in operands(factor) if root in Mul.make_args(term)))
         a = factor - b
         for side in (1, -1) if a != 0 and b != 0 else ():
             if self.signs(side * a) <= NONNEGATIVE and self.signs(-side * b) <= NONNEGATIVE:

@@ -10,7 +10,7 @@ from itertools import islice
 from typing import Any
 
 import sympy
-from sympy import Abs, Add, Dummy, Pow, S, default_sort_key
+from sympy import Abs, Add, Dummy, Expr, Integer, Mul, Pow, Rational, S, default_sort_key
 
 from symnef.exact.angles import in_one_angle
 from symnef.exact.balls import enclose
@@ -18,6 +18,7 @@ from symnef.exact.constraints import WHOLE, Constraint, assumed, at
 from symnef.exact.fields import Field, cancels
 from symnef.exact.identities import number_sign, vanishes
 from symnef.exact.meter import Meter
+from symnef.exact.operands import operands, substituted, symbols_of
 from symnef.exact.points import points
 from symnef.exact.precision import working_bits
 from symnef.exact.rewriting import PRODUCTS, quick_signs, tidied
@@ -40,7 +41,7 @@ _SINGLE_VALUED = (
 _PERIODIC = (sympy.sin, sympy.cos, sympy.tan)
 
 
-def sign(value: Any, domain: Domain = None) -> int | None:
+def sign(value: Expr, domain: Domain = None) -> int | None:
     """-1, 0 or 1 if the value is real and always has that sign.
 
     >>> from sympy import exp, log, pi, sqrt
@@ -50,7 +51,7 @@ def sign(value: Any, domain: Domain = None) -> int | None:
     return next(iter(found)) if len(found := _signs(value, _key(domain))) == 1 else None
 
 
-def is_positive(value: Any, domain: Domain = None) -> bool | None:
+def is_positive(value: Expr, domain: Domain = None) -> bool | None:
     """True if the value is always positive, and False if it never is."""
     found = _signs(value, _key(domain))
     if found == ANY and value.is_extended_real is False:
@@ -58,7 +59,7 @@ def is_positive(value: Any, domain: Domain = None) -> bool | None:
     return True if found == POSITIVE else None if 1 in found else False
 
 
-def is_zero(value: Any, domain: Domain = None) -> bool | None:
+def is_zero(value: Expr, domain: Domain = None) -> bool | None:
     """True if the value is always 0. False if it is 0 nowhere, or only on a set of no volume.
 
     >>> from sympy import sqrt
@@ -74,16 +75,16 @@ def is_zero(value: Any, domain: Domain = None) -> bool | None:
             sign(part) for part in (value.as_real_imag() if value.has(S.ImaginaryUnit) else [value])
         }
         return False if parts & NONZERO else None if None in parts else True
-    given = [*(domain or ()), *(c for symbol in value.free_symbols for c in assumed(symbol))]
-    wholes = set().union(*(c.value.free_symbols for c in given if c.allowed == WHOLE))
+    given = [*(domain or ()), *(c for symbol in symbols_of(value) for c in assumed(symbol))]
+    wholes = set().union(*(symbols_of(c.value) for c in given if c.allowed == WHOLE))
     # An equation leaves a domain no volume, and a wave may vanish at every whole number.
     is_thin = any(c.allowed == ONLY_ZERO for c in given) or any(
-        x.is_zero if x.is_Symbol else x.free_symbols & wholes
+        x.is_zero if x.is_Symbol else symbols_of(x) & wholes
         for x in value.atoms(sympy.Symbol, *_PERIODIC)
     )
     # So may a product whose length is a whole symbol: ff(n, n + 1) has the factor 0.
     is_thin = is_thin or any(
-        x.args[1].free_symbols and x.free_symbols <= wholes for x in value.atoms(*PRODUCTS)
+        symbols_of(x.args[1]) and symbols_of(x) <= wholes for x in value.atoms(*PRODUCTS)
     )
     if not is_thin and _is_generic(value):
         return False
@@ -93,7 +94,7 @@ def is_zero(value: Any, domain: Domain = None) -> bool | None:
 
 
 @lru_cache(maxsize=4096)
-def as_rational(number: Any) -> Any:
+def as_rational(number: Expr) -> Expr | None:
     """The rational that a number is shown to be, or None.
 
     >>> from sympy import log
@@ -116,7 +117,7 @@ def as_rational(number: Any) -> Any:
     return rational(guess) if number_sign(number - rational(guess)) == 0 else None
 
 
-def simplified(value: Any, domain: Domain = None) -> Any:
+def simplified(value: Expr, domain: Domain = None) -> Expr:
     """The same value, with factors of known sign out of its roots, logarithms and bars.
 
     Where it is shown to be 0 or rational it is that, and so is each number that multiplies a term.
@@ -152,12 +153,12 @@ def simplified(value: Any, domain: Domain = None) -> Any:
     return top / bottom
 
 
-def in_common_terms(values: Iterable[Any], domain: Domain = None) -> list[Any]:
+def in_common_terms(values: Iterable[Expr], domain: Domain = None) -> list[Expr]:
     """The values in the same roots, logarithms and cosine, so that a `Field` relates them."""
     return in_one_angle(_tidied(values, domain))
 
 
-def _may_hide_zero(value: Any) -> bool:
+def _may_hide_zero(value: Expr) -> bool:
     """Whether it is more than a rational function of its symbols."""
     powers = value.atoms(Pow)
     others = (sympy.Function, sympy.CRootOf, sympy.Max, sympy.Min)
@@ -171,31 +172,31 @@ def _key(domain: Domain) -> tuple[Constraint, ...] | None:
 class _View:
     """Some values in real symbols, and the signs in their domain. Unless they may be complex."""
 
-    def __init__(self, values: Sequence[Any], domain: Domain) -> None:
-        own = sorted(set().union(*(x.free_symbols for x in values)), key=default_sort_key)
-        self.real: dict[Any, Any] = {}
+    def __init__(self, values: Sequence[Expr], domain: Domain) -> None:
+        own = sorted(set().union(*(symbols_of(x) for x in values)), key=default_sort_key)
+        self.real: dict[Expr, Expr] = {}
         self.signs = quick_signs
         if own and (domain is not None or all(symbol.is_real for symbol in own)):
             given = [*(domain or ()), *(c for symbol in own for c in assumed(symbol))]
-            symbols = set(own).union(*(c.value.free_symbols for c in given))
+            symbols = set(own).union(*(symbols_of(c.value) for c in given))
             self.real = {s: Dummy(s.name, real=True) for s in sorted(symbols, key=default_sort_key)}
-            moved = [Constraint(c.value.xreplace(self.real), c.allowed) for c in given]
+            moved = [Constraint(substituted(c.value, self.real), c.allowed) for c in given]
             self.signs = Region(moved, Meter(_ALLOWANCE)).signs
 
 
-def _tidied(values: Iterable[Any], domain: Domain) -> list[Any]:
+def _tidied(values: Iterable[Expr], domain: Domain) -> list[Expr]:
     if not any(map(_may_hide_zero, values := list(values))):
         return values
     view = _View(values, domain)
     back = {real: symbol for symbol, real in view.real.items()}
     try:
-        return [tidied(x.xreplace(view.real), view.signs).xreplace(back) for x in values]
+        return [substituted(tidied(substituted(x, view.real), view.signs), back) for x in values]
     except TooLargeError:
         return values
 
 
 @lru_cache(maxsize=4096)
-def _signs(value: Any, domain: tuple[Constraint, ...] | None) -> Signs:
+def _signs(value: Expr, domain: tuple[Constraint, ...] | None) -> Signs:
     if value in (S.Infinity, S.NegativeInfinity):
         return POSITIVE if value is S.Infinity else negated(POSITIVE)
     if value.is_number:
@@ -208,32 +209,34 @@ def _signs(value: Any, domain: tuple[Constraint, ...] | None) -> Signs:
         return known if value.is_extended_real else ANY
     try:
         view = _View([value], domain)
-        if vanishes(real := value.xreplace(view.real), view.signs):
+        if vanishes(real := substituted(value, view.real), view.signs):
             return ONLY_ZERO
         return (view.signs(real) & (known if value.is_extended_real else ANY)) or ANY
     except TooLargeError:
         return ANY
 
 
-def _is_generic(value: Any) -> bool:
+def _is_generic(value: Expr) -> bool:
     """Whether the value is shown to be 0 at most on a set of no volume."""
     if value.is_number:
         return is_zero(value) is False
     if value.is_Symbol or value.func in (sympy.exp, sympy.gamma, sympy.factorial):
         return True
-    if value.is_Mul or value.is_Pow or value.func is Abs:
-        return all(map(_is_generic, value.args if value.is_Mul else value.args[:1]))
+    if isinstance(value, Mul | Pow) or value.func is Abs:
+        return all(
+            map(_is_generic, operands(value) if isinstance(value, Mul) else operands(value)[:1])
+        )
     forks = (x for x in value.atoms(Abs, sympy.Max, sympy.Min) if not x.is_number)
     if forks := sorted(forks, key=default_sort_key):
-        arms = (*forks[0].args, -forks[0].args[0]) if forks[0].func is Abs else forks[0].args
-        branches = (value.xreplace({forks[0]: arm}) for arm in arms)
+        arms = (*forks[0].args, -operands(forks[0])[0]) if forks[0].func is Abs else forks[0].args
+        branches = (substituted(value, {forks[0]: arm}) for arm in arms)
         return len(forks) <= _MAX_BARS and all(map(_is_generic, branches))
     if _is_in_roots_of_symbols(value):
         return _cancels(value) is False
     if _has_witness(value):
         return True
-    roots = [p for p in value.atoms(Pow) if not (p.exp.is_Integer or p.is_number)]
-    if not 0 < sum(p.exp.q - 1 for p in roots if p.exp.is_Rational) <= _MAX_CONJUGATES:
+    roots = [p for p in value.atoms(Pow) if not (isinstance(p.exp, Integer) or p.is_number)]
+    if not 0 < sum(p.exp.q - 1 for p in roots if isinstance(p.exp, Rational)) <= _MAX_CONJUGATES:
         return False
     try:
         element = (field := Field([value])).convert(value)
@@ -242,21 +245,25 @@ def _is_generic(value: Any) -> bool:
     return _has_witness(field.express(field.element(field.norm(element.numerator))))
 
 
-def _is_in_roots_of_symbols(x: Any) -> bool:
+def _is_in_roots_of_symbols(x: Expr) -> bool:
     """Whether it is a rational function of symbols and their roots: a `Field` decides those."""
-    if x.is_Add or x.is_Mul or (x.is_Pow and x.exp.is_Integer):
-        return all(map(_is_in_roots_of_symbols, x.args))
-    return x.is_Symbol or x.is_Rational or (x.is_Pow and x.base.is_Symbol and x.exp.is_Rational)
+    if isinstance(x, Add | Mul) or (isinstance(x, Pow) and x.exp.is_Integer):
+        return all(map(_is_in_roots_of_symbols, operands(x)))
+    return (
+        x.is_Symbol
+        or x.is_Rational
+        or (isinstance(x, Pow) and x.base.is_Symbol and x.exp.is_Rational)
+    )
 
 
-def _cancels(value: Any) -> bool | None:
+def _cancels(value: Expr) -> bool | None:
     try:
         return cancels(value)
     except ZeroDivisionError:
         return None
 
 
-def _has_witness(value: Any) -> bool:
+def _has_witness(value: Expr) -> bool:
     """Whether it is analytic on a connected set that holds its real domain, and somewhere not 0.
 
     That set is where the arguments of its roots and logarithms are positive, if those are linear.
@@ -264,19 +271,19 @@ def _has_witness(value: Any) -> bool:
     positive = []
     nodes: Any = sympy.preorder_traversal(value)
     for node in nodes:
-        if node.is_number or node.is_Symbol or node.is_Add or node.is_Mul:
+        if node.is_number or node.is_Symbol or isinstance(node, Add | Mul):
             continue
-        if (node.is_Pow and not node.exp.is_Integer) or node.func is sympy.log:
+        if (isinstance(node, Pow) and not node.exp.is_Integer) or node.func is sympy.log:
             inner = node.args[0]
-            if not all(inner.diff(x).is_number for x in inner.free_symbols):
+            if not all(inner.diff(x).is_number for x in symbols_of(inner)):
                 return False
             positive.append(Constraint(inner, POSITIVE))
         elif node.func is sympy.atan:
             if not node.args[0].is_polynomial():
                 return False
-        elif not (node.is_Pow or node.func in _SINGLE_VALUED):
+        elif not (isinstance(node, Pow) or node.func in _SINGLE_VALUED):
             return False
-    found = (at(value, point) for point in points(value.free_symbols, positive))
+    found = (at(value, point) for point in points(symbols_of(value), positive))
     try:
         return any(quick_signs(x) <= NONZERO for x in islice(found, _WITNESSES))
     except SymnefError:  # a value is too large, or a count is not whole

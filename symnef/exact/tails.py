@@ -10,15 +10,17 @@ from dataclasses import dataclass, field
 from functools import reduce
 from math import ceil
 from operator import add, mul
-from typing import Any
 
 import sympy
 from flint import acb, arb
+from sympy import Add, Expr, Mul, Pow
 
 from symnef.exact.ball_integrals import possible
 from symnef.exact.ball_table import FUNCTIONS, NAN, ball_power, complex_ball
 from symnef.exact.choices import choice
+from symnef.exact.operands import operands
 
+Constant = acb | arb | float
 Scale = dict[float, arb]
 
 _UNIT = arb(0.5, 0.5)
@@ -28,7 +30,7 @@ _BOUNDED = {sympy.sin: 1, sympy.cos: 1, sympy.tanh: 1, sympy.erf: 1, sympy.erfc:
 _ODD = (sympy.sin, sympy.tanh, sympy.erf, sympy.atan)
 
 
-def _combined(first: Scale, second: Scale, weight: Any = 1) -> Scale:
+def _combined(first: Scale, second: Scale, weight: arb | int = 1) -> Scale:
     terms = {p: first.get(p, arb()) + weight * second.get(p, arb()) for p in first | second}
     return {p: c for p, c in terms.items() if not c.is_zero()}
 
@@ -62,14 +64,14 @@ class Tail:
         """A ball around all the values; not finite if they are not shown to be bounded."""
         return self.ball if self.ball.is_zero() else self.ball * _values(self.scale, self.T)
 
-    def _number(self, ball: Any) -> Tail:
+    def _number(self, ball: Constant) -> Tail:
         return Tail(self.T, acb(ball))
 
-    def __mul__(self, other: Any) -> Tail:
+    def __mul__(self, other: Tail | Constant) -> Tail:
         other = other if isinstance(other, Tail) else self._number(other)
         return Tail(self.T, self.ball * other.ball, _combined(self.scale, other.scale))
 
-    def __add__(self, other: Any) -> Tail:
+    def __add__(self, other: Tail | Constant) -> Tail:
         other = other if isinstance(other, Tail) else self._number(other)
         for large, small in ((self, other), (other, self)):
             ratio = Tail(self.T, small.ball, _combined(small.scale, large.scale, -1)).values()
@@ -104,7 +106,7 @@ class Tail:
         p = ceil(float((16 * degree).upper().ceil())) / 16
         return Tail(self.T, phase, {p: self.ball.real * (1 if degree == p else _UNIT)})
 
-    def apply(self, function: Any) -> Tail:
+    def apply(self, function: type) -> Tail:
         """One of `FUNCTIONS` at this."""
         if function in (sympy.exp, sympy.log):
             return self.exp() if function is sympy.exp else self.log()
@@ -129,28 +131,30 @@ class Tail:
         return self._number(NAN)
 
 
-def _tail(node: Any, T: int) -> Tail:
+def _tail(node: Expr, T: int) -> Tail:
     if node.is_number:
         return Tail(T, complex_ball(node))
     if node.is_Symbol:
         return Tail(T, acb(1), {0: arb(1)})
-    if node.is_Add or node.is_Mul:
-        return reduce(add if node.is_Add else mul, (_tail(x, T) for x in node.args))
-    if node.is_Pow:
+    if isinstance(node, Add | Mul):
+        return reduce(add if isinstance(node, Add) else mul, (_tail(x, T) for x in node.args))
+    if isinstance(node, Pow):
         return _tail(node.base, T) ** _tail(node.exp, T)
     if node.func == choice:
-        cases = [_tail(x, T) for x in possible(_tail(node.args[0], T).ball, node.args[1:])]
+        cases = [
+            _tail(x, T) for x in possible(_tail(operands(node)[0], T).ball, operands(node)[1:])
+        ]
         if cases:
             return cases[0] if len(cases) == 1 else reduce(add, (x * _UNIT for x in cases))
     if node.func not in FUNCTIONS:
         return Tail(T, NAN)
-    first, *rest = parts = [_tail(x, T) for x in node.args]
+    first, *rest = parts = [_tail(x, T) for x in operands(node)]
     if rest:
         return Tail(T, FUNCTIONS[node.func](*(part.values() for part in parts)))
     return first.apply(node.func)
 
 
-def remainder(node: Any, T: int) -> arb:
+def remainder(node: Expr, T: int) -> arb:
     """A bound on the integral of |node| over t >= T, and on its sum over t > T; perhaps NaN.
 
     `node` is an `elementary` expression in one symbol.

@@ -5,28 +5,32 @@ Every use of sympy's private constructors is in this file.
 
 from collections.abc import Iterable, Sequence
 from functools import cmp_to_key
-from typing import Any
+from typing import Any, cast
 
 from flint import fmpq, fmpq_mpoly, fmpq_poly, fmpz, fmpz_poly
-from sympy import QQ, ZZ, Add, Basic, Mul, Poly, Rational, S
+from sympy import QQ, ZZ, Add, Basic, Expr, Mul, Poly, Rational, S
 from sympy.core.mul import _keep_coeff
 from sympy.external.gmpy import GROUND_TYPES
 from sympy.polys.polyclasses import DMP, DUP_Flint
 from sympy.polys.polyutils import _sort_gens
+from sympy.polys.rings import PolyElement
 
 from symnef.exact import factoring
+from symnef.exact.polynomials import Polynomial
+
+Term = tuple[Sequence[int], int | fmpz | fmpq]
 
 _canonical = cmp_to_key(Basic.compare)
 
 
-def rational(value: Any) -> Any:
+def rational(value: int | fmpz | fmpq) -> Rational:
     """An int, fmpz or fmpq as a sympy number."""
     return Rational.from_coprime_ints(int(value.numerator), int(value.denominator))
 
 
-def from_terms(terms: Iterable[tuple[Sequence[Any], Any]], generators: Sequence[Any]) -> Any:
+def from_terms(terms: Iterable[Term], generators: Sequence[Expr]) -> Expr:
     """The sum of the terms (exponents, coefficient); exponents may be negative."""
-    known: dict[tuple[int, Any], Any] = {}
+    known: dict[tuple[int, int], Expr] = {}
     listed = []
     for exponents, coefficient in terms:
         keys = [key for key in enumerate(exponents) if key[1]]
@@ -43,15 +47,15 @@ def from_terms(terms: Iterable[tuple[Sequence[Any], Any]], generators: Sequence[
         factors = [known[key] for key in sorted(keys, key=rank.__getitem__)]
         whole = Mul._from_args(factors if number is S.One else [number, *factors], True)
         (products if factors else constants).append(whole)
-    return Add._from_args(constants + sorted(products, key=_canonical), True)
+    return cast(Expr, Add._from_args(constants + sorted(products, key=_canonical), True))
 
 
-def univariate(polynomial: fmpq_poly, variable: Any) -> Any:
+def univariate(polynomial: fmpq_poly, variable: Expr) -> Expr:
     """A polynomial over the rationals as an expression in `variable`."""
     return from_terms((((n,), c) for n, c in enumerate(polynomial.coeffs()) if c), [variable])
 
 
-def expanded(numerator: fmpq_mpoly, denominator: fmpq_mpoly, generators: Sequence[Any]) -> Any:
+def expanded(numerator: fmpq_mpoly, denominator: fmpq_mpoly, generators: Sequence[Expr]) -> Expr:
     """The quotient with its numerator multiplied out; a monomial divides each term."""
     if denominator.is_one():
         return from_terms(numerator.terms(), generators)
@@ -66,7 +70,7 @@ def expanded(numerator: fmpq_mpoly, denominator: fmpq_mpoly, generators: Sequenc
     return from_terms(terms, generators)
 
 
-def factored(numerator: fmpq_mpoly, denominator: fmpq_mpoly, generators: Sequence[Any]) -> Any:
+def factored(numerator: fmpq_mpoly, denominator: fmpq_mpoly, generators: Sequence[Expr]) -> Expr:
     """The quotient as a rational times powers of polynomials, irreducible unless long."""
     number, factors = fmpq(1), []
     for polynomial, sign in ((numerator, 1), (denominator, -1)):
@@ -74,10 +78,10 @@ def factored(numerator: fmpq_mpoly, denominator: fmpq_mpoly, generators: Sequenc
         number *= content**sign
         factors += [from_terms(f.terms(), generators) ** (sign * n) for f, n in irreducibles]
     # An ordinary product would distribute the rational over a lone sum.
-    return _keep_coeff(rational(number), Mul(*factors)) if number else S.Zero
+    return cast(Expr, _keep_coeff(rational(number), Mul(*factors))) if number else S.Zero
 
 
-def as_poly(polynomial: Any, generators: Sequence[Any], variable: Any) -> Poly:
+def as_poly(polynomial: Polynomial, generators: Sequence[Expr], variable: Expr) -> Poly:
     """A `Polynomial` as the `Poly` that sympy would build from its expression, domain included."""
     if isinstance(polynomial, fmpq_poly) and polynomial.denom() == 1:
         polynomial = polynomial.numer()
@@ -100,7 +104,7 @@ def as_poly(polynomial: Any, generators: Sequence[Any], variable: Any) -> Poly:
     order = [places[symbol] for symbol in symbols]
     scales = [_common_denominator(*quotient) for quotient in quotients]
 
-    def element(ring: Any, part: fmpq_mpoly) -> Any:
+    def element(ring: Any, part: fmpq_mpoly) -> PolyElement:
         number = ring.domain.dtype
         integral = ring.domain.is_ZZ
         return ring.dtype(

@@ -7,11 +7,10 @@ then says that multiplying by y is the operator t Q(D) - P(D). That holds for a 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
 
 from flint import fmpq_poly
-from sympy import S
+from sympy import Expr, S
 
 from symnef.exact.polynomial_parts import split
 from symnef.exact.polynomials import Scalar
@@ -21,6 +20,8 @@ from symnef.families.natural_family import NaturalFamily
 from symnef.families.squared_norms import released
 from symnef.functions.exact_nodes import multiplied_out
 from symnef.runtime.errors import SymnefError
+
+Weight = Callable[[Scalar], Scalar]
 
 
 def in_basis(frame: Frame, coefficients: Sequence[Scalar]) -> list[Scalar]:
@@ -46,7 +47,7 @@ def in_basis(frame: Frame, coefficients: Sequence[Scalar]) -> list[Scalar]:
 
 
 def shifts(
-    coefficients: Sequence[Scalar], up: Any, stay: Any, down: Any, k: Scalar
+    coefficients: Sequence[Scalar], up: Weight, stay: Weight, down: Weight, k: Scalar
 ) -> dict[int, Scalar]:
     """The c_j with q(y) e_k = sum of c_j e_(k+j), for a k that may be symbolic.
 
@@ -62,7 +63,7 @@ def shifts(
     return total
 
 
-def p_coefficients(family: NaturalFamily, expression: Any, y: Any, mu: Any) -> list[Any]:
+def p_coefficients(family: NaturalFamily, expression: Expr, y: Expr, mu: Expr) -> list[Expr]:
     """The c_k with expression = sum of c_k p_k(y; mu)."""
     if y in family.free_symbols | mu.free_symbols:
         raise SymnefError(f"the variable {y} also occurs in the mean or in a parameter")

@@ -1,14 +1,16 @@
 """The six families of Table 1. Each closed form here is checked by a claim of the verifier."""
 
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self, TypeVar
 
 from sympy import (
     Abs,
     Basic,
+    Expr,
     I,
     Interval,
     Range,
     S,
+    Set,
     atan,
     binomial,
     cos,
@@ -23,6 +25,7 @@ from sympy import (
     sqrt,
 )
 
+from symnef.exact.inputs import Given
 from symnef.exact.powers import power
 from symnef.exact.signs import as_rational, is_positive
 from symnef.families import waiting_formulas
@@ -32,15 +35,19 @@ from symnef.families.natural_family import Name, parameter
 from symnef.runtime.errors import SymnefError, TooLargeError
 from symnef.runtime.limits import MAX_ORDER
 
+_Family = TypeVar("_Family", bound=Family)
 
-def may_be_whole(value: Any) -> bool:
+
+def may_be_whole(value: Expr) -> bool:
     """Whether a positive value is, or could be, a whole number."""
     if value.is_number:
         return bool(value.is_Integer)
     return value.is_integer is not False and not (1 / value - 1).is_positive
 
 
-def _positive(cls: Any, value: Any, name: str, extra: tuple[Any, ...]) -> Any:
+def _positive(
+    cls: type[_Family], value: Given | None, name: str, extra: tuple[object, ...]
+) -> _Family:
     value = parameter(value, name)
     if extra:
         raise SymnefError(f"{cls.__name__} takes {name} alone; the mean is given to each member")
@@ -53,14 +60,14 @@ def _positive(cls: Any, value: Any, name: str, extra: tuple[Any, ...]) -> Any:
 class _Basic(Family):
     is_basic: ClassVar[bool] = True
 
-    def _density_at(self, y: Any, mu: Any) -> Any:
+    def _density_at(self, y: Expr, mu: Expr) -> Expr:
         return waiting_formulas.density(self, y, mu)
 
-    def _psi(self, theta: Any, mu: Any) -> Any:
+    def _psi(self, theta: Expr, mu: Expr) -> Expr:
         return waiting_formulas.psi(self, theta, mu)
 
 
-def _require_small(*values: Any) -> None:
+def _require_small(*values: Expr) -> None:
     """sympy works out every factorial and power of a whole number."""
     if any(value.is_Rational and abs(value) > MAX_ORDER for value in values):
         raise TooLargeError(f"a count or a shape in a density is limited to {MAX_ORDER}")
@@ -77,34 +84,34 @@ class Gaussian(_Basic):
     name: ClassVar[Name] = "gaussian"
     title: ClassVar[str] = "Gaussian"
 
-    def __new__(cls, sigma2: Any = None, *extra: Any) -> Self:
+    def __new__(cls, sigma2: Given | None = None, *extra: object) -> Self:
         return _positive(cls, sigma2, "sigma2", extra)
 
     @property
-    def sigma2(self) -> Any:
-        return self.args[0]
+    def sigma2(self) -> Expr:
+        return self._parameter
 
     @property
-    def variance_coefficients(self) -> tuple[Any, ...]:
+    def variance_coefficients(self) -> tuple[Expr, ...]:
         return (self.sigma2,)
 
     @property
-    def support(self) -> Any:
+    def support(self) -> Set:
         return S.Reals
 
-    def _mean_bounds(self) -> tuple[Any, Any]:
+    def _mean_bounds(self) -> tuple[Expr, Expr]:
         return -oo, oo
 
-    def _density(self, y: Any, mu: Any) -> Any:
+    def _density(self, y: Expr, mu: Expr) -> Expr:
         return exp(-((y - mu) ** 2) / (2 * self.sigma2)) / sqrt(2 * pi * self.sigma2)
 
-    def _psi_formula(self, theta: Any, mu: Any) -> Any:
+    def _psi_formula(self, theta: Expr, mu: Expr) -> Expr:
         return mu * theta + self.sigma2 * theta**2 / 2
 
-    def _translation(self, t: Any, y: Any, mu: Any) -> Any:
+    def _translation(self, t: Expr, y: Expr, mu: Expr) -> Expr:
         return exp(t * y)
 
-    def _normaliser(self, t: Any, mu: Any) -> Any:
+    def _normaliser(self, t: Expr, mu: Expr) -> Expr:
         return exp(-mu * t - self.sigma2 * t**2 / 2)
 
 
@@ -119,7 +126,7 @@ class Poisson(_Basic):
     name: ClassVar[Name] = "poisson"
     title: ClassVar[str] = "Poisson"
 
-    def __new__(cls, *extra: Any) -> Self:
+    def __new__(cls, *extra: object) -> Self:
         if extra:
             raise SymnefError(
                 "Poisson takes no parameter; the mean is given to each member. "
@@ -128,27 +135,27 @@ class Poisson(_Basic):
         return Basic.__new__(cls)
 
     @property
-    def variance_coefficients(self) -> tuple[Any, ...]:
+    def variance_coefficients(self) -> tuple[Expr, ...]:
         return S.Zero, S.One
 
     @property
-    def support(self) -> Any:
+    def support(self) -> Set:
         return S.Naturals0
 
-    def _mean_bounds(self) -> tuple[Any, Any]:
+    def _mean_bounds(self) -> tuple[Expr, Expr]:
         return S.Zero, oo
 
-    def _density(self, y: Any, mu: Any) -> Any:
+    def _density(self, y: Expr, mu: Expr) -> Expr:
         _require_small(y)
         return mu**y * exp(-mu) / factorial(y)
 
-    def _psi_formula(self, theta: Any, mu: Any) -> Any:
+    def _psi_formula(self, theta: Expr, mu: Expr) -> Expr:
         return mu * (exp(theta) - S.One)
 
-    def _translation(self, t: Any, y: Any, mu: Any) -> Any:
+    def _translation(self, t: Expr, y: Expr, mu: Expr) -> Expr:
         return power(1 + t, y)
 
-    def _normaliser(self, t: Any, mu: Any) -> Any:
+    def _normaliser(self, t: Expr, mu: Expr) -> Expr:
         return exp(-mu * t)
 
 
@@ -163,42 +170,42 @@ class Gamma(_Basic):
     name: ClassVar[Name] = "gamma"
     title: ClassVar[str] = "gamma"
 
-    def __new__(cls, alpha: Any = None, *extra: Any) -> Self:
+    def __new__(cls, alpha: Given | None = None, *extra: object) -> Self:
         return _positive(cls, alpha, "alpha", extra)
 
     @property
-    def alpha(self) -> Any:
-        return self.args[0]
+    def alpha(self) -> Expr:
+        return self._parameter
 
     @property
-    def variance_coefficients(self) -> tuple[Any, ...]:
+    def variance_coefficients(self) -> tuple[Expr, ...]:
         return S.Zero, S.Zero, 1 / self.alpha
 
     @property
-    def support(self) -> Any:
+    def support(self) -> Set:
         return Interval.open(0, oo)
 
-    def _mean_bounds(self) -> tuple[Any, Any]:
+    def _mean_bounds(self) -> tuple[Expr, Expr]:
         return S.Zero, oo
 
-    def _density(self, y: Any, mu: Any) -> Any:
+    def _density(self, y: Expr, mu: Expr) -> Expr:
         _require_small(self.alpha)
         rate = self.alpha / mu
         return (
             power(rate, self.alpha) * power(y, self.alpha - 1) * exp(-rate * y) / gamma(self.alpha)
         )
 
-    def _psi_margin(self, theta: Any, mu: Any) -> Any:
+    def _psi_margin(self, theta: Expr, mu: Expr) -> Expr:
         return 1 - mu * theta / self.alpha
 
-    def _psi_formula(self, theta: Any, mu: Any) -> Any:
+    def _psi_formula(self, theta: Expr, mu: Expr) -> Expr:
         inner = self._psi_margin(theta, mu)
         return finite_while(inner, theta, -self.alpha * log(inner))
 
-    def _translation(self, t: Any, y: Any, mu: Any) -> Any:
+    def _translation(self, t: Expr, y: Expr, mu: Expr) -> Expr:
         return exp(y * t / (1 + mu * t / self.alpha))
 
-    def _normaliser(self, t: Any, mu: Any) -> Any:
+    def _normaliser(self, t: Expr, mu: Expr) -> Expr:
         return power(1 + mu * t / self.alpha, -self.alpha)
 
 
@@ -208,25 +215,25 @@ class _Counts(_Basic):
     sign: ClassVar[int]
 
     @property
-    def m(self) -> Any:
-        return self.args[0]
+    def m(self) -> Expr:
+        return self._parameter
 
     @property
-    def variance_coefficients(self) -> tuple[Any, ...]:
+    def variance_coefficients(self) -> tuple[Expr, ...]:
         return S.Zero, S.One, -self.sign / self.m
 
-    def _psi_margin(self, theta: Any, mu: Any) -> Any:
+    def _psi_margin(self, theta: Expr, mu: Expr) -> Expr:
         return 1 + mu * (exp(theta) - S.One) / (self.sign * self.m)
 
-    def _psi_formula(self, theta: Any, mu: Any) -> Any:
+    def _psi_formula(self, theta: Expr, mu: Expr) -> Expr:
         n, inner = self.sign * self.m, self._psi_margin(theta, mu)
         return finite_while(inner, theta, n * log(inner))
 
-    def _translation(self, t: Any, y: Any, mu: Any) -> Any:
+    def _translation(self, t: Expr, y: Expr, mu: Expr) -> Expr:
         p = self.sign * mu / self.m
         return power(1 + (1 - p) * t, y) * power(1 - p * t, -y)
 
-    def _normaliser(self, t: Any, mu: Any) -> Any:
+    def _normaliser(self, t: Expr, mu: Expr) -> Expr:
         n = self.sign * self.m
         return power(1 - mu * t / n, n)
 
@@ -243,23 +250,23 @@ class Binomial(_Counts):
     title: ClassVar[str] = "binomial"
     sign: ClassVar[int] = 1
 
-    def __new__(cls, m: Any = None, *extra: Any) -> Self:
+    def __new__(cls, m: Given | None = None, *extra: object) -> Self:
         family = _positive(cls, m, "m", extra)
         if not may_be_whole(family.m):
             raise SymnefError(f"m counts trials, so it must be a whole number, but is {family.m}")
         return family
 
     @property
-    def support(self) -> Any:
+    def support(self) -> Set:
         return Range(self.m + 1)
 
-    def _is_psi_finite(self, theta: Any, mu: Any) -> bool:
+    def _is_psi_finite(self, theta: Expr, mu: Expr) -> bool:
         return True
 
-    def _mean_bounds(self) -> tuple[Any, Any]:
+    def _mean_bounds(self) -> tuple[Expr, Expr]:
         return S.Zero, self.m
 
-    def _density(self, y: Any, mu: Any) -> Any:
+    def _density(self, y: Expr, mu: Expr) -> Expr:
         _require_small(y, self.m)
         p = mu / self.m
         return binomial(self.m, y) * p**y * (1 - p) ** (self.m - y)
@@ -277,17 +284,17 @@ class NegativeBinomial(_Counts):
     title: ClassVar[str] = "negative binomial"
     sign: ClassVar[int] = -1
 
-    def __new__(cls, m: Any = None, *extra: Any) -> Self:
+    def __new__(cls, m: Given | None = None, *extra: object) -> Self:
         return _positive(cls, m, "m", extra)
 
     @property
-    def support(self) -> Any:
+    def support(self) -> Set:
         return S.Naturals0
 
-    def _mean_bounds(self) -> tuple[Any, Any]:
+    def _mean_bounds(self) -> tuple[Expr, Expr]:
         return S.Zero, oo
 
-    def _density(self, y: Any, mu: Any) -> Any:
+    def _density(self, y: Expr, mu: Expr) -> Expr:
         _require_small(y, m := self.m)
         return binomial(y + m - 1, y) * (mu / (m + mu)) ** y * power(m / (m + mu), m)
 
@@ -303,25 +310,25 @@ class HyperbolicSecant(_Basic):
     name: ClassVar[Name] = "sech"
     title: ClassVar[str] = "hyperbolic secant"
 
-    def __new__(cls, r: Any = None, *extra: Any) -> Self:
+    def __new__(cls, r: Given | None = None, *extra: object) -> Self:
         return _positive(cls, r, "r", extra)
 
     @property
-    def r(self) -> Any:
-        return self.args[0]
+    def r(self) -> Expr:
+        return self._parameter
 
     @property
-    def variance_coefficients(self) -> tuple[Any, ...]:
+    def variance_coefficients(self) -> tuple[Expr, ...]:
         return self.r, S.Zero, 1 / self.r
 
     @property
-    def support(self) -> Any:
+    def support(self) -> Set:
         return S.Reals
 
-    def _mean_bounds(self) -> tuple[Any, Any]:
+    def _mean_bounds(self) -> tuple[Expr, Expr]:
         return -oo, oo
 
-    def _density(self, y: Any, mu: Any) -> Any:
+    def _density(self, y: Expr, mu: Expr) -> Expr:
         _require_small(r := self.r)
         tilt = exp(y * atan(mu / r)) * power(1 + mu**2 / r**2, -r / 2)
         if r == 1:
@@ -330,17 +337,17 @@ class HyperbolicSecant(_Basic):
             tilt * 2 ** (r - 2) * Abs(gamma((r + I * y) / 2), evaluate=False) ** 2 / (pi * gamma(r))
         )
 
-    def _psi_margin(self, theta: Any, mu: Any) -> Any:
+    def _psi_margin(self, theta: Expr, mu: Expr) -> Expr:
         return pi**2 / 4 - (theta + atan(mu / self.r)) ** 2
 
-    def _psi_formula(self, theta: Any, mu: Any) -> Any:
+    def _psi_formula(self, theta: Expr, mu: Expr) -> Expr:
         margin = self._psi_margin(theta, mu)
         return finite_while(margin, theta, -self.r * log(cos(theta) - mu * sin(theta) / self.r))
 
-    def _translation(self, t: Any, y: Any, mu: Any) -> Any:
+    def _translation(self, t: Expr, y: Expr, mu: Expr) -> Expr:
         return exp(y * (atan((mu + self.variance(mu) * t) / self.r) - atan(mu / self.r)))
 
-    def _normaliser(self, t: Any, mu: Any) -> Any:
+    def _normaliser(self, t: Expr, mu: Expr) -> Expr:
         return power((1 + mu * t / self.r) ** 2 + t**2, -self.r / 2)
 
 

@@ -1,7 +1,5 @@
 """p_k in terms of the classical polynomials, in the conventions of DLMF chapter 18."""
 
-from typing import Any
-
 from sympy import (
     Expr,
     Piecewise,
@@ -22,13 +20,13 @@ from symnef.functions import charlier, krawtchouk, meixner, meixner_pollaczek
 from symnef.functions.classical import scaled_krawtchouk
 
 
-def classical_form(family: NaturalFamily, k: Any, y: Any, mu: Any) -> Any:
+def classical_form(family: NaturalFamily, k: Expr, y: Expr, mu: Expr) -> Expr:
     """p_k(y; mu) through the family of Table 1 that lies behind `family`."""
     base, a, b = family.classify(mu)
     return from_degree_0(_basic(base, k, (y - b) / a, (mu - b) / a, a**k), k)
 
 
-def _basic(family: NaturalFamily, k: Any, y: Any, mu: Any, scale: Any) -> Any:
+def _basic(family: NaturalFamily, k: Expr, y: Expr, mu: Expr, scale: Expr) -> Expr:
     match family.name, family.args:
         case "gaussian", [Expr() as sigma2]:
             return scale * sqrt(sigma2) ** k * hermite_prob(k, (y - mu) / sqrt(sigma2))
@@ -45,11 +43,11 @@ def _basic(family: NaturalFamily, k: Any, y: Any, mu: Any, scale: Any) -> Any:
     return scale * (-mu) ** k * charlier(k, y, mu)
 
 
-def _binomial(m: Any, k: Any, y: Any, p: Any, scale: Any) -> Any:
-    def within() -> Any:
+def _binomial(m: Expr, k: Expr, y: Expr, p: Expr, scale: Expr) -> Expr:
+    def within() -> Expr:
         return scale * rf(-m, k) * p**k * krawtchouk(k, y, p, m)
 
-    def beyond() -> Any:
+    def beyond() -> Expr:
         # K_k has a pole at N = m < k. Against the zero of (-m)_k, the terms j > m of its sum stay.
         n = k - m - 1
         return (

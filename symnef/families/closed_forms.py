@@ -5,9 +5,25 @@ case that it is not. `symnef.families.waiting_formulas` holds them back until th
 """
 
 from collections.abc import Sequence
-from typing import Any
 
-from sympy import Add, Dummy, Poly, S, apart, atan, atanh, cos, cosh, exp, log, pi, sin, sinh, sqrt
+from sympy import (
+    Add,
+    Dummy,
+    Expr,
+    Poly,
+    S,
+    apart,
+    atan,
+    atanh,
+    cos,
+    cosh,
+    exp,
+    log,
+    pi,
+    sin,
+    sinh,
+    sqrt,
+)
 
 from symnef.exact.signs import is_positive
 from symnef.families.frames import Frame
@@ -15,7 +31,7 @@ from symnef.functions.zeros import always_zero
 from symnef.runtime.errors import SymnefError
 
 
-def _local(coefficients: Sequence[Any], mu: Any) -> tuple[Any, Any, Any, Any]:
+def _local(coefficients: Sequence[Expr], mu: Expr) -> tuple[Expr, Expr, Expr, Expr]:
     """V, V' and v2 at mu, and the discriminant."""
     frame = Frame.at(coefficients, mu)
     V, slope, v = (frame.local_variance[n] for n in range(3))
@@ -24,7 +40,7 @@ def _local(coefficients: Sequence[Any], mu: Any) -> tuple[Any, Any, Any, Any]:
     return V, slope, v, discriminant
 
 
-def case(coefficients: Sequence[Any]) -> list[bool | None]:
+def case(coefficients: Sequence[Expr]) -> list[bool | None]:
     """Whether each value that chooses the formula is 0.
 
     It is None for a value with symbols, which `subs` or `limit` may yet take to 0.
@@ -32,32 +48,34 @@ def case(coefficients: Sequence[Any]) -> list[bool | None]:
     x = Dummy("x")
     if len(coefficients) > 3:  # the degree, and the multiplicities of the roots
         V = Poly(coefficients[::-1], x)
-        values = V.LC(), V.sqf_part().discriminant()
+        values = V.LC(), V.sqf_part().discriminant().as_expr()
     else:
         _, slope, v, discriminant = _local(coefficients, x)
         values = v, slope if v == 0 else discriminant
     return [always_zero(value) if value.is_number else None for value in values]
 
 
-def variance_ratio(coefficients: Sequence[Any], t: Any, mu: Any) -> Any:
+def variance_ratio(coefficients: Sequence[Expr], t: Expr, mu: Expr) -> Expr:
     """V(mu + V t)/V, as a polynomial in t."""
     frame = Frame.at(coefficients, mu)
     _, Q = frame.equation("tau", frame.field.zero)
     return Add(*(frame.field.factored(c) * t**n for n, c in enumerate(Q)))
 
 
-def _is_circular(coefficients: Sequence[Any]) -> bool:
+def _is_circular(coefficients: Sequence[Expr]) -> bool:
     """Whether the discriminant is known to be negative."""
     return bool(is_positive(-_local(coefficients, S.Zero)[3]))
 
 
-def finite_while(margin: Any, theta: Any, value: Any) -> Any:
+def finite_while(margin: Expr, theta: Expr, value: Expr) -> Expr:
     """A value of psi, or infinity at a real theta whose margin to the domain's end is used up."""
     is_past = theta.is_number and theta.is_extended_real and is_positive(margin) is False
     return S.Infinity if is_past else value
 
 
-def psi(coefficients: Sequence[Any], theta: Any, mu: Any, like: Any = None) -> Any:
+def psi(
+    coefficients: Sequence[Expr], theta: Expr, mu: Expr, like: Sequence[Expr] | None = None
+) -> Expr:
     """The solution of psi'' = V(psi') with psi(0) = 0 and psi'(0) = mu, for a quadratic V.
 
     The coefficients `like`, if given, choose between circular and hyperbolic functions.
@@ -77,7 +95,9 @@ def psi(coefficients: Sequence[Any], theta: Any, mu: Any, like: Any = None) -> A
     return finite_while(margin, theta, (mu - slope / (2 * v)) * theta - log(inner) / v)
 
 
-def tilt(coefficients: Sequence[Any], t: Any, mu: Any, like: Any = None) -> tuple[Any, Any]:
+def tilt(
+    coefficients: Sequence[Expr], t: Expr, mu: Expr, like: Sequence[Expr] | None = None
+) -> tuple[Expr, Expr]:
     """The theta that moves the mean from mu to mu + V t, and psi(theta)."""
     if len(coefficients) > 3:
         return _tilt_by_partial_fractions(coefficients, t, mu)
@@ -98,12 +118,14 @@ def tilt(coefficients: Sequence[Any], t: Any, mu: Any, like: Any = None) -> tupl
     return theta, (mu - slope / (2 * v)) * theta + log(1 + slope * t + v * V * t**2) / (2 * v)
 
 
-def _tilt_by_partial_fractions(coefficients: Sequence[Any], t: Any, mu: Any) -> tuple[Any, Any]:
+def _tilt_by_partial_fractions(
+    coefficients: Sequence[Expr], t: Expr, mu: Expr
+) -> tuple[Expr, Expr]:
     x = Dummy("x")
     V = Add(*(c * x**n for n, c in enumerate(coefficients)))
     moved = mu + V.subs(x, mu) * t
 
-    def integral(term: Any) -> Any:
+    def integral(term: Expr) -> Expr:
         weight, rest = term.as_independent(x, as_Add=False)
         base, power = rest.as_base_exp()
         slope = base.diff(x)

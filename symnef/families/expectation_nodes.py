@@ -5,6 +5,7 @@ A derivative waits for a point at which a formula is shown to hold.
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Any
 
 from flint import acb, ctx
@@ -21,19 +22,23 @@ from sympy import (
     S,
     Subs,
     Sum,
+    Symbol,
     Tuple,
     factorial,
     ordered,
 )
 from sympy.core.function import AppliedUndef
 from sympy.core.parameters import global_parameters
+from sympy.printing.printer import Printer
 
 from symnef.exact.ball_table import NAN
 from symnef.exact.choices import choice, with_choices
-from symnef.exact.inputs import variable
+from symnef.exact.inputs import Given, variable
+from symnef.exact.operands import rewritten, substituted
 from symnef.families.expectation_rules import reduced
 from symnef.families.germs import Parts, Terms, germ, sifted
 from symnef.families.integration import finite_sum, integrate_numerically, over_support
+from symnef.families.natural_family import NaturalFamily
 from symnef.families.neighbourhoods import moving_symbol
 from symnef.families.supports import require_covering
 from symnef.families.waiting_formulas import density
@@ -54,14 +59,14 @@ class OverLaw(ExactNode, Binder):
     def is_number(self: Any) -> bool:
         return not self.free_symbols and not self.atoms(AppliedUndef)
 
-    def series(self: Any, *args: Any, **options: Any) -> Any:
+    def series(self: Any, *args: Any, **options: object) -> Expr:
         """As in sympy, but the node stays as it is where it is not shown to be smooth."""
         try:
             return Expr.series(self, *args, **options)
         except PoleError:
             return self
 
-    def _eval_as_leading_term(self: Any, x: Any, logx: Any, cdir: Any) -> Any:
+    def _eval_as_leading_term(self: Any, x: Expr, logx: Expr | None, cdir: int) -> Expr:
         for n in range(1, _MAX_LEADING_ORDER + 1):
             if (terms := self._eval_nseries(x, n, logx, cdir).removeO()) != 0:
                 # sympy takes whatever does not cancel for non-zero, and so would an expectation.
@@ -90,7 +95,9 @@ class expectation(OverLaw):
 
     args: tuple[Any, ...]  # pyright: ignore[reportIncompatibleMethodOverride]
 
-    def __new__(cls, family: Any, integrand: Any, y: Any, mu: Any, **options: Any) -> Any:
+    def __new__(
+        cls, family: NaturalFamily, integrand: Given, y: object, mu: Given, **options: object
+    ) -> Any:
         args = family, argument(integrand), variable(y, "y"), argument(mu)
         if options.get("evaluate", global_parameters.evaluate):
             require_covering(family, *args[2:])
@@ -108,15 +115,15 @@ class expectation(OverLaw):
         return _opened(*self.args)
 
     @property
-    def bound_symbols(self) -> list[Any]:
+    def bound_symbols(self) -> list[Expr]:
         return [self.args[2]]
 
     @property
-    def free_symbols(self) -> set[Any]:
+    def free_symbols(self) -> set[Basic]:
         family, integrand, y, mu = self.args
         return (integrand.free_symbols - {y}) | family.free_symbols | mu.free_symbols
 
-    def doit(self, **hints: Any) -> Any:
+    def doit(self, **hints: object) -> Expr:
         args = [x.doit(**hints) for x in self.args] if hints.get("deep", True) else self.args
         value = self.func(*args)
         total = finite_sum(*value.parts) if isinstance(value, expectation) else None
@@ -131,7 +138,7 @@ class expectation(OverLaw):
         fresh = Dummy(y.name, **y.assumptions0)
         return expectation(family, integrand.xreplace({y: fresh}), fresh, mu, evaluate=False)
 
-    def _eval_subs(self, old: Any, new: Any) -> Any:
+    def _eval_subs(self, old: Basic, new: Basic) -> Expr:
         family, integrand, y, mu = self.args
         if isinstance(old, AppliedUndef) and y in old.free_symbols:  # g(y) is given a formula
             integrand = integrand._subs(old, new)
@@ -157,7 +164,7 @@ class expectation(OverLaw):
         node = self._renamed() if clash and self not in rule else self
         return Expr._xreplace(node, rule)
 
-    def _eval_derivative(self, s: Any) -> Any:
+    def _eval_derivative(self, s: Expr) -> Expr:
         if s not in self.free_symbols:
             return S.Zero
         symbols = Tuple(*ordered(self.free_symbols))
@@ -165,17 +172,18 @@ class expectation(OverLaw):
             self, symbols, Tuple(*(int(x == s) for x in symbols)), symbols
         )
 
-    def _eval_evalf(self, prec: int) -> Any:
+    def _eval_evalf(self, prec: int) -> Expr | None:
         value = self._evaluated_float(prec)
         return (
             integrate_numerically(prec, *self.parts) if value is None and self.is_number else value
         )
 
-    def _eval_nseries(self, x: Any, n: Any, logx: Any, cdir: Any = 0) -> Any:
+    def _eval_nseries(self, x: Expr, n: int, logx: Expr | None, cdir: int = 0) -> Expr:
         if x not in self.free_symbols:
             return self
         s, count = Dummy("s", real=True), max(0, int(S(n).ceiling()))
-        node, point = self.subs(x, s), {s: S.Zero}
+        node = self.subs(x, s)
+        point: dict[Expr, Expr] = {s: S.Zero}
         if not isinstance(node, expectation):
             return node.subs(s, x).nseries(x, n=n, logx=logx, cdir=cdir)
         if (found := germ(node.parts, point, {s: count})) is None:
@@ -186,10 +194,10 @@ class expectation(OverLaw):
             terms.append(_without_zeros(_total(found.terms(point))) * x**j / factorial(j))
         return Add(*terms) + Order(x**count, x)
 
-    def _eval_rewrite(self, rule: Any, args: Any, **hints: Any) -> Any:
+    def _eval_rewrite(self, rule: Any, args: Any, **hints: object) -> Any:
         return over_support(*_opened(*args)) if rule in (Integral, Sum) else None
 
-    def _latex(self, printer: Any) -> str:
+    def _latex(self, printer: Printer) -> str:
         _, integrand, y, mu = map(printer._print, self.args)
         return rf"\mathbb{{E}}_{{{y} \sim \widetilde{{\rho}}_{{{mu}}}}}\left[{integrand}\right]"
 
@@ -209,14 +217,21 @@ class expectation_derivative(OverLaw):
 
     args: tuple[Any, ...]  # pyright: ignore[reportIncompatibleMethodOverride]
 
-    def __new__(cls, function: Any, symbols: Any, orders: Any, values: Any, **options: Any) -> Any:
+    def __new__(
+        cls,
+        function: Expr,
+        symbols: Iterable[object],
+        orders: Tuple,
+        values: Iterable[object],
+        **options: object,
+    ) -> Any:
         symbols = Tuple(*(variable(s, "a bound symbol") for s in symbols))
         node = Expr.__new__(cls, function, symbols, orders, Tuple(*map(argument, values)))
         if not options.get("evaluate", global_parameters.evaluate):
             return node
         return node if (value := node._formula(node.args[3])) is None else value
 
-    def _formula(self, centres: Any) -> Any:
+    def _formula(self, centres: Any) -> Expr | None:
         """An expression that holds while the values are at or near the `centres`, or None."""
         function, *columns = self.args
         given, point, orders, values = {}, {}, {}, {}
@@ -237,10 +252,10 @@ class expectation_derivative(OverLaw):
         return _total(found.terms(values))
 
     @property
-    def free_symbols(self) -> set[Any]:
+    def free_symbols(self) -> set[Basic]:
         return self.args[3].free_symbols
 
-    def doit(self, **hints: Any) -> Any:
+    def doit(self, **hints: object) -> Expr:
         function, symbols, orders, values = self.args
         if hints.get("deep", True):
             values = values.doit(**hints)
@@ -250,7 +265,7 @@ class expectation_derivative(OverLaw):
         value = self.func(function, symbols, orders, values)
         return value if isinstance(value, expectation_derivative) else value.doit(**hints)
 
-    def _eval_subs(self, old: Any, new: Any) -> Any:
+    def _eval_subs(self, old: Basic, new: Basic) -> Expr:
         function, symbols, orders, values = self.args
         values = values._subs(old, new)
         if (isinstance(old, AppliedUndef) or not isinstance(old, Expr)) and function.has(old):
@@ -271,7 +286,7 @@ class expectation_derivative(OverLaw):
         function, symbols, orders, _ = self.args
         return (self.func(function, symbols, orders, values) if changed else self), changed
 
-    def _eval_derivative(self, s: Any) -> Any:
+    def _eval_derivative(self, s: Expr) -> Expr:
         function, symbols, orders, values = self.args
         total = S.Zero
         for slot, value in enumerate(values):
@@ -280,29 +295,29 @@ class expectation_derivative(OverLaw):
                 total += value.diff(s) * self.func(function, symbols, raised, values)
         return total
 
-    def _eval_evalf(self, prec: int) -> Any:
+    def _eval_evalf(self, prec: int) -> Expr | None:
         return self._evaluated_float(prec)
 
-    def _eval_nseries(self, x: Any, n: Any, logx: Any, cdir: Any = 0) -> Any:
+    def _eval_nseries(self, x: Expr, n: int, logx: Expr | None, cdir: int = 0) -> Expr:
         values = self.args[3]
         continuous = all(value.is_polynomial(x) for value in values)
         if not continuous or (formula := self._formula(values.subs(x, 0))) is None:
             raise PoleError(f"{self} is not shown to be smooth at {x} = 0")
         return formula.nseries(x, n=n, logx=logx, cdir=cdir)
 
-    def _shown(self) -> Any:
+    def _shown(self) -> Expr:
         function, symbols, orders, values = self.args
         counts = [(s, n) for s, n in zip(symbols, orders, strict=True) if n]
         moved = [(s, x) for s, x in zip(symbols, values, strict=True) if s != x]
         derivative = Derivative(function, *counts)
         return Subs(derivative, *zip(*moved, strict=True)) if moved else derivative
 
-    def _sympystr(self, printer: Any) -> str:
+    def _sympystr(self, printer: Printer) -> str:
         return printer._print(self._shown())
 
     _pretty = _sympystr
 
-    def _latex(self, printer: Any) -> str:
+    def _latex(self, printer: Printer) -> str:
         return rf"\left({printer._print(self._shown())}\right)"
 
 
@@ -311,21 +326,21 @@ def _total(terms: Terms) -> Expr:
     return Add(rest, *(expectation(*parts) for parts in expectations))
 
 
-def _opened(family: Any, integrand: Any, y: Any, mu: Any) -> Parts:
-    return Parts(family, integrand.replace(bound_piecewise, Piecewise), y, mu)
+def _opened(family: NaturalFamily, integrand: Expr, y: Symbol, mu: Expr) -> Parts:
+    return Parts(family, rewritten(integrand, bound_piecewise, Piecewise), y, mu)
 
 
-def _on_support(family: Any, integrand: Any, y: Any, mu: Any) -> tuple[Any, ...]:
+def _on_support(family: NaturalFamily, integrand: Expr, y: Symbol, mu: Expr) -> Parts:
     """With its formula for each density of y whose support is that of the law."""
     nodes = (x for x in integrand.atoms(density) if x.args[1] == y and family.is_basic)
     rule = {x: x.doit(deep=False) for x in nodes if x.args[0].support == family.support}
-    return family, integrand.xreplace(rule), y, mu
+    return Parts(family, substituted(integrand, rule), y, mu)
 
 
-def _without_zeros(coefficient: Any) -> Any:
+def _without_zeros(coefficient: Expr) -> Expr:
     """Adds up each finite support, and drops each expectation that is shown to be 0."""
-    coefficient = coefficient.xreplace(
-        {x: x.doit(deep=False) for x in coefficient.atoms(expectation) if x.is_number}
+    coefficient = substituted(
+        coefficient, {x: x.doit(deep=False) for x in coefficient.atoms(expectation) if x.is_number}
     )
     held = (x for x in coefficient.atoms(expectation) if x.is_number)
-    return coefficient.xreplace({x: S.Zero for x in held if x._eval_evalf(1) is S.Zero})
+    return substituted(coefficient, {x: S.Zero for x in held if x._eval_evalf(1) is S.Zero})

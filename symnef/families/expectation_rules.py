@@ -2,12 +2,25 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import cast
 
-from sympy import Add, Dummy, KroneckerDelta, Max, Mul, S, binomial, expand_mul, factorial, powsimp
+from sympy import (
+    Add,
+    Dummy,
+    Expr,
+    KroneckerDelta,
+    Max,
+    Mul,
+    S,
+    Symbol,
+    binomial,
+    expand_mul,
+    factorial,
+    powsimp,
+)
 
 from symnef.exact.fields import balanced_sum
-from symnef.exact.polynomial_parts import split
+from symnef.exact.polynomial_parts import Powers, split
 from symnef.exact.polynomials import Scalar
 from symnef.exact.products import in_factors, product, readable
 from symnef.exact.signs import is_zero
@@ -20,7 +33,7 @@ from symnef.functions.constants import a_hat
 from symnef.functions.exact_nodes import multiplied_out
 
 
-def reduced(family: NaturalFamily, integrand: Any, y: Any, mu: Any) -> Any:
+def reduced(family: NaturalFamily, integrand: Expr, y: Symbol, mu: Expr) -> Expr | None:
     """The expectation over y at the mean mu in closed form, or None."""
     if y in family.free_symbols | mu.free_symbols:
         fresh = Dummy(y.name)
@@ -37,10 +50,11 @@ def reduced(family: NaturalFamily, integrand: Any, y: Any, mu: Any) -> Any:
         for powers, q in parts.items()
         if powers
     ]
-    if any(term is None for term in terms):
+    known = [term for term in terms if term is not None]
+    if len(known) < len(terms):
         return None
     plain = readable(field, _of_polynomial(frame, parts[()])) if () in parts else S.Zero
-    return Add(squared_norms.released(plain), *terms)
+    return Add(squared_norms.released(plain), *known)
 
 
 def _of_polynomial(frame: Frame, q: list[Scalar]) -> Scalar:
@@ -50,17 +64,23 @@ def _of_polynomial(frame: Frame, q: list[Scalar]) -> Scalar:
 
 
 def _with_symbolic_degrees(
-    family: NaturalFamily, frame: Frame, q: list[Scalar], powers: tuple[Any, ...], y: Any, mu: Any
-) -> Any:
+    family: NaturalFamily,
+    frame: Frame,
+    q: list[Scalar],
+    powers: Powers,
+    y: Expr,
+    mu: Expr,
+) -> Expr | None:
     """E[q(y) times the powers], if they are one or two of this family's p_k(y + shift)."""
     if sum(count for _, count in powers) > 2 or not family.is_quadratic:
         return None
-    factors = [x for x, count in powers for _ in range(count)]
-    for x in factors:
+    factors: list[FamilyPolynomial] = []
+    for x, count in powers:
         if not isinstance(x, p | p_hat) or x.args[0] != family:
             return None
         if any(y in part.free_symbols for part in (x.degree, _shift(x, y), x.args[3])):
             return None
+        factors += [x] * count
     first, *second = sorted(factors, key=lambda x: _shift(x, y) == 0)
     if not all(is_zero(x.args[3] - mu) for x in factors):
         spiked = not second and _shift(first, y) == 0
@@ -69,25 +89,25 @@ def _with_symbolic_degrees(
         value = _pair(family, frame, q, first, second[0], y) if _shift(second[0], y) == 0 else None
     else:
         value = _single(frame, q, first, _shift(first, y))
-    for degree in dict.fromkeys(x.degree for x in factors) if value is not None else ():
+    if value is None:
+        return None
+    for degree in dict.fromkeys(x.degree for x in factors):
         value = squared_norms.from_degree_0(value, degree)
-    if value is not None:
-        normalised = [x.degree for x in factors if isinstance(x, p_hat)]
-        value = squared_norms.while_normalised(value, family, normalised)
-    return value
+    normalised = [x.degree for x in factors if isinstance(x, p_hat)]
+    return squared_norms.while_normalised(value, family, normalised)
 
 
-def _shift(polynomial: Any, y: Any) -> Any:
-    return expand_mul(polynomial.args[2] - y)
+def _shift(polynomial: FamilyPolynomial, y: Expr) -> Expr:
+    return cast(Expr, expand_mul(polynomial.args[2] - y))
 
 
-def _scale(polynomial: Any, k: Any) -> Any:
+def _scale(polynomial: FamilyPolynomial, k: Expr) -> Expr:
     """The polynomial over the monic one, at the degree k."""
     family, _, _, mu = polynomial.args
     return squared_norms.inverse_norm(family, k, mu) if isinstance(polynomial, p_hat) else S.One
 
 
-def _component(polynomial: Any, shift: Any, j: Any) -> Any:
+def _component(polynomial: FamilyPolynomial, shift: Expr, j: Expr) -> Expr:
     """The coefficient of p_j(y) in p_k(y + shift), by the addition formula (32)."""
     family, k, _, mu = polynomial.args
     if shift == 0:
@@ -95,7 +115,7 @@ def _component(polynomial: Any, shift: Any, j: Any) -> Any:
     return binomial(k, j) * tau(family, k - j, shift, mu)
 
 
-def _single(frame: Frame, q: list[Scalar], polynomial: Any, shift: Any) -> Any:
+def _single(frame: Frame, q: list[Scalar], polynomial: FamilyPolynomial, shift: Expr) -> Expr:
     """E[q(y) p_k(y + shift)] at the polynomial's own mean: (26) and Proposition 3.8."""
     family, k, _, mu = polynomial.args
     if shift != 0 and len(q) == 1 and isinstance(polynomial, p_hat):
@@ -113,8 +133,13 @@ def _single(frame: Frame, q: list[Scalar], polynomial: Any, shift: Any) -> Any:
 
 
 def _pair(
-    family: NaturalFamily, frame: Frame, q: list[Scalar], first: Any, second: Any, y: Any
-) -> Any:
+    family: NaturalFamily,
+    frame: Frame,
+    q: list[Scalar],
+    first: FamilyPolynomial,
+    second: FamilyPolynomial,
+    y: Expr,
+) -> Expr:
     """E[q(y) p_k(y + shift) p_l(y)], by the three-term recurrence and orthogonality (26)."""
     k, l, shift, field = first.degree, second.degree, _shift(first, y), frame.field
     # The adjoint of the recurrence: E[q p_(l+j) p_l] is c_j times the squared norm of p_l.
@@ -140,8 +165,8 @@ def _pair(
 
 
 def _kin_spiked(
-    family: NaturalFamily, frame: Frame, q: list[Scalar], polynomial: Any, x: Any
-) -> Any:
+    family: NaturalFamily, frame: Frame, q: list[Scalar], polynomial: FamilyPolynomial, x: Expr
+) -> Expr:
     """E[q(y) p_k(y; mu)] at the mean x, from Corollary 3.4: E p_k = a-hat_k (x - mu)^k."""
     _, k, _, mu = polynomial.args
     field, null = frame.field, Frame.over(frame.field, family.variance_coefficients, mu)

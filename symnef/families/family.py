@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from itertools import islice
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
-from sympy import Abs, Basic, Dummy, ImageSet, Interval, Lambda, Poly, S, Tuple
+from sympy import Abs, Basic, Dummy, Expr, ImageSet, Interval, Lambda, Poly, S, Set, Symbol, Tuple
 from sympy.core.symbol import uniquely_named_symbol
+from sympy.printing.printer import Printer
 
 from symnef.exact.fields import Field
-from symnef.exact.inputs import exact, variable
+from symnef.exact.inputs import Given, exact, variable
+from symnef.exact.operands import operands
 from symnef.exact.signs import is_positive
 from symnef.exact.to_sympy import as_poly
 from symnef.families import bases, squared_norms, unevaluated
@@ -35,7 +37,7 @@ class Family(NaturalFamily):
     mu**2/2
     """
 
-    def affine(self, a: Any, b: Any) -> Family:
+    def affine(self, a: Given, b: Given) -> Family:
         """The family of a X + b.
 
         >>> from symnef import Poisson
@@ -44,7 +46,7 @@ class Family(NaturalFamily):
         """
         return Affine(self, a, b)
 
-    def classify(self, mu: Any = None) -> Classification[Family]:
+    def classify(self, mu: Given | None = None) -> Classification[Family]:
         """The family of Table 1 and the map a X + b behind this one (Proposition 1.6).
 
         X and -X can share their V. The mean `mu` is needed where it has to choose.
@@ -57,7 +59,7 @@ class Family(NaturalFamily):
             self.require_mean(mu)
         return Classification(self, S.One, S.Zero)
 
-    def p_generating_function(self, t: Any, y: Any, mu: Any) -> Any:
+    def p_generating_function(self, t: Given, y: Given, mu: Given) -> Expr:
         """The closed form of the sum of p_k(y; mu) t^k/k!, near t = 0.
 
         >>> from sympy import symbols
@@ -68,17 +70,17 @@ class Family(NaturalFamily):
         normaliser = self._normaliser(exact(t, "t"), self.require_mean(mu))
         return self.tau_generating_function(t, y, mu) * normaliser
 
-    def tau_generating_function(self, t: Any, y: Any, mu: Any) -> Any:
+    def tau_generating_function(self, t: Given, y: Given, mu: Given) -> Expr:
         """The closed form of the sum of tau_k(y; mu) t^k/k!, near t = 0.
 
         >>> from symnef import HyperbolicSecant
-        >>> from sympy.abc import y
-        >>> HyperbolicSecant(1).tau_generating_function(Symbol("t"), y, 0)
+        >>> from sympy.abc import t, y
+        >>> HyperbolicSecant(1).tau_generating_function(t, y, 0)
         exp(y*atan(t))
         """
         return self._translation(exact(t, "t"), exact(y, "y"), self.require_mean(mu))
 
-    def _polys(self, kind: Kind, K: int, y: Any, mu: Any) -> list[Poly]:
+    def _polys(self, kind: Kind, K: int, y: Symbol, mu: Given) -> list[Poly]:
         K, y, frame = whole_number(K, "the order"), variable(y, "y"), self.frame(mu)
         generators = frame.field.generators
         if any(generator.has(y) for generator in generators):
@@ -87,7 +89,7 @@ class Family(NaturalFamily):
         require_room(frame.rows(kind), K, 4, overhead=overhead, tables=1)
         return [as_poly(row, generators, y) for row in islice(frame.narrowest_rows(kind), K + 1)]
 
-    def p_polys(self, K: int, y: Any, mu: Any) -> list[Poly]:
+    def p_polys(self, K: int, y: Symbol, mu: Given) -> list[Poly]:
         """p_0, ..., p_K as polynomials in the symbol y.
 
         >>> from symnef import Poisson
@@ -97,7 +99,7 @@ class Family(NaturalFamily):
         """
         return self._polys("p", K, y, mu)
 
-    def tau_polys(self, K: int, y: Any, mu: Any) -> list[Poly]:
+    def tau_polys(self, K: int, y: Symbol, mu: Given) -> list[Poly]:
         """tau_0, ..., tau_K as polynomials in the symbol y.
 
         >>> from symnef import Poisson
@@ -107,12 +109,19 @@ class Family(NaturalFamily):
         """
         return self._polys("tau", K, y, mu)
 
-    def _polynomial(self, function: Any, k: Any, y: Any, mu: Any, evaluate: bool) -> Any:
+    def _polynomial(
+        self,
+        function: type[unevaluated.FamilyPolynomial],
+        k: Given,
+        y: Given,
+        mu: Given,
+        evaluate: bool,
+    ) -> Expr:
         k, y, mu = exact(k, "the degree"), exact(y, "y"), self.require_mean(mu)
         index(k)
         return function(self, k, y, mu, evaluate=evaluate)
 
-    def p(self, k: Any, y: Any, mu: Any, *, evaluate: bool = True) -> Any:
+    def p(self, k: Given, y: Given, mu: Given, *, evaluate: bool = True) -> Expr:
         """The monic polynomial p_k(y; mu) of (25); unevaluated while k is symbolic.
 
         >>> from sympy.abc import k, y
@@ -122,7 +131,7 @@ class Family(NaturalFamily):
         """
         return self._polynomial(unevaluated.p, k, y, mu, evaluate)
 
-    def tau(self, k: Any, y: Any, mu: Any, *, evaluate: bool = True) -> Any:
+    def tau(self, k: Given, y: Given, mu: Given, *, evaluate: bool = True) -> Expr:
         """The translation polynomial tau_k(y; mu) of Definition 3.6.
 
         >>> from symnef import Poisson
@@ -132,7 +141,7 @@ class Family(NaturalFamily):
         """
         return self._polynomial(unevaluated.tau, k, y, mu, evaluate)
 
-    def p_hat(self, k: Any, y: Any, mu: Any, *, evaluate: bool = True) -> Any:
+    def p_hat(self, k: Given, y: Given, mu: Given, *, evaluate: bool = True) -> Expr:
         """The orthonormal polynomial (27): p_k over its norm.
 
         >>> from symnef import Poisson
@@ -143,7 +152,7 @@ class Family(NaturalFamily):
         self.require_quadratic("p_hat")
         return self._polynomial(unevaluated.p_hat, k, y, mu, evaluate)
 
-    def tau_hat(self, k: Any, y: Any, mu: Any, *, evaluate: bool = True) -> Any:
+    def tau_hat(self, k: Given, y: Given, mu: Given, *, evaluate: bool = True) -> Expr:
         """tau_k over the norm of p_k, by (31).
 
         >>> from symnef import HyperbolicSecant
@@ -154,7 +163,7 @@ class Family(NaturalFamily):
         self.require_quadratic("tau_hat")
         return self._polynomial(unevaluated.tau_hat, k, y, mu, evaluate)
 
-    def squared_norm(self, k: Any, mu: Any) -> Any:
+    def squared_norm(self, k: Given, mu: Given) -> Expr:
         """E[p_k^2] = a_k(v2) V(mu)^k, by (26).
 
         >>> from symnef import Binomial
@@ -167,7 +176,7 @@ class Family(NaturalFamily):
             squared_norms.squared_norm(self, k, self.require_mean(mu)), k
         )
 
-    def moment(self, n: Any, mu: Any) -> Any:
+    def moment(self, n: Given, mu: Given) -> Expr:
         """E[y^n] at the mean mu; unevaluated while n is symbolic.
 
         >>> from symnef import Poisson
@@ -176,11 +185,11 @@ class Family(NaturalFamily):
         """
         n, mu = exact(n, "n"), exact(mu, "the mean")
         if index(n, "n") is not None:
-            whole_number(n.p, "n")
+            whole_number(int(n), "n")
         y = uniquely_named_symbol("y", Tuple(self, n, mu))
         return self.expectation(y**n, y, mu)
 
-    def expectation(self, expr: Any, y: Any, mu: Any) -> Any:
+    def expectation(self, expr: Given, y: Symbol, mu: Given) -> Expr:
         """The expectation of `expr` over the symbol y at the mean mu, which may be on the boundary.
 
         Polynomials reduce, and so do one or two p_k of symbolic degree where (26), Corollary 3.4
@@ -195,7 +204,7 @@ class Family(NaturalFamily):
         mu = self.require_mean(mu, boundary=True)
         return unevaluated.expectation(self, expr, y, mu)
 
-    def p_coefficients(self, expr: Any, y: Any, mu: Any) -> list[Any]:
+    def p_coefficients(self, expr: Given, y: Symbol, mu: Given) -> list[Expr]:
         """The coefficients of a polynomial in y in the basis p_0(y; mu), p_1(y; mu), ...
 
         >>> from sympy.abc import y
@@ -206,7 +215,7 @@ class Family(NaturalFamily):
         expr, y = argument(expr), variable(y, "y")
         return bases.p_coefficients(self, expr, y, self.require_mean(mu))
 
-    def random_variable(self, name: Any, mu: Any) -> Any:
+    def random_variable(self, name: str | Symbol, mu: Given) -> Expr:
         """A `sympy.stats` variable with the law of mean mu.
 
         >>> from sympy.stats import variance
@@ -218,7 +227,7 @@ class Family(NaturalFamily):
 
         return random_variable(self, name, self.require_mean(mu))
 
-    def quadrature(self, n: int, mu: Any, digits: int = 15) -> tuple[list[Any], list[Any]]:
+    def quadrature(self, n: int, mu: Given, digits: int = 15) -> tuple[list[Any], list[Any]]:
         """The n nodes and weights of the Gauss rule, in mpmath, each correct to `digits` digits.
 
         >>> from symnef import Gaussian
@@ -235,7 +244,7 @@ class Affine(Family):
     name: ClassVar[Name] = "affine"
     title: ClassVar[str] = "affine image"
 
-    def __new__(cls, base: Family, a: Any, b: Any) -> Any:
+    def __new__(cls, base: Family, a: Given, b: Given) -> Family:
         a, b = parameter(a, "a"), parameter(b, "b")
         if is_positive(a) is False and is_positive(-a) is False:
             raise SymnefError("a must not be 0: the law of 0 X + b is a single atom")
@@ -244,26 +253,26 @@ class Affine(Family):
         return base if (a, b) == (1, 0) else Basic.__new__(cls, base, a, b)
 
     @property
-    def base(self) -> Any:
-        return self.args[0]
+    def base(self) -> Family:
+        return cast(Family, self.args[0])
 
     @property
-    def a(self) -> Any:
-        return self.args[1]
+    def a(self) -> Expr:
+        return operands(self)[1]
 
     @property
-    def b(self) -> Any:
-        return self.args[2]
+    def b(self) -> Expr:
+        return operands(self)[2]
 
-    def preimage(self, value: Any) -> Any:
+    def preimage(self, value: Expr) -> Expr:
         """The value of X at which a X + b is `value`."""
         return (value - self.b) / self.a
 
-    def _sympystr(self, printer: Any) -> str:
+    def _sympystr(self, printer: Printer) -> str:
         return "{}.affine({}, {})".format(*map(printer._print, self.args))
 
     @property
-    def variance_coefficients(self) -> tuple[Any, ...]:
+    def variance_coefficients(self) -> tuple[Expr, ...]:
         coefficients = self.base.variance_coefficients
         field = Field([*coefficients, self.a, self.b])
         a, b = field.convert(self.a), field.convert(self.b)
@@ -271,7 +280,7 @@ class Affine(Family):
         return tuple(map(field.express, (V(field.polynomial([-b / a, 1 / a])) * a**2).coeffs()))
 
     @property
-    def support(self) -> Any:
+    def support(self) -> Set:
         support, x = self.base.support, Dummy("x")
         if support == S.Reals:
             return support
@@ -279,7 +288,7 @@ class Affine(Family):
             return self.mean_domain
         return ImageSet(Lambda(x, self.a * x + self.b), support)
 
-    def _mean_bounds(self) -> tuple[Any, Any]:
+    def _mean_bounds(self) -> tuple[Expr, Expr]:
         ends = self.base._mean_bounds()
         if all(end.is_infinite for end in ends):
             return ends
@@ -289,29 +298,29 @@ class Affine(Family):
         low, high = (sign * end if end.is_infinite else self.a * end + self.b for end in ends)
         return (low, high) if rising else (high, low)
 
-    def _check_mean(self, mu: Any, boundary: bool) -> None:
+    def _check_mean(self, mu: Expr, boundary: bool) -> None:
         try:
             self.base.require_mean(self.preimage(mu), boundary=boundary)
         except SymnefError as error:
             raise SymnefError(f"{mu} is not a mean of {self}: before the map, {error}") from None
 
-    def classify(self, mu: Any = None) -> Classification[Family]:
+    def classify(self, mu: Given | None = None) -> Classification[Family]:
         family, a, b = self.base.classify(
             mu if mu is None else self.preimage(self.require_mean(mu))
         )
         return Classification(family, self.a * a, self.a * b + self.b)
 
-    def _density_at(self, y: Any, mu: Any) -> Any:
+    def _density_at(self, y: Expr, mu: Expr) -> Expr:
         density = self.base.density(self.preimage(y), self.preimage(mu))
         continuous = isinstance(self.classify(mu).family.support, Interval)
         return density / Abs(self.a) if continuous else density
 
-    def _psi(self, theta: Any, mu: Any) -> Any:
+    def _psi(self, theta: Expr, mu: Expr) -> Expr:
         return self.base._psi(self.a * theta, self.preimage(mu)) + self.b * theta
 
-    def _translation(self, t: Any, y: Any, mu: Any) -> Any:
+    def _translation(self, t: Expr, y: Expr, mu: Expr) -> Expr:
         return self.base._translation(self.a * t, y / self.a, self.preimage(mu))
 
-    def _normaliser(self, t: Any, mu: Any) -> Any:
+    def _normaliser(self, t: Expr, mu: Expr) -> Expr:
         normaliser = self.base._normaliser(self.a * t, self.preimage(mu))
         return normaliser * self._translation(t, -self.b, mu)

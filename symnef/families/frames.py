@@ -13,11 +13,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 from math import prod
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 from flint import fmpq_poly, fmpz_poly
-from sympy import Dummy, S
+from sympy import Dummy, Expr, S
 
+from symnef.exact.ball_fields import BallField
 from symnef.exact.fields import Field
 from symnef.exact.polynomials import Polynomial, Scalar
 from symnef.exact.series import expand, term
@@ -49,14 +50,16 @@ class Frame:
     variance: Polynomial
 
     @classmethod
-    def at(cls, coefficients: Sequence[Any], mean: Any, *others: Any) -> Frame:
+    def at(cls, coefficients: Sequence[Expr], mean: Expr, *others: Expr) -> Frame:
         """From sympy's coefficients of V and a mean. The field also holds `others`."""
         return cls.over(Field([*coefficients, mean, *others]), coefficients, mean)
 
     @classmethod
-    def over(cls, field: Field, coefficients: Sequence[Any], mean: Any) -> Frame:
+    def over(cls, field: Field | BallField, coefficients: Sequence[Expr], mean: Expr) -> Frame:
         """The same over a given field, which several frames can then share."""
-        return cls(field, field.convert(mean), field.polynomial(map(field.convert, coefficients)))
+        V = field.polynomial(map(field.convert, coefficients))
+        # Balls serve every member but `generic`.
+        return cls(cast(Field, field), field.convert(mean), V)
 
     @cached_property
     def y(self) -> Polynomial:
@@ -72,7 +75,7 @@ class Frame:
         """The frame of y - mu, whose p_k are this one's in powers of y - mu."""
         return replace(self, mean=self.field.zero, variance=self.local_variance)
 
-    def generic(self) -> tuple[Frame, dict[Any, Any]]:
+    def generic(self) -> tuple[Frame, dict[Expr, Expr]]:
         """The centered frame with a new symbol for each of V, V', v2, ... that has symbols.
 
         The dict says what the new symbols stand for. Far fewer terms arise in these coordinates.
@@ -135,7 +138,7 @@ class Frame:
 
 
 def require_room(
-    sample: Iterator[Any],
+    sample: Iterator[object],
     order: int,
     held: int,
     name: str = "order",

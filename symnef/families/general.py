@@ -1,13 +1,15 @@
 """Families that are given by their variance function alone."""
 
 from itertools import pairwise
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 
-from sympy import Basic, Dummy, Poly, PolynomialError, S, Tuple, exp, oo, sqrt
+from sympy import Basic, Dummy, Expr, Poly, PolynomialError, S, Set, Tuple, exp, oo, sqrt
+from sympy.printing.printer import Printer
 
 from symnef.exact.extents import extent
 from symnef.exact.fields import Field
-from symnef.exact.inputs import exact, variable
+from symnef.exact.inputs import Given, exact, variable
+from symnef.exact.operands import operands
 from symnef.exact.signs import is_positive
 from symnef.families import closed_forms, waiting_formulas
 from symnef.families.basic import (
@@ -47,11 +49,11 @@ class _ByVariance(Family):
             raise SymnefError(f"V(mu) = {self.variance(MEAN)} is nowhere positive")
         return self
 
-    def _quadratic(self) -> tuple[Any, Any, Any]:
+    def _quadratic(self) -> tuple[Expr, Expr, Expr]:
         v0, v1, v2, *_ = (*self.variance_coefficients, S.Zero, S.Zero, S.Zero)
         return v0, v1, v2
 
-    def _components(self) -> list[tuple[Any, Any]]:
+    def _components(self) -> list[tuple[Expr, Expr]]:
         """The intervals on which a V with rational coefficients is positive."""
         V = Poly(self.variance_coefficients[::-1], MEAN)
         roots = V.real_roots(multiple=False)
@@ -61,7 +63,7 @@ class _ByVariance(Family):
         pairs = zip(pairwise(ends), flips, strict=True)
         return [interval for interval, flip in pairs if V.LC() * (-1) ** flip > 0]
 
-    def _mean_bounds(self) -> tuple[Any, Any]:
+    def _mean_bounds(self) -> tuple[Expr, Expr]:
         if self.is_quadratic:
             return self._law()._mean_bounds()
         if all(c.is_Rational for c in self.variance_coefficients):
@@ -70,23 +72,23 @@ class _ByVariance(Family):
                 return first
         raise SymnefError(f"V(mu) = {self.variance(MEAN)} alone does not fix the mean domain")
 
-    def _check_mean(self, mu: Any, boundary: bool) -> None:
+    def _check_mean(self, mu: Expr, boundary: bool) -> None:
         V = self.variance(mu)
         if is_outside(V, boundary) or (not boundary and always_zero(V)):
             raise SymnefError(f"the variance must be positive at the mean, but V({mu}) = {V}")
 
-    def _law(self, mu: Any = None) -> Family:
+    def _law(self, mu: Expr | None = None) -> Family:
         family, a, b = self.classify(mu)
         return family.affine(a, b)
 
     @property
-    def support(self) -> Any:
+    def support(self) -> Set:
         return self._law().support
 
-    def _density_at(self, y: Any, mu: Any) -> Any:
+    def _density_at(self, y: Expr, mu: Expr) -> Expr:
         return self._law(mu).density(y, mu)
 
-    def classify(self, mu: Any = None) -> Classification[Family]:
+    def classify(self, mu: Given | None = None) -> Classification[Family]:
         self.require_quadratic("Table 1")
         mu = mu if mu is None else self.require_mean(mu)
         v0, v1, v2 = self._quadratic()
@@ -115,20 +117,20 @@ class _ByVariance(Family):
         a = side * sqrt(discriminant)
         return Classification(NegativeBinomial(shape), a, vertex + a / (2 * v2))
 
-    def _psi(self, theta: Any, mu: Any) -> Any:
+    def _psi(self, theta: Expr, mu: Expr) -> Expr:
         self.require_quadratic("a closed form of psi")
         return waiting_formulas.psi(self, theta, mu)
 
-    def _translation(self, t: Any, y: Any, mu: Any) -> Any:
+    def _translation(self, t: Expr, y: Expr, mu: Expr) -> Expr:
         if not self.is_quadratic:  # a V with no closed form is refused now, not when it is printed
             closed_forms.tilt(self.variance_coefficients, t, mu)
         return exp(y * waiting_formulas.tilt(self, t, mu))
 
-    def _normaliser(self, t: Any, mu: Any) -> Any:
+    def _normaliser(self, t: Expr, mu: Expr) -> Expr:
         return exp(-waiting_formulas.tilted_psi(self, t, mu))
 
 
-def _sign(value: Any, name: str) -> int:
+def _sign(value: Expr, name: str) -> int:
     if always_zero(value):
         return 0
     for sign in (1, -1):
@@ -150,13 +152,15 @@ class Morris(_ByVariance):
     name: ClassVar[Name] = "morris"
     title: ClassVar[str] = "Morris"
 
-    def __new__(cls, v0: Any = None, v1: Any = None, v2: Any = None) -> Self:
+    def __new__(
+        cls, v0: Given | None = None, v1: Given | None = None, v2: Given | None = None
+    ) -> Self:
         values = (parameter(value, f"v{n}") for n, value in enumerate((v0, v1, v2)))
         return Basic.__new__(cls, *values)._validated()
 
     @property
-    def variance_coefficients(self) -> tuple[Any, ...]:
-        return self.args
+    def variance_coefficients(self) -> tuple[Expr, ...]:
+        return operands(self)
 
 
 class NEF(_ByVariance):
@@ -172,7 +176,7 @@ class NEF(_ByVariance):
     name: ClassVar[Name] = "nef"
     title: ClassVar[str] = "natural exponential"
 
-    def __new__(cls, V: Any, mu: Any = MEAN) -> Self:
+    def __new__(cls, V: Given, mu: Given | None = MEAN) -> Self:
         coefficients = V if isinstance(V, Tuple) else _coefficients(exact(V, "V"), mu)
         values = [parameter(c, "a coefficient of V") for c in coefficients]
         while len(values) > 1 and always_zero(values[-1]):
@@ -180,22 +184,22 @@ class NEF(_ByVariance):
         return Basic.__new__(cls, Tuple(*values))._validated()
 
     @property
-    def variance_coefficients(self) -> tuple[Any, ...]:
-        return self.args[0].args
+    def variance_coefficients(self) -> tuple[Expr, ...]:
+        return operands(self.args[0])
 
-    def _formula(self) -> tuple[Any, Any]:
+    def _formula(self) -> tuple[Expr, Expr]:
         mu = Dummy("mu") if MEAN in self.free_symbols else MEAN
         return self.variance(mu), mu
 
-    def _sympystr(self, printer: Any) -> str:
+    def _sympystr(self, printer: Printer) -> str:
         return "NEF({}, {})".format(*map(printer._print, self._formula()))
 
-    def _latex(self, printer: Any) -> str:
+    def _latex(self, printer: Printer) -> str:
         V, mu = map(printer._print, self._formula())
         return rf"\operatorname{{NEF}}\left({mu} \mapsto {V}\right)"
 
 
-def _coefficients(V: Any, mu: Any) -> list[Any]:
+def _coefficients(V: Expr, mu: object) -> list[Expr]:
     mu = variable(mu, "the variable of V")
     too_high = TooLargeError(f"the degree of V is too large: the limit is {MAX_VARIANCE_DEGREE}")
     if extent(V).degrees[mu] > MAX_VARIANCE_DEGREE:

@@ -8,9 +8,9 @@ numbers, balls do. A jump that moves adds its height times the density, by Leibn
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import NamedTuple, cast
 
 from flint import acb, arb
 from sympy import (
@@ -20,6 +20,7 @@ from sympy import (
     Expr,
     I,
     Interval,
+    Mul,
     Piecewise,
     Pow,
     S,
@@ -31,6 +32,7 @@ from sympy import (
 
 from symnef.exact.ball_table import FUNCTIONS, meromorphic
 from symnef.exact.choices import choice, with_choices
+from symnef.exact.operands import operands, substituted
 from symnef.exact.signs import is_positive
 from symnef.families.integration import is_dominated
 from symnef.families.natural_family import NaturalFamily
@@ -41,7 +43,7 @@ from symnef.functions.exact_nodes import multiplied_out
 from symnef.functions.expansions import is_finite
 from symnef.runtime.errors import SymnefError
 
-_Member = tuple[Any, Any]
+_Member = tuple[NaturalFamily, Expr]
 """A family of Table 1, and a mean."""
 
 
@@ -72,17 +74,17 @@ class Germ:
     """`rest` plus an expectation under each law, of one formula from each cut to the next."""
 
     near: Neighbourhood
-    y: Any
-    cuts: list[Any]
-    formulas: dict[_Member, list[Any]]
-    rest: Any = S.Zero
+    y: Symbol
+    cuts: list[Expr]
+    formulas: dict[_Member, list[Expr]]
+    rest: Expr = S.Zero
 
-    def diff(self, s: Any) -> Germ:
+    def diff(self, s: Expr) -> Germ:
         """The derivative in a moving symbol."""
         x, rest = self.near.x, self.rest.diff(s)
-        found: dict[_Member, list[Any]] = defaultdict(lambda: [S.Zero] * (len(self.cuts) + 1))
+        found: dict[_Member, list[Expr]] = defaultdict(lambda: [S.Zero] * (len(self.cuts) + 1))
 
-        def include(law: _Member, terms: Any) -> None:
+        def include(law: _Member, terms: Iterable[Expr]) -> None:
             found[law] = [*map(Add, found[law], terms)]
 
         for (family, mu), formulas in self.formulas.items():
@@ -106,26 +108,31 @@ class Germ:
                 include((family.func(m), mu * m / family._parameter), [step])
         return replace(self, formulas=dict(found), rest=rest)
 
-    def terms(self, values: dict[Any, Any]) -> Terms:
+    def terms(self, values: dict[Expr, Expr]) -> Terms:
         """With `values` at or near the point for the moving symbols."""
         x, terms = self.near.x, []
         for (family, mu), formulas in self.formulas.items():
-            integrand, mu = _joined(formulas, self.cuts, x).xreplace(values), mu.xreplace(values)
+            integrand, mu = (
+                substituted(_joined(formulas, self.cuts, x), values),
+                substituted(mu, values),
+            )
             y = Dummy(self.y.name) if self.y in integrand.free_symbols else self.y
-            terms.append(Parts(family, integrand.xreplace({x: y}), y, mu))
-        return self.rest.xreplace(values), terms
+            terms.append(Parts(family, substituted(integrand, {x: y}), y, mu))
+        return substituted(self.rest, values), terms
 
 
-def _has_differences(family: Any) -> bool:
+def _has_differences(family: NaturalFamily) -> bool:
     known_trials = family.name == "binomial" and family._parameter.is_Integer
     return known_trials or family.name in ("poisson", "negative-binomial")
 
 
-def _joined(formulas: Any, cuts: list[Any], x: Any) -> Any:
+def _joined(formulas: Sequence[Expr], cuts: list[Expr], x: Expr) -> Expr:
     return Piecewise(*zip(formulas, [*(x < cut for cut in cuts), True], strict=True))
 
 
-def _standard(family: Any, mu: Any, point: dict[Any, Any]) -> tuple[Any, Any, Any] | None:
+def _standard(
+    family: NaturalFamily, mu: Expr, point: dict[Expr, Expr]
+) -> tuple[NaturalFamily, Expr, Expr] | None:
     """A family of Table 1 that does not move, and the map a X + b from it."""
     centre = mu.xreplace(point)
     try:
@@ -137,7 +144,7 @@ def _standard(family: Any, mu: Any, point: dict[Any, Any]) -> tuple[Any, Any, An
     return (base.func(1), a * sqrt(base._parameter), b) if base.name == "gaussian" else None
 
 
-def germ(parts: Parts, point: dict[Any, Any], orders: dict[Any, int]) -> Germ | None:
+def germ(parts: Parts, point: dict[Expr, Expr], orders: dict[Expr, int]) -> Germ | None:
     """An expectation near the point, if it is shown to have bounded derivatives of these orders.
 
     `point` maps each `moving_symbol` in the parts to its centre.
@@ -172,15 +179,17 @@ def germ(parts: Parts, point: dict[Any, Any], orders: dict[Any, int]) -> Germ | 
     return Germ(near, y if base == family else Dummy(y.name), cuts, {(base, mu): formulas})
 
 
-def _with_formulas(near: Neighbourhood, integrand: Any) -> Any:
+def _with_formulas(near: Neighbourhood, integrand: Expr) -> Expr:
     """The domain of psi is open, so its formula holds near a point at which it is finite."""
     nodes = (node for node in integrand.atoms(psi) if node.args[0].is_basic)
     centres = {node: near.centre(node) for node in nodes if near.x not in node.free_symbols}
     inside = (node for node, value in centres.items() if is_finite(value) and not value.has(psi))
-    return integrand.xreplace({node: node.doit(deep=False) for node in inside})
+    return substituted(integrand, {node: node.doit(deep=False) for node in inside})
 
 
-def _pieces(near: Neighbourhood, family: Any, integrand: Any) -> tuple[list[Any], list[Any]] | None:
+def _pieces(
+    near: Neighbourhood, family: NaturalFamily, integrand: Expr
+) -> tuple[list[Expr], list[Expr]] | None:
     """Formulas in which no case moves, and the cuts between them."""
     cases = with_choices(integrand)
     if not any(near.moves(c.args[0]) for c in cases.atoms(choice)):
@@ -199,7 +208,9 @@ def _pieces(near: Neighbourhood, family: Any, integrand: Any) -> tuple[list[Any]
     return [_joined(formulas, cuts, near.x)], []
 
 
-def _is_bounded(near: Neighbourhood, family: Any, g: Any, mu: Any, orders: dict[Any, int]) -> bool:
+def _is_bounded(
+    near: Neighbourhood, family: NaturalFamily, g: Expr, mu: Expr, orders: dict[Expr, int]
+) -> bool:
     """Whether balls show that the formula and its derivatives are smooth and dominated."""
     centres = (symbol for value in near.point.values() for symbol in value.free_symbols)
     if {*g.free_symbols, *family.free_symbols, *mu.free_symbols, *centres} - {near.x, *near.point}:
@@ -210,29 +221,31 @@ def _is_bounded(near: Neighbourhood, family: Any, g: Any, mu: Any, orders: dict[
     # A choice has a value only if its selector is real, and a real argument crosses no cut.
     needed = (*(choice(u, 1, 1, 1) for u in on_cuts), *_derivatives(g, [*orders.items()]))
     return all(
-        is_dominated(family, term.xreplace(around), near.x, mu.xreplace(around), near.centre(mu))
+        is_dominated(
+            family, substituted(term, around), near.x, substituted(mu, around), near.centre(mu)
+        )
         for term in needed
     )
 
 
-def _arguments_with_cuts(near: Neighbourhood, g: Any) -> list[Any] | None:
+def _arguments_with_cuts(near: Neighbourhood, g: Expr) -> list[Expr] | None:
     """What moves inside a function with a cut; None if anything moves inside one with a kink."""
     found = []
-    for node in filter(near.moves, preorder_traversal(with_choices(g))):
+    for node in filter(near.moves, cast(Iterable[Expr], preorder_traversal(with_choices(g)))):
         rule = FUNCTIONS.get(node.func)
         if isinstance(node, Pow):
             found += [] if node.exp.is_integer else [node.base]
         elif rule and rule.is_analytic:
             found += [] if rule.is_analytic is meromorphic else node.args
         elif node.func == choice:
-            if near.moves(node.args[0]):
+            if near.moves(operands(node)[0]):
                 return None
-        elif not (node.is_Symbol or node.is_Add or node.is_Mul):
+        elif not (node.is_Symbol or isinstance(node, Add | Mul)):
             return None
     return [*filter(near.moves, found)]
 
 
-def _derivatives(g: Any, orders: list[tuple[Any, int]]) -> Iterator[Any]:
+def _derivatives(g: Expr, orders: list[tuple[Expr, int]]) -> Iterator[Expr]:
     if not orders:
         yield g
         return
@@ -242,7 +255,7 @@ def _derivatives(g: Any, orders: list[tuple[Any, int]]) -> Iterator[Any]:
         yield from _derivatives(g, others)
 
 
-def sifted(family: Any, integrand: Any, y: Any, mu: Any) -> Terms | None:
+def sifted(family: NaturalFamily, integrand: Expr, y: Symbol, mu: Expr) -> Terms | None:
     """Under a density, the expectation with g(y) DiracDelta(a y + b) worked out, or None."""
     deltas = [delta for delta in integrand.atoms(DiracDelta) if y in delta.free_symbols]
     if not deltas or (found := _standard(family, mu, {})) is None:
@@ -251,13 +264,13 @@ def sifted(family: Any, integrand: Any, y: Any, mu: Any) -> Terms | None:
     mean, delta, mark = (mu - b) / a, min(deltas, key=str), Dummy()
     if not (base.support == S.Reals or (base.name == "gamma" and is_positive(mean))):
         return None
-    marked, slope = integrand.xreplace({delta: mark}), delta.args[0].diff(y) * a
+    marked, slope = substituted(integrand, {delta: mark}), operands(delta)[0].diff(y) * a
     if not marked.is_polynomial(mark) or mark in (g := marked.diff(mark)).free_symbols:
         return None
     if y in slope.free_symbols or not slope.is_nonzero:
         return None
-    root, order = -delta.args[0].subs(y, b) / slope, (*delta.args, 0)[1]
-    if root.has(I) or not S(order).is_Integer:
+    root, order = -operands(delta)[0].subs(y, b) / slope, (*operands(delta), S.Zero)[1]
+    if root.has(I) or not order.is_Integer:
         return None
     x = moving_symbol(root)
     near, g = Neighbourhood(Dummy(), {x: root}), g.subs(y, a * x + b)

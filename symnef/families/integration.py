@@ -8,16 +8,33 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import count, islice
 from operator import methodcaller
-from typing import Any
+from typing import cast
 
 from flint import acb, arb, ctx
-from sympy import Abs, Add, Dummy, E, Integral, Interval, S, Sum, cacheit, exp, gamma, pi, sqrt
+from sympy import (
+    Abs,
+    Add,
+    Dummy,
+    E,
+    Expr,
+    Integral,
+    Interval,
+    S,
+    Sum,
+    Symbol,
+    cacheit,
+    exp,
+    gamma,
+    pi,
+    sqrt,
+)
 
-from symnef.exact.ball_fields import strict_float, to_float
+from symnef.exact.ball_fields import BallField, strict_float, to_float
 from symnef.exact.ball_integrals import compiled, elementary, integral, is_bounded, is_integrable
 from symnef.exact.ball_table import complex_ball
 from symnef.exact.balls import START_BITS
 from symnef.exact.choices import choice, value_at, with_choices
+from symnef.exact.operands import rewritten
 from symnef.exact.powers import replaced
 from symnef.exact.precision import working_bits
 from symnef.exact.signs import is_zero
@@ -42,14 +59,14 @@ class _UncertifiedError(Exception):
 
 
 def _in_table_1(
-    family: NaturalFamily, integrand: Any, y: Any, mu: Any
-) -> tuple[Any, Any, Any, Any]:
+    family: NaturalFamily, integrand: Expr, y: Symbol, mu: Expr
+) -> tuple[NaturalFamily, Expr, Expr, Expr]:
     base, a, b = family.classify(mu)
     x = Dummy(y.name, real=True)
     return base, integrand.subs(y, a * x + b), x, (mu - b) / a
 
 
-def over_support(family: NaturalFamily, integrand: Any, y: Any, mu: Any) -> Any:
+def over_support(family: NaturalFamily, integrand: Expr, y: Symbol, mu: Expr) -> Expr:
     """The `Integral` or `Sum` of the integrand times the density."""
     if family.is_quadratic and family.variance(mu) == 0:
         return integrand.subs(y, mu)
@@ -57,10 +74,12 @@ def over_support(family: NaturalFamily, integrand: Any, y: Any, mu: Any) -> Any:
     weighted, support = integrand * base._density(x, mu), base.support
     if isinstance(support, Interval):
         return Integral(weighted, (x, support.inf, support.sup))
-    return Sum(weighted, (x, 0, base._parameter if base.name == "binomial" else S.Infinity))
+    return cast(
+        Expr, Sum(weighted, (x, 0, base._parameter if base.name == "binomial" else S.Infinity))
+    )
 
 
-def _atoms(family: NaturalFamily, mu: Any) -> list[tuple[Any, Any]] | None:
+def _atoms(family: NaturalFamily, mu: Expr) -> list[tuple[Expr, Expr]] | None:
     """The points of a law with their masses, if there is a known, finite number of them."""
     if not family.is_quadratic:
         return None
@@ -69,10 +88,10 @@ def _atoms(family: NaturalFamily, mu: Any) -> list[tuple[Any, Any]] | None:
     if not ((v2 := family.v2).is_Rational and v2 < 0 and -1 / v2 <= MAX_ATOMS):
         return None
     base, a, b = family.classify(mu)
-    return [(a * n + b, base.density(n, (mu - b) / a)) for n in range(1 - 1 / v2)]
+    return [(a * n + b, base.density(n, (mu - b) / a)) for n in range(int(1 - 1 / v2))]
 
 
-def finite_sum(family: NaturalFamily, integrand: Any, y: Any, mu: Any) -> Any:
+def finite_sum(family: NaturalFamily, integrand: Expr, y: Expr, mu: Expr) -> Expr | None:
     """The exact expectation under a law with a known, finite number of atoms, or None."""
     if (atoms := _atoms(family, mu)) is None:
         return None
@@ -80,7 +99,9 @@ def finite_sum(family: NaturalFamily, integrand: Any, y: Any, mu: Any) -> Any:
 
 
 @cacheit
-def integrate_numerically(bits: int, family: NaturalFamily, integrand: Any, y: Any, mu: Any) -> Any:
+def integrate_numerically(
+    bits: int, family: NaturalFamily, integrand: Expr, y: Symbol, mu: Expr
+) -> Expr | None:
     """The expectation as a float whose `bits` bits are certain, or None."""
     if not family.is_quadratic:
         return None
@@ -93,7 +114,7 @@ def integrate_numerically(bits: int, family: NaturalFamily, integrand: Any, y: A
     return value
 
 
-def is_dominated(family: Any, integrand: Any, x: Any, mu: Any, centre: Any) -> bool:
+def is_dominated(family: NaturalFamily, integrand: Expr, x: Expr, mu: Expr, centre: Expr) -> bool:
     """Whether one integrable function bounds the integrand times the density, in Table 1.
 
     Their constants, and `mu`, may be wide balls. `centre` is a number in the ball `mu`.
@@ -109,17 +130,17 @@ def is_dominated(family: Any, integrand: Any, x: Any, mu: Any, centre: Any) -> b
             end = next(ends, None)
             return end is not None and all(is_bounded(compiled(term), end) for term in terms)
         if family.name == "binomial":
-            ends = iter([family._parameter.p])
+            ends = iter([int(family._parameter)])
         else:
             ends = (T for T in _ENDS if _rest_of_sum(family, integrand, x, mu, T).is_finite())
         end, function = next(ends, MAX_TERMS), compiled(integrand)
         return end < MAX_TERMS and all(function(acb(n), False).is_finite() for n in range(end + 1))
 
 
-def _certified(bits: int, family: Any, *problem: Any) -> Any:
+def _certified(bits: int, family: NaturalFamily, *problem: Expr) -> Expr | None:
     rule = _integral if isinstance(family.support, Interval) else _sum
 
-    def enclosure(_: Any) -> acb:
+    def enclosure(_: BallField) -> acb:
         if ctx.prec > bits + MAX_GUARD_BITS:
             raise _UncertifiedError
         return rule(family, *problem)
@@ -146,7 +167,7 @@ def _whole(part: Callable[[int, arb], acb], rest: Callable[[int], arb], ends: li
     raise _UncertifiedError
 
 
-def _densities(family: Any, x: Any, mu: Any) -> tuple[Any, Any]:
+def _densities(family: NaturalFamily, x: Expr, mu: Expr) -> tuple[Expr, Expr]:
     """The density in an analytic form, and a bound on it that has no gamma function of x."""
     density = family._density(x, mu)
     if family.name != "sech" or family._parameter == 1:
@@ -158,7 +179,7 @@ def _densities(family: Any, x: Any, mu: Any) -> tuple[Any, Any]:
     return rest * gamma(z) * gamma(r - z), rest * bound
 
 
-def _rays(family: Any, integrand: Any, x: Any, mu: Any) -> list[tuple[Any, Any]]:
+def _rays(family: NaturalFamily, integrand: Expr, x: Expr, mu: Expr) -> list[tuple[Expr, Expr]]:
     """Maps x(t), each with its |dx/dt|, that together cover the support as t runs over t > 0."""
     t, deviation = _T, sqrt(family.variance(mu))
     near_zero = acb(arb(0, arb(2) ** -ctx.prec))
@@ -171,7 +192,9 @@ def _rays(family: Any, integrand: Any, x: Any, mu: Any) -> list[tuple[Any, Any]]
     return [(side * point, speed) for side in sides for point, speed in halves]
 
 
-def _along(rays: list[Any], family: Any, integrand: Any, x: Any, mu: Any) -> list[list[Any]]:
+def _along(
+    rays: list[tuple[Expr, Expr]], family: NaturalFamily, integrand: Expr, x: Expr, mu: Expr
+) -> list[list[Expr]]:
     """What is to be integrated over t on each ray, and the same with a bound for the density."""
     return [
         [
@@ -182,7 +205,7 @@ def _along(rays: list[Any], family: Any, integrand: Any, x: Any, mu: Any) -> lis
     ]
 
 
-def _integral(family: Any, integrand: Any, x: Any, mu: Any) -> acb:
+def _integral(family: NaturalFamily, integrand: Expr, x: Expr, mu: Expr) -> acb:
     # On the open rays, sympy would take a function such as DiracDelta for 0.
     if not is_integrable(elementary(integrand)):
         raise _UncertifiedError
@@ -211,8 +234,8 @@ def _integral(family: Any, integrand: Any, x: Any, mu: Any) -> acb:
     return _whole(part, rest, _ENDS)
 
 
-def _is_odd(integrand: Any, x: Any, mu: Any) -> bool:
-    def settled(selector: Any, below: Any, at: Any, above: Any) -> Any:
+def _is_odd(integrand: Expr, x: Expr, mu: Expr) -> bool:
+    def settled(selector: Expr, below: Expr, at: Expr, above: Expr) -> Expr:
         """Mirror images of a choice get the same form."""
         if selector.could_extract_minus_sign():
             selector, below, above = -selector, above, below
@@ -221,11 +244,11 @@ def _is_odd(integrand: Any, x: Any, mu: Any) -> bool:
         steps = choice(selector, 1, 0, 0), choice(selector, 0, 0, 1)
         return at + (below - at) * steps[0] + (above - at) * steps[1]
 
-    pair = (integrand.subs(x, mu + _T) + integrand.subs(x, mu - _T)).replace(choice, settled)
+    pair = rewritten(integrand.subs(x, mu + _T) + integrand.subs(x, mu - _T), choice, settled)
     return not pair.has(S.NaN, S.ComplexInfinity) and bool(is_zero(pair))
 
 
-def _terms(family: Any, integrand: Any, x: Any, mu: Any) -> Iterator[acb]:
+def _terms(family: NaturalFamily, integrand: Expr, x: Expr, mu: Expr) -> Iterator[acb]:
     function = compiled(elementary(integrand))
     mean, v = complex_ball(mu), complex_ball(family.v2)
     mass = (-mean).exp() if family.v2 == 0 else (-(v * mean).log1p() / v).exp()
@@ -241,12 +264,12 @@ def _terms(family: Any, integrand: Any, x: Any, mu: Any) -> Iterator[acb]:
         mass *= mean * (1 + v * n) / ((n + 1) * (1 + v * mean))
 
 
-def _sum(family: Any, integrand: Any, x: Any, mu: Any) -> acb:
+def _sum(family: NaturalFamily, integrand: Expr, x: Expr, mu: Expr) -> acb:
     if (family._parameter if family.name == "binomial" else mu) >= MAX_TERMS:
         raise _UncertifiedError
     terms, function = _terms(family, integrand, x, mu), elementary(integrand)
     if family.name == "binomial":
-        return sum(islice(terms, family._parameter.p + 1), acb())
+        return sum(islice(terms, int(family._parameter) + 1), acb())
 
     def part(end: int, _: arb) -> acb:
         return sum(islice(terms, end + 1 if end == _ENDS[0] else end // 2), acb())
@@ -255,7 +278,7 @@ def _sum(family: Any, integrand: Any, x: Any, mu: Any) -> acb:
     return _whole(part, rest, [end for end in _ENDS if end <= MAX_TERMS])
 
 
-def _rest_of_sum(family: Any, function: Any, x: Any, mu: Any, end: int) -> arb:
+def _rest_of_sum(family: NaturalFamily, function: Expr, x: Expr, mu: Expr, end: int) -> arb:
     if family.name == "negative-binomial":  # gamma(x + m)/x! <= (x + m)^m
         m = family._parameter
         mass = (x + m) ** m * (mu / (m + mu)) ** x / gamma(m, evaluate=False)

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import Any, ClassVar, Generic, Literal, NamedTuple, TypeVar, cast
 
-from sympy import Add, Basic, Expr, Interval, S, Symbol, latex, sqrt
+from sympy import Add, Basic, Expr, Interval, S, Set, Symbol, latex, sqrt
+from sympy.printing.printer import Printer
 
-from symnef.exact.inputs import exact
+from symnef.exact.inputs import Given, exact
 from symnef.exact.signs import is_positive
 from symnef.families.frames import Frame
 from symnef.functions.numeric import Compilable
@@ -36,8 +38,8 @@ class Classification(NamedTuple, Generic[_F_co]):
     """A family that is the image of `family`, one of Table 1, under x -> a x + b."""
 
     family: _F_co
-    a: Any
-    b: Any
+    a: Expr
+    b: Expr
 
 
 class NaturalFamily(Compilable, Basic):
@@ -55,7 +57,7 @@ class NaturalFamily(Compilable, Basic):
     """Whether this is a family of Table 1."""
 
     @property
-    def variance_coefficients(self) -> tuple[Any, ...]:
+    def variance_coefficients(self) -> tuple[Expr, ...]:
         """The coefficients of V, lowest power first.
 
         >>> from symnef import Binomial
@@ -75,7 +77,7 @@ class NaturalFamily(Compilable, Basic):
         return Interval.open(*self._mean_bounds())
 
     @property
-    def support(self) -> Any:
+    def support(self) -> Set:
         """The set on which the laws live.
 
         >>> from symnef import Poisson
@@ -84,36 +86,36 @@ class NaturalFamily(Compilable, Basic):
         """
         raise NotImplementedError
 
-    def _mean_bounds(self) -> tuple[Any, Any]:
+    def _mean_bounds(self) -> tuple[Expr, Expr]:
         raise NotImplementedError
 
-    def _density_at(self, y: Any, mu: Any) -> Any:
+    def _density_at(self, y: Expr, mu: Expr) -> Expr:
         raise NotImplementedError
 
-    def _psi(self, theta: Any, mu: Any) -> Any:
+    def _psi(self, theta: Expr, mu: Expr) -> Expr:
         raise NotImplementedError
 
-    def _density(self, y: Any, mu: Any) -> Any:
+    def _density(self, y: Expr, mu: Expr) -> Expr:
         """In Table 1, the formula on the support."""
         raise NotImplementedError
 
-    def _psi_formula(self, theta: Any, mu: Any) -> Any:
+    def _psi_formula(self, theta: Expr, mu: Expr) -> Expr:
         """In Table 1, the formula on the domain."""
         raise NotImplementedError
 
-    def _psi_margin(self, theta: Any, mu: Any) -> Any:
+    def _psi_margin(self, theta: Expr, mu: Expr) -> Expr:
         """In Table 1, what is positive exactly where psi is finite."""
         return S.One
 
-    def _is_psi_finite(self, theta: Any, mu: Any) -> bool:
+    def _is_psi_finite(self, theta: Expr, mu: Expr) -> bool:
         """Whether the formula for psi is shown to hold at all values of the symbols."""
         return is_positive(self.v2) is False
 
-    def _translation(self, t: Any, y: Any, mu: Any) -> Any:
+    def _translation(self, t: Expr, y: Expr, mu: Expr) -> Expr:
         """T(t) = exp(y theta), where theta tilts the mean mu to mu + V t."""
         raise NotImplementedError
 
-    def _normaliser(self, t: Any, mu: Any) -> Any:
+    def _normaliser(self, t: Expr, mu: Expr) -> Expr:
         """exp(-psi(theta)) for the same theta, so that G(t) is T(t) times this."""
         raise NotImplementedError
 
@@ -122,12 +124,12 @@ class NaturalFamily(Compilable, Basic):
         """In Table 1, sigma2, alpha, m or r."""
         return cast(Expr, self.args[0])
 
-    def _latex(self, printer: Any) -> str:
+    def _latex(self, printer: Printer) -> str:
         arguments = ", ".join(printer._print(argument) for argument in self.args)
         head = rf"\operatorname{{{type(self).__name__}}}"
         return rf"{head}\left({arguments}\right)" if arguments else head
 
-    def _xreplace(self, rule: Any) -> Any:
+    def _xreplace(self, rule: Mapping[Basic, Basic]) -> Any:
         try:
             return super()._xreplace(rule)
         except SymnefError as error:
@@ -138,7 +140,7 @@ class NaturalFamily(Compilable, Basic):
     def _repr_latex_(self) -> str:
         return rf"$\displaystyle {latex(self)}$"
 
-    def variance(self, mu: Any) -> Any:
+    def variance(self, mu: Given) -> Expr:
         """V(mu).
 
         >>> from symnef import NegativeBinomial
@@ -159,7 +161,7 @@ class NaturalFamily(Compilable, Basic):
         return len(self.variance_coefficients) <= 3
 
     @property
-    def v2(self) -> Any:
+    def v2(self) -> Expr:
         """The coefficient of mu^2 in V. If V has a higher degree, V''(mu)/2 in `Symbol("mu")`.
 
         >>> from symnef import Binomial
@@ -168,7 +170,7 @@ class NaturalFamily(Compilable, Basic):
         """
         return self.v2_at(MEAN)
 
-    def v2_at(self, mu: Any) -> Any:
+    def v2_at(self, mu: Given) -> Expr:
         """V''(mu)/2.
 
         >>> from symnef import NEF
@@ -192,7 +194,7 @@ class NaturalFamily(Compilable, Basic):
                 f"but V(mu) = {self.variance(MEAN)}"
             )
 
-    def require_mean(self, mu: Any, *, boundary: bool = False) -> Any:
+    def require_mean(self, mu: Given, *, boundary: bool = False) -> Expr:
         """`mu` as an exact value, refused only if it is known not to be a mean.
 
         With `boundary`, an end of the mean domain passes too, as a spiked mean may.
@@ -207,7 +209,7 @@ class NaturalFamily(Compilable, Basic):
         self._check_mean(mu, boundary)
         return mu
 
-    def _check_mean(self, mu: Any, boundary: bool) -> None:
+    def _check_mean(self, mu: Expr, boundary: bool) -> None:
         low, high = self._mean_bounds()
         gaps = [sign * (mu - end) for sign, end in ((1, low), (-1, high)) if not end.is_infinite]
         if any(is_outside(gap, boundary) for gap in gaps):
@@ -216,7 +218,7 @@ class NaturalFamily(Compilable, Basic):
                 f"the mean of {self} must lie in {left}{low}, {high}{right}, but is {mu}"
             )
 
-    def z(self, x: Any, mu: Any) -> Any:
+    def z(self, x: Given, mu: Given) -> Expr:
         """The z-score (11) of x at the mean mu.
 
         >>> from symnef import Poisson
@@ -226,7 +228,7 @@ class NaturalFamily(Compilable, Basic):
         mu = self.require_mean(mu)
         return (exact(x, "x") - mu) / sqrt(self.variance(mu))
 
-    def density(self, y: Any, mu: Any) -> Any:
+    def density(self, y: Given, mu: Given) -> Expr:
         """The density or mass function at y of the law with mean mu; 0 off the support.
 
         >>> from symnef import Poisson
@@ -235,7 +237,7 @@ class NaturalFamily(Compilable, Basic):
         """
         return self._density_at(exact(y, "y"), self.require_mean(mu))
 
-    def psi(self, theta: Any, mu: Any) -> Any:
+    def psi(self, theta: Given, mu: Given) -> Expr:
         """The cumulant function log E exp(theta y) of the law with mean mu.
 
         >>> from symnef import HyperbolicSecant
@@ -244,7 +246,7 @@ class NaturalFamily(Compilable, Basic):
         """
         return self._psi(exact(theta, "theta"), self.require_mean(mu))
 
-    def classify(self, mu: Any = None) -> Classification[NaturalFamily]:
+    def classify(self, mu: Given | None = None) -> Classification[NaturalFamily]:
         """The family of Table 1 behind this one.
 
         >>> from symnef import Poisson
@@ -253,7 +255,7 @@ class NaturalFamily(Compilable, Basic):
         """
         raise NotImplementedError
 
-    def frame(self, mu: Any, *others: Any) -> Frame:
+    def frame(self, mu: Given, *others: Expr) -> Frame:
         """This family at the mean mu on FLINT, over a field that also holds `others`.
 
         >>> from symnef import Poisson
@@ -263,12 +265,12 @@ class NaturalFamily(Compilable, Basic):
         return Frame.at(self.variance_coefficients, self.require_mean(mu), *others)
 
 
-def is_outside(gap: Any, boundary: bool) -> bool:
+def is_outside(gap: Expr, boundary: bool) -> bool:
     """Whether `gap` is known not to be positive or, with `boundary`, known to be negative."""
     return is_positive(-gap) is True if boundary else is_positive(gap) is False
 
 
-def parameter(value: Any, name: str) -> Any:
+def parameter(value: Given | None, name: str) -> Expr:
     """The exact value of a family's parameter, or the symbol `name` for None."""
     if isinstance(value, str):
         raise SymnefError(

@@ -5,10 +5,14 @@
 
 from __future__ import annotations
 
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
-from sympy import Basic, S
+from sympy import Basic, Expr, S
+from sympy.printing.printer import Printer
 
+from symnef.exact.ball_fields import BallField
+from symnef.exact.fields import Field
+from symnef.exact.polynomials import Scalar
 from symnef.exact.to_sympy import univariate
 from symnef.families import squared_norms
 from symnef.families.bridges import classical_form
@@ -19,7 +23,7 @@ from symnef.functions.indexed_polynomials import IndexedPolynomial
 from symnef.functions.zeros import is_general, is_natural, is_rarely_zero
 
 
-def _expanded_row(family: NaturalFamily, kind: Kind, k: int, y: Any, mu: Any) -> Any:
+def _expanded_row(family: NaturalFamily, kind: Kind, k: int, y: Expr, mu: Expr) -> Expr:
     """p_k or tau_k at y, multiplied out."""
     frame = Frame.at(family.variance_coefficients, mu)
     if y.is_Symbol and frame.field.is_rational:
@@ -40,21 +44,21 @@ class FamilyPolynomial(IndexedPolynomial):
     head: ClassVar[str]
 
     @classmethod
-    def eval(cls, *args: Any) -> Any:
+    def eval(cls, *args: Any) -> Expr | None:
         return None if args[0].is_Symbol else super().eval(*args)
 
     @classmethod
-    def _numbers(cls, *args: Any) -> tuple[Any, ...]:
+    def _numbers(cls, *args: Any) -> tuple[Expr, ...]:
         family, *rest = args
         return args if family.is_Symbol else (*family.variance_coefficients, *rest)
 
     @classmethod
-    def _expanded(cls, *args: Any) -> Any:
+    def _expanded(cls, *args: Any) -> Expr:
         family, k, y, mu = args
         return _expanded_row(family, cls.sequence, k.p, y, mu)
 
     @classmethod
-    def _ball(cls, field: Any, *args: Any) -> Any:
+    def _ball(cls, field: Field | BallField, *args: Any) -> Scalar:
         family, k, y, mu = args
         frame = Frame.over(field, family.variance_coefficients, mu)
         return frame.row(cls.sequence, k.p, field.convert(y))
@@ -77,7 +81,7 @@ class FamilyPolynomial(IndexedPolynomial):
         family, _, y, mu = self.args
         return all(x.is_real for x in self._numbers(family, y, mu)) or None
 
-    def _latex(self, printer: Any, exp: str | None = None) -> str:
+    def _latex(self, printer: Printer, exp: str | None = None) -> str:
         _, k, y, mu = self.args
         return applied(printer, f"{self.head}_{{{printer._print(k)}}}", [[y], [mu]], exp)
 
@@ -94,7 +98,7 @@ class p(FamilyPolynomial):
     sequence = "p"
     head = "p"
 
-    def _closed_derivative(self, slot: int) -> Any:
+    def _closed_derivative(self, slot: int) -> Expr | None:
         family, k, y, mu = self.args
         last = len(self._slots()) - 1
         if k.is_Integer:  # the formulas would multiply out what `subs` has held
@@ -106,7 +110,7 @@ class p(FamilyPolynomial):
             return k * p(family, k - 1, y, mu)
         return None
 
-    def _eval_rewrite_as_classical(self, *args: Any, **hints: Any) -> Any:
+    def _eval_rewrite_as_classical(self, *args: Any, **hints: object) -> Expr:
         return classical_form(*args)
 
 
@@ -127,7 +131,7 @@ class _Normalised(FamilyPolynomial):
     monic: ClassVar[type[FamilyPolynomial]]
 
     @classmethod
-    def eval(cls, *args: Any) -> Any:
+    def eval(cls, *args: Any) -> Expr | None:
         family, k, _, mu = args
         if family.is_Symbol:
             return None
@@ -145,7 +149,7 @@ class _Normalised(FamilyPolynomial):
             args[0].require_quadratic(cls.__name__)
             squared_norms.require_norm(*args[:2])
 
-    def _is_regular(self, at_zero: tuple[Any, ...], x: Any) -> bool:
+    def _is_regular(self, at_zero: tuple[Any, ...], x: Expr) -> bool:
         """The norm has a branch point where V is 0, and at v2 = -1/m for m below the degree."""
         family, k, _, mu = at_zero
         V, v = family.variance(mu), family.v2
@@ -154,23 +158,23 @@ class _Normalised(FamilyPolynomial):
         fixed = not self.args[0].v2.has(x)
         return fixed or bool(v.is_nonnegative) or is_general(v, k) or is_general(1 / v, k)
 
-    def doit(self, **hints: Any) -> Any:
-        value = Basic.doit(self, **hints)
+    def doit(self, **hints: object) -> Expr:
+        value = cast(Expr, Basic.doit(self, **hints))
         value = value.func(*value.args) if isinstance(value, _Normalised) else value
         held = value.is_number and not isinstance(value, _Normalised)
         return value.doit(**hints) if held else value
 
-    def _eval_evalf(self, prec: int) -> Any:
+    def _eval_evalf(self, prec: int) -> Expr | None:
         return self._evaluated_float(prec)
 
     def _eval_is_extended_real(self) -> None:
         return None
 
-    def _eval_expand_func(self, **hints: Any) -> Any:
+    def _eval_expand_func(self, **hints: object) -> Expr:
         family, k, _, mu = self.args
         return squared_norms.inverse_norm(family, k, mu) * self.monic(*self.args)
 
-    def _eval_rewrite_as_classical(self, *args: Any, **hints: Any) -> Any:
+    def _eval_rewrite_as_classical(self, *args: Any, **hints: object) -> Expr | None:
         return self._eval_expand_func().rewrite("classical") if self.monic is p else None
 
 

@@ -12,10 +12,10 @@ from types import SimpleNamespace
 from typing import Any
 
 import mpmath
-from flint import arb, ctx
+from flint import arb, arb_poly, ctx
 from mpmath.libmp import dps_to_prec
 from mpmath.matrices.eigen_symmetric import tridiag_eigen
-from sympy import S
+from sympy import Expr, S
 
 from symnef.exact.ball_fields import BallField, midpoint
 from symnef.exact.balls import START_BITS, refine
@@ -33,7 +33,7 @@ _NEWTON_STEPS = 40
 _DOUBLES = SimpleNamespace(hypot=hypot, eps=mpmath.fp.eps, dps=mpmath.fp.dps)
 
 
-def gauss_rule(family: NaturalFamily, n: int, mu: Any, digits: int) -> tuple[list[Any], list[Any]]:
+def gauss_rule(family: NaturalFamily, n: int, mu: Expr, digits: int) -> tuple[list[Any], list[Any]]:
     """The nodes, in rising order, and their weights."""
     n = whole_number(n, "the number of nodes", least=1, most=MAX_NODES)
     digits = whole_number(digits, "digits", least=1, most=MAX_DIGITS)
@@ -50,7 +50,7 @@ def gauss_rule(family: NaturalFamily, n: int, mu: Any, digits: int) -> tuple[lis
     guesses: list[arb] = []
 
     def attempt() -> list[tuple[arb, arb]] | None:
-        field: Any = BallField(real=True)
+        field = BallField(real=True)
         frame = Frame.over(field, family.variance_coefficients, mu)
         if not frame.local_variance[0].rel_accuracy_bits() > START_BITS:
             return None
@@ -109,7 +109,7 @@ def _enclosed(
     return list(zip(nodes, weights, strict=True)) if disjoint else None
 
 
-def _numerator(frame: Frame, n: int) -> Any:
+def _numerator(frame: Frame, n: int) -> arb_poly:
     """The polynomial in y - mu that follows the recurrence of p_n from the values 0 and 1."""
     before, last = frame.y * 0, frame.y * 0 + 1
     for b, c in map(frame.recurrence, range(1, n)):
@@ -117,7 +117,7 @@ def _numerator(frame: Frame, n: int) -> Any:
     return last
 
 
-def _root(top: Any, slope: Any, x: arb, n: int) -> arb:
+def _root(top: arb_poly, slope: arb_poly, x: arb, n: int) -> arb:
     """A ball around the root of p_n that Newton's method finds from x, or NaN."""
     for _ in range(_NEWTON_STEPS):
         step = top(x) / slope(x)

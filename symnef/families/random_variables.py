@@ -1,8 +1,8 @@
 """The families as variables of `sympy.stats`, which is slow to import and so is imported here."""
 
-from typing import Any
+from typing import Any, Self
 
-from sympy import Basic, Dummy, Expr, I, Lambda, S, Symbol, exp, sqrt, stats
+from sympy import Basic, Dummy, Expr, I, Lambda, S, Set, Symbol, exp, sqrt, stats
 from sympy.stats.crv import SingleContinuousPSpace
 from sympy.stats.crv_types import ContinuousDistributionHandmade
 
@@ -16,29 +16,29 @@ class HyperbolicSecantDistribution(ContinuousDistributionHandmade):
 
     _argnames = ("family", "mu")
 
-    def __new__(cls, family: NaturalFamily, mu: Any) -> Any:
+    def __new__(cls, family: NaturalFamily, mu: Expr) -> Self:
         return Basic.__new__(cls, family, mu)
 
     @property
-    def set(self) -> Any:
+    def set(self) -> Set:
         return S.Reals
 
     @property
-    def pdf(self) -> Any:  # pyright: ignore[reportIncompatibleMethodOverride]
+    def pdf(self) -> Expr:  # pyright: ignore[reportIncompatibleMethodOverride]
         y = Dummy("y", real=True)
         return Lambda(y, self.family.density(y, self.mu))
 
-    def _moment_generating_function(self, t: Any) -> Any:
+    def _moment_generating_function(self, t: Expr) -> Any:
         return exp(self.family.psi(t, self.mu).doit())
 
-    def _characteristic_function(self, t: Any) -> Any:
+    def _characteristic_function(self, t: Expr) -> Any:
         return self._moment_generating_function(I * t)
 
-    def expectation(self, expr: Any, var: Any, evaluate: bool = True, **options: Any) -> Any:
+    def expectation(self, expr: Expr, var: Expr, evaluate: bool = True, **options: object) -> Expr:
         return expectation(self.family, expr, var, self.mu)
 
 
-def random_variable(family: NaturalFamily, name: Any, mu: Any) -> Any:
+def random_variable(family: NaturalFamily, name: object, mu: Expr) -> Expr:
     """a X + b, for a variable X of the family of Table 1 that lies behind `family`."""
     if not isinstance(name, str | Symbol):
         raise SymnefError(f"the name must be a string or a Symbol, but is {name!r}")
@@ -46,7 +46,7 @@ def random_variable(family: NaturalFamily, name: Any, mu: Any) -> Any:
     return a * _basic(base, Symbol(name) if isinstance(name, str) else name, (mu - b) / a) + b
 
 
-def _basic(family: NaturalFamily, symbol: Symbol, mu: Any) -> Any:
+def _basic(family: NaturalFamily, symbol: Symbol, mu: Expr) -> Expr:
     match family.name, family.args:
         case "gaussian", [Expr() as sigma2]:
             return stats.Normal(symbol, mu, sqrt(sigma2))

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from typing import Any
-
-from sympy import And, Expr, Piecewise, Pow, S, sqrt
+from sympy import And, Expr, Piecewise, Pow, Rational, S, sqrt
 
 from symnef.exact.fields import Field
+from symnef.exact.operands import substituted
 from symnef.exact.products import in_factors, product
 from symnef.families.natural_family import NaturalFamily
 from symnef.functions.constants import a
@@ -19,33 +18,33 @@ from symnef.runtime.errors import SymnefError
 _TRIAL_DIVISORS = 2**15
 
 
-def factored_variance(family: NaturalFamily, mu: Any) -> Any:
+def factored_variance(family: NaturalFamily, mu: Expr) -> Expr:
     """V(mu) in factors."""
     V = family.variance(mu)
     field = Field([V])
     return in_factors(field, field.convert(V))
 
 
-def squared_norm(family: NaturalFamily, k: Any, mu: Any) -> Any:
+def squared_norm(family: NaturalFamily, k: Expr, mu: Expr) -> Expr:
     """a_k(v2) V(mu)^k, the right side of (26)."""
     if (degree := index(k)) is not None and degree < 0:
         return S.Zero
     return product([a(k, family.v2), factored_variance(family, mu) ** k])
 
 
-def from_degree_0(value: Any, degree: Any) -> Any:
+def from_degree_0(value: Expr, degree: Expr) -> Expr:
     """`value`, a closed form that holds from degree 0 on, made 0 at a negative degree."""
     return value if is_natural(degree) else Piecewise((value, degree >= 0), (0, True))
 
 
-def while_normalised(value: Any, family: NaturalFamily, degrees: list[Expr]) -> Any:
+def while_normalised(value: Expr, family: NaturalFamily, degrees: list[Expr]) -> Expr:
     """`value`, made NaN where one of the degrees is too high for p_k to be normalised."""
     if not (family.v2.is_Rational and family.v2 < 0):
         return value
     return Piecewise((value, And(*(k <= -1 / family.v2 for k in degrees))), (S.NaN, True))
 
 
-def require_norm(family: NaturalFamily, k: Any) -> None:
+def require_norm(family: NaturalFamily, k: Expr) -> None:
     """Refuse a degree at which p_k is known to have norm 0."""
     v = family.v2
     if k.is_Integer and v.is_Rational and v < 0 and k > -1 / v:
@@ -55,17 +54,18 @@ def require_norm(family: NaturalFamily, k: Any) -> None:
         )
 
 
-def inverse_norm(family: NaturalFamily, k: Any, mu: Any) -> Any:
+def inverse_norm(family: NaturalFamily, k: Expr, mu: Expr) -> Expr:
     """The factor that normalises p_k in (27), and tau_k in (31)."""
     require_norm(family, k)
     v = family.v2
     constant = a(k, v)
-    if constant.is_Rational and k > HELD_DEGREE and v.q + k * abs(v.p) > _TRIAL_DIVISORS:
+    is_high = constant.is_Rational and k > HELD_DEGREE
+    if is_high and isinstance(v, Rational) and v.q + k * abs(v.p) > _TRIAL_DIVISORS:
         constant = a(k, v, evaluate=False)
     return factored_variance(family, mu) ** (-k / 2) / sqrt(constant)
 
 
-def released(value: Any) -> Any:
+def released(value: Expr) -> Expr:
     """The value with each a_k that `inverse_norm` held worked out, unless it is under a root."""
     held = (x for x in value.atoms(Pow) if isinstance(x.base, a) and x.exp.is_Integer)
-    return value.xreplace({x: x.doit() for x in held})
+    return substituted(value, {x: x.doit() for x in held})

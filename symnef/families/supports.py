@@ -1,15 +1,14 @@
 """The assumptions that hold on the whole of a family's support."""
 
-from typing import Any
+from sympy import Dummy, Expr, Interval, S, Symbol
 
-from sympy import Dummy, Interval, S
-
+from symnef.families.natural_family import NaturalFamily
 from symnef.runtime.errors import SymnefError
 
 _REAL = Dummy(real=True).assumptions0.items()
 
 
-def generic_point(family: Any) -> Any:
+def generic_point(family: NaturalFamily) -> Expr:
     """A symbol for any value of a family of Table 1, at any mean or at an end of the domain."""
     if family.support == S.Reals:
         return Dummy("x", real=True)
@@ -18,7 +17,7 @@ def generic_point(family: Any) -> Any:
     return Dummy("x", integer=True, nonnegative=True)
 
 
-def require_covering(family: Any, y: Any, mu: Any) -> None:
+def require_covering(family: NaturalFamily, y: Symbol, mu: Expr) -> None:
     """Refuse a symbol whose assumptions may fail on the support: sympy has already used them."""
     facts = dict(y.assumptions0.items() - _REAL)
     if not facts:

@@ -9,7 +9,7 @@ as before on an expression that has no `Binder`.
 from collections.abc import Callable
 from functools import wraps
 from inspect import signature
-from typing import Any
+from typing import Any, Self, TypeVar, cast
 
 from sympy import (
     Atom,
@@ -24,10 +24,14 @@ from sympy import (
     ordered,
     sign,
 )
+from sympy.printing.printer import Printer
 from sympy.simplify import cse_main
 
+from symnef.exact.operands import substituted
 from symnef.functions.series_limits import limit_by_series
 from symnef.functions.singularities import require_regular
+
+_Node = TypeVar("_Node", bound=Basic)
 
 
 class Binder(Expr):
@@ -41,28 +45,28 @@ class Binder(Expr):
 class bound_piecewise(Function):
     """A `Piecewise` inside a `Binder`. sympy would fold a real one out, bound symbol and all."""
 
-    def _eval_derivative(self, s: Any) -> Any:
+    def _eval_derivative(self, s: Expr) -> Any:
         return None
 
-    def _sympystr(self, printer: Any) -> str:
+    def _sympystr(self, printer: Printer) -> str:
         return printer._print(Piecewise(*self.args, evaluate=False))
 
     _pretty = _sympyrepr = _sympystr
 
-    def _latex(self, printer: Any, exp: str | None = None) -> str:
+    def _latex(self, printer: Printer, exp: str | None = None) -> str:
         text = self._sympystr(printer)
         return text if exp is None else rf"\left({text}\right)^{{{exp}}}"
 
 
 class _Hidden(Atom):
-    node: Any
+    node: Expr
 
-    def __new__(cls, node: Any) -> Any:
+    def __new__(cls, node: Expr) -> Self:
         hidden = Atom.__new__(cls)
         hidden.node = node
         return hidden
 
-    def _hashable_content(self) -> tuple[Any, ...]:
+    def _hashable_content(self) -> tuple[Expr, ...]:
         return (self.node,)
 
 
@@ -72,14 +76,14 @@ class _Sealed(Expr):
     is_commutative = True
 
 
-def _sealed(node: Any) -> Any:
+def _sealed(node: Expr) -> Expr:
     return _Sealed(_Hidden(node), *ordered(node.free_symbols))
 
 
-def _swapped(expression: Any, kind: type, swap: Any) -> Any:
+def _swapped(expression: Basic, kind: type[_Node], swap: Callable[[_Node], Basic]) -> Basic:
     if not isinstance(expression, Basic):
         return expression
-    return expression.xreplace({x: swap(x) for x in expression.atoms(kind)})
+    return substituted(expression, {x: swap(x) for x in expression.atoms(kind)})
 
 
 _first, _last = cse_main.preprocess_for_cse, cse_main.postprocess_for_cse
@@ -87,17 +91,17 @@ _sympy_limit, _sympy_series, _sympy_nseries = Limit.doit, Expr.series, Expr.nser
 
 
 @wraps(_first)
-def _seal(expr: Any, optimizations: Any) -> Any:
+def _seal(expr: Basic, optimizations: object) -> Basic:
     return _swapped(_first(expr, optimizations), Binder, _sealed)
 
 
 @wraps(_last)
-def _unseal(expr: Any, optimizations: Any) -> Any:
-    return _last(_swapped(expr, _Sealed, lambda x: x.args[0].node), optimizations)
+def _unseal(expr: Basic, optimizations: object) -> Basic:
+    return _last(_swapped(expr, _Sealed, lambda x: cast(_Hidden, x.args[0]).node), optimizations)
 
 
 @wraps(_sympy_limit)
-def _limit(self: Any, **hints: Any) -> Any:
+def _limit(self: Any, **hints: object) -> Expr:
     expression, z, point, side = self.args
     if side.name == "+-" or not (expression.has(Binder) and z in expression.free_symbols):
         return _sympy_limit(self, **hints)  # which takes two sides one by one
@@ -128,12 +132,12 @@ def _doubtful(expression: Expr, x: Basic) -> set[Binder]:
     return {node for node in _fixed(expression, x) if not node._converges()}
 
 
-def _guarded(expand: Callable[..., Any]) -> Callable[..., Any]:
+def _guarded(expand: Callable[..., Expr]) -> Callable[..., Expr]:
     """sympy moves each expansion to x = 0+, and calls it again there."""
     parameters = signature(expand)
 
     @wraps(expand)
-    def guarded(self: Expr, *args: Any, **options: Any) -> Any:
+    def guarded(self: Expr, *args: Any, **options: object) -> Expr:
         if self.has(Binder):
             given = parameters.bind(self, *args, **options).arguments
             x, is_right = given.get("x"), given.get("dir", "+") == "+" and given.get("cdir") != -1

@@ -10,9 +10,13 @@ from math import factorial
 from typing import Any
 
 from flint import fmpq
-from sympy import I, RisingFactorial, S, cos, sin
+from sympy import Basic, Expr, I, RisingFactorial, S, cos, sin
+from sympy.printing.printer import Printer
 
+from symnef.exact.ball_fields import BallField
 from symnef.exact.fields import Field
+from symnef.exact.polynomials import Scalar
+from symnef.exact.rings import R, Ring
 from symnef.exact.sizes import extrapolate
 from symnef.functions.exact_nodes import applied
 from symnef.functions.expansions import is_finite
@@ -22,7 +26,7 @@ from symnef.runtime.errors import SymnefError
 from symnef.runtime.limits import require_memory
 
 
-def binomial_sum(n: int, u: Any, du: Any, d: Any, dd: Any) -> Any:
+def binomial_sum(n: int, u: R, du: Ring, d: Ring, dd: Ring) -> R:
     """The sum over j of binomial(n, j) u_0 ... u_(j-1) d_j ... d_(n-1), in any ring.
 
     Here u_i = u + i du and d_i = d + i dd.
@@ -33,7 +37,7 @@ def binomial_sum(n: int, u: Any, du: Any, d: Any, dd: Any) -> Any:
     total = term = u * 0 + 1
     for j in range(n):
         term = term * ((u + du * j) * fmpq(n - j, j + 1))
-        total = total * (d + dd * j) + term
+        total = total * (dd * j + d) + term
     return total
 
 
@@ -47,33 +51,33 @@ class Hypergeometric(IndexedPolynomial):
     letter: str
 
     @classmethod
-    def steps(cls, *args: Any) -> tuple[Any, ...]:
+    def steps(cls, *args: Expr) -> tuple[Expr, ...]:
         """u, du, d and dd for the arguments after the degree."""
         raise NotImplementedError
 
     @classmethod
-    def scale(cls, *args: Any) -> Any:
+    def scale(cls, *args: Expr) -> Expr:
         """The polynomial of degree n is `scalar` times this to the power n."""
         return S.One
 
     @classmethod
-    def scalar(cls, field: Any, n: int, steps: Sequence[Any]) -> Any:
+    def scalar(cls, field: Field | BallField, n: int, steps: Sequence[Expr]) -> Scalar:
         """The polynomial as an element of a field that holds the `steps`."""
         u, du, d, dd = map(field.convert, steps)
         return binomial_sum(n, u, du, d, dd) / binomial_sum(n, field.zero, 0, d, dd)
 
     @classmethod
-    def _ball(cls, field: Any, *args: Any) -> Any:
+    def _ball(cls, field: Field | BallField, *args: Any) -> Scalar:
         n, *rest = args
         return cls.scalar(field, n.p, cls.steps(*rest)) * field.convert(cls.scale(*rest)) ** n.p
 
     @classmethod
-    def divisors(cls, *args: Any) -> tuple[Any, Any]:
+    def divisors(cls, *args: Expr) -> tuple[Expr, ...]:
         """d and dd such that the polynomial of degree n divides by d + j dd for each j < n."""
         return cls.steps(*args)[2:]
 
     @classmethod
-    def _require_defined(cls, *args: Any) -> None:
+    def _require_defined(cls, *args: Expr) -> None:
         n, *rest = args
         d, dd = cls.divisors(*rest)
         if n.is_nonpositive or not is_finite(d):
@@ -83,12 +87,12 @@ class Hypergeometric(IndexedPolynomial):
             raise cls._undefined(*args)
 
     @classmethod
-    def _undefined(cls, *args: Any) -> SymnefError:
+    def _undefined(cls, *args: Expr) -> SymnefError:
         return UndefinedError(
             f"{cls(*args, evaluate=False)} is not defined: its sum divides by 0{cls._advice()}"
         )
 
-    def _is_regular(self, at_zero: tuple[Any, ...], x: Any) -> bool:
+    def _is_regular(self, at_zero: tuple[Basic, ...], x: Expr) -> bool:
         d, dd = self.divisors(*self.args[1:])
         if not is_rarely_zero(d.subs(x, 0), self.degree):
             return False
@@ -106,7 +110,7 @@ class Hypergeometric(IndexedPolynomial):
         return is_natural(self.degree) and self.args[1] == 0
 
     @classmethod
-    def _expanded(cls, *args: Any) -> Any:
+    def _expanded(cls, *args: Any) -> Expr:
         n, *rest = args
         steps, scale = cls.steps(*rest), cls.scale(*rest)
         try:
@@ -123,7 +127,7 @@ class Hypergeometric(IndexedPolynomial):
     def _advice(cls) -> str:
         return ""
 
-    def _latex(self, printer: Any, exp: str | None = None) -> str:
+    def _latex(self, printer: Printer, exp: str | None = None) -> str:
         n, x, *parameters = self.args
         return applied(printer, f"{self.letter}_{{{printer._print(n)}}}", [[x], parameters], exp)
 
@@ -140,7 +144,7 @@ class charlier(Hypergeometric):
     letter = "C"
 
     @classmethod
-    def steps(cls, *args: Any) -> tuple[Any, ...]:
+    def steps(cls, *args: Expr) -> tuple[Expr, ...]:
         x, a = args
         return -x, S.One, a, S.Zero
 
@@ -157,7 +161,7 @@ class krawtchouk(Hypergeometric):
     letter = "K"
 
     @classmethod
-    def steps(cls, *args: Any) -> tuple[Any, ...]:
+    def steps(cls, *args: Expr) -> tuple[Expr, ...]:
         x, p, N = args
         return x, S.NegativeOne, -N * p, p
 
@@ -177,22 +181,22 @@ class scaled_krawtchouk(Hypergeometric):
     nargs = 4
 
     @classmethod
-    def steps(cls, *args: Any) -> tuple[Any, ...]:
+    def steps(cls, *args: Expr) -> tuple[Expr, ...]:
         return krawtchouk.steps(*args)
 
     @classmethod
-    def divisors(cls, *args: Any) -> tuple[Any, Any]:
+    def divisors(cls, *args: Expr) -> tuple[Expr, ...]:
         return args[1], S.Zero
 
     @classmethod
-    def scalar(cls, field: Any, n: int, steps: Sequence[Any]) -> Any:
+    def scalar(cls, field: Field | BallField, n: int, steps: Sequence[Expr]) -> Scalar:
         u, du, d, p = map(field.convert, steps)
         return binomial_sum(n, u, du, d, p) / p**n
 
     def _is_one(self) -> bool:
         return False
 
-    def _latex(self, printer: Any, exp: str | None = None) -> str:
+    def _latex(self, printer: Printer, exp: str | None = None) -> str:
         n, *_, N = self.args
         factors = RisingFactorial(-N, n, evaluate=False), krawtchouk(*self.args, evaluate=False)
         text = rf"\left({' '.join(map(printer._print, factors))}\right)"
@@ -211,7 +215,7 @@ class meixner(Hypergeometric):
     letter = "M"
 
     @classmethod
-    def steps(cls, *args: Any) -> tuple[Any, ...]:
+    def steps(cls, *args: Expr) -> tuple[Expr, ...]:
         x, beta, c = args
         top, bottom = c.as_numer_denom()
         return x * (top - bottom), bottom - top, beta * top, top
@@ -230,7 +234,7 @@ class meixner_pollaczek(Hypergeometric):
     nargs = 4
 
     @classmethod
-    def _direction(cls, phi: Any) -> tuple[Any, Any, Any]:
+    def _direction(cls, phi: Expr) -> tuple[Expr, Expr, Expr]:
         """A scale, and cos(phi) and sin(phi) over it. The sum is homogeneous in the two."""
         if sin(phi) == 0 or (cos(phi) / sin(phi)).has(sin, cos):
             return S.One, cos(phi), sin(phi)
@@ -238,11 +242,11 @@ class meixner_pollaczek(Hypergeometric):
         return sin(phi) / bottom, top, bottom
 
     @classmethod
-    def scale(cls, *args: Any) -> Any:
+    def scale(cls, *args: Expr) -> Expr:
         return cls._direction(args[2])[0]
 
     @classmethod
-    def steps(cls, *args: Any) -> tuple[Any, ...]:
+    def steps(cls, *args: Expr) -> tuple[Expr, ...]:
         lamda, x, phi = args
         _, cosine, sine = cls._direction(phi)
         # e^(i k phi) (1 - e^(-2 i phi))^j = e^(i (k - j) phi) (2 i sin(phi))^j
@@ -250,11 +254,11 @@ class meixner_pollaczek(Hypergeometric):
         return up * (lamda + I * x), up, 2 * lamda * down, down
 
     @classmethod
-    def scalar(cls, field: Any, n: int, steps: Sequence[Any]) -> Any:
+    def scalar(cls, field: Field | BallField, n: int, steps: Sequence[Expr]) -> Scalar:
         return binomial_sum(n, *map(field.convert, steps)) / factorial(n)
 
     @classmethod
-    def divisors(cls, *args: Any) -> tuple[Any, Any]:
+    def divisors(cls, *args: Expr) -> tuple[Expr, ...]:
         return S.One, S.Zero
 
     def _never_vanishes(self) -> bool:
@@ -265,11 +269,11 @@ class meixner_pollaczek(Hypergeometric):
         return False
 
     @classmethod
-    def _numbers(cls, *args: Any) -> tuple[Any, ...]:
+    def _numbers(cls, *args: Expr) -> tuple[Expr, ...]:
         n, lamda, x, phi = args
         return n, lamda, x, cos(phi), sin(phi)
 
-    def _latex(self, printer: Any, exp: str | None = None) -> str:
+    def _latex(self, printer: Printer, exp: str | None = None) -> str:
         n, lamda, x, phi = self.args
         head = rf"P_{{{printer._print(n)}}}^{{\left({printer._print(lamda)}\right)}}"
         return applied(printer, head, [[x], [phi]], exp)

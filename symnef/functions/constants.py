@@ -1,10 +1,23 @@
 """The paper's constants: a_k(v) and a-hat_k(v) of Definition 3.1, and c(k, l) of (58)."""
 
 from itertools import islice
-from typing import Any
 
 from flint import fmpq, fmpz
-from sympy import Dummy, Max, Mul, Product, RisingFactorial, S, Tuple, factorial, gamma
+from sympy import (
+    Basic,
+    Dummy,
+    Expr,
+    Max,
+    Mul,
+    Product,
+    Rational,
+    RisingFactorial,
+    S,
+    Tuple,
+    factorial,
+    gamma,
+)
+from sympy.printing.printer import Printer
 
 from symnef.exact.fields import Field
 from symnef.exact.products import product
@@ -15,7 +28,7 @@ from symnef.functions.sequences import a_hat_sequence
 from symnef.functions.zeros import always_zero, is_general, is_natural
 
 
-def _length(k: Any) -> Any:
+def _length(k: Expr) -> Expr:
     """The number of factors of a-hat_k. sympy's products of negative length are not empty."""
     return k if is_natural(k) else Max(k, 0)
 
@@ -24,12 +37,12 @@ class _Constant(Differentiable):
     head: str
 
     @classmethod
-    def _weight(cls, k: Any) -> Any:
+    def _weight(cls, k: Expr) -> Expr:
         """What a-hat_k is multiplied by."""
         raise NotImplementedError
 
     @classmethod
-    def eval(cls, k: Any, v: Any) -> Any:  # pyright: ignore[reportIncompatibleMethodOverride]
+    def eval(cls, k: Expr, v: Expr) -> Expr | None:  # pyright: ignore[reportIncompatibleMethodOverride]
         if k.is_infinite:
             return S.NaN
         count = index(k, "k")
@@ -37,7 +50,7 @@ class _Constant(Differentiable):
             return cls._weight(k)
         if count is None:
             return None
-        if v.is_Rational:
+        if isinstance(v, Rational):
             value = next(islice(a_hat_sequence(fmpq(v.p, v.q)), count, None))
             return cls._weight(k) * rational(value)
         # The factors are known, so nothing is multiplied out and factored again.
@@ -47,7 +60,7 @@ class _Constant(Differentiable):
         return Mul(*Mul.make_args(product([cls._weight(k), *factors])))
 
     @classmethod
-    def _degree(cls, *args: Any) -> Any:
+    def _degree(cls, *args: Expr) -> Basic:
         return args[0]
 
     def _never_vanishes(self) -> bool:
@@ -61,22 +74,22 @@ class _Constant(Differentiable):
     def _eval_is_positive(self) -> bool | None:
         return all(x.is_nonnegative for x in self.args) or None
 
-    def _eval_rewrite_as_Product(self, k: Any, v: Any, **hints: Any) -> Any:
+    def _eval_rewrite_as_Product(self, k: Expr, v: Expr, **hints: object) -> Expr:
         j = Dummy("j", integer=True)
         return self._weight(k) * Product(1 + v * j, (j, 0, _length(k) - 1))
 
-    def _eval_rewrite_as_RisingFactorial(self, k: Any, v: Any, **hints: Any) -> Any:
+    def _eval_rewrite_as_RisingFactorial(self, k: Expr, v: Expr, **hints: object) -> Expr | None:
         if always_zero(v) is False:
             return self._weight(k) * v ** _length(k) * RisingFactorial(1 / v, _length(k))
         return None
 
-    def _eval_rewrite_as_gamma(self, k: Any, v: Any, **hints: Any) -> Any:
+    def _eval_rewrite_as_gamma(self, k: Expr, v: Expr, **hints: object) -> Expr | None:
         if v.is_positive:
             n = _length(k)
             return Mul(self._weight(k).rewrite(gamma), v**n, gamma(n + 1 / v) / gamma(1 / v))
         return None
 
-    def _latex(self, printer: Any, exp: str | None = None) -> str:
+    def _latex(self, printer: Printer, exp: str | None = None) -> str:
         k, v = self.args
         return applied(printer, f"{self.head}_{{{printer._print(k)}}}", [[v]], exp)
 
@@ -92,7 +105,7 @@ class a_hat(_Constant):
     head = r"\widehat{a}"
 
     @classmethod
-    def _weight(cls, k: Any) -> Any:
+    def _weight(cls, k: Expr) -> Expr:
         return S.One
 
 
@@ -106,7 +119,7 @@ class a(_Constant):
     head = "a"
 
     @classmethod
-    def _weight(cls, k: Any) -> Any:
+    def _weight(cls, k: Expr) -> Expr:
         return factorial(k)
 
 
@@ -118,7 +131,7 @@ class c(Differentiable):
     """
 
     @classmethod
-    def eval(cls, k: Any, l: Any) -> Any:  # pyright: ignore[reportIncompatibleMethodOverride]
+    def eval(cls, k: Expr, l: Expr) -> Expr | None:  # pyright: ignore[reportIncompatibleMethodOverride]
         if k.is_infinite or l.is_infinite:
             return S.NaN
         total, parts = index(k, "k"), index(l, "l")
@@ -130,11 +143,11 @@ class c(Differentiable):
         return rational(fmpq(cycles, fmpz(parts + 1).rising(total - parts)))
 
     @classmethod
-    def _degree(cls, *args: Any) -> Any:
+    def _degree(cls, *args: Expr) -> Basic:
         return Tuple(*args)
 
     def _eval_is_nonnegative(self) -> bool:
         return True
 
-    def _latex(self, printer: Any, exp: str | None = None) -> str:
+    def _latex(self, printer: Printer, exp: str | None = None) -> str:
         return applied(printer, "c", [list(self.args)], exp)

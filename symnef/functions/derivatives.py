@@ -6,24 +6,26 @@ of it. This node holds the function's arguments themselves.
 
 from typing import Any
 
-from sympy import Derivative, S, Subs, Tuple
+from sympy import Basic, Derivative, Expr, S, Subs, Tuple
 from sympy.core.symbol import Str
+from sympy.printing.pretty.stringpict import prettyForm
+from sympy.printing.printer import Printer
 
 from symnef.exact.ball_fields import strict_float
-from symnef.functions.exact_nodes import ExactFunction, opened, pretty_factor, slots
+from symnef.functions.exact_nodes import ExactFunction, Orders, opened, pretty_factor, slots
 
 
 class Differentiable(ExactFunction):
     """A function whose derivative, where it has no closed form, is a `partial`."""
 
-    def _slots(self) -> list[Any]:
+    def _slots(self) -> list[Expr]:
         return slots(self.args)
 
-    def _closed_derivative(self, slot: int) -> Any:
+    def _closed_derivative(self, slot: int) -> Expr | None:
         """The derivative in one of the `slots`, or None if it has no closed form."""
         return None
 
-    def _eval_derivative(self, s: Any) -> Any:
+    def _eval_derivative(self, s: Expr) -> Expr:
         total = S.Zero
         for slot, x in enumerate(self._slots()):
             if s in x.free_symbols:
@@ -32,7 +34,7 @@ class Differentiable(ExactFunction):
         return total
 
 
-def first_partial(node: Any, slot: int) -> Any:
+def first_partial(node: ExactFunction, slot: int) -> Expr:
     """The derivative of a function, or of a `partial`, in one of its `slots`."""
     if isinstance(node, partial):
         name, orders, *args = node.args
@@ -54,7 +56,7 @@ class partial(Differentiable):
     leading_objects = 3
 
     @classmethod
-    def _value(cls, name: Any, orders: Any, *args: Any, insist: bool = False) -> Any:
+    def _value(cls, name: Str, orders: Orders, *args: Any, insist: bool = False) -> Expr | None:
         function = ExactFunction.named[name.name]
         if function.leading_objects and args[0].is_Symbol:  # `cse` has put it for the family
             return None
@@ -68,24 +70,24 @@ class partial(Differentiable):
     def eval(cls, *args: Any) -> Any:
         return cls._value(*args)
 
-    def doit(self, **hints: Any) -> Any:
+    def doit(self, **hints: object) -> Expr:
         args = [x.doit(**hints) for x in self.args] if hints.get("deep", True) else self.args
         value = self._value(*args, insist=True)
         return self.func(*args) if value is None else value
 
-    def _written_out(self) -> Any:
+    def _written_out(self) -> Expr | None:
         degree = self._degree(*self.args)
         return None if degree is None else self._value(*self.args, insist=True)
 
-    def _eval_expand_multinomial(self, **hints: Any) -> Any:
+    def _eval_expand_multinomial(self, **hints: object) -> Expr:
         formula = self._written_out()
         return self if formula is None else formula
 
-    def _eval_evalf(self, prec: int) -> Any:
+    def _eval_evalf(self, prec: int) -> Expr | None:
         value = self._value(*self.args, insist=True) if self.is_number else None
         return None if value is None else strict_float(value, prec)
 
-    def _eval_subs(self, old: Any, new: Any) -> Any:
+    def _eval_subs(self, old: Basic, new: Basic) -> Expr | None:
         name, orders, *args = self.args
         args = [x._subs(old, new) for x in args]
         if len(slots(args)) == len(orders):
@@ -101,28 +103,28 @@ class partial(Differentiable):
         return not self.free_symbols
 
     @property
-    def _function(self) -> Any:
+    def _function(self) -> ExactFunction:
         name, _, *args = self.args
         return ExactFunction.named[name.name](*args, evaluate=False)
 
     @classmethod
-    def _degree(cls, *args: Any) -> Any:
+    def _degree(cls, *args: Any) -> Basic | None:
         return ExactFunction.named[args[0].name]._degree(*args[2:])
 
     @classmethod
-    def _numbers(cls, *args: Any) -> tuple[Any, ...]:
+    def _numbers(cls, *args: Any) -> tuple[Expr, ...]:
         return ExactFunction.named[args[0].name]._numbers(*args[2:])
 
-    def _is_regular(self, at_zero: tuple[Any, ...], x: Any) -> bool:
+    def _is_regular(self, at_zero: tuple[Any, ...], x: Expr) -> bool:
         return self._function._is_regular(at_zero[2:], x)
 
-    def _slots(self) -> list[Any]:
+    def _slots(self) -> list[Expr]:
         return slots(self.args[2:])
 
-    def normal(self) -> Any:
+    def normal(self) -> Expr:
         return self.doit(deep=False) if self._function.is_shown_as_formula else self
 
-    def _shown(self) -> Any:
+    def _shown(self) -> Expr:
         if not isinstance(formula := self.normal(), partial):
             return formula
         name, orders, *args = self.args
@@ -130,14 +132,14 @@ class partial(Differentiable):
         derivative = Derivative(ExactFunction.named[name.name](*inner, evaluate=False), *counts)
         return Subs(derivative, tuple(moved), tuple(moved.values())) if moved else derivative
 
-    def _sympystr(self, printer: Any) -> str:
+    def _sympystr(self, printer: Printer) -> str:
         text = printer._print(shown := self._shown())
         is_bare = printer._print_level == 1 or isinstance(shown, Derivative | Subs)
         return text if is_bare else f"({text})"
 
-    def _pretty(self, printer: Any) -> Any:
+    def _pretty(self, printer: Printer) -> prettyForm:
         return pretty_factor(printer, self._shown())
 
-    def _latex(self, printer: Any, exp: str | None = None) -> str:
+    def _latex(self, printer: Printer, exp: str | None = None) -> str:
         text = rf"\left({printer._print(self._shown())}\right)"
         return text if exp is None else f"{text}^{{{exp}}}"

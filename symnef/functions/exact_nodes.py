@@ -1,9 +1,9 @@
 """What symnef's sympy functions share: exact arguments, degrees, and values that do not cancel."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from math import isinf
 from numbers import Real
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
 from sympy import (
     Basic,
@@ -21,58 +21,63 @@ from sympy import (
     sympify,
 )
 from sympy.printing.pretty.stringpict import prettyForm
+from sympy.printing.printer import Printer
 
 from symnef.exact.ball_fields import strict_float
 from symnef.exact.inputs import exact
+from symnef.exact.operands import substituted
 from symnef.functions.expansions import Expandable
 from symnef.functions.numeric import Numeric
 from symnef.runtime.errors import SymnefError
 from symnef.runtime.limits import whole_number
+
+Orders = Sequence[int]
+"""How often a function is differentiated in each of its `slots`."""
 
 # `subs` multiplies out up to this degree, if the powers of the numbers in it stay below this size.
 _SHORT_DEGREE = 3
 _SHORT_POWER = 10**6
 
 
-def argument(value: Any) -> Any:
+def argument(value: object) -> Expr:
     """`value` with its floats made exact. Unlike `exact`, it lets infinity pass, as limits need."""
     if isinstance(value, Expr) and value.is_commutative and not value.has(Float):
         return value
     return sympify(value) if isinstance(value, float) and isinf(value) else exact(value)
 
 
-def _is_scalar(value: Any) -> bool:
+def _is_scalar(value: object) -> bool:
     return isinstance(value, Real) or (isinstance(value, Expr) and bool(value.is_commutative))
 
 
-def index(value: Any, name: str = "the degree") -> int | None:
+def index(value: Basic, name: str = "the degree") -> int | None:
     """An integer as an int, or None while it is symbolic; anything else is refused."""
-    if value.is_Integer:
+    if isinstance(value, Integer):
         return value.p if value.p < 0 else whole_number(value.p, name)
     if value.is_integer is False and not value.is_infinite:
         raise SymnefError(f"{name} must be a whole number, but is {value}")
     return None
 
 
-def applied(printer: Any, head: str, groups: list[list[Any]], exp: str | None) -> str:
+def applied(printer: Printer, head: str, groups: list[list[Expr]], exp: str | None) -> str:
     """LaTeX for head(a, b; c), to the power `exp` if there is one."""
     inside = "; ".join(", ".join(map(printer._print, group)) for group in groups)
     call = rf"{head}\left({inside}\right)"
     return call if exp is None else f"{call}^{{{exp}}}"
 
 
-def pretty_factor(printer: Any, shown: Any) -> Any:
+def pretty_factor(printer: Any, shown: Expr) -> prettyForm:
     """What a node shows of itself in `pprint`, bracketed inside a larger expression."""
     form = printer._print(shown)
     return form if printer._print_level == 1 else prettyForm(*form.parens())
 
 
-def slots(args: Any) -> list[Any]:
+def slots(args: Iterable[Basic]) -> list[Expr]:
     """The arguments, with a family's parameters in the place of the family."""
     return [slot for x in args for slot in ([x] if isinstance(x, Expr) else slots(x.args))]
 
 
-def would_cancel(degree: int, numbers: Any) -> bool:
+def would_cancel(degree: int, numbers: Sequence[Expr]) -> bool:
     """Whether a float that meets the expanded polynomial later could lose many of its digits."""
     if degree <= 1 or all(x.is_Rational for x in numbers):
         return False
@@ -80,11 +85,13 @@ def would_cancel(degree: int, numbers: Any) -> bool:
     return degree > _SHORT_DEGREE or height**degree > _SHORT_POWER
 
 
-def _filled(args: Any, values: Iterator[Any]) -> list[Any]:
+def _filled(args: Iterable[Basic], values: Iterator[Expr]) -> list[Basic]:
     return [next(values) if isinstance(x, Expr) else x.func(*_filled(x.args, values)) for x in args]
 
 
-def opened(orders: Any, args: Any) -> tuple[list[Any], list[Any], dict[Any, Any]]:
+def opened(
+    orders: Orders, args: Sequence[Basic]
+) -> tuple[list[Basic], list[tuple[Expr, int]], dict[Expr, Expr]]:
     """The arguments with a symbol of its own in each moving slot; their orders and values."""
     given, points = slots(args), []
     for slot, (x, n) in enumerate(zip(given, orders, strict=True)):
@@ -95,17 +102,19 @@ def opened(orders: Any, args: Any) -> tuple[list[Any], list[Any], dict[Any, Any]
     return _filled(args, iter(points)), counts, moved
 
 
-def differentiated(formula: Callable[..., Any], orders: Any, args: Any) -> Any:
+def differentiated(
+    formula: Callable[..., Expr | None], orders: Orders, args: Sequence[Basic]
+) -> Expr | None:
     """A derivative of `formula` at `args`, so often in each slot; None if it gives None."""
     inner, counts, moved = opened(orders, args)
     value = formula(*inner)
-    return None if value is None else value.diff(*counts).subs(moved)
+    return None if value is None else value.diff(*counts).subs(cast(Any, moved))
 
 
 class ExactNode(Numeric):
     """A mixin for a node in which a float is the decimal that it prints as."""
 
-    def _indices(self) -> set[Any]:
+    def _indices(self) -> set[Basic]:
         """The symbols whose values make this node multiply out."""
         return set()
 
@@ -120,7 +129,7 @@ class ExactNode(Numeric):
             pairs.sort(key=lambda pair: pair[0] in indices)
         return Basic.subs(self, dict(pairs) if unordered else pairs, **options)
 
-    def _evaluated_float(self: Any, bits: int) -> Any:
+    def _evaluated_float(self: Any, bits: int) -> Expr | None:
         """The float of a node that was built with `evaluate=False`; None if it does not change."""
         value = self.func(*self.args)
         return None if value == self else strict_float(value, bits)
@@ -134,49 +143,50 @@ class ExactFunction(ExactNode, Expandable, Function):
     """How many of the first arguments are not expressions."""
     is_shown_as_formula: ClassVar[bool] = False
     """Whether the node, and each derivative, prints and simplifies as what `doit` gives."""
-    named: ClassVar[dict[str, Any]] = {}
+    named: ClassVar[dict[str, type["ExactFunction"]]] = {}
 
-    def __init_subclass__(cls, **options: Any) -> None:
+    def __init_subclass__(cls, **options: object) -> None:
         super().__init_subclass__(**options)
         cls.named[cls.__name__] = cls
 
-    def __new__(cls, *args: Any, **options: Any) -> Any:
+    def __new__(cls, *args: Any, **options: object) -> Any:
         kept, rest = args[: cls.leading_objects], args[cls.leading_objects :]
         return super().__new__(cls, *kept, *map(argument, rest), **options)
 
-    def _eval_evalf(self, prec: int) -> Any:
+    def _eval_evalf(self, prec: int) -> Expr | None:
         return self._evaluated_float(prec)
 
     @classmethod
-    def _numbers(cls, *args: Any) -> tuple[Any, ...]:
+    def _numbers(cls, *args: Any) -> tuple[Expr, ...]:
         """The expressions that the value is computed from."""
         return args
 
     @classmethod
-    def _degree(cls, *args: Any) -> Any:
+    def _degree(cls, *args: Any) -> Basic | None:
         """The degree among these arguments, or None if the function has none."""
         return None
 
-    def _indices(self) -> set[Any]:
+    def _indices(self) -> set[Basic]:
         degree = self._degree(*self.args)
         return set() if degree is None else degree.free_symbols
 
     @classmethod
-    def _partial(cls, orders: Any, args: Any, *, insist: bool) -> Any:
+    def _partial(cls, orders: Orders, args: Any, *, insist: bool) -> Expr | None:
         """A derivative at `args`, so often in each slot, or None if it should stay unevaluated.
 
         `doit` insists, and gets any formula that is known.
         """
-        degree = index(cls._degree(*args))
+        given = cls._degree(*args)
+        degree = None if given is None else index(given)
         if degree is None or (not insist and would_cancel(degree, cls._numbers(*args))):
             return None
         return differentiated(cls, orders, args)
 
 
-def multiplied_out(expression: Any, y: Any) -> Any:
+def multiplied_out(expression: Expr, y: Expr) -> Expr:
     """The expression with its finite sums and its polynomials of known degree in y evaluated."""
 
-    def is_held(x: Any) -> bool:
+    def is_held(x: Expr) -> bool:
         if isinstance(x, Sum):
             known = all((high - low).is_Integer for _, low, high in x.limits)  # pyright: ignore
         elif isinstance(x, binomial):
@@ -187,9 +197,9 @@ def multiplied_out(expression: Any, y: Any) -> Any:
             return False
         return known and y in x.free_symbols
 
-    def value(x: Any) -> Any:
+    def value(x: Expr) -> Expr:
         return expand_func(x, deep=False) if isinstance(x, binomial) else x.doit()
 
     held = {x: value(x) for x in expression.atoms(Sum, binomial, ExactFunction) if is_held(x)}
-    found = expression.xreplace(held)
+    found = substituted(expression, held)
     return found if found == expression else multiplied_out(found, y)

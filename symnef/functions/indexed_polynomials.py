@@ -2,9 +2,11 @@
 
 from typing import Any
 
-from sympy import S
+from sympy import Basic, Expr, S
 
-from symnef.exact.ball_fields import strict_float, to_float
+from symnef.exact.ball_fields import BallField, strict_float, to_float
+from symnef.exact.fields import Field
+from symnef.exact.polynomials import Scalar
 from symnef.functions.derivatives import Differentiable
 from symnef.functions.exact_nodes import argument, index, would_cancel
 
@@ -20,17 +22,17 @@ class IndexedPolynomial(Differentiable):
     """
 
     @classmethod
-    def _expanded(cls, *args: Any) -> Any:
+    def _expanded(cls, *args: Any) -> Expr:
         """The value as an expression, for a degree that is a whole number."""
         raise NotImplementedError
 
     @classmethod
-    def _ball(cls, field: Any, *args: Any) -> Any:
+    def _ball(cls, field: Field | BallField, *args: Any) -> Scalar:
         """The same over a `BallField`."""
         raise NotImplementedError
 
     @classmethod
-    def _degree(cls, *args: Any) -> Any:
+    def _degree(cls, *args: Any) -> Expr:
         return args[cls.leading_objects]
 
     @classmethod
@@ -50,14 +52,14 @@ class IndexedPolynomial(Differentiable):
         return None if irrational and degree > HELD_DEGREE else cls._expanded(*args)
 
     @property
-    def degree(self) -> Any:
+    def degree(self) -> Expr:
         return self.args[self.leading_objects]
 
     @property
     def is_number(self) -> bool:  # pyright: ignore[reportIncompatibleVariableOverride]
         return all(x.is_number for x in self._numbers(*self.args))
 
-    def _eval_subs(self, old: Any, new: Any) -> Any:
+    def _eval_subs(self, old: Basic, new: Basic) -> object:
         args: Any = tuple(x._subs(old, new) for x in self.args)
         args = *args[: self.leading_objects], *map(argument, args[self.leading_objects :])
         degree = index(self._degree(*args))
@@ -67,16 +69,16 @@ class IndexedPolynomial(Differentiable):
             return self.func(*args, evaluate=False)
         return super()._eval_subs(old, new)
 
-    def _eval_expand_multinomial(self, **hints: Any) -> Any:
+    def _eval_expand_multinomial(self, **hints: object) -> Expr:
         return self.doit(deep=False)
 
-    def doit(self, **hints: Any) -> Any:
+    def doit(self, **hints: object) -> Expr:
         args = [x.doit(**hints) for x in self.args] if hints.get("deep", True) else self.args
         value = self.func(*args)
         held = isinstance(value, type(self)) and value.degree.is_Integer
         return self._expanded(*value.args) if held else value
 
-    def _eval_evalf(self, prec: int) -> Any:
+    def _eval_evalf(self, prec: int) -> Expr | None:
         if not (self.is_number and self.degree.is_Integer and self.degree >= 0):
             return self._evaluated_float(prec)
         real = all(x.is_extended_real for x in self._numbers(*self.args))
@@ -85,5 +87,5 @@ class IndexedPolynomial(Differentiable):
             return strict_float(found, prec)
         return value
 
-    def _written_out(self) -> Any:
+    def _written_out(self) -> Expr | None:
         return self.doit(deep=False) if self.degree.is_Integer else None

@@ -13,7 +13,7 @@ from typing import Any
 import mpmath
 from flint import acb, arb, ctx
 from sympy import Basic, Expr, S, ordered, sympify
-from sympy.printing.pycode import SymPyPrinter
+from sympy.printing.pycode import AbstractPythonCodePrinter, SymPyPrinter
 
 from symnef.exact.ball_fields import strict_float
 from symnef.exact.ball_table import NAN, complex_ball
@@ -41,7 +41,7 @@ def _evalf_node(node: Any, bits: int, options: dict[str, Any]) -> Any:
 class Compilable:
     """A mixin for a sympy object that `lambdify` turns into a call of `symnef_function`."""
 
-    def _code(self: Any, printer: Any, kind: str, vectorize: str = "") -> str:
+    def _code(self: Any, printer: AbstractPythonCodePrinter, kind: str, vectorize: str = "") -> str:
         # A call by name would be hidden by a user's symbol `a`, `c`, `f` or `p`.
         symbols = list(ordered(self.free_symbols))
         maker = printer._module_format(f"{__name__}.symnef_function")
@@ -52,15 +52,15 @@ class Compilable:
         on_arrays = printer._module_format(f"{__name__}.symnef_on_arrays")
         return f"{on_arrays}({printer._module_format(vectorize)}, {function}, {values})"
 
-    def _pythoncode(self, printer: Any) -> str:
+    def _pythoncode(self, printer: AbstractPythonCodePrinter) -> str:
         return self._code(printer, "sympy" if isinstance(printer, SymPyPrinter) else "float")
 
     _lambdacode = _pythoncode
 
-    def _mpmathcode(self, printer: Any) -> str:
+    def _mpmathcode(self, printer: AbstractPythonCodePrinter) -> str:
         return self._code(printer, "mpmath")
 
-    def _numpycode(self, printer: Any) -> str:
+    def _numpycode(self, printer: AbstractPythonCodePrinter) -> str:
         return self._code(printer, "float", "numpy.vectorize")
 
 

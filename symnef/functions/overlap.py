@@ -1,11 +1,12 @@
 """f(t; v) of Definition 2.2, which turns an overlap into a norm, and its Taylor polynomials."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
-from typing import Any
+from typing import Any, cast
 
 from sympy import (
     Add,
+    Basic,
     Dummy,
     Eq,
     Expr,
@@ -21,15 +22,18 @@ from sympy import (
     factorial,
     log,
 )
+from sympy.printing.printer import Printer
 
 from symnef.exact import powers
-from symnef.exact.ball_fields import to_float
+from symnef.exact.ball_fields import BallField, to_float
 from symnef.exact.fields import Field
+from symnef.exact.polynomials import Scalar
 from symnef.exact.signs import is_positive
 from symnef.exact.sizes import extrapolate
 from symnef.functions.constants import a_hat
 from symnef.functions.derivatives import Differentiable
 from symnef.functions.exact_nodes import (
+    Orders,
     applied,
     argument,
     differentiated,
@@ -44,11 +48,11 @@ from symnef.runtime.limits import require_memory
 _HELD_EXPONENT = 10**4
 
 
-def _power(t: Any, v: Any) -> Any:
+def _power(t: Expr, v: Expr) -> Expr:
     return powers.power(1 - v * t, -1 / v)
 
 
-def _is_power(t: Any, v: Any) -> bool | None:
+def _is_power(t: Expr, v: Expr) -> bool | None:
     """True where f is shown to be the power, and False where it is shown to be infinite."""
     if is_positive(-v):
         return True
@@ -62,18 +66,18 @@ def _is_power(t: Any, v: Any) -> bool | None:
     return inside if inside or t.is_extended_real else None
 
 
-def _is_long(v: Any) -> bool:
+def _is_long(v: Expr) -> bool:
     """Whether 1/v is large, or may be once its symbols have limits, as in a series."""
     if v.free_symbols:
         return any(max(abs(x.p), x.q) > _HELD_EXPONENT for x in v.atoms(Rational))
     return v != 0 and bool(is_positive(1 - _HELD_EXPONENT * abs(v)))
 
 
-def _waits(t: Any, v: Any) -> bool:
+def _waits(t: Expr, v: Expr) -> bool:
     return is_finite(t) and is_finite(v) and t != 0 and _is_long(v) and bool(_is_power(t, v))
 
 
-def _quotient(orders: Any, v: Any) -> dict[Any, Any]:
+def _quotient(orders: Orders, v: Expr) -> dict[tuple[int, ...], Expr]:
     """A derivative of f over f, as the coefficients of z^r L^s by (r, s).
 
     Here z = 1/(1 - v t) and L = log(1 - v t).
@@ -98,7 +102,7 @@ class f(Differentiable):
     """
 
     @classmethod
-    def eval(cls, t: Any, v: Any) -> Any:  # pyright: ignore[reportIncompatibleMethodOverride]
+    def eval(cls, t: Expr, v: Expr) -> Expr | None:  # pyright: ignore[reportIncompatibleMethodOverride]
         if not is_finite(v) or t is S.NaN:
             return S.NaN
         if t.is_zero or always_zero(v):
@@ -110,34 +114,34 @@ class f(Differentiable):
         )
 
     @classmethod
-    def _held(cls, t: Any, v: Any) -> Any:
+    def _held(cls, t: Expr, v: Expr) -> Expr:
         """f(t, v), with a high power of a number left for `evalf`."""
         return cls(t, v, evaluate=not _waits(t, v))
 
-    def _eval_subs(self, old: Any, new: Any) -> Any:
+    def _eval_subs(self, old: Basic, new: Basic) -> object:
         args = tuple(argument(x._subs(old, new)) for x in self.args)
         return super()._eval_subs(old, new) if args == self.args else self._held(*args)
 
-    def _written_out(self) -> Any:
+    def _written_out(self) -> Expr | None:
         t, v = self.args
         return _power(t, v) if _is_power(t, v) and not _is_long(v) else None
 
-    def doit(self, **hints: Any) -> Any:
+    def doit(self, **hints: object) -> Expr:
         value = super().doit(**hints)
         return _power(*value.args) if isinstance(value, f) and _is_power(*value.args) else value
 
-    def _eval_evalf(self, prec: int) -> Any:
+    def _eval_evalf(self, prec: int) -> Expr | None:
         t, v = self.args
         if not (self.is_number and _waits(t, v)):
             return self._evaluated_float(prec)
 
-        def power(field: Any) -> Any:
+        def power(field: Field | BallField) -> Scalar:
             return field.convert(1 - v * t) ** field.convert(-1 / v)
 
         return S.Zero if always_zero(1 - v * t) else to_float(power, prec, real=False)
 
     @classmethod
-    def _partial(cls, orders: Any, args: Any, *, insist: bool) -> Any:
+    def _partial(cls, orders: Orders, args: Sequence[Expr], *, insist: bool) -> Expr | None:
         (i, j), (t, v) = orders, args
         if t.is_zero:
             return differentiated(lambda x, w: a_hat(i, w) * x**i / factorial(i), orders, args)
@@ -170,11 +174,11 @@ class f(Differentiable):
             return None
         return Add(*left.values()) if set(left) <= {(0, 0)} else S.ComplexInfinity
 
-    def _is_regular(self, at_zero: tuple[Any, ...], x: Any) -> bool:
+    def _is_regular(self, at_zero: tuple[Any, ...], x: Expr) -> bool:
         t, v = at_zero
         return _is_power(t, v) is not False and is_rarely_zero(1 - v * t)
 
-    def _near(self, x: Any, side: Any) -> Any:
+    def _near(self, x: Expr, side: int) -> Expr | None:
         """The power, if f is that for all small x of the sign of `side`; else None."""
         small = Dummy("x", positive=True)
         t, v = (part.subs(x, side * small) for part in self.args)
@@ -185,7 +189,7 @@ class f(Differentiable):
         known = is_positive(-shape) or (is_positive(shape) and is_positive(base))
         return _power(*self.args) if known and not _is_long(v) else None
 
-    def _eval_nseries(self, x: Any, n: Any, logx: Any, cdir: Any = 0) -> Any:
+    def _eval_nseries(self, x: Expr, n: int, logx: Expr | None, cdir: int = 0) -> Expr:
         t, v = self.args
         if t.limit(x, 0) == 0 and not v.has(x) and (order := t.leadterm(x)[1]).is_positive:
             terms = f_truncated(max(ceiling(n / order), 0), t, v)
@@ -197,7 +201,7 @@ class f(Differentiable):
                 raise
             return power._eval_nseries(x, n, logx, cdir)
 
-    def _eval_as_leading_term(self, x: Any, logx: Any, cdir: Any) -> Any:
+    def _eval_as_leading_term(self, x: Expr, logx: Expr | None, cdir: int) -> Expr:
         t, v = self._limits(x, cdir)
         if is_finite(t) and is_finite(v) and self._is_regular((t, v), x):
             return self._held(t, v)
@@ -205,26 +209,26 @@ class f(Differentiable):
             raise self._no_expansion(x)
         return power.as_leading_term(x, logx=logx, cdir=cdir)
 
-    def _limits(self, x: Any, cdir: Any) -> list[Expr]:
+    def _limits(self, x: Expr, cdir: int) -> list[Expr]:
         return [part.limit(x, 0, "-" if cdir == -1 else "+") for part in self.args]
 
-    def _is_continuous(self, x: Any, cdir: Any) -> bool:
+    def _is_continuous(self, x: Expr, cdir: int) -> bool:
         # It is, with infinity as a value. But sympy takes an unevaluated f for finite and not 0.
         return not f(*self._limits(x, cdir)).has(f)
 
-    def _at_infinity(self, x: Any) -> Any:
+    def _at_infinity(self, x: Expr) -> Expr | None:
         inverted = f(*(part.subs(x, 1 / x) for part in self.args), evaluate=False)
         return None if inverted._near(x, 1) is None else _power(*self.args)
 
-    def _eval_rewrite_as_Piecewise(self, t: Any, v: Any, **hints: Any) -> Any:
+    def _eval_rewrite_as_Piecewise(self, t: Expr, v: Expr, **hints: object) -> Expr:
         finite = (v < 0) | (v * t < 1)
         return Piecewise((exp(t), Eq(v, 0)), (_power(t, v), finite), (S.Infinity, True))
 
-    def _latex(self, printer: Any, exp: str | None = None) -> str:
+    def _latex(self, printer: Printer, exp: str | None = None) -> str:
         return applied(printer, "f", [[x] for x in self.args], exp)
 
 
-def _partial_sums(field: Any, t: Any, v: Any) -> Iterator[Any]:
+def _partial_sums(field: Field | BallField, t: Expr, v: Expr) -> Iterator[Scalar]:
     point, total, power = field.convert(t), field.zero, field.one
     for k, coefficient in enumerate(a_hat_sequence(field.convert(v)), 1):
         total = total + coefficient * power
@@ -241,16 +245,16 @@ class f_truncated(IndexedPolynomial):
     """
 
     @classmethod
-    def eval(cls, D: Any, t: Any, v: Any) -> Any:  # pyright: ignore
+    def eval(cls, D: Expr, t: Expr, v: Expr) -> Expr | None:  # pyright: ignore
         return f(t, v) if D is S.Infinity else super().eval(D, t, v)
 
     @classmethod
-    def _ball(cls, field: Any, *args: Any) -> Any:
+    def _ball(cls, field: Field | BallField, *args: Any) -> Scalar:
         D, t, v = args
         return next(islice(_partial_sums(field, t, v), D.p, None))
 
     @classmethod
-    def _expanded(cls, *args: Any) -> Any:
+    def _expanded(cls, *args: Any) -> Expr:
         D, t, v = args
         field = Field([t, v])
         size = extrapolate(_partial_sums(field, t, v))
@@ -265,17 +269,17 @@ class f_truncated(IndexedPolynomial):
     def _is_one(self) -> bool:
         return is_natural(self.degree) and self.args[1] == 0
 
-    def _eval_as_leading_term(self, x: Any, logx: Any, cdir: Any) -> Any:
+    def _eval_as_leading_term(self, x: Expr, logx: Expr | None, cdir: int) -> Expr:
         D, t, v = self.args
         converges = not (t.has(x) or v.has(x)) and is_positive(1 - abs(v * t))
         if converges and D.limit(x, 0, "-" if cdir == -1 else "+") is S.Infinity:
             return f(t, v)
         return super()._eval_as_leading_term(x, logx, cdir)
 
-    def _eval_rewrite_as_Sum(self, D: Any, t: Any, v: Any, **hints: Any) -> Any:
+    def _eval_rewrite_as_Sum(self, D: Expr, t: Expr, v: Expr, **hints: object) -> Expr:
         k = Dummy("k", integer=True)
-        return Sum(a_hat(k, v) * t**k / factorial(k), (k, 0, D))
+        return cast(Expr, Sum(a_hat(k, v) * t**k / factorial(k), (k, 0, D)))
 
-    def _latex(self, printer: Any, exp: str | None = None) -> str:
+    def _latex(self, printer: Printer, exp: str | None = None) -> str:
         D, t, v = self.args
         return applied(printer, rf"f^{{\leq {printer._print(D)}}}", [[t], [v]], exp)

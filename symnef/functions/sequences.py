@@ -4,8 +4,10 @@ from collections.abc import Iterator
 from itertools import count
 from typing import Any
 
+from symnef.exact.rings import R
 
-def a_hat_sequence(v: Any) -> Iterator[Any]:
+
+def a_hat_sequence(v: R) -> Iterator[R]:
     """a-hat_0(v), a-hat_1(v), ..., by (23). `v` is a FLINT scalar or polynomial."""
     product = v * 0 + 1
     for j in count():

@@ -4,25 +4,28 @@ The coefficients may be unevaluated, so none of them is taken for non-zero. A no
 shown to be smooth raises `PoleError`.
 """
 
-from collections.abc import Set
+from collections.abc import Iterable, Set
 from contextlib import suppress
 from typing import Any
 
-from sympy import AccumBounds, Add, Dummy, Expr, Limit, Mul, PoleError, Poly, S, limit
+from sympy import AccumBounds, Add, Dummy, Expr, Limit, Mul, PoleError, Poly, S, Symbol, limit
 
+from symnef.exact.operands import substituted
 from symnef.exact.signs import sign
 from symnef.functions.singularities import ORDERS, first_term, require_regular
 
 
-def limit_by_series(expression: Any, x: Any, kind: type[Expr], doubtful: Set[Expr]) -> Any:
+def limit_by_series(
+    expression: Expr, x: Symbol, kind: type[Expr], doubtful: Set[Expr]
+) -> Expr | None:
     """The limit of an expression that has nodes of this kind, or None.
 
     The `doubtful` nodes do not move, but may be infinite.
     """
     nodes = {node: Dummy() for node in expression.atoms(kind) if x in node.free_symbols}
-    masked = expression.xreplace(nodes)
+    masked = substituted(expression, nodes)
     every = {node: Dummy() for node in expression.atoms(kind)}
-    if not expression.xreplace(every).is_polynomial(*every.values()):
+    if not substituted(expression, every).is_polynomial(*every.values()):
         return None if doubtful else _by_leading_term(expression, x, nodes, kind)
     if doubtful and expression.as_independent(x, as_Add=True)[1].has(*doubtful):
         return None
@@ -31,18 +34,18 @@ def limit_by_series(expression: Any, x: Any, kind: type[Expr], doubtful: Set[Exp
     small = (n for n in ORDERS if all(limit(c * x**n, x, 0) == 0 for m, c in factors if m != 1))
     if (n := next(small, None)) is None:
         return None
-    taylor = masked.xreplace({s: node.nseries(x, n=n).removeO() for node, s in nodes.items()})
+    taylor = substituted(masked, {s: node.nseries(x, n=n).removeO() for node, s in nodes.items()})
     held = {node: Dummy() for node in taylor.atoms(kind)}
-    if (terms := _coefficients(taylor.xreplace(held), [*held.values()])) is None:
+    if (terms := _coefficients(substituted(taylor, held), [*held.values()])) is None:
         return None
     limits = [(monomial, limit(c, x, 0)) for monomial, c in terms]
     unbounded = S.Infinity, S.NegativeInfinity, S.ComplexInfinity, AccumBounds
     if any(c.has(Limit, S.NaN) or (m != 1 and c.has(*unbounded)) for m, c in limits):
         return None if doubtful else _by_leading_term(expression, x, nodes, kind)
-    return Add(*(m * c for m, c in limits)).xreplace({s: node for node, s in held.items()})
+    return substituted(Add(*(m * c for m, c in limits)), {s: node for node, s in held.items()})
 
 
-def _coefficients(expression: Any, symbols: list[Any]) -> list[tuple[Any, Any]] | None:
+def _coefficients(expression: Expr, symbols: list[Expr]) -> list[tuple[Expr, Expr]] | None:
     """Each monomial in the symbols with its coefficient, if the expression is a polynomial."""
     if not expression.has(*symbols):
         return [(S.One, expression)]
@@ -52,7 +55,9 @@ def _coefficients(expression: Any, symbols: list[Any]) -> list[tuple[Any, Any]] 
     return [(Mul(*map(pow, symbols, powers)), c) for powers, c in terms]
 
 
-def _by_leading_term(expression: Any, x: Any, nodes: Any, kind: type) -> Any:
+def _by_leading_term(
+    expression: Expr, x: Symbol, nodes: Iterable[Expr], kind: type[Expr]
+) -> Expr | None:
     for node in nodes:
         node.nseries(x, n=1)
     require_regular(expression, x, kind)

@@ -1,13 +1,12 @@
 """Whether an argument is 0: for certain, or for general values of its symbols."""
 
-from typing import Any
+from sympy import Basic, Dummy, Expr, Pow, log
 
-from sympy import Dummy, Pow, log
-
+from symnef.exact.operands import substituted
 from symnef.exact.signs import is_zero
 
 
-def always_zero(value: Any) -> bool | None:
+def always_zero(value: Expr) -> bool | None:
     """True if it is 0 at all values of its symbols, False if at none, and otherwise None."""
     if value.is_number:
         return is_zero(value)
@@ -15,22 +14,22 @@ def always_zero(value: Any) -> bool | None:
     roots = (x for x in value.atoms(Pow) if not x.exp.is_integer)
     inner = (x.args[0] for x in (*roots, *value.atoms(log)) if not x.args[0].is_nonnegative)
     unreal = {s: Dummy() for x in inner for s in x.free_symbols}
-    return True if is_zero(value.xreplace(unreal)) else value.as_numer_denom()[0].is_zero
+    return True if is_zero(substituted(value, unreal)) else value.as_numer_denom()[0].is_zero
 
 
-def continuous_symbols(value: Any, *fixed: Any) -> set[Any]:
+def continuous_symbols(value: Expr, *fixed: Basic) -> set[Basic]:
     """The symbols of `value` that are not whole numbers, and occur in none of `fixed`."""
     taken = set().union(*(x.free_symbols for x in fixed))
     return {s for s in value.free_symbols - taken if not s.is_integer}
 
 
-def is_general(value: Any, *others: Any) -> bool:
+def is_general(value: Expr, *others: Basic) -> bool:
     """Whether a symbol of its own moves `value` freely, whatever the `others` are."""
     slopes = (value.diff(s) for s in continuous_symbols(value, *others))
     return any(slope.is_number and is_zero(slope) is False for slope in slopes)
 
 
-def is_rarely_zero(value: Any, *degrees: Any) -> bool:
+def is_rarely_zero(value: Expr, *degrees: Basic) -> bool:
     """Whether `value` is not 0 at any degree, for general values of its other symbols.
 
     This is what sympy takes for granted of a coefficient in a limit, as in limit(a/x, x, 0).
@@ -42,7 +41,7 @@ def is_rarely_zero(value: Any, *degrees: Any) -> bool:
     )
 
 
-def is_natural(degree: Any) -> bool:
+def is_natural(degree: Expr) -> bool:
     """Whether a degree is 0 or more whenever its symbols are; k - 1 is not."""
     naturals = {s: Dummy(nonnegative=True) for s in degree.free_symbols if not s.is_negative}
     return bool(degree.xreplace(naturals).is_nonnegative)

@@ -1,7 +1,7 @@
 """sympy expressions as terms. Typed text and a sympy `Eq` meet here."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 import sympy
 from flint import fmpq
@@ -210,7 +210,7 @@ class Lowering:
             return Term("coeff", body, power, data=variable.data)
         if isinstance(node, unevaluated.expectation):
             family, body, variable, mean = node.parts
-            law = self.law(family, mean, NONNEGATIVE)
+            law = self.law(cast(Family, family), mean, NONNEGATIVE)
             return Term("E", self(body), *law, data=self(variable).data)
         raise SymnefError(
             f"the checker does not know {type(node).__name__}; write it in the functions that "

@@ -153,7 +153,7 @@ class Product:
         require_short(self.counts.ends() if self.counts else ())
         require_short(law := self.law())
         if field.is_rational and power.is_Integer and all(w.is_Rational for w in law.values()):
-            return _rational_sum(law, [base**power.p if base else base for base in bases])
+            return _rational_sum(law, [base ** int(power) if base else base for base in bases])
         require_few_factors(law)
         shown = list(map(field.factored, bases))
         return Add(

@@ -6,6 +6,7 @@ from itertools import islice, repeat
 from typing import Any, Literal
 
 from flint import fmpq
+from sympy import Rational
 
 from symnef.exact.digits import require_numbers
 from symnef.families.frames import Frame, require_room
@@ -59,7 +60,7 @@ def _caption(name: str, hat: bool, setting: Setting) -> Cell:
 def _last_degree(frame: Frame, order: int) -> int:
     """The order or, if that is lower, the m of a Binomial(m): beyond it the norm is 0."""
     v = frame.field.express(frame.local_variance[2])
-    return min(order, int(-1 / v)) if v.is_Rational and v.p == -1 else order
+    return min(order, int(-1 / v)) if isinstance(v, Rational) and v.p == -1 else order
 
 
 def build(

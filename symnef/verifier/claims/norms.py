@@ -5,10 +5,11 @@ from itertools import accumulate, pairwise
 from math import factorial, prod
 from typing import Any, cast
 
-from sympy import Abs, Add, Dummy, Mul, Rational, S, exp, sqrt
+from sympy import Abs, Add, Dummy, Expr, Mul, Rational, S, exp, sqrt
 
 from symnef.exact.fields import Field
 from symnef.exact.logarithms import exponential, logarithm
+from symnef.exact.operands import substituted
 from symnef.exact.polynomial_parts import split
 from symnef.exact.powers import replaced
 from symnef.exact.signs import sign
@@ -126,12 +127,12 @@ def _taylor(term: Any, x: Any, order: int) -> list[Any]:
     logs = [S.Zero] * order
     for factor in Mul.make_args(term.as_independent(x, as_Add=False)[1]):
         base, power = (factor.exp, None) if isinstance(factor, exp) else factor.as_base_exp()
-        found: Any = split(base, x, [])
+        found: Any = split(cast(Expr, base), x, [])
         field, (first, *rest) = found[0], found[1][()]
         rest = (rest + [field.zero] * order)[:order]
         more = rest if power is None else logarithm([c / first for c in rest])
         logs = [L + field.express(c) * (power or 1) for L, c in zip(logs, more, strict=True)]
-    field, start = Field(logs), replaced(term, lambda part: part.xreplace({x: S.Zero}))
+    field, start = Field(logs), replaced(term, lambda part: substituted(part, {x: S.Zero}))
     return [start, *(start * field.express(c) for c in exponential(list(map(field.convert, logs))))]
 
 

@@ -111,10 +111,10 @@ def kesten_stigum(_order: int) -> Outcome:
 def _by_density(family: Family, mu: Any) -> Any:
     """The integral of w'^2/w, for the three laws that the claim names."""
     y = Dummy("y", positive=True)
-    w = family.density(y, mu).doit()
+    w = family.density(y, mu)
     score = (w.diff(y) / w).expand()
     if isinstance(family, Gaussian):  # the score is linear
-        return score.coeff(y) ** 2 * family.variance(mu)
+        return score.diff(y) ** 2 * family.variance(mu)
     if isinstance(family, Gamma):  # at unit scale, E y^j = Gamma(alpha + j)/Gamma(alpha)
         terms = (term.as_coeff_exponent(y) for term in Add.make_args((score**2).expand()))
         return Add(*(c * gamma(family.alpha + j) / gamma(family.alpha) for c, j in terms))
