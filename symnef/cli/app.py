@@ -57,7 +57,7 @@ class _Group(click.Group):
         with _exit_statuses():
             return super().parse_args(ctx, args)
 
-    def invoke(self, ctx: click.Context) -> Any:
+    def invoke(self, ctx: click.Context) -> object:
         with _exit_statuses():
             return super().invoke(ctx)
 

@@ -1,8 +1,10 @@
 """The options that mean the same in every command. Nothing here imports sympy until it is used."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING
 
 import click
 
@@ -10,7 +12,11 @@ from symnef.runtime.errors import SymnefError
 from symnef.runtime.file_access import require_writable
 from symnef.runtime.limits import MAX_DIGITS, whole_number
 
-Decorator = Callable[[Any], Any]
+if TYPE_CHECKING:
+    from symnef.models.arguments import FamilyChoice
+
+Command = Callable[..., None]
+Decorator = Callable[[Command], Command]
 
 
 class TakesFormulas(click.Command):
@@ -32,7 +38,7 @@ class TakesFormulas(click.Command):
 def together(*decorators: Decorator) -> Decorator:
     """One decorator that applies several, listed in this order in the help."""
 
-    def apply(command: Any) -> Any:
+    def apply(command: Command) -> Command:
         for decorator in reversed(decorators):
             command = decorator(command)
         return command
@@ -40,7 +46,9 @@ def together(*decorators: Decorator) -> Decorator:
     return apply
 
 
-def _assignments(_ctx: Any, _option: Any, given: Sequence[str]) -> dict[str, str]:
+def _assignments(
+    _ctx: click.Context, _option: click.Parameter, given: Sequence[str]
+) -> dict[str, str]:
     values: dict[str, str] = {}
     for text in given:
         name, equals, value = (part.strip() for part in text.partition("="))
@@ -51,14 +59,14 @@ def _assignments(_ctx: Any, _option: Any, given: Sequence[str]) -> dict[str, str
     return values
 
 
-def _whole(**bounds: int) -> Callable[[Any, Any, int | None], int | None]:
-    def check(_ctx: Any, option: Any, value: int | None) -> int | None:
+def _whole(**bounds: int) -> Callable[[click.Context, click.Parameter, int | None], int | None]:
+    def check(_ctx: click.Context, option: click.Parameter, value: int | None) -> int | None:
         return value if value is None else whole_number(value, option.opts[0], **bounds)
 
     return check
 
 
-def writable(_ctx: Any, _option: Any, path: str | None) -> str | None:
+def writable(_ctx: click.Context, _option: click.Parameter, path: str | None) -> str | None:
     if path in (None, "-"):
         return None
     require_writable(path)
@@ -112,14 +120,14 @@ running = together(
 )
 
 
-def families(names: Sequence[str], variance: str | None) -> list[Any] | None:
+def families(names: Sequence[str], variance: str | None) -> list[FamilyChoice] | None:
     """The `family` argument of the library for `--family` and `--variance`."""
     from symnef.evaluation.selection import variance_setting
 
     return [*names, *([] if variance is None else [variance_setting(variance)])] or None
 
 
-def one_family(names: Sequence[str], variance: str | None) -> Any:
+def one_family(names: Sequence[str], variance: str | None) -> FamilyChoice | None:
     """The same, for a command that takes at most one family."""
     chosen = families(names, variance) or [None]
     if len(chosen) > 1:

@@ -18,12 +18,11 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import wraps
-from typing import Any
 
 import click
 
 from symnef.cli import options as shared
-from symnef.render.formats import FORMATS, choose_format, encoded
+from symnef.render.formats import FORMATS, Style, choose_format, encoded
 from symnef.render.sheet import Sheet, chunks, save
 from symnef.runtime.file_access import require_apart
 
@@ -39,7 +38,7 @@ class Destination:
 
     format: str = "text"
     path: str | None = None
-    options: dict[str, Any] = field(default_factory=dict)
+    options: Style = field(default_factory=Style)
 
     def write(self, sheet: Sheet) -> None:
         """Stream the sheet to stdout or to the file. CSV has no place for notes: see stderr."""
@@ -60,14 +59,26 @@ class Destination:
                 click.echo(plain(note), err=True)
 
 
-def options(command: Callable[..., Any]) -> Callable[..., Any]:
+def options(command: Callable[..., None]) -> Callable[..., None]:
     """Give a command the output options, as one keyword argument `destination`."""
 
     @wraps(command)
-    def run(*arguments: Any, format: str | None, output: str | None, **named: Any) -> Any:
-        given = (x for v in named.values() for x in (v if isinstance(v, tuple) else [v]))
+    def run(
+        *arguments: object,
+        format: str | None,
+        output: str | None,
+        standalone: bool,
+        caption: str | None,
+        label: str | None,
+        **named: object,
+    ) -> None:
+        given = (
+            x
+            for v in (*named.values(), caption, label)
+            for x in (v if isinstance(v, tuple) else [v])
+        )
         require_apart([output], (word for word in given if isinstance(word, str)))
-        style = {name: named.pop(name) for name in ("standalone", "caption", "label")}
+        style = Style(standalone=standalone, caption=caption, label=label)
         destination = Destination(choose_format(format, output, **style), output, style)
         return command(*arguments, destination=destination, **named)
 

@@ -9,7 +9,8 @@ import os
 import signal
 import sys
 from contextlib import suppress
-from typing import Any, NoReturn
+from types import FrameType
+from typing import NoReturn
 
 from symnef.cli import statuses
 from symnef.runtime.orphans import end_with_parent
@@ -53,7 +54,7 @@ def _watch(child: int) -> int:
         with suppress(ProcessLookupError):
             os.kill(child, number)
 
-    def stop(number: int, _frame: Any) -> None:
+    def stop(number: int, _frame: FrameType | None) -> None:
         if not received:
             received.append(number)
             send(signal.SIGTERM)

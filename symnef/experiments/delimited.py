@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import chain, islice
 
 import numpy as np
+from numpy.typing import NDArray
 
 from symnef.experiments import cells
 from symnef.experiments.cells import HEAD_LINES, SPARE_ROWS, Row, number
@@ -23,7 +24,7 @@ class _Row:
 
     line: int
     first: str
-    rest: np.ndarray
+    rest: NDArray[np.float64]
     gaps: dict[int, str]
 
     @property
@@ -31,7 +32,7 @@ class _Row:
         return len(self.rest) + 1
 
 
-def read_table(lines: Iterable[str]) -> tuple[np.ndarray, list[str]]:
+def read_table(lines: Iterable[str]) -> tuple[NDArray[np.float64], list[str]]:
     """The numbers of a table, and the names that an index column or a header gives its vertices.
 
     The table is expected to be square: its shape tells whether a row or a column of whole numbers
@@ -54,7 +55,7 @@ def read_table(lines: Iterable[str]) -> tuple[np.ndarray, list[str]]:
     raise SymnefError(EDGE_LIST)
 
 
-def _table(lines: Iterator[Row], head: list[Row]) -> tuple[np.ndarray, list[str]]:
+def _table(lines: Iterator[Row], head: list[Row]) -> tuple[NDArray[np.float64], list[str]]:
     marks: dict[str, str] = {}
     rows = _take(_rows(lines, marks))
     width = max(row.width for row in rows[-2:])

@@ -4,12 +4,12 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import SupportsFloat
 
 import numpy as np
 
 from symnef.experiments.numbers import signal
-from symnef.experiments.observation import FEW_ROWS, Observation
+from symnef.experiments.observation import FEW_ROWS, MatrixLike, Observation
 from symnef.lowdegree import outliers
 from symnef.runtime.errors import SymnefError, UndecidedError
 from symnef.runtime.names import lookup
@@ -44,7 +44,7 @@ class Detection:
         return self.planted
 
 
-def detect(matrix: Any, test: str, lamda: Any) -> Detection:
+def detect(matrix: MatrixLike, test: str, lamda: SupportsFloat) -> Detection:
     """Test Y = lambda x x^T/sqrt(n) + Z against Y = Z, by `pca`, `tpca` or `explore`.
 
     >>> from symnef.experiments.sampling import sample
@@ -63,7 +63,7 @@ def detect(matrix: Any, test: str, lamda: Any) -> Detection:
     return replace(found, note="; ".join(filter(None, notes)))
 
 
-def scores(matrix: Any) -> Observation:
+def scores(matrix: MatrixLike) -> Observation:
     """The matrix (pi/2) tanh(pi Y/2) of (18).
 
     >>> scores([[0, 100], [100, 0]]).entries.round(4).tolist()

@@ -7,7 +7,8 @@ from typing import Any
 import mpmath
 import numpy as np
 from matplotlib.figure import Figure
-from sympy import Poly, Rational, Symbol, lambdify, oo
+from numpy.typing import NDArray
+from sympy import Expr, Poly, Rational, Symbol, lambdify, oo
 
 from symnef.evaluation.selection import select
 from symnef.experiments.figures import new_axes, plot_title, shades
@@ -16,6 +17,7 @@ from symnef.families.basic import TABLE_1, Binomial, HyperbolicSecant
 from symnef.families.family import MEAN
 from symnef.functions import f
 from symnef.language.settings import Setting, names_in
+from symnef.models.arguments import FamilyChoice, Subs
 from symnef.runtime.errors import SymnefError
 from symnef.runtime.limits import whole_number
 from symnef.runtime.names import lookup
@@ -65,7 +67,7 @@ def sech_density() -> Figure:
 
 
 def polynomials(
-    kind: str, family: Any = None, *, order: int = 4, subs: Mapping[Any, Any] | None = None
+    kind: str, family: FamilyChoice | None = None, *, order: int = 4, subs: Subs | None = None
 ) -> Figure:
     """`p`, `tau`, `p-hat` or `tau-hat` of degrees 0 to `order`, within three deviations.
 
@@ -106,7 +108,7 @@ def _horner(falling: list[Any], point: float) -> Any:
     return reduce(lambda total, c: total * x + c, falling)
 
 
-def _numeric(family: Any, subs: Mapping[Any, Any] | None) -> tuple[Setting, dict[str, Any]]:
+def _numeric(family: FamilyChoice, subs: Subs | None) -> tuple[Setting, Mapping[str, object]]:
     selection = select([family], subs)
     (setting,), values = selection.settings, dict(selection.values)
     law = setting.family
@@ -122,7 +124,7 @@ def _numeric(family: Any, subs: Mapping[Any, Any] | None) -> tuple[Setting, dict
     return setting, values
 
 
-def _plain_mean(setting: Setting) -> Any:
+def _plain_mean(setting: Setting) -> Expr:
     try:
         domain: Any = setting.family.mean_domain
     except SymnefError:
@@ -133,7 +135,7 @@ def _plain_mean(setting: Setting) -> Any:
     return low + 1 if high == oo else (low + high) / 2
 
 
-def _window(setting: Setting, is_shift: bool) -> np.ndarray:
+def _window(setting: Setting, is_shift: bool) -> NDArray[np.float64]:
     """Three deviations on each side of the mean, or of 0 for a shift, cut to the law's range."""
     law, mu = setting.family, setting.mean
     reach = _DEVIATIONS * real(law.variance(mu), "the variance") ** 0.5

@@ -1,14 +1,14 @@
 """Figures, drawn without pyplot: they need no display, and leave no global state behind."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from textwrap import fill
-from typing import Any
 
 from matplotlib import colormaps, rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from symnef.render.formats import FilePath
 from symnef.runtime.errors import SymnefError
 from symnef.runtime.file_access import replacing
 
@@ -17,14 +17,14 @@ _METADATA = {"pdf": {"CreationDate": None}, "svg": {"Date": None}, "png": {}}
 _TITLE_WIDTH = 75
 
 
-def picture_format(path: Any) -> str:
+def picture_format(path: FilePath) -> str:
     """The format that a file's suffix names."""
     if (format := Path(path).suffix.lower()[1:]) not in _METADATA:
         raise SymnefError(f"cannot write {path}: end its name in .pdf, .svg or .png")
     return format
 
 
-def save(figure: Figure, path: Any) -> None:
+def save(figure: Figure, path: FilePath) -> None:
     """Write a figure as PDF, SVG or PNG. A failure leaves an existing file as it was.
 
     >>> path = getfixture("tmp_path") / "empty.pdf"
@@ -50,11 +50,11 @@ def new_axes(title: str, x: str, y: str) -> tuple[Figure, Axes]:
     return figure, axes
 
 
-def shades(count: int) -> Iterable[Any]:
+def shades(count: int) -> Iterable[tuple[float, float, float, float]]:
     """Colours for curves that come in an order."""
     return (colormaps["viridis"](0.9 * i / max(1, count - 1)) for i in range(count))
 
 
-def plot_title(name: str, values: dict[str, Any]) -> str:
+def plot_title(name: str, values: Mapping[str, object]) -> str:
     """A title such as "wigner, n = 100, λ = 9/10"."""
     return ", ".join([name, *(f"{key} = {x}" for key, x in values.items())]).replace("lamda", "λ")

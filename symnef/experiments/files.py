@@ -10,34 +10,40 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
-from io import TextIOWrapper
+from io import BufferedIOBase, TextIOWrapper
 from itertools import chain, repeat
 from math import isqrt, prod
 from pathlib import Path
 from types import SimpleNamespace
-from typing import IO, Any, TypeVar
+from typing import IO, Any, Literal, TypeVar
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from symnef.experiments import cells
 from symnef.experiments.delimited import read_table
 from symnef.experiments.matrix_market import is_banner, read_matrix_market
 from symnef.experiments.observation import Observation, require_matrix_room
 from symnef.experiments.vertex_values import Entry, read_vertex_values
+from symnef.render.formats import FilePath
 from symnef.runtime.errors import SymnefError
 from symnef.runtime.file_access import replacing
 
-PathLike = str | os.PathLike[str]
 T = TypeVar("T")
+P = TypeVar("P", bound=FilePath)
 
 _DELIMITERS = {".csv": ",", ".tsv": "\t", ".txt": " ", ".dat": " ", "": " "}
 _FORMATS = ".npy, .mtx, .csv, .tsv or .txt"
-_COMPRESSED: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+_COMPRESSED: dict[str, Callable[[FilePath, Literal["rb"]], Any]] = {
+    ".gz": gzip.open,
+    ".bz2": bz2.open,
+    ".xz": lzma.open,
+}
 _ARCHIVES = {".zip", ".tar", ".tgz", ".zst", ".7z"}
 _FOREIGN = {".npz", ".mat", ".xlsx", ".xls", ".ods", ".h5", ".rds", ".pkl", ".parquet"}
 
 
-def read_matrix(path: PathLike) -> Observation:
+def read_matrix(path: FilePath) -> Observation:
     """The square, symmetric and finite matrix in a file, with any names of its rows.
 
     >>> path = getfixture("tmp_path") / "y.csv"
@@ -50,7 +56,7 @@ def read_matrix(path: PathLike) -> Observation:
         return Observation(found) if isinstance(found, np.ndarray) else Observation(*found)
 
 
-def read_vector(path: PathLike, length: int) -> np.ndarray:
+def read_vector(path: FilePath, length: int) -> NDArray[np.float64]:
     """The `length` numbers in a file, in a row or in a column.
 
     >>> path = getfixture("tmp_path") / "labels.txt"
@@ -62,7 +68,7 @@ def read_vector(path: PathLike, length: int) -> np.ndarray:
         return _numbers(_values(path, length, ()))
 
 
-def read_labels(path: PathLike, matrix: Observation) -> np.ndarray:
+def read_labels(path: FilePath, matrix: Observation) -> NDArray[np.float64]:
     """The label of each row of the matrix: numbers, or the signs for two classes that have names.
 
     >>> path = getfixture("tmp_path") / "labels.csv"
@@ -86,7 +92,7 @@ def read_labels(path: PathLike, matrix: Observation) -> np.ndarray:
         return np.array([1.0 if text == positive else -1.0 for _, text in values])
 
 
-def _values(path: PathLike, length: int, names: Sequence[str]) -> list[Entry]:
+def _values(path: FilePath, length: int, names: Sequence[str]) -> list[Entry]:
     """The value of each vertex as text, with its line. In an array that is its place."""
     found = _read(path, partial(read_vertex_values, length=length, names=names))
     if not isinstance(found, np.ndarray):
@@ -97,7 +103,7 @@ def _values(path: PathLike, length: int, names: Sequence[str]) -> list[Entry]:
     return list(enumerate(map(str, values.ravel().tolist()), 1))
 
 
-def _numbers(values: list[Entry]) -> np.ndarray:
+def _numbers(values: list[Entry]) -> NDArray[np.float64]:
     marks: dict[str, str] = {}
     numbers = np.array([cells.number(text, marks, line) for line, text in values], float)
     if not (finite := np.isfinite(numbers)).all():
@@ -112,7 +118,7 @@ def _numbers(values: list[Entry]) -> np.ndarray:
     return numbers
 
 
-def _read(path: PathLike, read_text: Callable[[Iterator[str]], T]) -> np.ndarray | T:
+def _read(path: FilePath, read_text: Callable[[Iterator[str]], T]) -> NDArray[np.generic] | T:
     """The array in a file, or what `read_text` makes of its lines."""
     name = Path(os.fspath(path).lower())
     opener = _COMPRESSED.get(name.suffix, open)
@@ -134,7 +140,7 @@ def _read(path: PathLike, read_text: Callable[[Iterator[str]], T]) -> np.ndarray
             return read_text(chain(repeat("", blanks), [first], lines))
 
 
-def _read_npy(stream: Any) -> np.ndarray:
+def _read_npy(stream: BufferedIOBase) -> NDArray[np.generic]:
     """The header tells the size before any entry is read. The stream may be a pipe."""
     npy = np.lib.format
     is_old = npy.read_magic(stream) == (1, 0)
@@ -145,7 +151,7 @@ def _read_npy(stream: Any) -> np.ndarray:
         raise SymnefError("it holds Python objects, which are not loaded; save numbers")
     require_matrix_room(isqrt(prod(shape) * max(8, dtype.itemsize) // 8))
     array = np.empty(prod(shape), dtype)
-    if stream.readinto(array.view(np.uint8)) < array.nbytes:
+    if stream.readinto(array.view(np.uint8).data) < array.nbytes:
         raise SymnefError("it is cut short")
     if stream.read(1):
         raise SymnefError("it has more after its first array; save one array to a file")
@@ -153,7 +159,7 @@ def _read_npy(stream: Any) -> np.ndarray:
 
 
 @contextmanager
-def _reading(path: PathLike) -> Iterator[None]:
+def _reading(path: FilePath) -> Iterator[None]:
     """Whatever goes wrong names the file."""
     try:
         yield
@@ -169,7 +175,7 @@ def _reading(path: PathLike) -> Iterator[None]:
         ) from None
 
 
-def require_format(path: PathLike) -> str:
+def require_format(path: FilePath) -> str:
     """The suffix of a file to write, which chooses its format."""
     suffix = Path(path).suffix.lower()
     if suffix not in (".npy", ".mtx", *_DELIMITERS) or str(path) == "-":
@@ -177,7 +183,7 @@ def require_format(path: PathLike) -> str:
     return suffix
 
 
-def write_arrays(arrays: Mapping[Any, Any]) -> None:
+def write_arrays(arrays: Mapping[P, ArrayLike]) -> None:
     """Write each matrix or vector to its path, losing no digit. A failure leaves the old files.
 
     >>> path = getfixture("tmp_path") / "y.tsv"
@@ -192,7 +198,7 @@ def write_arrays(arrays: Mapping[Any, Any]) -> None:
             stream.flush()
 
 
-def _write(stream: IO[bytes], array: np.ndarray, suffix: str) -> None:
+def _write(stream: IO[bytes], array: NDArray[np.generic], suffix: str) -> None:
     if suffix == ".npy":
         # numpy asks a real file for its position, which a pipe does not have.
         sink: Any = stream if stream.seekable() else SimpleNamespace(write=stream.write)

@@ -12,13 +12,17 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, ClassVar, SupportsFloat
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from symnef.experiments.numbers import signal
-from symnef.experiments.observation import Observation, linear_operator, top_eigenpair
+from symnef.experiments.observation import MatrixLike, Observation, linear_operator, top_eigenpair
 from symnef.runtime.errors import SymnefError
+
+if TYPE_CHECKING:
+    from scipy.sparse.linalg import LinearOperator
 
 # A rise in the energy of this relative size may be rounding alone.
 _ROUNDING = 1e-13
@@ -37,21 +41,21 @@ class MeanField:
     onsager: ClassVar[int] = 0
     """The weight of TAP's correction."""
 
-    def __init__(self, matrix: Any, lamda: Any, scale: float = 1.0) -> None:
+    def __init__(self, matrix: MatrixLike, lamda: SupportsFloat, scale: float = 1.0) -> None:
         self.matrix, self.lamda, self.scale = Observation.of(matrix), signal(lamda), scale
 
-    def coupling(self, vector: np.ndarray) -> np.ndarray:
+    def coupling(self, vector: NDArray[np.float64]) -> NDArray[np.float64]:
         """lambda M times a vector."""
         return self.matrix.times(vector * (self.lamda * self.scale))
 
-    def at(self, m: Any) -> Point:
+    def at(self, m: ArrayLike) -> Point:
         """The point with the means m, each strictly between -1 and 1."""
         m = np.asarray(m, float)
         if not (np.abs(m) < 1).all():
             raise SymnefError("each mean must lie strictly between -1 and 1; or use at_field(h)")
         return self.at_field(np.arctanh(m))
 
-    def at_field(self, h: Any) -> Point:
+    def at_field(self, h: ArrayLike) -> Point:
         """The point m = tanh(h)."""
         h = np.asarray(h, float)
         if h.shape != (self.matrix.n,):
@@ -99,15 +103,15 @@ class Point:
     """
 
     energy: MeanField
-    h: np.ndarray
+    h: NDArray[np.float64]
 
     @cached_property
-    def m(self) -> np.ndarray:
+    def m(self) -> NDArray[np.float64]:
         """The means of the labels."""
         return np.tanh(self.h)
 
     @cached_property
-    def coupled(self) -> np.ndarray:
+    def coupled(self) -> NDArray[np.float64]:
         """lambda M m: the one product with the matrix that the value and the gradient share."""
         return self.energy.coupling(self.m)
 
@@ -130,18 +134,18 @@ class Point:
         return float(-(self.m @ self.coupled) / 2 - entropy.sum() - correction)
 
     @cached_property
-    def gradient(self) -> np.ndarray:
+    def gradient(self) -> NDArray[np.float64]:
         """h - lambda M m + reaction m."""
         return self.h - self.coupled + self.reaction * self.m
 
-    def _interaction(self, v: np.ndarray) -> np.ndarray:
+    def _interaction(self, v: NDArray[np.float64]) -> NDArray[np.float64]:
         """The Hessian of all but the entropy, times v."""
         m, energy = self.m, self.energy
         rank_one = 2 * energy.onsager * energy.lamda**2 * (m @ v) / len(m)
         return self.reaction * v - rank_one * m - energy.coupling(v)
 
     @property
-    def hessian(self) -> Any:
+    def hessian(self) -> LinearOperator:
         """The Hessian H, as a scipy `LinearOperator`: `point.hessian @ v`."""
         diagonal = np.cosh(self.h) ** 2
         return linear_operator(lambda v: diagonal * v + self._interaction(v), len(diagonal))

@@ -1,22 +1,29 @@
 """Random draws from the six families, and from the heavy-tailed law of Definition 2.9."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from functools import cache, partial
 from math import atan, pi, sqrt
 from types import SimpleNamespace
-from typing import Any
+from typing import TYPE_CHECKING, Any, SupportsFloat
 
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import NDArray
+from sympy import Expr
 
 from symnef.experiments.numbers import real
 from symnef.families.family import Family
 from symnef.runtime.errors import SymnefError
 
-Sampler = Callable[[np.ndarray], np.ndarray]
+if TYPE_CHECKING:
+    from scipy.stats.sampling import NumericalInversePolynomial
+
+Sampler = Callable[[NDArray[np.float64]], NDArray[np.float64]]
 
 
-def sampler(family: Family, mean: Any, random: Generator) -> Sampler:
+def sampler(family: Family, mean: Expr, random: Generator) -> Sampler:
     """A function that draws one value of the family at each of an array of means.
 
     `mean` is any one of the means: it tells X from -X where they share a variance function.
@@ -31,7 +38,7 @@ def sampler(family: Family, mean: Any, random: Generator) -> Sampler:
     low, high = float(base.mean_domain.inf), float(base.mean_domain.sup)
     draw = _LAWS[base.name](random, *parameters)
 
-    def at(means: np.ndarray) -> np.ndarray:
+    def at(means: NDArray[np.float64]) -> NDArray[np.float64]:
         try:  # rounding may carry a mean on the boundary just past it
             return a * draw(np.clip((means - b) / a, low, high)) + b
         except (ValueError, OverflowError, RuntimeError) as error:
@@ -40,7 +47,7 @@ def sampler(family: Family, mean: Any, random: Generator) -> Sampler:
     return at
 
 
-def heavy(alpha: Any, random: Generator) -> Sampler:
+def heavy(alpha: SupportsFloat, random: Generator) -> Sampler:
     """The same for translates of the density proportional to (1 + x^2)^(-alpha/2).
 
     >>> float(heavy(4, np.random.default_rng(0))(np.zeros(10**5)).std().round())
@@ -56,26 +63,28 @@ def _sech(random: Generator, r: float) -> Sampler:
         return partial(_log_odds, random)
     inverse = cache(partial(_inversion, random, r))
 
-    def draw(means: np.ndarray) -> np.ndarray:
+    def draw(means: NDArray[np.float64]) -> NDArray[np.float64]:
         values = np.empty(means.shape)
         for mean in np.unique(means):
             places = means == mean
-            values[places] = inverse(mean).rvs(np.count_nonzero(places))
+            values[places] = inverse(mean).rvs(int(np.count_nonzero(places)))
         return values
 
     return draw
 
 
-def _log_odds(random: Generator, means: np.ndarray) -> np.ndarray:
+def _log_odds(random: Generator, means: NDArray[np.float64]) -> NDArray[np.float64]:
     """For r = 1, exp(pi y) is a ratio of gamma variables of shapes 1/2 +- atan(mu)/pi."""
 
-    def log_gamma(shape: np.ndarray) -> np.ndarray:  # a draw of small shape would underflow
+    def log_gamma(
+        shape: NDArray[np.float64],
+    ) -> NDArray[np.float64]:  # a draw of small shape would underflow
         return np.log(random.gamma(shape + 1)) - random.exponential(size=shape.shape) / shape
 
     return (log_gamma(np.arctan2(1, -means) / pi) - log_gamma(np.arctan2(1, means) / pi)) / pi
 
 
-def _inversion(random: Generator, r: float, mean: float) -> Any:
+def _inversion(random: Generator, r: float, mean: float) -> NumericalInversePolynomial:
     """The inverse distribution function of Table 1's density, to 1e-10 in probability."""
     from scipy.special import loggamma
     from scipy.stats.sampling import NumericalInversePolynomial

@@ -9,9 +9,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from io import BytesIO
 from math import isqrt
-from typing import IO, Any
+from typing import IO
 
 import numpy as np
+from numpy.typing import NDArray
 
 from symnef.experiments.cells import LONGEST_LINE, is_missing, number, require_settled
 from symnef.experiments.observation import require_matrix_room
@@ -45,7 +46,7 @@ def is_banner(line: str) -> bool:
     return bool(re.match(r"\s*%+\s*matrixmarket", line, re.IGNORECASE))
 
 
-def read_matrix_market(banner: str, text: IO[str], line: int = 1) -> np.ndarray:
+def read_matrix_market(banner: str, text: IO[str], line: int = 1) -> NDArray[np.float64]:
     """The dense matrix in the `text` that follows the banner, which is on this `line`.
 
     >>> from io import StringIO
@@ -95,7 +96,7 @@ def _header(banner: str, text: IO[str], lines: int) -> _Header:
     return _Header(is_sparse, field, symmetry, (rows, columns), count, width, lines)
 
 
-def _entries(header: _Header, text: IO[str]) -> np.ndarray:
+def _entries(header: _Header, text: IO[str]) -> NDArray[np.float64]:
     entries, found, line = np.empty((header.count, header.width)), 0, header.lines + 1
     marks: dict[str, str] = {}
     while block := text.read(_BLOCK):
@@ -120,7 +121,7 @@ def _entries(header: _Header, text: IO[str]) -> np.ndarray:
     return entries
 
 
-def _plain(block: str, shapes: list[bytes], width: int) -> Any:
+def _plain(block: str, shapes: list[bytes], width: int) -> NDArray[np.float64] | None:
     """The numbers, if each line is `width` plain ones. Few lines differ but for their digits."""
     from scipy.io import mmread
 
@@ -129,7 +130,7 @@ def _plain(block: str, shapes: list[bytes], width: int) -> Any:
         return None
     start = b"%%%%MatrixMarket matrix array real general\n%d 1\n" % (len(shapes) * width)
     column = block.encode().replace(b" ", b"\n").replace(b"\t", b"\n")
-    return mmread(BytesIO(b"".join([start, column, b"\n"])))
+    return np.asarray(mmread(BytesIO(b"".join([start, column, b"\n"]))))
 
 
 def _spelled(block: str, first: int, width: int, marks: dict[str, str]) -> Iterator[float]:
@@ -144,7 +145,7 @@ def _spelled(block: str, first: int, width: int, marks: dict[str, str]) -> Itera
             yield np.nan if value is None else value
 
 
-def _from_columns(header: _Header, entries: np.ndarray) -> np.ndarray:
+def _from_columns(header: _Header, entries: NDArray[np.float64]) -> NDArray[np.float64]:
     values = entries[:, 0]
     if header.symmetry == "general":
         return values.reshape(header.shape, order="F")
@@ -155,7 +156,7 @@ def _from_columns(header: _Header, entries: np.ndarray) -> np.ndarray:
     return matrix
 
 
-def _from_coordinates(header: _Header, entries: np.ndarray) -> np.ndarray:
+def _from_coordinates(header: _Header, entries: NDArray[np.float64]) -> NDArray[np.float64]:
     places = entries[:, :2]
     with np.errstate(invalid="ignore"):
         i, j = (places[:, axis].clip(1, header.shape[axis]).astype(np.intp) for axis in (0, 1))
@@ -183,5 +184,5 @@ def _from_coordinates(header: _Header, entries: np.ndarray) -> np.ndarray:
     return matrix
 
 
-def _place(place: np.ndarray) -> str:
+def _place(place: NDArray[np.float64]) -> str:
     return f"row {place[0]:.15g}, column {place[1]:.15g}"

@@ -1,13 +1,12 @@
 """Plots of a model's norm and threshold, and of the errors in Z2 synchronization."""
 
-from collections.abc import Mapping
 from contextlib import suppress
 from itertools import accumulate, product
-from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
+from numpy.typing import ArrayLike, NDArray
 from sympy import log, oo
 
 from symnef.experiments.figures import new_axes, plot_title
@@ -18,6 +17,7 @@ from symnef.experiments.sampling import MAX_SEED, sample
 from symnef.lowdegree.divergence import Threshold
 from symnef.lowdegree.mmse import mmse
 from symnef.lowdegree.model import Model
+from symnef.models.arguments import Subs
 from symnef.runtime.errors import SymnefError, UndecidedError
 from symnef.runtime.limits import whole_number
 from symnef.runtime.progress import tracked
@@ -98,7 +98,7 @@ def _title(model: Model) -> str:
     return plot_title(f"{model.name} ({model.family_name})", values)
 
 
-def recovery(*, subs: Mapping[Any, Any] | None = None, runs: int = 3, seed: int = 0) -> Figure:
+def recovery(*, subs: Subs | None = None, runs: int = 3, seed: int = 0) -> Figure:
     """The matrix error of each method against lambda, averaged over `runs`, beside the MMSE.
 
     `subs` may set n, which is 1000 otherwise. Where the spectrum shows no signal the estimate is
@@ -114,6 +114,7 @@ def recovery(*, subs: Mapping[Any, Any] | None = None, runs: int = 3, seed: int 
     cases = product(range(len(_SIGNALS)), range(runs))
     for j, run in tracked(cases, "matrices", errors[0].size):
         drawn = sample("wigner", subs={"n": n, "lambda": _SIGNALS[j]}, seed=seed + run)
+        assert drawn.labels is not None
         errors[:, j, run] = _errors(drawn.observed, drawn.labels)
     title = f"Z2 synchronization, n = {n:.0f}, " + (
         f"mean of {runs} runs" if runs > 1 else "one run"
@@ -128,7 +129,7 @@ def recovery(*, subs: Mapping[Any, Any] | None = None, runs: int = 3, seed: int 
     return figure
 
 
-def _errors(matrix: np.ndarray, labels: Any) -> list[float]:
+def _errors(matrix: NDArray[np.float64], labels: ArrayLike) -> list[float]:
     Y, errors = Observation(matrix), []
     for method in METHODS:
         try:

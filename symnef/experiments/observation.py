@@ -6,14 +6,18 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from math import log, sqrt
 from sys import float_info
-from typing import Any
+from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
 import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from symnef.runtime.errors import SymnefError, UndecidedError
 from symnef.runtime.limits import require_memory
 
-Operator = Callable[[np.ndarray], np.ndarray]
+if TYPE_CHECKING:
+    from scipy.sparse.linalg import LinearOperator
+
+Operator = Callable[[NDArray[np.float64]], NDArray[np.float64]]
 
 _COPIES = 3
 _TILE = 256
@@ -36,6 +40,14 @@ EDGE_LIST = (
 )
 
 
+@runtime_checkable
+class _Sparse(Protocol):
+    def toarray(self) -> ArrayLike: ...
+
+
+MatrixLike = ArrayLike | _Sparse
+
+
 class Observation:
     """A matrix that is known to be square, symmetric and finite.
 
@@ -47,12 +59,12 @@ class Observation:
     ([[0.0, 2.0], [2.0, 0.0]], 2.0)
     """
 
-    def __init__(self, matrix: Any, names: Sequence[str] = ()) -> None:
+    def __init__(self, matrix: MatrixLike, names: Sequence[str] = ()) -> None:
         entries = _square(matrix)
         if entries.diagonal().any():
             entries = entries.copy()
             np.fill_diagonal(entries, 0)
-        self.entries: np.ndarray = entries
+        self.entries: NDArray[np.float64] = entries
         self.names = tuple(names)
         self.n: int = len(entries)
         self.lowest, self.highest = float(entries.min()), float(entries.max())
@@ -61,11 +73,13 @@ class Observation:
             raise SymnefError(f"the matrix must be finite, but {_entry(entries, i, j)}")
         self._require_symmetric()
 
-    def __array__(self, dtype: Any = None, copy: Any = None) -> np.ndarray:
+    def __array__(
+        self, dtype: DTypeLike | None = None, copy: bool | None = None
+    ) -> NDArray[np.float64]:
         return (np.array if copy else np.asarray)(self.entries, dtype)
 
     @staticmethod
-    def of(matrix: Any) -> Observation:
+    def of(matrix: MatrixLike) -> Observation:
         """`matrix` itself if it has been checked already."""
         return matrix if isinstance(matrix, Observation) else Observation(matrix)
 
@@ -140,14 +154,14 @@ class Observation:
             image[columns, rows] = tile.T
         return Observation(image)
 
-    def times(self, vector: np.ndarray) -> np.ndarray:
+    def times(self, vector: NDArray[np.float64]) -> NDArray[np.float64]:
         """The product with a vector. It reads one triangle, so it takes half the time of `@`."""
         from scipy.linalg.blas import dsymv  # pyright: ignore[reportAttributeAccessIssue]
 
         return dsymv(1.0, self.entries.T, vector)
 
     @cached_property
-    def top(self) -> tuple[float, np.ndarray]:
+    def top(self) -> tuple[float, NDArray[np.float64]]:
         """The largest eigenvalue, and a unit eigenvector whose largest entry is positive."""
         if not self.largest:
             return 0.0, np.full(self.n, 1 / sqrt(self.n))
@@ -199,7 +213,7 @@ def _tiles(n: int) -> Iterator[tuple[slice, slice]]:
             yield slice(i, i + _TILE), slice(j, j + _TILE)
 
 
-def top_eigenpair(operator: Operator, n: int) -> tuple[float, np.ndarray]:
+def top_eigenpair(operator: Operator, n: int) -> tuple[float, NDArray[np.float64]]:
     """The largest eigenvalue of a symmetric operator on n-vectors, with its eigenvector."""
     from scipy.sparse.linalg import ArpackError, eigsh
 
@@ -219,20 +233,20 @@ def top_eigenpair(operator: Operator, n: int) -> tuple[float, np.ndarray]:
     return float(values[0]), vector * np.sign(vector[np.abs(vector).argmax()])
 
 
-def linear_operator(operator: Operator, n: int) -> Any:
+def linear_operator(operator: Operator, n: int) -> LinearOperator:
     """A symmetric operator as scipy's `LinearOperator`."""
     from scipy.sparse.linalg import LinearOperator
 
-    def apply(vector: np.ndarray) -> np.ndarray:
+    def apply(vector: NDArray[np.float64]) -> NDArray[np.float64]:
         return operator(vector.ravel())
 
     build: Any = LinearOperator
     return build((n, n), matvec=apply, rmatvec=apply, dtype=float)
 
 
-def _square(matrix: Any) -> np.ndarray:
+def _square(matrix: MatrixLike) -> NDArray[np.float64]:
     try:
-        array = np.asarray(matrix.toarray() if hasattr(matrix, "toarray") else matrix)
+        array = np.asarray(matrix.toarray() if isinstance(matrix, _Sparse) else matrix)
     except ValueError:
         raise SymnefError("the matrix must be square, but its rows differ in length") from None
     if array.dtype.kind not in "biuf":
@@ -251,5 +265,5 @@ def _square(matrix: Any) -> np.ndarray:
     return np.ascontiguousarray(array.T if array.flags.f_contiguous else array, float)
 
 
-def _entry(entries: np.ndarray, i: int, j: int) -> str:
+def _entry(entries: NDArray[np.float64], i: int, j: int) -> str:
     return f"row {i + 1}, column {j + 1} is {entries[i, j]:.9g}"

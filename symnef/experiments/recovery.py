@@ -7,13 +7,14 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from math import hypot, sqrt
-from typing import Any
+from typing import SupportsFloat
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from symnef.experiments.free_energy import MeanField, Point, Tap
 from symnef.experiments.numbers import MAX_SIGNAL, signal
-from symnef.experiments.observation import Observation
+from symnef.experiments.observation import MatrixLike, Observation
 from symnef.lowdegree import outliers
 from symnef.runtime.errors import SymnefError, UndecidedError
 from symnef.runtime.limits import whole_number
@@ -46,7 +47,7 @@ class Recovery:
     """
 
     method: str
-    m: np.ndarray
+    m: NDArray[np.float64]
     lamda: float
     steps: int
     note: str = ""
@@ -58,7 +59,11 @@ class Recovery:
 
 
 def recover(
-    matrix: Any, method: str = "tap", lamda: Any = None, *, max_steps: int = MAX_STEPS
+    matrix: MatrixLike,
+    method: str = "tap",
+    lamda: SupportsFloat | None = None,
+    *,
+    max_steps: int = MAX_STEPS,
 ) -> Recovery:
     """Estimate the labels by `amp`, `tap`, `mean-field` or `pca`.
 
@@ -87,7 +92,7 @@ def recover(
     raise UndecidedError(f"{name} did not converge in {max_steps} steps; {advice}")
 
 
-def matrix_error(m: Any, labels: Any) -> float:
+def matrix_error(m: ArrayLike, labels: ArrayLike) -> float:
     """|m m^T - s s^T|^2/n^2 for the labels s, without forming either matrix.
 
     Two classes under any names, such as 0 and 1 or `sbm`'s 1 and 2, are the signs -1 and 1.
@@ -101,7 +106,7 @@ def matrix_error(m: Any, labels: Any) -> float:
     return max(0.0, float((m @ m) ** 2 - 2 * (m @ s) ** 2 + (s @ s) ** 2) / len(m) ** 2)
 
 
-def _signs(labels: Any) -> np.ndarray:
+def _signs(labels: ArrayLike) -> NDArray[np.float64]:
     labels = np.asarray(labels)
     classes = np.unique(labels)
     if len(classes) in (1, 2):
@@ -124,9 +129,9 @@ class Synchronization:
     (True, True)
     """
 
-    def __init__(self, matrix: Any, lamda: Any = None) -> None:
+    def __init__(self, matrix: MatrixLike, lamda: SupportsFloat | None = None) -> None:
         self.is_set = lamda is not None
-        given = signal(lamda) if self.is_set else None
+        given = None if lamda is None else signal(lamda)
         self.matrix = Y = Observation.of(matrix)
         Y.require_centred(given)
         self.scale = 1 / (Y.noise * sqrt(Y.n)) if Y.noise else 0.0
@@ -158,7 +163,7 @@ class Synchronization:
                 f"no signal of signs: {where}, as it does with heavy tails or a stray entry"
             )
 
-    def pca(self) -> np.ndarray:
+    def pca(self) -> NDArray[np.float64]:
         """The top eigenvector, at the length that minimises the matrix error."""
         return sqrt(self.matrix.n * max(0, 1 - self.lamda**-2)) * self.matrix.top[1]
 

@@ -1,21 +1,24 @@
 """One observation from a model's planted law, or from its null law."""
 
 import secrets
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import NDArray
+from sympy import Expr
 
 from symnef.evaluation.selection import read_values, require_used
 from symnef.experiments import laws
 from symnef.experiments.numbers import real, require_set
 from symnef.experiments.observation import require_matrix_room
 from symnef.lowdegree.model import Model
+from symnef.models.arguments import FamilyChoice, Subs
 from symnef.models.model_files import built_ins, locate
 from symnef.models.priors import Atoms, Labels
+from symnef.render.formats import FilePath
 from symnef.runtime.errors import SymnefError
 from symnef.runtime.limits import whole_number
 from symnef.runtime.names import lookup
@@ -36,17 +39,17 @@ class Sample:
     has the label of each vertex, or the atom that was drawn; under the null law it is None.
     """
 
-    observed: np.ndarray
-    labels: np.ndarray | None
+    observed: NDArray[np.float64]
+    labels: NDArray[np.float64] | None
     seed: int
     noise: str
 
 
 def sample(
-    model: Any,
+    model: Model | FilePath,
     *,
-    family: Any = None,
-    subs: Mapping[Any, Any] | None = None,
+    family: FamilyChoice | None = None,
+    subs: Subs | None = None,
     null: bool = False,
     seed: int | None = None,
 ) -> Sample:
@@ -72,7 +75,7 @@ def sample(
     draw = draw or laws.sampler(model.family, model.null_means[0], random)
     means = _floats(model.null_means, "the null mean")
 
-    def observe(spike: np.ndarray) -> np.ndarray:
+    def observe(spike: NDArray[np.float64]) -> NDArray[np.float64]:
         if not null and model.spiking == "kin":
             return draw(spike)
         return draw(np.broadcast_to(means, spike.shape)) + spike
@@ -87,7 +90,7 @@ def sample(
     return Sample(observed, labels, seed, noise)
 
 
-def _is_mixed(model: Any) -> bool:
+def _is_mixed(model: Model | FilePath) -> bool:
     """Whether this names the mixed model. A wrong name is offered it among the built-in ones."""
     if not isinstance(model, str):
         return False
@@ -99,7 +102,9 @@ def _is_mixed(model: Any) -> bool:
     return lookup("built-in model or file", model, names)
 
 
-def _mixed(family: Any, subs: Any, null: bool, random: Generator) -> tuple[Model, Any]:
+def _mixed(
+    family: FamilyChoice | None, subs: Subs | None, null: bool, random: Generator
+) -> tuple[Model, laws.Sampler | None]:
     """Definition 2.9: `wigner` with sech noise, and the other noise that its null law may have."""
     if family is not None:
         raise SymnefError("the mixed model has its own noise; leave out the family")
@@ -122,13 +127,13 @@ def _require_drawable(model: Model, null: bool) -> None:
     require_set(unset, "a sample")
 
 
-def _floats(values: Sequence[Any], name: str) -> np.ndarray:
+def _floats(values: Sequence[Expr], name: str) -> NDArray[np.float64]:
     return np.array([real(value, name) for value in values])
 
 
 def _vector(
-    prior: Atoms, observe: Callable[..., np.ndarray], null: bool, random: Generator
-) -> tuple[np.ndarray, np.ndarray | None]:
+    prior: Atoms, observe: Callable[..., NDArray[np.float64]], null: bool, random: Generator
+) -> tuple[NDArray[np.float64], NDArray[np.float64] | None]:
     if null:
         return observe(np.zeros(len(prior.atoms[0]))), None
     chosen = random.choice(len(prior.atoms), p=_floats(prior.weights, "a weight"))
@@ -137,8 +142,8 @@ def _vector(
 
 
 def _matrix(
-    prior: Labels, observe: Callable[..., np.ndarray], null: bool, random: Generator
-) -> tuple[np.ndarray, np.ndarray | None]:
+    prior: Labels, observe: Callable[..., NDArray[np.float64]], null: bool, random: Generator
+) -> tuple[NDArray[np.float64], NDArray[np.float64] | None]:
     n = whole_number(prior.vertices, "the number of vertices", least=1, most=MAX_VERTICES)
     require_matrix_room(n)
     kinds = np.arange(len(prior.labels))

@@ -1,6 +1,9 @@
 """A squared norm of any kind, or its limit, with the conditions under which it holds."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+from sympy import Expr
+from sympy.core.relational import Relational
 
 from symnef.lowdegree import conditions, divergence, total_degree, uncapped
 from symnef.lowdegree.asymptotics import for_large_size
@@ -14,22 +17,22 @@ class Answer(NamedTuple):
     The values hold wherever the model is valid and each of `conditions`, a sympy relation, holds.
     """
 
-    squared_norm: Any
-    conditions: list[Any]
-    parts: list[Any] | None = None
-    leading_terms: list[Any] | None = None
+    squared_norm: Expr
+    conditions: list[Relational]
+    parts: list[Expr] | None = None
+    leading_terms: list[Expr] | None = None
 
 
-def is_total(degree: Any, entrywise_degree: Any) -> bool:
-    """Whether a total degree is asked for. Refuses both kinds of degree at once."""
+def require_one_degree(degree: int | None, entrywise_degree: int | None) -> None:
+    """Refuse both kinds of degree at once."""
     if degree is not None and entrywise_degree is not None:
         raise SymnefError("give a total degree or an entrywise degree, not both")
-    return degree is not None
 
 
-def answer(model: Spiked, degree: Any, entrywise_degree: Any, limit: bool) -> Answer:
+def answer(model: Spiked, degree: int | None, entrywise_degree: int | None, limit: bool) -> Answer:
     """The norm at a total degree, an entrywise one or neither; with `limit`, as n grows."""
-    if not is_total(degree, entrywise_degree):
+    require_one_degree(degree, entrywise_degree)
+    if degree is None:
         find = divergence.uncapped_limit if limit else uncapped.exact_norm
         value, assumed = find(model, entrywise_degree)
         return Answer(value, conditions.stated(assumed, model.domain) if assumed else [])

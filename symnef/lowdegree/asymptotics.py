@@ -3,9 +3,23 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cmp_to_key
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from sympy import Abs, AccumBounds, Add, Dummy, Function, Mul, PoleError, Pow, S, log, oo
+from sympy import (
+    Abs,
+    AccumBounds,
+    Add,
+    Dummy,
+    Expr,
+    Function,
+    Mul,
+    PoleError,
+    Pow,
+    S,
+    Symbol,
+    log,
+    oo,
+)
 
 from symnef.exact.constraints import Constraint
 from symnef.exact.fields import Field
@@ -15,10 +29,10 @@ from symnef.exact.signs import is_positive, is_zero, sign, simplified
 from symnef.lowdegree.conditions import is_always_zero
 from symnef.lowdegree.scalar_arithmetic import shortened
 from symnef.models.priors import Labels
-from symnef.models.spiked import Spiked, radicands
+from symnef.models.spiked import Spiked, radicands, symbols_in
 from symnef.runtime.errors import SymnefError, UndecidedError
 
-Order = tuple[Any, Any]
+Order = tuple[Expr, Expr]
 
 _BOUNDED: Order = (S.Zero, S.Zero)
 # What sympy gives where there is no leading term.
@@ -40,7 +54,7 @@ class Leading(NamedTuple):
     The coefficient is not known to be 0. Only `Asymptotics.certain` shows that it is not.
     """
 
-    coefficient: Any
+    coefficient: Expr
     order: Order
 
     @property
@@ -48,7 +62,7 @@ class Leading(NamedTuple):
         """1, 0 or -1, as n^p log(n)^q tends to infinity, is 1, or tends to 0."""
         return _compare(self.order, _BOUNDED)
 
-    def at(self, n: Any) -> Any:
+    def at(self, n: Symbol) -> Expr:
         """The term as an expression."""
         if self.coefficient == 0:
             return S.Zero
@@ -69,18 +83,18 @@ class Asymptotics:
     (2*a*sqrt(n), oo, 2*a)
     """
 
-    def __init__(self, n: Any, domain: Sequence[Constraint] = ()) -> None:
+    def __init__(self, n: Expr, domain: Sequence[Constraint] = ()) -> None:
         self.n, self.domain = n, domain
         self.assumed: list[Constraint] = []
 
-    def term(self, expression: Any) -> Any:
+    def term(self, expression: Expr) -> Expr:
         """The leading term of an expression, which may be infinite. The rest is of lower order."""
         if expression is oo:
             return oo
         coefficient, order = self.leading(expression)
         return Leading(self.written(coefficient), order).at(self.n)
 
-    def limit(self, expression: Any) -> Any:
+    def limit(self, expression: Expr) -> Expr:
         """The limit of an expression that is not negative."""
         if expression is oo:
             return oo
@@ -89,7 +103,7 @@ class Asymptotics:
             return oo
         return S.Zero if found.growth else product([self.written(found.coefficient)])
 
-    def written(self, value: Any) -> Any:
+    def written(self, value: Expr) -> Expr:
         """A value that is free of n, in its plainest form."""
         return shortened(tidy(value), self.domain)
 
@@ -103,7 +117,7 @@ class Asymptotics:
         self.assumed.append(Constraint(found.coefficient, NONZERO))
         return found
 
-    def leading(self, expression: Any, attempts: int = 3) -> Leading:
+    def leading(self, expression: Expr, attempts: int = 3) -> Leading:
         """The highest term that is not shown to be 0."""
         n = self.n
         if not expression.has(n):
@@ -111,16 +125,16 @@ class Asymptotics:
         if expression in (n, log(n)):
             return Leading(S.One, (S.One, S.Zero) if expression == n else (S.Zero, S.One))
         if expression.is_Mul:
-            parts = [self.leading(factor, attempts) for factor in expression.args]
-            p, q = map(sum, zip(*(part.order for part in parts), strict=True))
+            parts = [self.leading(factor, attempts) for factor in Mul.make_args(expression)]
+            p, q = (Add(*powers) for powers in zip(*(part.order for part in parts), strict=True))
             return Leading(Mul(*(part.coefficient for part in parts)), (p, q))
-        if expression.is_Pow and not expression.exp.has(n):
+        if isinstance(expression, Pow) and not expression.exp.has(n):
             return self._power(self.leading(expression.base, attempts), expression)
         if isinstance(expression, Abs):
             coefficient, order = self.leading(expression.args[0], attempts)
             return Leading(simplified(Abs(coefficient), self.domain), order)
         if expression.is_Add:
-            parts = [self.leading(term, attempts) for term in expression.args]
+            parts = [self.leading(term, attempts) for term in Add.make_args(expression)]
             order = max((part.order for part in parts), key=cmp_to_key(_compare))
             top = [part.coefficient for part in parts if not _compare(part.order, order)]
             if len(top) == 1 or order[0] is -oo or not is_zero(Add(*top), self.domain):
@@ -129,18 +143,18 @@ class Asymptotics:
                 return self.leading(other, attempts - 1)
         return self._by_series(expression, attempts)
 
-    def _merged(self, expression: Any) -> Any:
+    def _merged(self, expression: Expr) -> Expr:
         """A sum over one denominator, or else without its groups of like terms that add up to 0."""
         if (other := tidy(expression)) != expression:
             return other
-        groups: dict[Any, list[Any]] = {}
-        for term in expression.args:
+        groups: dict[Expr, list[Expr]] = {}
+        for term in Add.make_args(expression):
             coefficient, rest = term.as_independent(self.n, as_Add=False)
             groups.setdefault(rest, []).append(coefficient)
         sums = {rest: Add(*terms) for rest, terms in groups.items()}
         return Add(*(c * rest for rest, c in sums.items() if not is_zero(c, self.domain)))
 
-    def _power(self, base: Leading, whole: Any) -> Leading:
+    def _power(self, base: Leading, whole: Pow) -> Leading:
         power = whole.exp
         if not is_positive(power, self.domain):
             base = self.certain(base)
@@ -155,7 +169,7 @@ class Asymptotics:
         p, q = (simplified(x * power) for x in base.order)
         return Leading(base.coefficient**power, (p, q))
 
-    def _by_series(self, expression: Any, attempts: int) -> Leading:
+    def _by_series(self, expression: Expr, attempts: int) -> Leading:
         """For functions of n, and for sums whose highest terms cancel.
 
         sympy takes whatever does not cancel for non-zero, so the arguments' terms are checked.
@@ -166,7 +180,8 @@ class Asymptotics:
             return self.leading(other, attempts - 1)
         found = self._sympy_term(expression, attempts)
         for node in expression.atoms(Function, Pow):
-            for inner in (x for x in node.args if x.has(self.n) and x != self.n):
+            arguments = (x for x in node.args if isinstance(x, Expr))
+            for inner in (x for x in arguments if x.has(self.n) and x != self.n):
                 own = self.certain(self.leading(inner, attempts - 1))
                 needs_sign = own.growth > 0 and node.func not in (Pow, log, Abs)
                 if (needs_sign and sign(own.coefficient, self.domain) is None) or (
@@ -175,7 +190,7 @@ class Asymptotics:
                     raise self._unknown(expression)
         return found
 
-    def _sympy_term(self, expression: Any, attempts: int) -> Leading:
+    def _sympy_term(self, expression: Expr, attempts: int) -> Leading:
         x, large = Dummy("x", positive=True), Dummy("n", positive=True)
         try:
             term = expression.subs(self.n, 1 / x).as_leading_term(x).subs(x, 1 / large)
@@ -192,7 +207,7 @@ class Asymptotics:
             raise self._unknown(expression)
         return found
 
-    def _unknown(self, expression: Any) -> UndecidedError:
+    def _unknown(self, expression: Expr) -> UndecidedError:
         return UndecidedError(f"could not find how {expression} grows with {self.n}")
 
     def eventually(self, constraints: Sequence[Constraint]) -> list[Constraint]:
@@ -207,7 +222,7 @@ def for_large_size(model: Spiked) -> Asymptotics:
     """
     if isinstance(model.prior, Labels):
         vertices = model.prior.vertices
-        found = list(vertices.free_symbols)
+        found = list(symbols_in(vertices))
         if len(found) != 1 or Asymptotics(found[0]).leading(vertices).growth <= 0:
             raise SymnefError(
                 f"a limit needs the number of vertices to grow with one symbol, but it is "
@@ -219,7 +234,7 @@ def for_large_size(model: Spiked) -> Asymptotics:
     return Asymptotics(found[0], model.domain)
 
 
-def _require_valid(model: Spiked, n: Any) -> None:
+def _require_valid(model: Spiked, n: Symbol) -> None:
     prior, family = model.prior, model.family
     gaps = {x: f"the weight or count {x} is negative" for x in prior.shares}
     for x in {*model.null_means, *(model.spikes if model.spiking == "kin" else ())}:
@@ -239,7 +254,7 @@ def _require_valid(model: Spiked, n: Any) -> None:
                 raise SymnefError(f"the model has no limit: for large {n}, {reason}")
 
 
-def tidy(expression: Any) -> Any:
+def tidy(expression: Expr) -> Expr:
     """The expression over one denominator, in factors."""
     field = Field([expression])
     return in_factors(field, field.convert(expression))

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 from math import factorial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from sympy import Add, S, oo
+from sympy import Add, Expr, S, oo
 
 from symnef.exact.digits import digits_of
 from symnef.exact.fields import Field
@@ -35,24 +35,24 @@ class Bounds(NamedTuple):
     Bounds(lower=None, upper=2)
     """
 
-    lower: Any
-    upper: Any
+    lower: Expr | str | None
+    upper: Expr | str
 
 
-def overlap_moments(model: Spiked, order: Any) -> list[Any]:
+def overlap_moments(model: Spiked, order: int) -> list[Expr]:
     """E r^d for d = 0, ..., `order`."""
     series = total_degree.overlap_terms(model, order)
     return [product([S(factorial(d)), term]) for d, term in enumerate(series)]
 
 
-def _truncated(series: list[Any], v: Any) -> Any:
+def _truncated(series: list[Expr], v: Expr) -> Expr:
     """E f^(<=D)(r; v), from the E r^d/d!."""
     field = Field([v])
     weights = map(field.factored, a_hat_sequence(field.convert(v)))
     return Add(*(product(pair) for pair in zip(series, weights, strict=False)))
 
 
-def _whole(model: Spiked, sign: int) -> Any:
+def _whole(model: Spiked, sign: int) -> Expr:
     """E f(r; v2), where v2 is not 0."""
     v = model.family.v2
     if sign < 0 and v.is_Rational and -1 / v <= _FEW_TRIALS:
@@ -60,12 +60,12 @@ def _whole(model: Spiked, sign: int) -> Any:
     gaussian = Product(model, None, gaussian=True)
     field, overlaps = gaussian.field, gaussian.bases
 
-    def gaps(tallies: Iterable[Tally]) -> Iterable[Any]:
+    def gaps(tallies: Iterable[Tally]) -> Iterable[Expr]:
         totals = (sum((overlaps[T] * N for T, N in tally), field.zero) for tally in tallies)
         return (1 - v * in_factors(field, r) for r in totals)
 
     ends = gaussian.counts.ends() if sign > 0 and gaussian.counts else ()
-    if where_positive(gaps(ends), int, model.domain) is oo:
+    if where_positive(gaps(ends), lambda: S.Zero, model.domain) is oo:
         return oo
     require_few_factors(law := gaussian.law(), lambda _: 1)
     bases = list(gaps(law))
@@ -73,11 +73,11 @@ def _whole(model: Spiked, sign: int) -> Any:
     return where_positive(bases if sign > 0 else [], lambda: Add(*terms), model.domain)
 
 
-def bounds(model: Spiked, degree: Any, digits: Any) -> Bounds:
+def bounds(model: Spiked, degree: int | None, digits: int | None) -> Bounds:
     """(13) and (14) at a total degree or untruncated, exactly or as text to some digits."""
     require_kin(model, "Theorem 2.3")
 
-    def shown(value: Any) -> Any:
+    def shown(value: Expr) -> Expr | str:
         return value if digits is None else digits_of(value, digits)
 
     sign, series = (
@@ -85,7 +85,7 @@ def bounds(model: Spiked, degree: Any, digits: Any) -> Bounds:
         [] if degree is None else total_degree.overlap_terms(model, degree),
     )
 
-    def at_v2() -> Any:
+    def at_v2() -> Expr | str:
         return shown(_truncated(series, model.family.v2) if series else _whole(model, sign))
 
     if sign > 0:

@@ -11,7 +11,8 @@ spiking phi = f(u z z'; v2). Observations that share their phi are of one *kind*
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any
+
+from sympy import Expr
 
 from symnef.exact.fields import Field
 from symnef.exact.logarithms import exponential, logarithm
@@ -31,7 +32,7 @@ class Logs:
 
     field: Field
     rows: Sequence[Sequence[Scalar]]
-    scale: Any
+    scale: Expr
 
 
 class Channel:
@@ -53,9 +54,9 @@ class Channel:
         self._weights = {
             mean: self._inverse_norms(frame, null_weight) for mean, frame in self.frames.items()
         }
-        self._moments: dict[tuple[Any, Any], list[Scalar]] = {}
+        self._moments: dict[tuple[Expr, Expr], list[Scalar]] = {}
         self._kinds: dict[Hashable, int] = {}
-        self._known: dict[tuple[Any, Any, Any], int] = {}
+        self._known: dict[tuple[Expr, Expr, Expr], int] = {}
         self.signatures: list[list[Scalar]] = []
         """For each kind, z z' under kin spiking, and otherwise the coefficients of phi from u^1."""
 
@@ -63,17 +64,19 @@ class Channel:
         norms = islice(frame.squared_norms(), 1, 2 if self.is_kin else self.degree + 1)
         return [1 / norm if norm else self.field.number(null_weight) for norm in norms]
 
-    def moments(self, mean: Any, x: Any) -> list[Any]:
+    def moments(self, mean: Expr, x: Scalar) -> list[Scalar]:
         """E p_1, E p_2, ... under the spike x, a scalar or polynomial; if kin, the first alone."""
         if self.is_kin:
             return [x if self._is_shift else x - self.frames[mean].mean]
         return list(islice(self.frames[mean].rows("tau", x), 1, self.degree + 1))
 
-    def signature(self, mean: Any, first: Sequence[Any], second: Sequence[Any]) -> list[Any]:
+    def signature(
+        self, mean: Expr, first: Sequence[Scalar], second: Sequence[Scalar]
+    ) -> list[Scalar]:
         """What fixes phi, from the `moments` of the two spikes."""
         return [a * b * w for a, b, w in zip(first, second, self._weights[mean], strict=True)]
 
-    def kind(self, mean: Any, x: Any, other: Any) -> int:
+    def kind(self, mean: Expr, x: Expr, other: Expr) -> int:
         """The number of the kind of an observation with this null mean and these two spikes."""
         if (found := self._known.get((mean, x, other))) is None:
             for spike in (x, other):
@@ -86,7 +89,7 @@ class Channel:
             self._known[mean, x, other] = self._known[mean, other, x] = found
         return found
 
-    def log_of(self, signature: Sequence[Any], v: Scalar, degree: int) -> list[Any]:
+    def log_of(self, signature: Sequence[Scalar], v: Scalar, degree: int) -> list[Scalar]:
         """The coefficients of log phi up to `degree`; log f(t; v) = sum v^(j-1) t^j/j."""
         if not self.is_kin:
             return logarithm(signature[:degree])
@@ -95,7 +98,7 @@ class Channel:
             powers.append(powers[-1] * t * v)
         return [power / j for j, power in enumerate(powers[:degree], 1)]
 
-    def logs(self, others: Sequence[Any] = ()) -> Logs:
+    def logs(self, others: Sequence[Expr] = ()) -> Logs:
         """log phi of the kinds so far. If it has symbols, its field holds `others` too."""
         rows, scale = self.signatures, self.field.one
         if self.is_kin:  # phi depends on u z z' alone, so a common factor goes with u

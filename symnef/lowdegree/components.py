@@ -4,9 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations, islice, product
 from math import comb, prod
 from operator import mul
-from typing import Any
 
-from sympy import Add, Mul, S, Symbol, sqrt
+from sympy import Add, Expr, Mul, S, Symbol, sqrt
 
 from symnef.exact.fields import Field
 from symnef.exact.polynomials import Scalar
@@ -27,6 +26,8 @@ MAX_STEPS = 5_000_000
 
 # The vertices of an observation, or the number of a listed coordinate, from 1.
 Coordinate = tuple[int, ...]
+# The degree at some coordinates, each given by its number or its vertices.
+Degrees = Mapping[int, int] | Mapping[Coordinate, int] | Mapping[frozenset[int], int]
 
 
 def coordinates(model: Spiked) -> list[Coordinate]:
@@ -36,9 +37,9 @@ def coordinates(model: Spiked) -> list[Coordinate]:
         return [(i,) for i in range(1, len(model.null_means) + 1)]
     if not prior.vertices.is_Integer:
         raise SymnefError(f"the coordinates depend on {prior.vertices}; set the number of vertices")
-    if comb(prior.vertices, prior.arity) > MAX_COORDINATES:
+    if comb(n := int(prior.vertices), prior.arity) > MAX_COORDINATES:
         raise TooLargeError(f"too many coordinates to list: the limit is {MAX_COORDINATES}")
-    return list(combinations(range(1, prior.vertices + 1), prior.arity))
+    return list(combinations(range(1, n + 1), prior.arity))
 
 
 def variables(model: Spiked) -> list[Symbol]:
@@ -106,19 +107,19 @@ def _means(model: Spiked, frame: Frame, x: Scalar, degree: int) -> list[Scalar]:
     return [a_hat * (x - frame.mean) ** k for k, a_hat in enumerate(a_hats)]
 
 
-def _coordinate(model: Spiked, given: Any) -> Coordinate:
+def _coordinate(model: Spiked, given: object) -> Coordinate:
     prior = model.prior
     size, last = (
         (1, len(model.null_means)) if isinstance(prior, Atoms) else (prior.arity, prior.vertices)
     )
     entries = given if isinstance(given, tuple | frozenset) else (given,)
     numbers = sorted({whole_number(i, "a vertex or coordinate", least=1) for i in entries})
-    if len(entries) != size or len(numbers) != size or is_positive(S(numbers[-1] - last)):
+    if len(entries) != size or len(numbers) != size or is_positive(S(numbers[-1]) - last):
         raise SymnefError(f"{given!r} is no coordinate: give {size} distinct of 1..{last}")
     return tuple(numbers)
 
 
-def component(model: Spiked, index: Any) -> Any:
+def component(model: Spiked, index: Sequence[int] | Degrees) -> Expr:
     """<L, P-hat_k>, for a degree at each coordinate or a mapping from coordinates to degrees."""
     if isinstance(index, Mapping):
         chosen, given = [_coordinate(model, key) for key in index], list(index.values())
@@ -137,7 +138,7 @@ def component(model: Spiked, index: Any) -> Any:
     return in_factors(basis.field, sum(map(prod, columns))) / sqrt(in_factors(basis.field, norm))
 
 
-def projection(model: Spiked, degree: Any) -> tuple[Any, Any]:
+def projection(model: Spiked, degree: int) -> tuple[Expr, Expr]:
     """L^(<=D) as a polynomial in `variables`, and its squared norm."""
     degree = whole_number(degree, "the degree", most=MAX_COMPONENT_DEGREE)
     chosen, y = coordinates(model), variables(model)

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import chain
-from typing import Any
 
 from sympy import (
     And,
     Eq,
+    Expr,
     Ge,
     Gt,
     Le,
@@ -15,12 +15,15 @@ from sympy import (
     Ne,
     Pow,
     S,
+    Symbol,
     default_sort_key,
     exp,
     factorial,
     floor,
     gamma,
 )
+from sympy.core.relational import Relational
+from sympy.logic.boolalg import Boolean
 
 from symnef.exact.constraints import WHOLE, Constraint
 from symnef.exact.fields import Field
@@ -36,7 +39,7 @@ from symnef.runtime.errors import UndecidedError
 _RELATIONS = {POSITIVE: Gt, NONNEGATIVE: Ge, NONZERO: Ne}
 
 
-def is_always_zero(value: Any, domain: Sequence[Constraint]) -> bool:
+def is_always_zero(value: Expr, domain: Sequence[Constraint]) -> bool:
     """Whether the value is always 0, or else 0 only at special values. Undecided if neither."""
     if (found := is_zero(value, domain)) is None:
         raise UndecidedError(f"could not tell whether {value} is 0")
@@ -68,14 +71,14 @@ def holds(constraint: Constraint, domain: Sequence[Constraint]) -> bool | None:
     return None if (found := is_positive(-constraint.value, domain)) is None else not found
 
 
-def stated(constraints: Iterable[Constraint], domain: Sequence[Constraint]) -> list[Any]:
+def stated(constraints: Iterable[Constraint], domain: Sequence[Constraint]) -> list[Relational]:
     """Those that the domain does not imply, as sympy relations, each in its simplest factors."""
     simple = {part for whole in set(constraints) for part in by_factors(whole, domain)}
     found = {_relation(c) for c in simple if not holds(c, domain)}
     return sorted(found, key=default_sort_key)
 
 
-def all_of(constraints: Sequence[Constraint], domain: Sequence[Constraint]) -> Any:
+def all_of(constraints: Sequence[Constraint], domain: Sequence[Constraint]) -> Boolean:
     """The same as one condition, which is false if it is shown to hold nowhere."""
     kinds, by_symbols = [], {}
     for c in constraints:
@@ -92,7 +95,7 @@ def all_of(constraints: Sequence[Constraint], domain: Sequence[Constraint]) -> A
     return And(*chain.from_iterable(signs), *kinds)
 
 
-def _interval(constraints: list[Constraint], domain: Sequence[Constraint]) -> list[Any] | None:
+def _interval(constraints: list[Constraint], domain: Sequence[Constraint]) -> list[Boolean] | None:
     """The ends of the interval on which algebraic constraints on one symbol hold, if it is one."""
     if len(symbols := constraints[0].value.free_symbols) != 1:
         return None
@@ -128,7 +131,7 @@ def _interval(constraints: list[Constraint], domain: Sequence[Constraint]) -> li
     return ends or [S.true]
 
 
-def _keeps(constraints: Iterable[Constraint], x: Any, number: Any) -> bool:
+def _keeps(constraints: Iterable[Constraint], x: Symbol, number: Expr) -> bool:
     return all(c.holds({x: number}) for c in constraints)
 
 
@@ -141,7 +144,7 @@ def by_factors(constraint: Constraint, domain: Sequence[Constraint]) -> list[Con
         bases = (x.base if isinstance(x, Pow) else x for x, n in powers if n > 0)
         free = (x for x in bases if x.free_symbols and x.func not in (exp, gamma, factorial))
         return [Constraint(x, NONZERO) for x in free]
-    rest: list[Any] = [number / abs(number) if number else number]
+    rest: list[Expr] = [number / abs(number) if number else number]
     found = []
     for factor, n in powers:
         side = sign(factor, domain)
@@ -150,7 +153,7 @@ def by_factors(constraint: Constraint, domain: Sequence[Constraint]) -> list[Con
     return [*found, Constraint(Mul(*rest), constraint.allowed)]
 
 
-def _relation(constraint: Constraint) -> Any:
+def _relation(constraint: Constraint) -> Relational:
     """With the constant on the right, and a plus sign in front."""
     constant, rest = constraint.value.as_coeff_Add()
     relation = _RELATIONS[constraint.allowed](rest, -constant, evaluate=False)

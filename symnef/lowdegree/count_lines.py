@@ -4,14 +4,20 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from math import comb, prod
-from typing import Any
+from typing import TypeVar
+
+from flint import fmpq_poly
+from sympy import Expr
 
 from symnef.exact.fields import Field
 from symnef.exact.products import in_factors
 from symnef.lowdegree.channels import Tally
 from symnef.lowdegree.pairs import Pairs
+from symnef.models.spiked import symbols_in
 from symnef.runtime.errors import SymnefError, TooLargeError
 from symnef.runtime.progress import tracked
+
+Place = TypeVar("Place", int, fmpq_poly)
 
 MAX_LINES = 200_000
 MAX_TABLES = 2_000_000
@@ -66,7 +72,7 @@ class Counts:
     def __init__(self, pairs: Pairs) -> None:
         self.pairs, size = pairs, len(pairs.classes)
         numbers = pairs.sizes if pairs.is_fixed else pairs.sizes[:1]
-        if unset := sorted({s.name for number in numbers for s in number.free_symbols}):
+        if unset := sorted({s.name for s in symbols_in(*numbers)}):
             raise SymnefError(
                 f"without a total degree the norm is a sum whose length depends on "
                 f"{' and '.join(unset)}; set a number, or give a total degree, or take the limit"
@@ -89,8 +95,8 @@ class Counts:
             f"{advice}use fewer vertices, or give a total degree"
         )
 
-    def at(self, line: CountLine, c: Any) -> list[Any]:
-        """The counts at a place on a line."""
+    def at(self, line: CountLine, c: Place) -> list[Place]:
+        """The counts at a place on a line, or as polynomials in the place."""
         return [start + c * step for start, step in zip(line.start, self.direction, strict=True)]
 
     def _tally(self, counts: Sequence[int]) -> Tally:
@@ -100,7 +106,7 @@ class Counts:
         """The kinds of observation at both ends of each line."""
         return (self._tally(self.at(line, c)) for line in self.lines for c in (0, line.length - 1))
 
-    def law(self) -> dict[Tally, Any]:
+    def law(self) -> dict[Tally, Expr]:
         """The chance of each multiset of kinds."""
         pairs, k, tables = self.pairs, len(self.margins), sum(line.length for line in self.lines)
         random = self.vertices - max(self.margins, default=0)

@@ -4,23 +4,27 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 from sympy import (
     Add,
     And,
+    Expr,
     Integral,
     Max,
     Mul,
     Piecewise,
     Poly,
     Pow,
+    Rational,
     S,
+    Symbol,
     default_sort_key,
     exp,
     oo,
     roots,
 )
+from sympy.core.relational import Relational
+from sympy.logic.boolalg import Boolean
 
 from symnef.exact.constraints import Constraint
 from symnef.exact.products import in_factors, product
@@ -28,11 +32,11 @@ from symnef.exact.sign_sets import ANY, NONNEGATIVE, NONZERO, POSITIVE
 from symnef.exact.signs import is_positive, is_zero
 from symnef.lowdegree import conditions, fisher
 from symnef.lowdegree.asymptotics import tidy
-from symnef.lowdegree.finite import finite_case, require_kin, sign_of_v2, where_positive
+from symnef.lowdegree.finite import cases_of, finite_case, require_kin, sign_of_v2, where_positive
 from symnef.lowdegree.limit_kernel import LimitKernel, outside
 from symnef.lowdegree.uncapped import checked_entrywise
 from symnef.models.priors import Labels
-from symnef.models.spiked import Spiked, radicands
+from symnef.models.spiked import Spiked, radicands, symbols_in
 from symnef.runtime.errors import UndecidedError
 
 _SHORT_BITS = 500
@@ -58,19 +62,19 @@ class Threshold:
     alpha <= 4
     """
 
-    snr: Any
-    symbol: Any
-    solutions: tuple[Any, ...]
-    limit: Any
-    needs_entrywise_degree: Any
-    admissible: tuple[Any, ...] = ()
-    conditions: tuple[Any, ...] = ()
+    snr: Expr
+    symbol: Symbol | None
+    solutions: tuple[Expr, ...]
+    limit: Expr | None
+    needs_entrywise_degree: Boolean
+    admissible: tuple[Boolean, ...] = ()
+    conditions: tuple[Relational, ...] = ()
 
 
 class Analysis:
     """The kernel of a model, with its eigenvalues, at an entrywise degree or at none."""
 
-    def __init__(self, model: Spiked, entrywise_degree: Any) -> None:
+    def __init__(self, model: Spiked, entrywise_degree: int | None) -> None:
         self.model, self.kernel = model, LimitKernel(model)
         self.large, self.domain = self.kernel.large, model.domain
         family, mean = model.family, model.null_means[0]
@@ -92,7 +96,7 @@ class Analysis:
         own = conditions.of_formula(self.model, self.degree or 0, is_total=False)
         return [*self.large.assumed, *own]
 
-    def snr(self) -> Any:
+    def snr(self) -> Expr:
         """The largest squared eigenvalue of the kernel, times F_D for additive noise."""
         if not self.eigenvalues:
             is_shifted = (not conditions.is_always_zero(x, self.domain) for x in self.model.spikes)
@@ -112,15 +116,15 @@ class Analysis:
                 raise outside("its kernel is 0, in noise of infinite Fisher information")
             self.large.assumed.append(Constraint(size, NONZERO))
 
-        def scaled(F: Any) -> Any:
+        def scaled(F: Expr) -> Expr:
             return oo if F is oo else product([F, largest])
 
-        information: Any = self.information
+        information = self.information
         if information.is_Piecewise:
-            return Piecewise(*((scaled(F), case) for F, case in information.args))
+            return Piecewise(*((scaled(F), case) for F, case in cases_of(information)))
         return scaled(information)
 
-    def _needs_entrywise_degree(self) -> Any:
+    def _needs_entrywise_degree(self) -> Boolean:
         """Each of the n^2/2 observations has E x^2 of order 1/n, which [x^2] tau-hat_k sees."""
         model = self.model
         if (
@@ -132,13 +136,13 @@ class Analysis:
             return S.false
         gap = fisher.curvature_gap(model.family, model.null_means[0])
         if (found := is_positive(gap, self.domain)) is not None:
-            return S(not found)
+            return S.false if found else S.true
         if gap.is_number:
             raise UndecidedError(f"could not tell whether {gap} is positive")
         constant, rest = gap.as_coeff_Add()
         return rest <= -constant
 
-    def limit(self) -> Any:
+    def limit(self) -> Expr | None:
         """The limit while snr < 1: a product over cycles of length 3 or more, and single edges."""
         model, kernel, degree = self.model, self.kernel, self.degree
         assert isinstance(model.prior, Labels)
@@ -162,13 +166,13 @@ class Analysis:
         cycles = (Pow(1 - b, -S.Half * times, evaluate=short) for b, times in pairs)
         return Mul(exp(exponent), *cycles, evaluate=short)
 
-    def _single_edges(self, second_moment: Any) -> Any:
+    def _single_edges(self, second_moment: Expr) -> Expr:
         """The limit of the sum over k of (n E c_k)^2, given that of n E z^2."""
         model, kernel = self.model, self.kernel
         if model.is_kin:
             v = self.large.limit(model.family.v2)
             double = 0 if self.degree == 1 else (1 + v) * second_moment**2 / 2
-            return self.large.limit(kernel.squared_z(kernel.bias, 1)) + double
+            return self.large.limit(kernel.squared_z(kernel.bias, S.One)) + double
         moments = self.large.limit(kernel.vertices * kernel.bias), second_moment * kernel.variance
         frame = model.family.frame(model.null_means[0], *moments)
         first, second = map(frame.field.convert, moments)
@@ -181,9 +185,9 @@ class Analysis:
         """snr, with snr = 1 solved for the first symbol of the signal that allows it."""
         snr = self.snr()
         finite = finite_case(snr)
-        in_signal = set().union(*(x.free_symbols for x in self.model.spikes))
+        in_signal = symbols_in(*self.model.spikes)
         ranked = sorted(
-            finite.free_symbols, key=lambda s: (s not in in_signal, s.name != "lamda", s.name)
+            symbols_in(finite), key=lambda s: (s not in in_signal, s.name != "lamda", s.name)
         )
         rest = None if _is_above(snr, self.domain) else self.limit(), self._needs_entrywise_degree()
         assumed = tuple(conditions.stated(self.assumed(), self.domain))
@@ -210,7 +214,7 @@ class Analysis:
                 found.append(c)
         return list(dict.fromkeys(part for c in found for part in conditions.by_factors(c, found)))
 
-    def _admits(self, symbol: Any, value: Any, arm: Any, snr: Any) -> Any:
+    def _admits(self, symbol: Symbol, value: Expr, arm: Expr, snr: Expr) -> Boolean:
         """Where the value is real, keeps the model valid for large n, and has `arm` as its snr."""
         if not value.has(Integral) and value.is_extended_real is False:
             return S.false
@@ -218,7 +222,9 @@ class Analysis:
         needs = [c for c in domain if c.value.has(symbol)]
         needs += [Constraint(1 - x, NONNEGATIVE) for x in _arms(finite_case(snr)) if x != arm]
         if snr.is_Piecewise:
-            needs += [Constraint(x.gts - x.lts, POSITIVE) for x in And.make_args(snr.args[0].cond)]
+            needs += [
+                Constraint(x.gts - x.lts, POSITIVE) for x in And.make_args(cases_of(snr)[0][1])
+            ]
         needs = [Constraint(c.value.subs(symbol, value), c.allowed) for c in needs]
         if any(c.value.has(S.ComplexInfinity, S.NaN) for c in needs):
             return S.false
@@ -226,34 +232,35 @@ class Analysis:
         return conditions.all_of([*needs, *radicands([value])], domain)
 
 
-def _largest(squares: Iterable[Any], domain: Sequence[Constraint]) -> Any:
+def _largest(squares: Iterable[Expr], domain: Sequence[Constraint]) -> Expr:
     """Their maximum, without those that are shown to be no larger than another."""
-    kept: list[Any] = []
+    kept: list[Expr] = []
     for x in sorted(squares, key=default_sort_key):
         if not any(is_positive(x - other, domain) is False for other in kept):
             kept = [*(other for other in kept if is_positive(other - x, domain) is not False), x]
     return Max(*kept, evaluate=False) if len(kept) > 1 else kept[0]
 
 
-def _is_short(value: Any) -> bool:
+def _is_short(value: Expr) -> bool:
     """Whether sympy can take a root of it quickly: it first searches the number for factors."""
     number = value.as_coeff_Mul(rational=True)[0]
-    return (number.p * number.q).bit_length() <= _SHORT_BITS
+    return isinstance(number, Rational) and (number.p * number.q).bit_length() <= _SHORT_BITS
 
 
-def _arms(snr: Any) -> list[Any]:
+def _arms(snr: Expr) -> list[Expr]:
     """snr for each eigenvalue that may be the largest."""
-    for largest in snr.atoms(Max) & set(Mul.make_args(snr)):
-        return [snr.xreplace({largest: square}) for square in largest.args]
+    for largest in Mul.make_args(snr):
+        if isinstance(largest, Max):
+            return [snr.xreplace({largest: square}) for square in largest.args]
     return [snr]
 
 
-def _is_above(snr: Any, domain: Sequence[Constraint]) -> bool:
+def _is_above(snr: Expr, domain: Sequence[Constraint]) -> bool:
     """Whether snr is known to be 1 or more."""
     return snr is oo or any(is_positive(1 - arm, domain) is False for arm in _arms(snr))
 
 
-def _solve(snr: Any, symbol: Any, domain: Sequence[Constraint]) -> list[Any]:
+def _solve(snr: Expr, symbol: Symbol, domain: Sequence[Constraint]) -> list[Expr]:
     rest, power = snr.as_coeff_exponent(symbol)
     if power.is_Rational and power and not rest.has(symbol):
         if is_zero(rest, domain) is not False and not rest.has(Integral):
@@ -267,7 +274,7 @@ def _solve(snr: Any, symbol: Any, domain: Sequence[Constraint]) -> list[Any]:
     return roots(polynomial, multiple=True)
 
 
-def uncapped_limit(model: Spiked, entrywise_degree: Any) -> tuple[Any, list[Constraint]]:
+def uncapped_limit(model: Spiked, entrywise_degree: int | None) -> tuple[Expr, list[Constraint]]:
     """The limit in n of the norm with no cap on the total degree, and what it assumes.
 
     It is at least the limit that takes n first, and is known to equal it only for two equally

@@ -3,10 +3,9 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from operator import mul
-from typing import Any
 
 from flint import fmpq_mat
-from sympy import Add, Dummy, Poly, S, sqrt
+from sympy import Add, Dummy, Expr, Poly, S, sqrt
 
 from symnef.exact.constraints import Constraint
 from symnef.exact.expressions import rational
@@ -20,10 +19,12 @@ from symnef.lowdegree.scalar_arithmetic import common_factor, transfer
 from symnef.runtime.errors import UndecidedError
 from symnef.runtime.progress import tracked
 
-Matrix = Sequence[Sequence[Any]]
+_Rows = Sequence[Sequence[Scalar]]
 
 
-def spectrum(rows: Matrix, domain: Sequence[Constraint]) -> tuple[Any, Counter[Any]]:
+def spectrum(
+    rows: Sequence[Sequence[Expr]], domain: Sequence[Constraint]
+) -> tuple[Expr, Counter[Expr]]:
     """A unit, and its multiples that are eigenvalues, with their multiplicities.
 
     >>> from sympy.abc import x
@@ -45,10 +46,10 @@ def spectrum(rows: Matrix, domain: Sequence[Constraint]) -> tuple[Any, Counter[A
     return in_factors(field, unit), _roots(coefficients, domain)
 
 
-def _traces(matrix: Matrix) -> Iterator[Scalar]:
+def _traces(matrix: _Rows) -> Iterator[Scalar]:
     """Those of the powers 1, 2, ..., two for each product of matrices."""
 
-    def of_product(a: Matrix, b: Matrix) -> Scalar:
+    def of_product(a: _Rows, b: _Rows) -> Scalar:
         return sum(sum(map(mul, *pair)) for pair in zip(a, zip(*b, strict=True), strict=True))
 
     yield sum(row[s] for s, row in enumerate(matrix))
@@ -60,13 +61,13 @@ def _traces(matrix: Matrix) -> Iterator[Scalar]:
         power = higher
 
 
-def _characteristic(field: Field, matrix: Matrix, domain: Sequence[Constraint]) -> list[Any]:
+def _characteristic(field: Field, matrix: _Rows, domain: Sequence[Constraint]) -> list[Expr]:
     """The coefficients from the highest down, by Newton's identities, until the rest are 0.
 
     All roots are real, so two coefficients in a row are 0 only if all later ones are.
     """
     found, traces = [field.one], []
-    shown: list[Any] = [S.One]
+    shown: list[Expr] = [S.One]
     steps = tracked(range(1, len(matrix) + 1), "eigenvalues", len(matrix))
     for k, trace in zip(steps, _traces(matrix), strict=False):
         traces.append(trace)
@@ -80,9 +81,9 @@ def _characteristic(field: Field, matrix: Matrix, domain: Sequence[Constraint]) 
     return shown
 
 
-def _roots(coefficients: list[Any], domain: Sequence[Constraint]) -> Counter[Any]:
+def _roots(coefficients: list[Expr], domain: Sequence[Constraint]) -> Counter[Expr]:
     t = Dummy("t")
-    found: Counter[Any] = Counter()
+    found: Counter[Expr] = Counter()
     for factor, times in factorised(Add(*(c * t**k for k, c in enumerate(coefficients[::-1]))))[1]:
         if not factor.has(t):
             continue
@@ -94,7 +95,7 @@ def _roots(coefficients: list[Any], domain: Sequence[Constraint]) -> Counter[Any
             gap = sqrt(simplified(tidy(middle**2 - rest[1] / first), domain))
             listed = [middle - gap, middle + gap]
         elif all(c.is_Rational for c in (first, *rest)):
-            listed = Poly([first, *rest], t).real_roots()
+            listed = [x for x in Poly([first, *rest], t).real_roots() if isinstance(x, Expr)]
         else:
             advice = "; give its symbols rational values" if factor.free_symbols != {t} else ""
             raise UndecidedError(

@@ -36,7 +36,7 @@ class _Terms:
         line: CountLine,
         factors: Sequence[arb],
         logs: Sequence[arb],
-        chances: Any,
+        chances: Sequence[arb],
     ) -> None:
         polynomials = counts.at(line, fmpq_poly([0, 1]))
         observations = counts.pairs.observations(polynomials, binomial_of)
@@ -71,7 +71,7 @@ class _Terms:
 
 def _peaks(lines: Sequence[tuple[_Terms, int]], bits: int) -> Iterator[arb]:
     """Sums over short segments and, last, a ball around all the others."""
-    waiting: list[Any] = []
+    waiting: list[tuple[int, int, _Terms, int, int]] = []
     serial, total = count(), arb(0)
 
     def wait(terms: _Terms, low: int, high: int) -> None:

@@ -4,12 +4,13 @@ Each is E prod_T phi_T^N_T with a number for each phi_T: a finite sum over two d
 """
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from math import prod
-from typing import Any
 
 from flint import arb, ctx, fmpq
-from sympy import Add, And, Mul, Piecewise, S, exp, oo
+from sympy import Add, And, Expr, Mul, Piecewise, S, exp, oo
+from sympy.functions.elementary.piecewise import ExprCondPair
+from sympy.logic.boolalg import Boolean
 
 from symnef.exact import powers
 from symnef.exact.balls import enclose
@@ -35,7 +36,7 @@ MAX_EXACT_BITS = 2**22
 MAX_EXACT_FACTORS = 50_000
 
 
-def where_positive(gaps: Iterable[Any], value: Any, domain: Domain = None) -> Any:
+def where_positive(gaps: Iterable[Expr], value: Callable[[], Expr], domain: Domain = None) -> Expr:
     """`value()` if each gap is positive, and otherwise infinity; by cases if symbols decide."""
     open_gaps = []
     for gap in gaps:
@@ -47,9 +48,15 @@ def where_positive(gaps: Iterable[Any], value: Any, domain: Domain = None) -> An
     return Piecewise((value(), And(*(gap > 0 for gap in open_gaps))), (oo, True))
 
 
-def finite_case(value: Any) -> Any:
+def finite_case(value: Expr) -> Expr:
     """The formula in what `where_positive` gave, without its conditions."""
-    return value.args[0].expr if value.is_Piecewise else value
+    return cases_of(value)[0][0]
+
+
+def cases_of(value: Expr) -> list[tuple[Expr, Boolean]]:
+    """Each formula in what `where_positive` gave, with its condition."""
+    pairs = [pair for pair in value.args if isinstance(pair, ExprCondPair)]
+    return [(formula, case) for formula, case in pairs] or [(value, S.true)]
 
 
 def sign_of_v2(model: Spiked) -> int:
@@ -65,7 +72,7 @@ def require_kin(model: Spiked, what: str) -> None:
         raise SymnefError(f"{what} needs kin spiking, or Gaussian noise")
 
 
-def require_few_factors(law: dict[Tally, Any], each: Any = len) -> None:
+def require_few_factors(law: dict[Tally, Expr], each: Callable[[Tally], int] = len) -> None:
     """Refuse a sum over `law` that would be too long as a formula."""
     if sum(map(each, law)) > MAX_EXACT_FACTORS:
         raise _too_long()
@@ -83,9 +90,18 @@ class Product:
     phi_T is `bases[T]` to the `power`, or its exponential if that is None.
     """
 
-    def __init__(self, model: Spiked, entrywise_degree: int | None, **options: Any) -> None:
+    def __init__(
+        self,
+        model: Spiked,
+        entrywise_degree: int | None,
+        *,
+        gaussian: bool = False,
+        null_weight: int = 0,
+    ) -> None:
         self.model, self.is_whole = model, entrywise_degree is None
-        self.channel = channel = Channel(model, entrywise_degree or 0, **options)
+        self.channel = channel = Channel(
+            model, entrywise_degree or 0, gaussian=gaussian, null_weight=null_weight
+        )
         prior, means = model.prior, model.null_means
         if isinstance(prior, Labels):
             self.counts, self._law = Counts(Pairs(prior, means[0], channel)), {}
@@ -100,11 +116,11 @@ class Product:
             bases, self.power = [t for (t,) in channel.signatures], None
         self.field, (self.bases,) = transfer(channel.field, [bases])
 
-    def law(self) -> dict[Tally, Any]:
+    def law(self) -> dict[Tally, Expr]:
         """The chance of each multiset of kinds."""
         return self.counts.law() if self.counts else self._law
 
-    def gaps(self) -> list[Any]:
+    def gaps(self) -> list[Expr]:
         """What must be positive for the norm to be finite: 1 - v2 z^2 at each possible spike."""
         if not self.is_whole or self.power is None or sign_of_v2(self.model) < 0:
             return []
@@ -125,13 +141,13 @@ class Product:
 
     def is_infinite(self) -> bool:
         """Whether the value is infinite for all values of the symbols."""
-        return where_positive(self.gaps(), int, self.model.domain) is oo
+        return where_positive(self.gaps(), lambda: S.Zero, self.model.domain) is oo
 
-    def exact(self) -> Any:
+    def exact(self) -> Expr:
         """The value as a sympy expression."""
         return where_positive(self.gaps(), self._finite, self.model.domain)
 
-    def _finite(self) -> Any:
+    def _finite(self) -> Expr:
         field, bases, power = self.field, self.bases, self.power
         if power is None:
             law = self.law()
@@ -180,7 +196,7 @@ class Product:
             return sum(terms, arb(0))
 
 
-def _rational_sum(law: dict[Tally, Any], factors: list[fmpq]) -> Any:
+def _rational_sum(law: dict[Tally, Expr], factors: list[fmpq]) -> Expr:
     """Few factors share one denominator, so that no long fraction is reduced on the way."""
     convert, lower = Field().convert, common_denominator(factors)
     tallies = [[(T, N) for T, N in tally if factors[T] != 1] for tally in law]

@@ -7,9 +7,8 @@ As D grows it tends to the Fisher information of the translates (Remark 4.4). Si
 from collections.abc import Iterator
 from itertools import islice
 from operator import mul
-from typing import Any
 
-from sympy import Dummy, Integral, Rational, Symbol, atan, cos, log, oo, pi, sin
+from sympy import Dummy, Expr, Integral, Rational, Symbol, atan, cos, log, oo, pi, sin
 
 from symnef.exact.fields import balanced_sum
 from symnef.exact.polynomials import Scalar
@@ -35,7 +34,7 @@ def low_coefficients(frame: Frame, degree: int) -> Iterator[tuple[Scalar, Scalar
         yield tau[1], tau[2], norm
 
 
-def truncated_information(family: Family, mu: Any, degree: int) -> Any:
+def truncated_information(family: Family, mu: Expr, degree: int) -> Expr:
     """F_D; infinite once a polynomial of norm 0 is admitted, for it detects any small shift.
 
     >>> truncated_information(HyperbolicSecant(1), 0, 5)    # 1 + 1/9 + 1/25
@@ -50,7 +49,7 @@ def truncated_information(family: Family, mu: Any, degree: int) -> Any:
     return in_factors(frame.field, total)
 
 
-def information(family: Family, mu: Any, domain: Domain = None) -> Any:
+def information(family: Family, mu: Expr, domain: Domain = None) -> Expr:
     """The limit of F_D.
 
     >>> information(HyperbolicSecant(2), 0) == pi**2 / 8 - log(2)
@@ -68,7 +67,7 @@ def information(family: Family, mu: Any, domain: Domain = None) -> Any:
     return oo  # a shift moves the lattice
 
 
-def curvature_gap(family: Family, mu: Any) -> Any:
+def curvature_gap(family: Family, mu: Expr) -> Expr:
     """What must be positive for the sum of ([x^2] tau-hat_k)^2 to be finite, if F_D is bounded.
 
     That sum is the integral of (w''/2)^2/w, and near 0 a gamma law has w''^2/w ~ y^(alpha - 5).
@@ -80,14 +79,14 @@ def curvature_gap(family: Family, mu: Any) -> Any:
     return base.alpha - 4 if isinstance(base, Gamma) else Rational(1)
 
 
-def _secant(r: Any, theta: Any) -> Any:
+def _secant(r: Expr, theta: Expr) -> Expr:
     """F(r) = sum of B(k, r) sin(k (pi/2 - theta))^2/k."""
     if r == 1:
         return pi**2 / 8 - theta**2 / 2
     if theta == 0 and r.is_Integer and r <= _LARGEST_SUMMED_SHAPE:
         # F(j) - F(j + 1) = J_j/j, where J_j is the integral of (1 - t)^(j-1)/(1 + t) over (0, 1).
         value, J = pi**2 / 8, log(2)
-        for j in range(1, r):
+        for j in range(1, int(r)):
             value, J = value - J / j, 2 * J - Rational(1, j)
         return value
     # B(k, r)/k is an integral of t^(k-1) (1 - t)^(r-1)/k; sum under it, and put u = (1 - t)^r.

@@ -4,10 +4,9 @@ from dataclasses import dataclass
 from itertools import accumulate
 from math import ceil, comb, log2
 from operator import mul
-from typing import Any
 
 from flint import fmpq_poly, fmpz, fmpz_mat
-from sympy import Add, Mul, Rational
+from sympy import Add, Expr, Mul, Rational
 
 from symnef.exact.fields import Field
 from symnef.exact.logarithms import exponential
@@ -36,10 +35,10 @@ class Parts:
     field: Field
     series: Polynomial
     divisor: Scalar
-    scale: Any
+    scale: Expr
     degree: int
 
-    def each(self) -> list[Any]:
+    def each(self) -> list[Expr]:
         """The parts, as sympy expressions."""
         field, inverse = self.field, 1 / self.divisor
         if field.is_rational and self.scale.is_Rational:
@@ -53,14 +52,14 @@ class Parts:
             for d in tracked(range(self.degree + 1), "parts", self.degree + 1)
         ]
 
-    def total(self) -> Any:
+    def total(self) -> Expr:
         """Their sum."""
         if self.field.is_rational and self.scale.is_Rational:
             return self.field.express(self.series(self.field.convert(self.scale)) / self.divisor)
         return Add(*self.each())
 
 
-def _shown(field: Field, value: Scalar) -> Any:
+def _shown(field: Field, value: Scalar) -> Expr:
     """A scalar in factors or, if it is large, with only its monomial factor taken out."""
     if field.is_rational or value.numerator.total_degree() <= _MOST_FACTORED_DEGREE:
         return in_factors(field, value)
@@ -95,7 +94,7 @@ def part_bytes(field: Field, terms: float, bits: float) -> float:
     return terms * (bits / 2 + (_BYTES_PER_TERM if field.is_rational else _BYTES_PER_SYMPY_TERM))
 
 
-def parts_of_law(law: dict[Tally, Any], logs: Logs, field: Field, degree: int) -> Parts:
+def parts_of_law(law: dict[Tally, Expr], logs: Logs, field: Field, degree: int) -> Parts:
     """The parts by one series for each multiset of kinds, given the chance of each."""
     rows, total, zero = logs.rows, field.polynomial([]), logs.field.zero
     for tally, chance in tracked(law.items(), "series", len(law)):
@@ -108,7 +107,7 @@ def parts_of_law(law: dict[Tally, Any], logs: Logs, field: Field, degree: int) -
 class LabelSeries:
     """E exp(sum_T N_T log phi_T) up to the channel's degree: a plan, its cost and its result."""
 
-    def __init__(self, prior: Labels, mean: Any, channel: Channel) -> None:
+    def __init__(self, prior: Labels, mean: Expr, channel: Channel) -> None:
         self.pairs = pairs = Pairs(prior, mean, channel)
         self.logs, self.degree = channel.logs(pairs.sizes), channel.degree
         self.field = Field(pairs.sizes) if self.logs.field.is_rational else self.logs.field
@@ -163,7 +162,7 @@ class LabelSeries:
             series = series.mul_low(field.polynomial([1, *base]), degree + 1)
         return Parts(field, series, divisor, self.logs.scale, degree)
 
-    def _combined(self, moments: list[Any]) -> Polynomial:
+    def _combined(self, moments: list[Scalar]) -> Polynomial:
         """The sum of E[prod S_a^k_a] prod l_a^k_a/k_a!."""
         field, own, degree, series = (
             self.field,

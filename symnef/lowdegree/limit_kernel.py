@@ -7,9 +7,8 @@ cycle of length m gives a trace of K^m, squared, so the eigenvalues of K decide.
 """
 
 from collections import Counter
-from typing import Any
 
-from sympy import Add, Rational, S, oo
+from sympy import Add, Expr, Rational, S, oo
 
 from symnef.exact.signs import is_zero
 from symnef.lowdegree.asymptotics import Leading, for_large_size, tidy
@@ -59,21 +58,21 @@ class LimitKernel:
         self.bias = self._mean(chances, means)
         self._require_centered(set(means))
 
-    def _mean(self, chances: list[Any], values: list[Any]) -> Any:
+    def _mean(self, chances: list[Expr], values: list[Expr]) -> Expr:
         times = Counter(zip(chances, values, strict=True))
         total = tidy(Add(*(chance * value * count for (chance, value), count in times.items())))
         return S.Zero if is_zero(total, self.large.domain) else total
 
-    def squared_z(self, offset: Any, power: Any) -> Any:
+    def squared_z(self, offset: Expr, power: Expr) -> Expr:
         """The square of n^power times the z-score of an offset."""
         return self.vertices ** (2 * power) * offset**2 / self.variance
 
-    def _square(self, offset: Any, power: Any, least: int) -> Leading:
+    def _square(self, offset: Expr, power: Expr, least: int) -> Leading:
         """Its leading term, which is shown not to be 0 if its growth is `least` or more."""
         found = self.large.leading(self.squared_z(offset, power))
         return self.large.certain(found) if found.growth >= least else found
 
-    def _entry(self, offset: Any) -> Any:
+    def _entry(self, offset: Expr) -> Expr:
         if (growth := self._square(offset, S.Half, 1).growth) > 0:
             raise outside(
                 f"sqrt({self.vertices}) times the z-score of the signal has no finite limit; "
@@ -81,21 +80,21 @@ class LimitKernel:
             )
         return S.Zero if growth else self.large.leading(offset).coefficient
 
-    def _require_centered(self, means: set[Any]) -> None:
+    def _require_centered(self, means: set[Expr]) -> None:
         if any(self._square(mean, S.Half, 0).growth >= 0 for mean in means):
             raise outside(
                 "its kernel does not have mean 0 in each argument, so degrees or the count of "
                 "edges already detect the spike"
             )
         growths = {self._square(mean, Rational(3, 4), 1).growth for mean in means}
-        if (highest := max(*growths, self._square(self.bias, 1, 1).growth)) > 0:
+        if (highest := max(*growths, self._square(self.bias, S.One, 1).growth)) > 0:
             raise outside(
                 "the mean of its kernel tends to 0 too slowly: the mean z-score must be "
                 "O(1/n), and O(n^(-3/4)) given one label"
             )
         self.has_paths, self.has_trees = 0 in growths, highest == 0
 
-    def spectrum(self) -> tuple[Any, Counter[Any]]:
+    def spectrum(self) -> tuple[Expr, Counter[Expr]]:
         """A unit, and its multiples that are eigenvalues of K/sqrt(gain), with multiplicities."""
         rows = [[x * w for x, w in zip(row, self.weights, strict=True)] for row in self.entries]
         return spectrum(rows, self.large.domain)

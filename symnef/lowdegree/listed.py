@@ -4,10 +4,9 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import combinations_with_replacement
 from operator import mul
-from typing import Any
 
 from flint import fmpq, fmpq_mat, fmpq_mpoly_ctx, fmpq_poly, fmpz, fmpz_mat
-from sympy import Add, S
+from sympy import Add, Expr, S
 
 from symnef.exact.fields import Field
 from symnef.exact.polynomials import Polynomial
@@ -30,13 +29,13 @@ def _pairs(prior: Atoms) -> Iterator[tuple[int, int]]:
     return tracked(combinations_with_replacement(live, 2), "pairs of atoms", total)
 
 
-def atom_law(prior: Atoms, means: tuple[Any, ...], channel: Channel) -> dict[Tally, Any]:
+def atom_law(prior: Atoms, means: tuple[Expr, ...], channel: Channel) -> dict[Tally, Expr]:
     """The chance of each multiset of kinds, over two independent draws."""
     if len(prior.atoms) * (len(prior.atoms) + 1) // 2 * len(means) > MAX_PRODUCTS:
         raise TooLargeError(
             f"pairs of atoms times coordinates is too large: the limit is {MAX_PRODUCTS}"
         )
-    chances: dict[Tally, list[Any]] = {}
+    chances: dict[Tally, list[Expr]] = {}
     for a, b in _pairs(prior):
         tally = Counter(map(channel.kind, means, prior.atoms[a], prior.atoms[b]))
         chance = prior.weights[a] * prior.weights[b] * (1 + (a != b))
@@ -44,7 +43,9 @@ def atom_law(prior: Atoms, means: tuple[Any, ...], channel: Channel) -> dict[Tal
     return {tally: Add(*terms) for tally, terms in chances.items()}
 
 
-def _summed(groups: list[tuple[Any, list[list[fmpq]]]]) -> tuple[fmpz_mat, fmpz]:
+def _summed(
+    groups: list[tuple[list[tuple[fmpq_poly, fmpq_poly]], list[list[fmpq]]]],
+) -> tuple[fmpz_mat, fmpz]:
     """The sum of g(x) h(x') over each group's pairs (g, h) and columns, and its denominator.
 
     It is symmetric, so its upper triangle is returned, as one row.
@@ -69,7 +70,7 @@ def _summed(groups: list[tuple[Any, list[list[fmpq]]]]) -> tuple[fmpz_mat, fmpz]
 class AtomSeries:
     """E exp(sum_i log phi_i) up to the channel's degree: a plan, its cost and its result."""
 
-    def __init__(self, prior: Atoms, means: tuple[Any, ...], channel: Channel) -> None:
+    def __init__(self, prior: Atoms, means: tuple[Expr, ...], channel: Channel) -> None:
         self.prior, self.means, self.channel, self.degree = prior, means, channel, channel.degree
         self.by_matrices = channel.field.is_rational and 2 * len(prior.atoms) > self.degree
         if self.by_matrices:  # a sample of the kinds is enough for the cost
@@ -87,7 +88,7 @@ class AtomSeries:
         each = part_bytes(self.logs.field, 1, bits / 8)
         return (logs * each + part_bytes(self.field, terms, bits)) * degree
 
-    def _separated(self, mean: Any) -> list[list[tuple[fmpq_poly, fmpq_poly]]]:
+    def _separated(self, mean: Expr) -> list[list[tuple[fmpq_poly, fmpq_poly]]]:
         """For each j, pairs (g, h) with [u^j] log phi = sum g(x) h(x')."""
         channel, x = self.channel, fmpq_poly([0, 1])
         ring = fmpq_mpoly_ctx.get(("x", 2), "lex")
@@ -105,7 +106,7 @@ class AtomSeries:
     def _log_matrices(self) -> Iterator[tuple[list[fmpz], fmpz]]:
         """[u^j] sum_i log phi_i for the atoms a <= b, over one denominator, for j = 1, 2, ..."""
         columns = zip(*self.prior.atoms, strict=True)
-        by_mean: dict[Any, list[list[fmpq]]] = {}
+        by_mean: dict[Expr, list[list[fmpq]]] = {}
         for mean, column in zip(self.means, columns, strict=True):
             by_mean.setdefault(mean, []).append(list(map(self.channel.field.convert, column)))
         for terms in zip(*map(self._separated, by_mean), strict=True):

@@ -10,7 +10,6 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, combinations_with_replacement, zip_longest
 from math import comb, factorial, prod
 from operator import mul
-from typing import Any
 
 from symnef.exact.fields import Field
 from symnef.exact.polynomials import Scalar
@@ -102,7 +101,9 @@ class ManyCounts:
         k, sides = self.side, []
         rows = [table[s : s + k] for s in range(0, k * k, k)]
         for lines in (rows, list(zip(*rows, strict=True))):
-            alike: dict[Any, list[int]] = {}  # equal lines of one block lead to alike tables
+            alike: dict[
+                tuple[int, CountTable], list[int]
+            ] = {}  # equal lines of one block lead to alike tables
             for b, block in enumerate(self.blocks):
                 for s in block:
                     alike.setdefault((b, lines[s]), []).append(s)

@@ -7,12 +7,13 @@ encloses q*.
 """
 
 from collections.abc import Callable
+from fractions import Fraction
 from functools import cache
 from math import ceil, factorial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from flint import arb, ctx, fmpq, fmpq_series, fmpz, fmpz_poly
-from sympy import Rational
+from sympy import Expr, Rational
 
 from symnef.exact.balls import decimal, enclose, refine
 from symnef.exact.expressions import rational
@@ -43,7 +44,7 @@ class Optimum(NamedTuple):
     mmse: str
 
 
-def mmse(lamda: Any, digits: int = DEFAULT_DIGITS) -> Optimum:
+def mmse(lamda: Expr | float | Fraction, digits: int = DEFAULT_DIGITS) -> Optimum:
     """The overlap and the error of the Bayes estimator at the signal lambda, as n tends to oo.
 
     >>> mmse(1.5, 10)
@@ -52,7 +53,10 @@ def mmse(lamda: Any, digits: int = DEFAULT_DIGITS) -> Optimum:
     Optimum(q='0', mmse='1')
     """
     digits = whole_number(digits, "the number of digits", least=1, most=MAX_DIGITS)
-    lamda = exact(lamda, "lambda")
+    return _optimum(exact(lamda, "lambda"), digits)
+
+
+def _optimum(lamda: Expr, digits: int) -> Optimum:
     if not lamda.is_number or lamda.is_extended_real is False or sign(lamda) == -1:
         raise SymnefError(f"lambda must be a number, 0 or more, but is {lamda}")
     if sign(lamda) is None:
@@ -69,7 +73,7 @@ def mmse(lamda: Any, digits: int = DEFAULT_DIGITS) -> Optimum:
     return Optimum(*(decimal(lambda i=i: at(ctx.prec)[i], digits) for i in (0, 1)))
 
 
-def overlap_series(order: int) -> list[Any]:
+def overlap_series(order: int) -> list[Rational]:
     """The coefficients of eps^0, ..., eps^order in q*, for eps = lambda^2 - 1 > 0.
 
     The series is asymptotic: it converges nowhere.
@@ -111,7 +115,7 @@ def _residual(g: arb) -> tuple[arb, arb]:
     return r, scale * slope / g - r / 2
 
 
-def _enclosures(lamda: Any, bits: int) -> tuple[arb, arb]:
+def _enclosures(lamda: Expr, bits: int) -> tuple[arb, arb]:
     """Balls around q* and 1 - q*^2 of about `bits` accurate bits, or NaN."""
     eps = refine(lambda: ball if (ball := enclose(lamda**2 - 1)).rel_accuracy_bits() > 50 else None)
     if eps is None:

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping, Sequence
-from typing import Any
 
-from sympy import Symbol, sqrt
+from sympy import Expr, Symbol, sqrt
 
 from symnef.exact.digits import digits_of
 from symnef.lowdegree import components, divergence, total_degree, uncapped
-from symnef.lowdegree.answers import Answer, answer, is_total
+from symnef.lowdegree.answers import Answer, answer, require_one_degree
 from symnef.lowdegree.asymptotics import for_large_size
 from symnef.lowdegree.bounds import Bounds, bounds, overlap_moments
 from symnef.lowdegree.divergence import Threshold
+from symnef.models.arguments import FamilyChoice, Subs
 from symnef.models.model_files import locate, place, read_tables
 from symnef.models.model_reader import read_model
 from symnef.models.spiked import Spiked
@@ -41,17 +41,17 @@ class Model(Spiked):
     name: str
     family_name: str
     names: frozenset[str]
-    values: Mapping[str, Any]
+    values: Mapping[str, Expr]
 
     def __init__(
         self,
-        family: Any,
+        family: FamilyChoice,
         spiking: str,
-        null_mean: Any,
-        prior: Mapping[str, Any],
+        null_mean: object,
+        prior: Mapping[str, object],
         *,
-        subs: Mapping[Any, Any] | None = None,
-        defaults: Mapping[str, Any] | None = None,
+        subs: Subs | None = None,
+        defaults: Mapping[str, object] | None = None,
         name: str = "the model",
     ) -> None:
         read = read_model(family, spiking, null_mean, prior, subs, defaults)
@@ -64,8 +64,8 @@ class Model(Spiked):
         cls,
         name_or_path: str | os.PathLike[str],
         *,
-        family: Any = None,
-        subs: Mapping[Any, Any] | None = None,
+        family: FamilyChoice | None = None,
+        subs: Subs | None = None,
     ) -> Model:
         """A built-in model or a TOML file. `family` and `subs` override the file.
 
@@ -84,7 +84,7 @@ class Model(Spiked):
         head = f"{self.name}: {self.family}, {self.spiking} spiking"
         return f"<Model {head}, in {symbols}>" if symbols else f"<Model {head}>"
 
-    def norm_by_degree(self, degree: int) -> list[Any]:
+    def norm_by_degree(self, degree: int) -> list[Expr]:
         """The parts of degree 0, ..., `degree` of the squared norm.
 
         >>> Model.load("clique", subs={"n": 5, "size": 3}).norm_by_degree(3)
@@ -105,7 +105,7 @@ class Model(Spiked):
 
     def squared_norm(
         self, *, degree: int | None = None, entrywise_degree: int | None = None
-    ) -> Any:
+    ) -> Expr:
         """The squared norm of the likelihood ratio at a total degree, an entrywise one, or neither.
 
         With neither it is untruncated (Theorem 3.11). Only a total degree lets n be a symbol.
@@ -114,7 +114,8 @@ class Model(Spiked):
         >>> model.squared_norm(degree=4), model.squared_norm()
         (457/432, 64080289/60466176)
         """
-        if is_total(degree, entrywise_degree):
+        require_one_degree(degree, entrywise_degree)
+        if degree is not None:
             return total_degree.up_to_degree(self, degree)
         return uncapped.exact_norm(self, entrywise_degree)[0]
 
@@ -127,11 +128,12 @@ class Model(Spiked):
         >>> model.squared_norm_digits(10, entrywise_degree=3)
         '1.207581253'
         """
-        if is_total(degree, entrywise_degree):
+        require_one_degree(degree, entrywise_degree)
+        if degree is not None:
             return digits_of(total_degree.up_to_degree(self, degree), digits)
         return uncapped.to_digits(self, entrywise_degree, digits)
 
-    def leading_terms(self, degree: int) -> list[Any]:
+    def leading_terms(self, degree: int) -> list[Expr]:
         """The leading term in n of each part; the rest is of lower order. See `answer` too.
 
         >>> Model.load("clique", subs={"size": "n^(2/3)"}).leading_terms(1)
@@ -139,7 +141,7 @@ class Model(Spiked):
         """
         return list(map(for_large_size(self).term, self.norm_by_degree(degree)))
 
-    def limit(self, *, degree: int | None = None, entrywise_degree: int | None = None) -> Any:
+    def limit(self, *, degree: int | None = None, entrywise_degree: int | None = None) -> Expr:
         """The limit of `squared_norm` as n tends to infinity.
 
         >>> Model.load("wigner").limit(degree=3)
@@ -157,7 +159,7 @@ class Model(Spiked):
         """
         return bounds(self, degree, digits)
 
-    def overlap_moments(self, order: int) -> list[Any]:
+    def overlap_moments(self, order: int) -> list[Expr]:
         """E r^d for d = 0, ..., `order`, where r is the z-score overlap (12).
 
         >>> Model.load("wigner").overlap_moments(2)
@@ -165,7 +167,7 @@ class Model(Spiked):
         """
         return overlap_moments(self, order)
 
-    def component(self, index: Sequence[int] | Mapping[Any, int]) -> Any:
+    def component(self, index: Sequence[int] | components.Degrees) -> Expr:
         """<L, P-hat_k> of Lemmas 3.9 and 3.10.
 
         `index` has a degree for each of `variables`, or maps coordinates to degrees. A coordinate
@@ -185,7 +187,7 @@ class Model(Spiked):
         """
         return components.variables(self)
 
-    def likelihood_ratio(self, degree: int) -> Any:
+    def likelihood_ratio(self, degree: int) -> Expr:
         """L^(<=D), as a polynomial in `variables`.
 
         >>> Model("poisson", "kin", 1, {"atoms": [[3]]}).likelihood_ratio(1)
@@ -193,7 +195,7 @@ class Model(Spiked):
         """
         return components.projection(self, degree)[0]
 
-    def optimal_polynomial(self, degree: int) -> Any:
+    def optimal_polynomial(self, degree: int) -> Expr:
         """The optimiser of Proposition 1.9: L^(<=D) over its norm.
 
         >>> Model("poisson", "kin", 1, {"atoms": [[3]]}).optimal_polynomial(1)
@@ -202,7 +204,7 @@ class Model(Spiked):
         polynomial, squared_norm = components.projection(self, degree)
         return polynomial / sqrt(squared_norm)
 
-    def snr(self, *, entrywise_degree: int | None = None) -> Any:
+    def snr(self, *, entrywise_degree: int | None = None) -> Expr:
         """As n and then the total degree grow, the norm stays bounded exactly if this is below 1.
 
         In gamma noise of shape 4 or less that needs an entrywise degree; `threshold` says so.

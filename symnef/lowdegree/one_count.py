@@ -12,7 +12,6 @@ from dataclasses import dataclass
 from itertools import takewhile
 from math import inf
 from operator import mul
-from typing import Any
 
 from flint import fmpq, fmpz_poly
 
@@ -34,7 +33,7 @@ class _Variable:
 
     statistics: list[Polynomial]
     draws: Scalar
-    ratio: Callable[[int], Any]
+    ratio: Callable[[int], Scalar | int]
     power: int = 1
     most: float = inf
     """X is at most this, even where `draws` is a symbol."""
@@ -63,7 +62,9 @@ def _variable(pairs: Pairs, statistics: Statistics, field: Field, counted: int) 
     return _Variable(at(c, n - c), n, lambda _: chance)
 
 
-def _power_moments(nodes: Sequence[Whole], newton: Sequence[Whole], is_rational: bool) -> list[Any]:
+def _power_moments(
+    nodes: Sequence[Whole], newton: Sequence[Whole], is_rational: bool
+) -> list[Whole]:
     """E X^d for each d, from each E (X - x_0) ... (X - x_(k-1))."""
     if not is_rational:
         row, moments = list(newton), []
@@ -95,7 +96,7 @@ def _moments_of_line(
 
 def moments(
     pairs: Pairs, statistics: Statistics, field: Field, degree: int
-) -> tuple[list[Any], Scalar]:
+) -> tuple[list[Scalar], Scalar]:
     """The moments in the order of `statistics.walk`, times a common denominator, and that."""
     X = _variable(pairs, statistics, field, 0)
     if not field.is_rational:  # either count would do, and one may need far fewer terms

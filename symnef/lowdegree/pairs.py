@@ -7,7 +7,8 @@ each kind is then a polynomial in the numbers of vertices of each class.
 from collections.abc import Callable, Iterable, Sequence
 from itertools import combinations_with_replacement, groupby, product
 from math import comb
-from typing import Any
+
+from sympy import Expr
 
 from symnef.exact.fields import Field
 from symnef.exact.polynomials import Polynomial, Scalar
@@ -27,7 +28,7 @@ class Pairs:
     the cells of a square table, row by row, whose rows and columns sum to `shares`.
     """
 
-    def __init__(self, prior: Labels, mean: Any, channel: Channel) -> None:
+    def __init__(self, prior: Labels, mean: Expr, channel: Channel) -> None:
         self.prior, self.arity, self.is_fixed = prior, prior.arity, prior.counts is not None
         self.labels = [s for s, share in enumerate(prior.shares) if share != 0]
         self.shares = [prior.shares[s] for s in self.labels]
@@ -42,7 +43,7 @@ class Pairs:
             return channel.kind(mean, prior.spike(first), prior.spike(second))
 
         rests = list(combinations_with_replacement(cells, self.arity - 1))
-        merged: dict[Any, list[LabelPair]] = {}
+        merged: dict[tuple[int, ...], list[LabelPair]] = {}
         for cell in cells:
             profile = cell if self.is_fixed else tuple(kind((cell, *rest)) for rest in rests)
             merged.setdefault(profile, []).append(cell)
@@ -54,7 +55,7 @@ class Pairs:
         self._runs = {m: [(c, len(list(run))) for c, run in groupby(m)] for m in self.kinds}
 
     @property
-    def sizes(self) -> list[Any]:
+    def sizes(self) -> list[Expr]:
         """The expressions on which the law of the counts depends."""
         return [self.prior.vertices, *self.shares]
 
@@ -69,11 +70,11 @@ class Pairs:
         return [sum(weights[s] * weights[t] for s, t in cells) for cells in self.classes]
 
     def observations(
-        self, counts: Sequence[Any], choose: Callable[[Any, int], Any] = comb
-    ) -> dict[int, Any]:
+        self, counts: Sequence[Scalar], choose: Callable[[Scalar, int], Scalar] = comb
+    ) -> dict[int, Scalar]:
         """How many observations there are of each kind, given the count of each class."""
         present = [c for c, count in enumerate(counts) if count]
-        found: dict[int, Any] = {}
+        found: dict[int, Scalar] = {}
         for members in combinations_with_replacement(present, self.arity):
             ways = 1
             for c, times in self._runs[members]:

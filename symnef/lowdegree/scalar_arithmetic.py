@@ -7,7 +7,7 @@ from operator import mul
 from typing import Any
 
 from flint import fmpq
-from sympy import Function, Pow, count_ops
+from sympy import Expr, Function, Pow, count_ops
 
 from symnef.exact.constraints import Constraint
 from symnef.exact.fields import Field
@@ -59,7 +59,7 @@ def running_products(field: Field, ratios: Sequence[Scalar]) -> tuple[list[Whole
 
 
 def transfer(
-    field: Field, rows: Sequence[Sequence[Scalar]], others: Sequence[Any] = ()
+    field: Field, rows: Sequence[Sequence[Scalar]], others: Sequence[Expr] = ()
 ) -> tuple[Field, Sequence[Sequence[Scalar]]]:
     """The rows in the field that they generate, in which roots that have paired up are gone.
 
@@ -73,13 +73,13 @@ def transfer(
     return field, [list(map(field.convert, row)) for row in expressed]
 
 
-def has_compound_numbers(value: Any) -> bool:
+def has_compound_numbers(value: Expr) -> bool:
     """Whether it has numbers beyond constants and roots of rationals."""
     numbers = (x for x in value.atoms(Pow, Function) if x.is_number)
-    return not all(x.is_Pow and x.base.is_Atom and x.exp.is_Rational for x in numbers)
+    return not all(isinstance(x, Pow) and x.base.is_Atom and x.exp.is_Rational for x in numbers)
 
 
-def shortened(value: Any, domain: Sequence[Constraint]) -> Any:
+def shortened(value: Expr, domain: Sequence[Constraint]) -> Expr:
     """The value in a shorter form, if its numbers have relations that a `Field` does not know."""
     if not has_compound_numbers(value):
         return value

@@ -11,12 +11,12 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from itertools import pairwise
 from math import exp, isfinite, pi, sqrt, tanh
-from typing import Any, NamedTuple
+from typing import NamedTuple, SupportsFloat
 
 from symnef.runtime.errors import SymnefError, UndecidedError
 from symnef.runtime.limits import whole_number
 
-Denoiser = Callable[[float], Any]
+Denoiser = Callable[[float], SupportsFloat]
 
 _REACH = 12  # standard deviations; the normal density is below 1e-31 beyond
 _TOLERANCE = 1e-12
@@ -40,10 +40,10 @@ class State(NamedTuple):
 
 
 def state_evolution(
-    lamda: Any,
+    lamda: SupportsFloat,
     steps: int,
     denoiser: Denoiser | Sequence[Denoiser] | None = None,
-    start: tuple[Any, Any] | None = None,
+    start: tuple[SupportsFloat, SupportsFloat] | None = None,
 ) -> list[State]:
     """The states at t = 0, ..., `steps`.
 

@@ -12,7 +12,7 @@ which know nothing of the prior. Often there is a single statistic.
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from flint import fmpq, fmpq_mat
 
@@ -33,7 +33,7 @@ class Statistics:
     series: list[Polynomial]
     base: Polynomial
 
-    def at(self, observations: Mapping[int, Any]) -> list[Any]:
+    def at(self, observations: Mapping[int, Scalar]) -> list[Scalar]:
         """The value of each statistic, from the N_T."""
         return [sum(N * column[T] for T, N in observations.items()) for column in self.columns]
 
@@ -74,7 +74,7 @@ def _rational_columns(field: Field, values: Sequence[Scalar]) -> list[list[fmpq]
     return [[table.get(monomial, fmpq(0)) for table in tables] for monomial in monomials]
 
 
-def _pivots(vectors: Sequence[Sequence[Any]]) -> list[int]:
+def _pivots(vectors: Sequence[Sequence[fmpq | int]]) -> list[int]:
     """The places of the vectors that are no combination of those before them."""
     echelon, rank = fmpq_mat(vectors).transpose().rref()
     pivots, place = [], 0

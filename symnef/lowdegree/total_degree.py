@@ -1,8 +1,6 @@
 """The squared norm of the low-degree likelihood ratio at a total degree."""
 
-from typing import Any
-
-from sympy import Add, oo
+from sympy import Add, Expr, oo
 
 from symnef.exact.constraints import Constraint
 from symnef.exact.sign_sets import NONZERO
@@ -25,28 +23,30 @@ def _plan(model: Spiked, channel: Channel) -> LabelSeries | AtomSeries:
     return AtomSeries(model.prior, model.null_means, channel)
 
 
-def _parts(model: Spiked, degree: Any, **options: Any) -> tuple[Parts, bool]:
+def _parts(
+    model: Spiked, degree: int, *, gaussian: bool = False, null_weight: int = 0
+) -> tuple[Parts, bool]:
     """The parts, and whether a polynomial of norm 0 was left out of them."""
     degree = whole_number(degree, "the degree")
-    channel = Channel(model, min(degree, _PROBE), **options)
+    channel = Channel(model, min(degree, _PROBE), gaussian=gaussian, null_weight=null_weight)
     plan = _plan(model, channel)
     require_memory(plan.cost, degree, "degree")
     if channel.is_kin and not channel.v and isinstance(plan, LabelSeries):
         plan.degree = degree  # log phi has one term, which the probe has seen
     elif degree > _PROBE:
-        channel = Channel(model, degree, **options)
+        channel = Channel(model, degree, gaussian=gaussian, null_weight=null_weight)
         plan = _plan(model, channel)
         require_memory(plan.cost, degree, "degree")
     return plan.parts(), channel.has_null_polynomials
 
 
-def _each(model: Spiked, parts: Parts) -> list[Any]:
+def _each(model: Spiked, parts: Parts) -> list[Expr]:
     if not any(map(has_compound_numbers, model.quantities)):
         return parts.each()
     return [shortened(part, model.domain) for part in parts.each()]
 
 
-def _with_infinities(model: Spiked, parts: Parts) -> tuple[list[Any], list[Constraint]]:
+def _with_infinities(model: Spiked, parts: Parts) -> tuple[list[Expr], list[Constraint]]:
     """A part is infinite if a polynomial that vanishes under the null has a planted mean."""
     found, assumed = _each(model, parts), []
     for d, weighted in enumerate(_parts(model, parts.degree, null_weight=1)[0].each()):
@@ -56,18 +56,18 @@ def _with_infinities(model: Spiked, parts: Parts) -> tuple[list[Any], list[Const
     return found, assumed
 
 
-def graded(model: Spiked, degree: Any) -> tuple[list[Any], list[Constraint]]:
+def graded(model: Spiked, degree: int) -> tuple[list[Expr], list[Constraint]]:
     """The parts of degree 0, ..., `degree`, and what those that are infinite assume."""
     parts, is_degenerate = _parts(model, degree)
     return _with_infinities(model, parts) if is_degenerate else (_each(model, parts), [])
 
 
-def add_up(parts: list[Any]) -> Any:
+def add_up(parts: list[Expr]) -> Expr:
     """The sum of values that are not negative, of which some may be infinite."""
     return oo if any(part is oo for part in parts) else Add(*parts)
 
 
-def up_to_degree(model: Spiked, degree: Any) -> Any:
+def up_to_degree(model: Spiked, degree: int) -> Expr:
     """The sum of the parts."""
     parts, is_degenerate = _parts(model, degree)
     if is_degenerate:
@@ -75,6 +75,6 @@ def up_to_degree(model: Spiked, degree: Any) -> Any:
     return add_up(_each(model, parts)) if model.quantities else parts.total()
 
 
-def overlap_terms(model: Spiked, degree: Any) -> list[Any]:
+def overlap_terms(model: Spiked, degree: int) -> list[Expr]:
     """E r^d/d! for d = 0, ..., `degree`, where r is the z-score overlap (12)."""
     return _each(model, _parts(model, degree, gaussian=True)[0])

@@ -1,8 +1,6 @@
 """The entrywise and the untruncated norm, exactly or to some digits."""
 
-from typing import Any
-
-from sympy import oo
+from sympy import Expr, oo
 
 from symnef.exact.balls import decimal
 from symnef.exact.constraints import Constraint
@@ -18,7 +16,7 @@ MAX_ENTRYWISE_DEGREE = 2000
 MAX_SYMBOLIC_ENTRYWISE_DEGREE = 100
 
 
-def checked_entrywise(degree: Any, is_symbolic: bool) -> int | None:
+def checked_entrywise(degree: int | None, is_symbolic: bool) -> int | None:
     """An entrywise degree within its limit, or None."""
     if degree is None:
         return None
@@ -28,7 +26,7 @@ def checked_entrywise(degree: Any, is_symbolic: bool) -> int | None:
     return whole_number(degree, "the entrywise degree", most=MAX_ENTRYWISE_DEGREE)
 
 
-def _prepared(model: Spiked, entrywise_degree: Any) -> tuple[int | None, bool]:
+def _prepared(model: Spiked, entrywise_degree: int | None) -> tuple[int | None, bool]:
     """The degree, and whether it admits a polynomial of norm 0."""
     degree = checked_entrywise(entrywise_degree, bool(model.free_symbols))
     if degree is None:
@@ -36,7 +34,7 @@ def _prepared(model: Spiked, entrywise_degree: Any) -> tuple[int | None, bool]:
     return degree, degree is not None and Channel(model, degree).has_null_polynomials
 
 
-def exact_norm(model: Spiked, entrywise_degree: Any) -> tuple[Any, list[Constraint]]:
+def exact_norm(model: Spiked, entrywise_degree: int | None) -> tuple[Expr, list[Constraint]]:
     """The squared norm at an entrywise degree or, for None, untruncated; and what it assumes."""
     degree, is_degenerate = _prepared(model, entrywise_degree)
     if is_degenerate:
@@ -54,13 +52,13 @@ def exact_norm(model: Spiked, entrywise_degree: Any) -> tuple[Any, list[Constrai
     return value, assumed
 
 
-def product_digits(product: Product, digits: Any) -> str:
+def product_digits(product: Product, digits: int) -> str:
     """The value of a product to certified digits."""
     digits = checked_digits(digits, product.model)
     return "oo" if product.is_infinite() else decimal(product.ball, digits)
 
 
-def to_digits(model: Spiked, entrywise_degree: Any, digits: Any) -> str:
+def to_digits(model: Spiked, entrywise_degree: int | None, digits: int) -> str:
     """The same to certified digits, which do not need the exact value."""
     require_numbers(digits, model)
     degree, is_degenerate = _prepared(model, entrywise_degree)

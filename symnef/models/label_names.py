@@ -7,7 +7,6 @@ import json
 import re
 from collections.abc import Iterable, Mapping
 from string import ascii_lowercase
-from typing import Any
 
 from symnef.language.spelling import is_letter, spelled
 from symnef.runtime.errors import SymnefError
@@ -24,7 +23,7 @@ _INDICES = ("ijkl", "uvw", "abcd")
 _LABEL_STEMS = ("s", "S")
 
 
-def _written(value: Any) -> str:
+def _written(value: object) -> str:
     """A value as it would stand in a model file."""
     if isinstance(value, Iterable) and not isinstance(value, str | range):
         return f"[{', '.join(map(_written, value))}]"
@@ -35,7 +34,7 @@ def _names(text: str) -> set[str]:
     return {spelled(name) for name in _NAME.findall(text)}
 
 
-def refuse_as_constants(lines: Mapping[str, Any], arity: int) -> None:
+def refuse_as_constants(lines: Mapping[str, object], arity: int) -> None:
     """Refuse s1, ... in any of these lines of a model file, by their keys."""
     labels = {f"s{mark}{i}": i for i in range(1, arity + 1) for mark in ("", "_")}
     texts = {key: f"{key.rpartition('.')[2]} = {_written(x)}" for key, x in lines.items()}
@@ -61,7 +60,7 @@ def _vertex(index: str, arity: int, counts_from_0: bool) -> int | None:
     return place if 1 <= place <= arity else None
 
 
-def refuse_other_names(signal: Any, arity: int, lines: Mapping[str, Any]) -> None:
+def refuse_other_names(signal: object, arity: int, lines: Mapping[str, object]) -> None:
     """Refuse a signal that calls its labels x1 x2, s_i s_j or the like.
 
     Those are parameters if the other `lines` set or use them, or if the signal has s1 too.

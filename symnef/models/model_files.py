@@ -32,8 +32,10 @@ def place(name: str) -> Iterator[None]:
         raise type(error)(f"{name}: {error}") from None
 
 
-def require_keys(table: Any, required: Collection[str], optional: Collection[str] = ()) -> None:
-    """Refuse what is not a table, or has a wrong key, or lacks one."""
+def require_keys(
+    table: object, required: Collection[str], optional: Collection[str] = ()
+) -> Mapping[str, object]:
+    """The table. Refuses what is not one, or has a wrong key, or lacks one."""
     if not isinstance(table, Mapping):
         raise SymnefError(f"expected a table with {', '.join(required)}, but got {table!r}")
     for key in table:
@@ -42,9 +44,10 @@ def require_keys(table: Any, required: Collection[str], optional: Collection[str
     for key in required:
         if key not in table:
             raise SymnefError(f"the key '{key}' is missing")
+    return table
 
 
-def locate(name_or_path: Any) -> tuple[str, Path]:
+def locate(name_or_path: object) -> tuple[str, Path]:
     """A model's name and its file. A built-in name goes before a file of that name."""
     if not isinstance(name_or_path, str | os.PathLike):
         raise SymnefError(f"a model is a built-in name or a path, but is {name_or_path!r}")

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from itertools import combinations_with_replacement, product
-from typing import Any, NamedTuple
+from itertools import product
+from typing import NamedTuple, TypeGuard
 
 from sympy import Add, Expr, Integer, MatrixBase, Rational, Symbol
 
@@ -14,11 +14,12 @@ from symnef.exact.signs import as_rational, is_positive, is_zero
 from symnef.families.family import Family
 from symnef.language.settings import NAMED, Setting, setting_of, substitute
 from symnef.language.vocabulary import parse_name
+from symnef.models.arguments import Subs
 from symnef.models.label_names import refuse_as_constants, refuse_other_names
 from symnef.models.model_files import place, require_keys
 from symnef.models.normalising import normalised
 from symnef.models.priors import Atoms, Labels
-from symnef.models.spiked import Spiked
+from symnef.models.spiked import Spiked, symbols_in
 from symnef.runtime.errors import SymnefError, TooLargeError, UndecidedError
 from symnef.runtime.limits import whole_number
 from symnef.runtime.names import lookup, suggestion
@@ -44,7 +45,7 @@ def read_model(
     spiking: str,
     null_mean: object,
     prior: object,
-    subs: Mapping[Any, Any] | None,
+    subs: Subs | None,
     defaults: object,
 ) -> ReadModel:
     """The model with these keys of a file, where `defaults` is its table `[set]` or None."""
@@ -74,9 +75,9 @@ def read_model(
 class _Reader:
     """Reads values with `subs` and a file's defaults put in, and notes the names that it met."""
 
-    def __init__(self, subs: Mapping[Any, Any] | None, defaults: Any) -> None:
+    def __init__(self, subs: Subs | None, defaults: object) -> None:
         self._subs = read_formulas(subs)
-        self._equations: list[tuple[Any, str]] = []
+        self._equations: list[tuple[Expr, str]] = []
         with place("set"):
             if not isinstance(defaults, Mapping):
                 raise SymnefError("expected a table of NAME = VALUE")
@@ -84,7 +85,7 @@ class _Reader:
         self._set = {key: x.given for key, x in (self._defaults | self._subs).items()}
         self.values = read_values(self._defaults | self._subs)
         self.names: set[str] = set()
-        self._known: dict[Any, Any] = {}
+        self._known: dict[str, Expr] = {}
 
     def finish(self) -> frozenset[str]:
         """The names that can be set. Refuses one that is set and that nothing uses."""
@@ -96,7 +97,7 @@ class _Reader:
             raise SymnefError(f"set: the model does not use the name '{name}'. {advice}")
         return frozenset(self.names)
 
-    def _require_zero(self, gap: Any, failure: str) -> None:
+    def _require_zero(self, gap: Expr, failure: str) -> None:
         """Refuse it now if it is not 0, or leave it to `settle` if that depends on the domain."""
         if (found := is_zero(gap, [])) is None:
             self._equations.append((gap, failure))
@@ -111,7 +112,7 @@ class _Reader:
             if not found:
                 raise SymnefError(failure)
 
-    def _formula(self, given: Any, labels: Collection[str] = ()) -> Formula:
+    def _formula(self, given: object, labels: Collection[str] = ()) -> Formula:
         """The formula, whose names are noted. A name has one symbol, the first that is met."""
         formula = Formula(given, [*labels, *self.values])
         for symbol in formula.symbols:
@@ -120,7 +121,7 @@ class _Reader:
                 self.values.setdefault(symbol.name, symbol)
         return formula
 
-    def value(self, given: Any) -> Any:
+    def value(self, given: object) -> Expr:
         """A real number or an expression, which may be text."""
         if type(given) is int:
             return Integer(given)
@@ -130,7 +131,7 @@ class _Reader:
             self._known[given] = _real(self._formula(given).at(self.values))
         return self._known[given]
 
-    def values_at(self, name: str, given: Any) -> tuple[Any, ...]:
+    def values_at(self, name: str, given: object) -> tuple[Expr, ...]:
         """The list of values under a key."""
         values = []
         for position, entry in enumerate(_listed(name, given), 1):
@@ -138,7 +139,7 @@ class _Reader:
                 values.append(self.value(entry))
         return tuple(values)
 
-    def family(self, given: Any, means: tuple[Any, ...]) -> Setting:
+    def family(self, given: object, means: tuple[Expr, ...]) -> Setting:
         """The family, at the first of the null means."""
         setting = setting_of(given)
         setting.family.require_quadratic("a low-degree norm")
@@ -146,21 +147,20 @@ class _Reader:
             self.values.setdefault(setting.mean.name, means[0])
             if set(means) != {nu := self.value(setting.mean)}:
                 raise SymnefError(f"chi-squared has the null mean nu = {nu}; for others, use gamma")
-        symbols: set[Any] = setting.family.free_symbols
-        values = {s.name: self.value(s) for s in symbols}
+        values = {s.name: self.value(s) for s in symbols_in(setting.family)}
         return Setting(setting.name, substitute(setting.family, values), means[0])
 
-    def prior(self, table: Any, null_mean: Any) -> Atoms | Labels:
+    def prior(self, table: object, null_mean: object) -> Atoms | Labels:
         """The prior of the table `[prior]`, in a model with this null mean."""
         with place("prior"):
             if listed := isinstance(table, Mapping) and "atoms" in table:
-                require_keys(table, ["atoms"], ["weights"])
+                table = require_keys(table, ["atoms"], ["weights"])
             else:
                 required = ["vertices", "arity", "labels", "signal"]
-                require_keys(table, required, ["weights", "counts", "atoms"])
+                table = require_keys(table, required, ["weights", "counts", "atoms"])
         return self._atoms(table) if listed else self._labels(table, null_mean)
 
-    def _atoms(self, table: Mapping[str, Any]) -> Atoms:
+    def _atoms(self, table: Mapping[str, object]) -> Atoms:
         given = (
             table["atoms"].tolist() if isinstance(table["atoms"], MatrixBase) else table["atoms"]
         )
@@ -173,12 +173,14 @@ class _Reader:
                 )
         return Atoms(atoms, self._weights(table, len(atoms), "atom"))
 
-    def _weights(self, table: Mapping[str, Any], size: int, each: str) -> tuple[Any, ...]:
+    def _weights(self, table: Mapping[str, object], size: int, each: str) -> tuple[Expr, ...]:
         if "weights" not in table:
             return (Rational(1, size),) * size
         return self._shares("prior.weights", table["weights"], size, each, Integer(1))
 
-    def _shares(self, name: str, given: Any, size: int, each: str, total: Any) -> tuple[Any, ...]:
+    def _shares(
+        self, name: str, given: object, size: int, each: str, total: Expr
+    ) -> tuple[Expr, ...]:
         shares = self.values_at(name, given)
         with place(name):
             if len(shares) != size:
@@ -192,7 +194,7 @@ class _Reader:
             )
         return shares
 
-    def _labels(self, table: Mapping[str, Any], null_mean: Any) -> Labels:
+    def _labels(self, table: Mapping[str, object], null_mean: object) -> Labels:
         with place("prior.vertices"):
             vertices = _count(self.value(table["vertices"]), 1)
         with place("prior.arity"):
@@ -216,7 +218,7 @@ class _Reader:
         signal = self._signal(table["signal"], labels, arity)
         return Labels(vertices, arity, labels, signal, weights, counts)
 
-    def _label_values(self, given: Any, arity: int) -> tuple[Any, ...]:
+    def _label_values(self, given: object, arity: int) -> tuple[Expr, ...]:
         if isinstance(given, str) and given.count("..") == 1:
             with place("prior.labels"):
                 low, high = map(self.value, given.split(".."))
@@ -224,7 +226,7 @@ class _Reader:
                     raise SymnefError(
                         f"the range is {low}..{high}; set its ends to whole numbers, in order"
                     )
-            given = range(low, min(high, low + MAX_LABEL_TUPLES) + 1)
+            given = range(int(low), min(int(high), int(low) + MAX_LABEL_TUPLES) + 1)
         labels = self.values_at("prior.labels", given)
         if len(labels) ** arity > MAX_LABEL_TUPLES:
             raise TooLargeError(
@@ -232,13 +234,15 @@ class _Reader:
             )
         return labels
 
-    def _signal(self, given: Any, labels: tuple[Any, ...], arity: int) -> dict[Any, Any]:
+    def _signal(
+        self, given: object, labels: tuple[Expr, ...], arity: int
+    ) -> dict[tuple[int, ...], Expr]:
         names = [f"s{i}" for i in range(1, arity + 1)]
         with place("prior.signal"):
             formula = self._formula(given, names)
             for name in filter(_LABEL.fullmatch, sorted(formula.names - set(names))):
                 raise SymnefError(f"there is no {name}: with arity {arity} the last is {names[-1]}")
-        signal = dict.fromkeys(combinations_with_replacement(range(len(labels)), arity))
+        signal: dict[tuple[int, ...], Expr] = {}
         tuples = list(product(range(len(labels)), repeat=arity))
         choices = [dict(zip(names, positions, strict=True)) for positions in tuples]
         values = formula.over(self.values, labels, choices)
@@ -259,7 +263,7 @@ class _Reader:
         return signal
 
 
-def _check_means(family: Family, kin: bool, means: tuple[Any, ...], prior: Atoms | Labels) -> None:
+def _check_means(family: Family, kin: bool, means: tuple[Expr, ...], prior: Atoms | Labels) -> None:
     """Refuse a null mean outside the mean domain, or a kin spike outside its closure."""
     for mean in dict.fromkeys(means):
         with place("null_mean"):
@@ -286,11 +290,11 @@ def _check_means(family: Family, kin: bool, means: tuple[Any, ...], prior: Atoms
             law.require_mean(x, boundary=True)
 
 
-def _shown(labels: tuple[Any, ...], positions: Iterable[int]) -> str:
+def _shown(labels: tuple[Expr, ...], positions: Iterable[int]) -> str:
     return f"({', '.join(str(labels[position]) for position in positions)})"
 
 
-def _real(value: Any) -> Any:
+def _real(value: Expr) -> Expr:
     if not value.is_Rational and exact(value, "the value").is_extended_real is False:
         raise SymnefError(f"the value must be real, but is {value}")
     if value.is_number and not value.is_Rational and (found := as_rational(value)) is not None:
@@ -298,18 +302,18 @@ def _real(value: Any) -> Any:
     return value
 
 
-def _count(value: Any, least: int) -> Any:
+def _count(value: Expr, least: int) -> Expr:
     if value.is_number and not (value.is_Integer and value >= least):
         raise SymnefError(f"expected a whole number, {least} or more, but got {value}")
     return value
 
 
-def _is_list(given: Any) -> bool:
+def _is_list(given: object) -> TypeGuard[Iterable[object]]:
     """Whether a value is several values."""
     return isinstance(given, Iterable) and not isinstance(given, str | Mapping | Symbol)
 
 
-def _listed(name: str, given: Any) -> list[Any]:
+def _listed(name: str, given: object) -> list[object]:
     if not _is_list(given) or not (entries := list(given)):
         raise SymnefError(f"{name}: expected a list in brackets that is not empty, not {given!r}")
     return entries

@@ -27,13 +27,13 @@ def normalised(model: Spiked) -> Spiked:
     return Spiked(family, model.spiking, means, model.prior.rewritten(rule))
 
 
-def _has_compound_parts(value: Any) -> bool:
+def _has_compound_parts(value: Expr) -> bool:
     """Whether it has more than rational functions, and the roots of symbols and of rationals."""
     roots = (x for x in value.atoms(Pow) if not x.exp.is_Integer)
     return value.has(Function) or not all(x.base.is_Atom and x.exp.is_Rational for x in roots)
 
 
-def _in_common_terms(model: Spiked, values: list[Any]) -> list[Any]:
+def _in_common_terms(model: Spiked, values: list[Expr]) -> list[Expr]:
     """Unless that takes more generators, as log(2) + log(3) does for a lone log(6)."""
     for divisor in {x.base for value in values for x in value.atoms(Pow) if x.exp.is_negative}:
         if _is_zero(divisor, model):
@@ -42,7 +42,7 @@ def _in_common_terms(model: Spiked, values: list[Any]) -> list[Any]:
     return found if len(Field(found).generators) <= len(Field(values).generators) else values
 
 
-def _is_zero(value: Any, model: Spiked) -> bool:
+def _is_zero(value: Expr, model: Spiked) -> bool:
     """A formula in symbols shows what it divides by; a number must be told from 0."""
     if (found := is_zero(value, model.domain)) is None and value.is_number:
         raise UndecidedError(f"could not tell whether {value} is 0")

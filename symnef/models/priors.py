@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+
+from sympy import Expr
 
 
 @dataclass(frozen=True)
@@ -14,15 +15,15 @@ class Atoms:
     Atoms(atoms=((1, 3), (2, 0)), weights=(1/2, 1/2))
     """
 
-    atoms: tuple[tuple[Any, ...], ...]
-    weights: tuple[Any, ...]
+    atoms: tuple[tuple[Expr, ...], ...]
+    weights: tuple[Expr, ...]
 
     @property
-    def shares(self) -> tuple[Any, ...]:
+    def shares(self) -> tuple[Expr, ...]:
         """The weights, under the name that a label prior has for its weights or counts."""
         return self.weights
 
-    def rewritten(self, rule: Mapping[Any, Any]) -> "Atoms":
+    def rewritten(self, rule: Mapping[Expr, Expr]) -> "Atoms":
         """With each value replaced by its entry in `rule`, if it has one."""
         return Atoms(tuple(_each(atom, rule) for atom in self.atoms), _each(self.weights, rule))
 
@@ -40,23 +41,23 @@ class Labels:
     ((1, 0), (size, n - size), 1/2)
     """
 
-    vertices: Any
+    vertices: Expr
     arity: int
-    labels: tuple[Any, ...]
-    signal: Mapping[tuple[int, ...], Any] = field(hash=False)
-    weights: tuple[Any, ...] | None
-    counts: tuple[Any, ...] | None
+    labels: tuple[Expr, ...]
+    signal: Mapping[tuple[int, ...], Expr] = field(hash=False)
+    weights: tuple[Expr, ...] | None
+    counts: tuple[Expr, ...] | None
 
-    def spike(self, positions: Sequence[int]) -> Any:
+    def spike(self, positions: Sequence[int]) -> Expr:
         """The signal on vertices whose labels have these positions in `labels`, in any order."""
         return self.signal[tuple(sorted(positions))]
 
     @property
-    def shares(self) -> tuple[Any, ...]:
+    def shares(self) -> tuple[Expr, ...]:
         """The weights or the counts, whichever there are."""
         return self.weights or self.counts or ()
 
-    def rewritten(self, rule: Mapping[Any, Any]) -> "Labels":
+    def rewritten(self, rule: Mapping[Expr, Expr]) -> "Labels":
         """With each size and spike replaced by its entry in `rule`, if it has one."""
         signal = dict(zip(self.signal, _each(self.signal.values(), rule), strict=True))
         shares = (x and _each(x, rule) for x in (self.weights, self.counts))
@@ -64,5 +65,5 @@ class Labels:
         return Labels(vertices, self.arity, self.labels, signal, *shares)
 
 
-def _each(values: Iterable[Any], rule: Mapping[Any, Any]) -> tuple[Any, ...]:
+def _each(values: Iterable[Expr], rule: Mapping[Expr, Expr]) -> tuple[Expr, ...]:
     return tuple(rule.get(x, x) for x in values)

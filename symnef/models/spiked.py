@@ -3,9 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
-from sympy import Integral, Pow, default_sort_key, log
+from sympy import Basic, Expr, Integral, Pow, Symbol, default_sort_key, log
 
 from symnef.exact.constraints import WHOLE, Constraint
 from symnef.exact.sign_sets import NONNEGATIVE, POSITIVE
@@ -20,7 +19,7 @@ class Spiked:
 
     family: Family
     spiking: str
-    null_means: tuple[Any, ...]
+    null_means: tuple[Expr, ...]
     prior: Atoms | Labels
 
     @property
@@ -29,14 +28,14 @@ class Spiked:
         return self.spiking == "kin" or not any(self.family.variance_coefficients[1:])
 
     @property
-    def spikes(self) -> list[Any]:
+    def spikes(self) -> list[Expr]:
         """The distinct values that the spike takes."""
         if isinstance(self.prior, Labels):
             return list(dict.fromkeys(self.prior.signal.values()))
         return list(dict.fromkeys(x for atom in self.prior.atoms for x in atom))
 
     @cached_property
-    def quantities(self) -> list[Any]:
+    def quantities(self) -> list[Expr]:
         """The distinct values that it is made of, apart from the rational ones."""
         prior = self.prior
         sizes = (prior.vertices, *prior.shares) if isinstance(prior, Labels) else prior.shares
@@ -44,9 +43,9 @@ class Spiked:
         return [x for x in dict.fromkeys(values) if not x.is_Rational]
 
     @property
-    def free_symbols(self) -> set[Any]:
+    def free_symbols(self) -> set[Symbol]:
         """The symbols that have no value."""
-        return set().union(*(x.free_symbols for x in (self.family, *self.quantities)))
+        return symbols_in(self.family, *self.quantities)
 
     @cached_property
     def domain(self) -> list[Constraint]:
@@ -66,11 +65,16 @@ class Spiked:
         return [c for c in dict.fromkeys(found) if c.value.free_symbols]
 
 
-def radicands(values: Iterable[Any]) -> list[Constraint]:
+def symbols_in(*values: Basic) -> set[Symbol]:
+    """The free symbols of all the values."""
+    return {s for value in values for s in value.free_symbols if isinstance(s, Symbol)}
+
+
+def radicands(values: Iterable[Expr]) -> list[Constraint]:
     """What the roots and logarithms of symbols in the values need to be real."""
     nodes = {x for value in values if not value.has(Integral) for x in value.atoms(Pow, log)}
     return [
         Constraint(x.args[0], NONNEGATIVE if x.is_Pow else POSITIVE)
         for x in sorted(nodes, key=default_sort_key)
-        if x.free_symbols and (x.func is log or (x.exp.is_Rational and x.exp.q > 1))
+        if x.free_symbols and (isinstance(x, log) or (x.exp.is_Rational and not x.exp.is_Integer))
     ]

@@ -10,15 +10,17 @@ from math import isfinite
 from typing import Any
 
 from flint import fmpq, fmpz
-from sympy import Add, Float, oo, sqrt
+from sympy import Add, Expr, Float, Symbol, oo, sqrt
 
 from symnef.exact.expressions import rational
+from symnef.exact.polynomials import Scalar
 from symnef.exact.products import in_factors
 from symnef.exact.quotients import Quotient
-from symnef.render.content import Cell, called, parts
+from symnef.render.content import Cell, Mathematics, called, parts
 from symnef.render.notation import CellMath, Notation
 from symnef.render.plain_math import Plain
 from symnef.render.scalar_printer import ScalarPrinter
+from symnef.render.structure import ordered_terms
 
 
 @dataclass(frozen=True)
@@ -62,11 +64,11 @@ class Difference(CellMath):
     'y - mu'
     """
 
-    symbol: Any
-    subtracted: Any
+    symbol: Expr
+    subtracted: Expr
 
     def write(self, notation: Notation) -> str:
-        terms = [self.symbol, *(-term for term in self.subtracted.as_ordered_terms())]
+        terms = [self.symbol, *(-term for term in ordered_terms(self.subtracted))]
         return notation.sum([notation.expression(term) for term in terms])
 
 
@@ -79,18 +81,20 @@ class Powers(CellMath):
     '3*(y - 1)**2 - 1/2'
     """
 
-    coefficients: Sequence[Any]
-    base: Cell
+    coefficients: Sequence[Scalar | Digits]
+    base: Expr | Difference
 
     def terms(self, notation: Notation) -> list[str]:
         """The terms that are not 0, highest power first."""
         printer, base = _scalar_printer(notation), self.base
-        inner = None if getattr(base, "is_Symbol", False) else written(base, notation)
+        inner = "" if isinstance(base, Symbol) else written(base, notation)
 
         def power(n: int) -> str:
-            return notation.factor(base, n) if inner is None else notation.bracket(inner, n)
+            return (
+                notation.factor(base, n) if isinstance(base, Symbol) else notation.bracket(inner, n)
+            )
 
-        def term(coefficient: Any, n: int) -> str:
+        def term(coefficient: Scalar | Digits, n: int) -> str:
             if not isinstance(coefficient, Digits):
                 return printer.term(coefficient, power(n) if n else "")
             return notation.product([coefficient.write(notation), *([power(n)] if n else [])])
@@ -114,9 +118,9 @@ class OverRoot(CellMath):
     '-3/(4*sqrt(6))'
     """
 
-    value: Any
-    scale: Any
-    radicand: Any
+    value: Scalar | Powers
+    scale: Scalar
+    radicand: Scalar
 
     def write(self, notation: Notation) -> str:
         printer, value = _scalar_printer(notation), self.value
@@ -142,7 +146,7 @@ class Listing(CellMath):
     '{1, 1/2}'
     """
 
-    values: Sequence[Any]
+    values: Sequence[Mathematics]
     brackets: str = ""
 
     def write(self, notation: Notation) -> str:
@@ -156,7 +160,7 @@ PLAIN, STRICT = Plain(), Plain(strict=True)
 _scalar_printer = cache(ScalarPrinter)
 
 
-def written(value: Any, notation: Notation) -> str:
+def written(value: Mathematics, notation: Notation) -> str:
     """A part of a cell that is not text, in the notation."""
     if isinstance(value, CellMath):
         return value.write(notation)
@@ -184,7 +188,7 @@ def plain(cell: Cell, strict: bool = False) -> str:
     return "".join(p if isinstance(p, str) else written(p, notation) for p in parts(cell))
 
 
-def expressed(value: Any) -> Any:
+def expressed(value: object) -> Any:
     """A payload with lists for its iterators, and sympy objects for its mathematics.
 
     >>> expressed({"k": 2, "values": lambda: iter([fmpq(1, 2), OverRoot(1, fmpq(1), fmpq(2))])})
@@ -195,8 +199,11 @@ def expressed(value: Any) -> Any:
         return {key: expressed(item) for key, item in value.items()}
     if isinstance(value, (list, tuple, Iterator)):
         return [expressed(item) for item in value]
+    if isinstance(value, Difference):
+        return value.symbol - value.subtracted
     if isinstance(value, Powers):
-        return Add(*(expressed(c) * value.base**n for n, c in enumerate(value.coefficients)))
+        base = expressed(value.base)
+        return Add(*(expressed(c) * base**n for n, c in enumerate(value.coefficients)))
     if isinstance(value, OverRoot):
         return expressed(value.value / value.scale) / sqrt(expressed(value.radicand))
     if isinstance(value, Digits):

@@ -7,12 +7,12 @@ A cell, a column's title, a caption or a note is one of:
     int, float, `Digits`        a number
     a sympy expression          mathematics
     fmpz, fmpq, `Quotient`      mathematics, factored, and printed without sympy
-    a `CellMath`                 mathematics: see `symnef.render.cell_math`
+    a `CellMath`                mathematics: see `symnef.render.cell_math`
     a tuple of these            its parts, one after another: ("at k = ", 2, ": ", left)
 
 A text may have several lines. A note that has is kept line for line, in a fixed-width font.
 
-The payload is what JSON shows, in any shape. There a str, int, float, bool or None is itself, and
+The payload is the object that JSON shows. There a str, int, float, bool or None is itself, and
 all mathematics is a string that `sympy.sympify` reads back. Lists may be iterators.
 
 A format that is better served by another arrangement finds it in `layouts`, under its name.
@@ -28,10 +28,18 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from types import FunctionType, MethodType
-from typing import Any, Literal, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypeVar
+
+if TYPE_CHECKING:
+    from flint import fmpq, fmpz
+    from sympy import Basic
+
+    from symnef.exact.quotients import Quotient
+    from symnef.render.notation import CellMath
 
 T = TypeVar("T")
-Cell: TypeAlias = Any
+Mathematics: TypeAlias = "int | float | Basic | fmpz | fmpq | Quotient | CellMath"
+Cell: TypeAlias = "str | Mathematics | tuple[Cell, ...] | None"
 Deferred: TypeAlias = T | Callable[[], T]
 
 # Writers choose the widths of columns from this much of the start of a table.
@@ -62,7 +70,7 @@ class Content:
 
     columns: Sequence[Column]
     rows: Rows
-    payload: Any
+    payload: Mapping[str, object]
     caption: Cell = None
     notes: Deferred[Iterable[Cell]] = ()
     is_values: bool = False
@@ -87,7 +95,7 @@ def called(value: Any) -> Any:
     return value() if isinstance(value, (FunctionType, MethodType, partial)) else value
 
 
-def parts(cell: Cell) -> Iterator[Any]:
+def parts(cell: Cell) -> Iterator[str | Mathematics]:
     """The pieces of text and of mathematics that make up a cell."""
     if isinstance(cell, tuple):
         for part in cell:

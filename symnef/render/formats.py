@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from pathlib import Path
+from typing import TypedDict
 
 from symnef.runtime.errors import SymnefError
 from symnef.runtime.names import lookup
@@ -19,6 +20,14 @@ _OTHER_SUFFIXES = {
 }
 
 FilePath = str | os.PathLike[str]
+
+
+class Style(TypedDict, total=False):
+    """The options that every way of writing a sheet takes."""
+
+    standalone: bool
+    caption: str | None
+    label: str | None
 
 
 def choose_format(

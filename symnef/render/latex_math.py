@@ -10,9 +10,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import lru_cache
 from math import inf
-from typing import Any
 
-from sympy import Abs, Basic, Function, Rational, exp
+from sympy import Abs, Basic, Expr, Function, Pow, Rational, Symbol, exp
 from sympy.printing.latex import LatexPrinter
 
 from symnef.render.latex_text import escaped, symbol_name
@@ -119,7 +118,7 @@ class Latex(Notation):
     def choose(self, text: str, latex: str) -> str:
         return latex
 
-    def factor(self, expression: Any, exponent: int) -> str:
+    def factor(self, expression: Expr, exponent: int) -> str:
         if expression.is_Symbol or expression.is_NumberSymbol:
             text = self._leaf(expression)
             if exponent == 1:
@@ -134,18 +133,18 @@ class Latex(Notation):
             return text
         return self.bracket(text, exponent)
 
-    def expression(self, expression: Any) -> str:
+    def expression(self, expression: Basic) -> str:
         if is_structure(expression):
             return write_structure(expression, self)
         return self._leaf(expression)
 
-    def _whole_or_broken(self, node: Any) -> str:
+    def _whole_or_broken(self, node: Basic) -> str:
         """sympy's own LaTeX if that fits, and otherwise a form that can break."""
         if not _has_long_number(node) and self._fits(whole := self._printer.doprint(node)):
             return whole
         if isinstance(node, exp):
             return r"\exp" + self.bracket(self.expression(node.args[0]))
-        if getattr(node, "is_Pow", False):
+        if isinstance(node, Pow):
             base, exponent = self.bracket(self.expression(node.base)), node.exp
             if not _has_long_number(exponent):
                 above = str(exponent) if exponent.is_Rational else self._printer.doprint(exponent)
@@ -162,7 +161,7 @@ class Latex(Notation):
         return self._break.join(rf"\text{{{escaped(piece)}}}" for piece in pieces)
 
 
-def _has_long_number(node: Any) -> bool:
+def _has_long_number(node: Basic) -> bool:
     """Whether sympy's printer would meet Python's limit on the digits of an integer."""
     numbers = node.atoms(Rational) if isinstance(node, Basic) else ()
     return any(max(abs(n.p), n.q).bit_length() > _LONG_BITS for n in numbers)
@@ -185,11 +184,11 @@ def _bare(factors: Sequence[str], product: str) -> str:
 
 
 class _Printer(LatexPrinter):
-    def _print_Symbol(self, expr: Any, style: str = "plain") -> str:
+    def _print_Symbol(self, expr: Symbol, style: str = "plain") -> str:
         return symbol_name(expr.name)
 
-    def _as_ordered_terms(self, expr: Any, order: Any = None) -> Any:
-        terms = super()._as_ordered_terms(expr, order)
+    def _as_ordered_terms(self, expr: Expr, order: str | None = None) -> list[Expr]:
+        terms = [x for x in super()._as_ordered_terms(expr, order) if isinstance(x, Expr)]
         signs = [term.could_extract_minus_sign() for term in terms]
         return terms[::-1] if signs == [True, False] else terms  # y - mu
 

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Any
 
 from flint import fmpz
+from sympy import Basic, Expr
 
 
-def integer_text(integer: Any) -> str:
+def integer_text(integer: int | fmpz) -> str:
     """An integer of any length in decimal: `str` refuses past 4300 digits, and FLINT does not."""
     return str(fmpz(integer))
 
@@ -18,11 +18,11 @@ class Notation(ABC):
     """Joins strings that it made itself. A negative term starts with its minus sign."""
 
     @abstractmethod
-    def expression(self, expression: Any) -> str:
+    def expression(self, expression: Basic) -> str:
         """A sympy object."""
 
     @abstractmethod
-    def factor(self, expression: Any, exponent: int) -> str:
+    def factor(self, expression: Expr, exponent: int) -> str:
         """A positive power of a sympy expression, fit to stand in a product."""
 
     @abstractmethod
@@ -61,7 +61,7 @@ class Notation(ABC):
     def choose(self, text: str, latex: str) -> str:
         """Whichever of two spellings is in this notation."""
 
-    def integers(self, integer: Any) -> list[str]:
+    def integers(self, integer: int | fmpz) -> list[str]:
         """The factors that an integer adds to a product, sign aside: none if it is 1."""
         return [] if abs(integer) == 1 else [self.integer(integer_text(abs(integer)))]
 

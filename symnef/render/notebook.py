@@ -11,7 +11,7 @@ def array(sheet: Content) -> str:
     r"""An `array` environment that MathJax and KaTeX read.
 
     >>> from symnef.render.content import Column
-    >>> array(Content([Column("k", "right")], [[1], [2]], None))
+    >>> array(Content([Column("k", "right")], [[1], [2]], {}))
     '\\begin{array}{r} \\text{k} \\\\ \\hline 1 \\\\[1ex] 2 \\end{array}'
     """
     alignment = "".join(column.align[0] for column in sheet.columns)

@@ -6,10 +6,9 @@ import builtins
 from collections.abc import Sequence
 from functools import cache
 from keyword import iskeyword
-from typing import Any
 
 import sympy
-from sympy import Add, Mul
+from sympy import Add, Basic, Expr, Integer, Mul, Pow, Rational, Symbol
 from sympy.printing.str import StrPrinter
 
 from symnef.render.notation import Notation, integer_text, signed_join
@@ -26,12 +25,12 @@ class Plain(Notation):
         self.strict = strict
         self._printer = _Printer(self)
 
-    def expression(self, expression: Any) -> str:
+    def expression(self, expression: Basic) -> str:
         return self._printer.doprint(expression)
 
-    def factor(self, expression: Any, exponent: int) -> str:
+    def factor(self, expression: Expr, exponent: int) -> str:
         text = self.expression(expression)
-        is_root = expression.is_Pow and expression.exp is sympy.S.Half
+        is_root = isinstance(expression, Pow) and expression.exp is sympy.S.Half
         if not (expression.is_Atom or expression.is_Function or is_root):
             return self.bracket(text, exponent)
         return text if exponent == 1 else f"{text}**{exponent}"
@@ -75,25 +74,28 @@ class _Printer(StrPrinter):
         super().__init__()
         self._notation = notation
 
-    def _print(self, expr: Any, **settings: Any) -> str:
+    def _print(self, expr: object, **settings: object) -> str:
         if isinstance(expr, (Add, Mul)) and is_large(expr):
             return write_structure(expr, self._notation)
         return super()._print(expr, **settings)
 
-    def _print_Integer(self, expr: Any) -> str:
+    def _print_Integer(self, expr: Integer) -> str:
         return integer_text(expr.p)
 
-    def _print_Rational(self, expr: Any) -> str:
+    def _print_Rational(self, expr: Rational) -> str:
         return integer_text(expr.p) + ("" if expr.q == 1 else f"/{integer_text(expr.q)}")
 
-    def _print_Symbol(self, expr: Any) -> str:
+    def _print_Symbol(self, expr: Symbol) -> str:
         taken = self._notation.strict and not _is_free(expr.name)
         return f"Symbol({expr.name!r})" if taken else expr.name
 
-    def _print_Add(self, expr: Any, order: Any = None) -> str:
+    def _print_Add(self, expr: Add, order: str | None = None) -> str:
         terms = self._as_ordered_terms(expr, order=order)
         return self._notation.sum(
-            [f"({self._print(term)})" if term.is_Add else self._print(term) for term in terms]
+            [
+                f"({self._print(term)})" if isinstance(term, Add) else self._print(term)
+                for term in terms
+            ]
         )
 
 

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
-from typing import Any
 
-from flint import fmpq, fmpq_mpoly
+from flint import fmpq, fmpq_mpoly, fmpz
 
 from symnef.exact.factoring import Factors, factors
 from symnef.exact.fields import Field
+from symnef.exact.polynomials import Scalar
 from symnef.exact.quotients import Quotient
 from symnef.render.notation import Notation
 
@@ -17,18 +17,21 @@ _TERM = re.compile(r"(?=[-+0-9x])([-+]?) ?([0-9]*)\*?([^ ]*)")
 _POWER = re.compile(r"x([0-9]+)\^?([0-9]*)")
 _REMEMBERED = 2**16
 
+# Ranks are compared entry by entry, and those of one first entry have one form.
+_Rank = tuple[int, str] | tuple[int, int, list[int], list[fmpq], str]
+
 
 class ScalarPrinter:
     """Writes scalars in one notation. It remembers monomials and short factors of one field."""
 
     def __init__(self, notation: Notation) -> None:
         self._notation = notation
-        self._field: Any = None
+        self._field = Field()
         self._monomials: dict[str, str] = {}
-        self._short: dict[str, tuple[Any, str]] = {}
-        self._last_root: tuple[Any, str] = (None, "")
+        self._short: dict[str, tuple[_Rank, str]] = {}
+        self._last_root: tuple[Scalar | None, str] = (None, "")
 
-    def term(self, value: Any, after: str = "", under: str = "") -> str:
+    def term(self, value: Scalar, after: str = "", under: str = "") -> str:
         """The scalar, factored, times the factor `after` and divided by the factor `under`."""
         if not value:
             return "0"
@@ -41,13 +44,13 @@ class ScalarPrinter:
         fraction = self._notation.fraction(upper, [*lower, under] if under else lower, after)
         return f"-{fraction}" if text[0] == "-" else fraction
 
-    def positive(self, value: Any, after: str, under: str) -> str:
+    def positive(self, value: Scalar, after: str, under: str) -> str:
         """The same for a scalar that is known to be positive, and so should show no minus sign."""
         if not isinstance(value, Quotient):
             return self.term(value, after, under)
         return self._join(*_unsigned(*self._split(value)), after, under)
 
-    def alone(self, value: Any) -> str:
+    def alone(self, value: Scalar) -> str:
         """A scalar with nothing beside it, so that a lone sum needs no brackets."""
         if not isinstance(value, Quotient) or not value:
             return self.term(value)
@@ -56,14 +59,14 @@ class ScalarPrinter:
             return self._sum(upper[0][0] * number)
         return self._join(number, upper, lower, "", "")
 
-    def root(self, radicand: Any) -> str:
+    def root(self, radicand: Scalar) -> str:
         """The square root of a scalar. A row's coefficients all ask for the same one."""
         last = self._last_root
         if last[0] is not radicand:
             last = self._last_root = radicand, self._notation.root(self.alone(radicand))
         return last[1]
 
-    def _split(self, value: Quotient) -> tuple[Any, Factors, Factors]:
+    def _split(self, value: Quotient) -> tuple[fmpq, Factors, Factors]:
         """A rational, and the factors above and below the line with their powers."""
         self._enter(value.field)
         (above, upper), (below, lower) = factors(value.numerator), factors(value.denominator)
@@ -73,17 +76,17 @@ class ScalarPrinter:
         if field is not self._field or len(self._monomials) + len(self._short) > _REMEMBERED:
             self._field, self._monomials, self._short = field, {}, {}
 
-    def _join(self, number: Any, upper: Factors, lower: Factors, after: str, under: str) -> str:
+    def _join(self, number: fmpq, upper: Factors, lower: Factors, after: str, under: str) -> str:
         top = self._product(number.numerator, upper)
         bottom = self._product(number.denominator, lower)
         fraction = self._notation.fraction(top, [*bottom, under] if under else bottom, after)
         return f"-{fraction}" if number < 0 else fraction
 
-    def _product(self, integer: Any, powers: Factors) -> list[str]:
+    def _product(self, integer: fmpz, powers: Factors) -> list[str]:
         ranked = sorted(self._ranked(factor, n) for factor, n in powers)
         return self._notation.integers(integer) + [text for _, text in ranked]
 
-    def _ranked(self, factor: fmpq_mpoly, n: int) -> tuple[Any, str]:
+    def _ranked(self, factor: fmpq_mpoly, n: int) -> tuple[_Rank, str]:
         """A power's rank, whatever order FLINT found: m, mu, m + 1, m + 2, m + mu. And its text."""
         if len(factor) > 4:
             text = self._notation.bracket(self._sum(factor), n)
@@ -120,7 +123,7 @@ class ScalarPrinter:
         return self._notation.product(powers) if powers else ""
 
 
-def _unsigned(number: Any, upper: Factors, lower: Factors) -> tuple[Any, Factors, Factors]:
+def _unsigned(number: fmpq, upper: Factors, lower: Factors) -> tuple[fmpq, Factors, Factors]:
     """The same product, with a minus sign moved into a difference: 1 - mu, not -(mu - 1)."""
     for side in (upper, lower):
         for place, (factor, n) in enumerate(side):

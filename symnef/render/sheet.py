@@ -5,13 +5,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from importlib import import_module
-from typing import Any
+from typing import Unpack
 
 from symnef.render.content import Cell, Column, Content, Deferred, Layout
-from symnef.render.formats import FilePath, choose_format, encoded
+from symnef.render.formats import FilePath, Style, choose_format, encoded
 from symnef.runtime.file_access import replacing
 
 __all__ = ["Cell", "Column", "Layout", "Sheet", "chunks", "save"]
@@ -47,7 +47,7 @@ class Sheet(Content):
     def of_values(
         cls,
         values: Iterable[tuple[Cell, Cell]],
-        payload: Any,
+        payload: Mapping[str, object],
         caption: Cell = None,
         notes: Deferred[Iterable[Cell]] = (),
     ) -> Sheet:
@@ -60,7 +60,7 @@ class Sheet(Content):
         """
         return cls([Column("name"), Column("value")], list(values), payload, caption, notes, True)
 
-    def render(self, format: str = "text", **options: Any) -> str:
+    def render(self, format: str = "text", **options: Unpack[Style]) -> str:
         """The sheet as text, json, latex, markdown or csv, with the options of `chunks`."""
         return "".join(chunks(self, format, **options))
 
@@ -91,7 +91,7 @@ def chunks(
     return import_module(f"symnef.render.writers.{format}").write(sheet, **options)
 
 
-def save(sheet: Sheet, path: FilePath, format: str | None = None, **options: Any) -> None:
+def save(sheet: Sheet, path: FilePath, format: str | None = None, **options: Unpack[Style]) -> None:
     """Stream the sheet to a file in UTF-8. A failure leaves an existing file as it was."""
     pieces = chunks(sheet, choose_format(format, path, **options), **options)
     with replacing(path) as stream:

@@ -3,7 +3,7 @@
 import operator
 import sys
 from collections.abc import Callable
-from typing import Any
+from typing import SupportsIndex, TypeGuard
 
 from symnef.runtime import cgroups
 from symnef.runtime.errors import SymnefError, TooLargeError
@@ -15,10 +15,10 @@ MAX_DIGITS = 100_000
 _NEGLIGIBLE_BYTES = 2**23
 
 
-def whole_number(value: Any, name: str, *, least: int = 0, most: int = MAX_ORDER) -> int:
+def whole_number(value: object, name: str, *, least: int = 0, most: int = MAX_ORDER) -> int:
     """`value` as an int between `least` and `most`; `name` says what it counts."""
     try:
-        number = None if isinstance(value, bool) else operator.index(value)
+        number = operator.index(value) if _has_index(value) else None
     except TypeError:
         number = None
     if number is None or number < least:
@@ -26,6 +26,10 @@ def whole_number(value: Any, name: str, *, least: int = 0, most: int = MAX_ORDER
     if number > most:
         raise TooLargeError(f"{name} is too large: the limit is {most}")
     return number
+
+
+def _has_index(value: object) -> TypeGuard[SupportsIndex]:
+    return hasattr(value, "__index__") and not isinstance(value, bool)
 
 
 def available_memory() -> int:

@@ -10,10 +10,11 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, Future, as_completed
 from contextlib import suppress
+from ctypes import c_longlong
 from dataclasses import dataclass
 from multiprocessing.connection import Connection, wait
 from numbers import Real
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from symnef.runtime.errors import SymnefError, TooLargeError
 from symnef.runtime.limits import whole_number
@@ -21,7 +22,7 @@ from symnef.runtime.orphans import end_with_parent
 from symnef.runtime.progress import listening, show_bars, tracked
 
 T = TypeVar("T")
-Work = Callable[[], Any]
+Work = Callable[[], object]
 
 MAX_JOBS = 256
 _LONGEST_WAIT = 3600.0
@@ -65,10 +66,11 @@ def run_all(
         else _on_executor(works, executor, deadline)
     )
     answers = dict(tracked(finished, "checks", len(works)))
-    ordered = [answers.get(n, Lost(_NOT_HEARD)) for n in range(len(works))]
-    for answer in ordered:
-        if isinstance(answer, Exception):
+    ordered: list[T | Lost] = []
+    for n in range(len(works)):
+        if isinstance(answer := answers.get(n, Lost(_NOT_HEARD)), Exception):
             raise answer
+        ordered.append(answer)
     return ordered
 
 
@@ -100,7 +102,7 @@ class _Worker:
         self.pipe.close()
 
 
-def _serve(works: Sequence[Work], pipe: Connection, reached: Any) -> None:
+def _serve(works: Sequence[Work], pipe: Connection, reached: c_longlong) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     os.dup2(2, 1)  # FLINT prints to stdout as it aborts, and results go there
@@ -119,16 +121,18 @@ def _serve(works: Sequence[Work], pipe: Connection, reached: Any) -> None:
             pipe.send(answer)
 
 
-def _on_processes(works: Sequence[Work], jobs: int, deadline: float) -> Iterator[tuple[int, Any]]:
+def _on_processes(
+    works: Sequence[Callable[[], T]], jobs: int, deadline: float
+) -> Iterator[tuple[int, T | Lost | Exception]]:
     waiting, idle = deque(range(len(works))), []
-    busy: dict[Any, _Worker] = {}
+    busy: dict[object, _Worker] = {}
     try:
         while (waiting or busy) and time.time() < deadline:
             while waiting and len(busy) < jobs:
                 worker = idle.pop() if idle else _Worker(works)
                 busy[worker.pipe] = worker
                 worker.begin(waiting.popleft())
-            for pipe in wait(list(busy), _seconds_until(deadline)):
+            for pipe in wait([worker.pipe for worker in busy.values()], _seconds_until(deadline)):
                 worker = busy[pipe]
                 try:
                     answer = worker.pipe.recv()
@@ -169,7 +173,7 @@ def require_all_fit(works: Sequence[Work]) -> None:
         raise min(refusals, key=lambda error: error.fits)
 
 
-def _until(work: Work, deadline: float) -> Any:
+def _until(work: Callable[[], T], deadline: float) -> T | Lost | Exception:
     """Another's worker cannot be killed, so the job itself stops between two degrees."""
 
     def listener(k: int) -> None:
@@ -186,9 +190,9 @@ def _until(work: Work, deadline: float) -> Any:
 
 
 def _on_executor(
-    works: Sequence[Work], executor: Executor, deadline: float
-) -> Iterator[tuple[int, Any]]:
-    futures: dict[Future[Any], int] = {}
+    works: Sequence[Callable[[], T]], executor: Executor, deadline: float
+) -> Iterator[tuple[int, T | Lost | Exception]]:
+    futures: dict[Future[T | Lost | Exception], int] = {}
     try:
         for index, work in enumerate(works):
             try:

@@ -2,9 +2,8 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
-from sympy import Symbol
+from sympy import Expr, Symbol
 
 from symnef.evaluation.selection import select
 from symnef.exact.digits import digits_of
@@ -12,7 +11,9 @@ from symnef.families.affine import Affine
 from symnef.families.basic import TABLE_1
 from symnef.families.family import MEAN
 from symnef.language.settings import NAMED, Setting, names_in
+from symnef.models.arguments import FamilyChoice, FamilyChoices, Subs
 from symnef.render.cell_math import Digits, Math, expressed
+from symnef.render.content import Mathematics
 from symnef.render.sheet import Cell, Column, Sheet
 from symnef.runtime.errors import SymnefError
 
@@ -33,16 +34,18 @@ class Kind:
     argument: str | None = None
 
 
-def only(family: Any) -> Any:
+def only(family: FamilyChoices | None) -> FamilyChoice | None:
     """The family, given alone or in a list, of a table that takes at most one."""
-    if not isinstance(family, (list, tuple)):
+    if isinstance(family, str) or not isinstance(family, Sequence):
         return family
     if len(family) > 1:
         raise SymnefError("this table takes one family; give one --family or --variance")
     return family[0] if family else None
 
 
-def one_setting(family: Any, subs: Any, other_names: Iterable[str] = ()) -> Setting:
+def one_setting(
+    family: FamilyChoices | None, subs: Subs | None, other_names: Iterable[str] = ()
+) -> Setting:
     """The family, at its mean, of a table that needs exactly one."""
     if (family := only(family)) is None:
         raise SymnefError(f"this table needs a family; give --family, one of {', '.join(NAMED)}")
@@ -70,14 +73,14 @@ def described(setting: Setting) -> Cell:
     return (f"the {title} family with ", *values, V, ", at the mean ", mean)
 
 
-def assigned(values: Mapping[str, Any], names: Iterable[str]) -> Cell:
+def assigned(values: Mapping[str, Expr], names: Iterable[str]) -> Cell:
     """Words for a caption: a comma and `name = value` for each of these names that has a value."""
     return tuple(
         (", ", Symbol(name), " = ", values[name]) for name in sorted(values.keys() & names)
     )
 
 
-def about(setting: Setting) -> dict[str, Any]:
+def about(setting: Setting) -> dict[str, object]:
     """The same for JSON."""
     variance = setting.family.variance(setting.mean)
     return {"family": setting.name, "mean": setting.mean, "variance": variance}
@@ -88,7 +91,7 @@ def index_column(title: Cell, last: int) -> Column:
     return Column(title, "right", widest=last)
 
 
-def rounded(value: Any, digits: int) -> Cell:
+def rounded(value: Mathematics, digits: int) -> Cell:
     """A FLINT scalar or a sympy number to `digits` certified significant digits."""
     number = expressed(value)
     if number.is_infinite:
@@ -98,11 +101,11 @@ def rounded(value: Any, digits: int) -> Cell:
 
 def values_sheet(
     titles: Sequence[Cell],
-    values: Callable[[], Iterable[Any]],
+    values: Callable[[], Iterable[Mathematics]],
     last: int,
     digits: int | None,
     caption: Cell,
-    facts: dict[str, Any],
+    facts: dict[str, object],
 ) -> Sheet:
     """One value for each index from 0 to `last`, with its decimal if `digits` is given.
 
@@ -112,7 +115,7 @@ def values_sheet(
     if digits is not None:
         columns.append(Column("decimal", widest=Digits("-0." + "0" * digits + "e-100")))
 
-    def records() -> Iterator[dict[str, Any]]:
+    def records() -> Iterator[dict[str, Cell]]:
         for k, value in enumerate(values()):
             decimal = {} if digits is None else {"decimal": rounded(value, digits)}
             yield {"k": k, "value": value, **decimal}

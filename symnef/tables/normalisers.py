@@ -3,10 +3,9 @@
 from collections.abc import Callable, Iterator
 from functools import cache
 from itertools import count
-from typing import Any
 
 from flint import fmpq, fmpz
-from sympy import Dummy
+from sympy import Dummy, Expr
 
 from symnef.exact.factoring import factors
 from symnef.exact.fields import Field
@@ -38,7 +37,7 @@ def normalisers(setting: Setting, frame: Frame) -> Iterator[tuple[Scalar, Scalar
         scale = scale * part
 
 
-def _positivity(setting: Setting) -> Callable[[Any], bool | None]:
+def _positivity(setting: Setting) -> Callable[[Expr], bool | None]:
     """A test of positivity that knows the domains of the family's parameters and mean."""
     family, known = setting.family, []
     if isinstance(family, TABLE_1):
@@ -49,7 +48,9 @@ def _positivity(setting: Setting) -> Callable[[Any], bool | None]:
     return cache(lambda value: is_positive(value.xreplace(signs)))
 
 
-def _take_out_squares(value: Scalar, field: Field, positive: Any) -> tuple[Scalar, Scalar]:
+def _take_out_squares(
+    value: Scalar, field: Field, positive: Callable[[Expr], bool | None]
+) -> tuple[Scalar, Scalar]:
     """A positive s, and value/s^2. A factor of unknown sign stays under the root."""
     scale, number = field.one, value
     if isinstance(value, Quotient):

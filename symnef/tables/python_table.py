@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Unpack
 
 from symnef.render.cell_math import expressed
-from symnef.render.formats import FilePath
+from symnef.render.formats import FilePath, Style
 from symnef.render.notebook import array
 from symnef.render.sheet import Sheet, save
 
@@ -57,7 +57,7 @@ class Table:
         """
         return self.sheet.render(format, standalone=standalone, caption=caption, label=label)
 
-    def save(self, path: FilePath, format: str | None = None, **options: Any) -> None:
+    def save(self, path: FilePath, format: str | None = None, **options: Unpack[Style]) -> None:
         """Write the table to a file, in the format of its suffix, with the options of `render`.
 
         >>> import pathlib, tempfile
@@ -72,7 +72,7 @@ class Table:
     def __repr__(self) -> str:
         return self.render().rstrip("\n")
 
-    def _latex(self, _printer: Any) -> str:
+    def _latex(self, _printer: object) -> str:
         return array(self.sheet)
 
     def _repr_latex_(self) -> str:

@@ -2,9 +2,9 @@
 
 import json
 import sys
+from collections.abc import Mapping
 from contextlib import AbstractContextManager, redirect_stdout
 from dataclasses import asdict
-from typing import Any
 
 import click
 
@@ -12,6 +12,8 @@ from symnef.cli import options, output
 from symnef.render.formats import FORMATS, choose_format
 from symnef.runtime.errors import SymnefError
 from symnef.runtime.file_access import own_descriptor, require_apart, require_writable
+
+Fact = str | bool | int | float
 
 summary_format = click.option(
     "--format", metavar="|".join(FORMATS), help="Of the summary that is printed; by default text."
@@ -52,7 +54,10 @@ def sample(
 
     family = options.one_family(family_names, variance)
     drawn = sampling.sample(model, family=family, subs=subs, null=null, seed=seed)
-    files.write_arrays({path: drawn.observed} | ({} if labels is None else {labels: drawn.labels}))
+    arrays = {path: drawn.observed}
+    if labels is not None and drawn.labels is not None:
+        arrays[labels] = drawn.labels
+    files.write_arrays(arrays)
     facts = {"planted": not null, "noise": drawn.noise, "n": len(drawn.observed)}
     with _apart_from(path, labels):
         _report(destination, facts | {"seed": drawn.seed})
@@ -134,13 +139,13 @@ def _require_outputs(paths: list[str | None], inputs: list[str | None]) -> None:
     require_apart(paths, inputs)
 
 
-def _apart_from(*paths: str | None) -> AbstractContextManager[Any]:
+def _apart_from(*paths: str | None) -> AbstractContextManager[object]:
     """The summary goes to stderr where it would spoil an array that is written to stdout."""
     is_taken = any(path is not None and own_descriptor(path) == 1 for path in paths)
     return redirect_stdout(sys.stderr if is_taken else sys.stdout)
 
 
-def _report(destination: output.Destination, facts: dict[str, Any]) -> None:
+def _report(destination: output.Destination, facts: Mapping[str, Fact]) -> None:
     facts = {name: value for name, value in facts.items() if value != ""}
     shown = [(name, _shown(value)) for name, value in facts.items()]
     # The writers import sympy, which would take as long as the experiment.
@@ -154,7 +159,7 @@ def _report(destination: output.Destination, facts: dict[str, Any]) -> None:
     return destination.write(Sheet.of_values(shown, facts))
 
 
-def _shown(value: Any) -> Any:
+def _shown(value: Fact) -> Fact:
     if isinstance(value, bool):
         return "yes" if value else "no"
     return float(f"{value:.7g}") if isinstance(value, float) else value

@@ -1,12 +1,22 @@
 """`symnef models`, `symnef norm` and `symnef threshold`."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import TYPE_CHECKING
 
 import click
 
 from symnef.cli import options, output
 from symnef.runtime.errors import SymnefError
+
+if TYPE_CHECKING:
+    from sympy import Expr
+    from sympy.core.relational import Relational
+
+    from symnef.lowdegree.model import Model
+    from symnef.render.cell_math import Digits
+    from symnef.render.content import Cell
 
 _model = options.together(click.argument("name", metavar="MODEL"), options.family, options.subs)
 _entrywise = click.option(
@@ -14,20 +24,22 @@ _entrywise = click.option(
 )
 
 
-def _load(name: str, family_names: tuple[str, ...], variance: str | None, subs: Any) -> Any:
+def _load(
+    name: str, family_names: tuple[str, ...], variance: str | None, subs: dict[str, str]
+) -> Model:
     from symnef.lowdegree.model import Model
 
     return Model.load(name, family=options.one_family(family_names, variance), subs=subs)
 
 
-def _formatter(digits: int | None) -> Callable[[Any], Any]:
+def _formatter(digits: int | None) -> Callable[[Expr], Expr | Digits]:
     """Shows an exact value as it is, or to certified digits."""
     from symnef.exact.digits import digits_of
 
     return lambda value: value if digits is None else _decimal(digits_of(value, digits))
 
 
-def _decimal(text: str) -> Any:
+def _decimal(text: str) -> Expr | Digits:
     from sympy import oo
 
     from symnef.render.cell_math import Digits
@@ -35,13 +47,16 @@ def _decimal(text: str) -> Any:
     return oo if text == "oo" else Digits(text)
 
 
-def _in_words(relations: Iterable[Any]) -> tuple[Any, ...]:
+def _in_words(relations: Iterable[Relational]) -> tuple[Cell, ...]:
+    from sympy import Eq, Ge, Gt, Le, Lt, Ne
+
     from symnef.render.cell_math import Math
 
-    latex = {"!=": r"\ne", ">=": r"\ge", "<=": r"\le", "==": "=", ">": ">", "<": "<"}
-    cells: list[Any] = []
+    latex = {Ne: r"\ne", Ge: r"\ge", Le: r"\le", Eq: "=", Gt: ">", Lt: "<"}
+    signs = {kind: Math(kind.rel_op, sign) for kind, sign in latex.items()}
+    cells: list[Cell] = []
     for x in sorted(relations, key=str):
-        cells += [" and ", x.lhs, " ", Math(x.rel_op, latex[x.rel_op]), " ", x.rhs]
+        cells += [" and ", x.lhs, " ", signs[type(x)], " ", x.rhs]
     return tuple(cells[1:])
 
 
@@ -86,13 +101,16 @@ def models(name: str | None, destination: output.Destination) -> None:
 @options.digits
 @output.options
 def norm(
+    name: str,
+    family_names: tuple[str, ...],
+    variance: str | None,
+    subs: dict[str, str],
     degree: int | None,
     entrywise_degree: int | None,
     limit: bool,
     bounds: bool,
     digits: int | None,
     destination: output.Destination,
-    **source: Any,
 ) -> None:
     """The squared norm of a model's low-degree likelihood ratio; untruncated if no degree is given.
 
@@ -106,16 +124,14 @@ def norm(
     from sympy import oo
 
     from symnef.exact.digits import require_numbers
-    from symnef.lowdegree.answers import is_total
+    from symnef.lowdegree.answers import require_one_degree
     from symnef.lowdegree.asymptotics import for_large_size
     from symnef.lowdegree.conditions import stated
     from symnef.render.sheet import Sheet
 
-    model, shown, is_graded = (
-        _load(**source),
-        _formatter(digits),
-        is_total(degree, entrywise_degree),
-    )
+    model, shown = _load(name, family_names, variance, subs), _formatter(digits)
+    require_one_degree(degree, entrywise_degree)
+    is_graded = degree is not None
     if bounds and not is_graded and (limit or entrywise_degree is not None):
         raise SymnefError("--bounds goes with --degree, or with the untruncated norm at a fixed n")
     if not limit:
@@ -133,7 +149,7 @@ def norm(
         answer = model.answer(degree=degree, entrywise_degree=entrywise_degree, limit=limit)
         total, parts, terms = shown(answer.squared_norm), answer.parts, answer.leading_terms
         conditions = [*answer.conditions, *conditions]
-        if terms:
+        if parts and terms:
             payload["leading_terms"] = terms
             growing = (d for d, part in enumerate(parts) if part is oo and terms[d] is not oo)
             notes += [(f"part {d} grows as ", terms[d]) for d in growing]
@@ -158,7 +174,13 @@ def norm(
 @options.digits
 @output.options
 def threshold(
-    entrywise_degree: int | None, digits: int | None, destination: output.Destination, **source: Any
+    name: str,
+    family_names: tuple[str, ...],
+    variance: str | None,
+    subs: dict[str, str],
+    entrywise_degree: int | None,
+    digits: int | None,
+    destination: output.Destination,
 ) -> None:
     """Where a model's low-degree norm diverges: at snr = 1.
 
@@ -166,33 +188,35 @@ def threshold(
     Example: symnef threshold sbm --set k=3
              symnef threshold wigner --family sech --entrywise-degree 3
     """
-    from sympy import And, false, true
+    from sympy import And, Le, false, true
 
     from symnef.exact.digits import require_numbers
     from symnef.lowdegree.asymptotics import for_large_size
     from symnef.render.sheet import Sheet
 
-    model, formatted = _load(**source), _formatter(digits)
+    model, formatted = _load(name, family_names, variance, subs), _formatter(digits)
     found = model.threshold(entrywise_degree=entrywise_degree)
     require_numbers(digits, *(found.solutions or [found.snr]))
 
-    def shown(value: Any) -> Any:
+    def shown(value: Expr | None) -> Cell:
         return value if value is None or value.free_symbols else formatted(value)
 
     snr, solutions, limit = shown(found.snr), list(map(shown, found.solutions)), shown(found.limit)
     order = f"{for_large_size(model).n} tends to infinity, and then the total degree"
-    rows: list[Any] = [("snr", snr)]
+    rows: list[tuple[Cell, Cell]] = [("snr", snr)]
     for x, case in zip(solutions, found.admissible, strict=True):
         value = x if case is true else (x, " if ", _in_words(And.make_args(case)))
         rows.append((("snr is 1 at ", found.symbol), value))
-    notes: list[Any] = [f"As {order}, the norm stays bounded exactly if snr < 1."]
+    notes: list[Cell] = [f"As {order}, the norm stays bounded exactly if snr < 1."]
     if (needs := found.needs_entrywise_degree) is not false:
         order += ", at any fixed entrywise degree"
         notes = [
             f"As {order}, the norm stays bounded if snr < 1; at a high one it diverges if snr > 1.",
             (
                 "With no entrywise degree, single observations make it diverge at any snr > 0",
-                "." if needs is true else (" if ", needs.lhs, " is at most ", needs.rhs, "."),
+                (" if ", needs.lhs, " is at most ", needs.rhs, ".")
+                if isinstance(needs, Le)
+                else ".",
             ),
         ]
     if limit is not None:

@@ -1,6 +1,8 @@
 """`symnef plot`."""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -8,6 +10,9 @@ from symnef.cli import options
 from symnef.runtime.errors import SymnefError
 from symnef.runtime.file_access import require_writable
 from symnef.runtime.names import lookup
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _POLYNOMIALS = ("p", "tau", "p-hat", "tau-hat")
 # What each kind takes, beside -o.
@@ -69,7 +74,7 @@ def plot(
     figures.save(_figure(kind, given), path)
 
 
-def _figure(kind: str, given: dict[str, Any]) -> Any:
+def _figure(kind: str, given: dict[str, Any]) -> Figure:
     from symnef.experiments import family_plots
 
     if kind in _POLYNOMIALS:

@@ -8,7 +8,7 @@ from typing import Any
 from flint import fmpq
 
 from symnef.render.cell_math import plain
-from symnef.render.content import Content, called
+from symnef.render.content import Cell, Content, called
 from symnef.render.notation import integer_text
 
 # The outermost object and the lists in it spread over lines, and so do rows that stream.
@@ -21,7 +21,7 @@ def write(sheet: Content) -> Iterator[str]:
     yield "\n"
 
 
-def _spread(value: Any, level: int) -> Iterator[str]:
+def _spread(value: object, level: int) -> Iterator[str]:
     value = called(value)
     if isinstance(value, Mapping) and level < _SPREAD_LEVELS:
         brackets, members = "{}", ((_key(key), item) for key, item in value.items())
@@ -39,7 +39,7 @@ def _spread(value: Any, level: int) -> Iterator[str]:
     yield (margin if comma else "") + brackets[1]
 
 
-def _key(key: Any) -> str:
+def _key(key: Cell) -> str:
     return f"{dumps(plain(key))}: "
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from symnef.render.cell_math import plain, written
-from symnef.render.content import Cell, Content, parts
+from symnef.render.content import Cell, Content, Mathematics, parts
 from symnef.render.latex_math import UNBROKEN
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>|$&~]")
@@ -44,6 +44,6 @@ def _text(text: str) -> str:
     return re.sub(r"\r\n?|\n", "<br>", _MARKUP.sub(r"\\\g<0>", text))
 
 
-def _mathematics(value: Cell) -> str:
+def _mathematics(value: Mathematics) -> str:
     latex = written(value, UNBROKEN).replace(r"\|", r"\Vert ").replace("|", r"\vert ").strip()
     return latex if latex.replace(".", "", 1).isdigit() else f"${latex}$"

@@ -1,11 +1,10 @@
 """The kinds of table. A module here lists its kinds in `KINDS`, and is found by itself."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache
 from inspect import signature
-from typing import Any
 
+from symnef.models.arguments import FamilyChoices, Subs
 from symnef.runtime.discovery import listed_in
 from symnef.runtime.errors import SymnefError
 from symnef.runtime.limits import MAX_DIGITS, whole_number
@@ -28,11 +27,11 @@ def find_kind(name: str) -> Kind:
 
 def table(
     kind: str,
-    family: Any = None,
+    family: FamilyChoices | None = None,
     *,
     order: int = 12,
-    subs: Mapping[Any, Any] | None = None,
-    **options: Any,
+    subs: Subs | None = None,
+    **options: object,
 ) -> Table:
     """A table of p, tau, p-hat, tau-hat, c, moments, families, an expansion or a norm.
 

@@ -1,17 +1,18 @@
 """The sums c(k, l) of (58), over the compositions of k into l parts, and their bounds."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import islice
 from math import log2
-from typing import Any
 
 from flint import arb, fmpq, fmpz, fmpz_poly
 
 from symnef.evaluation.selection import require_used, select
 from symnef.exact.balls import decimal
 from symnef.functions.sequences import stirling_rows
+from symnef.models.arguments import FamilyChoices, Subs
 from symnef.render.cell_math import Digits, Listing, Math
+from symnef.render.content import Layout
 from symnef.render.sheet import Cell, Column, Sheet
 from symnef.runtime.limits import require_memory
 from symnef.runtime.progress import tracked
@@ -63,7 +64,7 @@ def _with_bounds(order: int, digits: int) -> Sheet:
         for k, row, compared in computed():
             yield from ([k, l, row[l], *decimals] for l, decimals in enumerate(compared, 1))
 
-    def records() -> Iterator[dict[str, Any]]:
+    def records() -> Iterator[dict[str, object]]:
         for k, row, compared in computed():
             keys = enumerate(["decimals", "sharp_bounds", "bounds"])
             lists = {key: [None, *(entry[n] for entry in compared)] for n, key in keys}
@@ -78,7 +79,12 @@ def _with_bounds(order: int, digits: int) -> Sheet:
 
 
 def build(
-    family: Any, order: int, subs: Any, *, bounds: bool = False, digits: int | None = None
+    family: FamilyChoices | None,
+    order: int,
+    subs: Subs | None,
+    *,
+    bounds: bool = False,
+    digits: int | None = None,
 ) -> Sheet:
     select(family, None)  # c is the same in every family, but a wrong name is still wrong
     require_used(subs, ())
@@ -86,12 +92,12 @@ def build(
     if bounds:
         return _with_bounds(order, digits or _DEFAULT_DIGITS)
 
-    def entries() -> Iterator[tuple[int, list[Any]]]:
+    def entries() -> Iterator[tuple[int, Sequence[fmpq | Digits]]]:
         for k, row in _rows(order):
             yield k, [_digits(partial(arb, c), digits) for c in row] if digits else row
 
     index, heads = index_column(K, order), range(order + 1)
-    layouts: dict[str, Any] = {
+    layouts: dict[str, Layout] = {
         "csv": (
             [index, *(Column(f"c(k, {l})") for l in heads)],
             lambda: ([k, *row, *[0] * (order - k)] for k, row in entries()),

@@ -1,13 +1,15 @@
 """A polynomial's coefficients in the basis p_k: linearisation and connection coefficients."""
 
 from dataclasses import dataclass
-from typing import Any
+
+from sympy import Basic, Expr
 
 from symnef.evaluation.selection import read_values
 from symnef.exact.digits import require_numbers
 from symnef.exact.inputs import exact
 from symnef.families.family import MEAN
 from symnef.language.settings import setting_of
+from symnef.models.arguments import FamilyChoices, Subs
 from symnef.render.cell_math import Math, plain, written
 from symnef.render.notation import CellMath, Notation
 from symnef.render.sheet import Sheet
@@ -33,13 +35,13 @@ class _AsTyped(CellMath):
     """The user's own text, and in LaTeX the mathematics that it was read as."""
 
     text: str
-    expression: Any
+    expression: Expr
 
     def write(self, notation: Notation) -> str:
         return notation.choose(self.text, written(_tidied(self.expression), notation))
 
 
-def _tidied(node: Any) -> Any:
+def _tidied(node: Basic) -> Basic:
     """A parsed expression with its arithmetic done, and p_k and other functions left standing."""
     return (
         node.func(*map(_tidied, node.args)) if node.is_Add or node.is_Mul or node.is_Pow else node
@@ -47,7 +49,12 @@ def _tidied(node: Any) -> Any:
 
 
 def build(
-    family: Any, _order: int, subs: Any, *, expression: Any = None, digits: int | None = None
+    family: FamilyChoices | None,
+    _order: int,
+    subs: Subs | None,
+    *,
+    expression: Expr | str,
+    digits: int | None = None,
 ) -> Sheet:
     # Every table loads this module, and only this kind needs the checker.
     from symnef.checker.api import exact_value

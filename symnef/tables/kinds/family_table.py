@@ -1,13 +1,13 @@
 """Table 1: what each family is."""
 
 from collections.abc import Callable, Collection
-from typing import Any
 
-from sympy import Id, ImageSet, Interval, Mul, Pow, Range, S, Symbol
+from sympy import Basic, Expr, Id, ImageSet, Interval, Mul, Pow, Range, S, Symbol
 
 from symnef.evaluation.selection import select
-from symnef.families.family import MEAN
+from symnef.families.family import MEAN, Family
 from symnef.language.settings import Setting
+from symnef.models.arguments import FamilyChoices, Subs
 from symnef.render.cell_math import Listing, Math
 from symnef.render.sheet import Cell, Column, Layout, Sheet
 from symnef.runtime.errors import SymnefError
@@ -17,7 +17,7 @@ _THETA = Symbol("theta")
 _DOTS = Math("...", r"\dots")
 _OVER_ROOT_PI = S.Pi**-S.Half
 
-_FACTS: dict[str, Callable[[Any, Any], Any]] = {
+_FACTS: dict[str, Callable[[Family, Expr], Basic]] = {
     "support": lambda family, _: family.support,
     "mean_domain": lambda family, _: family.mean_domain,
     "variance": lambda family, mean: family.variance(mean),
@@ -37,7 +37,7 @@ _TITLES = {
 _ON_A_PAGE = ["family", "density", "support", "variance"]
 
 
-def _record(setting: Setting, notes: list[str]) -> dict[str, Any]:
+def _record(setting: Setting, notes: list[str]) -> dict[str, Cell]:
     require_free(setting, Y, _THETA)
     record = {"family": setting.name, "mean": setting.mean}
     for key, fact in _FACTS.items():
@@ -49,7 +49,7 @@ def _record(setting: Setting, notes: list[str]) -> dict[str, Any]:
     return record
 
 
-def _shown(value: Any) -> Cell:
+def _shown(value: Cell) -> Cell:
     """Sets, and the Gaussian's 1/sqrt(2 pi V), as they are written by hand."""
     point, counts = (value.lamda, value.base_set) if isinstance(value, ImageSet) else (Id, value)
     if counts == S.Naturals0:
@@ -68,7 +68,7 @@ def _shown(value: Any) -> Cell:
     return value
 
 
-def build(family: Any, _order: int, subs: Any) -> Sheet:
+def build(family: FamilyChoices | None, _order: int, subs: Subs | None) -> Sheet:
     selection = select(family, subs)
     notes = [f"{name} is skipped: {reason}." for name, reason in selection.skipped.items()]
     records = [_record(setting, notes) for setting in selection.settings]

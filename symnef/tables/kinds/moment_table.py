@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from itertools import islice
-from typing import Any
 
 from symnef.exact.digits import require_numbers
 from symnef.families.frames import require_room
+from symnef.models.arguments import FamilyChoices, Subs
 from symnef.render.cell_math import Math, Powers
+from symnef.render.content import Mathematics
 from symnef.render.sheet import Sheet
 from symnef.runtime.progress import tracked
 from symnef.tables.kind import K, Kind, about, described, one_setting, values_sheet
@@ -15,7 +16,12 @@ _ROWS_HELD = 8
 
 
 def build(
-    family: Any, order: int, subs: Any, *, centered: bool = False, digits: int | None = None
+    family: FamilyChoices | None,
+    order: int,
+    subs: Subs | None,
+    *,
+    centered: bool = False,
+    digits: int | None = None,
 ) -> Sheet:
     setting = one_setting(family, subs)
     require_numbers(digits, setting.family, mean := setting.mean)
@@ -24,7 +30,7 @@ def build(
         frame = frame.centered()
     require_room(frame.moment_polynomials(), order, _ROWS_HELD, overhead=100)
 
-    def moments() -> Iterator[Any]:
+    def moments() -> Iterator[Mathematics]:
         listed = frame.moments()
         if mean.is_Symbol and mean not in setting.family.free_symbols and not centered:
             listed = (Powers(moment.coeffs(), mean) for moment in frame.moment_polynomials())

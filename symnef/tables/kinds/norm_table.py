@@ -1,18 +1,30 @@
 """A model's squared low-degree norm, degree by degree."""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
 
 from sympy import Symbol
 
 from symnef.exact.digits import require_numbers
+from symnef.models.arguments import FamilyChoices, Subs
 from symnef.render.cell_math import Math
+from symnef.render.formats import FilePath
 from symnef.render.sheet import Sheet
 from symnef.runtime.errors import SymnefError
 from symnef.tables.kind import Kind, assigned, only, values_sheet
 
+if TYPE_CHECKING:
+    from symnef.lowdegree.model import Model
+
 
 def build(
-    family: Any, order: int, subs: Any, *, model: Any = None, digits: int | None = None
+    family: FamilyChoices | None,
+    order: int,
+    subs: Subs | None,
+    *,
+    model: Model | FilePath,
+    digits: int | None = None,
 ) -> Sheet:
     # Every table loads this module, and only this kind needs the engine.
     from symnef.lowdegree.model import Model

@@ -3,13 +3,16 @@
 from collections.abc import Iterator
 from functools import partial
 from itertools import islice, repeat
-from typing import Any, Literal
+from typing import Literal
 
 from flint import fmpq
+from sympy import S
 
 from symnef.exact.digits import require_numbers
+from symnef.exact.polynomials import Scalar
 from symnef.families.frames import Frame, require_room
 from symnef.language.settings import Setting
+from symnef.models.arguments import FamilyChoices, Subs
 from symnef.render.cell_math import Difference, Math, OverRoot, Powers, plain
 from symnef.render.sheet import Cell, Column, Sheet
 from symnef.runtime.progress import tracked
@@ -65,9 +68,9 @@ def _last_degree(frame: Frame, order: int) -> int:
 def build(
     name: Literal["p", "tau"],
     hat: bool,
-    family: Any,
+    family: FamilyChoices | None,
     order: int,
-    subs: Any,
+    subs: Subs | None,
     *,
     centered: bool = False,
     digits: int | None = None,
@@ -79,12 +82,12 @@ def build(
         setting.family.require_quadratic(f"{name}-hat")
         if (last := _last_degree(frame, order)) < order:
             notes.append(f"The table ends at degree {last}: polynomials beyond it have norm 0.")
-    centered = centered and setting.mean != 0
+    centered = centered and setting.mean is not S.Zero
     y = frame.y + frame.mean if centered else frame.y
     base = Difference(Y, setting.mean) if centered else Y
     require_room(frame.rows(name, y), last, _ROWS_HELD, overhead=100)
 
-    def computed() -> Iterator[tuple[int, list[Any], Any, Any]]:
+    def computed() -> Iterator[tuple[int, list[Scalar], Scalar, Scalar]]:
         """The degree, the coefficients, and the scale and radicand that divide them."""
         roots = normalisers(setting, frame) if hat else repeat((1, 1))
         pairs = zip(islice(frame.rows(name, y), last + 1), roots, strict=False)
@@ -93,14 +96,14 @@ def build(
                 row, scale = row / scale, 1
             yield k, row.coeffs(), scale, radicand
 
-    def values(coefficients: list[Any], scale: Any, radicand: Any) -> list[Any]:
+    def values(coefficients: list[Scalar], scale: Scalar, radicand: Scalar) -> list[Scalar]:
         if (scale, radicand) != (1, 1):
             coefficients = [OverRoot(c, scale, radicand) for c in coefficients]
         if digits is None:
             return coefficients
         return [rounded(c, digits) for c in coefficients]
 
-    def polynomial(coefficients: list[Any], scale: Any, radicand: Any) -> Cell:
+    def polynomial(coefficients: list[Scalar], scale: Scalar, radicand: Scalar) -> Cell:
         if digits is not None:
             return Powers(values(coefficients, scale, radicand), base)
         if (scale, radicand) == (1, 1):
