@@ -22,7 +22,7 @@ from symnef.runtime.errors import SymnefError
 from symnef.runtime.limits import whole_number
 from symnef.runtime.names import lookup
 
-MAX_ORDER = 20
+MAX_PLOTTED_ORDER = 20
 
 _POINTS = 401
 _DEVIATIONS = 3
@@ -43,8 +43,8 @@ def f_curves() -> Figure:
     for v, colour in zip(shapes, shades(len(shapes)), strict=True):
         # f is finite on this grid, where t < 1/v.
         values = lambdify(t, f(t, v))(grid)
-        style: Any = {"color": colour} if v else {"color": "black", "linestyle": "--"}
-        axes.plot(grid, values, label=f"$v = {v}$" + ("" if v else r": $e^t$"), **style)
+        label = f"$v = {v}$" + ("" if v else r": $e^t$")
+        axes.plot(grid, values, "-" if v else "--", color=colour if v else "black", label=label)
     axes.set(xlim=(-1, 0.9), ylim=(0, 4))
     axes.legend()
     return figure
@@ -79,7 +79,7 @@ def polynomials(
     kind = lookup("kind of polynomial", kind, {name: name for name in _SYMBOLS})
     if family is None:
         raise SymnefError("name the family whose polynomials to plot, as in --family sech")
-    order = whole_number(order, "the order of a plot", most=MAX_ORDER)
+    order = whole_number(order, "the order of a plot", most=MAX_PLOTTED_ORDER)
     setting, values = _numeric(family, subs)
     law, mu, y = setting.family, setting.mean, Symbol("y")
     is_shift = kind.startswith("tau")

@@ -22,7 +22,7 @@ from symnef.runtime.errors import SymnefError, UndecidedError
 from symnef.runtime.limits import whole_number
 from symnef.runtime.progress import tracked
 
-MAX_ENTRYWISE_DEGREE = 200
+MAX_PLOTTED_ENTRYWISE_DEGREE = 200
 MAX_RUNS = 1000
 
 _SIGNALS = (0.6, 0.8, 1.0, 1.2, 1.35, 1.5, 1.75, 2.0, 2.25, 2.5, 3.0)
@@ -64,7 +64,9 @@ def threshold(model: Model, degree: int = 15) -> Figure:
     >>> figure.axes[0].lines[0].get_ydata().round(4).tolist()
     [1.0, 1.0, 0.9487]
     """
-    degree = whole_number(degree, "the entrywise degree", least=1, most=MAX_ENTRYWISE_DEGREE)
+    degree = whole_number(
+        degree, "the entrywise degree", least=1, most=MAX_PLOTTED_ENTRYWISE_DEGREE
+    )
     degrees = range(1, degree + 1)
     found = [model.threshold(entrywise_degree=D) for D in tracked(degrees, "degrees", degree)]
     if len(found[0].snr.free_symbols) != 1:

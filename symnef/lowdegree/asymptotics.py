@@ -62,7 +62,7 @@ class Leading(NamedTuple):
         """1, 0 or -1, as n^p log(n)^q tends to infinity, is 1, or tends to 0."""
         return _compare(self.order, _BOUNDED)
 
-    def at(self, n: Symbol) -> Expr:
+    def at(self, n: Expr) -> Expr:
         """The term as an expression."""
         if self.coefficient == 0:
             return S.Zero

@@ -22,7 +22,7 @@ from symnef.runtime.limits import whole_number
 MAX_COORDINATES = 10_000
 MAX_COMPONENT_DEGREE = 200
 MAX_COMPONENTS = 20_000
-MAX_STEPS = 5_000_000
+MAX_OPERATIONS = 5_000_000
 
 # The vertices of an observation, or the number of a listed coordinate, from 1.
 Coordinate = tuple[int, ...]
@@ -65,7 +65,7 @@ class _Basis:
         self.field = field = Field([*coefficients, *model.null_means, *model.spikes, *sizes])
         touched = sorted({vertex for coordinate in chosen for vertex in coordinate})
         draws = len(prior.atoms) if isinstance(prior, Atoms) else len(prior.labels) ** len(touched)
-        if draws * (uses + sum(degrees)) > MAX_STEPS:
+        if draws * (uses + sum(degrees)) > MAX_OPERATIONS:
             raise TooLargeError("the model is too large to sum over its spikes; use a smaller one")
         if isinstance(prior, Atoms):
             self.means = [model.null_means[i - 1] for (i,) in chosen]

@@ -251,7 +251,8 @@ def _arms(snr: Expr) -> list[Expr]:
     """snr for each eigenvalue that may be the largest."""
     for largest in Mul.make_args(snr):
         if isinstance(largest, Max):
-            return [snr.xreplace({largest: square}) for square in largest.args]
+            arms = (snr.xreplace({largest: square}) for square in largest.args)
+            return [arm for arm in arms if isinstance(arm, Expr)]
     return [snr]
 
 

@@ -9,7 +9,6 @@ from collections.abc import Iterator, Sequence
 from heapq import heappop, heappush
 from itertools import count
 from math import isqrt
-from typing import Any
 
 from flint import arb, arb_poly, fmpq_poly
 
@@ -75,7 +74,8 @@ def _peaks(lines: Sequence[tuple[_Terms, int]], bits: int) -> Iterator[arb]:
     serial, total = count(), arb(0)
 
     def wait(terms: _Terms, low: int, high: int) -> None:
-        ceiling: Any = terms.bound(low, high).upper().ceil().unique_fmpz()
+        ceiling = terms.bound(low, high).upper().ceil().unique_fmpz()
+        assert ceiling is not None
         heappush(waiting, (-int(ceiling), next(serial), terms, low, high))
 
     for terms, length in lines:

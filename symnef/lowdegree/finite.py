@@ -6,10 +6,10 @@ Each is E prod_T phi_T^N_T with a number for each phi_T: a finite sum over two d
 from collections import Counter
 from collections.abc import Callable, Iterable
 from math import prod
+from typing import Any
 
 from flint import arb, ctx, fmpq
 from sympy import Add, And, Expr, Mul, Piecewise, S, exp, oo
-from sympy.functions.elementary.piecewise import ExprCondPair
 from sympy.logic.boolalg import Boolean
 
 from symnef.exact import powers
@@ -55,8 +55,8 @@ def finite_case(value: Expr) -> Expr:
 
 def cases_of(value: Expr) -> list[tuple[Expr, Boolean]]:
     """Each formula in what `where_positive` gave, with its condition."""
-    pairs = [pair for pair in value.args if isinstance(pair, ExprCondPair)]
-    return [(formula, case) for formula, case in pairs] or [(value, S.true)]
+    pairs: Any = value.args  # sympy types the parts of a Piecewise only as Basic
+    return [(x.expr, x.cond) for x in pairs] if value.is_Piecewise else [(value, S.true)]
 
 
 def sign_of_v2(model: Spiked) -> int:

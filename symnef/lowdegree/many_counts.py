@@ -128,7 +128,7 @@ class ManyCounts:
                 grown[larger] = grown.get(larger, 0) + weight * chance
         return grown
 
-    def _sums(self, law: dict[CountTable, Whole], degree: int) -> list[Whole]:
+    def _sums(self, law: dict[CountTable, Whole], degree: int) -> list[Whole | int]:
         tally: dict[CountTable, Whole] = {}
         for table, weight in law.items():
             values = tuple(self.statistics.at(self.pairs.observations(table)))

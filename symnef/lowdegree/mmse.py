@@ -25,7 +25,7 @@ from symnef.runtime.limits import whole_number
 from symnef.runtime.progress import tracked
 
 DEFAULT_DIGITS = 15
-MAX_DIGITS = 2000
+MAX_MMSE_DIGITS = 2000
 MAX_SERIES_ORDER = 1000
 MAX_SIGNAL = 10**6
 # lambda - 1 may be as small as 10 to minus this power.
@@ -52,7 +52,7 @@ def mmse(lamda: Expr | float | Fraction, digits: int = DEFAULT_DIGITS) -> Optimu
     >>> mmse(1)
     Optimum(q='0', mmse='1')
     """
-    digits = whole_number(digits, "the number of digits", least=1, most=MAX_DIGITS)
+    digits = whole_number(digits, "the number of digits", least=1, most=MAX_MMSE_DIGITS)
     return _optimum(exact(lamda, "lambda"), digits)
 
 

@@ -19,7 +19,7 @@ from symnef.exact.fields import Field
 from symnef.exact.polynomials import Polynomial, Scalar
 from symnef.exact.sizes import measure
 from symnef.lowdegree.pairs import Pairs, binomial_of
-from symnef.lowdegree.scalar_arithmetic import Whole, from_whole, running_products
+from symnef.lowdegree.scalar_arithmetic import Whole, are_integers, from_whole, running_products
 from symnef.lowdegree.statistics import Statistics
 from symnef.runtime.progress import tracked
 
@@ -62,11 +62,9 @@ def _variable(pairs: Pairs, statistics: Statistics, field: Field, counted: int) 
     return _Variable(at(c, n - c), n, lambda _: chance)
 
 
-def _power_moments(
-    nodes: Sequence[Whole], newton: Sequence[Whole], is_rational: bool
-) -> list[Whole]:
+def _power_moments(nodes: Sequence[Whole], newton: Sequence[Whole]) -> Sequence[Whole]:
     """E X^d for each d, from each E (X - x_0) ... (X - x_(k-1))."""
-    if not is_rational:
+    if not (are_integers(nodes) and are_integers(newton)):
         row, moments = list(newton), []
         for _ in tracked(newton, "moments", len(newton)):
             moments.append(row[0])
@@ -85,13 +83,13 @@ def _power_moments(
 
 def _moments_of_line(
     X: _Variable, field: Field, shift: Whole, slope: Whole, top: int
-) -> tuple[list[Whole], Whole]:
+) -> tuple[Sequence[Whole], Whole]:
     """E (shift + slope X)^d for d up to `top`, times a common denominator, and that."""
     nodes, stretch = [shift + slope * k**X.power for k in range(top + 1)], from_whole(field, slope)
     left = takewhile(bool, (X.draws - k for k in range(top) if k < X.most))
     newton, lower = running_products(field, [m * X.ratio(k) * stretch for k, m in enumerate(left)])
     newton += [lower * 0] * (top + 1 - len(newton))
-    return _power_moments(nodes, newton, field.is_rational), lower
+    return _power_moments(nodes, newton), lower
 
 
 def moments(
@@ -108,7 +106,7 @@ def moments(
         line = shift.numerator * slope.denominator, slope.numerator * shift.denominator
         powers, lower = _moments_of_line(X, field, *line, top)
         powers = list(map(mul, powers, (scale**d for d in range(top, -1, -1))))
-        found = powers if field.is_rational else list(map(field.element, powers))
+        found = powers if field.is_rational else [from_whole(field, x) for x in powers]
         return found, from_whole(field, lower * scale**top)
     widest, one = max([1, *(S.degree() for S in X.statistics)]), field.one.numerator
     powers, lower = _moments_of_line(X, field, one * 0, one, widest * degree)

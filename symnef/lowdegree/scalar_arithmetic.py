@@ -4,9 +4,9 @@ from collections.abc import Hashable, Iterable, Sequence
 from functools import reduce
 from itertools import accumulate
 from operator import mul
-from typing import Any
+from typing import TypeGuard, overload
 
-from flint import fmpq
+from flint import fmpq, fmpq_mpoly, fmpz
 from sympy import Expr, Function, Pow, count_ops
 
 from symnef.exact.constraints import Constraint
@@ -17,7 +17,7 @@ from symnef.exact.quotients import Quotient
 from symnef.exact.signs import simplified
 
 # A numerator or denominator: an `fmpz`, or an `fmpq_mpoly` where the field has generators.
-Whole = Any
+Whole = fmpz | fmpq_mpoly
 
 RATIONALS = Field()
 
@@ -31,11 +31,20 @@ def key(value: Scalar) -> Hashable:
     return tuple((e, c.p, c.q) for e, c in value.numerator.terms()), str(value.denominator)
 
 
-def from_whole(field: Field, value: Whole) -> Scalar:
+def from_whole(field: Field, value: Whole | int) -> Scalar:
     """A numerator or denominator as a scalar."""
-    return fmpq(value) if field.is_rational else field.element(value)
+    return field.element(value) if isinstance(value, fmpq_mpoly) else fmpq(value)
 
 
+def are_integers(values: Sequence[Whole]) -> TypeGuard[Sequence[fmpz]]:
+    """Whether they are those of the rationals."""
+    return all(isinstance(value, fmpz) for value in values)
+
+
+@overload
+def common_denominator(values: Iterable[fmpq]) -> fmpz: ...
+@overload
+def common_denominator(values: Iterable[Scalar]) -> Whole: ...
 def common_denominator(values: Iterable[Scalar]) -> Whole:
     """The least common denominator of one or more scalars."""
     return reduce(lambda a, b: a * (b // a.gcd(b)), (value.denominator for value in values))
@@ -47,7 +56,9 @@ def common_factor(field: Field, values: Sequence[Scalar]) -> Scalar:
         return field.one
     upper = reduce(lambda a, b: a.gcd(b), (value.numerator for value in values if value))
     lower = common_denominator(values)
-    return fmpq(upper, lower) if field.is_rational else Quotient.cancelled(field, upper, lower)
+    return (
+        fmpq(upper, lower) if isinstance(lower, fmpz) else Quotient.cancelled(field, upper, lower)
+    )
 
 
 def running_products(field: Field, ratios: Sequence[Scalar]) -> tuple[list[Whole], Whole]:

@@ -1,11 +1,10 @@
 """A model's values in a form in which a `Field` sees their relations, and each 0 is written 0."""
 
-from typing import Any
-
 from sympy import Expr, Function, Pow, S
 
 from symnef.exact.fields import Field
 from symnef.exact.signs import in_common_terms, is_zero, simplified
+from symnef.families.family import Family
 from symnef.models.spiked import Spiked
 from symnef.runtime.errors import SymnefError, UndecidedError
 
@@ -22,7 +21,8 @@ def normalised(model: Spiked) -> Spiked:
             raise SymnefError(f"null_mean: the variance of {model.family} at {mean} is 0")
     # Whether a polynomial has norm 0 depends on whether a parameter is a whole number.
     numbers = [x for x in model.family.args if isinstance(x, Expr) and x.is_number]
-    family: Any = model.family.xreplace({x: simplified(x) for x in numbers})
+    family = model.family.xreplace({x: simplified(x) for x in numbers})
+    assert isinstance(family, Family)
     means = tuple(rule.get(mean, mean) for mean in model.null_means)
     return Spiked(family, model.spiking, means, model.prior.rewritten(rule))
 

@@ -1,7 +1,5 @@
 """`symnef table`."""
 
-from typing import Any
-
 import click
 from click.core import ParameterSource
 
@@ -27,8 +25,9 @@ def table(
     variance: str | None,
     order: int,
     degree: int | None,
+    subs: dict[str, str],
     destination: output.Destination,
-    **chosen: Any,
+    **chosen: object,
 ) -> None:
     """Write a table as text, LaTeX, Markdown, CSV or JSON.
 
@@ -58,7 +57,7 @@ def table(
         advice = "put an expression in quotes" if kind.argument else "a family follows --family"
         raise SymnefError(f"the table {kind.name} does not take '{arguments[0]}'; {advice}")
     family = options.families(family_names, variance)
-    destination.write(kinds.table(kind.name, family, order=order, **chosen).sheet)
+    destination.write(kinds.table(kind.name, family, order=order, subs=subs, **chosen).sheet)
 
 
 COMMANDS = [table]
