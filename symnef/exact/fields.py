@@ -128,7 +128,7 @@ class Field:
     def coefficients(self, polynomial: fmpq_mpoly) -> dict[Expr, Expr]:
         """For each monomial in the generators that have symbols, the number that multiplies it."""
         varies = [not generator.is_number for generator in self.generators]
-        groups: dict[tuple[int, ...], list[to_sympy.Term]] = defaultdict(list)
+        groups: dict[tuple[int, ...], list[to_sympy.Monomial]] = defaultdict(list)
         for exponents, c in polynomial.terms():
             pairs = list(zip(exponents, varies, strict=True))
             groups[tuple(e * v for e, v in pairs)].append(([e * (not v) for e, v in pairs], c))

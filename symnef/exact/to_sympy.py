@@ -18,7 +18,7 @@ from sympy.polys.rings import PolyElement
 from symnef.exact import factoring
 from symnef.exact.polynomials import Polynomial
 
-Term = tuple[Sequence[int], int | fmpz | fmpq]
+Monomial = tuple[Sequence[int], int | fmpz | fmpq]
 
 _canonical = cmp_to_key(Basic.compare)
 
@@ -28,7 +28,7 @@ def rational(value: int | fmpz | fmpq) -> Rational:
     return Rational.from_coprime_ints(int(value.numerator), int(value.denominator))
 
 
-def from_terms(terms: Iterable[Term], generators: Sequence[Expr]) -> Expr:
+def from_terms(terms: Iterable[Monomial], generators: Sequence[Expr]) -> Expr:
     """The sum of the terms (exponents, coefficient); exponents may be negative."""
     known: dict[tuple[int, int], Expr] = {}
     listed = []

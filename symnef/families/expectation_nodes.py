@@ -36,7 +36,7 @@ from symnef.exact.choices import choice, with_choices
 from symnef.exact.inputs import Given, variable
 from symnef.exact.operands import rewritten, substituted
 from symnef.families.expectation_rules import reduced
-from symnef.families.germs import Parts, Terms, germ, sifted
+from symnef.families.germs import Combination, Parts, germ, sifted
 from symnef.families.integration import finite_sum, integrate_numerically, over_support
 from symnef.families.natural_family import NaturalFamily
 from symnef.families.neighbourhoods import moving_symbol
@@ -321,7 +321,7 @@ class expectation_derivative(OverLaw):
         return rf"\left({printer._print(self._shown())}\right)"
 
 
-def _total(terms: Terms) -> Expr:
+def _total(terms: Combination) -> Expr:
     rest, expectations = terms
     return Add(rest, *(expectation(*parts) for parts in expectations))
 

@@ -56,7 +56,7 @@ class Parts(NamedTuple):
     mu: Expr
 
 
-Terms = tuple[Expr, list[Parts]]
+Combination = tuple[Expr, list[Parts]]
 """An expression plus some expectations."""
 
 
@@ -108,7 +108,7 @@ class Germ:
                 include((family.func(m), mu * m / family._parameter), [step])
         return replace(self, formulas=dict(found), rest=rest)
 
-    def terms(self, values: dict[Expr, Expr]) -> Terms:
+    def terms(self, values: dict[Expr, Expr]) -> Combination:
         """With `values` at or near the point for the moving symbols."""
         x, terms = self.near.x, []
         for (family, mu), formulas in self.formulas.items():
@@ -255,7 +255,7 @@ def _derivatives(g: Expr, orders: list[tuple[Expr, int]]) -> Iterator[Expr]:
         yield from _derivatives(g, others)
 
 
-def sifted(family: NaturalFamily, integrand: Expr, y: Symbol, mu: Expr) -> Terms | None:
+def sifted(family: NaturalFamily, integrand: Expr, y: Symbol, mu: Expr) -> Combination | None:
     """Under a density, the expectation with g(y) DiracDelta(a y + b) worked out, or None."""
     deltas = [delta for delta in integrand.atoms(DiracDelta) if y in delta.free_symbols]
     if not deltas or (found := _standard(family, mu, {})) is None:

@@ -56,7 +56,7 @@ def _whole(model: Spiked, sign: int) -> Expr:
     """E f(r; v2), where v2 is not 0."""
     v = model.family.v2
     if sign < 0 and v.is_Rational and -1 / v <= _FEW_TRIALS:
-        return _truncated(total_degree.overlap_terms(model, -1 / v), v)
+        return _truncated(total_degree.overlap_terms(model, int(-1 / v)), v)
     gaussian = Product(model, None, gaussian=True)
     field, overlaps = gaussian.field, gaussian.bases
 

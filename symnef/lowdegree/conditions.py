@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from itertools import chain
 
 from sympy import (
+    Add,
     And,
     Eq,
     Expr,
@@ -27,6 +28,7 @@ from sympy.logic.boolalg import Boolean
 
 from symnef.exact.constraints import WHOLE, Constraint
 from symnef.exact.fields import Field
+from symnef.exact.operands import symbols_of
 from symnef.exact.points import as_quotient
 from symnef.exact.rewriting import factorised_anywhere
 from symnef.exact.roots import cells
@@ -97,7 +99,7 @@ def all_of(constraints: Sequence[Constraint], domain: Sequence[Constraint]) -> B
 
 def _interval(constraints: list[Constraint], domain: Sequence[Constraint]) -> list[Boolean] | None:
     """The ends of the interval on which algebraic constraints on one symbol hold, if it is one."""
-    if len(symbols := constraints[0].value.free_symbols) != 1:
+    if len(symbols := symbols_of(constraints[0].value)) != 1:
         return None
     (x,) = symbols
     around = [c for c in domain if c.allowed in _RELATIONS and c.value.free_symbols == symbols]
@@ -157,6 +159,6 @@ def _relation(constraint: Constraint) -> Relational:
     """With the constant on the right, and a plus sign in front."""
     constant, rest = constraint.value.as_coeff_Add()
     relation = _RELATIONS[constraint.allowed](rest, -constant, evaluate=False)
-    if all(term.as_coeff_Mul()[0] < 0 for term in rest.as_ordered_terms()):
+    if all(term.as_coeff_Mul()[0] < 0 for term in Add.make_args(rest)):
         return relation.reversed.func(-rest, constant, evaluate=False)
     return relation

@@ -81,7 +81,7 @@ def _characteristic(field: Field, matrix: _Rows, domain: Sequence[Constraint]) -
     return shown
 
 
-def _roots(coefficients: list[Expr], domain: Sequence[Constraint]) -> Counter[Expr]:
+def _roots(coefficients: Sequence[Expr], domain: Sequence[Constraint]) -> Counter[Expr]:
     t = Dummy("t")
     found: Counter[Expr] = Counter()
     for factor, times in factorised(Add(*(c * t**k for k, c in enumerate(coefficients[::-1]))))[1]:
