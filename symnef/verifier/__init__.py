@@ -1,1 +1,1 @@
-"""Claims, proofs, the identity checker and their verdicts."""
+"""The claims of the paper: their statements, their proofs, and their checks up to an order."""

@@ -68,7 +68,7 @@ def verify(
         Task(
             claim.name,
             setting and setting.name,
-            order,
+            claim.reach(order) if claim.ordered else None,
             partial(claim.run, setting, order, as_printed),
         )
         for claim in chosen

@@ -1,11 +1,14 @@
 """A claim of the catalogue, as data."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from symnef.language.settings import Setting
+from symnef.proving.failures import OutOfReach
 from symnef.runtime.errors import SymnefError, TooLargeError
 from symnef.verdicts.outcomes import Outcome, Verdict
+from symnef.verifier.certifying import proofs
+from symnef.verifier.stating import Identity
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -13,24 +16,67 @@ class Claim:
     """A statement of the paper, and how it is checked.
 
     `check` is a module-level function of `(setting, order)`, or of `(order)` alone if the claim
-    is not `per_family`. `as_printed` is the check of the printed form, where that differs.
-    `section` is the paper's, and orders the catalogue.
+    is not `per_family`. It finds counterexamples, and proves nothing. `as_printed` is the check of
+    the printed form, where that differs. `section` is the paper's, and orders the catalogue.
+
+    A claim that passes is proved if the kernel accepts each of its `identities`. Then `conclusion`
+    says how they give the statement, and `proviso` is the detail. A claim that has none says why
+    in `no_proof`, unless its check names the cases.
+
+    The check shows nothing below `first_order`, and no more above `last_order`. One that is not
+    `ordered` has the same cases at every order.
     """
 
     name: str
     aliases: tuple[str, ...] = ()
     statement: str
+    identities: tuple[Identity, ...] = ()
+    conclusion: str = ""
+    proviso: str = ""
+    no_proof: str = ""
     source: str
     section: str
     check: Callable[..., Outcome]
     as_printed: Callable[..., Outcome] | None = None
     per_family: bool = True
+    first_order: int = 1
+    last_order: int | None = None
+    ordered: bool = True
+
+    def reach(self, order: int) -> int:
+        """The order that is checked when this one is asked for."""
+        return order if self.last_order is None else min(order, self.last_order)
 
     def run(self, setting: Setting | None, order: int, as_printed: bool) -> Outcome:
         check = self.as_printed if as_printed and self.as_printed else self.check
+        order = self.reach(order)
         try:
-            return check(setting, order) if self.per_family else check(order)
+            found = check(setting, order) if self.per_family else check(order)
         except TooLargeError:
             raise
         except SymnefError as error:  # the family lacks a member that the claim is about
             return Outcome(Verdict.UNDECIDED, str(error))
+        if found.verdict is not Verdict.VERIFIED:
+            return found
+        reason = self.no_proof
+        if self.identities:
+            try:
+                return self._proved(setting, found)
+            except (OutOfReach, SymnefError) as failure:
+                reason = str(failure)
+        if self.ordered and order < self.first_order:
+            detail = f"there is nothing to check below order {self.first_order}; raise the order"
+            return Outcome(Verdict.UNDECIDED, detail)
+        notes = [found.detail, reason and f"no proof: {reason}"]
+        return replace(found, detail="; ".join(filter(None, notes)))
+
+    def _proved(self, setting: Setting | None, checked: Outcome) -> Outcome:
+        if not (found := list(proofs(self.identities, setting))):
+            raise OutOfReach("none of its identities is about this family")
+        steps = [step for heading, proof in found for step in (heading, *proof.steps)]
+        return Outcome(
+            Verdict.PROVED,
+            self.proviso or checked.detail,
+            proof=(*steps, *filter(None, [self.conclusion])),
+            certificates=tuple(proof.certificate for _, proof in found),
+        )

@@ -1,11 +1,11 @@
 """Comparing the two sides of a claim about a family, and turning a difference into a verdict."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
-from sympy import Add, S, Symbol
+from sympy import Add, Expr, S, Symbol, exp
 
-from symnef.exact.fields import Field
+from symnef.exact.fields import Field, cancels
 from symnef.exact.polynomials import Polynomial, Scalar
 from symnef.exact.products import in_factors
 from symnef.exact.signs import is_zero
@@ -62,6 +62,40 @@ def difference(
     if witness:
         detail = "; ".join(filter(None, [detail, f"the sides differ at {listing(witness)}"]))
     return refuted(at, left, right, detail)
+
+
+class Equation(NamedTuple):
+    """Two closed forms that should be equal, and the words for that."""
+
+    text: str
+    left: Expr
+    right: Expr
+
+    def cancels(self) -> bool:
+        try:
+            return cancels(self.left - self.right)
+        except ZeroDivisionError:
+            return False
+
+
+def first_difference(
+    setting: Setting, equations: Iterable[Equation], means: Sequence[Expr] = ()
+) -> Outcome | None:
+    """None if each equation holds."""
+    doubtful = (equation for equation in equations if not equation.cancels())
+    outcomes = (difference(setting, {}, x.left, x.right, x.text, means) for x in doubtful)
+    return next(filter(None, outcomes), None)
+
+
+def log_derivative(product: Any, variable: Symbol) -> Expr:
+    """f'/f for a closed form, factor by factor, so that no high power is multiplied out."""
+    if product.is_Mul:
+        return Add(*(log_derivative(factor, variable) for factor in product.args))
+    if product.func is exp:
+        return product.exp.diff(variable)
+    if product.is_Pow and not product.exp.has(variable):
+        return product.exp * log_derivative(product.base, variable)
+    return product.diff(variable) / product
 
 
 class Workbench:

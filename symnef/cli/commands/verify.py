@@ -41,18 +41,33 @@ def verify(
 @click.command()
 @output.options
 def claims(destination: output.Destination) -> None:
-    """List the claims that `verify` checks.
+    """List the claims that `verify` checks, and the identities that prove them.
 
     \b
     Example: symnef claims --format markdown
     """
-    from symnef.render.sheet import Column, Sheet
+    from symnef.render.sheet import Cell, Column, Sheet
     from symnef.verifier.catalogue import catalogue
 
-    keys = {"name": None, "aliases": 12, "statement": 52, "source": 20}
+    entries = [
+        {
+            "name": claim.name,
+            "aliases": claim.aliases,
+            "statement": claim.statement,
+            "source": claim.source,
+            "identities": list(map(str, claim.identities)),
+        }
+        for claim in catalogue()
+    ]
+    widths = {"name": None, "aliases": 12, "statement": 52, "source": 20}
     rows = [[c.name, ", ".join(c.aliases), c.statement, c.source] for c in catalogue()]
-    payload = {"claims": [{key: getattr(claim, key) for key in keys} for claim in catalogue()]}
-    destination.write(Sheet([Column(key, wrap=wrap) for key, wrap in keys.items()], rows, payload))
+    notes: list[Cell] = [
+        "\n  ".join([f"{claim.name} is proved from", *map(str, claim.identities)])
+        for claim in catalogue()
+        if claim.identities
+    ]
+    columns = [Column(key, wrap=wrap) for key, wrap in widths.items()]
+    destination.write(Sheet(columns, rows, {"claims": entries}, notes=notes))
 
 
 COMMANDS = (verify, claims)

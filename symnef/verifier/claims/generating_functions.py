@@ -2,42 +2,58 @@
 
 from collections import deque
 from collections.abc import Iterator
-from dataclasses import replace
-from typing import Any
+from functools import partial
 
-from sympy import S, sqrt
+from sympy import Dummy, Expr, S, Symbol, sqrt
 
+from symnef.exact.polynomials import Polynomial
 from symnef.exact.signs import is_zero
+from symnef.families.family import MEAN, Family
 from symnef.families.frames import Kind
 from symnef.language.settings import Setting
 from symnef.verdicts.outcomes import Outcome, Verdict
-from symnef.verifier import certificates
-from symnef.verifier.certificates import Step, s, y
 from symnef.verifier.claim import Claim
-from symnef.verifier.claims.families import cumulant_steps
-from symnef.verifier.comparison import Workbench, difference, fresh
+from symnef.verifier.claims.variance_functions import PSI_IDENTITIES
+from symnef.verifier.comparison import Equation, Workbench, difference, fresh, log_derivative
+from symnef.verifier.recurrences_in_use import P_IN_USE, TAU_IN_USE
+from symnef.verifier.stating import Forms, Identity, generalised
 from symnef.verifier.witness import domain_of
 
 _NAMES: dict[Kind, str] = {"p": "G", "tau": "T"}
 # How far a closed form that fails its differential equation is expanded for a counterexample.
 _SEARCH_DEGREE = 8
 
+s, y = Dummy("s"), Dummy("y")
 
-def _closed_form(setting: Setting, kind: Kind) -> Any:
+
+def _closed_form(setting: Setting, kind: Kind) -> Expr:
     return getattr(setting.family, f"{kind}_generating_function")(s, y, setting.mean).doit()
 
 
-def _series_steps(setting: Setting, kind: Kind) -> list[Step]:
-    closed, name = _closed_form(setting, kind), _NAMES[kind]
-    from_rows = certificates.logarithmic_derivative(setting.family.frame(setting.mean), kind)
-    return [
-        Step(f"the closed form of {name} is 1 at s = 0", closed.xreplace({s: S.Zero}), 1),
-        Step(
-            f"it has the rational logarithmic derivative that generates the {kind}_k",
-            certificates.log_derivative_of(closed, s),
-            from_rows,
-        ),
-    ]
+def rate(family: Family, mean: Expr, kind: Kind, s: Symbol, y: Expr) -> Expr:
+    """The P/Q that generates the rows: G'/G or T'/T."""
+    frame = family.frame(mean, s, y)
+    field = frame.field
+    P, Q = map(field.polynomial, frame.equation(kind, field.convert(y)))
+    return field.express(P(field.convert(s)) / Q(field.convert(s)))
+
+
+def _solves_its_equation(setting: Setting, kind: Kind) -> bool:
+    closed, wanted = _closed_form(setting, kind), rate(setting.family, setting.mean, kind, s, y)
+    start = Equation("at s = 0", closed.xreplace({s: S.Zero}), S.One)
+    return start.cancels() and Equation("P/Q", log_derivative(closed, s), wanted).cancels()
+
+
+def _named_form(kind: Kind, family: Family) -> Forms:
+    closed = _closed_form(Setting(family.name, family, MEAN), kind)
+    return {_NAMES[kind]: closed.xreplace({s: Symbol("s"), y: Symbol("y")})}
+
+
+def _coefficients(kind: Kind) -> Identity:
+    name = _NAMES[kind]
+    where = f"{name} is family.{kind}_generating_function(s, y, mu)"
+    text = f"coeff({name}, s, k) = {kind}(k, y)/k!"
+    return Identity(text, where, partial(_named_form, kind), generalised)
 
 
 def _first_wrong_coefficient(setting: Setting, kind: Kind) -> Outcome:
@@ -57,32 +73,21 @@ def generating_function(setting: Setting, order: int) -> Outcome:
 
     G/Q is found by long division of ordinary series, not by the recurrence that made the rows.
     """
-    steps = []
     for kind in _NAMES:
-        steps += _series_steps(setting, kind)
-        if not all(step.holds() for step in steps[-2:]):
+        if not _solves_its_equation(setting, kind):
             return _first_wrong_coefficient(setting, kind)
     bench = Workbench(setting, order, held=32)
     checks = [_long_division(bench, kind) for kind in _NAMES]
     for _, *outcomes in zip(bench.degrees("generating-function"), *checks, strict=False):
         if found := next(filter(None, outcomes), None):
             return found
-    against_psi = [
-        *(cumulant_steps(setting) if setting.family.is_quadratic else ()),
-        *certificates.likelihood_ratio(bench.frame),
-        *certificates.translation(bench.frame),
-    ]
-    conclusion = "so G = exp(y theta - psi(theta)) and T = exp(y theta), where psi'(theta) = M"
-    outcome = certificates.conclude(against_psi, conclusion)
-    return replace(
-        outcome, proof=outcome.proof and (*(step.text for step in steps), *outcome.proof)
-    )
+    return Outcome(Verdict.VERIFIED)
 
 
 def _long_division(bench: Workbench, kind: Kind) -> Iterator[Outcome | None]:
     frame = bench.frame
     P, Q = frame.equation(kind, frame.y)
-    quotient: deque[Any] = deque(maxlen=max(len(P), len(Q)))  # of G/Q, latest first
+    quotient: deque[Polynomial] = deque(maxlen=max(len(P), len(Q)))  # of G/Q, latest first
     expected, k_factorial = frame.field.polynomial([1]), 1
     for k, row in enumerate(bench.rows(kind)):
         yield bench.compare_rows(k, row, expected, kind, f"{kind}_k")
@@ -111,6 +116,10 @@ CLAIMS = (
         aliases=("prop-3.5",),
         statement="sum p_k s^k/k! = exp(y theta - psi(theta)) and sum tau_k s^k/k! = exp(y theta), "
         "where psi'(theta) = mu + V s",
+        identities=(*map(_coefficients, _NAMES), *PSI_IDENTITIES, P_IN_USE, TAU_IN_USE),
+        conclusion="p_k and tau_k are defined by G'/G = (y - M) V/V(M) and T'/T = y V/V(M), with "
+        "M = mu + V s. Since d theta = dM/V(M), G = exp(y theta - psi(theta)) and "
+        "T = exp(y theta).",
         source="Proposition 3.5, (29) and (30), corrected",
         section="3.1.4",
         check=generating_function,

@@ -21,7 +21,7 @@ from symnef.functions.sequences import stirling_rows
 from symnef.runtime.progress import degrees
 from symnef.verdicts.outcomes import Outcome, Verdict
 from symnef.verifier.claim import Claim
-from symnef.verifier.results import refuted, unordered
+from symnef.verifier.results import INEQUALITY, refuted, unordered
 
 # c(k, l) is enclosed entry by entry for l below this. Blocks settle the rest of a row.
 _HEAD = 32
@@ -62,13 +62,7 @@ def harmonic_bound(order: int) -> Outcome:
             sides = rational(fmpq.harmonic(k)), log_ek(sympy.log(k))
             if found := unordered({"k": k}, *sides):
                 return found
-    return _verified(order)
-
-
-def _verified(order: int, detail: str = "") -> Outcome:
-    if order < 1:
-        return Outcome(Verdict.UNDECIDED, "the claim starts at k = 1; raise the order")
-    return Outcome(Verdict.VERIFIED, detail)
+    return Outcome(Verdict.VERIFIED)
 
 
 def _definition(order: int) -> Outcome | None:
@@ -102,7 +96,7 @@ def c_bound(order: int) -> Outcome:
                 if found := unordered(at, c(k, l), bound.exact(k, l, harmonic), bound.name):
                     return found
         harmonic, scale = harmonic + fmpq(1, k), scale * k
-    return _verified(order, "the paper's bound, and c(k, l) <= l H_(k-1)^(l-1)/k")
+    return Outcome(Verdict.VERIFIED, "the paper's bound, and c(k, l) <= l H_(k-1)^(l-1)/k")
 
 
 def _rationally_holds(bound: Bound, l: int, head: fmpz_poly, scale: fmpz, harmonic: fmpq) -> bool:
@@ -179,7 +173,7 @@ def tau_coefficient_bound(order: int) -> Outcome:
                 right = sympy.S(coefficient_bound(k, l, sympy.log(k))) / (k * factorial(l))
                 if found := unordered({"k": k, "l": l}, left, right):
                     return found
-    return _verified(order, _LAW)
+    return Outcome(Verdict.VERIFIED, _LAW)
 
 
 def pointwise_bound(k: int, log_k: Any) -> tuple[int, Any, Any]:
@@ -199,7 +193,7 @@ def tau_pointwise_bound(order: int) -> Outcome:
             plainly = not coefficient or (l >= power and abs(arb(coefficient)) < bound)
             if not (plainly or _exactly_dominated(k, l, abs(coefficient))):
                 return _pointwise_counterexample(k, tau)
-    return _verified(order, f"{_LAW}, and all x > 0")
+    return Outcome(Verdict.VERIFIED, f"{_LAW}, and all x > 0")
 
 
 def _exactly_dominated(k: int, l: int, coefficient: fmpq) -> bool:
@@ -228,6 +222,7 @@ CLAIMS = (
         source="(59)",
         section="4.3.1",
         check=harmonic_bound,
+        no_proof=INEQUALITY,
         per_family=False,
     ),
     Claim(
@@ -237,6 +232,7 @@ CLAIMS = (
         source="proof of Proposition 4.1, (58)",
         section="4.3.2",
         check=c_bound,
+        no_proof=INEQUALITY,
         per_family=False,
     ),
     Claim(
@@ -247,6 +243,7 @@ CLAIMS = (
         source="Proposition 4.1, (56)",
         section="4.3.3",
         check=tau_coefficient_bound,
+        no_proof=INEQUALITY,
         per_family=False,
     ),
     Claim(
@@ -257,6 +254,7 @@ CLAIMS = (
         source="Corollary 4.2, (60)",
         section="4.3.4",
         check=tau_pointwise_bound,
+        no_proof=INEQUALITY,
         per_family=False,
     ),
 )

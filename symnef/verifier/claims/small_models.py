@@ -3,7 +3,7 @@
 It takes the moments of the laws, and orthogonalises the monomials by Gram-Schmidt.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import wraps
 from itertools import count, islice, product
 from math import comb, prod
@@ -22,6 +22,8 @@ from symnef.lowdegree.model import Model
 from symnef.verdicts.outcomes import Outcome, Verdict
 from symnef.verifier.comparison import difference
 from symnef.verifier.witness import find_witness
+
+Failures = Iterator[Outcome | None]
 
 # Two atoms in two coordinates, as multiples of a small step, with their weights.
 STEPS = ((S.One, Rational(-1, 2)), (Rational(-1, 3), Rational(3, 4)))
@@ -58,13 +60,10 @@ class Example:
         atoms = [[origin + stretch * self.step * x for x in atom] for atom in STEPS]
         return Model(self.family, spiking, self.mean, {"atoms": atoms, "weights": WEIGHTS})
 
-    def usable(self, degree: int) -> int:
-        """The degree, lowered to the last at which p-hat_k exists."""
-        v = self.family.v2
-        return min(degree, int(-1 / v)) if sign(v) == -1 else degree
 
-
-def on_an_example(check: Any) -> Any:
+def on_an_example(
+    check: Callable[[Example, int], Outcome],
+) -> Callable[[Setting, int], Outcome]:
     """Makes a claim's check of a function of an `Example` and the order."""
 
     @wraps(check)

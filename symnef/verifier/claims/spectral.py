@@ -1,75 +1,66 @@
 """Proposition 2.6: the threshold of pre-transformed PCA."""
 
 from collections.abc import Callable
-from itertools import product
-from typing import Any
 
 import sympy
-from sympy import Dummy, Rational, S, atan, cosh, oo, pi, sinh, sqrt
+from sympy import Expr, Rational, S, Symbol, pi, sqrt
 
-from symnef.exact.signs import sign
 from symnef.families.basic import HyperbolicSecant
 from symnef.lowdegree import outliers
-from symnef.verdicts.outcomes import Counterexample, Outcome, Verdict
-from symnef.verifier.certificates import Step, conclude
+from symnef.verdicts.outcomes import Outcome, Verdict
 from symnef.verifier.claim import Claim
+from symnef.verifier.results import unordered
+from symnef.verifier.stating import Forms, Identity
 
-Threshold = Callable[[Any, Any], Any]
+Threshold = Callable[[Expr, Expr], Expr]
 
 _SIGNALS = (S.One, Rational(3, 2), S(2), S(3), S(10))
-
-
-def _bbp_parameters() -> tuple[Any, Any, list[Step]]:
-    """E f(Z)^2 and E f'(Z) for the score f that the test applies, from the density (16) alone.
-
-    With s = sinh(pi y/2), both integrands are rational in s.
-    """
-    y, s = Dummy("y"), sympy.Symbol("s")
-    w, f = HyperbolicSecant(1).density(y, 0), outliers.sech_score(y, sympy)
-    x = pi * y / 2
-    in_s = {sinh(x): s, cosh(x): sqrt(1 + s**2), sympy.tanh(x): s / sqrt(1 + s**2)}
-    steps, means, arc = [], [], pi * atan(s) / 8
-    for name, g, sign_of_term in (("f^2", f**2, -1), ("f'", f.diff(y), 1)):
-        primitive = arc + sign_of_term * pi * s / (8 * (1 + s**2))
-        means.append(arc.subs(s, oo) - arc.subs(s, -oo))  # the other term vanishes at both ends
-        text = f"{name} w dy = d({primitive}) with s = sinh(pi y/2), so E {name} = {means[-1]}"
-        integrand = (g * w / sinh(x).diff(y)).xreplace(in_s)
-        steps.append(Step(text.replace("**", "^"), integrand, primitive.diff(s)))
-    return means[0], means[1], steps
+# E f^2 and E f' for the score f. The first two identities of the claim integrate them.
+_INFORMATION = pi**2 / 8
 
 
 def _between(threshold: Threshold) -> Outcome:
     """Noise of variance v and a spike theta > sqrt(v) give the edge and outlier of BBP."""
-    v, slope, steps = _bbp_parameters()
-    L, lamda = outliers.sech_critical_signal(sympy), Dummy("lamda", positive=True)
-    theta = lamda * slope
-    edge, planted, middle = 2 * sqrt(v), theta + v / theta, threshold(lamda, L)
-    sides = {"above the null edge": (edge, middle), "below the outlier": (middle, planted)}
-    for value, (place, pair) in product(_SIGNALS, sides.items()):
-        left, right = (side.xreplace({lamda: value}) for side in pair)
-        if sign(right - left) in (0, -1):
-            counterexample = Counterexample({"lamda": value}, left, right)
-            return Outcome(Verdict.REFUTED, f"the threshold is not {place}", counterexample)
-    gap = (lamda - L) ** 2 / (2 * L**2 * lamda)
-    steps += [
-        Step("the outlier leaves the edge at lambda = L = 2 sqrt(2)/pi", L * slope, sqrt(v)),
-        Step("the null edge is 2 sqrt(E f^2) = 2/L", edge, outliers.null_edge(L)),
-        Step(
-            "with theta = lambda E f', the outlier is theta + E f^2/theta = lambda/L^2 + 1/lambda",
-            planted,
-            outliers.planted_eigenvalue(lamda, L),
-        ),
-        Step("threshold - edge = (lambda - L)^2/(2 L^2 lambda)", middle - edge, gap),
-        Step("outlier - threshold is the same", planted - middle, gap),
-    ]
-    return conclude(
-        steps,
-        "that is positive for every lambda > L",
-        "for every lambda > lambda_*, given the BBP limits of the top eigenvalue",
-    )
+    L, v = outliers.sech_critical_signal(sympy), _INFORMATION
+    for lamda in _SIGNALS:
+        theta, middle, at = lamda * v, threshold(lamda, L), {"lamda": lamda}
+        edge, planted = 2 * sqrt(v), theta + v / theta
+        sides = {"above the null edge": (edge, middle), "below the outlier": (middle, planted)}
+        for place, pair in sides.items():
+            if found := unordered(at, *pair, f"the threshold is not {place}", strict=True):
+                return found
+    return Outcome(Verdict.VERIFIED, f"at lambda = {', '.join(map(str, _SIGNALS))}")
 
 
-def _as_printed(lamda: Any, L: Any) -> Any:
+def _law() -> Forms:
+    y = Symbol("y")
+    return {"w": HyperbolicSecant(1).density(y, 0), "score": outliers.sech_score(y, sympy)}
+
+
+def _formulas() -> Forms:
+    L, lamda = outliers.sech_critical_signal(sympy), Symbol("lamda")
+    return {
+        "L": L,
+        "edge": outliers.null_edge(L),
+        "outlier": outliers.planted_eigenvalue(lamda, L),
+        "threshold": outliers.threshold(lamda, L),
+    }
+
+
+_INTEGRALS = (
+    "score^2 w = pi diff(atan(sinh(pi y/2)) - sinh(pi y/2)/cosh(pi y/2)^2, y)/8",
+    "diff(score, y) w = pi diff(atan(sinh(pi y/2)) + sinh(pi y/2)/cosh(pi y/2)^2, y)/8",
+)
+_GAPS = (
+    "L = 2 sqrt(2)/pi",
+    "edge = 2/L",
+    "outlier = lambda/L^2 + 1/lambda",
+    "threshold - edge = (lambda - L)^2/(2 L^2 lambda)",
+    "outlier - threshold = (lambda - L)^2/(2 L^2 lambda)",
+)
+
+
+def _as_printed(lamda: Expr, L: Expr) -> Expr:
     return (2 * L + L**2 * lamda + 1 / lamda) / 2  # (18)
 
 
@@ -87,6 +78,14 @@ CLAIMS = (
         aliases=("prop-2.6",),
         statement="2/L < (2/L + lambda/L^2 + 1/lambda)/2 < lambda/L^2 + 1/lambda "
         "for lambda > L = 2 sqrt(2)/pi",
+        identities=(
+            *(Identity(x, "w is the density (16), and score its score", _law) for x in _INTEGRALS),
+            *(Identity(x, "the names are the values that detect uses", _formulas) for x in _GAPS),
+        ),
+        conclusion="So E score^2 = E score' = pi^2/8 = 1/L^2, which gives BBP's edge and outlier. "
+        "Both gaps are positive for every lambda > L.",
+        proviso="for every lambda > lambda_*, given the BBP limits of the top eigenvalue",
+        first_order=0,
         source="Proposition 2.6, (18)",
         section="2.3",
         check=check_threshold,

@@ -2,15 +2,18 @@
 
 from math import comb
 
-from sympy import Add
+from sympy import Add, Symbol
 
 from symnef.exact.fields import balanced_sum
 from symnef.exact.polynomials import Polynomial, Scalar
+from symnef.families.family import MEAN, Family
 from symnef.language.settings import Setting
-from symnef.verdicts.outcomes import Outcome
-from symnef.verifier import certificates
+from symnef.verdicts.outcomes import Outcome, Verdict
 from symnef.verifier.claim import Claim
+from symnef.verifier.claims.generating_functions import rate
 from symnef.verifier.comparison import Workbench, difference, fresh
+from symnef.verifier.recurrences_in_use import P_IN_USE, TAU_IN_USE
+from symnef.verifier.stating import Forms, Identity, generalised, quadratic_only
 
 
 def addition(setting: Setting, order: int) -> Outcome:
@@ -29,9 +32,20 @@ def addition(setting: Setting, order: int) -> Outcome:
         holds = tau[0] == int(k == 0) and _differentiates(ps, A) and _differentiates(taus, A)
         if not holds and (found := _both_sides(bench, ps, taus)):
             return found
-    return certificates.conclude(
-        certificates.translation(bench.frame), "the coefficient of s^k gives (32)"
-    )
+    return Outcome(Verdict.VERIFIED)
+
+
+def _above_degree_2(setting: Setting) -> Family | None:
+    return None if setting.family.is_quadratic else generalised(setting)
+
+
+def _rates(family: Family) -> Forms:
+    s, x, y = map(Symbol, "sxy")
+    return {
+        "form": rate(family, MEAN, "p", s, x + y),
+        "T": rate(family, MEAN, "tau", s, x),
+        "G": rate(family, MEAN, "p", s, y),
+    }
 
 
 def _differentiates(rows: list[Polynomial], A: list[Scalar]) -> bool:
@@ -63,9 +77,7 @@ def additive_expectation(setting: Setting, order: int) -> Outcome:
             if found := bench.compare_rows(k, expectation, tau, "tau", detail):
                 return found
         factorials.append(factorials[k] * (k + 1))
-    steps = [*certificates.translation(frame), *certificates.likelihood_ratio(frame)]
-    conclusion = "E G(s; y) = 1, so E G(s; x + y) = T(s; x); the coefficient of s^k gives (33)"
-    return certificates.conclude(steps, conclusion)
+    return Outcome(Verdict.VERIFIED)
 
 
 def _weighted_reverse(bench: Workbench, row: Polynomial, factorials: list[int]) -> Polynomial:
@@ -79,6 +91,22 @@ CLAIMS = (
         name="addition",
         aliases=("prop-3.7",),
         statement="p_k(x + y) = sum over l of binomial(k, l) tau_(k-l)(x) p_l(y)",
+        identities=(
+            Identity(
+                "p(k, x + y) = sum(binomial(k, l) tau(k - l, x) p(l, y), l, 0, k)",
+                family=quadratic_only,
+            ),
+            Identity(
+                "form = T + G",
+                "V has degree 3 or more, and these are the logarithmic derivatives of the "
+                "series of p_k(x + y), tau_k(x) and p_k(y), so that the first is the product of "
+                "the others",
+                _rates,
+                _above_degree_2,
+            ),
+            P_IN_USE,
+            TAU_IN_USE,
+        ),
         source="Proposition 3.7, (32)",
         section="3.1.5",
         check=addition,
@@ -86,7 +114,13 @@ CLAIMS = (
     Claim(
         name="additive-expectation",
         aliases=("prop-3.8",),
-        statement="E[p-hat_k(x + y)] = tau-hat_k(x)",
+        statement="E[p_k(x + y)] = tau_k(x), so E[p-hat_k(x + y)] = tau-hat_k(x)",
+        identities=(
+            Identity("E[p(k, x + y)] = tau(k, x)"),
+            Identity("E[p_hat(k, x + y)] = tau_hat(k, x)", family=quadratic_only),
+            P_IN_USE,
+            TAU_IN_USE,
+        ),
         source="Proposition 3.8, (33)",
         section="3.1.6",
         check=additive_expectation,

@@ -1,6 +1,5 @@
 """Proposition 1.9, Lemmas 3.9 and 3.10, and Theorems 3.11, 2.3 and 2.4, on named small models."""
 
-from collections.abc import Iterator
 from itertools import accumulate, pairwise
 from math import factorial, prod
 from typing import Any, cast
@@ -30,13 +29,12 @@ from symnef.verifier.claims.small_models import (
     WEIGHTS,
     ByMoments,
     Example,
+    Failures,
     on_an_example,
     unequal,
     verdict,
 )
 from symnef.verifier.results import unordered
-
-Failures = Iterator[Outcome | None]
 
 _SPIKINGS = ("kin", "additive")
 # These claims check cases, so a higher order would cost time and show no more.
@@ -96,9 +94,8 @@ def _normal_equations(model: Model, degree: int) -> Failures:
 
 
 @on_an_example
-def optimal_polynomial(example: Example, order: int) -> Outcome:
+def optimal_polynomial(example: Example, degree: int) -> Outcome:
     """The normal equations make g the projection of L, and Cauchy-Schwarz makes that optimal."""
-    degree = example.usable(min(order, _POLYNOMIAL_DEGREE))
     failures = (
         x for spiking in _SPIKINGS for x in _normal_equations(example.model(spiking), degree)
     )
@@ -106,13 +103,14 @@ def optimal_polynomial(example: Example, order: int) -> Outcome:
 
 
 @on_an_example
-def components(example: Example, order: int) -> Outcome:
-    degree = example.usable(min(order, _POLYNOMIAL_DEGREE + 1))
+def components(example: Example, degree: int) -> Outcome:
 
     def failures(model: Model) -> Failures:
         route = ByMoments(model, degree)
         for k in route.indices():
             mean, norm = map(route.field.express, route.projection(k))
+            if norm == 0:  # past degree m, a binomial has no p-hat_k
+                continue
             sides = _signed_square(model.component(k)), _signed_square(mean) / norm
             detail = f"{model.spiking} spiking: the lemma against Gram-Schmidt, both squared"
             yield unequal({"k1": k[0], "k2": k[1]}, *sides, detail)
@@ -136,9 +134,9 @@ def _taylor(term: Any, x: Any, order: int) -> list[Any]:
 
 
 @on_an_example
-def full_norm(example: Example, order: int) -> Outcome:
+def full_norm(example: Example, degree: int) -> Outcome:
     """With the spikes stretched by h, the part of degree d is the term in h^(2d) of (38)."""
-    degree, h = min(order, _NORM_DEGREE), Dummy("h")
+    h = Dummy("h")
     whole = finite_case(example.model("kin", h).squared_norm())
     series = zip(*(_taylor(term, h, 2 * degree) for term in Add.make_args(whole)), strict=True)
     parts = ByMoments(example.model("kin"), degree).parts()
@@ -168,8 +166,8 @@ def _mean_of_f(model: Model, v: Any, degree: int) -> list[Any]:
 
 
 @on_an_example
-def overlap_bounds(example: Example, order: int) -> Outcome:
-    degree, model, v = min(order, _NORM_DEGREE), example.model("kin"), example.family.v2
+def overlap_bounds(example: Example, degree: int) -> Outcome:
+    model, v = example.model("kin"), example.family.v2
     side, at_v = sign(v), _mean_of_f(model, v, degree)
     upper = _mean_of_f(model, S.Zero, degree) if side == -1 else at_v
     lower = None if side == 1 else at_v
@@ -201,8 +199,8 @@ def _in_order(models: list[Model], degree: int) -> Failures:
         yield unequal({"D": degree}, found, Add(*own), f"the norm reported for {model.family}")
 
 
-def channel_monotonicity(order: int) -> Outcome:
-    degree, models = min(order, _NORM_DEGREE), []
+def channel_monotonicity(degree: int) -> Outcome:
+    models = []
     for family, mu in _CHANNELS:
         atoms = [[mu + sqrt(family.variance(mu)) * z for z in atom] for atom in STEPS]
         models.append(Model(family, "kin", mu, {"atoms": atoms, "weights": WEIGHTS}))
@@ -221,45 +219,54 @@ CLAIMS = (
     Claim(
         name="optimal-polynomial",
         aliases=("prop-1.9",),
-        statement="L^(<=D)/||L^(<=D)|| has the largest planted mean, ||L^(<=D)||, of all "
-        "polynomials of degree D and norm 1",
+        statement="on a small model, L^(<=D)/||L^(<=D)|| has the largest planted mean, "
+        "||L^(<=D)||, of all polynomials of degree D and norm 1",
         source="Proposition 1.9, (8)",
         section="1.2",
         check=optimal_polynomial,
+        last_order=_POLYNOMIAL_DEGREE,
     ),
     Claim(
         name="overlap-bounds",
         aliases=("thm-2.3",),
-        statement="||L^(<=D)||^2 <= E f^(<=D)(r; max(v2, 0)), and >= E f^(<=D)(r; v2) if v2 <= 0",
+        statement="on a small model, ||L^(<=D)||^2 <= E f^(<=D)(r; max(v2, 0)), "
+        "and >= E f^(<=D)(r; v2) if v2 <= 0",
         source="Theorem 2.3, (9), (13), (14)",
         section="2.1",
         check=overlap_bounds,
+        last_order=_NORM_DEGREE,
     ),
     Claim(
         name="channel-monotonicity",
         aliases=("thm-2.4",),
-        statement="with equal laws of the z-scores, ||L^(<=D)||^2 grows with v2",
+        statement="on small models with one law of the z-scores, ||L^(<=D)||^2 does not fall "
+        "as v2 rises",
         source="Theorem 2.4, (15)",
         section="2.2",
         check=channel_monotonicity,
+        last_order=_NORM_DEGREE,
+        first_order=2,  # v2 first enters at degree 2
         as_printed=equal_means,
         per_family=False,
     ),
     Claim(
         name="components",
         aliases=("lemma-3.9", "lemma-3.10"),
-        statement="<L, P-hat_k> is E prod sqrt(a-hat_k/k!) z(x)^k under kin spiking, and "
-        "E prod tau-hat_k(x) under additive",
+        statement="on a small model, <L, P-hat_k> is E prod sqrt(a-hat_k/k!) z(x)^k under kin "
+        "spiking, and E prod tau-hat_k(x) under additive",
         source="Lemmas 3.9 and 3.10, (36), (37)",
         section="3.2",
         check=components,
+        last_order=_POLYNOMIAL_DEGREE + 1,
     ),
     Claim(
         name="full-norm",
         aliases=("thm-3.11",),
-        statement="||L||^2 = E prod f(z(x) z(x'); v2) under kin spiking",
+        statement="on a small model, ||L||^2 = E prod f(z(x) z(x'); v2) under kin spiking, "
+        "as a series in the size of the spike",
         source="Theorem 3.11, (38)",
         section="3.3.1",
         check=full_norm,
+        last_order=_NORM_DEGREE,
     ),
 )

@@ -8,18 +8,24 @@ from math import factorial
 from typing import Any
 
 from flint import fmpq
-from sympy import Dummy, Piecewise, S, assoc_laguerre, hermite_prob, laguerre
+from sympy import Dummy, Piecewise, S, Symbol, assoc_laguerre, hermite_prob, laguerre
 
 from symnef.exact.fields import Field
 from symnef.exact.polynomials import Scalar
+from symnef.families.basic import Binomial
+from symnef.families.family import MEAN, Family
 from symnef.families.frames import Frame, require_room
 from symnef.functions.classical import Hypergeometric, binomial_sum
 from symnef.language.settings import Setting
+from symnef.proving.failures import OutOfReach
 from symnef.runtime.errors import SymnefError
 from symnef.runtime.progress import degrees
 from symnef.verdicts.outcomes import Outcome, Verdict
 from symnef.verifier.claim import Claim
+from symnef.verifier.claims.variance_functions import law_of
 from symnef.verifier.comparison import difference, fresh, one_case
+from symnef.verifier.recurrences_in_use import P_IN_USE
+from symnef.verifier.stating import Forms, Identity
 
 Definition = Callable[[Field, int, tuple[Any, ...]], Scalar]
 
@@ -109,11 +115,31 @@ def _with_a_law(setting: Setting) -> tuple[Setting, str]:
     return setting, ""
 
 
+def _bridged(setting: Setting) -> Family:
+    if (law := law_of(setting)) is None:
+        raise OutOfReach("the symbols leave the law open")
+    basic = setting.family.classify(setting.mean).family
+    if isinstance(basic, Binomial) and basic.m.is_number:
+        raise OutOfReach("the form changes past degree m")
+    return law
+
+
+def _form(family: Family) -> Forms:
+    k = Symbol("k", integer=True, nonnegative=True)
+    return {"form": family.p(k, Symbol("y"), MEAN).rewrite("classical")}
+
+
 CLAIMS = (
     Claim(
         name="classical",
         statement="p_k is a multiple of the Hermite, Charlier, Laguerre, Krawtchouk, Meixner or "
         "Meixner-Pollaczek polynomial",
+        identities=(
+            Identity(
+                "p(k, y) = form", 'form is family.p(k, y, mu).rewrite("classical")', _form, _bridged
+            ),
+            P_IN_USE,
+        ),
         source="Section 3.1; DLMF 18.5 and 18.20",
         section="3.1.7",
         check=classical,

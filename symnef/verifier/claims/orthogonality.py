@@ -3,16 +3,17 @@
 from math import factorial
 
 from symnef.exact.jets import Jet
-from symnef.exact.polynomials import Polynomial
+from symnef.exact.polynomials import Polynomial, Scalar
 from symnef.exact.series import expand
 from symnef.families.frames import equation
 from symnef.functions.sequences import a_hat_sequence
 from symnef.language.settings import Setting
 from symnef.verdicts.outcomes import Outcome, Verdict
-from symnef.verifier import certificates
 from symnef.verifier.claim import Claim
 from symnef.verifier.comparison import Workbench, difference, fresh
-from symnef.verifier.expectations import expectations
+from symnef.verifier.recurrences_in_use import P_IN_USE
+from symnef.verifier.row_expectations import expectations
+from symnef.verifier.stating import Identity, quadratic_only
 
 # Normalising divides both sides by a square root. The sympy members that do so are compared with
 # the checked rows up to this degree.
@@ -57,13 +58,10 @@ def orthogonality(setting: Setting, order: int) -> Outcome:
         if found := found or _normalised(bench, k, row, expectation[k] * weight):
             return found
         weight = weight * V * (k + 1)
-    conclusion = "the coefficient of s^k t^l gives (26), and (27) divides p_k by its norm"
-    return certificates.conclude(
-        certificates.product_expectation(frame), conclusion, _note(setting)
-    )
+    return Outcome(Verdict.VERIFIED, _note(setting))
 
 
-def _normalised(bench: Workbench, k: int, row: Polynomial, norm: object) -> Outcome | None:
+def _normalised(bench: Workbench, k: int, row: Polynomial, norm: Scalar) -> Outcome | None:
     """(27), squared: the p-hat_k that users get is p_k over its norm."""
     setting = bench.setting
     if k > _NORMALISED_DEGREE or not norm or not setting.family.is_quadratic:
@@ -97,19 +95,20 @@ def kin_expectation(setting: Setting, order: int) -> Outcome:
         if found := found or _normalised(bench, k, row, norm):
             return found
         weight = weight * frame.local_variance[0] * (k + 1)
-    conclusion = (
-        "G(t) is the likelihood ratio of the mean x = mu + V t, so the coefficient of s^k gives "
-        "(28); dividing by the norm gives Corollary 3.4"
-    )
-    return certificates.conclude(
-        certificates.product_expectation(frame), conclusion, _note(setting)
-    )
+    return Outcome(Verdict.VERIFIED, _note(setting))
 
 
 CLAIMS = (
     Claim(
         name="rodrigues",
-        statement="p_k is V^k/L times the k-th derivative of L in mu, and is monic of degree k",
+        statement="p_k is V^k/L times the k-th derivative of L in mu",
+        identities=(
+            Identity(
+                "p(k + 1, y) = (y - mu - k diff(V(mu), mu)) p(k, y) + V(mu) diff(p(k, y), mu)"
+            ),
+            P_IN_USE,
+        ),
+        conclusion="Since p_0 = 1 and d/dmu log L = (y - mu)/V, that is (25).",
         source="Proposition 3.2, (25)",
         section="3.1.1",
         check=rodrigues,
@@ -118,6 +117,11 @@ CLAIMS = (
         name="orthogonality",
         aliases=("prop-3.2",),
         statement="E[p_k p_l] = delta(k, l) a_k(v2) V^k, so the p-hat_k are orthonormal",
+        identities=(
+            Identity("E[p(k, y) p(l, y)] = delta(k, l) a(k) V(mu)^k"),
+            Identity("p_hat(k, y) = p(k, y)/sqrt(a(k) V(mu)^k)", family=quadratic_only),
+            P_IN_USE,
+        ),
         source="Proposition 3.2, (26) and (27)",
         section="3.1.2",
         check=orthogonality,
@@ -127,6 +131,12 @@ CLAIMS = (
         aliases=("prop-3.3", "cor-3.4"),
         statement="at the mean x, E[p_k] = a-hat_k(v2) (x - mu)^k "
         "and E[p-hat_k] = sqrt(a-hat_k(v2)/k!) z(x)^k",
+        identities=(
+            Identity("E[p(k, y), x] = a_hat(k) (x - mu)^k"),
+            Identity("E[p_hat(k, y), x]^2 = a_hat(k) z(x)^(2k)/k!", family=quadratic_only),
+            P_IN_USE,
+        ),
+        conclusion="The first is (28). It gives the sign of the root in Corollary 3.4.",
         source="Proposition 3.3, Corollary 3.4",
         section="3.1.3",
         check=kin_expectation,

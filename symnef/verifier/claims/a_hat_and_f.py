@@ -16,10 +16,9 @@ from symnef.functions import a_hat, f
 from symnef.functions.sequences import a_hat_sequence
 from symnef.runtime.progress import degrees
 from symnef.verdicts.outcomes import Outcome, Verdict
-from symnef.verifier import certificates
-from symnef.verifier.certificates import Step
 from symnef.verifier.claim import Claim
-from symnef.verifier.results import refuted
+from symnef.verifier.results import INEQUALITY, refuted
+from symnef.verifier.stating import Forms, Identity
 
 _V = fmpq_poly([0, 1])
 
@@ -36,7 +35,7 @@ def closed_form(t: Any, v: Any) -> Any:
 
 def f_series(order: int) -> Outcome:
     """The derivatives of the closed form at 0, by the power rule, against the products (23)."""
-    t, v, k = Dummy("t"), Dummy("v"), Dummy("k")
+    t, v = Dummy("t"), Dummy("v")
     F = closed_form(t, v)
     base, exponent = F.as_base_exp()
     first, step = (_polynomial(part, v) for part in (exponent * base.diff(t), base.diff(t)))
@@ -46,21 +45,17 @@ def f_series(order: int) -> Outcome:
             left, right = (univariate(side, Symbol("v")) for side in (derivative, constant))
             return refuted({"k": n}, left, right, "k! times the coefficient of t^k")
         derivative *= first - step * n
-    definition = a_hat(k, v).rewrite(Product)  # (23)
-    ratio = definition.function.subs(definition.variables[0], k) / (k + 1)  # of two coefficients
-    steps = [
-        Step("f(0; v) = 1", F.subs(t, 0), 1),
-        Step("(1 - v t) f' = f for v != 0", (1 - v * t) * F.diff(t), F),
-        Step("f' = f for v = 0", f(t, 0).diff(t), f(t, 0)),
-        Step("f(0; 0) = 1", f(t, 0).subs(t, 0), 1),
-        Step("the series solves the same equation, term by term", (k + 1) * ratio - v * k, 1),
-        Step("the ratio of its coefficients tends to v", ratio - v, (1 - v) / (k + 1)),
-    ]
-    return certificates.conclude(
-        steps,
-        "so the radius is 1/v for v > 0; for v = -1/m the factor 1 + v m ends the series",
-        "as a series; as numbers for |t| < 1/v if v > 0, and for all t otherwise",
-    )
+    return Outcome(Verdict.VERIFIED)
+
+
+def _closed_forms() -> Forms:
+    t, v = Symbol("t"), Symbol("v")
+    return {"F": closed_form(t, v), "G": f(t, 0)}
+
+
+def _product() -> Forms:
+    definition = a_hat(Symbol("k", integer=True, nonnegative=True), Symbol("v")).rewrite(Product)
+    return {"form": definition.xreplace({definition.variables[0]: Symbol("j")})}
 
 
 def _polynomial(expression: Any, v: Any) -> fmpq_poly:
@@ -153,6 +148,15 @@ CLAIMS = (
         name="f-series",
         aliases=("prop-3.12",),
         statement="f(t; v) = sum a-hat_k(v) t^k/k!, where the series converges",
+        identities=(
+            Identity("coeff(F, t, k) = a_hat(k, v)/k!", "F is f(t, v) for v != 0", _closed_forms),
+            Identity("coeff(G, t, k) = a_hat(k, 0)/k!", "G is f(t, 0)", _closed_forms),
+            Identity("a_hat(k, v) = form", "form is a_hat(k, v).rewrite(Product)", _product),
+            Identity("a_hat(k + 1, v)/(k + 1)! = (v + (1 - v)/(k + 1)) a_hat(k, v)/k!"),
+        ),
+        conclusion="The ratio of the coefficients tends to v, so the radius is 1/v for v > 0. "
+        "For v = -1/m the factor 1 + v m ends the series.",
+        proviso="as a series; as numbers for |t| < 1/v if v > 0, and for all t otherwise",
         source="Proposition 3.12, (39), corrected",
         section="3.3.2",
         check=f_series,
@@ -166,6 +170,8 @@ CLAIMS = (
         source="Proposition 3.13",
         section="3.4.1",
         check=a_monotone,
+        no_proof=INEQUALITY,
+        first_order=2,  # a-hat_0 and a-hat_1 are 1
         per_family=False,
     ),
     Claim(
@@ -176,6 +182,8 @@ CLAIMS = (
         source="Proposition 3.14",
         section="3.4.2",
         check=a_multiplicative,
+        no_proof=INEQUALITY,
+        first_order=2,  # a-hat_0 and a-hat_1 are 1
         per_family=False,
     ),
 )

@@ -3,48 +3,46 @@
 from typing import Any
 
 from flint import fmpq
-from sympy import Basic, Dummy, Rational, S, Tuple
+from sympy import Basic, Dummy, Rational, S, Symbol, Tuple
 
 from symnef.exact.signs import is_positive
-from symnef.families.family import Family
+from symnef.families.family import MEAN, Family
 from symnef.families.frames import Frame
 from symnef.families.general import NEF, Morris
 from symnef.language.settings import Setting
 from symnef.runtime.errors import SymnefError, UndecidedError
 from symnef.verdicts.outcomes import Outcome, Verdict
-from symnef.verifier import certificates
-from symnef.verifier.certificates import Step
 from symnef.verifier.claim import Claim
-from symnef.verifier.comparison import Workbench, difference, fresh, one_case
+from symnef.verifier.comparison import (
+    Equation,
+    Workbench,
+    difference,
+    first_difference,
+    fresh,
+    log_derivative,
+    one_case,
+)
 from symnef.verifier.results import refuted
+from symnef.verifier.stating import Forms, Identity, generalised
 
 # A map that reflects, shrinks and shifts, for the checks that need numbers.
 _A: Any = Rational(-2, 3)
 _B: Any = S(5)
 
 
-def cumulant_steps(setting: Setting) -> list[Step]:
+def _of_psi(setting: Setting) -> list[Equation]:
     """psi is the cumulant function of the law with this mean and this V."""
     family, mu, theta = setting.family, setting.mean, fresh("theta", setting)
     psi = family.psi(theta, mu).doit()
     mean = psi.diff(theta)
     return [
-        Step("psi(0) = 0", psi.xreplace({theta: S.Zero}), 0),
-        Step("psi'(0) = mu", mean.xreplace({theta: S.Zero}), mu),
-        Step("psi'' = V(psi')", mean.diff(theta), family.variance(mean)),
+        Equation("psi(0) = 0", psi.xreplace({theta: S.Zero}), S.Zero),
+        Equation("psi'(0) = mu", mean.xreplace({theta: S.Zero}), mu),
+        Equation("psi'' = V(psi')", mean.diff(theta), family.variance(mean)),
     ]
 
 
-def _first_false(setting: Setting, steps: list[Step], means: Any = ()) -> Outcome | None:
-    outcomes = (
-        difference(setting, {}, step.left, step.right, step.text, means)
-        for step in steps
-        if not step.holds()
-    )
-    return next(filter(None, outcomes), None)
-
-
-def _density_step(setting: Setting, x: Any) -> list[Step]:
+def _of_density(setting: Setting, x: Any) -> list[Equation]:
     """The density is taken with a symbol for its parameter, since a number could be huge."""
     try:
         basic, a, b = setting.family.classify(setting.mean)
@@ -52,27 +50,58 @@ def _density_step(setting: Setting, x: Any) -> list[Step]:
         return []
     shape = [Dummy("shape", positive=True) for _ in basic.args]
     law, y = type(basic)(*shape).affine(a, b), fresh("y", setting)
-    score = certificates.log_derivative_of(law.density(y, x), x)
+    score = log_derivative(law.density(y, x), x)
     text = "the density at the mean x has d/dx log density = (y - x)/V(x)"
     score = score.xreplace(dict(zip(shape, basic.args, strict=True)))
-    return [Step(text, score, (y - x) / setting.family.variance(x))]
+    return [Equation(text, score, (y - x) / setting.family.variance(x))]
 
 
 def variance_function(setting: Setting, order: int) -> Outcome:
     x = fresh("x", setting)
-    steps = [*cumulant_steps(setting), *_density_step(setting, x)]
-    return _first_false(setting, steps, [x]) or certificates.conclude(steps, "so V is the variance")
+    equations = [*_of_psi(setting), *_of_density(setting, x)]
+    return first_difference(setting, equations, [x]) or Outcome(Verdict.VERIFIED)
+
+
+def _psi(family: Family) -> Forms:
+    return {"psi": family.psi(Symbol("theta"), MEAN).doit()}
+
+
+def _with_psi(setting: Setting) -> Family | None:
+    return generalised(setting) if setting.family.is_quadratic else None
+
+
+def law_of(setting: Setting) -> Family | None:
+    """The image of Table 1 that the setting is, with symbols for all values, if V fixes it."""
+    try:
+        basic, a, b = setting.family.classify(setting.mean)
+    except SymnefError:
+        return None
+    return generalised(Setting(setting.name, basic.affine(a, b)))
+
+
+def _density(family: Family) -> Forms:
+    return {"w": family.density(Symbol("y"), MEAN).as_independent(MEAN, as_Add=False)[1]}
+
+
+PSI_IDENTITIES = tuple(
+    Identity(text, "psi is family.psi(theta, mu)", _psi, _with_psi)
+    for text in (
+        "coeff(psi, theta, 0) = 0",
+        "coeff(psi, theta, 1) = mu",
+        "diff(psi, theta, 2) = V(diff(psi, theta))",
+    )
+)
 
 
 def affine(setting: Setting, order: int) -> Outcome:
     family, mu = setting.family, setting.mean
     a, b, x = (fresh(name, setting) for name in "abx")
     image = Setting(setting.name, family.affine(a, b), a * mu + b)
-    steps = [
-        Step("the image's V", image.family.variance(a * x + b), a**2 * family.variance(x)),
-        *(cumulant_steps(image) if family.is_quadratic else ()),
+    equations = [
+        Equation("the image's V", image.family.variance(a * x + b), a**2 * family.variance(x)),
+        *(_of_psi(image) if family.is_quadratic else ()),
     ]
-    if found := _first_false(setting, steps) or _image_rows(setting, order):
+    if found := first_difference(setting, equations) or _image_rows(setting, order):
         return found
     if not family.is_quadratic:
         return Outcome(Verdict.VERIFIED, f"V for every map, p_k for {_A * x + _B}")
@@ -125,7 +154,18 @@ CLAIMS = (
     Claim(
         name="variance-function",
         aliases=("table-1",),
-        statement="the cumulant function of each law has psi'' = V(psi'), for the V of Table 1",
+        statement="psi is the cumulant function for the V of Table 1 and, where V fixes the law, "
+        "the density has the score (y - mu)/V",
+        identities=(
+            *PSI_IDENTITIES,
+            Identity(
+                "diff(w, mu) = w (y - mu)/V(mu)",
+                "w is family.density(y, mu), less its factors that have no mu",
+                _density,
+                law_of,
+            ),
+        ),
+        first_order=0,
         source="Table 1",
         section="1.1.1",
         check=variance_function,
@@ -135,6 +175,7 @@ CLAIMS = (
         aliases=("prop-1.6", "prop-2.1"),
         statement="a X + b has the variance function a^2 V((mu - b)/a), with the same v2; "
         "every quadratic V is that of such an image of Table 1",
+        first_order=0,
         source="Propositions 1.6 and 2.1",
         section="1.1.2",
         check=affine,

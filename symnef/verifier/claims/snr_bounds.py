@@ -19,10 +19,8 @@ from symnef.lowdegree.model import Model
 from symnef.lowdegree.priors import Labels
 from symnef.verdicts.outcomes import Outcome
 from symnef.verifier.claim import Claim
-from symnef.verifier.claims.small_models import mean_of, orthogonalised, unequal, verdict
+from symnef.verifier.claims.small_models import Failures, mean_of, orthogonalised, unequal, verdict
 from symnef.verifier.results import unordered
-
-Failures = Iterator[Outcome | None]
 
 _SECH = HyperbolicSecant(1)
 _CRITICAL = 2 * sqrt(2) / pi
@@ -42,8 +40,8 @@ def _informations(family: Family, mu: Any, degree: int) -> list[Any]:
     return list(map(frame.field.express, accumulate(terms)))
 
 
-def entrywise_threshold(order: int) -> Outcome:
-    degree, lamda = max(min(order, _MOST_DEGREE), 1), Symbol("lamda")
+def entrywise_threshold(degree: int) -> Outcome:
+    lamda = Symbol("lamda")
     F = _informations(_SECH, 0, degree)
 
     def failures() -> Failures:
@@ -58,22 +56,17 @@ def entrywise_threshold(order: int) -> Outcome:
     return verdict(failures(), f"snr < 1 up to lambda_* + 1/(20 D), for 1 <= D <= {degree}")
 
 
-def mixed_model(order: int) -> Outcome:
-    """y^D is in L^2 once alpha > 2 D + 1, and the range of lambda is widest at that alpha."""
-    degree, y = min(order, _MOST_DEGREE), Dummy("y")
+def mixed_model(degree: int) -> Outcome:
+    """The range of lambda is widest at alpha = 2 D + 1, past which y^D is in L^2."""
+    F = _informations(_SECH, 0, degree)
 
     def failures() -> Failures:
-        for D, F in enumerate(_informations(_SECH, 0, degree)):
-            alpha = S(2 * D + 1)
-            tail = Asymptotics(y).leading(y ** (2 * D) * (1 + y**2) ** (-alpha / 2)).order[0]
-            yield unequal(
-                {"D": D}, tail, S(-1), "the power in the tail of y^(2D) times the density"
-            )
-            snr = (_CRITICAL + _MIXED_MARGIN / alpha) ** 2 * F
+        for D in range(1, degree + 1):
+            alpha = 2 * D + 1
+            snr = (_CRITICAL + _MIXED_MARGIN / alpha) ** 2 * F[D]
             yield unordered({"alpha": alpha}, snr, 1, "snr at the end of the range", strict=True)
 
-    cases = f"snr < 1 up to lambda_* + 1/(10 alpha), for alpha <= {2 * degree + 3}; (20) only"
-    return verdict(failures(), cases)
+    return verdict(failures(), f"snr < 1 up to lambda_* + 1/(10 alpha), for 1 <= D <= {degree}")
 
 
 def _cycle_sums(model: Model) -> Iterator[Any]:
@@ -122,8 +115,7 @@ def _by_density(family: Family, mu: Any) -> Any:
     return (score / (sinh(pi * y / 2) / cosh(pi * y / 2))) ** 2 / 2
 
 
-def fisher_information(order: int) -> Outcome:
-    degree = max(min(order, _MOST_DEGREE), 1)
+def fisher_information(degree: int) -> Outcome:
     laws = ((Gaussian(2), S.Zero), (Gamma(5), S(5)), (_SECH, S.Zero))
 
     def failures() -> Failures:
@@ -145,38 +137,44 @@ CLAIMS = (
     Claim(
         name="entrywise-threshold",
         aliases=("thm-2.8",),
-        statement="with sech noise and entrywise degree D, the norm is bounded for "
+        statement="with sech noise and entrywise degree D, snr = lambda^2 F_D is below 1 for "
         "lambda < lambda_* + 1/(20 D)",
         source="Theorem 2.8, (19)",
         section="2.3.1",
         check=entrywise_threshold,
+        last_order=_MOST_DEGREE,
         per_family=False,
     ),
     Claim(
         name="mixed-model",
         aliases=("thm-2.10",),
-        statement="in Mix(alpha, lambda), polynomials fail for lambda < lambda_* + 1/(10 alpha)",
+        statement="with sech noise, snr = lambda^2 F_D is below 1 for "
+        "lambda < lambda_* + 1/(10 alpha), at each degree D with 2 D + 1 < alpha",
         source="Theorem 2.10, (20)",
         section="2.4",
         check=mixed_model,
+        last_order=_MOST_DEGREE,
         per_family=False,
     ),
     Claim(
         name="kesten-stigum",
-        statement="the block model has snr = (a - b)^2/(k (a + (k - 1) b))",
+        statement="with 2, 3 or 4 communities, the block model has "
+        "snr = (a - b)^2/(k (a + (k - 1) b))",
         source="Section 4.1, (51)",
         section="4.1",
         check=kesten_stigum,
+        ordered=False,
         per_family=False,
     ),
     Claim(
         name="fisher-information",
         aliases=("remark-4.4",),
-        statement="F_D, the sum of ([x] tau-hat_k)^2 over k <= D, tends to the Fisher information "
-        "I of the translates",
+        statement="for three laws, F_D, the sum of ([x] tau-hat_k)^2 over k <= D, is at most "
+        "1/(2D) below the Fisher information I of the translates",
         source="Remark 4.4",
         section="4.3.5",
         check=fisher_information,
+        last_order=_MOST_DEGREE,
         per_family=False,
     ),
 )
