@@ -1,4 +1,7 @@
-"""Proofs of a claim's identities: a stored certificate if the kernel accepts it, or a search."""
+"""Proofs of a claim's assertions: a stored certificate if the kernel accepts it, or a search.
+
+The store only saves the search. An entry that is missing, damaged or rejected is searched for.
+"""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -8,7 +11,7 @@ from pathlib import Path
 
 from sympy import Expr
 
-from symnef.families.family import MEAN, Family
+from symnef.families.family import Family
 from symnef.families.general import Morris
 from symnef.kernel.certificate import accepted
 from symnef.kernel.session import Rejected
@@ -16,32 +19,27 @@ from symnef.language.settings import Setting
 from symnef.proving.failures import Doubt, OutOfReach
 from symnef.proving.prover import Proof, prove
 from symnef.proving.translation import statement_of
+from symnef.terms.problems import Problem
 from symnef.verifier.results import listing
-from symnef.verifier.stating import Identity, posed
+from symnef.verifier.stating import Assertion, posed
 
 STORE = Path(__file__).with_name("found_proofs.json")
 
 
-def proofs(identities: Iterable[Identity], setting: Setting | None) -> Iterator[tuple[str, Proof]]:
-    """Each identity that applies, in words, with its proof. Raises `OutOfReach` if one has none."""
-    for identity in identities:
-        family = setting and identity.family(setting)
-        if setting and family is None:
-            continue
-        arguments = () if family is None else (family,)
-        forms = identity.forms(*arguments) if identity.forms else {}
-        found = _proof(identity.text, family, tuple(forms.items()))
-        if isinstance(found, str):
-            raise OutOfReach(f"for {identity.text}, {found}")
-        yield f"To show{_scope(family)}: {identity}.", found
+def proofs(assertions: Iterable[Assertion], setting: Setting | None) -> Iterator[tuple[str, Proof]]:
+    """Each assertion that applies, in words, with its proof; or `OutOfReach` if one has none."""
+    for assertion in assertions:
+        for family in assertion.families(setting) if setting else [assertion.law]:
+            found = _proof(assertion.text, family, tuple(assertion.forms_in(family).items()))
+            if isinstance(found, str):
+                raise OutOfReach(f"in '{assertion.text}', {found}")
+            yield f"To show{_scope(family)}: {assertion}.", found
 
 
 def _scope(family: Family | None) -> str:
     if family is None:
         return ""
-    if family == Morris():
-        return f", for every quadratic V at once, as rational functions of v0, v1, v2 and {MEAN}"
-    return f", for {family} at every mean"
+    return ", for V = v0 + v1 mu + v2 mu^2" if family == Morris() else f", for {family}"
 
 
 @lru_cache(maxsize=1024)
@@ -52,19 +50,31 @@ def _proof(text: str, family: Family | None, forms: tuple[tuple[str, Expr], ...]
         with suppress(Rejected):
             if not accepted(stored.certificate):  # only the search tests what is taken on trust
                 return stored
+    return _searched(problem)
+
+
+def _searched(problem: Problem) -> Proof | str:
     try:
-        return prove(problem)
+        found = prove(problem)
     except OutOfReach as reason:
         return str(reason)
     except Doubt as doubt:
         return f"at {listing(doubt.indices)} {doubt.reason}" if doubt.indices else doubt.reason
+    # The prover leaves the sign of an inequality to its caller.
+    if problem.sign != "=" and accepted(found.certificate):
+        return "a sign would be taken on trust"
+    return found
 
 
 @cache
 def _stored() -> dict[str, Proof]:
     """The stored proofs, by the statement that each certificate has."""
-    found = (Proof(x["certificate"], tuple(x["steps"])) for x in json.loads(STORE.read_bytes()))
-    return {json.dumps(proof.certificate["statement"]): proof for proof in found}
+    try:
+        entries = json.loads(STORE.read_bytes())
+        found = (Proof(x["certificate"], tuple(x["steps"])) for x in entries)
+        return {json.dumps(proof.certificate["statement"]): proof for proof in found}
+    except (OSError, ValueError, LookupError, TypeError):
+        return {}
 
 
 def store(found: Iterable[Proof]) -> None:

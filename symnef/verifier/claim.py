@@ -8,7 +8,7 @@ from symnef.proving.failures import OutOfReach
 from symnef.runtime.errors import SymnefError, TooLargeError
 from symnef.verdicts.outcomes import Outcome, Verdict
 from symnef.verifier.certifying import proofs
-from symnef.verifier.stating import Identity
+from symnef.verifier.stating import Assertion
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,9 +19,9 @@ class Claim:
     is not `per_family`. It finds counterexamples, and proves nothing. `as_printed` is the check of
     the printed form, where that differs. `section` is the paper's, and orders the catalogue.
 
-    A claim that passes is proved if the kernel accepts each of its `identities`. Then `conclusion`
-    says how they give the statement, and `proviso` is the detail. A claim that has none says why
-    in `no_proof`, unless its check names the cases.
+    A claim that passes is proved if the kernel accepts each of its `assertions`. Then `conclusion`
+    says how they give the statement, and `proviso` is the detail. A claim that the language cannot
+    state says why in `no_proof`.
 
     The check shows nothing below `first_order`, and no more above `last_order`. One that is not
     `ordered` has the same cases at every order.
@@ -30,10 +30,10 @@ class Claim:
     name: str
     aliases: tuple[str, ...] = ()
     statement: str
-    identities: tuple[Identity, ...] = ()
+    assertions: tuple[Assertion, ...] = ()
     conclusion: str = ""
     proviso: str = ""
-    no_proof: str = ""
+    no_proof: str = "it is not stated in the language"
     source: str
     section: str
     check: Callable[..., Outcome]
@@ -59,7 +59,7 @@ class Claim:
         if found.verdict is not Verdict.VERIFIED:
             return found
         reason = self.no_proof
-        if self.identities:
+        if self.assertions:
             try:
                 return self._proved(setting, found)
             except (OutOfReach, SymnefError) as failure:
@@ -67,12 +67,12 @@ class Claim:
         if self.ordered and order < self.first_order:
             detail = f"there is nothing to check below order {self.first_order}; raise the order"
             return Outcome(Verdict.UNDECIDED, detail)
-        notes = [found.detail, reason and f"no proof: {reason}"]
+        notes = [found.detail, f"no proof: {reason}"]
         return replace(found, detail="; ".join(filter(None, notes)))
 
     def _proved(self, setting: Setting | None, checked: Outcome) -> Outcome:
-        if not (found := list(proofs(self.identities, setting))):
-            raise OutOfReach("none of its identities is about this family")
+        if not (found := list(proofs(self.assertions, setting))):
+            raise OutOfReach("none of its assertions is about this family")
         steps = [step for heading, proof in found for step in (heading, *proof.steps)]
         return Outcome(
             Verdict.PROVED,

@@ -1,4 +1,4 @@
-"""The kernel has its own p_k and tau_k. These identities say that users get the same ones."""
+"""The kernel has its own p_k and tau_k. These assertions say that users get the same ones."""
 
 from functools import partial
 
@@ -7,7 +7,7 @@ from sympy import Add, Symbol
 from symnef.exact.series import weights
 from symnef.families.family import MEAN, Family
 from symnef.families.frames import Kind
-from symnef.verifier.stating import Forms, Identity, generalised
+from symnef.verifier.stating import Assertion, Forms
 
 k, y = Symbol("k"), Symbol("y")
 
@@ -20,9 +20,9 @@ def _next_row(kind: Kind, family: Family) -> Forms:
     return {"form": Add(*terms)}
 
 
-def _in_use(kind: Kind) -> Identity:
+def _in_use(kind: Kind) -> Assertion:
     where = f"form is the recurrence that computes {kind}_(k+1)"
-    return Identity(f"{kind}(k + 1, y) = form", where, partial(_next_row, kind), generalised)
+    return Assertion(f"{kind}(k + 1, y) = form", where, partial(_next_row, kind))
 
 
 P_IN_USE, TAU_IN_USE = _in_use("p"), _in_use("tau")

@@ -15,7 +15,7 @@ def usual_proofs() -> Iterator[Proof]:
     for claim in catalogue():
         for setting in (*DEFAULTS, NAMED["morris"]) if claim.per_family else (None,):
             with suppress(OutOfReach):
-                yield from (proof for _, proof in proofs(claim.identities, setting))
+                yield from (proof for _, proof in proofs(claim.assertions, setting))
 
 
 if __name__ == "__main__":

@@ -8,9 +8,6 @@ from sympy import S
 from symnef.exact.signs import sign
 from symnef.verdicts.outcomes import Counterexample, Outcome, Verdict
 
-# Why a claim is not proved.
-INEQUALITY = "it is an inequality in k"
-
 
 def refuted(at: Mapping[str, Any], left: Any, right: Any, detail: str = "") -> Outcome:
     """The outcome for two sides that are known to break the claim."""

@@ -41,7 +41,7 @@ def verify(
 @click.command()
 @output.options
 def claims(destination: output.Destination) -> None:
-    """List the claims that `verify` checks, and the identities that prove them.
+    """List the claims that `verify` checks, and their statements for `check`.
 
     \b
     Example: symnef claims --format markdown
@@ -55,16 +55,16 @@ def claims(destination: output.Destination) -> None:
             "aliases": claim.aliases,
             "statement": claim.statement,
             "source": claim.source,
-            "identities": list(map(str, claim.identities)),
+            "assertions": list(map(str, claim.assertions)),
         }
         for claim in catalogue()
     ]
     widths = {"name": None, "aliases": 12, "statement": 52, "source": 20}
     rows = [[c.name, ", ".join(c.aliases), c.statement, c.source] for c in catalogue()]
     notes: list[Cell] = [
-        "\n  ".join([f"{claim.name} is proved from", *map(str, claim.identities)])
+        "\n  ".join([f"{claim.name} is stated as", *map(str, claim.assertions)])
         for claim in catalogue()
-        if claim.identities
+        if claim.assertions
     ]
     columns = [Column(key, wrap=wrap) for key, wrap in widths.items()]
     destination.write(Sheet(columns, rows, {"claims": entries}, notes=notes))

@@ -17,8 +17,8 @@ from symnef.functions.sequences import a_hat_sequence
 from symnef.runtime.progress import degrees
 from symnef.verdicts.outcomes import Outcome, Verdict
 from symnef.verifier.claim import Claim
-from symnef.verifier.results import INEQUALITY, refuted
-from symnef.verifier.stating import Forms, Identity
+from symnef.verifier.results import refuted
+from symnef.verifier.stating import Assertion, Forms
 
 _V = fmpq_poly([0, 1])
 
@@ -148,15 +148,15 @@ CLAIMS = (
         name="f-series",
         aliases=("prop-3.12",),
         statement="f(t; v) = sum a-hat_k(v) t^k/k!, where the series converges",
-        identities=(
-            Identity("coeff(F, t, k) = a_hat(k, v)/k!", "F is f(t, v) for v != 0", _closed_forms),
-            Identity("coeff(G, t, k) = a_hat(k, 0)/k!", "G is f(t, 0)", _closed_forms),
-            Identity("a_hat(k, v) = form", "form is a_hat(k, v).rewrite(Product)", _product),
-            Identity("a_hat(k + 1, v)/(k + 1)! = (v + (1 - v)/(k + 1)) a_hat(k, v)/k!"),
+        assertions=(
+            Assertion("coeff(F, t, k) = a_hat(k, v)/k!", "F is f(t, v) for v != 0", _closed_forms),
+            Assertion("coeff(G, t, k) = a_hat(k, 0)/k!", "G is f(t, 0)", _closed_forms),
+            Assertion("a_hat(k, v) = form", "form is a_hat(k, v).rewrite(Product)", _product),
+            Assertion("a_hat(k + 1, v)/(k + 1)! = (v + (1 - v)/(k + 1)) a_hat(k, v)/k!"),
         ),
         conclusion="The ratio of the coefficients tends to v, so the radius is 1/v for v > 0. "
         "For v = -1/m the factor 1 + v m ends the series.",
-        proviso="as a series; as numbers for |t| < 1/v if v > 0, and for all t otherwise",
+        proviso="as a series; as numbers for |t| < 1/v if v > 0, and for all t if v is 0 or -1/m",
         source="Proposition 3.12, (39), corrected",
         section="3.3.2",
         check=f_series,
@@ -169,8 +169,13 @@ CLAIMS = (
         statement="a-hat_k(v) is non-negative, and does not fall as the admissible v rises",
         source="Proposition 3.13",
         section="3.4.1",
+        assertions=(
+            Assertion("a_hat(k, v) <= a_hat(k, w) for 0 <= v, v <= w"),
+            Assertion("a_hat(k, -1/m) <= a_hat(k, -1/(m + 1)) for m integer, m >= 1"),
+            Assertion("a_hat(k, -1/m) <= a_hat(k, 0) for m integer, m >= 1"),
+            Assertion("a_hat(k, -1) >= 0"),
+        ),
         check=a_monotone,
-        no_proof=INEQUALITY,
         first_order=2,  # a-hat_0 and a-hat_1 are 1
         per_family=False,
     ),
@@ -181,8 +186,15 @@ CLAIMS = (
         "as v is >, = or < 0",
         source="Proposition 3.14",
         section="3.4.2",
+        assertions=(
+            Assertion("a_hat(k, v) a_hat(l, v) <= a_hat(k + l, v) for v > 0"),
+            Assertion("a_hat(k, 0) a_hat(l, 0) = a_hat(k + l, 0)"),
+            Assertion("a_hat(k, -1/m) a_hat(l, -1/m) >= a_hat(k + l, -1/m) for m integer, m >= 1"),
+            Assertion("a_hat(k, v) >= 0 for v > 0"),
+            Assertion("a_hat(k, -1/m) >= 0 for m integer, m >= 1"),
+        ),
+        conclusion="No factor is negative, so more than two follow by induction.",
         check=a_multiplicative,
-        no_proof=INEQUALITY,
         first_order=2,  # a-hat_0 and a-hat_1 are 1
         per_family=False,
     ),

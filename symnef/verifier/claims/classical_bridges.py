@@ -22,10 +22,10 @@ from symnef.runtime.errors import SymnefError
 from symnef.runtime.progress import degrees
 from symnef.verdicts.outcomes import Outcome, Verdict
 from symnef.verifier.claim import Claim
-from symnef.verifier.claims.variance_functions import law_of
 from symnef.verifier.comparison import difference, fresh, one_case
+from symnef.verifier.generic_families import its_law
 from symnef.verifier.recurrences_in_use import P_IN_USE
-from symnef.verifier.stating import Forms, Identity
+from symnef.verifier.stating import Assertion, Forms
 
 Definition = Callable[[Field, int, tuple[Any, ...]], Scalar]
 
@@ -115,13 +115,13 @@ def _with_a_law(setting: Setting) -> tuple[Setting, str]:
     return setting, ""
 
 
-def _bridged(setting: Setting) -> Family:
-    if (law := law_of(setting)) is None:
+def _bridged(setting: Setting) -> list[Family]:
+    if not (laws := its_law(setting)):
         raise OutOfReach("the symbols leave the law open")
     basic = setting.family.classify(setting.mean).family
     if isinstance(basic, Binomial) and basic.m.is_number:
-        raise OutOfReach("the form changes past degree m")
-    return law
+        raise OutOfReach("the form changes past degree m; leave m a symbol")
+    return laws
 
 
 def _form(family: Family) -> Forms:
@@ -134,8 +134,8 @@ CLAIMS = (
         name="classical",
         statement="p_k is a multiple of the Hermite, Charlier, Laguerre, Krawtchouk, Meixner or "
         "Meixner-Pollaczek polynomial",
-        identities=(
-            Identity(
+        assertions=(
+            Assertion(
                 "p(k, y) = form", 'form is family.p(k, y, mu).rewrite("classical")', _form, _bridged
             ),
             P_IN_USE,

@@ -8,15 +8,17 @@ from sympy import Dummy, Expr, S, Symbol, sqrt
 
 from symnef.exact.polynomials import Polynomial
 from symnef.exact.signs import is_zero
+from symnef.families import closed_forms
 from symnef.families.family import MEAN, Family
 from symnef.families.frames import Kind
 from symnef.language.settings import Setting
 from symnef.verdicts.outcomes import Outcome, Verdict
 from symnef.verifier.claim import Claim
-from symnef.verifier.claims.variance_functions import PSI_IDENTITIES
+from symnef.verifier.claims.variance_functions import PSI_ASSERTIONS
 from symnef.verifier.comparison import Equation, Workbench, difference, fresh, log_derivative
+from symnef.verifier.generic_families import each_formula
 from symnef.verifier.recurrences_in_use import P_IN_USE, TAU_IN_USE
-from symnef.verifier.stating import Forms, Identity, generalised
+from symnef.verifier.stating import Assertion, Forms
 from symnef.verifier.witness import domain_of
 
 _NAMES: dict[Kind, str] = {"p": "G", "tau": "T"}
@@ -49,11 +51,11 @@ def _named_form(kind: Kind, family: Family) -> Forms:
     return {_NAMES[kind]: closed.xreplace({s: Symbol("s"), y: Symbol("y")})}
 
 
-def _coefficients(kind: Kind) -> Identity:
+def _coefficients(kind: Kind) -> Assertion:
     name = _NAMES[kind]
     where = f"{name} is family.{kind}_generating_function(s, y, mu)"
     text = f"coeff({name}, s, k) = {kind}(k, y)/k!"
-    return Identity(text, where, partial(_named_form, kind), generalised)
+    return Assertion(text, where, partial(_named_form, kind), each_formula)
 
 
 def _first_wrong_coefficient(setting: Setting, kind: Kind) -> Outcome:
@@ -81,7 +83,14 @@ def generating_function(setting: Setting, order: int) -> Outcome:
     for _, *outcomes in zip(bench.degrees("generating-function"), *checks, strict=False):
         if found := next(filter(None, outcomes), None):
             return found
-    return Outcome(Verdict.VERIFIED)
+    return Outcome(Verdict.VERIFIED, _formula_in_use(setting.family))
+
+
+def _formula_in_use(family: Family) -> str:
+    """Above degree 2, only the closed form of the general case is checked."""
+    if family.is_quadratic or None not in closed_forms.case(family.variance_coefficients):
+        return ""
+    return "where V keeps its degree and the multiplicities of its roots"
 
 
 def _long_division(bench: Workbench, kind: Kind) -> Iterator[Outcome | None]:
@@ -116,7 +125,7 @@ CLAIMS = (
         aliases=("prop-3.5",),
         statement="sum p_k s^k/k! = exp(y theta - psi(theta)) and sum tau_k s^k/k! = exp(y theta), "
         "where psi'(theta) = mu + V s",
-        identities=(*map(_coefficients, _NAMES), *PSI_IDENTITIES, P_IN_USE, TAU_IN_USE),
+        assertions=(*map(_coefficients, _NAMES), *PSI_ASSERTIONS, P_IN_USE, TAU_IN_USE),
         conclusion="p_k and tau_k are defined by G'/G = (y - M) V/V(M) and T'/T = y V/V(M), with "
         "M = mu + V s. Since d theta = dM/V(M), G = exp(y theta - psi(theta)) and "
         "T = exp(y theta).",

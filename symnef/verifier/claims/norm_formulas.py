@@ -39,6 +39,7 @@ from symnef.verifier.results import unordered
 _SPIKINGS = ("kin", "additive")
 # These claims check cases, so a higher order would cost time and show no more.
 _POLYNOMIAL_DEGREE, _NORM_DEGREE = 2, 4
+_NO_MODELS = "the language cannot range over models"
 
 # Families and means in the order of v2. Each standard deviation is rational.
 _CHANNELS = (
@@ -224,6 +225,7 @@ CLAIMS = (
         source="Proposition 1.9, (8)",
         section="1.2",
         check=optimal_polynomial,
+        no_proof=_NO_MODELS,
         last_order=_POLYNOMIAL_DEGREE,
     ),
     Claim(
@@ -234,6 +236,7 @@ CLAIMS = (
         source="Theorem 2.3, (9), (13), (14)",
         section="2.1",
         check=overlap_bounds,
+        no_proof=_NO_MODELS,
         last_order=_NORM_DEGREE,
     ),
     Claim(
@@ -244,6 +247,7 @@ CLAIMS = (
         source="Theorem 2.4, (15)",
         section="2.2",
         check=channel_monotonicity,
+        no_proof=_NO_MODELS,
         last_order=_NORM_DEGREE,
         first_order=2,  # v2 first enters at degree 2
         as_printed=equal_means,
@@ -257,6 +261,7 @@ CLAIMS = (
         source="Lemmas 3.9 and 3.10, (36), (37)",
         section="3.2",
         check=components,
+        no_proof=_NO_MODELS,
         last_order=_POLYNOMIAL_DEGREE + 1,
     ),
     Claim(
@@ -267,6 +272,7 @@ CLAIMS = (
         source="Theorem 3.11, (38)",
         section="3.3.1",
         check=full_norm,
+        no_proof=_NO_MODELS,
         last_order=_NORM_DEGREE,
     ),
 )

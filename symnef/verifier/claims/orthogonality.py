@@ -11,9 +11,10 @@ from symnef.language.settings import Setting
 from symnef.verdicts.outcomes import Outcome, Verdict
 from symnef.verifier.claim import Claim
 from symnef.verifier.comparison import Workbench, difference, fresh
+from symnef.verifier.generic_families import quadratic_only
 from symnef.verifier.recurrences_in_use import P_IN_USE
 from symnef.verifier.row_expectations import expectations
-from symnef.verifier.stating import Identity, quadratic_only
+from symnef.verifier.stating import Assertion
 
 # Normalising divides both sides by a square root. The sympy members that do so are compared with
 # the checked rows up to this degree.
@@ -98,12 +99,14 @@ def kin_expectation(setting: Setting, order: int) -> Outcome:
     return Outcome(Verdict.VERIFIED, _note(setting))
 
 
+_NORMALISING = Assertion("p_hat(k, y) = p(k, y)/sqrt(a(k) V(mu)^k)", families=quadratic_only)
+
 CLAIMS = (
     Claim(
         name="rodrigues",
         statement="p_k is V^k/L times the k-th derivative of L in mu",
-        identities=(
-            Identity(
+        assertions=(
+            Assertion(
                 "p(k + 1, y) = (y - mu - k diff(V(mu), mu)) p(k, y) + V(mu) diff(p(k, y), mu)"
             ),
             P_IN_USE,
@@ -117,9 +120,9 @@ CLAIMS = (
         name="orthogonality",
         aliases=("prop-3.2",),
         statement="E[p_k p_l] = delta(k, l) a_k(v2) V^k, so the p-hat_k are orthonormal",
-        identities=(
-            Identity("E[p(k, y) p(l, y)] = delta(k, l) a(k) V(mu)^k"),
-            Identity("p_hat(k, y) = p(k, y)/sqrt(a(k) V(mu)^k)", family=quadratic_only),
+        assertions=(
+            Assertion("E[p(k, y) p(l, y)] = delta(k, l) a(k) V(mu)^k"),
+            _NORMALISING,
             P_IN_USE,
         ),
         source="Proposition 3.2, (26) and (27)",
@@ -131,12 +134,13 @@ CLAIMS = (
         aliases=("prop-3.3", "cor-3.4"),
         statement="at the mean x, E[p_k] = a-hat_k(v2) (x - mu)^k "
         "and E[p-hat_k] = sqrt(a-hat_k(v2)/k!) z(x)^k",
-        identities=(
-            Identity("E[p(k, y), x] = a_hat(k) (x - mu)^k"),
-            Identity("E[p_hat(k, y), x]^2 = a_hat(k) z(x)^(2k)/k!", family=quadratic_only),
+        assertions=(
+            Assertion("E[p(k, y), x] = a_hat(k) (x - mu)^k"),
+            Assertion("E[p_hat(k, y), x]^2 = a_hat(k) z(x)^(2k)/k!", families=quadratic_only),
+            _NORMALISING,
             P_IN_USE,
         ),
-        conclusion="The first is (28). It gives the sign of the root in Corollary 3.4.",
+        conclusion="p-hat_k is a positive multiple of p_k, so (28) gives the sign in Corollary 3.4.",
         source="Proposition 3.3, Corollary 3.4",
         section="3.1.3",
         check=kin_expectation,

@@ -21,7 +21,8 @@ from symnef.functions.sequences import stirling_rows
 from symnef.runtime.progress import degrees
 from symnef.verdicts.outcomes import Outcome, Verdict
 from symnef.verifier.claim import Claim
-from symnef.verifier.results import INEQUALITY, refuted, unordered
+from symnef.verifier.results import refuted, unordered
+from symnef.verifier.stating import Assertion
 
 # c(k, l) is enclosed entry by entry for l below this. Blocks settle the rest of a row.
 _HEAD = 32
@@ -215,14 +216,18 @@ def _pointwise_counterexample(k: int, tau: fmpq_poly) -> Outcome:
     return Outcome(Verdict.UNDECIDED, f"at k = {k} the bound's series does not dominate")
 
 
+def _of_the_sech_law(*texts: str) -> tuple[Assertion, ...]:
+    return tuple(Assertion(text, law=HyperbolicSecant(1)) for text in texts)
+
+
 CLAIMS = (
     Claim(
         name="harmonic-bound",
         statement="1 + 1/2 + ... + 1/k <= log(e k) for k >= 1",
         source="(59)",
         section="4.3.1",
+        assertions=(Assertion("harmonic(k) <= log(e k) for k >= 1"),),
         check=harmonic_bound,
-        no_proof=INEQUALITY,
         per_family=False,
     ),
     Claim(
@@ -231,30 +236,40 @@ CLAIMS = (
         "for k, l >= 1",
         source="proof of Proposition 4.1, (58)",
         section="4.3.2",
+        assertions=(
+            Assertion("c(k, l) <= (2 log(e k))^(l - 1)/k for k >= 1, l >= 1"),
+            Assertion("c(k, l) <= l harmonic(k - 1)^(l - 1)/k for k >= 1, l >= 1"),
+        ),
         check=c_bound,
-        no_proof=INEQUALITY,
         per_family=False,
     ),
     Claim(
         name="tau-coefficient-bound",
         aliases=("prop-4.1",),
-        statement="for the sech law, |[x^l] tau-hat_k(x)| <= (2 log(e k))^(l-1)/(k l!), "
+        statement="for the sech law and k >= 1, |[x^l] tau-hat_k(x)| <= (2 log(e k))^(l-1)/(k l!), "
         "and it is 0 unless l > 0 and k - l is even",
         source="Proposition 4.1, (56)",
         section="4.3.3",
+        assertions=_of_the_sech_law(
+            "abs(coeff(tau_hat(k, x, 0), x, l)) <= (2 log(e k))^(l - 1)/(k l!) for k >= 1, l >= 1",
+            "tau_hat(k, 0, 0) = 0 for k >= 1",
+            "tau_hat(k, -x, 0) = (-1)^k tau_hat(k, x, 0)",
+        ),
         check=tau_coefficient_bound,
-        no_proof=INEQUALITY,
         per_family=False,
     ),
     Claim(
         name="tau-pointwise-bound",
         aliases=("cor-4.2",),
-        statement="for the sech law and x > 0, |tau-hat_k(x)| <= x (e k)^(2x)/k for odd k, "
-        "and x^2 2 log(e k) (e k)^(2x)/k for even k",
+        statement="for the sech law, k >= 1 and x > 0, |tau-hat_k(x)| <= x (e k)^(2x)/k "
+        "for odd k, and x^2 2 log(e k) (e k)^(2x)/k for even k",
         source="Corollary 4.2, (60)",
         section="4.3.4",
+        assertions=_of_the_sech_law(
+            "abs(tau_hat(k, x, 0)) <= x (e k)^(2x)/k for k odd, x > 0",
+            "abs(tau_hat(k, x, 0)) <= 2 x^2 log(e k) (e k)^(2x)/k for k even, k >= 2, x > 0",
+        ),
         check=tau_pointwise_bound,
-        no_proof=INEQUALITY,
         per_family=False,
     ),
 )

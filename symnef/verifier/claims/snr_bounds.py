@@ -21,6 +21,7 @@ from symnef.verdicts.outcomes import Outcome
 from symnef.verifier.claim import Claim
 from symnef.verifier.claims.small_models import Failures, mean_of, orthogonalised, unequal, verdict
 from symnef.verifier.results import unordered
+from symnef.verifier.stating import Assertion
 
 _SECH = HyperbolicSecant(1)
 _CRITICAL = 2 * sqrt(2) / pi
@@ -133,6 +134,12 @@ def fisher_information(degree: int) -> Outcome:
     return verdict(failures(), cases)
 
 
+def _below_1(margin: str) -> tuple[Assertion]:
+    """The snr at entrywise degree k, this far above lambda_*."""
+    information = "sum(coeff(tau_hat(j, x, 0), x, 1)^2, j, 1, k)"
+    return (Assertion(f"(2 sqrt(2)/pi + {margin})^2 {information} < 1 for k >= 1", law=_SECH),)
+
+
 CLAIMS = (
     Claim(
         name="entrywise-threshold",
@@ -141,6 +148,7 @@ CLAIMS = (
         "lambda < lambda_* + 1/(20 D)",
         source="Theorem 2.8, (19)",
         section="2.3.1",
+        assertions=_below_1("1/(20 k)"),
         check=entrywise_threshold,
         last_order=_MOST_DEGREE,
         per_family=False,
@@ -152,6 +160,7 @@ CLAIMS = (
         "lambda < lambda_* + 1/(10 alpha), at each degree D with 2 D + 1 < alpha",
         source="Theorem 2.10, (20)",
         section="2.4",
+        assertions=_below_1("1/(10 (2k + 1))"),
         check=mixed_model,
         last_order=_MOST_DEGREE,
         per_family=False,
@@ -163,6 +172,7 @@ CLAIMS = (
         source="Section 4.1, (51)",
         section="4.1",
         check=kesten_stigum,
+        no_proof="the language has no limit in n",
         ordered=False,
         per_family=False,
     ),
@@ -174,6 +184,7 @@ CLAIMS = (
         source="Remark 4.4",
         section="4.3.5",
         check=fisher_information,
+        no_proof="the language has no integral for I",
         last_order=_MOST_DEGREE,
         per_family=False,
     ),

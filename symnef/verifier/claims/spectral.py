@@ -10,12 +10,12 @@ from symnef.lowdegree import outliers
 from symnef.verdicts.outcomes import Outcome, Verdict
 from symnef.verifier.claim import Claim
 from symnef.verifier.results import unordered
-from symnef.verifier.stating import Forms, Identity
+from symnef.verifier.stating import Assertion, Forms
 
 Threshold = Callable[[Expr, Expr], Expr]
 
 _SIGNALS = (S.One, Rational(3, 2), S(2), S(3), S(10))
-# E f^2 and E f' for the score f. The first two identities of the claim integrate them.
+# E f^2 and E f' for the score f. Two assertions of the claim integrate them.
 _INFORMATION = pi**2 / 8
 
 
@@ -48,6 +48,7 @@ def _formulas() -> Forms:
 
 
 _INTEGRALS = (
+    "score w = -diff(w, y)",
     "score^2 w = pi diff(atan(sinh(pi y/2)) - sinh(pi y/2)/cosh(pi y/2)^2, y)/8",
     "diff(score, y) w = pi diff(atan(sinh(pi y/2)) + sinh(pi y/2)/cosh(pi y/2)^2, y)/8",
 )
@@ -78,14 +79,17 @@ CLAIMS = (
         aliases=("prop-2.6",),
         statement="2/L < (2/L + lambda/L^2 + 1/lambda)/2 < lambda/L^2 + 1/lambda "
         "for lambda > L = 2 sqrt(2)/pi",
-        identities=(
-            *(Identity(x, "w is the density (16), and score its score", _law) for x in _INTEGRALS),
-            *(Identity(x, "the names are the values that detect uses", _formulas) for x in _GAPS),
+        assertions=(
+            *(
+                Assertion(x, "w is the density (16), and score is the one that detect uses", _law)
+                for x in _INTEGRALS
+            ),
+            *(Assertion(x, "the names are the values that detect uses", _formulas) for x in _GAPS),
         ),
         conclusion="So E score^2 = E score' = pi^2/8 = 1/L^2, which gives BBP's edge and outlier. "
         "Both gaps are positive for every lambda > L.",
         proviso="for every lambda > lambda_*, given the BBP limits of the top eigenvalue",
-        first_order=0,
+        ordered=False,
         source="Proposition 2.6, (18)",
         section="2.3",
         check=check_threshold,

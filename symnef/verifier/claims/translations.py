@@ -12,8 +12,9 @@ from symnef.verdicts.outcomes import Outcome, Verdict
 from symnef.verifier.claim import Claim
 from symnef.verifier.claims.generating_functions import rate
 from symnef.verifier.comparison import Workbench, difference, fresh
+from symnef.verifier.generic_families import above_degree_2, quadratic_only
 from symnef.verifier.recurrences_in_use import P_IN_USE, TAU_IN_USE
-from symnef.verifier.stating import Forms, Identity, generalised, quadratic_only
+from symnef.verifier.stating import Assertion, Forms
 
 
 def addition(setting: Setting, order: int) -> Outcome:
@@ -33,10 +34,6 @@ def addition(setting: Setting, order: int) -> Outcome:
         if not holds and (found := _both_sides(bench, ps, taus)):
             return found
     return Outcome(Verdict.VERIFIED)
-
-
-def _above_degree_2(setting: Setting) -> Family | None:
-    return None if setting.family.is_quadratic else generalised(setting)
 
 
 def _rates(family: Family) -> Forms:
@@ -91,18 +88,18 @@ CLAIMS = (
         name="addition",
         aliases=("prop-3.7",),
         statement="p_k(x + y) = sum over l of binomial(k, l) tau_(k-l)(x) p_l(y)",
-        identities=(
-            Identity(
+        assertions=(
+            Assertion(
                 "p(k, x + y) = sum(binomial(k, l) tau(k - l, x) p(l, y), l, 0, k)",
-                family=quadratic_only,
+                families=quadratic_only,
             ),
-            Identity(
+            Assertion(
                 "form = T + G",
                 "V has degree 3 or more, and these are the logarithmic derivatives of the "
                 "series of p_k(x + y), tau_k(x) and p_k(y), so that the first is the product of "
                 "the others",
                 _rates,
-                _above_degree_2,
+                above_degree_2,
             ),
             P_IN_USE,
             TAU_IN_USE,
@@ -115,9 +112,9 @@ CLAIMS = (
         name="additive-expectation",
         aliases=("prop-3.8",),
         statement="E[p_k(x + y)] = tau_k(x), so E[p-hat_k(x + y)] = tau-hat_k(x)",
-        identities=(
-            Identity("E[p(k, x + y)] = tau(k, x)"),
-            Identity("E[p_hat(k, x + y)] = tau_hat(k, x)", family=quadratic_only),
+        assertions=(
+            Assertion("E[p(k, x + y)] = tau(k, x)"),
+            Assertion("E[p_hat(k, x + y)] = tau_hat(k, x)", families=quadratic_only),
             P_IN_USE,
             TAU_IN_USE,
         ),

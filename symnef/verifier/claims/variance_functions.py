@@ -3,7 +3,7 @@
 from typing import Any
 
 from flint import fmpq
-from sympy import Basic, Dummy, Rational, S, Symbol, Tuple
+from sympy import Basic, Dummy, Integer, Rational, S, Symbol, Tuple
 
 from symnef.exact.signs import is_positive
 from symnef.families.family import MEAN, Family
@@ -22,12 +22,12 @@ from symnef.verifier.comparison import (
     log_derivative,
     one_case,
 )
+from symnef.verifier.generic_families import each_formula, its_law
 from symnef.verifier.results import refuted
-from symnef.verifier.stating import Forms, Identity, generalised
+from symnef.verifier.stating import Assertion, Forms
 
 # A map that reflects, shrinks and shifts, for the checks that need numbers.
-_A: Any = Rational(-2, 3)
-_B: Any = S(5)
+_A, _B = Rational(-2, 3), Integer(5)
 
 
 def _of_psi(setting: Setting) -> list[Equation]:
@@ -66,25 +66,16 @@ def _psi(family: Family) -> Forms:
     return {"psi": family.psi(Symbol("theta"), MEAN).doit()}
 
 
-def _with_psi(setting: Setting) -> Family | None:
-    return generalised(setting) if setting.family.is_quadratic else None
-
-
-def law_of(setting: Setting) -> Family | None:
-    """The image of Table 1 that the setting is, with symbols for all values, if V fixes it."""
-    try:
-        basic, a, b = setting.family.classify(setting.mean)
-    except SymnefError:
-        return None
-    return generalised(Setting(setting.name, basic.affine(a, b)))
+def _with_psi(setting: Setting) -> list[Family]:
+    return each_formula(setting) if setting.family.is_quadratic else []
 
 
 def _density(family: Family) -> Forms:
     return {"w": family.density(Symbol("y"), MEAN).as_independent(MEAN, as_Add=False)[1]}
 
 
-PSI_IDENTITIES = tuple(
-    Identity(text, "psi is family.psi(theta, mu)", _psi, _with_psi)
+PSI_ASSERTIONS = tuple(
+    Assertion(text, "psi is family.psi(theta, mu)", _psi, _with_psi)
     for text in (
         "coeff(psi, theta, 0) = 0",
         "coeff(psi, theta, 1) = mu",
@@ -156,16 +147,16 @@ CLAIMS = (
         aliases=("table-1",),
         statement="psi is the cumulant function for the V of Table 1 and, where V fixes the law, "
         "the density has the score (y - mu)/V",
-        identities=(
-            *PSI_IDENTITIES,
-            Identity(
+        assertions=(
+            *PSI_ASSERTIONS,
+            Assertion(
                 "diff(w, mu) = w (y - mu)/V(mu)",
                 "w is family.density(y, mu), less its factors that have no mu",
                 _density,
-                law_of,
+                its_law,
             ),
         ),
-        first_order=0,
+        ordered=False,
         source="Table 1",
         section="1.1.1",
         check=variance_function,
@@ -174,7 +165,8 @@ CLAIMS = (
         name="affine",
         aliases=("prop-1.6", "prop-2.1"),
         statement="a X + b has the variance function a^2 V((mu - b)/a), with the same v2; "
-        "every quadratic V is that of such an image of Table 1",
+        "at one point, a quadratic V is that of such an image of Table 1",
+        no_proof="the language has no affine images",
         first_order=0,
         source="Propositions 1.6 and 2.1",
         section="1.1.2",
