@@ -3,9 +3,11 @@
 from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
 from functools import cache, partial
-from typing import Any
+
+from sympy import Symbol
 
 from symnef.evaluation.selection import select
+from symnef.families.family import Family
 from symnef.runtime.discovery import listed_in
 from symnef.runtime.errors import SymnefError
 from symnef.runtime.limits import whole_number
@@ -39,10 +41,10 @@ def find_claims(names: str | Iterable[str] | None) -> list[Claim]:
 
 def verify(
     claims: str | Iterable[str] | None = None,
-    family: Any = None,
+    family: Family | str | Iterable[Family | str] | None = None,
     *,
     order: int = 12,
-    subs: Mapping[Any, Any] | None = None,
+    subs: Mapping[str, object] | Mapping[Symbol, object] | None = None,
     as_printed: bool = False,
     jobs: int = 1,
     executor: Executor | None = None,

@@ -12,7 +12,6 @@ from pathlib import Path
 from sympy import Expr
 
 from symnef.families.family import Family
-from symnef.families.general import Morris
 from symnef.kernel.certificate import accepted
 from symnef.kernel.session import Rejected
 from symnef.language.settings import Setting
@@ -20,10 +19,13 @@ from symnef.proving.failures import Doubt, OutOfReach
 from symnef.proving.prover import Proof, prove
 from symnef.proving.translation import statement_of
 from symnef.terms.problems import Problem
+from symnef.verifier.generic_families import EVERY_QUADRATIC
 from symnef.verifier.results import listing
 from symnef.verifier.stating import Assertion, posed
 
 STORE = Path(__file__).with_name("found_proofs.json")
+# The terms grow fast with the degree of V, so the search may take longer than that of `check`.
+_EFFORT = 30
 
 
 def proofs(assertions: Iterable[Assertion], setting: Setting | None) -> Iterator[tuple[str, Proof]]:
@@ -39,7 +41,7 @@ def proofs(assertions: Iterable[Assertion], setting: Setting | None) -> Iterator
 def _scope(family: Family | None) -> str:
     if family is None:
         return ""
-    return ", for V = v0 + v1 mu + v2 mu^2" if family == Morris() else f", for {family}"
+    return ", for V = v0 + v1 mu + v2 mu^2" if family == EVERY_QUADRATIC else f", for {family}"
 
 
 @lru_cache(maxsize=1024)
@@ -55,7 +57,7 @@ def _proof(text: str, family: Family | None, forms: tuple[tuple[str, Expr], ...]
 
 def _searched(problem: Problem) -> Proof | str:
     try:
-        found = prove(problem)
+        found = prove(problem, _EFFORT)
     except OutOfReach as reason:
         return str(reason)
     except Doubt as doubt:

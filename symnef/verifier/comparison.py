@@ -1,9 +1,9 @@
 """Comparing the two sides of a claim about a family, and turning a difference into a verdict."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple, cast
 
-from sympy import Add, Expr, S, Symbol, exp
+from sympy import Add, Expr, Mul, S, Symbol, diff, sympify
 
 from symnef.exact.fields import Field, cancels
 from symnef.exact.polynomials import Polynomial, Scalar
@@ -13,7 +13,7 @@ from symnef.families.frames import Kind, require_room
 from symnef.language.settings import Setting, substitute
 from symnef.runtime.progress import degrees
 from symnef.verdicts.outcomes import Outcome, Verdict
-from symnef.verifier.results import listing, refuted
+from symnef.verifier.results import Exact, listing, refuted
 from symnef.verifier.witness import domain_of, find_witness
 
 
@@ -35,23 +35,23 @@ def fresh(name: str, setting: Setting) -> Symbol:
 
 def difference(
     setting: Setting,
-    at: Mapping[str, Any],
-    left: Any,
-    right: Any,
+    at: Mapping[str, Exact],
+    left: Exact,
+    right: Exact,
     detail: str = "",
-    means: Sequence[Any] = (),
+    means: Sequence[Expr] = (),
 ) -> Outcome | None:
     """None if two expressions are equal. They refute only where admissible values tell them apart.
 
     `means` are the symbols that are means of the family, beside the setting's own.
     """
-    left, right = S(left), S(right)
+    left, right = cast(Expr, sympify(left)), cast(Expr, sympify(right))
     field = Field([left, right])
     sides = field.convert(left), field.convert(right)
     if sides[0] == sides[1]:
         return None
     if not field.has_radicals:
-        left, right = (in_factors(field, side) for side in sides)
+        left, right = (cast(Expr, in_factors(field, side)) for side in sides)
     witness = find_witness(left, right, setting.family, [setting.mean, *means])
     if witness is None:
         if is_zero(left - right, domain_of(setting.family, [setting.mean, *means])):
@@ -87,14 +87,15 @@ def first_difference(
     return next(filter(None, outcomes), None)
 
 
-def log_derivative(product: Any, variable: Symbol) -> Expr:
+def log_derivative(product: Expr, variable: Symbol) -> Expr:
     """f'/f for a closed form, factor by factor, so that no high power is multiplied out."""
     if product.is_Mul:
-        return Add(*(log_derivative(factor, variable) for factor in product.args))
-    if product.func is exp:
-        return product.exp.diff(variable)
-    if product.is_Pow and not product.exp.has(variable):
-        return product.exp * log_derivative(product.base, variable)
+        return Add(*(log_derivative(factor, variable) for factor in Mul.make_args(product)))
+    base, power = product.as_base_exp()
+    if base is S.Exp1:
+        return diff(power, variable)
+    if power != 1 and not power.has(variable):
+        return power * log_derivative(base, variable)
     return product.diff(variable) / product
 
 
@@ -119,20 +120,20 @@ class Workbench:
     def rows(self, kind: Kind) -> Iterator[Polynomial]:
         return self.frame.rows(kind)
 
-    def value(self, scalar: Scalar) -> Any:
+    def value(self, scalar: Scalar) -> Expr:
         """A scalar in the user's symbols."""
         return self.frame.field.express(self.frame.field.zero + scalar).xreplace(self._meaning)
 
-    def at(self, polynomial: Polynomial, point: Any) -> Any:
+    def at(self, polynomial: Polynomial, point: Expr) -> Expr:
         """A polynomial at a sympy expression, in the user's symbols."""
         return Add(*(self.value(c) * point**n for n, c in enumerate(polynomial.coeffs())))
 
-    def at_y(self, polynomial: Polynomial, y: Any) -> Any:
+    def at_y(self, polynomial: Polynomial, y: Expr) -> Expr:
         """The same for a polynomial in the frame's variable, given the user's y."""
         return self.at(polynomial, y - self._origin)
 
     def compare(
-        self, at: Mapping[str, Any], left: Scalar, right: Scalar, detail: str = ""
+        self, at: Mapping[str, Exact], left: Scalar, right: Scalar, detail: str = ""
     ) -> Outcome | None:
         """None if the scalars are equal, here or once the user's symbols are put in."""
         if left == right:

@@ -5,6 +5,7 @@ but a closed form that divides by v2 says nothing at v2 = 0, so each formula has
 """
 
 from collections.abc import Callable, Mapping, Sequence
+from typing import cast
 
 from sympy import Symbol
 
@@ -18,6 +19,8 @@ from symnef.runtime.errors import SymnefError
 
 Families = Callable[[Setting], Sequence[Family]]
 
+EVERY_QUADRATIC = Morris()
+
 # Assertions and their forms use these names, so a family's parameters may not.
 _VARIABLES = frozenset(("j", "k", "l", "s", "x", "y", "theta", "G", "T", "psi", "w", "form"))
 
@@ -28,7 +31,7 @@ def any_variance(setting: Setting) -> list[Family]:
 
 
 def quadratic_only(setting: Setting) -> list[Family]:
-    return [Morris()] if setting.family.is_quadratic else []
+    return [EVERY_QUADRATIC] if setting.family.is_quadratic else []
 
 
 def above_degree_2(setting: Setting) -> list[Family]:
@@ -36,8 +39,8 @@ def above_degree_2(setting: Setting) -> list[Family]:
 
 
 def each_formula(setting: Setting) -> list[Family]:
-    """One family for each closed form that the setting's family may have."""
-    return _generalised(setting.family)
+    """One family for each closed form that the setting's family may have, if V is quadratic."""
+    return _generalised(setting.family) if setting.family.is_quadratic else []
 
 
 def its_law(setting: Setting) -> list[Family]:
@@ -60,19 +63,21 @@ def _generalised(family: Family) -> list[Family]:
     if family.is_quadratic:
         return _quadratics()
     clashes = (x for x in family.atoms(Symbol) if x.name in _VARIABLES)
-    return [family.xreplace({x: _new(x.name, family, x.assumptions0) for x in clashes})]
+    return [
+        cast(Family, family.xreplace({x: _new(x.name, family, x.assumptions0) for x in clashes}))
+    ]
 
 
 def _quadratics() -> list[Family]:
     """V has degree 0, degree 1, a double root, no real root, or two."""
-    v0, v1, v2 = Morris().variance_coefficients
+    v0, v1, v2 = EVERY_QUADRATIC.variance_coefficients
     d = Symbol("d", positive=True)
     return [
         Morris(v0, 0, 0),
         Morris(v0, v1, 0),
         Morris(v1**2 / (4 * v2), v1, v2),
         Morris((v1**2 + d**2) / (4 * v2), v1, v2),
-        Morris(),
+        EVERY_QUADRATIC,
     ]
 
 

@@ -1,6 +1,6 @@
 """The kernel has its own p_k and tau_k. These assertions say that users get the same ones."""
 
-from functools import partial
+from functools import cache, partial
 
 from sympy import Add, Symbol
 
@@ -12,6 +12,7 @@ from symnef.verifier.stating import Assertion, Forms
 k, y = Symbol("k"), Symbol("y")
 
 
+@cache
 def _next_row(kind: Kind, family: Family) -> Forms:
     frame = family.frame(MEAN, k, y)
     field, row = frame.field, getattr(family, kind)

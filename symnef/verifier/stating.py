@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import cast
 
 from sympy import Basic, Expr, Symbol
 
@@ -55,5 +56,5 @@ def _filled(node: Basic, forms: Forms) -> Basic:
     parts = tuple(_filled(part, forms) for part in node.args)
     if parts == node.args:
         return node
-    build: Callable[..., Basic] = node.func
+    build = cast(Callable[..., Basic], node.func)
     return build(*parts) if isinstance(node, Coefficient) else build(*parts, evaluate=False)

@@ -6,9 +6,8 @@ names a point: parameters and means in their domains, every condition true, both
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Any
 
-from sympy import default_sort_key
+from sympy import Expr, default_sort_key
 
 from symnef.exact.constraints import Constraint, Point, assumed, at
 from symnef.exact.points import points
@@ -19,14 +18,14 @@ from symnef.families.domains import are_connected, mean_gaps, parameter_domain
 from symnef.families.family import Family
 
 
-def domain_of(family: Family, means: Sequence[Any]) -> list[Constraint]:
+def domain_of(family: Family, means: Sequence[Expr]) -> list[Constraint]:
     """What the symbols must keep for these to be a family and means of it."""
     gaps = (gap for mu in means for gap in mean_gaps(family, mu))
     return [*parameter_domain(family), *(Constraint(gap, POSITIVE) for gap in gaps)]
 
 
 def find_witness(
-    left: Any, right: Any, family: Family | None = None, means: Sequence[Any] = ()
+    left: Expr, right: Expr, family: Family | None = None, means: Sequence[Expr] = ()
 ) -> Point | None:
     """Admissible values of the symbols at which two expressions are real and differ, if found.
 

@@ -40,8 +40,19 @@ def test_every_format(cli, format):
     done = cli("verify", "addition", "--family", "gamma", "--explain", "--format", format)
     assert done.exit_code == 0
     assert "proved" in done.stdout
-    assert "logarithmic" in done.output
+    assert "The kernel has checked" in done.output
     assert "prop-3.12" in cli("claims", "--format", format).stdout
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_the_certificates_are_accepted_by_recheck(cli, tmp_path, jobs):
+    path = tmp_path / "proofs.json"
+    arguments = "cor-3.4", "f-series", "c-bound", "--family", "sech", "--jobs", jobs
+    assert cli("verify", *arguments, "--certificate", path).exit_code == 0
+    done = cli("recheck", path, "--format", "csv")
+    assert done.exit_code == 0
+    assert "= a_hat(k, v2)*(x - mu)^k" in done.stdout
+    assert "8 accepted" in done.output
 
 
 @pytest.mark.parametrize(

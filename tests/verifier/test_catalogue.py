@@ -27,10 +27,9 @@ from symnef import (
 from symnef.families import affine, frames
 from symnef.families.frames import Frame
 from symnef.functions import c
-from symnef.verifier import certificates
 from symnef.verifier.catalogue import catalogue
-from symnef.verifier.claims import constants, sech_bounds
-from symnef.verifier.expectations import expectations
+from symnef.verifier.claims import a_hat_and_f, sech_bounds
+from symnef.verifier.row_expectations import expectations
 
 mu, y = symbols("mu y")
 PROVED = [
@@ -40,8 +39,9 @@ PROVED = [
     "generating-function",
     "addition",
     "additive-expectation",
+    "rodrigues",
 ]
-OF_A_FAMILY = [*PROVED, "affine", "rodrigues"]
+OF_A_FAMILY = [*PROVED, "affine"]
 NUMERIC = {"family": "negative-binomial", "subs": {"m": "7/2", "mu": "5/3"}}
 
 
@@ -56,8 +56,24 @@ def test_the_whole_catalogue_holds():
     for claim in catalogue():
         results = [result for result in report if result.claim == claim.name]
         assert len(results) == (6 if claim.per_family else 1)
-        if claim.name in (*PROVED, "f-series"):
-            assert {result.verdict for result in results} == {"proved"}
+        if claim.name in (*PROVED, "f-series", "classical", "tpca-threshold"):
+            assert all(result.verdict == "proved" and result.certificates for result in results)
+        else:
+            assert all("no proof: " in result.detail for result in results)
+
+
+def test_a_claim_does_not_pass_with_nothing_checked():
+    verdicts = {result.claim: result.verdict for result in verify(None, "poisson", order=0)}
+    # V and psi of an image, and the block model, are checked whatever the order.
+    assert {x for x in verdicts if verdicts[x] == "verified"} == {"affine", "kesten-stigum"}
+    assert verdicts["orthogonality"] == "proved"
+    assert only("orthogonality", NEF(mu**3, mu), order=0).verdict == "undecided"
+    assert only("a-monotone", order=1).verdict == "undecided"
+
+
+def test_a_result_has_the_order_that_was_checked():
+    names = ["thm-2.3", "mixed-model", "kesten-stigum", "table-1", "harmonic-bound"]
+    assert [x.order for x in verify(names, "poisson", order=100)] == [4, 12, None, None, 100]
 
 
 @pytest.mark.parametrize(
@@ -81,7 +97,7 @@ def test_the_whole_catalogue_holds():
 )
 def test_unusual_families(family, mean):
     report = verify(OF_A_FAMILY, family, order=5, subs=None if mean == mu else {"mu": mean})
-    assert [result.verdict for result in report] == ["proved"] * 6 + ["verified"] * 2, report
+    assert [result.verdict for result in report] == ["proved"] * 7 + ["verified"], report
 
 
 def test_a_cubic_variance_is_not_orthogonal():
@@ -132,7 +148,7 @@ def corrupt(monkeypatch, kind, degree, power):
     ("claim", "kind"),
     [
         *((claim, "p") for claim in ("rodrigues", "orthogonality", "kin-expectation", "affine")),
-        *((claim, kind) for claim in PROVED[3:] for kind in ("p", "tau")),
+        *((claim, kind) for claim in PROVED[3:6] for kind in ("p", "tau")),
     ],
 )
 def test_one_wrong_coefficient_at_the_top_degree_is_found(monkeypatch, claim, kind, power, where):
@@ -158,15 +174,8 @@ def test_expectations_assume_nothing_about_the_rows(numbers):
         assert expectation(3) == sum(a * int(sympy.bell(n, 5)) for n, a in enumerate(row))
 
 
-@pytest.mark.parametrize("claim", ["orthogonality", "kin-expectation"])
-def test_a_wrong_certificate_proves_nothing(monkeypatch, claim):
-    honest = certificates.product_mean
-    monkeypatch.setattr(certificates, "product_mean", lambda *x: honest(*x[:-1], 2 * x[-1]))
-    assert only(claim, "gamma", order=4).verdict == "verified"
-
-
-@pytest.mark.parametrize("claim", PROVED[1:])
-def test_an_error_past_the_order_is_not_proved(monkeypatch, claim):
+@pytest.mark.parametrize("claim", [*PROVED[1:], "classical"])
+def test_an_error_past_the_order_is_not_proved(monkeypatch, afresh, claim):
     honest = frames.equation
 
     def equation(kind, *arguments):
@@ -219,12 +228,12 @@ def test_the_printed_series_of_f():
 
 @pytest.mark.parametrize("claim", ["f-series", "a-monotone", "a-multiplicative"])
 def test_a_wrong_constant_is_refuted(monkeypatch, claim):
-    honest = constants.a_hat_sequence
+    honest = a_hat_and_f.a_hat_sequence
 
     def wrong(v):
         return (a - 10**6 * v**2 * (k == 6) for k, a in enumerate(honest(v)))
 
-    monkeypatch.setattr(constants, "a_hat_sequence", wrong)
+    monkeypatch.setattr(a_hat_and_f, "a_hat_sequence", wrong)
     assert verify(claim, order=5)
     assert only(claim, order=6).verdict == "refuted"
 
@@ -242,30 +251,16 @@ def test_a_bound_with_a_smaller_constant_is_refuted(monkeypatch, claim):
 
 
 def test_a_wrong_closed_form_of_f_is_refuted(monkeypatch):
-    monkeypatch.setattr(constants, "closed_form", lambda t, v: (1 + v * t) ** (1 / v))
+    monkeypatch.setattr(a_hat_and_f, "closed_form", lambda t, v: (1 + v * t) ** (1 / v))
     found = only("f-series").counterexample
     assert (found.at, found.left, found.right) == ({"k": 2}, 1 - Symbol("v"), 1 + Symbol("v"))
     assert only("f-series", order=1).verdict == "verified"  # its certificate fails too
 
 
 def test_a_wrong_definition_of_a_hat_proves_nothing_about_f(monkeypatch):
-    honest = constants.a_hat
-    monkeypatch.setattr(constants, "a_hat", lambda k, v: honest(k, 2 * v))
+    honest = a_hat_and_f.a_hat
+    monkeypatch.setattr(a_hat_and_f, "a_hat", lambda k, v: honest(k, 2 * v))
     assert only("f-series").verdict == "verified"
-
-
-@pytest.mark.parametrize(
-    ("wrong", "failing"),
-    [
-        (lambda N, s, t: N + t**2, [1, 2, 3]),
-        (lambda N, s, t: N + s * s * t, [2, 3]),  # right at s = 0
-    ],
-)
-def test_each_step_about_the_product_mean_can_fail(monkeypatch, wrong, failing):
-    honest = certificates.product_mean
-    monkeypatch.setattr(certificates, "product_mean", lambda *x: wrong(honest(*x), *x[:2]))
-    steps = certificates.product_expectation(Gamma(3).frame(2))
-    assert [n for n, step in enumerate(steps) if not step.holds()] == failing
 
 
 def test_c_bound_reports_the_first_failure(monkeypatch):

@@ -6,9 +6,9 @@ from sympy import Rational, pi, sqrt
 from symnef import Gamma, Model, verify
 from symnef.lowdegree import bounds, components, finite, fisher, limit_kernel
 from symnef.lowdegree.channels import Channel
-from symnef.verifier.claims import norms, thresholds
+from symnef.verifier.claims import norm_formulas, snr_bounds
 
-NAMES = [claim.name for claim in (*norms.CLAIMS, *thresholds.CLAIMS)]
+NAMES = [claim.name for claim in (*norm_formulas.CLAIMS, *snr_bounds.CLAIMS)]
 
 
 def test_all_hold_and_name_their_cases():
@@ -17,9 +17,16 @@ def test_all_hold_and_name_their_cases():
     assert all(result.verdict == "verified" and result.detail for result in results)
 
 
-@pytest.mark.parametrize("order", [0, 3])
+@pytest.mark.parametrize("order", [2, 3])
 def test_irrational_parameters(order):
     assert verify(NAMES[:5], Gamma(sqrt(2)), subs={"mu": pi}, order=order)
+
+
+def test_the_mixed_model_fails_with_a_wrong_information(monkeypatch):
+    honest = snr_bounds._informations
+    monkeypatch.setattr(snr_bounds, "_informations", lambda *x: wrong_last(honest(*x)))
+    (result,) = verify("mixed-model", order=3).results
+    assert (result.verdict, result.counterexample.at) == ("refuted", {"alpha": 7})
 
 
 def test_theorem_2_4_as_printed():
@@ -57,19 +64,19 @@ def result_of(change):
         ("lemma-3.10", Model, "component", result_of(abs)),
         ("thm-3.11", finite.Product, "__init__", stretched_power),
         ("thm-2.3", bounds, "_truncated", result_of(lambda x: x + 1)),
-        ("thm-2.3", norms, "_mean_of_f", lambda f: lambda model, v, D: f(model, 0 * v, D)),
-        ("thm-2.4", norms, "_CHANNELS", lambda channels: channels[::-1]),
+        ("thm-2.3", norm_formulas, "_mean_of_f", lambda f: lambda model, v, D: f(model, 0 * v, D)),
+        ("thm-2.4", norm_formulas, "_CHANNELS", lambda channels: channels[::-1]),
         ("thm-2.4", Channel, "log_of", result_of(wrong_last)),
-        ("thm-2.8", thresholds, "_ENTRYWISE_MARGIN", lambda margin: 2 * margin),
+        ("thm-2.8", snr_bounds, "_ENTRYWISE_MARGIN", lambda margin: 2 * margin),
         ("thm-2.8", fisher, "truncated_information", result_of(lambda x: 1 / x)),
-        ("thm-2.10", thresholds, "_MIXED_MARGIN", lambda margin: 3 * margin),
+        ("thm-2.10", snr_bounds, "_MIXED_MARGIN", lambda margin: 3 * margin),
         (
             "kesten-stigum",
             limit_kernel.LimitKernel,
             "spectrum",
             result_of(lambda x: (2 * x[0], x[1])),
         ),
-        ("kesten-stigum", thresholds, "_cycle_sums", result_of(lambda sums: (2 * x for x in sums))),
+        ("kesten-stigum", snr_bounds, "_cycle_sums", result_of(lambda sums: (2 * x for x in sums))),
         ("fisher-information", fisher, "_secant", result_of(lambda x: x * Rational(4, 3))),
     ],
 )

@@ -5,10 +5,10 @@ The admissible v are those of Proposition 2.1: v >= 0, and v = -1/m for m = 1, 2
 
 from collections.abc import Iterator
 from itertools import islice, pairwise, product
-from typing import Any
+from typing import cast
 
 from flint import fmpq, fmpq_poly
-from sympy import Dummy, Piecewise, Poly, Product, S, Sum, Symbol, cancel, factorial, oo, rf
+from sympy import Dummy, Expr, Piecewise, Poly, Product, S, Sum, Symbol, cancel, factorial, oo, rf
 
 from symnef.exact.expressions import rational, univariate
 from symnef.families.frames import require_room
@@ -28,7 +28,7 @@ def _a_hats(order: int, label: str) -> Iterator[tuple[int, fmpq_poly]]:
     return zip(degrees(order, label), a_hat_sequence(_V), strict=False)
 
 
-def closed_form(t: Any, v: Any) -> Any:
+def closed_form(t: Expr, v: Expr) -> Expr:
     """f(t; v) near t = 0, as users get it for a v that is not 0."""
     return f(t, v).rewrite(Piecewise).args[1].expr
 
@@ -58,7 +58,7 @@ def _product() -> Forms:
     return {"form": definition.xreplace({definition.variables[0]: Symbol("j")})}
 
 
-def _polynomial(expression: Any, v: Any) -> fmpq_poly:
+def _polynomial(expression: Expr, v: Expr) -> fmpq_poly:
     return fmpq_poly([fmpq(c.p, c.q) for c in reversed(Poly(cancel(expression), v).all_coeffs())])
 
 
@@ -76,7 +76,7 @@ def f_series_as_printed(order: int) -> Outcome:
                 a_hat(k, v).rewrite(rf).rewrite(factorial) * S(t) ** k / factorial(k), (k, 0, oo)
             )
             detail = f"the series diverges: its terms {shown}, ... do not tend to 0"
-            return refuted({"v": v, "t": t}, f(t, v), series, detail)
+            return refuted({"v": v, "t": t}, f(t, v), cast(Expr, series), detail)
     return f_series(order)
 
 
@@ -106,7 +106,7 @@ def _ordered_factors(order: int, label: str) -> bool:
     )
 
 
-def _sampled(order: int) -> list[tuple[Any, list[Any]]]:
+def _sampled(order: int) -> list[tuple[Expr, list[Expr]]]:
     """Admissible values of v, rising, each with its a-hat_0(v), ..., a-hat_order(v)."""
     constants = list(islice(a_hat_sequence(_V), order + 1))
     grid = [

@@ -3,12 +3,13 @@
 The left side comes from V. The right side comes from DLMF's explicit sums, which use no recurrence.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from math import factorial
-from typing import Any
+from typing import cast
 
 from flint import fmpq
-from sympy import Dummy, Piecewise, S, Symbol, assoc_laguerre, hermite_prob, laguerre
+from sympy import Dummy, Expr, Piecewise, S, Symbol, assoc_laguerre, hermite_prob, laguerre
+from sympy.logic.boolalg import Boolean
 
 from symnef.exact.fields import Field
 from symnef.exact.polynomials import Scalar
@@ -27,10 +28,10 @@ from symnef.verifier.generic_families import its_law
 from symnef.verifier.recurrences_in_use import P_IN_USE
 from symnef.verifier.stating import Assertion, Forms
 
-Definition = Callable[[Field, int, tuple[Any, ...]], Scalar]
+Definition = Callable[[Field, int, tuple[Expr, ...]], Scalar]
 
 
-def _hermite(field: Field, n: int, arguments: tuple[Any, ...]) -> Scalar:
+def _hermite(field: Field, n: int, arguments: tuple[Expr, ...]) -> Scalar:
     """He_n(x), by DLMF 18.5.13 and 18.7.12."""
     x = field.convert(arguments[0])
     square, total, coefficient = x * x, field.zero, fmpq(1)
@@ -40,7 +41,7 @@ def _hermite(field: Field, n: int, arguments: tuple[Any, ...]) -> Scalar:
     return total * x if n % 2 else total
 
 
-def _laguerre(field: Field, n: int, arguments: tuple[Any, ...]) -> Scalar:
+def _laguerre(field: Field, n: int, arguments: tuple[Expr, ...]) -> Scalar:
     """L_n^(alpha)(x), by DLMF 18.5.12."""
     alpha, x = map(field.convert, arguments)
     return binomial_sum(n, -x, 0, alpha + 1, 1) / factorial(n)
@@ -49,11 +50,11 @@ def _laguerre(field: Field, n: int, arguments: tuple[Any, ...]) -> Scalar:
 class _Bridge:
     """One branch of a bridge: a factor times a classical polynomial, both with a symbolic k."""
 
-    def __init__(self, form: Any, k: Any) -> None:
+    def __init__(self, form: Expr, k: Expr) -> None:
         (polynomial,) = form.atoms(Hypergeometric, hermite_prob, laguerre, assoc_laguerre)
         self.name = type(polynomial).__name__
         self._k, self._factor = k, form.xreplace({polynomial: S.One})
-        self._degree, *rest = polynomial.args
+        self._degree, *rest = cast(tuple[Expr, ...], polynomial.args)
         self._definition: Definition
         if isinstance(polynomial, Hypergeometric):
             self._definition, self.arguments = polynomial.scalar, polynomial.steps(*rest)
@@ -63,11 +64,11 @@ class _Bridge:
         else:
             self._definition, self.arguments = _laguerre, (S.Zero, *rest)[-2:]
 
-    def factor(self, k: int) -> Any:
+    def factor(self, k: int) -> Expr:
         return self._factor.xreplace({self._k: S(k)})
 
     def value(self, field: Field, k: int) -> Scalar:
-        degree = int(self._degree.xreplace({self._k: S(k)}))
+        degree = int(cast(Expr, self._degree.xreplace({self._k: S(k)})))
         return self._definition(field, degree, self.arguments) * field.convert(self.factor(k))
 
 
@@ -75,8 +76,12 @@ def classical(setting: Setting, order: int) -> Outcome:
     setting, where = _with_a_law(setting)
     family, mu, y = setting.family, setting.mean, fresh("y", setting)
     symbol = Dummy("k", integer=True, nonnegative=True)
-    form: Any = family.p(symbol, y, mu).rewrite("classical")
-    pieces: Any = form.args if isinstance(form, Piecewise) else [(form, S.true)]
+    form = family.p(symbol, y, mu).rewrite("classical")
+    pieces = (
+        cast(Iterable[tuple[Expr, Boolean]], form.args)
+        if isinstance(form, Piecewise)
+        else [(form, S.true)]
+    )
     bridges = [(_Bridge(piece, symbol), condition) for piece, condition in pieces]
 
     def bridge_at(k: int) -> _Bridge:
@@ -97,7 +102,7 @@ def classical(setting: Setting, order: int) -> Outcome:
     return Outcome(Verdict.VERIFIED, " and ".join(used) + where)
 
 
-def _rows(frame: Frame, y: Any) -> Any:
+def _rows(frame: Frame, y: Expr) -> Iterator[Scalar]:
     return frame.rows("p", frame.field.convert(y))
 
 

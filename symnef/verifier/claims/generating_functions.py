@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Iterator
 from functools import partial
+from typing import cast
 
 from sympy import Dummy, Expr, S, Symbol, sqrt
 
@@ -16,7 +17,7 @@ from symnef.verdicts.outcomes import Outcome, Verdict
 from symnef.verifier.claim import Claim
 from symnef.verifier.claims.variance_functions import PSI_ASSERTIONS
 from symnef.verifier.comparison import Equation, Workbench, difference, fresh, log_derivative
-from symnef.verifier.generic_families import each_formula
+from symnef.verifier.generic_families import above_degree_2, each_formula
 from symnef.verifier.recurrences_in_use import P_IN_USE, TAU_IN_USE
 from symnef.verifier.stating import Assertion, Forms
 from symnef.verifier.witness import domain_of
@@ -32,6 +33,10 @@ def _closed_form(setting: Setting, kind: Kind) -> Expr:
     return getattr(setting.family, f"{kind}_generating_function")(s, y, setting.mean).doit()
 
 
+def _at(form: Expr, new_s: Expr, new_y: Expr) -> Expr:
+    return cast(Expr, form.xreplace({s: new_s, y: new_y}))
+
+
 def rate(family: Family, mean: Expr, kind: Kind, s: Symbol, y: Expr) -> Expr:
     """The P/Q that generates the rows: G'/G or T'/T."""
     frame = family.frame(mean, s, y)
@@ -42,20 +47,29 @@ def rate(family: Family, mean: Expr, kind: Kind, s: Symbol, y: Expr) -> Expr:
 
 def _solves_its_equation(setting: Setting, kind: Kind) -> bool:
     closed, wanted = _closed_form(setting, kind), rate(setting.family, setting.mean, kind, s, y)
-    start = Equation("at s = 0", closed.xreplace({s: S.Zero}), S.One)
+    start = Equation("at s = 0", _at(closed, S.Zero, y), S.One)
     return start.cancels() and Equation("P/Q", log_derivative(closed, s), wanted).cancels()
 
 
 def _named_form(kind: Kind, family: Family) -> Forms:
     closed = _closed_form(Setting(family.name, family, MEAN), kind)
-    return {_NAMES[kind]: closed.xreplace({s: Symbol("s"), y: Symbol("y")})}
+    scale = S.One if family.is_quadratic else family.variance(MEAN)
+    return {_NAMES[kind]: _at(closed, Symbol("s") / scale, Symbol("y"))}
 
 
-def _coefficients(kind: Kind) -> Assertion:
-    name = _NAMES[kind]
+def _of_closed_form(kind: Kind, numerator: str) -> list[Assertion]:
+    """Above degree 2 the recurrence is long, so the equation that defines the series is proved.
+
+    Its terms stay small if the series variable is divided by V.
+    """
+    name, forms = _NAMES[kind], partial(_named_form, kind)
     where = f"{name} is family.{kind}_generating_function(s, y, mu)"
-    text = f"coeff({name}, s, k) = {kind}(k, y)/k!"
-    return Assertion(text, where, partial(_named_form, kind), each_formula)
+    scaled = f"V has degree 3 or more, and {where.replace('(s,', '(s/V(mu),')}"
+    return [
+        Assertion(f"coeff({name}, s, k) = {kind}(k, y)/k!", where, forms, each_formula),
+        Assertion(f"coeff({name}, s, 0) = 1", scaled, forms, above_degree_2),
+        Assertion(f"V(mu + s) diff({name}, s) = {numerator} {name}", scaled, forms, above_degree_2),
+    ]
 
 
 def _first_wrong_coefficient(setting: Setting, kind: Kind) -> Outcome:
@@ -63,7 +77,7 @@ def _first_wrong_coefficient(setting: Setting, kind: Kind) -> Outcome:
     closed, shown = _closed_form(setting, kind), fresh("y", setting)
     for k in range(_SEARCH_DEGREE + 1):
         row = getattr(setting.family, kind)(k, shown, setting.mean)
-        coefficient = closed.xreplace({s: S.Zero, y: shown})
+        coefficient = _at(closed, S.Zero, shown)
         if found := difference(setting, {"k": k}, row, coefficient, f"{kind}_k"):
             return found
         closed = closed.diff(s)
@@ -112,7 +126,7 @@ def as_printed(setting: Setting, order: int) -> Outcome:
     if is_zero(V - 1, domain_of(setting.family, [setting.mean])):
         return generating_function(setting, order)
     printed = setting.family.p(1, shown, setting.mean) / sqrt(V)
-    true = _closed_form(setting, "p").diff(s).xreplace({s: S.Zero, y: shown}) / V
+    true = _at(_closed_form(setting, "p").diff(s), S.Zero, shown) / V
     detail = "the coefficient of t - mu in (29); the series variable must be (t - mu)/V"
     return difference(setting, {"k": 1}, printed, true, detail) or generating_function(
         setting, order
@@ -125,7 +139,13 @@ CLAIMS = (
         aliases=("prop-3.5",),
         statement="sum p_k s^k/k! = exp(y theta - psi(theta)) and sum tau_k s^k/k! = exp(y theta), "
         "where psi'(theta) = mu + V s",
-        assertions=(*map(_coefficients, _NAMES), *PSI_ASSERTIONS, P_IN_USE, TAU_IN_USE),
+        assertions=(
+            *_of_closed_form("p", "(y - mu - s)"),
+            *_of_closed_form("tau", "y"),
+            *PSI_ASSERTIONS,
+            P_IN_USE,
+            TAU_IN_USE,
+        ),
         conclusion="p_k and tau_k are defined by G'/G = (y - M) V/V(M) and T'/T = y V/V(M), with "
         "M = mu + V s. Since d theta = dM/V(M), G = exp(y theta - psi(theta)) and "
         "T = exp(y theta).",

@@ -1,13 +1,15 @@
 """Proposition 1.9, Lemmas 3.9 and 3.10, and Theorems 3.11, 2.3 and 2.4, on named small models."""
 
+from collections.abc import Sequence
 from itertools import accumulate, pairwise
 from math import factorial, prod
-from typing import Any, cast
+from typing import cast
 
-from sympy import Abs, Add, Dummy, Mul, Rational, S, exp, sqrt
+from sympy import Abs, Add, Dummy, Expr, Mul, Rational, S, Symbol, exp, sqrt
 
 from symnef.exact.fields import Field
 from symnef.exact.logarithms import exponential, logarithm
+from symnef.exact.polynomials import Scalar
 from symnef.exact.powers import replaced
 from symnef.exact.signs import sign
 from symnef.exact.splitting import split
@@ -22,6 +24,7 @@ from symnef.families.basic import (
 from symnef.lowdegree.finite import finite_case
 from symnef.lowdegree.model import Model
 from symnef.models.priors import Atoms
+from symnef.runtime.errors import UndecidedError
 from symnef.verdicts.outcomes import Outcome
 from symnef.verifier.claim import Claim
 from symnef.verifier.claims.small_models import (
@@ -53,12 +56,12 @@ _CHANNELS = (
 )
 
 
-def _signed_square(number: Any) -> Any:
+def _signed_square(number: Expr) -> Expr:
     """It tells numbers apart as they do themselves, and has no square root."""
     ratio, root = number.as_coeff_Mul()  # apart, they are squared much faster
     side = sign(root)
     rest = root * Abs(root, evaluate=False) if side is None else side * root**2
-    return Rational(ratio.p * abs(ratio.p), ratio.q**2) * rest
+    return ratio * abs(ratio) * rest
 
 
 def _normal_equations(model: Model, degree: int) -> Failures:
@@ -73,7 +76,7 @@ def _normal_equations(model: Model, degree: int) -> Failures:
         c = field.element(field.context.term(number, rest)) / field.element(value.denominator)
         terms.append((c, [int(powers[place]) for place in places]))
 
-    def planted(k: Any) -> Any:
+    def planted(k: Sequence[int]) -> Scalar:
         return route.planted([field.polynomial([0] * j + [1]) for j in k])
 
     what = f"{model.spiking} spiking, f = L^(<=D)"
@@ -120,12 +123,13 @@ def components(example: Example, degree: int) -> Outcome:
     return verdict(every, f"{example.name}; both spikings, |k| <= {degree}")
 
 
-def _taylor(term: Any, x: Any, order: int) -> list[Any]:
+def _taylor(term: Expr, x: Symbol, order: int) -> list[Expr]:
     """The Taylor coefficients of a product of powers and exponentials of polynomials in x."""
     logs = [S.Zero] * order
     for factor in Mul.make_args(term.as_independent(x, as_Add=False)[1]):
         base, power = (factor.exp, None) if isinstance(factor, exp) else factor.as_base_exp()
-        found: Any = split(base, x, [])
+        if (found := split(base, x, [])) is None:
+            raise UndecidedError(f"the norm has the factor {factor}, which could not be expanded")
         field, (first, *rest) = found[0], found[1][()]
         rest = (rest + [field.zero] * order)[:order]
         more = rest if power is None else logarithm([c / first for c in rest])
@@ -148,7 +152,7 @@ def full_norm(example: Example, degree: int) -> Outcome:
     return verdict(failures, f"{example.name}; as a series, to degree {degree}")
 
 
-def _mean_of_f(model: Model, v: Any, degree: int) -> list[Any]:
+def _mean_of_f(model: Model, v: Expr, degree: int) -> list[Expr]:
     """E f^(<=D)(r; v) for each D, from the definitions (12) and (39)."""
     mu, prior = model.null_means[0], cast(Atoms, model.prior)
     field = Field([v, mu, V := model.family.variance(mu), *model.spikes])

@@ -88,7 +88,8 @@ def kin_expectation(setting: Setting, order: int) -> Outcome:
     for k, (row, expectation), a_hat, norm in steps:
         right = frame.field.polynomial([a_hat]).left_shift(k)
         if expectation != right:
-            sides = (bench.at(side, x - setting.mean) for side in (expectation, right))
+            h = x - setting.mean
+            sides = bench.at(expectation, h), bench.at(right, h)
             if found := difference(setting, {"k": k}, *sides, means=[x]):
                 return found
         # Corollary 3.4, squared and cleared of denominators: weight is k! V^k.
@@ -140,7 +141,7 @@ CLAIMS = (
             _NORMALISING,
             P_IN_USE,
         ),
-        conclusion="p-hat_k is a positive multiple of p_k, so (28) gives the sign in Corollary 3.4.",
+        conclusion="p-hat_k is a positive multiple of p_k, so (28) gives the sign of the root.",
         source="Proposition 3.3, Corollary 3.4",
         section="3.1.3",
         check=kin_expectation,

@@ -7,12 +7,14 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from math import factorial, isqrt
-from typing import Any
+from typing import TypeVar
 
 import sympy
 from flint import arb, arb_poly, fmpq, fmpq_poly, fmpz, fmpz_poly
+from sympy import Expr
 
 from symnef.exact.expressions import rational, univariate
+from symnef.exact.polynomials import Scalar
 from symnef.exact.signs import sign
 from symnef.families.basic import HyperbolicSecant
 from symnef.families.frames import require_room
@@ -31,7 +33,11 @@ _DEFINITION_ORDER = 16
 _LAW = "for the sech law with r = 1 and mu = 0"
 
 
-def log_ek(log_k: Any) -> Any:
+# A bound is written once, and evaluated first on balls and then, if need be, exactly.
+Real = TypeVar("Real", arb, Expr)
+
+
+def log_ek(log_k: Real) -> Real:
     """The right side of (59), from log k as a ball or as a sympy number."""
     return 1 + log_k
 
@@ -45,9 +51,9 @@ class Bound:
 
     name: str
     weight: Callable[[int], int]
-    base: Callable[[Any, Any], Any]
+    base: Callable[[Scalar, Scalar], Scalar]
 
-    def exact(self, k: int, l: int, harmonic: fmpq) -> Any:
+    def exact(self, k: int, l: int, harmonic: fmpq) -> Expr:
         return self.weight(l) * self.base(sympy.log(k), rational(harmonic)) ** (l - 1) / k
 
 
@@ -159,7 +165,7 @@ def _sech_rows(order: int, label: str) -> Iterator[tuple[int, fmpq_poly]]:
     return zip(degrees(order, label, first=1), islice(frame.rows("tau"), 1, None), strict=False)
 
 
-def coefficient_bound(k: int, l: int, log_k: Any) -> Any:
+def coefficient_bound(k: int, l: int, log_k: Real) -> Real | int:
     """k l! times the right side of (56)."""
     return (2 * log_ek(log_k)) ** (l - 1) if l > 0 and (k - l) % 2 == 0 else 0
 
@@ -171,13 +177,13 @@ def tau_coefficient_bound(order: int) -> Outcome:
             scale /= max(l, 1)
             if coefficient and not abs(arb(coefficient)) < scale * coefficient_bound(k, l, log_k):
                 left = rational(abs(coefficient) / factorial(k))
-                right = sympy.S(coefficient_bound(k, l, sympy.log(k))) / (k * factorial(l))
+                right = sympy.sympify(coefficient_bound(k, l, sympy.log(k))) / (k * factorial(l))
                 if found := unordered({"k": k, "l": l}, left, right):
                     return found
     return Outcome(Verdict.VERIFIED, _LAW)
 
 
-def pointwise_bound(k: int, log_k: Any) -> tuple[int, Any, Any]:
+def pointwise_bound(k: int, log_k: Real) -> tuple[int, Real | int, Real]:
     """The right side of (60) is factor x^power exp(rate x)/k: gives power, factor and rate."""
     rate = 2 * log_ek(log_k)
     return (1, 1, rate) if k % 2 else (2, rate, rate)

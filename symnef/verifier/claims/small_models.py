@@ -7,10 +7,11 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import wraps
 from itertools import count, islice, product
 from math import comb, prod
-from typing import Any, cast
+from typing import cast
 
-from sympy import Mul, Rational, S
+from sympy import Expr, Mul, Rational, S
 
+from symnef.exact.constraints import Point
 from symnef.exact.fields import Field
 from symnef.exact.polynomials import Polynomial, Scalar
 from symnef.exact.signs import sign
@@ -19,8 +20,10 @@ from symnef.families.family import Family
 from symnef.families.frames import Frame
 from symnef.language.settings import Setting
 from symnef.lowdegree.model import Model
+from symnef.models.priors import Atoms
 from symnef.verdicts.outcomes import Outcome, Verdict
 from symnef.verifier.comparison import difference
+from symnef.verifier.results import Exact
 from symnef.verifier.witness import find_witness
 
 Failures = Iterator[Outcome | None]
@@ -32,7 +35,7 @@ WEIGHTS = (Rational(1, 3), Rational(2, 3))
 _NO_FAMILY = Setting("", Gaussian(1), S.Zero)
 
 
-def unequal(at: Mapping[str, Any], left: Any, right: Any, detail: str) -> Outcome | None:
+def unequal(at: Mapping[str, Exact], left: Exact, right: Exact, detail: str) -> Outcome | None:
     """None if the two are equal."""
     return None if left == right else difference(_NO_FAMILY, at, left, right, detail)
 
@@ -45,7 +48,7 @@ def verdict(failures: Iterable[Outcome | None], cases: str) -> Outcome:
 class Example:
     """A family and a mean with numbers for their symbols, and two atoms near that mean."""
 
-    def __init__(self, family: Family, mean: Any, point: Mapping[Any, Any]) -> None:
+    def __init__(self, family: Family, mean: Expr, point: Point) -> None:
         self.family, self.mean = cast(Family, family.subs(point)), mean.subs(point)
         values = sorted(f"{symbol} = {value}" for symbol, value in point.items())
         self.name = ", ".join(["2 atoms", "N = 2", *values])
@@ -54,7 +57,7 @@ class Example:
         steps = (Rational(1, 2**j) for j in count())
         self.step = next(h for h in steps if sign(V - 2 * slope * h - 2 * v * h**2) == 1)
 
-    def model(self, spiking: str, stretch: Any = 1) -> Model:
+    def model(self, spiking: str, stretch: Exact = 1) -> Model:
         """The model whose spikes are `stretch` times the usual distance from the null."""
         origin = self.mean if spiking == "kin" else 0
         atoms = [[origin + stretch * self.step * x for x in atom] for atom in STEPS]
@@ -102,8 +105,8 @@ def mean_of(polynomial: Polynomial, moments: Sequence[Scalar]) -> Scalar:
 class ByMoments:
     """A model of listed atoms with one null mean, up to a degree in each coordinate."""
 
-    def __init__(self, model: Model, degree: int, *others: Any) -> None:
-        prior: Any = model.prior
+    def __init__(self, model: Model, degree: int, *others: Expr) -> None:
+        prior = cast(Atoms, model.prior)
         coefficients, mean = model.family.variance_coefficients, model.null_means[0]
         self.field = field = Field([*coefficients, mean, *model.spikes, *others])
         frame = Frame.over(field, coefficients, mean)
@@ -138,7 +141,7 @@ class ByMoments:
         factors, norms = zip(*(self.basis[degree] for degree in k), strict=True)
         return self.planted(factors), prod(norms)
 
-    def parts(self) -> list[Any]:
+    def parts(self) -> list[Expr]:
         """The parts of the squared norm, by degree, where it is finite."""
         parts = [self.field.zero] * (self.degree + 1)
         for k in self.indices():

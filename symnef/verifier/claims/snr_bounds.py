@@ -6,9 +6,9 @@ Each rests on the fact that the norm stays bounded while snr < 1. What is checke
 from collections.abc import Iterator
 from itertools import accumulate, islice
 from math import prod
-from typing import Any, cast
+from typing import cast
 
-from sympy import Add, Dummy, Rational, S, Symbol, cosh, gamma, pi, sinh, sqrt
+from sympy import Add, Dummy, Expr, Rational, S, Symbol, cosh, gamma, pi, sinh, sqrt
 
 from symnef.exact.fields import Field
 from symnef.families.basic import Gamma, Gaussian, HyperbolicSecant
@@ -32,7 +32,7 @@ _COMMUNITIES, _CYCLES = (2, 3, 4), (3, 4, 5)
 _ENTRYWISE_MARGIN, _MIXED_MARGIN = Rational(1, 20), Rational(1, 10)
 
 
-def _informations(family: Family, mu: Any, degree: int) -> list[Any]:
+def _informations(family: Family, mu: Expr, degree: int) -> list[Expr]:
     """F_0, ..., F_degree from moments: the slope in x of E q(x + y) is E q'(y)."""
     frame = family.frame(mu)
     moments = list(islice(frame.moments(), 2 * degree + 1))
@@ -43,7 +43,7 @@ def _informations(family: Family, mu: Any, degree: int) -> list[Any]:
 
 def entrywise_threshold(degree: int) -> Outcome:
     lamda = Symbol("lamda")
-    F = _informations(_SECH, 0, degree)
+    F = _informations(_SECH, S.Zero, degree)
 
     def failures() -> Failures:
         for D in range(1, degree + 1):
@@ -59,7 +59,7 @@ def entrywise_threshold(degree: int) -> Outcome:
 
 def mixed_model(degree: int) -> Outcome:
     """The range of lambda is widest at alpha = 2 D + 1, past which y^D is in L^2."""
-    F = _informations(_SECH, 0, degree)
+    F = _informations(_SECH, S.Zero, degree)
 
     def failures() -> Failures:
         for D in range(1, degree + 1):
@@ -70,7 +70,7 @@ def mixed_model(degree: int) -> Outcome:
     return verdict(failures(), f"snr < 1 up to lambda_* + 1/(10 alpha), for 1 <= D <= {degree}")
 
 
-def _cycle_sums(model: Model) -> Iterator[Any]:
+def _cycle_sums(model: Model) -> Iterator[Expr]:
     """The limit of n^m times the squared planted mean of an m-cycle of z-scores, for each m.
 
     The mean of an edge is its spike, so that of a cycle is the trace of a power of a matrix.
@@ -102,7 +102,7 @@ def kesten_stigum(_order: int) -> Outcome:
     return verdict(failures(), cases)
 
 
-def _by_density(family: Family, mu: Any) -> Any:
+def _by_density(family: Family, mu: Expr) -> Expr:
     """The integral of w'^2/w, for the three laws that the claim names."""
     y = Dummy("y", positive=True)
     w = family.density(y, mu)

@@ -26,8 +26,8 @@ def _between(threshold: Threshold) -> Outcome:
         theta, middle, at = lamda * v, threshold(lamda, L), {"lamda": lamda}
         edge, planted = 2 * sqrt(v), theta + v / theta
         sides = {"above the null edge": (edge, middle), "below the outlier": (middle, planted)}
-        for place, pair in sides.items():
-            if found := unordered(at, *pair, f"the threshold is not {place}", strict=True):
+        for place, (low, high) in sides.items():
+            if found := unordered(at, low, high, f"the threshold is not {place}", strict=True):
                 return found
     return Outcome(Verdict.VERIFIED, f"at lambda = {', '.join(map(str, _SIGNALS))}")
 
@@ -81,7 +81,7 @@ CLAIMS = (
         "for lambda > L = 2 sqrt(2)/pi",
         assertions=(
             *(
-                Assertion(x, "w is the density (16), and score is the one that detect uses", _law)
+                Assertion(x, "w is the density (16), and detect uses score", _law)
                 for x in _INTEGRALS
             ),
             *(Assertion(x, "the names are the values that detect uses", _formulas) for x in _GAPS),

@@ -1,9 +1,8 @@
 """Section 1.1: Table 1, affine images and the classification."""
 
-from typing import Any
+from typing import cast
 
-from flint import fmpq
-from sympy import Basic, Dummy, Integer, Rational, S, Symbol, Tuple
+from sympy import Basic, Dummy, Expr, Integer, Rational, S, Symbol, Tuple
 
 from symnef.exact.signs import is_positive
 from symnef.families.family import MEAN, Family
@@ -42,7 +41,7 @@ def _of_psi(setting: Setting) -> list[Equation]:
     ]
 
 
-def _of_density(setting: Setting, x: Any) -> list[Equation]:
+def _of_density(setting: Setting, x: Symbol) -> list[Equation]:
     """The density is taken with a symbol for its parameter, since a number could be huge."""
     try:
         basic, a, b = setting.family.classify(setting.mean)
@@ -52,7 +51,7 @@ def _of_density(setting: Setting, x: Any) -> list[Equation]:
     law, y = type(basic)(*shape).affine(a, b), fresh("y", setting)
     score = log_derivative(law.density(y, x), x)
     text = "the density at the mean x has d/dx log density = (y - x)/V(x)"
-    score = score.xreplace(dict(zip(shape, basic.args, strict=True)))
+    score = cast(Expr, score.xreplace(dict(zip(shape, basic.args, strict=True))))
     return [Equation(text, score, (y - x) / setting.family.variance(x))]
 
 
@@ -66,16 +65,12 @@ def _psi(family: Family) -> Forms:
     return {"psi": family.psi(Symbol("theta"), MEAN).doit()}
 
 
-def _with_psi(setting: Setting) -> list[Family]:
-    return each_formula(setting) if setting.family.is_quadratic else []
-
-
 def _density(family: Family) -> Forms:
     return {"w": family.density(Symbol("y"), MEAN).as_independent(MEAN, as_Add=False)[1]}
 
 
 PSI_ASSERTIONS = tuple(
-    Assertion(text, "psi is family.psi(theta, mu)", _psi, _with_psi)
+    Assertion(text, "psi is family.psi(theta, mu)", _psi, each_formula)
     for text in (
         "coeff(psi, theta, 0) = 0",
         "coeff(psi, theta, 1) = mu",
@@ -111,7 +106,7 @@ def _image_rows(setting: Setting, order: int) -> Outcome | None:
     # V is taken as it stands in the frame, so the constructor's tests of it do not apply.
     centered = Basic.__new__(NEF, Tuple(*map(field.express, frame.variance.coeffs())))
     image = Frame.over(field, centered.affine(_A, _B).variance_coefficients, _B).centered()
-    a = fmpq(_A.p, _A.q)
+    a = field.convert(_A)
     rows = zip(bench.degrees("affine"), frame.rows("p", frame.y / a), image.rows("p"), strict=False)
     for k, row, moved in rows:
         if found := bench.compare_rows(k, moved, row * a**k, "tau", "p_k in x = y - mu"):
@@ -119,7 +114,7 @@ def _image_rows(setting: Setting, order: int) -> Outcome | None:
     return None
 
 
-def _classification(family: Family, mu: Any) -> Outcome | None:
+def _classification(family: Family, mu: Expr) -> Outcome | None:
     """From its V and one mean, an image is traced back to a family of Table 1 with the same v2."""
     for a, b in ((S.One, S.Zero), (_A, _B)):
         image, mean, x = family.affine(a, b), a * mu + b, Dummy("x")
@@ -132,7 +127,9 @@ def _classification(family: Family, mu: Any) -> Outcome | None:
                 continue
             if is_inside is None:
                 return Outcome(Verdict.UNDECIDED, f"{mean} could not be ordered against {end}")
-            return refuted(at, mean, end, f"the mean is past the end of {traced.family}")
+            return refuted(
+                at, mean, cast(Expr, end), f"the mean is past the end of {traced.family}"
+            )
         sides = traced.family.variance(x), image.variance(x)
         if outcome := difference(traced, at, *sides, f"V of {traced.family}"):
             return outcome

@@ -1,0 +1,155 @@
+"""A claim is proved only by the kernel, and the stored proofs only save the search."""
+
+import json
+from dataclasses import replace
+
+import pytest
+from sympy import Symbol, pi, sqrt
+
+from symnef import NEF, Morris, Poisson, check, verify
+from symnef.families import affine, closed_forms
+from symnef.kernel.session import Rejected
+from symnef.proving.failures import OutOfReach
+from symnef.verifier import certifying
+from symnef.verifier.catalogue import catalogue, find_claims
+from symnef.verifier.regenerate import usual_proofs
+from symnef.verifier.stating import Assertion
+
+mu, w = Symbol("mu"), Symbol("w")
+STORED = json.loads(certifying.STORE.read_bytes())
+
+
+def only(*arguments, **options):
+    (result,) = verify(*arguments, **options).results
+    return result
+
+
+@pytest.fixture
+def stored(monkeypatch, tmp_path, afresh):
+    """The path of the store, which is missing at first."""
+    monkeypatch.setattr(certifying, "STORE", tmp_path / "proofs.json")
+    return certifying.STORE
+
+
+def fails(error):
+    def fail(*_):
+        raise error
+
+    return fail
+
+
+def test_the_store_is_current(stored):
+    """If not, run `python -m symnef.verifier.regenerate`."""
+    stored.write_text(json.dumps(STORED))
+    certifying.store(list(usual_proofs()))
+    assert json.loads(stored.read_bytes()) == STORED
+
+
+def test_the_store_saves_the_search(monkeypatch, afresh):
+    monkeypatch.setattr(certifying, "prove", fails(OutOfReach("no search")))
+    assert only("rodrigues", "gamma").verdict == "proved"
+
+
+def with_each(**changes):
+    return json.dumps([{**x, "certificate": {**x["certificate"], **changes}} for x in STORED])
+
+
+DAMAGED = {
+    "missing": None,
+    "empty": "[]",
+    "cut off": json.dumps(STORED)[:-99],
+    "no certificates": "[{}]",
+    "no proofs": with_each(proof=None),
+    "wrong proofs": with_each(proof={"rule": "excluded", "condition": 0}),
+    "wrong values": with_each(trusted=[[["pi"], 3]]),
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGED)
+def test_a_damaged_store_proves_nothing_and_loses_nothing(monkeypatch, stored, damage):
+    if DAMAGED[damage]:
+        stored.write_text(DAMAGED[damage])
+    assert only("rodrigues", "gamma").verdict == "proved"
+    certifying._proof.cache_clear()
+    monkeypatch.setattr(certifying, "prove", fails(OutOfReach("no search")))
+    assert only("rodrigues", "gamma").verdict == "verified"
+
+
+def stating(text):
+    (claim,) = find_claims("harmonic-bound")
+    return replace(claim, assertions=(Assertion(text),)).run(None, 3, as_printed=False)
+
+
+def test_a_stored_proof_of_a_false_statement_is_not_used(stored):
+    certificate = dict(stating("x + 1 = 1 + x").certificates[0])
+    statement = certificate["statement"]
+    for proof in certificate["proof"], {"rule": "trust", "claim": -1}:
+        false = {**statement, "right": ["add", 2, "x"]}
+        forged = {"certificate": {**certificate, "statement": false, "proof": proof}, "steps": []}
+        stored.write_text(json.dumps([forged]))
+        certifying._stored.cache_clear()
+        certifying._proof.cache_clear()
+        problem = certifying.posed("x + 1 = 2 + x", None, {})
+        assert json.dumps(certifying.statement_of(problem)) in certifying._stored()
+        assert stating("x + 1 = 2 + x").verdict == "verified"
+
+
+def test_nothing_is_proved_that_the_kernel_rejects(monkeypatch, afresh):
+    monkeypatch.setattr("symnef.kernel.certificate.check", fails(Rejected("no")))
+    names = [claim.name for claim in catalogue() if claim.assertions]
+    cheap = [x for x in names if x not in ("orthogonality", "addition")]
+    assert {result.verdict for result in verify(cheap, "gaussian", order=2)} == {"verified"}
+
+
+def test_the_sign_of_an_inequality_is_not_taken_on_trust():
+    assert "on trust" in stating("pi < 3").detail
+
+
+@pytest.mark.parametrize(
+    "case",
+    [
+        lambda V, slope, v, d: v == 0 and slope == 0,
+        lambda V, slope, v, d: v == 0 and slope != 0,
+        lambda V, slope, v, d: v != 0 and d == 0,
+        lambda V, slope, v, d: bool(d.is_negative),
+    ],
+    ids=["constant", "linear", "double root", "no root"],
+)
+def test_a_proof_for_morris_covers_each_formula(monkeypatch, case):
+    honest = closed_forms.psi
+
+    def psi(coefficients, theta, mean, like=None):
+        is_wrong = case(*closed_forms._local(coefficients, mean))
+        return honest(coefficients, theta, mean, like) + theta * int(is_wrong)
+
+    assert only("variance-function", "morris").verdict == "proved"
+    monkeypatch.setattr(closed_forms, "psi", psi)
+    result = only("variance-function", "morris")
+    assert (result.verdict, "coeff(psi, theta, 1)" in result.detail) == ("verified", True)
+
+
+def test_a_wrong_law_proves_no_classical_form(monkeypatch):
+    wrong = affine.Classification(Poisson(), 3, 0)
+    monkeypatch.setattr(Morris, "classify", lambda self, mean=None: wrong)
+    assert only("classical", Morris(0, 2, 0), order=0).verdict == "undecided"
+
+
+@pytest.mark.parametrize("V", [sqrt(2) * mu**2 + pi, sqrt(2) * mu**3, mu**20], ids=str)
+def test_closed_forms_with_roots_or_a_high_degree(V):
+    assert only("generating-function", NEF(V, mu), order=2).verdict == "proved"
+
+
+def test_a_closed_form_above_degree_2_names_its_case():
+    result = only("generating-function", NEF(mu**2 * (mu + w), mu), order=2)
+    assert (result.verdict, "multiplicities" in result.detail) == ("proved", True)
+
+
+@pytest.mark.parametrize(
+    "assertion",
+    [x for claim in catalogue() for x in claim.assertions if not (claim.per_family or x.forms)],
+    ids=str,
+)
+def test_each_assertion_holds_for_the_checker(assertion):
+    # The checker cannot order a polynomial and an exponential for all x.
+    subs = {"x": "3/2"} if "x > 0" in assertion.text else None
+    assert check(assertion.text, assertion.law, subs=subs, order=3)
