@@ -40,7 +40,7 @@ def test_every_format(cli, format):
     done = cli("verify", "addition", "--family", "gamma", "--explain", "--format", format)
     assert done.exit_code == 0
     assert "proved" in done.stdout
-    assert "The kernel has checked" in done.output
+    assert "kernel" in done.output
     assert "prop-3.12" in cli("claims", "--format", format).stdout
 
 

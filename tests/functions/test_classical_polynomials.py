@@ -97,7 +97,8 @@ def test_the_binomial_form_changes_past_degree_m():
 def test_the_claim_passes_and_names_its_cases():
     assert verify("classical", order=16)
     bernoulli, morris, cubic = verify("classical", ["bernoulli", "morris", NEF(mu**3, mu)]).results
-    assert (bernoulli.verdict, bernoulli.detail) == ("verified", "krawtchouk and meixner")
+    assert bernoulli.verdict == "verified"
+    assert bernoulli.detail.startswith("krawtchouk and meixner; no proof: ")
     assert "only" in morris.detail
     assert cubic.verdict == "undecided"
 

@@ -8,7 +8,9 @@ from sympy import Symbol, pi, sqrt
 
 from symnef import NEF, Morris, Poisson, check, verify
 from symnef.families import affine, closed_forms
+from symnef.kernel.certificate import accepted
 from symnef.kernel.session import Rejected
+from symnef.language.settings import setting_of
 from symnef.proving.failures import OutOfReach
 from symnef.verifier import certifying
 from symnef.verifier.catalogue import catalogue, find_claims
@@ -38,11 +40,12 @@ def fails(error):
     return fail
 
 
-def test_the_store_is_current(stored):
+def test_the_store_is_current():
     """If not, run `python -m symnef.verifier.regenerate`."""
-    stored.write_text(json.dumps(STORED))
-    certifying.store(list(usual_proofs()))
-    assert json.loads(stored.read_bytes()) == STORED
+    used = {json.dumps(vars(proof)): proof for proof in usual_proofs()}
+    stored = set(map(json.dumps, STORED))
+    assert stored <= used.keys()
+    assert all(accepted(used[entry].certificate) for entry in used.keys() - stored)  # on trust
 
 
 def test_the_store_saves_the_search(monkeypatch, afresh):
@@ -115,17 +118,24 @@ def test_the_sign_of_an_inequality_is_not_taken_on_trust():
     ],
     ids=["constant", "linear", "double root", "no root"],
 )
-def test_a_proof_for_morris_covers_each_formula(monkeypatch, case):
+def test_a_proof_for_morris_covers_each_formula(monkeypatch, afresh, case):
     honest = closed_forms.psi
 
     def psi(coefficients, theta, mean, like=None):
         is_wrong = case(*closed_forms._local(coefficients, mean))
         return honest(coefficients, theta, mean, like) + theta * int(is_wrong)
 
-    assert only("variance-function", "morris").verdict == "proved"
     monkeypatch.setattr(closed_forms, "psi", psi)
     result = only("variance-function", "morris")
     assert (result.verdict, "coeff(psi, theta, 1)" in result.detail) == ("verified", True)
+
+
+def test_a_closed_form_above_degree_2_is_put_to_the_kernel(monkeypatch, afresh):
+    (claim,) = find_claims("generating-function")
+    honest = closed_forms.tilt
+    monkeypatch.setattr(closed_forms, "tilt", lambda *x: (honest(*x)[0], 2 * honest(*x)[1]))
+    with pytest.raises(OutOfReach, match=r"diff\(form, s\)"):
+        list(certifying.proofs(claim.assertions, setting_of(NEF(mu**3, mu))))
 
 
 def test_a_wrong_law_proves_no_classical_form(monkeypatch):

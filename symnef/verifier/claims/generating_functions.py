@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import cast
 
-from sympy import Dummy, Expr, S, Symbol, sqrt
+from sympy import Add, Dummy, Expr, Mul, S, Symbol, log, sqrt
 
 from symnef.exact.polynomials import Polynomial
 from symnef.exact.signs import is_zero
@@ -53,22 +53,32 @@ def _solves_its_equation(setting: Setting, kind: Kind) -> bool:
 
 def _named_form(kind: Kind, family: Family) -> Forms:
     closed = _closed_form(Setting(family.name, family, MEAN), kind)
-    scale = S.One if family.is_quadratic else family.variance(MEAN)
-    return {_NAMES[kind]: _at(closed, Symbol("s") / scale, Symbol("y"))}
+    return {_NAMES[kind]: _at(closed, Symbol("s"), Symbol("y"))}
+
+
+def _exponent(kind: Kind, family: Family) -> Forms:
+    closed = _closed_form(Setting(family.name, family, MEAN), kind)
+    scaled = _at(closed, Symbol("s") / family.variance(MEAN), Symbol("y"))
+    factors = (factor.as_base_exp() for factor in Mul.make_args(scaled))
+    return {"form": Add(*(power * log(base) for base, power in factors))}
 
 
 def _of_closed_form(kind: Kind, numerator: str) -> list[Assertion]:
     """Above degree 2 the recurrence is long, so the equation that defines the series is proved.
 
-    Its terms stay small if the series variable is divided by V.
+    Its terms stay small in the logarithm, with the series variable divided by V.
     """
-    name, forms = _NAMES[kind], partial(_named_form, kind)
-    where = f"{name} is family.{kind}_generating_function(s, y, mu)"
-    scaled = f"V has degree 3 or more, and {where.replace('(s,', '(s/V(mu),')}"
+    name, member = _NAMES[kind], f"family.{kind}_generating_function"
+    where = f"V has degree 3 or more, and form is log {member}(s/V(mu), y, mu)"
+    equations = "coeff(form, s, 0) = 0", f"V(mu + s) diff(form, s) = {numerator}"
     return [
-        Assertion(f"coeff({name}, s, k) = {kind}(k, y)/k!", where, forms, each_formula),
-        Assertion(f"coeff({name}, s, 0) = 1", scaled, forms, above_degree_2),
-        Assertion(f"V(mu + s) diff({name}, s) = {numerator} {name}", scaled, forms, above_degree_2),
+        Assertion(
+            f"coeff({name}, s, k) = {kind}(k, y)/k!",
+            f"{name} is {member}(s, y, mu)",
+            partial(_named_form, kind),
+            each_formula,
+        ),
+        *(Assertion(x, where, partial(_exponent, kind), above_degree_2) for x in equations),
     ]
 
 
@@ -140,7 +150,7 @@ CLAIMS = (
         statement="sum p_k s^k/k! = exp(y theta - psi(theta)) and sum tau_k s^k/k! = exp(y theta), "
         "where psi'(theta) = mu + V s",
         assertions=(
-            *_of_closed_form("p", "(y - mu - s)"),
+            *_of_closed_form("p", "y - mu - s"),
             *_of_closed_form("tau", "y"),
             *PSI_ASSERTIONS,
             P_IN_USE,
