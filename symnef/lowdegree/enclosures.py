@@ -9,7 +9,6 @@ from collections.abc import Iterator, Sequence
 from heapq import heappop, heappush
 from itertools import count
 from math import isqrt
-from typing import Any
 
 from flint import arb, arb_poly, fmpq_poly
 
@@ -36,7 +35,7 @@ class _Terms:
         line: CountLine,
         factors: Sequence[arb],
         logs: Sequence[arb],
-        chances: Any,
+        chances: Sequence[arb],
     ) -> None:
         polynomials = counts.at(line, fmpq_poly([0, 1]))
         observations = counts.pairs.observations(polynomials, binomial_of)
@@ -71,11 +70,12 @@ class _Terms:
 
 def _peaks(lines: Sequence[tuple[_Terms, int]], bits: int) -> Iterator[arb]:
     """Sums over short segments and, last, a ball around all the others."""
-    waiting: list[Any] = []
+    waiting: list[tuple[int, int, _Terms, int, int]] = []
     serial, total = count(), arb(0)
 
     def wait(terms: _Terms, low: int, high: int) -> None:
-        ceiling: Any = terms.bound(low, high).upper().ceil().unique_fmpz()
+        ceiling = terms.bound(low, high).upper().ceil().unique_fmpz()
+        assert ceiling is not None
         heappush(waiting, (-int(ceiling), next(serial), terms, low, high))
 
     for terms, length in lines:
