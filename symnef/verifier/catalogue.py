@@ -7,7 +7,7 @@ from functools import cache, partial
 from sympy import Symbol
 
 from symnef.evaluation.selection import select
-from symnef.families.family import Family
+from symnef.models.arguments import FamilyChoice
 from symnef.runtime.discovery import listed_in
 from symnef.runtime.errors import SymnefError
 from symnef.runtime.limits import whole_number
@@ -41,7 +41,7 @@ def find_claims(names: str | Iterable[str] | None) -> list[Claim]:
 
 def verify(
     claims: str | Iterable[str] | None = None,
-    family: Family | str | Iterable[Family | str] | None = None,
+    family: FamilyChoice | Iterable[FamilyChoice] | None = None,
     *,
     order: int = 12,
     subs: Mapping[str, object] | Mapping[Symbol, object] | None = None,

@@ -92,8 +92,8 @@ def _normal_equations(model: Model, degree: int) -> Failures:
     mean = field.express(sum(c * planted(l) for c, l in terms))
     yield unequal({"D": degree}, mean, squared_norm, f"{what}: E_P f against ||L||^2")
     point = {variable: S(7 + place) for place, variable in enumerate(y)}
-    optimal = _signed_square(model.optimal_polynomial(degree).xreplace(point))
-    scaled = _signed_square(g.xreplace(point)) / mean
+    optimal = _signed_square(cast(Expr, model.optimal_polynomial(degree).xreplace(point)))
+    scaled = _signed_square(cast(Expr, g.xreplace(point))) / mean
     yield unequal({"D": degree}, optimal, scaled, f"{what}: the optimiser against f/||f||, squared")
 
 
@@ -183,9 +183,10 @@ def overlap_bounds(example: Example, degree: int) -> Outcome:
             if lower:
                 yield unordered({"D": D}, lower[D], norm, "the lower bound against the norm")
         found = model.bounds(degree=degree)
-        yield unequal({"D": degree}, found.upper, upper[-1], "the upper bound that is reported")
+        low, high = cast(tuple[Expr, Expr], (found.lower, found.upper))  # the model is finite
+        yield unequal({"D": degree}, high, upper[-1], "the upper bound that is reported")
         if lower:
-            yield unequal({"D": degree}, found.lower, lower[-1], "the lower bound that is reported")
+            yield unequal({"D": degree}, low, lower[-1], "the lower bound that is reported")
 
     return verdict(
         failures(), f"{example.name}; D <= {degree}" + "; equality, as in (9)" * (side == 0)
