@@ -1,13 +1,11 @@
 """The paper's claims, and `verify`."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from concurrent.futures import Executor
 from functools import cache, partial
 
-from sympy import Symbol
-
 from symnef.evaluation.selection import select
-from symnef.models.arguments import FamilyChoice
+from symnef.models.arguments import FamilyChoices, Subs
 from symnef.runtime.discovery import listed_in
 from symnef.runtime.errors import SymnefError
 from symnef.runtime.limits import whole_number
@@ -41,10 +39,10 @@ def find_claims(names: str | Iterable[str] | None) -> list[Claim]:
 
 def verify(
     claims: str | Iterable[str] | None = None,
-    family: FamilyChoice | Iterable[FamilyChoice] | None = None,
+    family: FamilyChoices | None = None,
     *,
     order: int = 12,
-    subs: Mapping[str, object] | Mapping[Symbol, object] | None = None,
+    subs: Subs | None = None,
     as_printed: bool = False,
     jobs: int = 1,
     executor: Executor | None = None,
