@@ -1,11 +1,11 @@
 """The paper's claims, and `verify`."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from concurrent.futures import Executor
 from functools import cache, partial
-from typing import Any
 
 from symnef.evaluation.selection import select
+from symnef.models.arguments import FamilyChoices, Subs
 from symnef.runtime.discovery import listed_in
 from symnef.runtime.errors import SymnefError
 from symnef.runtime.limits import whole_number
@@ -39,10 +39,10 @@ def find_claims(names: str | Iterable[str] | None) -> list[Claim]:
 
 def verify(
     claims: str | Iterable[str] | None = None,
-    family: Any = None,
+    family: FamilyChoices | None = None,
     *,
     order: int = 12,
-    subs: Mapping[Any, Any] | None = None,
+    subs: Subs | None = None,
     as_printed: bool = False,
     jobs: int = 1,
     executor: Executor | None = None,
@@ -68,7 +68,7 @@ def verify(
         Task(
             claim.name,
             setting and setting.name,
-            order,
+            claim.reach(order) if claim.ordered else None,
             partial(claim.run, setting, order, as_printed),
         )
         for claim in chosen

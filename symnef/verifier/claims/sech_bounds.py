@@ -7,11 +7,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from math import factorial, isqrt
-from typing import Any
+from typing import TypeVar
 
 import sympy
 from flint import arb, arb_poly, fmpq, fmpq_poly, fmpz, fmpz_poly
+from sympy import Expr
 
+from symnef.exact.polynomials import Scalar
 from symnef.exact.signs import sign
 from symnef.exact.to_sympy import rational, univariate
 from symnef.families.basic import HyperbolicSecant
@@ -22,6 +24,7 @@ from symnef.runtime.progress import degrees
 from symnef.verdicts.outcomes import Outcome, Verdict
 from symnef.verifier.claim import Claim
 from symnef.verifier.results import refuted, unordered
+from symnef.verifier.stating import Assertion
 
 # c(k, l) is enclosed entry by entry for l below this. Blocks settle the rest of a row.
 _HEAD = 32
@@ -30,7 +33,11 @@ _DEFINITION_ORDER = 16
 _LAW = "for the sech law with r = 1 and mu = 0"
 
 
-def log_ek(log_k: Any) -> Any:
+# A bound is written once, and evaluated first on balls and then, if need be, exactly.
+Real = TypeVar("Real", arb, Expr)
+
+
+def log_ek(log_k: Real) -> Real:
     """The right side of (59), from log k as a ball or as a sympy number."""
     return 1 + log_k
 
@@ -44,9 +51,9 @@ class Bound:
 
     name: str
     weight: Callable[[int], int]
-    base: Callable[[Any, Any], Any]
+    base: Callable[[Scalar, Scalar], Scalar]
 
-    def exact(self, k: int, l: int, harmonic: fmpq) -> Any:
+    def exact(self, k: int, l: int, harmonic: fmpq) -> Expr:
         return self.weight(l) * self.base(sympy.log(k), rational(harmonic)) ** (l - 1) / k
 
 
@@ -62,13 +69,7 @@ def harmonic_bound(order: int) -> Outcome:
             sides = rational(fmpq.harmonic(k)), log_ek(sympy.log(k))
             if found := unordered({"k": k}, *sides):
                 return found
-    return _verified(order)
-
-
-def _verified(order: int, detail: str = "") -> Outcome:
-    if order < 1:
-        return Outcome(Verdict.UNDECIDED, "the claim starts at k = 1; raise the order")
-    return Outcome(Verdict.VERIFIED, detail)
+    return Outcome(Verdict.VERIFIED)
 
 
 def _definition(order: int) -> Outcome | None:
@@ -102,7 +103,7 @@ def c_bound(order: int) -> Outcome:
                 if found := unordered(at, c(k, l), bound.exact(k, l, harmonic), bound.name):
                     return found
         harmonic, scale = harmonic + fmpq(1, k), scale * k
-    return _verified(order, "the paper's bound, and c(k, l) <= l H_(k-1)^(l-1)/k")
+    return Outcome(Verdict.VERIFIED, "the paper's bound, and c(k, l) <= l H_(k-1)^(l-1)/k")
 
 
 def _rationally_holds(bound: Bound, l: int, head: fmpz_poly, scale: fmpz, harmonic: fmpq) -> bool:
@@ -164,7 +165,7 @@ def _sech_rows(order: int, label: str) -> Iterator[tuple[int, fmpq_poly]]:
     return zip(degrees(order, label, first=1), islice(frame.rows("tau"), 1, None), strict=False)
 
 
-def coefficient_bound(k: int, l: int, log_k: Any) -> Any:
+def coefficient_bound(k: int, l: int, log_k: Real) -> Real | int:
     """k l! times the right side of (56)."""
     return (2 * log_ek(log_k)) ** (l - 1) if l > 0 and (k - l) % 2 == 0 else 0
 
@@ -176,13 +177,13 @@ def tau_coefficient_bound(order: int) -> Outcome:
             scale /= max(l, 1)
             if coefficient and not abs(arb(coefficient)) < scale * coefficient_bound(k, l, log_k):
                 left = rational(abs(coefficient) / factorial(k))
-                right = sympy.S(coefficient_bound(k, l, sympy.log(k))) / (k * factorial(l))
+                right = sympy.sympify(coefficient_bound(k, l, sympy.log(k))) / (k * factorial(l))
                 if found := unordered({"k": k, "l": l}, left, right):
                     return found
-    return _verified(order, _LAW)
+    return Outcome(Verdict.VERIFIED, _LAW)
 
 
-def pointwise_bound(k: int, log_k: Any) -> tuple[int, Any, Any]:
+def pointwise_bound(k: int, log_k: Real) -> tuple[int, Real | int, Real]:
     """The right side of (60) is factor x^power exp(rate x)/k: gives power, factor and rate."""
     rate = 2 * log_ek(log_k)
     return (1, 1, rate) if k % 2 else (2, rate, rate)
@@ -199,7 +200,7 @@ def tau_pointwise_bound(order: int) -> Outcome:
             plainly = not coefficient or (l >= power and abs(arb(coefficient)) < bound)
             if not (plainly or _exactly_dominated(k, l, abs(coefficient))):
                 return _pointwise_counterexample(k, tau)
-    return _verified(order, f"{_LAW}, and all x > 0")
+    return Outcome(Verdict.VERIFIED, f"{_LAW}, and all x > 0")
 
 
 def _exactly_dominated(k: int, l: int, coefficient: fmpq) -> bool:
@@ -221,12 +222,17 @@ def _pointwise_counterexample(k: int, tau: fmpq_poly) -> Outcome:
     return Outcome(Verdict.UNDECIDED, f"at k = {k} the bound's series does not dominate")
 
 
+def _of_the_sech_law(*texts: str) -> tuple[Assertion, ...]:
+    return tuple(Assertion(text, law=HyperbolicSecant(1)) for text in texts)
+
+
 CLAIMS = (
     Claim(
         name="harmonic-bound",
         statement="1 + 1/2 + ... + 1/k <= log(e k) for k >= 1",
         source="(59)",
         section="4.3.1",
+        assertions=(Assertion("harmonic(k) <= log(e k) for k >= 1"),),
         check=harmonic_bound,
         per_family=False,
     ),
@@ -236,26 +242,39 @@ CLAIMS = (
         "for k, l >= 1",
         source="proof of Proposition 4.1, (58)",
         section="4.3.2",
+        assertions=(
+            Assertion("c(k, l) <= (2 log(e k))^(l - 1)/k for k >= 1, l >= 1"),
+            Assertion("c(k, l) <= l harmonic(k - 1)^(l - 1)/k for k >= 1, l >= 1"),
+        ),
         check=c_bound,
         per_family=False,
     ),
     Claim(
         name="tau-coefficient-bound",
         aliases=("prop-4.1",),
-        statement="for the sech law, |[x^l] tau-hat_k(x)| <= (2 log(e k))^(l-1)/(k l!), "
+        statement="for the sech law and k >= 1, |[x^l] tau-hat_k(x)| <= (2 log(e k))^(l-1)/(k l!), "
         "and it is 0 unless l > 0 and k - l is even",
         source="Proposition 4.1, (56)",
         section="4.3.3",
+        assertions=_of_the_sech_law(
+            "abs(coeff(tau_hat(k, x, 0), x, l)) <= (2 log(e k))^(l - 1)/(k l!) for k >= 1, l >= 1",
+            "tau_hat(k, 0, 0) = 0 for k >= 1",
+            "tau_hat(k, -x, 0) = (-1)^k tau_hat(k, x, 0)",
+        ),
         check=tau_coefficient_bound,
         per_family=False,
     ),
     Claim(
         name="tau-pointwise-bound",
         aliases=("cor-4.2",),
-        statement="for the sech law and x > 0, |tau-hat_k(x)| <= x (e k)^(2x)/k for odd k, "
-        "and x^2 2 log(e k) (e k)^(2x)/k for even k",
+        statement="for the sech law, k >= 1 and x > 0, |tau-hat_k(x)| <= x (e k)^(2x)/k "
+        "for odd k, and x^2 2 log(e k) (e k)^(2x)/k for even k",
         source="Corollary 4.2, (60)",
         section="4.3.4",
+        assertions=_of_the_sech_law(
+            "abs(tau_hat(k, x, 0)) <= x (e k)^(2x)/k for k odd, x > 0",
+            "abs(tau_hat(k, x, 0)) <= 2 x^2 log(e k) (e k)^(2x)/k for k even, k >= 2, x > 0",
+        ),
         check=tau_pointwise_bound,
         per_family=False,
     ),

@@ -5,10 +5,10 @@ The admissible v are those of Proposition 2.1: v >= 0, and v = -1/m for m = 1, 2
 
 from collections.abc import Iterator
 from itertools import islice, pairwise, product
-from typing import Any
+from typing import cast
 
 from flint import fmpq, fmpq_poly
-from sympy import Dummy, Piecewise, Poly, Product, S, Sum, Symbol, cancel, factorial, oo, rf
+from sympy import Dummy, Expr, Piecewise, Poly, Product, S, Sum, Symbol, cancel, factorial, oo, rf
 
 from symnef.exact.to_sympy import rational, univariate
 from symnef.families.frames import require_room
@@ -16,10 +16,9 @@ from symnef.functions import a_hat, f
 from symnef.functions.sequences import a_hat_sequence
 from symnef.runtime.progress import degrees
 from symnef.verdicts.outcomes import Outcome, Verdict
-from symnef.verifier import certificates
-from symnef.verifier.certificates import Step
 from symnef.verifier.claim import Claim
 from symnef.verifier.results import refuted
+from symnef.verifier.stating import Assertion, Forms
 
 _V = fmpq_poly([0, 1])
 
@@ -29,14 +28,14 @@ def _a_hats(order: int, label: str) -> Iterator[tuple[int, fmpq_poly]]:
     return zip(degrees(order, label), a_hat_sequence(_V), strict=False)
 
 
-def closed_form(t: Any, v: Any) -> Any:
+def closed_form(t: Expr, v: Expr) -> Expr:
     """f(t; v) near t = 0, as users get it for a v that is not 0."""
     return f(t, v).rewrite(Piecewise).args[1].expr
 
 
 def f_series(order: int) -> Outcome:
     """The derivatives of the closed form at 0, by the power rule, against the products (23)."""
-    t, v, k = Dummy("t"), Dummy("v"), Dummy("k")
+    t, v = Dummy("t"), Dummy("v")
     F = closed_form(t, v)
     base, exponent = F.as_base_exp()
     first, step = (_polynomial(part, v) for part in (exponent * base.diff(t), base.diff(t)))
@@ -46,24 +45,20 @@ def f_series(order: int) -> Outcome:
             left, right = (univariate(side, Symbol("v")) for side in (derivative, constant))
             return refuted({"k": n}, left, right, "k! times the coefficient of t^k")
         derivative *= first - step * n
-    definition = a_hat(k, v).rewrite(Product)  # (23)
-    ratio = definition.function.subs(definition.variables[0], k) / (k + 1)  # of two coefficients
-    steps = [
-        Step("f(0; v) = 1", F.subs(t, 0), 1),
-        Step("(1 - v t) f' = f for v != 0", (1 - v * t) * F.diff(t), F),
-        Step("f' = f for v = 0", f(t, 0).diff(t), f(t, 0)),
-        Step("f(0; 0) = 1", f(t, 0).subs(t, 0), 1),
-        Step("the series solves the same equation, term by term", (k + 1) * ratio - v * k, 1),
-        Step("the ratio of its coefficients tends to v", ratio - v, (1 - v) / (k + 1)),
-    ]
-    return certificates.conclude(
-        steps,
-        "so the radius is 1/v for v > 0; for v = -1/m the factor 1 + v m ends the series",
-        "as a series; as numbers for |t| < 1/v if v > 0, and for all t otherwise",
-    )
+    return Outcome(Verdict.VERIFIED)
 
 
-def _polynomial(expression: Any, v: Any) -> fmpq_poly:
+def _closed_forms() -> Forms:
+    t, v = Symbol("t"), Symbol("v")
+    return {"F": closed_form(t, v), "G": f(t, 0)}
+
+
+def _product() -> Forms:
+    definition = a_hat(Symbol("k", integer=True, nonnegative=True), Symbol("v")).rewrite(Product)
+    return {"form": definition.xreplace({definition.variables[0]: Symbol("j")})}
+
+
+def _polynomial(expression: Expr, v: Expr) -> fmpq_poly:
     return fmpq_poly([fmpq(c.p, c.q) for c in reversed(Poly(cancel(expression), v).all_coeffs())])
 
 
@@ -81,7 +76,7 @@ def f_series_as_printed(order: int) -> Outcome:
                 a_hat(k, v).rewrite(rf).rewrite(factorial) * S(t) ** k / factorial(k), (k, 0, oo)
             )
             detail = f"the series diverges: its terms {shown}, ... do not tend to 0"
-            return refuted({"v": v, "t": t}, f(t, v), series, detail)
+            return refuted({"v": v, "t": t}, f(t, v), cast(Expr, series), detail)
     return f_series(order)
 
 
@@ -111,7 +106,7 @@ def _ordered_factors(order: int, label: str) -> bool:
     )
 
 
-def _sampled(order: int) -> list[tuple[Any, list[Any]]]:
+def _sampled(order: int) -> list[tuple[Expr, list[Expr]]]:
     """Admissible values of v, rising, each with its a-hat_0(v), ..., a-hat_order(v)."""
     constants = list(islice(a_hat_sequence(_V), order + 1))
     grid = [
@@ -153,6 +148,15 @@ CLAIMS = (
         name="f-series",
         aliases=("prop-3.12",),
         statement="f(t; v) = sum a-hat_k(v) t^k/k!, where the series converges",
+        assertions=(
+            Assertion("coeff(F, t, k) = a_hat(k, v)/k!", "F is f(t, v) for v != 0", _closed_forms),
+            Assertion("coeff(G, t, k) = a_hat(k, 0)/k!", "G is f(t, 0)", _closed_forms),
+            Assertion("a_hat(k, v) = form", "form is a_hat(k, v).rewrite(Product)", _product),
+            Assertion("a_hat(k + 1, v)/(k + 1)! = (v + (1 - v)/(k + 1)) a_hat(k, v)/k!"),
+        ),
+        conclusion="The ratio of the coefficients tends to v, so the radius is 1/v for v > 0. "
+        "For v = -1/m the factor 1 + v m ends the series.",
+        proviso="as a series; as numbers for |t| < 1/v if v > 0, and for all t if v is 0 or -1/m",
         source="Proposition 3.12, (39), corrected",
         section="3.3.2",
         check=f_series,
@@ -165,7 +169,14 @@ CLAIMS = (
         statement="a-hat_k(v) is non-negative, and does not fall as the admissible v rises",
         source="Proposition 3.13",
         section="3.4.1",
+        assertions=(
+            Assertion("a_hat(k, v) <= a_hat(k, w) for 0 <= v, v <= w"),
+            Assertion("a_hat(k, -1/m) <= a_hat(k, -1/(m + 1)) for m integer, m >= 1"),
+            Assertion("a_hat(k, -1/m) <= a_hat(k, 0) for m integer, m >= 1"),
+            Assertion("a_hat(k, -1) >= 0"),
+        ),
         check=a_monotone,
+        first_order=2,  # a-hat_0 and a-hat_1 are 1
         per_family=False,
     ),
     Claim(
@@ -175,7 +186,16 @@ CLAIMS = (
         "as v is >, = or < 0",
         source="Proposition 3.14",
         section="3.4.2",
+        assertions=(
+            Assertion("a_hat(k, v) a_hat(l, v) <= a_hat(k + l, v) for v > 0"),
+            Assertion("a_hat(k, 0) a_hat(l, 0) = a_hat(k + l, 0)"),
+            Assertion("a_hat(k, -1/m) a_hat(l, -1/m) >= a_hat(k + l, -1/m) for m integer, m >= 1"),
+            Assertion("a_hat(k, v) >= 0 for v > 0"),
+            Assertion("a_hat(k, -1/m) >= 0 for m integer, m >= 1"),
+        ),
+        conclusion="No factor is negative, so more than two follow by induction.",
         check=a_multiplicative,
+        first_order=2,  # a-hat_0 and a-hat_1 are 1
         per_family=False,
     ),
 )
