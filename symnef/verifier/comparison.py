@@ -6,6 +6,7 @@ from typing import NamedTuple, cast
 from sympy import Add, Expr, Mul, S, Symbol, diff, sympify
 
 from symnef.exact.fields import Field, cancels
+from symnef.exact.operands import substituted
 from symnef.exact.polynomials import Polynomial, Scalar
 from symnef.exact.products import in_factors
 from symnef.exact.signs import is_zero
@@ -122,7 +123,7 @@ class Workbench:
 
     def value(self, scalar: Scalar) -> Expr:
         """A scalar in the user's symbols."""
-        return self.frame.field.express(self.frame.field.zero + scalar).xreplace(self._meaning)
+        return substituted(self.frame.field.express(self.frame.field.zero + scalar), self._meaning)
 
     def at(self, polynomial: Polynomial, point: Expr) -> Expr:
         """A polynomial at a sympy expression, in the user's symbols."""

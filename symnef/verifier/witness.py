@@ -10,6 +10,7 @@ from itertools import pairwise
 from sympy import Expr, default_sort_key
 
 from symnef.exact.constraints import Constraint, Point, assumed, at
+from symnef.exact.operands import symbols_of
 from symnef.exact.points import points
 from symnef.exact.sign_sets import NONZERO, POSITIVE
 from symnef.exact.signs import sign
@@ -38,8 +39,8 @@ def find_witness(
     True
     """
     constraints = [] if family is None else domain_of(family, means)
-    symbols = left.free_symbols | right.free_symbols
-    symbols = symbols.union(*(constraint.value.free_symbols for constraint in constraints))
+    symbols = symbols_of(left) | symbols_of(right)
+    symbols = symbols.union(*(symbols_of(constraint.value) for constraint in constraints))
     constraints += [c for symbol in sorted(symbols, key=default_sort_key) for c in assumed(symbol)]
     for point in points(symbols, constraints):
         if family is not None and not isinstance(family, TABLE_1):

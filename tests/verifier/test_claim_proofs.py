@@ -7,7 +7,7 @@ import pytest
 from sympy import Symbol, pi, sqrt
 
 from symnef import NEF, Morris, Poisson, check, verify
-from symnef.families import affine, closed_forms
+from symnef.families import closed_forms, natural_family
 from symnef.kernel.certificate import accepted
 from symnef.kernel.session import Rejected
 from symnef.language.settings import setting_of
@@ -139,7 +139,7 @@ def test_a_closed_form_above_degree_2_is_put_to_the_kernel(monkeypatch, afresh):
 
 
 def test_a_wrong_law_proves_no_classical_form(monkeypatch):
-    wrong = affine.Classification(Poisson(), 3, 0)
+    wrong = natural_family.Classification(Poisson(), 3, 0)
     monkeypatch.setattr(Morris, "classify", lambda self, mean=None: wrong)
     assert only("classical", Morris(0, 2, 0), order=0).verdict == "undecided"
 

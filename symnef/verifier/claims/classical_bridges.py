@@ -12,6 +12,7 @@ from sympy import Dummy, Expr, Piecewise, S, Symbol, assoc_laguerre, hermite_pro
 from sympy.logic.boolalg import Boolean
 
 from symnef.exact.fields import Field
+from symnef.exact.operands import substituted
 from symnef.exact.polynomials import Scalar
 from symnef.families.basic import Binomial
 from symnef.families.family import MEAN, Family
@@ -65,7 +66,7 @@ class _Bridge:
             self._definition, self.arguments = _laguerre, (S.Zero, *rest)[-2:]
 
     def factor(self, k: int) -> Expr:
-        return self._factor.xreplace({self._k: S(k)})
+        return substituted(self._factor, {self._k: S(k)})
 
     def value(self, field: Field, k: int) -> Scalar:
         degree = int(cast(Expr, self._degree.xreplace({self._k: S(k)})))

@@ -9,6 +9,7 @@ from sympy import Abs, Add, Dummy, Expr, Mul, Rational, S, Symbol, exp, sqrt
 
 from symnef.exact.fields import Field
 from symnef.exact.logarithms import exponential, logarithm
+from symnef.exact.operands import substituted
 from symnef.exact.polynomial_parts import split
 from symnef.exact.polynomials import Scalar
 from symnef.exact.powers import replaced
@@ -128,13 +129,13 @@ def _taylor(term: Expr, x: Symbol, order: int) -> list[Expr]:
     logs = [S.Zero] * order
     for factor in Mul.make_args(term.as_independent(x, as_Add=False)[1]):
         base, power = (factor.exp, None) if isinstance(factor, exp) else factor.as_base_exp()
-        if (found := split(base, x, [])) is None:
+        if (found := split(cast(Expr, base), x, [])) is None:
             raise UndecidedError(f"the norm has the factor {factor}, which could not be expanded")
         field, (first, *rest) = found[0], found[1][()]
         rest = (rest + [field.zero] * order)[:order]
         more = rest if power is None else logarithm([c / first for c in rest])
         logs = [L + field.express(c) * (power or 1) for L, c in zip(logs, more, strict=True)]
-    field, start = Field(logs), replaced(term, lambda part: part.xreplace({x: S.Zero}))
+    field, start = Field(logs), replaced(term, lambda part: substituted(part, {x: S.Zero}))
     return [start, *(start * field.express(c) for c in exponential(list(map(field.convert, logs))))]
 
 

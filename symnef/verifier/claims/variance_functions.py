@@ -4,6 +4,7 @@ from typing import cast
 
 from sympy import Basic, Dummy, Expr, Integer, Rational, S, Symbol, Tuple
 
+from symnef.exact.operands import substituted
 from symnef.exact.signs import is_positive
 from symnef.families.family import MEAN, Family
 from symnef.families.frames import Frame
@@ -35,8 +36,8 @@ def _of_psi(setting: Setting) -> list[Equation]:
     psi = family.psi(theta, mu).doit()
     mean = psi.diff(theta)
     return [
-        Equation("psi(0) = 0", psi.xreplace({theta: S.Zero}), S.Zero),
-        Equation("psi'(0) = mu", mean.xreplace({theta: S.Zero}), mu),
+        Equation("psi(0) = 0", substituted(psi, {theta: S.Zero}), S.Zero),
+        Equation("psi'(0) = mu", substituted(mean, {theta: S.Zero}), mu),
         Equation("psi'' = V(psi')", mean.diff(theta), family.variance(mean)),
     ]
 
