@@ -2,20 +2,19 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 from symnef.kernel import session
-from symnef.kernel.rational import Value
-from symnef.kernel.regions import EVERYWHERE, Form, combined, is_empty, plus
-from symnef.kernel.rules import Condition, Goal, Lemma, check
+from symnef.kernel.regions import EVERYWHERE
+from symnef.kernel.rules import Condition, Goal, Lemma, check, forms_of, with_values
 from symnef.kernel.session import Exhausted, Malformed, Rejected, Term
 from symnef.kernel.terms import Scope
 
 _RELATIONS = ("=", "!=", ">", ">=", "whole")
 
 
-@dataclass(frozen=True)
-class Statement:
+class Statement(NamedTuple):
     """`left relation right` for all whole `indices` and `reals` that keep the conditions.
 
     Each of the `values` may use those before it.
@@ -30,22 +29,17 @@ class Statement:
     values: Sequence[tuple[str, Term]]
 
     @staticmethod
-    def read(data: object) -> "Statement":
-        match data:
-            case {
-                "left": left,
-                "relation": "=" | "<" | "<=" | ">" | ">=" as relation,
-                "right": right,
-                "indices": list(indices),
-                "reals": list(reals),
-                "conditions": list(conditions),
-                "values": list(values),
-            } if (
-                all(_is_row(row, object, str) and row[1] in _RELATIONS for row in conditions)
-                and all(_is_row(row, str, object) for row in values)
-                and all(isinstance(x, str) for x in (*indices, *reals))
+    def read(data: Any) -> "Statement":
+        with suppress(TypeError):
+            x = Statement(**data)
+            if (
+                x.relation in ("=", "<", "<=", ">", ">=")
+                and _is_row([x.indices, x.reals, x.conditions, x.values], list, list, list, list)
+                and all(_is_row(row, object, str) and row[1] in _RELATIONS for row in x.conditions)
+                and all(_is_row(row, str, object) for row in x.values)
+                and all(isinstance(name, str) for name in (*x.indices, *x.reals))
             ):
-                return Statement(left, relation, right, indices, reals, conditions, values)
+                return x
         raise Malformed("a statement lacks a key, or has a value of the wrong kind")
 
     def goal(self, trusted: Sequence[list[Term]] = ()) -> Goal:
@@ -59,30 +53,18 @@ class Statement:
             session.current().memory.clear()
             session.trust(["add", pair[0], ["mul", -1, pair[1]]], "=")
         goal = goal.declaring(self.indices, "whole")
-        sides = (self.right, self.left) if "<" in self.relation else (self.left, self.right)
-        conditions = [(self._with_values(term), relation) for term, relation in self.conditions]
-        for term, relation in conditions:
-            with suppress(Rejected):  # to leave a condition out is to claim more
-                goal = goal.where(*_forms(goal.scope.value(term), relation))
-        term = self._with_values(["add", sides[0], ["mul", -1, sides[1]]])
         relation = self.relation.replace("<", ">")
+        sides = (self.right, self.left) if "<" in self.relation else (self.left, self.right)
+        conditions = [(with_values(x, self.values), kind) for x, kind in self.conditions]
+        for term, kind in conditions:
+            with suppress(Rejected):  # to leave a condition out is to claim more
+                goal = goal.where(*forms_of(goal.scope.value(term), kind))
+        term = with_values(["add", sides[0], ["mul", -1, sides[1]]], self.values)
         return replace(goal, term=term, relation=relation, conditions=conditions)
-
-    def _with_values(self, term: Term) -> Term:
-        for name, value in reversed(self.values):
-            term = ["let", name, term, value]
-        return term
 
 
 def _is_row(row: object, *kinds: type) -> bool:
     return isinstance(row, list) and len(row) == len(kinds) and all(map(isinstance, row, kinds))
-
-
-def _forms(value: Value, relation: str) -> list[Form]:
-    if (form := value.form) is None:
-        return []
-    forms = {"=": [form, combined((-1, form))], ">": [plus(form, -1)], ">=": [form]}
-    return forms.get(relation, [])
 
 
 def lemma_goal(goal: Goal, lemma: object) -> Goal:
@@ -107,7 +89,7 @@ def accepted(certificate: Mapping[str, object]) -> list[tuple[object, str]]:
     with session.started():
         try:
             goal = statement.goal(trusted)
-            if is_empty(goal.region):
+            if session.is_void(goal.region):
                 raise Rejected("the conditions leave nothing to prove")
             for name, lemma in lemmas.items():
                 check(claim := lemma_goal(goal, lemma), lemma.get("proof"))

@@ -27,9 +27,8 @@ class Sum(Atom):
     """The sum of the first argument from the second to the third; 0 if that is empty."""
 
     def mapped(self, change: Body, values: Substitution | None = None) -> Value:
-        body, low, high = self.args
-        summand = self.opened(body, values)
-        return total(lambda j: change(summand(j)), low.at(values or {}), high.at(values or {}))
+        body, ends = self.opened(self.args[0], values), (x.at(values or {}) for x in self.args[1:])
+        return total(lambda j: change(body(j)), *ends)
 
     def at(self, values: Substitution) -> Value:
         return self.mapped(lambda x: x, values)
@@ -54,8 +53,7 @@ def total(summand: Body, low: Value, high: Value) -> Value:
         charge(10_000 * span[""])
         return sum((summand(low + n) for n in range(span[""] + 1)), Value.of(0))
     with running(low, high) as j:
-        body = summand(j.value)
-        return Sum.binding("sum", j, body, low, high) if body else body
+        return (body := summand(j.value)) and Sum.binding("sum", j, body, low, high)
 
 
 class Recurrent(Atom):

@@ -38,21 +38,21 @@ def from_form(form: Form) -> Value:
 class Cases(Atom):
     """The second argument where the first is 0 or more, and the third elsewhere."""
 
-    def branches(self, change: Callable[[Value], Operand], gap: Value | None = None) -> Value:
+    def mapped(self, change: Callable[[Value], Operand], gap: Value | None = None) -> Value:
         test, yes, no = self.args
         return when(test if gap is None else gap, lambda: change(yes), lambda: change(no))
 
     def at(self, values: Substitution) -> Value:
-        return self.branches(lambda x: x.at(values), self.args[0].at(values))
+        return self.mapped(lambda x: x.at(values), self.args[0].at(values))
 
     def require_nonzero(self) -> None:
-        self.branches(lambda x: 1 / x)
+        self.mapped(lambda x: 1 / x)
 
 
 def when(gap: Value, yes: Lazy, no: Lazy = lambda: 0) -> Value:
     """One value where the gap is 0 or more, and another elsewhere."""
     if (form := gap.form) is None:
-        return no() + function("step", gap) * (Value.of(yes()) - no())
+        return (other := no()) + function("step", gap) * (Value.of(yes()) - other)
     if (is_yes := holds(form)) or holds(opposite(form)):
         return Value.of((yes if is_yes else no)())
     with assuming(form):
@@ -76,8 +76,7 @@ class Power(Atom):
 
     def __init__(self, label: str, args: tuple[Value, ...], bound: None) -> None:
         super().__init__(label, args, bound)
-        self.base, self.exponent = args
-        self.is_split = label == "split"
+        (self.base, self.exponent), self.is_split = args, label == "split"
         if self.is_split:
             self.order = 2 if self.base == -ONE and self.exponent.is_whole else 0
             if (q := int(self.exponent.top.leading_coefficient().q)) > 1:
@@ -112,7 +111,7 @@ def power(base: Value, exponent: Value) -> Value:
     if not base and exponent.form is not None:
         return when(-exponent, lambda: when(exponent, lambda: 1, lambda: 1 / base))
     if not base:
-        return function("?power of 0", exponent)
+        return _held(base, exponent)
     content, factors = base.factors()
     primes = _primes(content.p, 1) + _primes(content.q, -1)
     if exponent.is_whole:
@@ -146,9 +145,7 @@ def _power_of_factor(base: Value, exponent: Value) -> Value:
     if isinstance(atom, Power) and (_is_exponential(atom) or (atom.is_split and exponent.is_whole)):
         return power(atom.base, atom.exponent * exponent)
     if not (base.is_in("real") or _is_exponential(atom) or exponent.number is not None):
-        if exponent.is_whole and not (exponent.form is not None and holds(exponent.form)):
-            base.require_nonzero()
-        return Power.made("pow", base, exponent)
+        return _held(base, exponent)
     total, below = ONE, exponent.denominator
     for powers, c in exponent.collected(lambda _: True).items():
         share, unit = c.number or fmpq(0), monomial(powers).over(below)
@@ -158,6 +155,13 @@ def _power_of_factor(base: Value, exponent: Value) -> Value:
         if share:
             total *= Power.made("split", base, unit * fmpq(1, share.q)) ** int(share.p)
     return total
+
+
+def _held(base: Value, exponent: Value) -> Value:
+    """The power of what may be 0, which an index must not make a divisor."""
+    if exponent.is_in("whole") and not (exponent.form is not None and holds(exponent.form)):
+        base.require_nonzero()
+    return Power.made("pow", base, exponent)
 
 
 def exp(x: Value) -> Value:
@@ -243,13 +247,11 @@ def function(name: str, *args: Value) -> Value:
         if len(args) == 1:
             require(forms[0], f"the argument of {name} may be negative")
         if not any(x.atoms for x in args):
-            charge(max(abs(form[""]) for form in forms) ** 2.2)
+            charge(sum(abs(form[""]) for form in forms) ** 2.2)
             return Value.of(fmpq(COUNTED[name](*(form[""] for form in forms))))
     match name, args:
-        case "log", [x] if x == ONE:
-            return Value.of(0)
-        case "log", [x] if x == function("e"):
-            return ONE
+        case "log", [x] if x in (ONE, function("e")):
+            return ZERO if x == ONE else ONE
         case "log", [x]:
             require_real(x, 1)
         case (("sin" | "cos" | "atan" | "erf"), [x]) if not x:

@@ -9,7 +9,7 @@ from symnef.kernel.discrete import Body, Recurrent, Sum, generated
 from symnef.kernel.elementary import ONE, ZERO, Cases, Power, line
 from symnef.kernel.rational import Atom, Monomial, Substitution, Value, Variable, fresh, monomial
 from symnef.kernel.session import Rejected, charge, holds
-from symnef.kernel.taylor import Coefficient, derivative
+from symnef.kernel.taylor import Coefficient, derivative, start_of
 
 
 def variance(coefficients: Sequence[Value], x: Value) -> Value:
@@ -26,8 +26,7 @@ class Expectation(Atom):
 
 def expected(body: Body, mean: Value, V: Sequence[Value]) -> Value:
     with fresh("formal") as y:
-        value = body(y.value)
-        if y in value.denominator.free:
+        if y in (value := body(y.value)).denominator.free:
             raise Rejected("it takes the expectation of what is no polynomial")
         groups = value.collected(lambda atom: y in atom.free)
         plain = {key: key[0][1] if key else 0 for key in groups if all(x is y for x, _ in key)}
@@ -41,8 +40,7 @@ def _of_monomial(powers: Monomial, y: Variable, mean: Value, V: Sequence[Value])
     for atom, _ in powers:
         if isinstance(atom, Cases | Sum):
             rest = whole.over(atom.value)
-            inside = atom.branches if isinstance(atom, Cases) else atom.mapped
-            return inside(lambda x, rest=rest: expected(lambda z: (x * rest).at({y: z}), mean, V))
+            return atom.mapped(lambda x, r=rest: expected(lambda z: (x * r).at({y: z}), mean, V))
     if not _is_polynomial(whole, y):
         raise Rejected("it takes the expectation of what is no polynomial")
     return Expectation.binding("E", y, whole, mean, *V)
@@ -79,7 +77,7 @@ def tilt(k: Value, slope: Body, rest: Body, N: Body, mean: Value, V: Sequence[Va
     with fresh("formal") as s:
         if derivative(N, ONE, s.value) - variance(V, N(s.value)) * slope(s.value):
             raise Rejected("the tilted mean does not solve its equation")
-    if N(Value.of(0)) - mean:
-        raise Rejected("the tilted mean does not start at the mean")
+        if start_of(s, N(s.value)) - mean:
+            raise Rejected("the tilted mean does not start at the mean")
     left = expected(lambda y: generated(k, lambda s: slope(s) * y + rest(s)), mean, V)
     return left - generated(k, lambda s: slope(s) * N(s) + rest(s))

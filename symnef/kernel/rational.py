@@ -13,12 +13,21 @@ from contextlib import contextmanager, suppress
 from functools import cache, cached_property
 from math import comb, lcm, prod
 from operator import attrgetter
-from typing import TypeAlias, cast
+from typing import ClassVar, TypeAlias, cast
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
-from symnef.kernel.regions import Form, avoids, combined
-from symnef.kernel.session import Rejected, Stuck, charge, current, holds, remembered, trust
+from symnef.kernel.regions import Form, combined
+from symnef.kernel.session import (
+    Rejected,
+    Stuck,
+    charge,
+    current,
+    holds,
+    is_void,
+    remembered,
+    trust,
+)
 
 Operand: TypeAlias = "Value | int | fmpq"
 Atoms: TypeAlias = tuple["Atom", ...]
@@ -91,6 +100,9 @@ class Atom:
 class Variable(Atom):
     """Of the kind "whole", "real", or "formal": the variable of a series or of `E`."""
 
+    # Rejects a value whose series in this variable may be 0. taylor.py defines it.
+    require_series: ClassVar[Callable[[Variable, Value], object]]
+
     def __init__(self, label: str, kind: str) -> None:
         super().__init__(label, (), None)
         self.kind, self.free = kind, frozenset([self])
@@ -98,12 +110,8 @@ class Variable(Atom):
     def at(self, values: Substitution) -> Value:
         return values[self]
 
-    def require_nonzero(self) -> None:
-        if self.kind == "whole":
-            _require_form_nonzero({self.label: 1})
-
     def sign(self) -> int:
-        return _form_sign({self.label: 1}) if self.kind == "whole" else super().sign()
+        return _factor_sign(self.value) if self.kind == "whole" else super().sign()
 
 
 def variable(name: str, kind: str) -> Variable:
@@ -113,8 +121,7 @@ def variable(name: str, kind: str) -> Variable:
 @contextmanager
 def fresh(kind: str) -> Iterator[Variable]:
     """A variable that is free in no value from outside the block."""
-    session = current()
-    session.binders += 1
+    (session := current()).binders += 1
     try:
         yield variable(f"#{session.binders}", kind)
     finally:
@@ -132,7 +139,7 @@ def _moved(polynomial: fmpq_mpoly, old: Sequence[Atom], new: Sequence[Atom]) -> 
     if polynomial.is_constant():
         return _ring(len(new)).constant(polynomial.leading_coefficient() if polynomial else 0)
     places = {place: new.index(atom) for place, atom in enumerate(old) if atom in new}
-    return polynomial.project_to_context(_ring(len(new)), mapping=dict(places.items()))
+    return polynomial.project_to_context(_ring(len(new)), mapping={**places})
 
 
 def _together(*values: Value) -> tuple[Atoms, list[fmpq_mpoly]]:
@@ -143,8 +150,7 @@ def _together(*values: Value) -> tuple[Atoms, list[fmpq_mpoly]]:
 
 def _size(polynomial: fmpq_mpoly) -> int:
     """About its size in machine words."""
-    count = len(polynomial)
-    return count and count * (1 + polynomial.coefficient(count // 2).height_bits() // 64)
+    return len(polynomial) + sum(map(fmpq.height_bits, polynomial.coeffs())) // 64
 
 
 class Value:
@@ -166,7 +172,8 @@ class Value:
         charge(6 * _STEP + 20 * len(top))
         if not bottom.is_one():
             if len(bottom) > 1:
-                charge(200 * (_size(top) + _size(bottom)) + 20 * int(bottom.total_degree()) ** 2)
+                degree = int(max(top.total_degree(), bottom.total_degree()))
+                charge(200 * (_size(top) + _size(bottom)) + 20 * degree**2)
             common = top.gcd(bottom) if top else bottom
             common *= (bottom / common).leading_coefficient()
             top, bottom = top / common, bottom / common
@@ -205,8 +212,9 @@ class Value:
 
     def __mul__(self, other: Operand) -> Value:
         if not (other := Value.of(other)).atoms:
-            charge(_STEP + _cost(self.top, other.top))
-            return Value(self.atoms, self.top * other.constant, self.bottom) if other else other
+            charge(_STEP)
+            top = _times(self.top, _moved(other.top, (), self.atoms))
+            return Value(self.atoms, top, self.bottom) if other else other
         if not self.atoms:
             return other * self
         atoms, (a, b, c, d) = _together(self, other)
@@ -363,15 +371,11 @@ def monomial(powers: Monomial) -> Value:
     return prod((atom.value**n for atom, n in powers), start=Value.of(1))
 
 
-def _cost(a: fmpq_mpoly, b: fmpq_mpoly) -> int:
-    m, n = _size(a), _size(b)
-    return 2 * min(m * n, len(a) * len(b) * (m + n) * 20) + 20 * (m + n)
-
-
 def _times(a: fmpq_mpoly, b: fmpq_mpoly) -> fmpq_mpoly:
     if a.is_one() or b.is_one():
         return b if a.is_one() else a
-    charge(_cost(a, b) + 1000 * int(a.total_degree() + b.total_degree() + 2))
+    m, n, degree = _size(a), _size(b), int(a.total_degree() + b.total_degree())
+    charge(2 * min(m * n, len(a) * len(b) * (m + n) * 200) + 20 * (m + n) + 1000 * max(degree, 0))
     return a * b
 
 
@@ -393,28 +397,29 @@ def _composed(polynomial: fmpq_mpoly, values: Sequence[Value]) -> Value:
 
 def _lowered(atoms: Atoms, polynomial: fmpq_mpoly, root: Atom) -> Value:
     """The polynomial with each high power of the root written with its radicand."""
-    total, radicand = Value.of(0), root.radicand()
-    for n, c in Value(atoms, polynomial, polynomial**0).powers_of(root).items():
-        total += c * root.value ** (n % root.order) * radicand ** (n // root.order)
-    return total
+    x, radicand, order = root.value, root.radicand(), root.order
+    parts = Value(atoms, polynomial, polynomial**0).powers_of(root).items()
+    return sum((c * x ** (n % order) * radicand ** (n // order) for n, c in parts), Value.of(0))
 
 
 def _trust_nonzero(value: Value) -> None:
-    """What has the variable of a series is not trusted: to invert it takes a coefficient."""
-    kinds = {x.kind for x in value.free}
-    if "whole" in kinds:
+    """What has the variable of a series is not trusted, but expanded in the innermost one."""
+    if any(x.kind == "whole" for x in value.free):
         raise Rejected("it divides by a function of an index whose zeros are not known")
-    if "formal" not in kinds:
+    if formal := [x for x in value.free if x.kind == "formal"]:
+        max(formal, key=lambda x: (len(x.label), x.label)).require_series(value)
+    else:
         trust(value, "!=")
-
-
-def _require_form_nonzero(form: Form) -> None:
-    if not avoids(current().region, form):
-        raise Stuck("it divides by what may be 0", form)
 
 
 def _require_factor_nonzero(factor: Value) -> None:
     """For an irreducible polynomial."""
+    if factor.is_in("real", "formal"):
+        return None
+    if (form := factor.form) is not None:
+        if not is_void(current().region, form, combined((-1, form))):
+            raise Stuck("it divides by what may be 0", form)
+        return None
     others = [atom for atom in factor.atoms if not isinstance(atom, Variable)]
     if (atom := factor.atom) is not None:
         return atom.require_nonzero()
@@ -422,11 +427,9 @@ def _require_factor_nonzero(factor: Value) -> None:
         # The product over all branches of the root is a multiple of the factor.
         power = root.radicand()
         atoms, (x, _, top, bottom, gen, _) = _together(factor, power, root.value)
-        charge(1000 * (_size(x) * _size(top) * _size(bottom)) ** min(root.order, 20))
+        charge(1000 * (_size(x) * _size(top) * _size(bottom)) ** min(root.order, 20) * root.order)
         if norm := x.resultant(gen**root.order * bottom - top, atoms.index(root)):
             return Value.reduced(atoms, norm).require_nonzero()
-    if factor.is_in("real", "formal"):
-        return None
     # It is enough that one coefficient is not 0, in variables that occur in no other atom. The
     # same goes for pi or for e, each of which is transcendental.
     inner = frozenset[Variable]().union(*(atom.free for atom in others))
@@ -441,23 +444,17 @@ def _require_factor_nonzero(factor: Value) -> None:
         return last.require_nonzero()
     if others:
         return _trust_nonzero(factor)
-    if factor.form is not None:
-        return _require_form_nonzero(factor.form)
     # In one variable an irreducible polynomial of degree 2 or more has no rational root.
     if len(factor.atoms) > 1 and not (_factor_sign(factor) and factor.constant):
         raise Rejected("it divides by a polynomial whose whole zeros are not known")
     return None
 
 
-def _form_sign(form: Form) -> int:
-    if not (is_positive := holds(form)) and not holds(combined((-1, form))):
-        raise Stuck("the sign of a factor is not known", form)
-    return 1 if is_positive else -1
-
-
 def _factor_sign(factor: Value) -> int:
-    if factor.form is not None:
-        return _form_sign(factor.form)
+    if (form := factor.form) is not None:
+        if not (is_positive := holds(form)) and not holds(combined((-1, form))):
+            raise Stuck("the sign of a factor is not known", form)
+        return 1 if is_positive else -1
     terms = factor.collected(lambda _: True).items()
     signs = {prod(x.sign() for x, n in key if n % 2) * c.constant > 0 for key, c in terms}
     if len(signs) > 1:

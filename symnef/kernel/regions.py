@@ -53,14 +53,19 @@ def projected(region: Region, name: str) -> Region:
 
 
 @lru_cache(maxsize=2**14)
+def eliminated(region: Region) -> tuple[bool, int]:
+    """Whether eliminating the variables one by one shows that it has no point, and the work."""
+    work = 200 * len(region) * sum(map(len, region))
+    if any(len(form) == 1 for form in region):
+        return True, work  # a negative constant
+    if not region or len(region) > _MAX_FORMS or max(abs(c) for x in region for _, c in x) > _HUGE:
+        return False, work
+    found, more = eliminated(projected(region, min(name for x in region for name, _ in x if name)))
+    return found, work + more
+
+
 def is_empty(region: Region) -> bool:
-    """Whether eliminating the variables one by one shows that it has no point."""
-    forms = [dict(form) for form in region]
-    if any(len(form) == 1 for form in forms):
-        return True  # a negative constant
-    if not forms or len(forms) > _MAX_FORMS or max(abs(c) for x in region for _, c in x) > _HUGE:
-        return False
-    return is_empty(projected(region, min(name for form in forms for name in form if name)))
+    return eliminated(region)[0]
 
 
 def implies(region: Region, form: Form) -> bool:

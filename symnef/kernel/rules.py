@@ -1,17 +1,16 @@
 """The steps of a proof. Each turns a goal into the goals that are left, or is rejected."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeAlias
+from functools import reduce
+from typing import Any, NamedTuple, Self, TypeAlias
 
 from symnef.kernel.discrete import aligned, total
 from symnef.kernel.elementary import from_form, line
 from symnef.kernel.expectation import tilt
 from symnef.kernel.rational import Value, variable
-from symnef.kernel.regions import Form, Region, combined, is_empty, narrowed, opposite, plus
-from symnef.kernel.session import Malformed, Rejected, Term, charge, holds, require, trust, within
+from symnef.kernel.regions import Form, Region, combined, narrowed, opposite, plus
+from symnef.kernel.session import Malformed, Rejected, Term, charge, is_void, require, trust, within
 from symnef.kernel.terms import Scope
 
 Step: TypeAlias = Mapping[str, Any]  # from JSON
@@ -33,12 +32,13 @@ class Goal:
     region: Region
     relation: str = "="
     conditions: Sequence[Condition] | None = None
-    lemmas: Mapping[str, Lemma] = field(default_factory=dict)
+    lemmas: Mapping[str, "Lemma"] = field(default_factory=dict)
 
-    def where(self, *forms: Form) -> Goal:
+    def where(self, *forms: Form) -> Self:
+        charge(1000 * sum(map(len, self.region)))
         return replace(self, region=narrowed(self.region, forms))
 
-    def put(self, values: Mapping[str, Value]) -> Goal:
+    def put(self, values: Mapping[str, Value]) -> Self:
         """The goal with linear values for some indices."""
         new = {variable(name, "whole"): x for name, x in values.items()}
         scope = self.scope.given({name: x.at(new) for name, x in self.scope.names.items()})
@@ -46,24 +46,24 @@ class Goal:
         indices = tuple(name for name in self.indices if name not in values)
         return replace(self, scope=scope, indices=indices, region=narrowed(Region(), forms))
 
-    def declaring(self, names: list[str], kind: str) -> Goal:
+    def declaring(self, names: list[str], kind: str) -> Self:
         """The goal with new variables."""
+        charge(20_000 * len(names) + 100 * len(self.lemmas))
         for name in names:
             if not isinstance(name, str) or name[:1] in ("", "#") or name in self.scope.names:
-                raise Malformed(f"{name!r} is no new name")
+                raise Malformed(f"{name!a:.60} is no new name")
         scope = self.scope.given({name: variable(name, kind).value for name in names})
         return replace(self, scope=scope, indices=(*self.indices, *names * (kind == "whole")))
 
-    def identity(self, term: Term) -> Goal:
+    def identity(self, term: Term) -> Self:
         return replace(self, term=term, relation="=", conditions=None)
 
 
-@dataclass(frozen=True)
-class Lemma:
+class Lemma(NamedTuple):
     """An identity that is proved or, with a `measure`, is the hypothesis of an induction."""
 
     goal: Goal
-    measure: Value | None = None
+    measure: "Term | None" = None
 
 
 class Unequal(Rejected):
@@ -86,8 +86,7 @@ def subgoals(goal: Goal, step: Step) -> list[Goal]:
     """What is left after one step. A goal on a region that is shown to be empty is dropped."""
     with within(goal.region):
         left = _applied(goal, step)
-    charge(sum(1000 * len(x.region) ** 2 for x in left))
-    return [x for x in left if not is_empty(x.region)]
+    return [x for x in left if not is_void(x.region)]
 
 
 def _applied(goal: Goal, step: Step) -> Sequence[Goal]:
@@ -103,30 +102,45 @@ def _applied(goal: Goal, step: Step) -> Sequence[Goal]:
         case {"rule": "residues", "index": str(name), "modulus": int(n), "quotient": str(new)}:
             if name not in goal.indices or n < 1:
                 raise Rejected("residues need an index and a positive modulus")
+            if _occurs(new, ["", goal.term, *(term for term, _ in goal.conditions or ())]):
+                raise Rejected("the goal has the name of the quotient already")
             charge(10**5 * n)
             wider, quotient = goal.declaring([new], "whole"), variable(new, "whole").value
             return [wider.put({name: n * quotient + rest}) for rest in range(n)]
         case {"rule": "induction", "measure": term, "name": str(name)} if goal.relation == "=":
-            line(measure := value(term), "the measure of an induction")
+            line(value(term), "the measure of an induction")
+            # An outer hypothesis would not be in force at the points that this one speaks of.
+            proved = {key: x for key, x in goal.lemmas.items() if x.measure is None}
             claim = goal.identity(goal.term)
-            return [replace(claim, lemmas={**goal.lemmas, name: Lemma(claim, measure)})]
+            return [replace(claim, lemmas={**proved, name: Lemma(claim, term)})]
         case {"rule": "excluded", "condition": int(place)}:
             if not (goal.conditions and 0 <= place < len(goal.conditions)):
                 raise Rejected("there is no such condition here")
             term, relation = goal.conditions[place]
-            if not _is_broken(value(term), relation):
+            if not is_void(goal.region, *forms_of(value(term), relation)):
                 raise Rejected("the condition is not shown to fail")
             return []
         case {"rule": "trust", "claim": claim}:
             if goal.conditions is None or goal.indices:
                 raise Rejected("only a case of the statement itself can be taken on trust")
-            if claim != goal.term and aligned([value(goal.term) - value(claim)])[0]:
-                raise Rejected("what is taken on trust is not what is left to show")
-            for name, x in goal.scope.names.items():
-                claim = claim if x.atoms else ["let", name, claim, int(x.constant.p)]
-            trust(claim, goal.relation)
+            trust(_claimed(goal, claim), goal.relation)
             return []
-    raise Malformed(f"this is no step: {str(step)[:60]}")
+    raise Malformed(f"this is no step: {step!a:.60}")
+
+
+def _claimed(goal: Goal, claim: Term) -> object:
+    """The goal itself, or an equal value. Another term, as sqrt(x)^2 is for x, could say less."""
+    if claim == goal.term:
+        fixed = ((name, x.number) for name, x in goal.scope.names.items() if not x.atoms)
+        return with_values(goal.term, [(name, ["number", str(n)]) for name, n in fixed])
+    if aligned([goal.scope.value(goal.term) - (found := goal.scope.value(claim))])[0]:
+        raise Rejected("what is taken on trust is not what is left to show")
+    return found
+
+
+def with_values(term: Term, values: Sequence[tuple[str, Term]]) -> Term:
+    charge(2000 * len(values))
+    return reduce(lambda body, pair: ["let", pair[0], body, pair[1]], reversed(values), term)
 
 
 def _cases(goal: Goal, form: Form, first: int, last: int) -> Iterator[Goal]:
@@ -143,18 +157,14 @@ def _cases(goal: Goal, form: Form, first: int, last: int) -> Iterator[Goal]:
     yield goal.where(plus(form, -last - 1))
 
 
-def _is_broken(value: Value, relation: str) -> bool:
-    """Whether a condition fails on the whole region."""
+def forms_of(value: Value, relation: str) -> list[Form]:
+    """Forms that are 0 or more wherever a condition holds."""
     if (form := value.form) is None:
-        return False
-    below, above, constant = holds(opposite(form)), holds(plus(form, -1)), value.constant
-    return {
-        "=": below or above,
-        "!=": not value,
-        ">": holds(combined((-1, form))),
-        ">=": below,
-        "whole": (value - constant).is_whole and constant.q != 1,
-    }[relation]
+        return []
+    if relation in ("!=", "whole"):
+        is_fraction = (value - value.constant).is_whole and value.constant.q != 1
+        return [{"": -1}] if (is_fraction if relation == "whole" else not value) else []
+    return {"=": [form, combined((-1, form))], ">": [plus(form, -1)], ">=": [form]}[relation]
 
 
 def remainder(goal: Goal, facts: list[object], left: list[Goal]) -> Value:
@@ -171,17 +181,19 @@ def fact(goal: Goal, entry: Step, left: list[Goal]) -> Value:
     """A value that is 0 on the goal's region, once the goals added to `left` are proved."""
     scope, value = goal.scope, goal.scope.value
     match entry:
-        case {"lemma": str(name), "at": dict(at)} if name in goal.lemmas:
+        case {"lemma": str(name), "at": dict(at)}:
+            if name not in goal.lemmas:
+                raise Rejected(f"the lemma {name!a} is not in force")
             return _instance(goal, goal.lemmas[name], {key: value(x) for key, x in at.items()})
-        case {"telescoping": list(sums), "over": str(j), "from": low, "to": high, "certificate": G}:
-            return _telescoped(goal, sums, j, low, high, G, left)
+        case {"telescoping": list(), "over": str(), "from": _, "to": _, "certificate": _}:
+            return _telescoped(goal, entry, left)
         case {"inside": ["E" | "coeff", str(y), body, *_]}:
             left.append(goal.declaring([y], "real").identity(body))
             return value(entry["inside"])
         case {"tilt": [slope, rest, N], "series": str(s), "degree": k, "law": [mean, *V]}:
             slope, rest, N = (scope.body(s, term) for term in (slope, rest, N))
             return tilt(value(k), slope, rest, N, value(mean), [*map(value, V)])
-    raise Malformed(f"this is no fact: {str(entry)[:60]}")
+    raise Malformed(f"this is no fact: {entry!a:.60}")
 
 
 def _instance(goal: Goal, lemma: Lemma, at: Mapping[str, Value]) -> Value:
@@ -193,27 +205,22 @@ def _instance(goal: Goal, lemma: Lemma, at: Mapping[str, Value]) -> Value:
     for form in sorted(instance.region):
         require(dict(form), "a lemma is used outside its region")
     if lemma.measure is not None:
-        there, here = (
-            lemma.measure.at({variable(name, "whole"): values[name] for name in at})
-            for values in (at, goal.scope.names)
-        )
+        there, here = (x.scope.value(lemma.measure) for x in (instance, goal))
         require(line(there, ""), "the measure of an induction may be negative")
         require(line(here - there - 1, ""), "the measure of an induction may not fall")
     return instance.scope.value(instance.term)
 
 
-def _telescoped(
-    goal: Goal, sums: list[object], j: str, low: Term, high: Term, G: Term, left: list[Goal]
-) -> Value:
-    """From `low` to `high`, a combination of the summands is G(j + 1) - G(j)."""
-    scope, value = goal.scope, goal.scope.value
+def _telescoped(goal: Goal, entry: Step, left: list[Goal]) -> Value:
+    """On a range, a combination of the summands is G(j + 1) - G(j)."""
+    scope, value, j, G = goal.scope, goal.scope.value, entry["over"], entry["certificate"]
     inner, index = goal.declaring([j], "whole"), variable(j, "whole").value
-    first, last = value(low), value(high)
+    first, last = value(entry["from"]), value(entry["to"])
     require(line(last - first + 1, "a bound"), "a range of telescoping may be reversed")
     found = scope.body(j, G)(first) - scope.body(j, G)(last + 1)
     summands: list[Term] = [G, ["mul", -1, ["let", j, G, ["add", j, 1]]]]
-    for entry in sums:
-        match entry:
+    for pair in entry["telescoping"]:
+        match pair:
             case [times, ["sum", str(i), body, start, end] as whole]:
                 if _occurs(j, times) or (i != j and _occurs(j, body)):
                     raise Rejected("the variable of telescoping is free in a sum or its multiple")
@@ -231,4 +238,5 @@ def _telescoped(
 
 
 def _occurs(name: str, term: Term) -> bool:
+    charge(500)
     return term == name or (isinstance(term, list) and any(_occurs(name, x) for x in term[1:]))

@@ -6,13 +6,11 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import TypeAlias, TypeVar, cast
 
-from symnef.kernel.regions import EVERYWHERE, Form, Region, implies, narrowed
+from symnef.kernel.regions import EVERYWHERE, Form, Region, eliminated, narrowed, opposite
 
 # A whole number, a name, or an operation and its arguments, as JSON has them.
 Term: TypeAlias = "int | str | list[Term]"
 T = TypeVar("T")
-
-ALLOWANCE = 2e10
 
 
 class Rejected(Exception):
@@ -39,7 +37,7 @@ class Stuck(Rejected):
 class Session:
     """Every value is made under a `region`, on all of which it is then known to be defined."""
 
-    allowance: float = ALLOWANCE
+    allowance: float
     region: Region = EVERYWHERE
     binders: int = 0
     atoms: dict[Hashable, object] = field(default_factory=dict)
@@ -53,7 +51,7 @@ current = _CURRENT.get
 
 
 @contextmanager
-def started(allowance: float = ALLOWANCE) -> Iterator[Session]:
+def started(allowance: float = 2e10) -> Iterator[Session]:
     token = _CURRENT.set(Session(allowance))
     try:
         yield current()
@@ -77,6 +75,7 @@ def remembered(key: Hashable, make: Callable[[], T]) -> T:
 
 def trust(claim: object, relation: str) -> None:
     key = claim if isinstance(claim, Hashable) else repr(claim)
+    charge(100 * len(str(key)))
     current().trusted[key, relation] = claim, relation
 
 
@@ -95,10 +94,16 @@ def assuming(*forms: Form) -> AbstractContextManager[None]:
     return within(narrowed(current().region, forms))
 
 
+def is_void(region: Region, *forms: Form) -> bool:
+    """Whether it is shown that no point of the region makes all the forms 0 or more."""
+    found, work = eliminated(narrowed(region, forms))
+    charge(4000 + work)
+    return found
+
+
 def holds(form: Form) -> bool:
     """Whether the form is shown to be 0 or more."""
-    charge(1000 * (1 + len(region := current().region)) ** 2)
-    return implies(region, form)
+    return is_void(current().region, opposite(form))
 
 
 def require(form: Form, reason: str) -> None:

@@ -17,12 +17,7 @@ from symnef.kernel.rational import Value
 from symnef.kernel.session import Rejected, charge, holds
 
 Formula = Callable[..., Value]
-
 _HALF = Value.of(fmpq(1, 2))
-
-
-def undefined() -> Value:
-    raise Rejected("a term is undefined")
 
 
 def factorial(x: Value) -> Value:
@@ -49,10 +44,15 @@ def rising(x: Value, k: Value) -> Value:
     return falling(x + k - 1, k)
 
 
+def _from_zero(k: Value, value: Formula, below: Formula = lambda: ZERO) -> Value:
+    line(k, "a count")
+    return when(k, value, below)
+
+
 def binomial(x: Value, k: Value) -> Value:
     quotient = lambda: falling(x, k) * rgamma(k + 1)  # noqa: E731
     may_divide = k.number is not None or (x.is_whole and not (x.form and holds(x.form)))
-    return when(k, quotient) if may_divide else quotient()
+    return _from_zero(k, quotient) if may_divide else quotient()
 
 
 def double_factorial(k: Value) -> Value:
@@ -63,8 +63,7 @@ def double_factorial(k: Value) -> Value:
             return factorial(k + 1) * rgamma(half + 1) / power(ONE * 2, half)
         return sequence(k + 1, [ONE, ONE], lambda n: [ZERO, n, ZERO])
 
-    line(k, "a count")
-    return when(k + 1, defined, undefined)
+    return _from_zero(k + 1, defined, lambda: 1 / ZERO)
 
 
 def a_hat(k: Value, v: Value) -> Value:
@@ -81,13 +80,9 @@ def _p_rate(s: Value, y: Value, mu: Value, *V: Value) -> Value:
     return _tau_rate(s, y - mu - variance(V, mu) * s, mu, *V)
 
 
-def _polynomial(rate: Formula, scale: Formula = lambda *_: ONE) -> Formula:
+def _polynomial(rate: Formula, scale: Formula = lambda k, *_: rgamma(k + 1)) -> Formula:
     """The polynomial whose value at k is scale(k, ...) k! [s^k] G, where G'/G = rate(s, ...)."""
     return lambda k, *args: generated(k, rate, *args) * scale(k, *args)
-
-
-def _over_factorial(k: Value, *_: Value) -> Value:
-    return rgamma(k + 1)
 
 
 def _inverse_norm(k: Value, V: Value, v: Value) -> Value:
@@ -120,14 +115,7 @@ def hyper(upper: Sequence[Value], lower: Sequence[Value], x: Value) -> Value:
     raise Rejected("a hypergeometric series is not shown to end")
 
 
-def _fibonacci(k: Value) -> Value:
-    return when(k, lambda: sequence(k, [ZERO, ONE], lambda _: [ONE, ONE, ZERO]), undefined)
-
-
-def _extreme(side: int, *values: Value) -> Value:
-    return reduce(lambda a, b: (a + b + side * function("abs", a - b)) * _HALF, values)
-
-
+_exponential = partial(_polynomial, scale=lambda *_: ONE)
 _UNARY = ("log", "sin", "cos", "atan", "erf", "abs", "floor", "step")
 
 TABLE: dict[str, Formula] = {
@@ -143,8 +131,8 @@ TABLE: dict[str, Formula] = {
     "sinh": lambda x: (exp(x) - exp(-x)) * _HALF,
     "cosh": lambda x: (exp(x) + exp(-x)) * _HALF,
     "tanh": lambda x: (exp(x) - exp(-x)).over(exp(x) + exp(-x)),
-    "max": partial(_extreme, 1),
-    "min": partial(_extreme, -1),
+    "max": lambda *x: reduce(lambda a, b: (a + b + function("abs", a - b)) * _HALF, x),
+    "min": lambda *x: reduce(lambda a, b: (a + b - function("abs", a - b)) * _HALF, x),
     "delta": lambda x, y: when(x - y, lambda: when(y - x, lambda: 1)),
     "rgamma": rgamma,
     "Gamma": lambda x: factorial(x - 1),
@@ -154,18 +142,22 @@ TABLE: dict[str, Formula] = {
     "rf": rising,
     "binomial": binomial,
     "harmonic": lambda k: total(lambda j: 1 / j, ONE, k),
-    "fibonacci": _fibonacci,
-    "c": lambda k, l: when(l, lambda: factorial(l) * function("stirling1", k, l) * rgamma(k + 1)),
+    "fibonacci": lambda k: when(
+        k, lambda: sequence(k, [ZERO, ONE], lambda _: [ONE, ONE, ZERO]), lambda: 1 / ZERO
+    ),
+    "c": lambda k, l: _from_zero(
+        l, lambda: factorial(l) * TABLE["stirling1"](k, l) * rgamma(k + 1)
+    ),
     "a_hat": a_hat,
     "f": lambda t, v: power(1 - v * t, -1 / v) if v else exp(t),
-    "p": _polynomial(_p_rate),
-    "tau": _polynomial(_tau_rate),
+    "p": _exponential(_p_rate),
+    "tau": _exponential(_tau_rate),
     "inverse_norm": _inverse_norm,
-    "hermite_e": _polynomial(lambda s, x: x - s),
-    "hermite": _polynomial(lambda s, x: 2 * (x - s)),
-    "legendre": _polynomial(lambda s, x: (x - s) / (1 - 2 * x * s + s * s), _over_factorial),
-    "laguerre": _polynomial(lambda s, a, x: (a + 1 - x / (1 - s)) / (1 - s), _over_factorial),
-    "charlier": _polynomial(lambda s, x, a: 1 - x / (a - s)),
+    "hermite_e": _exponential(lambda s, x: x - s),
+    "hermite": _exponential(lambda s, x: 2 * (x - s)),
+    "legendre": _polynomial(lambda s, x: (x - s) / (1 - 2 * x * s + s * s)),
+    "laguerre": _polynomial(lambda s, a, x: (a + 1 - x / (1 - s)) / (1 - s)),
+    "charlier": _exponential(lambda s, x, a: 1 - x / (a - s)),
     "krawtchouk": _polynomial(
         lambda s, x, p, N: (N - x) / (1 + s) - x * (1 - p) / (p - (1 - p) * s),
         lambda k, x, p, N: when(k, lambda: 1 / falling(N, k)),
@@ -174,9 +166,9 @@ TABLE: dict[str, Formula] = {
         lambda s, x, beta, c: (x + beta) / (1 - s) - x / (c - s),
         lambda k, x, beta, c: when(k, lambda: 1 / rising(beta, k)),
     ),
-    "meixner_pollaczek": _polynomial(_pollaczek_rate, _over_factorial),
+    "meixner_pollaczek": _polynomial(_pollaczek_rate),
     "jacobi": _jacobi,
-    "hahn": lambda k, x, alpha, beta, N: when(
+    "hahn": lambda k, x, alpha, beta, N: _from_zero(
         k, lambda: hyper([-k, k + alpha + beta + 1, -x], [alpha + 1, -N], ONE)
     ),
 }

@@ -1,7 +1,5 @@
 """Coefficients of series at 0, and with them derivatives."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import cache, reduce
@@ -13,8 +11,6 @@ from symnef.kernel.discrete import Body, Recurrent, Sum, aligned, generated, run
 from symnef.kernel.elementary import ONE, ZERO, Cases, Power, exp, function, line, power, rgamma
 from symnef.kernel.rational import Atom, Position, Substitution, Value, Variable, fresh, monomial
 from symnef.kernel.session import Rejected, charge, require
-
-_MAX_VALUATION = 200
 
 
 class Series(NamedTuple):
@@ -50,8 +46,7 @@ def _raised(a: Series, n: int) -> Series:
 
 
 def _inverse(a: Series) -> Series:
-    shift = next((n for n in range(_MAX_VALUATION) if aligned([a.at(n)])[0]), None)
-    if shift is None:
+    if (shift := next((n for n in range(200) if aligned([a.at(n)])[0]), None)) is None:
         raise Rejected("it divides by a series that may be 0")
     scale, rest = 1 / a.at(shift), Series(lambda n: a.at(n + shift))
     found = _series(lambda n: -scale * _convolved(rest, found, n, 1) if n else scale)
@@ -65,8 +60,7 @@ class _Expansion:
         self._t, self._of_atom = t, cache(self._expanded)
 
     def laurent(self, value: Value) -> Series:
-        top = self._polynomial(value.numerator)
-        below = value.denominator
+        top, below = self._polynomial(value.numerator), value.denominator
         return _times(top, _inverse(self._polynomial(below))) if below.atoms else top
 
     def regular(self, value: Value) -> Series:
@@ -96,8 +90,7 @@ class _Expansion:
         """Each atom that has t is shown to have a power series, or is rejected."""
         itself = lambda: self._of_atom(atom)  # noqa: E731
         if isinstance(atom, Cases | Sum):
-            inside = atom.branches if isinstance(atom, Cases) else atom.mapped
-            found = _series(lambda n: inside(lambda x: _Expansion(self._t).regular(x).at(n)))
+            found = _series(lambda n: atom.mapped(lambda x: _Expansion(self._t).regular(x).at(n)))
             found.at(0)
             return found
         if isinstance(atom, Power) and self._t in atom.exponent.free:
@@ -113,8 +106,7 @@ class _Expansion:
             slope = itself if atom.label == "abs" else lambda: self.regular(ONE)
             return self._chained(function(atom.label, start), logarithm, slope)
         if atom.label in _SLOPES:
-            inner = self.regular(x := atom.args[0])
-            start = function(atom.label, inner.at(0))
+            start = function(atom.label, (inner := self.regular(x := atom.args[0])).at(0))
             return self._chained(start, inner, lambda: self.regular(_SLOPES[atom.label](x)))
         self._require_analytic(atom)
         t, f, start = self._t, atom.value, atom.at({self._t: ZERO})
@@ -125,15 +117,37 @@ class _Expansion:
         if isinstance(atom, Power):
             require(line(atom.exponent, "an exponent"), "a power of 0 may be negative")
         elif isinstance(atom, Recurrent):
+            for x in atom.first:
+                start_of(self._t, x)
             with running(Value.of(atom.start - 1), atom.n - 1) as n:
-                for x in (*atom.first, *atom.rule_at(n.value)):
-                    _Expansion(self._t).regular(x).at(0)
+                for x in atom.rule_at(n.value):
+                    start_of(self._t, x)
         elif atom.label in ("rgamma", "coeff", "E"):
+            _require_joint(atom.value, self._t, set())
             with fresh("formal") as y:
                 for x in atom.args:
-                    self.regular(x.renamed(atom.bound, y) if atom.bound else x).at(0)
+                    start_of(self._t, x.renamed(atom.bound, y) if atom.bound else x)
         else:
             raise Rejected(f"{atom.label} has no known series")
+
+
+Variable.require_series = lambda t, value: _inverse(_Expansion(t).laurent(value))
+
+
+def start_of(t: Variable, value: Value) -> Value:
+    """The first term of a value that must have a power series in t."""
+    return _Expansion(t).regular(value).at(0)
+
+
+def _require_joint(value: Value, t: Variable, inner: set[Variable | None]) -> None:
+    """It has a series in t and the inner variables at once, as 1/(t + u) has not."""
+    bases = (x for x in value.atoms if isinstance(x, Power) or x.label in ("log", "abs"))
+    for part in (value.denominator, *(base for x in bases for base in x.args[:1])):
+        if t in part.free and (shared := part.free & inner):
+            part.at(dict.fromkeys((t, *shared), ZERO)).require_nonzero()
+    for atom in (x for x in value.atoms if t in x.free):
+        for x in atom.args:
+            _require_joint(x, t, {*inner, atom.bound} if atom.label == "coeff" else inner)
 
 
 _SLOPES: dict[str, Body] = {
@@ -151,8 +165,7 @@ class Coefficient(Atom):
         return coefficient(self.opened(self.args[0], values), self.args[1].at(values))
 
     def positions(self) -> Sequence[Position]:
-        inner = self.args[0].atom
-        own = inner.positions() if inner else ()
+        own = inner.positions() if (inner := self.args[0].atom) else ()
         return [((Coefficient, family, self.args[1]), n, reach) for family, n, reach in own]
 
     def stepped(self, which: int) -> Value:
@@ -170,8 +183,7 @@ def coefficient(body: Body, n: Value) -> Value:
         value = body(t.value)
         if len(form) == 1:
             charge(10_000 * abs(form[""]))
-            series = _Expansion(t).laurent(value)
-            series.at(0)
+            (series := _Expansion(t).laurent(value)).at(0)
             return series.at(form[""] - series.low)
         below, found = value.denominator, ZERO
         for powers, c in value.collected(lambda atom: t in atom.free and atom is not t).items():
@@ -182,7 +194,7 @@ def coefficient(body: Body, n: Value) -> Value:
 
 def _coefficients(t: Variable, f: Value) -> Body:
     """Those of a power series, by a recurrence if its logarithmic derivative is rational."""
-    start = _Expansion(t).regular(f).at(0)
+    start = start_of(t, f)
     built = (x for x in f.atoms if isinstance(x, Recurrent | Sum | Cases | Coefficient))
     if start and not any(t in x.free for x in built):
         rate = derivative(lambda x: f.at({t: x}), ONE, t.value).over(f)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from flint import fmpq
 
@@ -14,16 +14,16 @@ from symnef.kernel.session import Malformed, charge, current, remembered, trust
 from symnef.kernel.table import TABLE, hyper
 from symnef.kernel.taylor import coefficient, derivative
 
-_NUMBER = re.compile("-?[0-9]+(/[1-9][0-9]*)?")
+NUMBER = re.compile("-?[0-9]+(/[1-9][0-9]*)?")
 
 
-@dataclass(frozen=True)
-class Scope:
+class Scope(NamedTuple):
     """The value of each name."""
 
     names: Mapping[str, Value]
 
     def given(self, names: Mapping[str, Value]) -> "Scope":
+        charge(100 * len(self.names))
         return Scope({**self.names, **names})
 
     def body(self, name: str, term: object) -> Body:
@@ -37,7 +37,8 @@ class Scope:
                 return Value.of(term)
             case str() if term in self.names:
                 return self.names[term]
-            case ["number", str(text)] if _NUMBER.fullmatch(text):
+            case ["number", str(text)] if NUMBER.fullmatch(text):
+                charge(len(text) ** 1.5)
                 return Value.of(fmpq(text))
             case ["let", str(name), body, given]:
                 return self.body(name, body)(self.value(given))
@@ -67,7 +68,7 @@ class Scope:
                 if name in ("add", "mul"):
                     return TABLE[name](*values)
                 return remembered((name, values, current().region), lambda: TABLE[name](*values))
-        raise Malformed(f"this is no term: {str(term)[:60]}")
+        raise Malformed(f"this is no term: {term!a:.60}")
 
     def _list(self, term: Sequence[object]) -> list[Value]:
         return [self.value(entry) for entry in term[1:]]

@@ -1,6 +1,7 @@
 """The kernel's values as terms again, for a certificate or for people to read."""
 
 from collections.abc import Mapping
+from functools import cache
 from typing import cast
 
 from flint import fmpq, fmpq_mpoly
@@ -9,9 +10,10 @@ from symnef.kernel.certificate import accepted
 from symnef.kernel.discrete import Recurrent
 from symnef.kernel.elementary import Power
 from symnef.kernel.rational import Atom, Value, Variable
-from symnef.kernel.session import Term
+from symnef.kernel.session import Exhausted, Term
 
 _FEW_TERMS, _MAX_FACTORED = 8, 4000
+_MAX_TRUSTED = 10**6
 
 
 def number_term(c: fmpq) -> Term:
@@ -69,6 +71,20 @@ def _of_atom(atom: Atom) -> Term:
 def taken_on_trust(certificate: Mapping[str, object]) -> list[tuple[Term, str]]:
     """What the kernel accepts the certificate with: terms, and their relations to 0."""
     found = accepted(certificate)
+
+    @cache
+    def length(atom: Atom) -> int:
+        """Written out, an atom that is used twice at each level doubles at each level."""
+        return 1 + sum(map(size, atom.args))
+
+    def size(value: Value) -> int:
+        return sum(
+            1 + sum(length(x) for x, n in zip(value.atoms, powers, strict=False) if n)
+            for powers in (*value.top.monoms(), *value.bottom.monoms())
+        )
+
+    if sum(size(x) for x, _ in found if isinstance(x, Value)) > _MAX_TRUSTED:
+        raise Exhausted("what it takes on trust is too long to be shown")
     return [
         (term_of(x) if isinstance(x, Value) else cast(Term, x), relation) for x, relation in found
     ]

@@ -4,6 +4,7 @@ import json
 
 from symnef.kernel.certificate import Statement
 from symnef.kernel.session import Term
+from symnef.kernel.terms import NUMBER
 
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)
 
@@ -32,11 +33,11 @@ def _listed(terms: list[Term]) -> str:
 
 def _text(term: Term) -> tuple[str, int]:
     match term:
-        case int():
+        case int() if not isinstance(term, bool):
             return str(term), _ATOM if term >= 0 else _SUM
         case str():
             return _name(term), _ATOM
-        case ["number", str(text)]:
+        case ["number", str(text)] if NUMBER.fullmatch(text):
             return text, _SUM if text[0] == "-" else _PRODUCT if "/" in text else _ATOM
         case ["add", first, *rest]:
             texts = (written(x) for x in rest)
@@ -72,11 +73,11 @@ def _text(term: Term) -> tuple[str, int]:
             return f"({written(body)} at {_name(name)} = {written(value)})", _ATOM
         case ["when", gap, yes, no]:
             return f"({written(yes)} if {written(gap)} >= 0, else {written(no)})", _ATOM
-        case ["sum" | "prod" | "diff" | "coeff" | "sequence" as op, x, body, *rest]:
+        case ["sum" | "prod" | "diff" | "coeff" | "sequence" as op, str(x), body, *rest]:
             return f"{op}({_listed([body, x, *rest])})", _ATOM
         case [str(op), *args]:
             return f"{_name(op)}({_listed(args)})", _ATOM
-    return json.dumps(term), _ATOM
+    return f"<no term: {json.dumps(json.dumps(term))}>", _ATOM
 
 
 def _factor(term: Term) -> str:

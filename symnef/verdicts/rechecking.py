@@ -31,6 +31,8 @@ def recheck(path: str | os.PathLike[str]) -> Report:
             results.append(_result(certificate))
         except (Malformed, Exhausted) as error:
             raise SymnefError(f"{path}, certificate {place}: {error}") from None
+        except RecursionError:  # in writing out what the kernel had no need to open
+            raise SymnefError(f"{path}, certificate {place}: a term is too deep") from None
     return Report(results)
 
 
@@ -41,7 +43,7 @@ def _result(certificate: Certificate) -> Result:
     except (Malformed, Exhausted):
         raise
     except Rejected as error:
-        trusted, verdict, detail = [], Verdict.REJECTED, str(error)
+        trusted, verdict, detail = [], Verdict.REJECTED, str(error).encode("unicode_escape").decode()
     claim, reading = stated(Statement.read(certificate["statement"]))
     extra = {"trusted": trusted}
     return Result(
