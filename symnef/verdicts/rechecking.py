@@ -43,7 +43,11 @@ def _result(certificate: Certificate) -> Result:
     except (Malformed, Exhausted):
         raise
     except Rejected as error:
-        trusted, verdict, detail = [], Verdict.REJECTED, str(error).encode("unicode_escape").decode()
+        trusted, verdict, detail = (
+            [],
+            Verdict.REJECTED,
+            str(error).encode("unicode_escape").decode(),
+        )
     claim, reading = stated(Statement.read(certificate["statement"]))
     extra = {"trusted": trusted}
     return Result(
