@@ -188,8 +188,7 @@ class InverseGamma(Atom):
             super().require_nonzero()
 
     def sign(self) -> int:
-        z = self.args[0]
-        return 1 if z.is_whole or z.sign() > 0 else super().sign()
+        return 1 if (z := self.args[0]).is_whole or z.sign() > 0 else super().sign()
 
     def positions(self) -> Sequence[Position]:
         rest, offset = self.args[0].shifted()
@@ -247,7 +246,7 @@ def function(name: str, *args: Value) -> Value:
         if len(args) == 1:
             require(forms[0], f"the argument of {name} may be negative")
         if not any(x.atoms for x in args):
-            charge(sum(abs(form[""]) for form in forms) ** 2.2)
+            charge(sum(abs(form[""]) for form in forms) ** 2.5)
             return Value.of(fmpq(COUNTED[name](*(form[""] for form in forms))))
     match name, args:
         case "log", [x] if x in (ONE, function("e")):

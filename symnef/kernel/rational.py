@@ -171,9 +171,11 @@ class Value:
             raise Rejected("it divides by 0")
         charge(6 * _STEP + 20 * len(top))
         if not bottom.is_one():
-            if len(bottom) > 1:
-                degree = int(max(top.total_degree(), bottom.total_degree()))
-                charge(200 * (_size(top) + _size(bottom)) + 20 * degree**2)
+            if len(bottom) > 1:  # the quotients may be dense in the atoms that both have
+                pairs = zip(top.degrees(), bottom.degrees(), strict=True)
+                spans = [1 + int(max(pair)) for pair in pairs if min(pair) > 0]
+                charge(20 * sum(spans) ** 2 + (prod(spans) // 5000) ** 3)
+                charge(200 * (_size(top) + _size(bottom)))
             common = top.gcd(bottom) if top else bottom
             common *= (bottom / common).leading_coefficient()
             top, bottom = top / common, bottom / common

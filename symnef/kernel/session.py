@@ -81,12 +81,11 @@ def trust(claim: object, relation: str) -> None:
 
 @contextmanager
 def within(region: Region) -> Iterator[None]:
-    session = current()
-    outer, session.region = session.region, region
+    outer, current().region = current().region, region
     try:
         yield
     finally:
-        session.region = outer
+        current().region = outer
 
 
 def assuming(*forms: Form) -> AbstractContextManager[None]:

@@ -5,6 +5,7 @@ A coefficient is Cauchy's integral, and an expectation comes from interpolation 
 
 from fractions import Fraction
 from functools import cache
+from itertools import pairwise
 from math import comb, prod
 
 import mpmath
@@ -128,7 +129,7 @@ def expectation(body, mean, V):
     for n in range(NODES - 1):
         total += row[0] * mp.fdot(zip(basis, moments(mean, V), strict=False))
         basis = times(basis, [-nodes[n], 1])
-        row = [(b - a) / (n + 1) for a, b in zip(row, row[1:], strict=False)]
+        row = [(b - a) / (n + 1) for a, b in pairwise(row)]
     if abs(row[0]) > 1e-25:
         raise NoValue
     return total

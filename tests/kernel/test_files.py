@@ -104,6 +104,11 @@ HUGE = {
     "coefficient": zero("coeff(t, exp(t), 10**12)"),
     "moment": zero("E(y, y**10**4, 1, 1)"),
     "quotient": zero("(x**20000 - 3**20000)/(x - 3)", reals="x"),
+    "dense quotient": zero(
+        "*".join(f"({x}**60 - 1)" for x in "abcd") + "/((a - 1)*(b - 1)*(c - 1)*(d - 1))",
+        reals="a b c d",
+    ),
+    "stirling": zero("stirling1(3000, 1500)"),
     "root": zero("1/(2**(1/10**12) + 3)"),
     "one large coefficient": zero("(2**10**5*x**2 + x + 1)*(y + 1)**60*(z + 1)**60", reals="x y z"),
     "cases": zero("k", proof=cases("k", 0, 10**50), indices="k"),
