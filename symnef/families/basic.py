@@ -27,8 +27,7 @@ from sympy import (
 
 from symnef.exact.inputs import Given
 from symnef.exact.powers import power
-from symnef.exact.signs import as_rational, is_positive
-from symnef.families import waiting_formulas
+from symnef.exact.signs import as_rational, is_positive, is_zero
 from symnef.families.closed_forms import finite_while
 from symnef.families.family import Family
 from symnef.families.natural_family import Name, parameter
@@ -61,10 +60,17 @@ class _Basic(Family):
     is_basic: ClassVar[bool] = True
 
     def _density_at(self, y: Expr, mu: Expr) -> Expr:
-        return waiting_formulas.density(self, y, mu)
+        return S.Zero if self._is_off_support(y) else self._density(y, mu)
 
-    def _psi(self, theta: Expr, mu: Expr) -> Expr:
-        return waiting_formulas.psi(self, theta, mu)
+    def _is_off_support(self, y: Expr) -> bool:
+        """A binomial's formula is itself 0 past the number of trials."""
+        if self.support == S.Reals or not y.is_number:
+            return bool(y.is_number) and y.is_extended_real is False
+        if isinstance(self.support, Interval):
+            return is_positive(y) is False
+        if (count := as_rational(y)) is None:
+            return y.is_integer is False or is_zero(sin(pi * y)) is False
+        return not (count.is_Integer and count >= 0)
 
 
 def _require_small(*values: Expr) -> None:
@@ -105,7 +111,7 @@ class Gaussian(_Basic):
     def _density(self, y: Expr, mu: Expr) -> Expr:
         return exp(-((y - mu) ** 2) / (2 * self.sigma2)) / sqrt(2 * pi * self.sigma2)
 
-    def _psi_formula(self, theta: Expr, mu: Expr) -> Expr:
+    def _psi(self, theta: Expr, mu: Expr) -> Expr:
         return mu * theta + self.sigma2 * theta**2 / 2
 
     def _translation(self, t: Expr, y: Expr, mu: Expr) -> Expr:
@@ -149,7 +155,7 @@ class Poisson(_Basic):
         _require_small(y)
         return mu**y * exp(-mu) / factorial(y)
 
-    def _psi_formula(self, theta: Expr, mu: Expr) -> Expr:
+    def _psi(self, theta: Expr, mu: Expr) -> Expr:
         return mu * (exp(theta) - S.One)
 
     def _translation(self, t: Expr, y: Expr, mu: Expr) -> Expr:
@@ -195,11 +201,8 @@ class Gamma(_Basic):
             power(rate, self.alpha) * power(y, self.alpha - 1) * exp(-rate * y) / gamma(self.alpha)
         )
 
-    def _psi_margin(self, theta: Expr, mu: Expr) -> Expr:
-        return 1 - mu * theta / self.alpha
-
-    def _psi_formula(self, theta: Expr, mu: Expr) -> Expr:
-        inner = self._psi_margin(theta, mu)
+    def _psi(self, theta: Expr, mu: Expr) -> Expr:
+        inner = 1 - mu * theta / self.alpha
         return finite_while(inner, theta, -self.alpha * log(inner))
 
     def _translation(self, t: Expr, y: Expr, mu: Expr) -> Expr:
@@ -222,11 +225,9 @@ class _Counts(_Basic):
     def variance_coefficients(self) -> tuple[Expr, ...]:
         return S.Zero, S.One, -self.sign / self.m
 
-    def _psi_margin(self, theta: Expr, mu: Expr) -> Expr:
-        return 1 + mu * (exp(theta) - S.One) / (self.sign * self.m)
-
-    def _psi_formula(self, theta: Expr, mu: Expr) -> Expr:
-        n, inner = self.sign * self.m, self._psi_margin(theta, mu)
+    def _psi(self, theta: Expr, mu: Expr) -> Expr:
+        n = self.sign * self.m
+        inner = 1 + mu * (exp(theta) - S.One) / n
         return finite_while(inner, theta, n * log(inner))
 
     def _translation(self, t: Expr, y: Expr, mu: Expr) -> Expr:
@@ -259,9 +260,6 @@ class Binomial(_Counts):
     @property
     def support(self) -> Set:
         return Range(self.m + 1)
-
-    def _is_psi_finite(self, theta: Expr, mu: Expr) -> bool:
-        return True
 
     def _mean_bounds(self) -> tuple[Expr, Expr]:
         return S.Zero, self.m
@@ -337,11 +335,8 @@ class HyperbolicSecant(_Basic):
             tilt * 2 ** (r - 2) * Abs(gamma((r + I * y) / 2), evaluate=False) ** 2 / (pi * gamma(r))
         )
 
-    def _psi_margin(self, theta: Expr, mu: Expr) -> Expr:
-        return pi**2 / 4 - (theta + atan(mu / self.r)) ** 2
-
-    def _psi_formula(self, theta: Expr, mu: Expr) -> Expr:
-        margin = self._psi_margin(theta, mu)
+    def _psi(self, theta: Expr, mu: Expr) -> Expr:
+        margin = pi**2 / 4 - (theta + atan(mu / self.r)) ** 2
         return finite_while(margin, theta, -self.r * log(cos(theta) - mu * sin(theta) / self.r))
 
     def _translation(self, t: Expr, y: Expr, mu: Expr) -> Expr:

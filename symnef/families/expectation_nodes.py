@@ -41,7 +41,6 @@ from symnef.families.integration import finite_sum, integrate_numerically, over_
 from symnef.families.natural_family import NaturalFamily
 from symnef.families.neighbourhoods import moving_symbol
 from symnef.families.supports import require_covering
-from symnef.families.waiting_formulas import density
 from symnef.functions.binders import Binder, bound_piecewise
 from symnef.functions.exact_nodes import ExactNode, argument
 
@@ -101,7 +100,7 @@ class expectation(OverLaw):
         args = family, argument(integrand), variable(y, "y"), argument(mu)
         if options.get("evaluate", global_parameters.evaluate):
             require_covering(family, *args[2:])
-            _, integrand, y, mu = args = _on_support(*_opened(*args))
+            _, integrand, y, mu = args = _opened(*args)
             if (value := reduced(*args)) is not None:
                 return value
             if (terms := sifted(*args)) is not None:
@@ -328,13 +327,6 @@ def _total(terms: Combination) -> Expr:
 
 def _opened(family: NaturalFamily, integrand: Expr, y: Symbol, mu: Expr) -> Parts:
     return Parts(family, rewritten(integrand, bound_piecewise, Piecewise), y, mu)
-
-
-def _on_support(family: NaturalFamily, integrand: Expr, y: Symbol, mu: Expr) -> Parts:
-    """With its formula for each density of y whose support is that of the law."""
-    nodes = (x for x in integrand.atoms(density) if x.args[1] == y and family.is_basic)
-    rule = {x: x.doit(deep=False) for x in nodes if x.args[0].support == family.support}
-    return Parts(family, substituted(integrand, rule), y, mu)
 
 
 def _without_zeros(coefficient: Expr) -> Expr:

@@ -38,9 +38,7 @@ from symnef.families.integration import is_dominated
 from symnef.families.natural_family import NaturalFamily
 from symnef.families.neighbourhoods import Growth, Neighbourhood, moving_symbol
 from symnef.families.supports import generic_point
-from symnef.families.waiting_formulas import psi
 from symnef.functions.exact_nodes import multiplied_out
-from symnef.functions.expansions import is_finite
 from symnef.runtime.errors import SymnefError
 
 _Member = tuple[NaturalFamily, Expr]
@@ -157,7 +155,6 @@ def germ(parts: Parts, point: dict[Expr, Expr], orders: dict[Expr, int]) -> Germ
     base, a, b = found
     x, mu = generic_point(base), (mu - b) / a
     near, integrand = Neighbourhood(x, point), multiplied_out(integrand, y).subs(y, a * x + b)
-    integrand = _with_formulas(near, integrand)
     if near.growth(mu) is Growth.UNKNOWN or near.growth(a) is Growth.UNKNOWN:
         return None
     if (pieces := _pieces(near, base, integrand)) is None:
@@ -177,14 +174,6 @@ def germ(parts: Parts, point: dict[Expr, Expr], orders: dict[Expr, int]) -> Germ
         if near.moves(cut) and Growth.UNKNOWN in map(there.growth, formulas[n : n + 2]):
             return None
     return Germ(near, y if base == family else Dummy(y.name), cuts, {(base, mu): formulas})
-
-
-def _with_formulas(near: Neighbourhood, integrand: Expr) -> Expr:
-    """The domain of psi is open, so its formula holds near a point at which it is finite."""
-    nodes = (node for node in integrand.atoms(psi) if node.args[0].is_basic)
-    centres = {node: near.centre(node) for node in nodes if near.x not in node.free_symbols}
-    inside = (node for node, value in centres.items() if is_finite(value) and not value.has(psi))
-    return substituted(integrand, {node: node.doit(deep=False) for node in inside})
 
 
 def _pieces(

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any, ClassVar, Generic, Literal, NamedTuple, TypeVar, cast
 
-from sympy import Add, Basic, Expr, Interval, S, Set, Symbol, latex, sqrt
+from sympy import Add, Basic, Expr, Interval, Set, Symbol, latex, sqrt
 from sympy.printing.printer import Printer
 
 from symnef.exact.inputs import Given, exact
@@ -98,18 +98,6 @@ class NaturalFamily(Compilable, Basic):
     def _density(self, y: Expr, mu: Expr) -> Expr:
         """In Table 1, the formula on the support."""
         raise NotImplementedError
-
-    def _psi_formula(self, theta: Expr, mu: Expr) -> Expr:
-        """In Table 1, the formula on the domain."""
-        raise NotImplementedError
-
-    def _psi_margin(self, theta: Expr, mu: Expr) -> Expr:
-        """In Table 1, what is positive exactly where psi is finite."""
-        return S.One
-
-    def _is_psi_finite(self, theta: Expr, mu: Expr) -> bool:
-        """Whether the formula for psi is shown to hold at all values of the symbols."""
-        return is_positive(self.v2) is False
 
     def _translation(self, t: Expr, y: Expr, mu: Expr) -> Expr:
         """T(t) = exp(y theta), where theta tilts the mean mu to mu + V t."""

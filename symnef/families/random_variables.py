@@ -29,7 +29,7 @@ class HyperbolicSecantDistribution(ContinuousDistributionHandmade):
         return Lambda(y, self.family.density(y, self.mu))
 
     def _moment_generating_function(self, t: Expr) -> Any:
-        return exp(self.family.psi(t, self.mu).doit())
+        return exp(self.family.psi(t, self.mu))
 
     def _characteristic_function(self, t: Expr) -> Any:
         return self._moment_generating_function(I * t)

@@ -7,11 +7,10 @@ Each takes `evaluate=False`. The members of `Family` build them, after checking 
 
 from symnef.families.expectation_nodes import expectation, expectation_derivative
 from symnef.families.polynomial_nodes import FamilyPolynomial, p, p_hat, tau, tau_hat
-from symnef.families.waiting_formulas import density, psi, tilt, tilted_psi
+from symnef.families.waiting_formulas import psi, tilt, tilted_psi
 
 __all__ = [
     "FamilyPolynomial",
-    "density",
     "expectation",
     "expectation_derivative",
     "p",

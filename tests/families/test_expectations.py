@@ -218,7 +218,7 @@ def test_numeric_expectations(family, integrand, mean, value):
 )
 def test_common_expectations_against_mpmath(family):
     for integrand in (exp(y / 3), Abs(y), tanh(y), 1 / (1 + y**2), log(1 + Abs(y))):
-        term = lambdify(y, integrand * family.density(y, 1).doit(), "mpmath")
+        term = lambdify(y, integrand * family.density(y, 1), "mpmath")
         if family.support.is_iterable:
             expected = mpmath.fsum(map(term, range(200)))
         else:

@@ -46,7 +46,7 @@ LAWS = [
 def averager(family, mean):
     """Numerical expectation under the density: a sum over its lattice, or an integral."""
     base, a, b = family.classify(mean)
-    density = family.density(y, mean).doit()
+    density = family.density(y, mean)
     if isinstance(base.support, Interval):
         weight = mpmath.memoize(lambdify(y, density, "mpmath"))
         cuts = [-150, -20, -5, 0, 5, 20, 150] if base.support == S.Reals else [0, 5, 20, 150]

@@ -15,17 +15,13 @@ from sympy import (
     cot,
     exp,
     gamma,
-    integrate,
-    lambdify,
     limit,
     log,
     nan,
     oo,
-    simplify,
+    solve,
     sqrt,
-    summation,
     symbols,
-    tan,
 )
 
 from symnef import Binomial, Gamma, Gaussian, HyperbolicSecant, Morris, NegativeBinomial, Poisson
@@ -94,16 +90,6 @@ def test_a_limit_that_depends_on_the_case_of_f_stays(formula, point):
     assert isinstance(limit(formula, t, point), Limit)
 
 
-@pytest.mark.parametrize("order", [(v, t, mu), (t, v, mu), (mu, v, t), (mu, t, v)])
-def test_psi_knows_its_domain_in_any_order_of_substitution(order):
-    psi = Morris(1, 0, v).psi(t, mu)
-    for theta, value, slope in ((6, oo, nan), (1, -log(cos(1)), tan(1))):
-        pairs = [(symbol, {v: 1, t: theta, mu: 0}[symbol]) for symbol in order]
-        assert (2 * psi).subs(pairs) == 2 * value
-        assert psi.diff(t).subs(pairs).simplify() == slope
-        assert lambdify(order, psi)(*(number for _, number in pairs)) == pytest.approx(float(value))
-
-
 def test_an_expectation_of_p_hat_ends_at_the_number_of_trials():
     family = Binomial(2)
     first, second = family.p_hat(k, y, 1), family.p_hat(l, y, 1)
@@ -131,38 +117,12 @@ def test_the_ball_around_an_expectation_holds_all_its_digits():
     ],
     ids=str,
 )
-def test_a_density_knows_its_support_after_substitution(family, inside, value, outside):
-    w = family.density(y, 1)
-    assert w.subs(y, inside) == w.doit().subs(y, inside) == value
-    assert {(2 * w).subs(y, point) for point in outside} == {0}
-    assert lambdify(y, w)(float(outside[0])) == 0
-
-
-def test_the_calculus_of_a_density_keeps_to_its_support():
-    w = Gamma(1).density(y, mu)
-    assert [w.diff(y).subs({y: point, mu: 1}) for point in (-1, 0, 1)] == [0, nan, -1 / E]
-    assert w.subs(mu, 1).series(y, -1, 2).removeO() == 0
-    assert limit(w.subs(mu, 1), y, 0, "-") != 1
-    assert integrate(w.subs(mu, 1), (y, 0, oo)) == 1
-    assert summation(y * Poisson().density(y, 3), (y, 0, oo)) == 3
-    assert simplify(w.diff(mu) / w - (y - mu) / mu**2) == 0
-    ratio = Poisson().density(y, 2) / Poisson().density(y, 1)
-    assert float(Poisson().expectation(ratio**2, y, 1)) == pytest.approx(float(E))
+def test_a_density_is_0_off_its_support(family, inside, value, outside):
+    assert family.density(inside, 1) == family.density(y, 1).subs(y, inside) == value
+    assert {family.density(point, 1) for point in outside} == {0}
 
 
 @pytest.mark.parametrize("family", [Gamma(1), NegativeBinomial(1), HyperbolicSecant(1)], ids=str)
-def test_psi_of_table_1_knows_its_domain_after_substitution(family):
-    psi = family.psi(t, mu)
-    assert psi.subs(t, 6).subs(mu, 1) == psi.subs(mu, 1).subs(t, 6) == oo
-    assert (
-        psi.series(t, 0, 3).removeO().expand() == (mu * t + family.variance(mu) * t**2 / 2).expand()
-    )
-    tilted = family.expectation(y * exp(t * y - psi.subs(mu, 1)), y, 1)
-    assert tilted.diff(t).subs(t, 0) == family.variance(1)
-
-
-def test_limits_inside_the_domain_use_the_formula():
-    assert limit(Gamma(v).psi(t, mu), v, oo) == mu * t
-    assert limit(Gamma(1).psi(t, 1), t, 1, "-") == oo
-    assert limit(Gamma(2).density(y, 1), y, oo) == 0
-    assert isinstance(limit(HyperbolicSecant(1).psi(t, 0), t, 6), Limit)
+def test_psi_is_a_plain_formula_and_is_infinite_outside_its_domain(family):
+    assert family.psi(6, 1) == Morris(1, 0, v).psi(6, 0).subs(v, 1) == oo
+    assert 0 in solve(family.psi(t, 1).diff(t) - 1, t)

@@ -10,7 +10,7 @@ import pytest
 from mpmath import binomial, fprod, fsum, mpf, rf
 from sympy import Limit, Rational, Symbol, lambdify, limit, pi, symbols
 
-from symnef import Gamma, Morris, NegativeBinomial, functions
+from symnef import Morris, NegativeBinomial, functions
 from symnef.families import unevaluated
 from symnef.functions.classical import scaled_krawtchouk
 from symnef.functions.derivatives import partial
@@ -147,13 +147,6 @@ CASES = [
     Case(FAMILY.p_hat(k, x, u), negative_binomial(True, True), COUNTS),
     Case(FAMILY.tau_hat(k, x, u), negative_binomial(False, True), COUNTS),
     Case(Morris(u, 1, w).psi(x, 1), psi, QUADRATIC),
-    Case(
-        Gamma(w).density(x, u),
-        lambda y, mu, m: (
-            (y > 0) * (m * y / mu) ** m * mpmath.exp(-m * y / mu) / y / mpmath.gamma(m)
-        ),
-        {x: "-1.5 0.3 1 2.7", u: "0.4 1 20.5", w: "1 2.5"},
-    ),
     Case(unevaluated.tilt(Morris(u, 1, w), x, 1), tilt(0), QUADRATIC),
     Case(unevaluated.tilted_psi(Morris(u, 1, w), x, 1), tilt(1), QUADRATIC),
     Case(

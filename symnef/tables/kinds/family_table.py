@@ -22,7 +22,7 @@ _FACTS: dict[str, Callable[[Family, Expr], Basic]] = {
     "mean_domain": lambda family, _: family.mean_domain,
     "variance": lambda family, mean: family.variance(mean),
     "v2": lambda family, mean: family.v2_at(mean),
-    "density": lambda family, mean: family.density(Y, mean).doit(),
+    "density": lambda family, mean: family.density(Y, mean),
     "psi": lambda family, mean: family.psi(_THETA, mean).doit(),
 }
 _TITLES = {

@@ -50,7 +50,7 @@ def _of_density(setting: Setting, x: Symbol) -> list[Equation]:
         return []
     shape = [Dummy("shape", positive=True) for _ in basic.args]
     law, y = type(basic)(*shape).affine(a, b), fresh("y", setting)
-    score = log_derivative(law.density(y, x).doit(), x)
+    score = log_derivative(law.density(y, x), x)
     text = "the density at the mean x has d/dx log density = (y - x)/V(x)"
     score = cast(Expr, score.xreplace(dict(zip(shape, basic.args, strict=True))))
     return [Equation(text, score, (y - x) / setting.family.variance(x))]
@@ -67,7 +67,7 @@ def _psi(family: Family) -> Forms:
 
 
 def _density(family: Family) -> Forms:
-    return {"w": family.density(Symbol("y"), MEAN).doit().as_independent(MEAN, as_Add=False)[1]}
+    return {"w": family.density(Symbol("y"), MEAN).as_independent(MEAN, as_Add=False)[1]}
 
 
 PSI_ASSERTIONS = tuple(
