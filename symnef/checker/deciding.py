@@ -6,26 +6,37 @@ from enum import Enum, auto
 from functools import partial
 from itertools import islice
 from math import inf
-from typing import Any
 
 from flint import fmpq
+from sympy import Expr
 
-from symnef.definitions.algebra import Mixed, Undefined, Unsupported, Value, brief, plain
+from symnef.definitions.algebra import (
+    ZERO,
+    Mixed,
+    Need,
+    Undefined,
+    Unsupported,
+    Value,
+    brief,
+    plain,
+)
 from symnef.evaluation.evaluator import Evaluator, Scope
 from symnef.exact.constraints import Constraint
 from symnef.exact.identities import vanishes
 from symnef.exact.meter import SYMPY_STEP
 from symnef.exact.points import points
-from symnef.exact.regions import Region
 from symnef.exact.rewriting import factorised_anywhere, tidied
+from symnef.exact.sign_regions import Region
 from symnef.exact.sign_sets import NONNEGATIVE, NONZERO, ONLY_ZERO, POSITIVE
 from symnef.language.lowering import RELATIONS
 from symnef.runtime.errors import TooLargeError
+from symnef.terms.problems import Allowed
 from symnef.verdicts.outcomes import Counterexample
 
 Indices = Mapping[str, int]
+_Rules = list[tuple[Value, Allowed]]
 
-_SPELLED = {NONZERO: "!=", POSITIVE: ">", NONNEGATIVE: ">="}
+_SPELLED: dict[Allowed, str] = {NONZERO: "!=", POSITIVE: ">", NONNEGATIVE: ">="}
 _MAX_NEEDS, _FEW_SAMPLES, _SOME_SAMPLES = 24, 3, 12
 # A later point may take this many times the work of the first few, and this much more.
 _SAMPLE_GROWTH, _SAMPLE_ALLOWANCE = 20, 1e7
@@ -56,8 +67,8 @@ class Decider:
 
     def __init__(self, evaluator: Evaluator) -> None:
         self.evaluator, self.algebra, self.problem = evaluator, evaluator.algebra, evaluator.problem
-        self._open_rules: list[tuple[Value, Any]] = []
-        self._needs: list[Any] = []
+        self._open_rules: _Rules = []
+        self._needs: list[Need] = []
         sides = self.problem.left, self.problem.right
         self._has_series = any(node.op == "coeff" for side in sides for node in side.walk())
 
@@ -74,7 +85,7 @@ class Decider:
         except (Undefined, Unsupported) as error:
             return Finding(State.OPEN, str(error))
 
-    def _attempt(self, given: Scope) -> tuple[Any, list[Any], list[Any]]:
+    def _attempt(self, given: Scope) -> tuple[Finding | Value, _Rules, list[Need]]:
         """A finding, or the difference that must have the right sign; open rules; needs."""
         evaluator, algebra, problem = self.evaluator, self.algebra, self.problem
         rules, sides, place = [], [], "a condition"
@@ -123,7 +134,7 @@ class Decider:
 
         if isinstance(gap, Mixed) and 0 in allowed:
             tidy = (algebra.absorb(tidied(key, region.signs)) * c for key, c in gap.parts.items())
-            if not sum(tidy):
+            if not sum(tidy, ZERO):
                 return _HOLDS
         difference = algebra.express(gap)
 
@@ -153,7 +164,7 @@ class Decider:
         return Finding(State.OPEN, reason)
 
     def _samples(
-        self, indices: Indices, hints: list[Any], cost: int = 0, on: Constraint | None = None
+        self, indices: Indices, hints: list[Expr], cost: int = 0, on: Constraint | None = None
     ) -> Iterator[Finding]:
         """What is found at admissible numbers. Each is evaluated afresh, so no pole is missed."""
         algebra = self.algebra
@@ -198,14 +209,14 @@ class Decider:
                     return finding
         return None
 
-    def _doubtful_needs(self) -> Iterator[tuple[Any, frozenset[Any]]]:
+    def _doubtful_needs(self) -> Iterator[tuple[Expr, Allowed]]:
         """What the sides need to be defined, and the domains and conditions do not give."""
         for value, allowed, _ in self._needs[-_MAX_NEEDS:]:
             find = partial(self._doubtful_parts, value, allowed)
             parts = self.algebra.kept("need", (allowed, value, self._open_rules), find)
             yield from ((part, allowed) for part in parts)
 
-    def _doubtful_parts(self, value: Value, allowed: frozenset[Any]) -> list[Any]:
+    def _doubtful_parts(self, value: Value, allowed: Allowed) -> list[Expr]:
         rules = tuple(Constraint(self.algebra.express(v), ok) for v, ok in self._open_rules)
         region, expression = self._region(rules), self.algebra.express(value)
         if allowed == NONZERO:

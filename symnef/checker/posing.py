@@ -1,12 +1,14 @@
 """From a statement to a problem: its symbols, their domains, and what is set."""
 
+from __future__ import annotations
+
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
-from typing import Any
+from typing import TYPE_CHECKING
 
 from flint import fmpq
-from sympy import Symbol
+from sympy import Expr, Symbol
 
 from symnef.checker import readings
 from symnef.checker.ranges import described
@@ -24,6 +26,9 @@ from symnef.runtime.errors import TooLargeError
 from symnef.terms.printing import show
 from symnef.terms.problems import Problem, Rule
 from symnef.terms.tree import BINDERS, Term, from_linear, linear, name, number
+
+if TYPE_CHECKING:
+    from symnef.checker.model_views import ModelView
 
 MAX_SYMBOLS = 32
 
@@ -47,7 +52,11 @@ class Posing:
     """A statement as terms. `family` is the one whose mean is `mu`, if there is one."""
 
     def __init__(
-        self, statement: Statement, family: Family | None, values: Mapping[str, Any], model: Any
+        self,
+        statement: Statement,
+        family: Family | None,
+        values: Mapping[str, Expr],
+        model: ModelView | None,
     ) -> None:
         self._statement, self._family = statement, family
         self._lower = lower = Lowering(model)
@@ -62,7 +71,7 @@ class Posing:
         declared = [lower(Symbol(key)).label for key, _ in statement.declarations]
         used = {*declared, *(key for term in self.terms for key in term.free)}
         fixed = {key: lower.parameter(value) for key, value in values.items()}
-        families: list[Any] = [*([] if family is None else [family]), *lower.families]
+        families: list[Family] = [*([] if family is None else [family]), *lower.families]
         domain = [constraint for law in families for constraint in parameter_domain(law)]
         self._has_mean = family is not None and MEAN.name in {*used, *fixed}
         if family is not None and self._has_mean:

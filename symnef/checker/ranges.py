@@ -1,6 +1,7 @@
 """The range of each symbol of a problem, in words."""
 
 from collections.abc import Iterator, Mapping
+from typing import cast
 
 from flint import fmpq
 
@@ -8,11 +9,11 @@ from symnef.exact.constraints import MORRIS, WHOLE
 from symnef.exact.sign_sets import NONNEGATIVE, NONZERO, ONLY_ZERO, POSITIVE
 from symnef.language.spelling import as_typed
 from symnef.terms.printing import show
-from symnef.terms.problems import Problem, Rule
+from symnef.terms.problems import Allowed, Problem, Rule
 from symnef.terms.tree import Term, factors, linear, number
 
 # Each relation, and the same from right to left.
-_RELATIONS = {
+_RELATIONS: dict[Allowed, tuple[str, str]] = {
     POSITIVE: (">", "<"),
     NONNEGATIVE: (">=", "<="),
     ONLY_ZERO: ("=", "="),
@@ -75,7 +76,10 @@ def _condition(rule: Rule) -> str:
                     return f"{symbol} {kind}"
         return f"{show(term)} whole"
     if allowed not in _RELATIONS:  # sympy's other assumptions
-        facts = sorted("not " * (not is_so) + fact for fact, is_so in allowed)
+        facts = sorted(
+            "not " * (not is_so) + fact
+            for fact, is_so in cast(frozenset[tuple[str, bool]], allowed)
+        )
         return f"{show(term)} {' and '.join(facts)}"
     addends = list(_addends(term, 1))
     left, right = (

@@ -13,16 +13,16 @@ from typing import NamedTuple, TypeAlias, TypeVar, cast
 
 import sympy
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpq_poly, fmpz
-from sympy import Add, CRootOf, Expr, Mul, Pow, S, Symbol
+from sympy import Add, CRootOf, Expr, Mul, Pow, Rational, S, Symbol
 
 from symnef.exact import balls, signs
 from symnef.exact.constraints import Constraint
-from symnef.exact.expressions import rational
 from symnef.exact.fields import Field
 from symnef.exact.guards import evaluated, require_bits
 from symnef.exact.meter import STEP, SYMPY_STEP, Meter, require_bytes, size
 from symnef.exact.quotients import Quotient
 from symnef.exact.sign_sets import ANY, NONNEGATIVE, NONZERO, POSITIVE
+from symnef.exact.to_sympy import rational
 from symnef.runtime.errors import SymnefError, TooLargeError, UndecidedError
 from symnef.runtime.limits import MAX_ORDER
 from symnef.terms.problems import Allowed
@@ -61,21 +61,21 @@ class Mixed:
     def __neg__(self) -> Value:
         return self * -1
 
-    def __add__(self, other: Value) -> Value:
+    def __add__(self, other: Value | int) -> Value:
         total = dict(self.parts)
-        for key, scalar in parts(other).items():
+        for key, scalar in parts(plain(other)).items():
             total[key] = total[key] + scalar if key in total else scalar
         return self.algebra.mixed(total)
 
     __radd__ = __add__
 
-    def __sub__(self, other: Value) -> Value:
+    def __sub__(self, other: Value | int) -> Value:
         return self + -other
 
-    def __rsub__(self, other: Value) -> Value:
+    def __rsub__(self, other: Value | int) -> Value:
         return -self + other
 
-    def __mul__(self, other: Value) -> Value:
+    def __mul__(self, other: Value | int) -> Value:
         if not isinstance(other, Mixed):
             return self.algebra.mixed({key: c * other for key, c in self.parts.items()})
         total: dict[Expr, Value] = {}
@@ -142,7 +142,9 @@ class Algebra:
         self.generators = {name: self.field.convert(s) for name, s in self.symbols.items()}
         self.places = {name: self.field.generators.index(s) for name, s in self.symbols.items()}
         self._has_only_symbols = len(self.places) == len(self.field.generators)
-        self._absorbed = {symbol: self.field.convert(symbol) for symbol in self.symbols.values()}
+        self._absorbed: dict[Expr, Value] = {
+            symbol: self.field.convert(symbol) for symbol in self.symbols.values()
+        }
         self._kept: dict[Hashable, list[tuple[object, object]]] = {}
         self._remembered: dict[Hashable, list[tuple[object, object, int]]] = {}
         self._remembered_bytes = 0
@@ -190,7 +192,7 @@ class Algebra:
 
     def absorb(self, expression: Expr) -> Value:
         """The value of a sympy expression that is known to be defined."""
-        if expression.is_Rational:
+        if isinstance(expression, Rational):
             return fmpq(expression.p, expression.q)
         if expression not in self._absorbed:
             self.meter.charge(SYMPY_STEP)
@@ -199,12 +201,14 @@ class Algebra:
 
     def _assemble(self, expression: Expr) -> Value:
         if expression.is_Add:
-            return sum(map(self.absorb, expression.args), ZERO)
+            return sum(map(self.absorb, Add.make_args(expression)), ZERO)
         if expression.has(S.NaN, S.ComplexInfinity):
             raise Undefined("it divides by 0, or takes the logarithm of 0")
         value, atoms = ONE, []
         for factor in Mul.make_args(expression):
-            base, exponent = factor.args if factor.is_Pow else (factor, rational(1))
+            base, exponent = (
+                (factor.base, factor.exp) if isinstance(factor, Pow) else (factor, S.One)
+            )
             if factor.is_Rational or factor.is_Add or factor.is_Symbol:
                 value = self.multiply(value, self.absorb(factor))
             elif (
@@ -212,7 +216,7 @@ class Algebra:
             ):
                 rest = sympy.rem(base.poly.gen**exponent, base.poly.as_expr())
                 value = self.multiply(value, self.absorb(rest.xreplace({base.poly.gen: base})))
-            elif factor.is_Pow and exponent.is_Rational and self._splits(base, exponent):
+            elif factor.is_Pow and isinstance(exponent, Rational) and self._splits(base, exponent):
                 whole = exponent.p // exponent.q
                 value = self.multiply(value, self._whole_power(self.absorb(base), whole, False))
                 atoms.append(Pow(base, exponent - whole))
@@ -220,7 +224,7 @@ class Algebra:
                 atoms.append(factor)
         return self.multiply(value, self.mixed({Mul(*atoms): ONE}))
 
-    def _splits(self, base: Expr, exponent: sympy.Rational) -> bool:
+    def _splits(self, base: Expr, exponent: Rational) -> bool:
         """Whether the whole part of the exponent can be multiplied out."""
         return (base.is_Add and exponent >= 1) or not isinstance(self.absorb(base), Mixed)
 
@@ -241,7 +245,7 @@ class Algebra:
                 return type(plain(value)) is fmpq
             degrees = value.numerator.degrees(), value.denominator.degrees()
             return not any(part[place] > 0 for part in degrees for place in self.places.values())
-        return type(value) is fmpq or all(
+        return not isinstance(value, Mixed) or all(
             not key.free_symbols and self.is_number(c) for key, c in value.parts.items()
         )
 
@@ -322,10 +326,10 @@ class Algebra:
         if noted and not self.is_number(value):
             self.require(value, NONZERO, "it divides by 0")
         if not isinstance(value, Mixed):
-            return 1 / value
+            return ONE / value
         if len(value.parts) == 1:
             ((key, scalar),) = value.parts.items()
-            return self.absorb(1 / key) * (1 / scalar)
+            return self.absorb(1 / key) * self.inverse(scalar, noted=False)
         return self.absorb(1 / self.express(value))
 
     def power(self, base: Value, exponent: Value) -> Value:
@@ -361,6 +365,7 @@ class Algebra:
             half = self._whole_power(base, exponent // 2, False)
             square = self.multiply(half, half)
             return self.multiply(square, base) if exponent % 2 else square
+        assert isinstance(base, Quotient)
         for part in (base.numerator, base.denominator):
             self._charge_power(part, exponent)
         return base**exponent
@@ -403,13 +408,13 @@ class Algebra:
         near = balls.refine(lambda: (balls.enclose(expression) + 0.3).floor().unique_fmpz())
         if near is None:
             raise Unsupported(f"cannot find the floor of {brief(expression)}")
-        return fmpq(near - (self.sign(plain(number - near)) < 0))
+        return fmpq(near - (self.sign(plain(number - int(near))) < 0))
 
 
 @lru_cache(maxsize=1024)
 def brief(expression: Expr, most: int = 80) -> str:
     """An expression for a message."""
-    numbers = expression.atoms(sympy.Rational)
+    numbers = expression.atoms(Rational)
     if len(expression.args) > most or any(max(abs(r.p), r.q) > 10**most for r in numbers):
         return "a long expression"
     text = str(expression).replace("**", "^")

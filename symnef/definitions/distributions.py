@@ -10,9 +10,8 @@ from symnef.definitions.record import Bound, Definition
 from symnef.exact.sign_sets import NONNEGATIVE, ONLY_ZERO, POSITIVE
 from symnef.exact.signs import is_positive
 from symnef.families import closed_forms
-from symnef.families.affine import Affine
 from symnef.families.basic import Gamma, HyperbolicSecant
-from symnef.families.family import MEAN, Family
+from symnef.families.family import MEAN, Affine, Family
 from symnef.kernel.session import Term as KernelTerm
 from symnef.runtime.errors import SymnefError
 from symnef.terms.tree import Term, number

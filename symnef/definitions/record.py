@@ -69,7 +69,7 @@ class Definition:
     kernel: Callable[..., KernelTerm] | None = None
     """The kernel's term, from those of the arguments, unless its table has the same name."""
 
-    sympy: Callable[..., Expr] | None = None
+    sympy: type[Expr] | Callable[..., Expr] | None = None
     """The same in sympy. If that is a class, sympy statements may use it."""
     from_sympy: Mapping[type[Basic], Callable[..., Term]] = field(default_factory=dict)
     """How to read sympy's variants, which have as many arguments as these take."""

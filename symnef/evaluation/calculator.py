@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import cast
 
 from flint import fmpq
-from sympy import Add, Expr, count_ops, gamma, gammasimp
+from sympy import Add, Expr, Piecewise, Rel, count_ops, gamma, gammasimp
 
 from symnef.definitions.algebra import Mixed, Uncounted, Undefined, Value
 from symnef.definitions.record import Definition
@@ -14,6 +15,7 @@ from symnef.exact.constraints import Constraint
 from symnef.exact.fields import Field
 from symnef.exact.meter import STEP, Meter
 from symnef.exact.products import in_factors
+from symnef.exact.sign_sets import NONNEGATIVE, NONZERO, ONLY_ZERO, POSITIVE
 from symnef.exact.signs import sign, simplified
 from symnef.runtime.errors import SymnefError
 from symnef.terms.problems import Problem
@@ -21,6 +23,7 @@ from symnef.terms.tree import Term
 
 _ALLOWANCE, _PER_VALUE = 6e9, 1000 * STEP
 _SHORT = 30
+_RELATIONS = {POSITIVE: ">", NONNEGATIVE: ">=", ONLY_ZERO: "==", NONZERO: "!="}
 
 
 class Calculator(Evaluator):
@@ -42,6 +45,19 @@ class Calculator(Evaluator):
             values = map(self.algebra.express, self._entries(term, scope))
             return self.algebra.absorb(definition.sympy(*values))
 
+    def _open_case(self, term: Term, gap: Value, scope: Scope) -> Value:
+        """Both cases, unless a derivative or a series would then miss the jump between them."""
+        algebra, start = self.algebra, len(self.algebra.needs)
+        if any(algebra.involves(gap, symbol) for symbol in self.bound.values()):
+            return super()._open_case(term, gap, scope)
+        try:
+            yes, no = (algebra.express(self.value(part, scope)) for part in term.args[1:])
+        except Undefined:
+            return super()._open_case(term, gap, scope)
+        del algebra.needs[start:]
+        holds = Rel(algebra.express(gap), 0, _RELATIONS[term.signs])
+        return algebra.absorb(cast(Expr, Piecewise((yes, holds), (no, True))))
+
     def result(self, aliases: Mapping[str, str] | None = None) -> Expr:
         """The value. Each name in `aliases` stands for another, which the problem sets."""
         algebra, problem = self.algebra, self.problem
@@ -61,7 +77,9 @@ class Calculator(Evaluator):
                 ) from None
             raise
         if (expression := algebra.express(value)) not in self._written:
-            self._written[expression] = self._tidy(value, expression, domain).xreplace(self._own)
+            self._written[expression] = cast(
+                Expr, self._tidy(value, expression, domain).xreplace(self._own)
+            )
         return self._written[expression]
 
     def _domain(self, scope: Scope) -> list[Constraint]:
@@ -88,7 +106,7 @@ class Calculator(Evaluator):
             return expression
         expression = min(simplified(expression, domain), expression, key=count_ops)
         if expression.has(gamma) and count_ops(expression) < _SHORT:  # Gamma(x), not x!/x
-            expression = min(expression, gammasimp(expression), key=count_ops)
+            expression = min(expression, cast(Expr, gammasimp(expression)), key=count_ops)
         if expression.is_number:  # clears roots from denominators
             field = Field([expression])
             return field.express(field.convert(expression))

@@ -1,7 +1,8 @@
 """A value as a function of one symbol: its degree, coefficients and derivative."""
 
+from typing import cast
+
 import sympy
-from flint import fmpq
 
 from symnef.definitions.algebra import ONE, ZERO, Algebra, Unsupported, Value, brief, parts, plain
 from symnef.exact.meter import SYMPY_STEP
@@ -12,7 +13,7 @@ def coefficient(algebra: Algebra, value: Value, name: str, power: int) -> Value:
     """The coefficient of a power of a symbol, in a value that is a polynomial in it."""
     place, found = algebra.places[name], {}
     for key, c in parts(value).items():
-        if type(c) is fmpq:
+        if not isinstance(c, Quotient):
             found[key] = c if power == 0 else ZERO
         elif 0 <= power <= c.numerator.degrees()[place]:
             algebra.meter.charge_sum(c, ONE)
@@ -50,7 +51,7 @@ def degree(algebra: Algebra, value: Value, name: str) -> int | None:
 def corners(algebra: Algebra, value: Value, name: str) -> list[Value]:
     """What stands in bars or under a root. Where that is 0, there may be no derivative."""
     atoms = {x for key in parts(value) for x in key.atoms(sympy.Abs, sympy.Pow)}
-    inner = {x.args[0] for x in atoms if x.func is sympy.Abs or not x.exp.is_Integer}
+    inner = {x.args[0] for x in atoms if not isinstance(x, sympy.Pow) or not x.exp.is_Integer}
     moving = (x for x in inner if algebra.symbols[name] in x.free_symbols)
     return [algebra.absorb(x) for x in sorted(moving, key=sympy.default_sort_key)]
 
@@ -77,4 +78,4 @@ def _slope(algebra: Algebra, expression: sympy.Expr, name: str) -> Value:
     slope = expression.diff(algebra.symbols[name]).replace(sympy.sign, lambda x: x / abs(x))
     if slope.has(sympy.Derivative, sympy.Subs, sympy.re, sympy.im, sympy.DiracDelta):
         raise Unsupported(f"cannot differentiate {brief(expression)}")
-    return algebra.absorb(slope)
+    return algebra.absorb(cast(sympy.Expr, slope))

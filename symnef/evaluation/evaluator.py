@@ -28,7 +28,8 @@ from symnef.evaluation.laurent import Expander
 from symnef.evaluation.moments import Law, evaluate_polynomial
 from symnef.exact.constraints import Constraint
 from symnef.exact.meter import STEP, Meter
-from symnef.exact.regions import Region
+from symnef.exact.quotients import Quotient
+from symnef.exact.sign_regions import Region
 from symnef.exact.sign_sets import ANY, NONNEGATIVE, NONZERO, POSITIVE, negated
 from symnef.language.lowering import Lowering
 from symnef.terms.printing import show
@@ -165,8 +166,11 @@ class Evaluator:
             signs = Region(self._conditions, algebra.meter).signs(algebra.express(gap))
             signs = signs if signs in (POSITIVE, negated(POSITIVE)) else ANY
         if len(signs) > 1:
-            raise Unsupported(f"the case depends on the sign of {show(term.args[0])}")
+            return self._open_case(term, gap, scope)
         return self.value(term.args[1 if signs <= term.signs else 2], scope)
+
+    def _open_case(self, term: Term, gap: Value, scope: Scope) -> Value:
+        raise Unsupported(f"the case depends on the sign of {show(term.args[0])}")
 
     @cached_property
     def _conditions(self) -> list[Constraint]:
@@ -281,10 +285,10 @@ class Evaluator:
         algebra = self.algebra
         if point is algebra.generators[symbol] or not algebra.involves(value, symbol):
             return value
-        if isinstance(value, Mixed):
+        if not isinstance(value, Quotient):
             term = Lowering()(algebra.express(value))
             return self.value(term, {**algebra.generators, symbol: point})
-        values = [algebra.field.element(gen) for gen in algebra.field.context.gens()]
+        values: list[Value] = [algebra.field.element(gen) for gen in algebra.field.context.gens()]
         values[algebra.places[symbol]] = point
         top = evaluate_polynomial(algebra, value.numerator, values)
         bottom = evaluate_polynomial(algebra, value.denominator, values)
@@ -339,7 +343,7 @@ def _no_polynomial(term: Term) -> Unsupported:
 
 
 def _length(value: Value) -> int:
-    return 0 if type(value) is fmpq else 2**60 if type(value) is Mixed else len(value.numerator)
+    return len(value.numerator) if type(value) is Quotient else 2**60 * (type(value) is Mixed)
 
 
 def spread(term: Term) -> list[Term]:

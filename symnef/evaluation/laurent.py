@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import reduce
+from typing import cast
 
 import sympy
 from flint import fmpq
@@ -13,17 +14,18 @@ from symnef.definitions.algebra import (
     ONE,
     ZERO,
     Algebra,
-    Mixed,
     Undefined,
     Unsupported,
     Value,
     brief,
     parts,
     plain,
+    whole_part,
 )
 from symnef.definitions.registry import DEFINITIONS
 from symnef.evaluation import calculus
 from symnef.exact.meter import STEP
+from symnef.exact.quotients import Quotient
 
 # A divisor that vanishes to a higher order than this is not told apart from 0.
 MAX_VALUATION = 200
@@ -63,7 +65,7 @@ class Expander:
         algebra = self._algebra
         if (degree := calculus.degree(algebra, value, self._name)) is not None:
             return Laurent(lambda n: calculus.coefficient(algebra, value, self._name, n), 0, degree)
-        if not isinstance(value, Mixed):
+        if isinstance(value, Quotient):
             top, bottom = (algebra.field.element(x) for x in (value.numerator, value.denominator))
             return self._product(self.of_value(top), self._power(self.of_value(bottom), -ONE))
         return self._sum(
@@ -79,13 +81,13 @@ class Expander:
         if self._symbol not in node.free_symbols or node.is_Add or node.is_Symbol:
             return self.of_value(self._algebra.absorb(node))
         if node.is_Mul:
-            return reduce(self._product, map(self._of, node.args))
-        if node.is_Pow and self._symbol in node.exp.free_symbols:
+            return reduce(self._product, map(self._of, sympy.Mul.make_args(node)))
+        if isinstance(node, sympy.Pow) and self._symbol in node.exp.free_symbols:
             logarithm = self._primitive(sympy.log, self._of(node.base), node)
             return self._exponential(self._product(self._of(node.exp), logarithm), node)
-        if node.is_Pow:
+        if isinstance(node, sympy.Pow):
             return self._power(self._of(node.base), self._algebra.absorb(node.exp))
-        inner = self._of(node.args[0])
+        inner = self._of(cast(Expr, node.args[0]))
         if node.func is sympy.exp:
             return self._exponential(inner, node)
         if node.func in (sympy.log, sympy.atan):
@@ -130,7 +132,7 @@ class Expander:
             raise Unsupported(f"a series in {self._name} is 0 to order {MAX_VALUATION}")
         if shift and not algebra.is_number(exponent):
             raise Unsupported(f"the series starts at an unknown power of {self._name}")
-        if shift and not (type(exponent) is fmpq and exponent.q == 1):
+        if shift and whole_part(exponent) is None:
             raise Undefined(f"a root has no power series at {self._name} = 0")
         f, scale = (
             Laurent(lambda n: base[n + shift], 0, base.high - shift),
@@ -143,7 +145,7 @@ class Expander:
             total = self._convolve(f, g, n, 1, lambda j: (exponent * j - (n - j)) * fmpq(1, n))
             return algebra.multiply(total, scale)
 
-        g, low = Laurent(rule), int((exponent * shift).p) if shift else 0
+        g, low = Laurent(rule), (whole_part(exponent) or 0) * shift
         return Laurent(lambda n: g[n - low], low)
 
     def _start(self, inner: Laurent, node: Expr) -> Value:

@@ -13,11 +13,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 from math import prod
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 from flint import fmpq_poly, fmpz_poly
-from sympy import Dummy, S
+from sympy import Dummy, Expr, S
 
+from symnef.exact.ball_fields import BallField
 from symnef.exact.fields import Field
 from symnef.exact.polynomials import Polynomial, Scalar
 from symnef.exact.series import expand, term
@@ -27,6 +28,8 @@ from symnef.runtime.limits import require_memory
 
 Kind = Literal["p", "tau"]
 
+# What one term of a result costs as a sympy object, in bytes.
+SYMPY_TERM_BYTES = 400
 # No row of a lower degree is large, whatever the parameters.
 _SMALL_ORDER = 12
 
@@ -47,14 +50,16 @@ class Frame:
     variance: Polynomial
 
     @classmethod
-    def at(cls, coefficients: Sequence[Any], mean: Any, *others: Any) -> Frame:
+    def at(cls, coefficients: Sequence[Expr], mean: Expr, *others: Expr) -> Frame:
         """From sympy's coefficients of V and a mean. The field also holds `others`."""
         return cls.over(Field([*coefficients, mean, *others]), coefficients, mean)
 
     @classmethod
-    def over(cls, field: Field, coefficients: Sequence[Any], mean: Any) -> Frame:
+    def over(cls, field: Field | BallField, coefficients: Sequence[Expr], mean: Expr) -> Frame:
         """The same over a given field, which several frames can then share."""
-        return cls(field, field.convert(mean), field.polynomial(map(field.convert, coefficients)))
+        V = field.polynomial(map(field.convert, coefficients))
+        # Balls serve every member but `generic`.
+        return cls(cast(Field, field), field.convert(mean), V)
 
     @cached_property
     def y(self) -> Polynomial:
@@ -70,7 +75,7 @@ class Frame:
         """The frame of y - mu, whose p_k are this one's in powers of y - mu."""
         return replace(self, mean=self.field.zero, variance=self.local_variance)
 
-    def generic(self) -> tuple[Frame, dict[Any, Any]]:
+    def generic(self) -> tuple[Frame, dict[Expr, Expr]]:
         """The centered frame with a new symbol for each of V, V', v2, ... that has symbols.
 
         The dict says what the new symbols stand for. Far fewer terms arise in these coordinates.
@@ -111,6 +116,11 @@ class Frame:
             yield a_hat * rest
             rest = rest * V * (k + 1)
 
+    def recurrence(self, n: Scalar) -> tuple[Scalar, Scalar]:
+        """b and c with (y - mu) p_n = p_(n+1) + b p_n + c p_(n-1), for a quadratic V."""
+        V, slope, v = (self.local_variance[j] for j in range(3))
+        return n * slope, n * (1 + (n - 1) * v) * V
+
     def times_y(self, expectation: Polynomial) -> Polynomial:
         """E_x[y q(y)] = x E_x[q] + V(x) d/dx E_x[q], from E_x[q] as a polynomial in the mean x."""
         return expectation.left_shift(1) + self.variance * expectation.derivative()
@@ -128,7 +138,7 @@ class Frame:
 
 
 def require_room(
-    sample: Iterator[Any],
+    sample: Iterator[object],
     order: int,
     held: int,
     name: str = "order",

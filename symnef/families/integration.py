@@ -8,23 +8,39 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import count, islice
 from operator import methodcaller
-from typing import Any
+from typing import cast
 
 from flint import acb, arb, ctx
-from sympy import Abs, Add, Dummy, E, Integral, Interval, S, Sum, cacheit, exp, gamma, pi, sqrt
+from sympy import (
+    Abs,
+    Add,
+    Dummy,
+    E,
+    Expr,
+    Integral,
+    Interval,
+    S,
+    Sum,
+    Symbol,
+    cacheit,
+    exp,
+    gamma,
+    pi,
+    sqrt,
+)
 
-from symnef.exact.ball_fields import strict_float, to_float
-from symnef.exact.ball_functions import compiled, elementary, integral, is_bounded, is_integrable
+from symnef.exact.ball_fields import BallField, strict_float, to_float
+from symnef.exact.ball_integrals import compiled, elementary, integral, is_bounded, is_integrable
 from symnef.exact.ball_table import complex_ball
 from symnef.exact.balls import START_BITS
-from symnef.exact.cases import choice, value_at, with_choices
+from symnef.exact.choices import choice, value_at, with_choices
+from symnef.exact.operands import rewritten
 from symnef.exact.powers import replaced
 from symnef.exact.precision import working_bits
 from symnef.exact.signs import is_zero
 from symnef.exact.tails import remainder
-from symnef.families.basic import Binomial, Gamma, HyperbolicSecant, NegativeBinomial
-from symnef.families.family import Family
-from symnef.functions.base import multiplied_out
+from symnef.families.natural_family import NaturalFamily
+from symnef.functions.exact_nodes import multiplied_out
 
 MAX_ATOMS = 1000
 MAX_TERMS = 2**18
@@ -42,24 +58,28 @@ class _UncertifiedError(Exception):
     """More precision would not help."""
 
 
-def _in_table_1(family: Family, integrand: Any, y: Any, mu: Any) -> tuple[Any, Any, Any, Any]:
+def _in_table_1(
+    family: NaturalFamily, integrand: Expr, y: Symbol, mu: Expr
+) -> tuple[NaturalFamily, Expr, Expr, Expr]:
     base, a, b = family.classify(mu)
     x = Dummy(y.name, real=True)
     return base, integrand.subs(y, a * x + b), x, (mu - b) / a
 
 
-def over_support(family: Family, integrand: Any, y: Any, mu: Any) -> Any:
+def over_support(family: NaturalFamily, integrand: Expr, y: Symbol, mu: Expr) -> Expr:
     """The `Integral` or `Sum` of the integrand times the density."""
     if family.is_quadratic and family.variance(mu) == 0:
         return integrand.subs(y, mu)
     base, integrand, x, mu = _in_table_1(family, integrand, y, mu)
-    weighted, support = integrand * base.density(x, mu), base.support
+    weighted, support = integrand * base._density(x, mu), base.support
     if isinstance(support, Interval):
         return Integral(weighted, (x, support.inf, support.sup))
-    return Sum(weighted, (x, 0, base.m if isinstance(base, Binomial) else S.Infinity))
+    return cast(
+        Expr, Sum(weighted, (x, 0, base._parameter if base.name == "binomial" else S.Infinity))
+    )
 
 
-def _atoms(family: Family, mu: Any) -> list[tuple[Any, Any]] | None:
+def _atoms(family: NaturalFamily, mu: Expr) -> list[tuple[Expr, Expr]] | None:
     """The points of a law with their masses, if there is a known, finite number of them."""
     if not family.is_quadratic:
         return None
@@ -68,10 +88,10 @@ def _atoms(family: Family, mu: Any) -> list[tuple[Any, Any]] | None:
     if not ((v2 := family.v2).is_Rational and v2 < 0 and -1 / v2 <= MAX_ATOMS):
         return None
     base, a, b = family.classify(mu)
-    return [(a * n + b, base.density(n, (mu - b) / a)) for n in range(1 - 1 / v2)]
+    return [(a * n + b, base.density(n, (mu - b) / a)) for n in range(int(1 - 1 / v2))]
 
 
-def finite_sum(family: Family, integrand: Any, y: Any, mu: Any) -> Any:
+def finite_sum(family: NaturalFamily, integrand: Expr, y: Expr, mu: Expr) -> Expr | None:
     """The exact expectation under a law with a known, finite number of atoms, or None."""
     if (atoms := _atoms(family, mu)) is None:
         return None
@@ -79,7 +99,9 @@ def finite_sum(family: Family, integrand: Any, y: Any, mu: Any) -> Any:
 
 
 @cacheit
-def integrate_numerically(bits: int, family: Family, integrand: Any, y: Any, mu: Any) -> Any:
+def integrate_numerically(
+    bits: int, family: NaturalFamily, integrand: Expr, y: Symbol, mu: Expr
+) -> Expr | None:
     """The expectation as a float whose `bits` bits are certain, or None."""
     if not family.is_quadratic:
         return None
@@ -92,7 +114,7 @@ def integrate_numerically(bits: int, family: Family, integrand: Any, y: Any, mu:
     return value
 
 
-def is_dominated(family: Any, integrand: Any, x: Any, mu: Any, centre: Any) -> bool:
+def is_dominated(family: NaturalFamily, integrand: Expr, x: Expr, mu: Expr, centre: Expr) -> bool:
     """Whether one integrable function bounds the integrand times the density, in Table 1.
 
     Their constants, and `mu`, may be wide balls. `centre` is a number in the ball `mu`.
@@ -107,18 +129,18 @@ def is_dominated(family: Any, integrand: Any, x: Any, mu: Any, centre: Any) -> b
             ends = (T for T in _ENDS if all(remainder(b, T).is_finite() for b in bounds))
             end = next(ends, None)
             return end is not None and all(is_bounded(compiled(term), end) for term in terms)
-        if isinstance(family, Binomial):
-            ends = iter([family.m.p])
+        if family.name == "binomial":
+            ends = iter([int(family._parameter)])
         else:
             ends = (T for T in _ENDS if _rest_of_sum(family, integrand, x, mu, T).is_finite())
         end, function = next(ends, MAX_TERMS), compiled(integrand)
         return end < MAX_TERMS and all(function(acb(n), False).is_finite() for n in range(end + 1))
 
 
-def _certified(bits: int, family: Any, *problem: Any) -> Any:
+def _certified(bits: int, family: NaturalFamily, *problem: Expr) -> Expr | None:
     rule = _integral if isinstance(family.support, Interval) else _sum
 
-    def enclosure(_: Any) -> acb:
+    def enclosure(_: BallField) -> acb:
         if ctx.prec > bits + MAX_GUARD_BITS:
             raise _UncertifiedError
         return rule(family, *problem)
@@ -145,35 +167,34 @@ def _whole(part: Callable[[int, arb], acb], rest: Callable[[int], arb], ends: li
     raise _UncertifiedError
 
 
-def _densities(family: Any, x: Any, mu: Any) -> tuple[Any, Any]:
+def _densities(family: NaturalFamily, x: Expr, mu: Expr) -> tuple[Expr, Expr]:
     """The density in an analytic form, and a bound on it that has no gamma function of x."""
-    density = family.density(x, mu)
-    if not isinstance(family, HyperbolicSecant) or family.r == 1:
+    density = family._density(x, mu)
+    if family.name != "sech" or family._parameter == 1:
         return density, density
     (modulus,) = (node for node in density.atoms(Abs) if node.has(x))
-    rest, r = density.xreplace({modulus: S.One}), family.r
+    rest, r = density.xreplace({modulus: S.One}), family._parameter
     z, size = (r + S.ImaginaryUnit * x) / 2, sqrt(r**2 + x**2) / 2
     bound = 2 * pi * size ** (r - 1) * exp(1 / (3 * size)) * exp(-pi * Abs(x) / 2)  # DLMF 5.6.9
     return rest * gamma(z) * gamma(r - z), rest * bound
 
 
-def _rays(family: Any, integrand: Any, x: Any, mu: Any) -> list[tuple[Any, Any]]:
+def _rays(family: NaturalFamily, integrand: Expr, x: Expr, mu: Expr) -> list[tuple[Expr, Expr]]:
     """Maps x(t), each with its |dx/dt|, that together cover the support as t runs over t > 0."""
     t, deviation = _T, sqrt(family.variance(mu))
     near_zero = acb(arb(0, arb(2) ** -ctx.prec))
-    if (
-        not isinstance(family, Gamma)
-        and compiled(elementary(integrand))(near_zero, False).is_finite()
-    ):
+    if family.name != "gamma" and compiled(elementary(integrand))(near_zero, False).is_finite():
         return [(mu + side * deviation * t, deviation) for side in (1, -1)]
     # A singularity at 0 becomes a tail.
     start = Abs(mu, evaluate=mu.is_Rational) or deviation
-    sides = (1,) if isinstance(family, Gamma) else (1, -1)
+    sides = (1,) if family.name == "gamma" else (1, -1)
     halves = (start + deviation * t, deviation), (start * exp(-t), start * exp(-t))
     return [(side * point, speed) for side in sides for point, speed in halves]
 
 
-def _along(rays: list[Any], family: Any, integrand: Any, x: Any, mu: Any) -> list[list[Any]]:
+def _along(
+    rays: list[tuple[Expr, Expr]], family: NaturalFamily, integrand: Expr, x: Expr, mu: Expr
+) -> list[list[Expr]]:
     """What is to be integrated over t on each ray, and the same with a bound for the density."""
     return [
         [
@@ -184,7 +205,7 @@ def _along(rays: list[Any], family: Any, integrand: Any, x: Any, mu: Any) -> lis
     ]
 
 
-def _integral(family: Any, integrand: Any, x: Any, mu: Any) -> acb:
+def _integral(family: NaturalFamily, integrand: Expr, x: Expr, mu: Expr) -> acb:
     # On the open rays, sympy would take a function such as DiracDelta for 0.
     if not is_integrable(elementary(integrand)):
         raise _UncertifiedError
@@ -213,8 +234,8 @@ def _integral(family: Any, integrand: Any, x: Any, mu: Any) -> acb:
     return _whole(part, rest, _ENDS)
 
 
-def _is_odd(integrand: Any, x: Any, mu: Any) -> bool:
-    def settled(selector: Any, below: Any, at: Any, above: Any) -> Any:
+def _is_odd(integrand: Expr, x: Expr, mu: Expr) -> bool:
+    def settled(selector: Expr, below: Expr, at: Expr, above: Expr) -> Expr:
         """Mirror images of a choice get the same form."""
         if selector.could_extract_minus_sign():
             selector, below, above = -selector, above, below
@@ -223,11 +244,11 @@ def _is_odd(integrand: Any, x: Any, mu: Any) -> bool:
         steps = choice(selector, 1, 0, 0), choice(selector, 0, 0, 1)
         return at + (below - at) * steps[0] + (above - at) * steps[1]
 
-    pair = (integrand.subs(x, mu + _T) + integrand.subs(x, mu - _T)).replace(choice, settled)
+    pair = rewritten(integrand.subs(x, mu + _T) + integrand.subs(x, mu - _T), choice, settled)
     return not pair.has(S.NaN, S.ComplexInfinity) and bool(is_zero(pair))
 
 
-def _terms(family: Any, integrand: Any, x: Any, mu: Any) -> Iterator[acb]:
+def _terms(family: NaturalFamily, integrand: Expr, x: Expr, mu: Expr) -> Iterator[acb]:
     function = compiled(elementary(integrand))
     mean, v = complex_ball(mu), complex_ball(family.v2)
     mass = (-mean).exp() if family.v2 == 0 else (-(v * mean).log1p() / v).exp()
@@ -243,12 +264,12 @@ def _terms(family: Any, integrand: Any, x: Any, mu: Any) -> Iterator[acb]:
         mass *= mean * (1 + v * n) / ((n + 1) * (1 + v * mean))
 
 
-def _sum(family: Any, integrand: Any, x: Any, mu: Any) -> acb:
-    if (family.m if isinstance(family, Binomial) else mu) >= MAX_TERMS:
+def _sum(family: NaturalFamily, integrand: Expr, x: Expr, mu: Expr) -> acb:
+    if (family._parameter if family.name == "binomial" else mu) >= MAX_TERMS:
         raise _UncertifiedError
     terms, function = _terms(family, integrand, x, mu), elementary(integrand)
-    if isinstance(family, Binomial):
-        return sum(islice(terms, family.m.p + 1), acb())
+    if family.name == "binomial":
+        return sum(islice(terms, int(family._parameter) + 1), acb())
 
     def part(end: int, _: arb) -> acb:
         return sum(islice(terms, end + 1 if end == _ENDS[0] else end // 2), acb())
@@ -257,9 +278,9 @@ def _sum(family: Any, integrand: Any, x: Any, mu: Any) -> acb:
     return _whole(part, rest, [end for end in _ENDS if end <= MAX_TERMS])
 
 
-def _rest_of_sum(family: Any, function: Any, x: Any, mu: Any, end: int) -> arb:
-    if isinstance(family, NegativeBinomial):  # gamma(x + m)/x! <= (x + m)^m
-        m = family.m
+def _rest_of_sum(family: NaturalFamily, function: Expr, x: Expr, mu: Expr, end: int) -> arb:
+    if family.name == "negative-binomial":  # gamma(x + m)/x! <= (x + m)^m
+        m = family._parameter
         mass = (x + m) ** m * (mu / (m + mu)) ** x / gamma(m, evaluate=False)
         scale = complex_ball(m / (m + mu)).real ** complex_ball(m).real
         return remainder(function * mass, end) * scale

@@ -1,48 +1,72 @@
 """Nodes that bind a symbol, kept whole where sympy would reach into them.
 
 `cse` would move a repeated part of an integrand out of the integral, and `limit` would fix the
-signs in it as if the bound symbol stood still. Neither asks the node, so both are wrapped here.
-They act as before on an expression that has no `Binder`.
+signs in it as if the bound symbol stood still. `limit` and `series` would take the node for finite,
+and a sum that holds it for non-zero. None of them asks the node, so they are wrapped here. They act
+as before on an expression that has no `Binder`.
 """
 
+from collections.abc import Callable
 from functools import wraps
-from typing import Any
+from inspect import signature
+from typing import Any, Self, TypeVar, cast
 
-from sympy import Atom, Basic, Dummy, Expr, Function, Limit, Piecewise, PoleError, ordered, sign
+from sympy import (
+    Atom,
+    Basic,
+    Dummy,
+    Expr,
+    Function,
+    Limit,
+    Piecewise,
+    PoleError,
+    Symbol,
+    ordered,
+    sign,
+)
+from sympy.printing.printer import Printer
 from sympy.simplify import cse_main
 
+from symnef.exact.operands import substituted
 from symnef.functions.series_limits import limit_by_series
+from symnef.functions.singularities import require_regular
+
+_Node = TypeVar("_Node", bound=Basic)
 
 
-class Binder:
-    """A mixin for a node whose arguments hold a bound symbol."""
+class Binder(Expr):
+    """A node whose arguments hold a bound symbol."""
+
+    def _converges(self) -> bool:
+        """Whether the node is shown to have a finite value."""
+        return False
 
 
 class bound_piecewise(Function):
     """A `Piecewise` inside a `Binder`. sympy would fold a real one out, bound symbol and all."""
 
-    def _eval_derivative(self, s: Any) -> Any:
+    def _eval_derivative(self, s: Expr) -> Any:
         return None
 
-    def _sympystr(self, printer: Any) -> str:
+    def _sympystr(self, printer: Printer) -> str:
         return printer._print(Piecewise(*self.args, evaluate=False))
 
     _pretty = _sympyrepr = _sympystr
 
-    def _latex(self, printer: Any, exp: str | None = None) -> str:
+    def _latex(self, printer: Printer, exp: str | None = None) -> str:
         text = self._sympystr(printer)
         return text if exp is None else rf"\left({text}\right)^{{{exp}}}"
 
 
 class _Hidden(Atom):
-    node: Any
+    node: Expr
 
-    def __new__(cls, node: Any) -> Any:
+    def __new__(cls, node: Expr) -> Self:
         hidden = Atom.__new__(cls)
         hidden.node = node
         return hidden
 
-    def _hashable_content(self) -> tuple[Any, ...]:
+    def _hashable_content(self) -> tuple[Expr, ...]:
         return (self.node,)
 
 
@@ -52,43 +76,43 @@ class _Sealed(Expr):
     is_commutative = True
 
 
-def _sealed(node: Any) -> Any:
+def _sealed(node: Expr) -> Expr:
     return _Sealed(_Hidden(node), *ordered(node.free_symbols))
 
 
-def _swapped(expression: Any, kind: type, swap: Any) -> Any:
+def _swapped(expression: Basic, kind: type[_Node], swap: Callable[[_Node], Basic]) -> Basic:
     if not isinstance(expression, Basic):
         return expression
-    return expression.xreplace({x: swap(x) for x in expression.atoms(kind)})
+    return substituted(expression, {x: swap(x) for x in expression.atoms(kind)})
 
 
 _first, _last = cse_main.preprocess_for_cse, cse_main.postprocess_for_cse
-_sympy_limit = Limit.doit
+_sympy_limit, _sympy_series, _sympy_nseries = Limit.doit, Expr.series, Expr.nseries
 
 
 @wraps(_first)
-def _seal(expr: Any, optimizations: Any) -> Any:
+def _seal(expr: Basic, optimizations: object) -> Basic:
     return _swapped(_first(expr, optimizations), Binder, _sealed)
 
 
 @wraps(_last)
-def _unseal(expr: Any, optimizations: Any) -> Any:
-    return _last(_swapped(expr, _Sealed, lambda x: x.args[0].node), optimizations)
+def _unseal(expr: Basic, optimizations: object) -> Basic:
+    return _last(_swapped(expr, _Sealed, lambda x: cast(_Hidden, x.args[0]).node), optimizations)
 
 
 @wraps(_sympy_limit)
-def _limit(self: Any, **hints: Any) -> Any:
+def _limit(self: Any, **hints: object) -> Expr:
     expression, z, point, side = self.args
-    if side.name == "+-" or not any(node.has(z) for node in expression.atoms(Binder)):
+    if side.name == "+-" or not (expression.has(Binder) and z in expression.free_symbols):
         return _sympy_limit(self, **hints)  # which takes two sides one by one
     x = Dummy("x", positive=True)
     approach = sign(point) / x if point.is_infinite else point + (x if side.name == "+" else -x)
     expression = expression.subs(z, approach)
-    if not any(node.has(x) for node in expression.atoms(Binder)):
+    if not expression.has(Binder):
         value = _sympy_limit(Limit(expression, x, 0), **hints)
         return self if value.has(x) else value
     try:
-        value = limit_by_series(expression, x, Binder)
+        value = limit_by_series(expression, x, Binder, _doubtful(expression, x))
     except PoleError:
         # The series of sin(node) asks for a limit in a dummy, and would go on without one.
         if z.is_Dummy:
@@ -97,5 +121,39 @@ def _limit(self: Any, **hints: Any) -> Any:
     return self if value is None or value.has(x) else value
 
 
+def _fixed(node: Basic, x: Basic) -> set[Binder]:
+    """The outermost binders that do not move with x."""
+    if isinstance(node, Binder):
+        return set() if x in node.free_symbols else {node}
+    return set().union(*(_fixed(part, x) for part in node.args))
+
+
+def _doubtful(expression: Expr, x: Basic) -> set[Binder]:
+    return {node for node in _fixed(expression, x) if not node._converges()}
+
+
+def _guarded(expand: Callable[..., Expr]) -> Callable[..., Expr]:
+    """sympy moves each expansion to x = 0+, and calls it again there."""
+    parameters = signature(expand)
+
+    @wraps(expand)
+    def guarded(self: Expr, *args: Any, **options: object) -> Expr:
+        if self.has(Binder):
+            given = parameters.bind(self, *args, **options).arguments
+            x, is_right = given.get("x"), given.get("dir", "+") == "+" and given.get("cdir") != -1
+            if (
+                isinstance(x, Symbol)
+                and x in self.free_symbols
+                and is_right
+                and not given.get("x0")
+            ):
+                require_regular(self, x, Binder)
+                if expand is _sympy_series and (doubtful := _doubtful(self, x)):
+                    raise PoleError(f"{next(ordered(doubtful))} is not shown to converge")
+        return expand(self, *args, **options)
+
+    return guarded
+
+
 cse_main.preprocess_for_cse, cse_main.postprocess_for_cse = _seal, _unseal
-Limit.doit = _limit
+Limit.doit, Expr.series, Expr.nseries = _limit, _guarded(_sympy_series), _guarded(_sympy_nseries)

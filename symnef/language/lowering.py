@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from inspect import signature
-from typing import Any, Protocol
+from typing import Any, Protocol, cast
 
 import sympy
 from flint import fmpq
@@ -14,7 +14,7 @@ from symnef.definitions.registry import DEFINITIONS
 from symnef.exact.inputs import exact
 from symnef.exact.sign_sets import NONNEGATIVE, NONZERO, ONLY_ZERO, POSITIVE, Signs
 from symnef.exact.signs import sign
-from symnef.families import cases, unevaluated
+from symnef.families import unevaluated, waiting_formulas
 from symnef.families.domains import mean_gaps
 from symnef.families.family import Family
 from symnef.functions.derivatives import partial
@@ -162,7 +162,7 @@ class Lowering:
             return reader(*map(self, node.args))
         if kind is partial:
             return self(node._shown())
-        if kind in (cases.psi, cases.tilt, cases.tilted_psi):
+        if isinstance(node, waiting_formulas.WaitingFormula):
             return self(node.doit(deep=False))
         if isinstance(node, unevaluated.FamilyPolynomial):
             return self._polynomial(node)
@@ -202,7 +202,7 @@ class Lowering:
             return Term(op, body, *rest, data=variable.label)
         if isinstance(node, unevaluated.expectation):
             family, body, variable, mean = node.parts
-            law = self.law(family, mean, NONNEGATIVE)
+            law = self.law(cast(Family, family), mean, NONNEGATIVE)
             return Term("E", self(body), *law, data=self(variable).label)
         raise SymnefError(
             f"the checker does not know {type(node).__name__}; write it in the functions that "

@@ -189,24 +189,35 @@ class OwnFunctions:
         return _Own(record, parameters, formulas, frozenset(names), frozenset(free))
 
     def _extent(
-        self, source: Source, node: Node, given: dict[str, tuple[int, int]], bound: tuple[str, ...]
+        self,
+        source: Source,
+        node: Node,
+        given: dict[str, tuple[int, int]],
+        bound: tuple[str, ...],
+        inside: str = "",
     ) -> tuple[int, int]:
         """The operations and the depth of a node that is written out. Too many are refused.
 
-        `given` has those of the arguments, inside a definition. Sums around it bind `bound`.
+        `given` has those of the arguments, in the definition of `inside`. Sums around it bind `bound`.
         """
         is_sum = node.kind == "call" and node.text in ("sum", "prod") and len(node.parts) > 1
         parts = [
             self._extent(
-                source, part, given, (*bound, node.parts[1].text) if is_sum and not n else bound
+                source,
+                part,
+                given,
+                (*bound, node.parts[1].text) if is_sum and not n else bound,
+                inside,
             )
             for n, part in enumerate(node.parts)
         ]
-        if node.kind == "call" and (own := self._read.get(node.text)):
+        if node.kind == "call" and node.text != inside and (own := self._read.get(node.text)):
             if clash := sorted(own.free.intersection(bound) - {MEAN.name}):
                 raise SymnefError(_two_meanings(clash[0], node.text))
             inner = dict(zip(own.parameters, parts, strict=False))
-            written = [self._extent(source, formula, inner, ()) for formula in own.formulas]
+            written = [
+                self._extent(source, formula, inner, (), node.text) for formula in own.formulas
+            ]
             parts = [(size, depth + 2) for size, depth in (*written, *parts)]
         elif node.kind == "name" and node.text in given:
             return given[node.text]

@@ -122,7 +122,7 @@ def _unexpected(source: Source, error: UnexpectedToken, start: str) -> SymnefErr
     token = error.token
     if start == "definition" and token.type in ("_FOR", "_AND"):
         advice = "a definition takes no conditions, and its first values follow commas"
-    elif token == ";":
+    elif str(token) == ";":
         advice = "a semicolon separates the arguments of a function, or conditions; remove it"
     elif token.type == "_COMMA":
         advice = (

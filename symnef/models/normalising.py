@@ -1,11 +1,10 @@
 """A model's values in a form in which a `Field` sees their relations, and each 0 is written 0."""
 
-from typing import Any
-
 from sympy import Expr, Function, Pow, S
 
 from symnef.exact.fields import Field
 from symnef.exact.signs import in_common_terms, is_zero, simplified
+from symnef.families.family import Family
 from symnef.models.spiked import Spiked
 from symnef.runtime.errors import SymnefError, UndecidedError
 
@@ -22,18 +21,19 @@ def normalised(model: Spiked) -> Spiked:
             raise SymnefError(f"null_mean: the variance of {model.family} at {mean} is 0")
     # Whether a polynomial has norm 0 depends on whether a parameter is a whole number.
     numbers = [x for x in model.family.args if isinstance(x, Expr) and x.is_number]
-    family: Any = model.family.xreplace({x: simplified(x) for x in numbers})
+    family = model.family.xreplace({x: simplified(x) for x in numbers})
+    assert isinstance(family, Family)
     means = tuple(rule.get(mean, mean) for mean in model.null_means)
     return Spiked(family, model.spiking, means, model.prior.rewritten(rule))
 
 
-def _has_compound_parts(value: Any) -> bool:
+def _has_compound_parts(value: Expr) -> bool:
     """Whether it has more than rational functions, and the roots of symbols and of rationals."""
     roots = (x for x in value.atoms(Pow) if not x.exp.is_Integer)
     return value.has(Function) or not all(x.base.is_Atom and x.exp.is_Rational for x in roots)
 
 
-def _in_common_terms(model: Spiked, values: list[Any]) -> list[Any]:
+def _in_common_terms(model: Spiked, values: list[Expr]) -> list[Expr]:
     """Unless that takes more generators, as log(2) + log(3) does for a lone log(6)."""
     for divisor in {x.base for value in values for x in value.atoms(Pow) if x.exp.is_negative}:
         if _is_zero(divisor, model):
@@ -42,7 +42,7 @@ def _in_common_terms(model: Spiked, values: list[Any]) -> list[Any]:
     return found if len(Field(found).generators) <= len(Field(values).generators) else values
 
 
-def _is_zero(value: Any, model: Spiked) -> bool:
+def _is_zero(value: Expr, model: Spiked) -> bool:
     """A formula in symbols shows what it divides by; a number must be told from 0."""
     if (found := is_zero(value, model.domain)) is None and value.is_number:
         raise UndecidedError(f"could not tell whether {value} is 0")

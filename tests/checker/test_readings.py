@@ -191,7 +191,8 @@ def test_a_sympy_function_is_read_as_mpmath_has_it(name):
 
 
 @pytest.mark.parametrize(
-    "term", [sympy.legendre(n, x), sympy.fibonacci(n), sympy.besselj(0, x), sympy.Function("g")(x)]
+    "term",
+    [sympy.chebyshevt(n, x), sympy.fibonacci(n, x), sympy.besselj(0, x), sympy.Function("g")(x)],
 )
 def test_an_unknown_sympy_function_is_refused(term):
     assert "does not know" in refusal(Eq(term, 1))
@@ -274,7 +275,7 @@ def test_what_sympy_cannot_do_is_undecided(text, family):
         ("pochhammer(x, k)", "rf(x, k)"),
         ("Pochhammer[x, k]", "rf(x, k)"),
         ("H(3)", "H*(3)"),
-        ("Var[y]", "E[expr^2] - E[expr]^2"),
+        ("variance[y]", "Var[expr]"),
         ("C(5,2)", "binomial(n, k)"),
         ("polcoef(x, 1)", "coeff(expr, t, k)"),
         ("sum(k, k=0..n)", "sum(expr, k, 0, n)"),
@@ -287,6 +288,6 @@ def test_the_names_of_other_systems(text, advice):
     assert advice in refusal(f"{text} = 0")
 
 
-@pytest.mark.parametrize("name", ["gegenbauer", "jacobi", "integrate", "limit", "Covar"])
+@pytest.mark.parametrize("name", ["gegenbauer", "besselj", "integrate", "limit", "Cov"])
 def test_nothing_far_is_suggested(name):
     assert refusal(f"{name}(x, y) = 0") == f"there is no function '{name}' here."

@@ -111,7 +111,7 @@ def test_names():
         ("x + = 2", 4, "expected a number"),
         ("0,5 = 1/2", 1, "0.5"),
         ("V'(mu) = 1", 1, "diff("),
-        ("0 < x < 1", 5, "two sides"),
+        ("0 < x != 1", 5, "condition only"),
         ("x + 1", 5, "symnef eval"),
         ("(x + y)^2 = x^2 + 2xy + y^2", 19, "x*y"),
         ("log(ek) = 1 + log(k)", 4, "e*k"),
