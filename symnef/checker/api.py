@@ -1,5 +1,7 @@
 """`check` and `exact_value`."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from contextlib import suppress
@@ -7,9 +9,9 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import groupby
 from os import PathLike
-from typing import Any
+from typing import TYPE_CHECKING, cast
 
-from sympy import S
+from sympy import Basic, Expr, S
 
 from symnef.checker.chains import joined
 from symnef.checker.contexts import Context, from_sympy, names_of
@@ -30,14 +32,22 @@ from symnef.verdicts.outcomes import Outcome, Result, Verdict
 from symnef.verdicts.report import Report
 from symnef.verdicts.running import Task, run
 
+if TYPE_CHECKING:
+    from symnef.checker.model_views import ModelChoice, ModelView
+    from symnef.models.arguments import FamilyChoices, Subs
+
+Given = str | Basic | PathLike[str]
+# A statement, what sympy has already made of it, or the error that it gives.
+_Read = Typed | Statement | bool | SymnefError
+
 
 def check(
-    statements: Any,
-    family: Any = None,
+    statements: Given | Iterable[Given],
+    family: FamilyChoices | None = None,
     *,
     order: int = 12,
-    subs: Mapping[Any, Any] | None = None,
-    model: Any = None,
+    subs: Subs | None = None,
+    model: ModelChoice | None = None,
     define: str | Iterable[str] | None = None,
     jobs: int = 1,
     executor: Executor | None = None,
@@ -59,12 +69,11 @@ def check(
     order, given = whole_number(order, "the order"), listed(statements)
     if not given:
         raise SymnefError("give a statement, such as 'E[y] = mu'")
-    read_formulas(subs)
-    plan = _Plan(family, dict(subs or {}), model, order, define)
+    plan = _Plan(family, _by_name(subs), model, order, define)
     for is_file, items in groupby(given, lambda item: isinstance(item, PathLike)):
         if is_file:
             for path in items:
-                plan.add(read_sections(path))
+                plan.add(read_sections(cast(PathLike[str], path)))
         else:
             plan.add([Section(statements=[(None, item) for item in items])])
     if plan.is_sound:
@@ -76,13 +85,13 @@ def check(
 
 
 def exact_value(
-    expression: Any,
-    family: Any = None,
+    expression: str | Expr | float,
+    family: FamilyChoices | None = None,
     *,
-    subs: Mapping[Any, Any] | None = None,
-    model: Any = None,
+    subs: Subs | None = None,
+    model: ModelChoice | None = None,
     define: str | Iterable[str] | None = None,
-) -> Any:
+) -> Expr:
     """The exact value of a typed or a sympy expression, multiplied out.
 
     >>> exact_value("E[y^2]", "poisson")
@@ -92,8 +101,7 @@ def exact_value(
     """
     if len(listed(family)) > 1:
         raise SymnefError("a value is taken in one family; give one")
-    read_formulas(subs)
-    subs = dict(subs or {})
+    subs = _by_name(subs)
     view = _view(model, family, subs)
     own = OwnFunctions(_given_definitions(define), _declared(subs, view), view is not None)
     for error in own.errors.values():
@@ -113,6 +121,11 @@ def exact_value(
         return Calculator(context.posed(given, setting).expression()).result()
 
 
+def _by_name(subs: Subs | None) -> dict[str, object]:
+    read_formulas(subs)
+    return {parse_name(str(key)): value for key, value in (subs or {}).items()}
+
+
 def _given_definitions(define: str | Iterable[str] | None) -> list[tuple[int | None, str]]:
     texts = listed(define)
     if not all(isinstance(text, str) for text in texts):
@@ -120,7 +133,9 @@ def _given_definitions(define: str | Iterable[str] | None) -> list[tuple[int | N
     return [(None, text) for text in texts]
 
 
-def _view(model: Any, family: Any, subs: Mapping[Any, Any]) -> Any:
+def _view(
+    model: ModelChoice | None, family: FamilyChoices | None, subs: Mapping[str, object]
+) -> ModelView | None:
     if model is None:
         return None
     from symnef.checker.model_views import ModelView
@@ -130,8 +145,8 @@ def _view(model: Any, family: Any, subs: Mapping[Any, Any]) -> Any:
     return ModelView(model, next(iter(listed(family)), None), subs)
 
 
-def _declared(subs: Mapping[Any, Any], view: Any) -> set[str]:
-    return {parse_name(str(key)) for key in subs} | (set() if view is None else view.model.names)
+def _declared(subs: Mapping[str, object], view: ModelView | None) -> set[str]:
+    return {*subs} | (set() if view is None else view.model.names)
 
 
 @dataclass(frozen=True)
@@ -166,15 +181,15 @@ class _Plan:
 
     def __init__(
         self,
-        family: Any,
-        subs: dict[Any, Any],
-        model: Any,
+        family: FamilyChoices | None,
+        subs: dict[str, object],
+        model: ModelChoice | None,
         order: int,
         define: str | Iterable[str] | None,
     ) -> None:
         self.definitions = _given_definitions(define)
         self.family, self.model, self.order = family, model, order
-        self.subs = {parse_name(str(key)): value for key, value in subs.items()}
+        self.subs = subs
         self.groups: list[_Group] = []
         self.skipped: dict[str, str] = {}
         self.names: set[str] = set()
@@ -202,7 +217,9 @@ class _Plan:
             self._add(section, functions)
         self.groups[start:] = sorted(self.groups[start:], key=lambda x: x.tasks[0].line or 0)
 
-    def _choice(self, section: Section) -> tuple[Any, dict[str, Any], dict[str, str]]:
+    def _choice(
+        self, section: Section
+    ) -> tuple[FamilyChoices | None, dict[str, object], dict[str, str]]:
         """The section's families and values, and those of the values that it sets itself."""
         families, own = section.choice()
         return families or self.family, self.subs | {parse_name(k): x for k, x in own.items()}, own
@@ -223,7 +240,7 @@ class _Plan:
             self._refuse(section.line, section.heading or "", error)
             for line, text in section.statements:
                 self._refuse(
-                    line, text, SymnefError(f"not checked: line {section.line} is refused")
+                    line, str(text), SymnefError(f"not checked: line {section.line} is refused")
                 )
             return
         self.names |= names | (context.names if context.is_asked else set())
@@ -234,16 +251,16 @@ class _Plan:
             except SymnefError as error:
                 self._refuse(line, text, error)
 
-    def _read(self, item: Any, declared: set[str], own: OwnFunctions) -> Any:
+    def _read(self, item: object, declared: set[str], own: OwnFunctions) -> _Read:
         """The statement, or the error that it gives."""
         try:
             if isinstance(item, str):
                 return Typed.parse(item, declared, self.model is not None, own)
-            return item if item is S.true or item is S.false else from_sympy(item)
+            return bool(item) if item is S.true or item is S.false else from_sympy(item)
         except SymnefError as error:
             return error
 
-    def _group(self, context: Context, given: Any, text: str, line: int | None) -> _Group:
+    def _group(self, context: Context, given: _Read, text: str, line: int | None) -> _Group:
         if isinstance(given, SymnefError):
             raise given
         if not isinstance(given, Typed | Statement):

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from sympy import And, Implies, S
+from sympy.core.relational import Relational
 
 from symnef.checker.posing import Posing
 from symnef.evaluation.selection import select
@@ -16,22 +17,23 @@ from symnef.runtime.errors import SymnefError
 
 if TYPE_CHECKING:
     from symnef.checker.model_views import ModelView
+    from symnef.models.arguments import FamilyChoices
 
 _USAGE = "text such as 'E[y] = mu', or a sympy Eq or inequality"
 
 
-def from_sympy(given: Any) -> Statement:
+def from_sympy(given: object) -> Statement:
     """A relation, or an `Implies` of conditions and a relation."""
     if isinstance(given, bool):
         raise SymnefError(f"Python has already turned the statement into {given}; pass {_USAGE}")
-    conditions, claim = given.args if isinstance(given, Implies) else (S.true, given)
-    relations: list[Any] = [claim, *(c for c in And.make_args(conditions) if c is not S.true)]
-    if (
-        not all(getattr(r, "is_Relational", False) for r in relations)
-        or relations[0].rel_op == "!="
-    ):
+    claim, conditions = given, ()
+    if isinstance(given, Implies):
+        claim, conditions = given.args[1], And.make_args(given.args[0])
+    parts = [claim, *(c for c in conditions if c is not S.true)]
+    relations = [part for part in parts if isinstance(part, Relational)]
+    if len(relations) < len(parts) or relations[0].rel_op == "!=":
         raise SymnefError(f"a statement is {_USAGE}, but got {given!r}")
-    first, *rest = (Comparison(r.lhs, r.rel_op, r.rhs) for r in relations)
+    first, *rest = (Comparison(r.lhs, str(r.rel_op), r.rhs) for r in relations)
     return Statement(first, tuple(rest))
 
 
@@ -52,7 +54,11 @@ class Context:
     """The families, the values of `--set` and perhaps a model, for some statements."""
 
     def __init__(
-        self, family: Any, subs: Mapping[Any, Any], names: Collection[str], model: ModelView | None
+        self,
+        family: FamilyChoices | None,
+        subs: Mapping[str, object],
+        names: Collection[str],
+        model: ModelView | None,
     ) -> None:
         """`names` are those that may be set beside the families' own."""
         self.model, self.is_asked = model, family is not None or model is not None

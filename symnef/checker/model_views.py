@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from os import PathLike
 
-from sympy import Add, S, default_sort_key
+from sympy import Add, Expr, S, default_sort_key
 
 from symnef.definitions.algebra import Undefined
 from symnef.exact.constraints import Constraint
@@ -15,14 +15,19 @@ from symnef.language.settings import names_in
 from symnef.language.vocabulary import parse_name
 from symnef.lowdegree.conditions import of_formula
 from symnef.lowdegree.model import Model
+from symnef.models.arguments import FamilyChoice
 from symnef.runtime.errors import SymnefError
 from symnef.terms.tree import BINDERS, NORMS, Term
+
+ModelChoice = Model | str | PathLike[str]
 
 
 class ModelView:
     """What the checker needs of a model. `values` are those that it was built with."""
 
-    def __init__(self, model: Any, family: Any, subs: Mapping[Any, Any]) -> None:
+    def __init__(
+        self, model: ModelChoice, family: FamilyChoice | None, subs: Mapping[str, object]
+    ) -> None:
         """`model` is a `Model`, a built-in name or a path. Of `subs` it takes what it uses."""
         self._source, self._family = model, family
         if not isinstance(model, Model):
@@ -36,7 +41,7 @@ class ModelView:
         self.symbols = sorted(model.free_symbols, key=default_sort_key)
         self.values = {name: x for name, x in model.values.items() if name in model.names}
         self.domain = model.domain
-        self.parts: list[Any] = []
+        self.parts: list[Expr] = []
 
     def under(self, terms: Iterable[Term]) -> ModelView:
         """The model without the values that a sum or a derivative around its norms would miss."""
@@ -76,7 +81,7 @@ class ModelView:
     def reader(self, kind: str) -> Norm:
         return Norm(self, kind)
 
-    def value(self, kind: str, degree: int) -> Any:
+    def value(self, kind: str, degree: int) -> Expr:
         if degree < 0:
             return S.Zero
         if degree >= len(self.parts):
@@ -94,7 +99,7 @@ class Norm:
     view: ModelView
     kind: str
 
-    def __call__(self, degree: int) -> Any:
+    def __call__(self, degree: int) -> Expr:
         return self.view.value(self.kind, degree)
 
     @property

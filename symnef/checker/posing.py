@@ -20,6 +20,7 @@ from symnef.families.domains import mean_gaps, parameter_domain
 from symnef.families.family import MEAN, Family
 from symnef.language.lowering import Lowering, gap
 from symnef.language.misreadings import require_observation
+from symnef.language.settings import names_in
 from symnef.language.spelling import looks_real
 from symnef.language.statements import Statement
 from symnef.runtime.errors import TooLargeError
@@ -83,7 +84,7 @@ class Posing:
         self._free = self._unset(self._names)
         if len(self._free) > MAX_SYMBOLS:
             raise TooLargeError(f"there are too many symbols: the limit is {MAX_SYMBOLS}")
-        self._parameters = {x.name for law in families for x in (*law.free_symbols, MEAN)}
+        self._parameters = {key for law in families for key in names_in(law, MEAN)}
         self._parameters |= set() if model is None else {x.name for x in model.symbols}
 
     def _lowered(self, constraints: Sequence[Constraint]) -> list[Rule]:

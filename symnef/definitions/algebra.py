@@ -386,7 +386,7 @@ class Algebra:
         self.meter.charge(terms * count * words)
         require_bytes(8 * terms * words)
 
-    def apply(self, function: Callable[..., Expr], *arguments: Value) -> Value:
+    def apply(self, function: type, *arguments: Value) -> Value:
         """A sympy function of some values."""
         arguments = tuple(map(self.settled, arguments))
         if function is sympy.Abs and self.is_number(arguments[0]):

@@ -29,7 +29,7 @@ class stirling1(Function):
     """The number of permutations of n things that have k cycles."""
 
     @classmethod
-    def eval(cls, *args: Expr) -> Expr | None:
+    def eval(cls, *args: Expr) -> Expr | None:  # pyright: ignore[reportIncompatibleMethodOverride]
         return _sympy_stirling(fmpz.stirling_s1, *args)
 
 
@@ -37,7 +37,7 @@ class stirling2(Function):
     """The number of partitions of n things into k blocks."""
 
     @classmethod
-    def eval(cls, *args: Expr) -> Expr | None:
+    def eval(cls, *args: Expr) -> Expr | None:  # pyright: ignore[reportIncompatibleMethodOverride]
         return _sympy_stirling(fmpz.stirling_s2, *args)
 
 

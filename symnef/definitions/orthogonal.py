@@ -5,6 +5,7 @@ The kernel has them from generating functions, or by another sum.
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial, reduce
+from typing import cast
 
 import sympy
 from flint import fmpq, fmpz
@@ -101,7 +102,7 @@ def _sympy_hahn(n: Expr, x: Expr, alpha: Expr, beta: Expr, N: Expr) -> Expr:
     j = sympy.Dummy("j", integer=True)
     above = sympy.Mul(*(sympy.rf(a, j) for a in (-n, sympy.Add(n, alpha, beta, 1), -x)))
     below = sympy.Mul(*(sympy.rf(b, j) for b in (sympy.Add(alpha, 1), -N)), sympy.factorial(j))
-    return sympy.Sum(above / below, (j, 0, n))
+    return cast(Expr, sympy.Sum(above / below, (j, 0, n)))
 
 
 def _meixner_pollaczek(algebra: Algebra, n: int, shape: Value, x: Value, phi: Value) -> Value:

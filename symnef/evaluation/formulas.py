@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, cast
 
-from sympy import Dummy, Rational, Symbol
+from sympy import Dummy, Expr, Rational, Symbol
 
 from symnef.exact.inputs import exact
 from symnef.language.reading import number
-from symnef.language.settings import Values, substitute
+from symnef.language.settings import Values, substitute, symbols_of
 from symnef.runtime.errors import SymnefError
 
 if TYPE_CHECKING:
@@ -31,7 +31,9 @@ class Formula:
     (2*lamda**2 + 1/10, 10)
     """
 
-    def __init__(self, given: Any, declared: Collection[str] = (), name: str | None = None) -> None:
+    def __init__(
+        self, given: object, declared: Collection[str] = (), name: str | None = None
+    ) -> None:
         """`name` is that which `--set` gives it."""
         self.given = given
         self._text: str | None = None
@@ -48,8 +50,8 @@ class Formula:
             self._expression = read_formula(given, declared, name is not None)
             with self._named():
                 self._term = Lowering()(self._expression)
-        own = self._expression.free_symbols if self._text is None else map(Symbol, self._term.free)
-        self.symbols: list[Any] = sorted(own, key=str)
+        own = symbols_of(self._expression) if self._text is None else map(Symbol, self._term.free)
+        self.symbols: list[Symbol] = sorted(own, key=str)
         self.names: set[str] = {symbol.name for symbol in self.symbols}
 
     @property
@@ -57,13 +59,13 @@ class Formula:
         """The symbol that it is, if it is no more."""
         return self._expression if isinstance(self._expression, Symbol) else None
 
-    def at(self, values: Values) -> Any:
+    def at(self, values: Values) -> Expr:
         """The exact value. A name that has no value stays a symbol."""
         return next(self.over(values, (), [{}]))
 
     def over(
-        self, values: Values, pool: Sequence[Any], choices: Sequence[Mapping[str, int]]
-    ) -> Iterator[Any]:
+        self, values: Values, pool: Sequence[Expr], choices: Sequence[Mapping[str, int]]
+    ) -> Iterator[Expr]:
         """The value for each choice, which gives some more names each an entry of `pool`."""
         if self._text is None:
             for choice in choices:
@@ -75,9 +77,9 @@ class Formula:
             calculator, hidden = self._calculator(used | {f"{n}'": x for n, x in enumerate(pool)})
             for choice in choices:
                 found = calculator.result({name: f"{place}'" for name, place in choice.items()})
-                yield found.xreplace(hidden)
+                yield cast(Expr, found.xreplace(hidden))
 
-    def _calculator(self, values: Values) -> tuple[Calculator, dict[Any, Any]]:
+    def _calculator(self, values: Values) -> tuple[Calculator, dict[Expr, Expr]]:
         """The calculator, and a stand-in for each value that is outside the language."""
         from symnef.evaluation.calculator import Calculator
         from symnef.language.lowering import Lowering

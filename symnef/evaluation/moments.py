@@ -3,15 +3,14 @@
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import islice, pairwise
-from typing import Any
 
-from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpq_poly, fmpz_mpoly, fmpz_mpoly_ctx
+from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpq_poly, fmpz, fmpz_mpoly, fmpz_mpoly_ctx
 
 from symnef.definitions.algebra import ZERO, Algebra, Mixed, Value, plain
 from symnef.definitions.of_families import taylor
 from symnef.exact.fields import Field
 from symnef.exact.meter import STEP, require_bytes, size
-from symnef.exact.polynomials import Dense
+from symnef.exact.polynomials import Dense, Polynomial, Scalar
 from symnef.exact.quotients import Quotient
 from symnef.exact.series import expand, weights
 from symnef.families.frames import Frame, equation
@@ -33,9 +32,9 @@ class Law:
         self._algebra, self._mean, self._coefficients = algebra, mean, coefficients
         self._order = order
         self._moments: list[Value] = []
-        self._rows: list[Any] = []
-        self._table: list[Any] = []
-        self._last_product: tuple[Any, Any] = None, None
+        self._rows: list[Polynomial] = []
+        self._table: list[list[Scalar]] = []
+        self._last_product: tuple[Sequence[int] | None, list[Scalar]] = None, []
 
     @cached_property
     def _moment_source(self) -> Iterator[Value]:
@@ -68,14 +67,14 @@ class Law:
         return total
 
     @cached_property
-    def _generic(self) -> tuple[list[Any], list[Value]]:
+    def _generic(self) -> tuple[list[Scalar], list[Value]]:
         """V, V', ..., as new variables unless all are rational; and what those stand for."""
         local = taylor(self._algebra, self._mean, self._coefficients)
         if all(type(w) is fmpq for w in local):
             return local, []
         return list(fmpz_mpoly_ctx.get(("x", len(local)), "lex").gens()), local
 
-    def _paid(self, entries: Any) -> Any:
+    def _paid(self, entries: Polynomial) -> Polynomial:
         """The coefficients that one step of a recurrence has given."""
         count = len(entries)
         terms, words = (
@@ -85,7 +84,7 @@ class Law:
         require_bytes(count * terms * (words + 6) * (8 + len(self._table) + len(self._rows)))
         return entries
 
-    def _central_moments(self, reach: int) -> list[Any]:
+    def _central_moments(self, reach: int) -> list[Scalar]:
         local, is_symbolic = self._generic
         if is_symbolic:
             # E[h^(n+1)] = V (n E[h^(n-1)] + d/dmu E[h^n]), and d/dmu moves along V, V', v2, ...
@@ -100,7 +99,7 @@ class Law:
             moment = self._paid(frame.times_y(moment).truncate(reach - n))
         return found
 
-    def _mixed_moments(self, l: int, most: int, likely: int) -> list[Any]:
+    def _mixed_moments(self, l: int, most: int, likely: int) -> list[Scalar]:
         """E[h^i p_l] for i = 0, ..., most. `likely` is how large l + most may get."""
         table = self._table
         if (needed := l + most) >= (len(table[0]) if table else 0):
@@ -137,12 +136,12 @@ class Law:
         return self._dot(q, raw)
 
     @cached_property
-    def _row_source(self) -> Iterator[Any]:
+    def _row_source(self) -> Iterator[Polynomial]:
         local, symbolic = self._generic
         h = Dense([0, 1], 0) if symbolic else fmpq_poly([0, 1])
         return map(self._paid, expand(*equation("p", h, 0, local), h**0))
 
-    def _product(self, degrees: Sequence[int]) -> list[Any]:
+    def _product(self, degrees: Sequence[int]) -> list[Scalar]:
         if self._last_product[0] != degrees:
             wanted = max(degrees, default=0) + 1 - len(self._rows)
             self._rows += islice(self._row_source, max(wanted, 0))
@@ -155,10 +154,16 @@ class Law:
         return self._last_product[1]
 
 
-def evaluate_polynomial(algebra: Algebra, polynomial: Any, values: Sequence[Value]) -> Value:
+def evaluate_polynomial(
+    algebra: Algebra,
+    polynomial: fmpq_mpoly | fmpz_mpoly | fmpq | fmpz | int,
+    values: Sequence[Value],
+) -> Value:
     """A FLINT polynomial at a value for each of its variables."""
-    if not isinstance(polynomial, fmpq_mpoly | fmpz_mpoly) or not polynomial:
-        return plain(polynomial or 0)
+    if not isinstance(polynomial, fmpq_mpoly | fmpz_mpoly):
+        return plain(polynomial)
+    if not polynomial:
+        return ZERO
     if any(isinstance(value, Mixed) for value in values):
         total = ZERO
         for exponents, coefficient in polynomial.terms():

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TypeVar, cast
 
-from sympy import Basic, Symbol, postorder_traversal
+from sympy import Basic, Expr, Symbol, postorder_traversal
 
 from symnef.exact.guards import can_grow, evaluated
 from symnef.exact.powers import replaced
@@ -17,7 +17,9 @@ from symnef.families.general import NEF, Morris
 from symnef.runtime.errors import SymnefError
 from symnef.runtime.names import lookup
 
-Values = Mapping[str, Any]
+Values = Mapping[str, Expr]
+T = TypeVar("T")
+B = TypeVar("B", bound=Basic)
 
 _NU = Symbol("nu")
 
@@ -28,7 +30,7 @@ class Setting:
 
     name: str
     family: Family
-    mean: Any = MEAN
+    mean: Expr = MEAN
 
     @property
     def names(self) -> set[str]:
@@ -47,7 +49,7 @@ class Setting:
             positive = family.args if isinstance(family, TABLE_1) else ()
             signed = {
                 symbol.name: Symbol(symbol.name, real=True, positive=symbol in positive or None)
-                for symbol in family.free_symbols | mean.free_symbols
+                for symbol in symbols_of(family) | symbols_of(mean)
                 if symbol == Symbol(symbol.name)
             }
             if not all(part.is_Atom for part in (*family.args, mean)) or mean in family.args:
@@ -71,28 +73,33 @@ NAMED = {
 }
 
 
-def names_in(*expressions: Any) -> set[str]:
+def symbols_of(expression: Basic) -> set[Symbol]:
+    """The free symbols."""
+    return cast(set[Symbol], expression.free_symbols)
+
+
+def names_in(*expressions: Basic) -> set[str]:
     """The names of the free symbols."""
-    return {symbol.name for expression in expressions for symbol in expression.free_symbols}
+    return {symbol.name for expression in expressions for symbol in symbols_of(expression)}
 
 
-def substitute(expression: Any, values: Values) -> Any:
+def substitute(expression: B, values: Values) -> B:
     """The expression with each value put in for the free symbols of that name."""
-    pairs = {s: values[s.name] for s in expression.free_symbols if s.name in values}
+    pairs = {s: values[s.name] for s in symbols_of(expression) if s.name in values}
     if not pairs:
         return expression
 
-    def put_in(node: Any) -> Any:
+    def put_in(node: Basic) -> Basic:
         return replaced(node, lambda part: part.subs(pairs, simultaneous=True))
 
     # Inner parts first, so that 2^n is refused before anything is built on it.
     for node in postorder_traversal(expression):
         if can_grow(node) and node.has_free(*pairs):
             evaluated(node.func, *(put_in(part) for part in node.args))
-    return put_in(expression)
+    return cast(B, put_in(expression))
 
 
-def setting_of(family: Any) -> Setting:
+def setting_of(family: object) -> Setting:
     """The setting for a family's name or for a `Family`."""
     if isinstance(family, Setting):
         return family
@@ -107,13 +114,13 @@ def setting_of(family: Any) -> Setting:
     raise SymnefError(f"a family is a name or an object such as Poisson(), but is {family!r}")
 
 
-def listed(given: Any) -> list[Any]:
+def listed(given: T | Iterable[T] | None) -> list[T]:
     """One thing, several or None, as a list."""
     several = isinstance(given, Iterable) and not isinstance(given, str | bytes | Basic)
-    return [] if given is None else list(given) if several else [given]
+    return [] if given is None else list(cast(Iterable[T], given if several else [given]))
 
 
-def settings_of(families: Any) -> tuple[Setting, ...]:
+def settings_of(families: object) -> tuple[Setting, ...]:
     """The settings for one family, several, or None for the six of Table 1; no two share a name."""
     if families is None:
         return DEFAULTS

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
-from sympy import Expr, S
+from sympy import Basic, Expr, S
 
 from symnef.families.family import Family
 from symnef.language.declarations import Declaration, sort_conditions
@@ -36,9 +36,9 @@ _YIELDING = (
 class Comparison(NamedTuple):
     """Two sympy expressions, and one of =, !=, <, <=, >, >= between them."""
 
-    left: Expr
+    left: Basic
     sign: str
-    right: Expr
+    right: Basic
 
 
 class Statement(NamedTuple):
