@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Mapping
 from typing import TYPE_CHECKING
 
-from sympy import And, Implies, S
+from sympy import And, Eq, Ge, Gt, Implies, Le, Lt, Ne, S
 from sympy.core.relational import Relational
 
 from symnef.checker.posing import Posing
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from symnef.checker.model_views import ModelView
     from symnef.models.arguments import FamilyChoices
 
+_SIGNS: dict[type, str] = {Eq: "==", Ne: "!=", Lt: "<", Le: "<=", Gt: ">", Ge: ">="}
 _USAGE = "text such as 'E[y] = mu', or a sympy Eq or inequality"
 
 
@@ -31,9 +32,9 @@ def from_sympy(given: object) -> Statement:
         claim, conditions = given.args[1], And.make_args(given.args[0])
     parts = [claim, *(c for c in conditions if c is not S.true)]
     relations = [part for part in parts if isinstance(part, Relational)]
-    if len(relations) < len(parts) or relations[0].rel_op == "!=":
+    if len(relations) < len(parts) or isinstance(claim, Ne):
         raise SymnefError(f"a statement is {_USAGE}, but got {given!r}")
-    first, *rest = (Comparison(r.lhs, str(r.rel_op), r.rhs) for r in relations)
+    first, *rest = (Comparison(r.lhs, _SIGNS[type(r)], r.rhs) for r in relations)
     return Statement(first, tuple(rest))
 
 
@@ -97,7 +98,7 @@ class Context:
                 substitute(family, values)  # refuses a value that does not fit
         elif setting.mean != MEAN:
             values[MEAN.name] = mean = setting.with_values(values).mean
-            values |= {} if mean == setting.mean else {setting.mean.name: mean}
+            values |= {} if mean == setting.mean else {str(setting.mean): mean}
         family = setting and setting.family
         posing = Posing(statement, family, values, self.model)
         if self.model is None or (model := self.model.under(posing.terms)) is self.model:

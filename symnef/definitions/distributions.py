@@ -5,7 +5,7 @@ from flint import fmpq
 from sympy import Expr, Interval, Tuple
 
 from symnef.definitions.algebra import ONE, Algebra, Unsupported, Value, counted, plain, whole_part
-from symnef.definitions.nodes import AtMean, Filled, call, stand_in
+from symnef.definitions.nodes import Abbreviated, AtMean, Filled, call, stand_in
 from symnef.definitions.record import Bound, Definition
 from symnef.exact.sign_sets import NONNEGATIVE, ONLY_ZERO, POSITIVE
 from symnef.exact.signs import is_positive
@@ -19,9 +19,9 @@ from symnef.terms.tree import Term, number
 _POINT, _MEAN = stand_in("point"), stand_in("mean")
 
 
-def _at(family: Family, formula: Expr, point: Expr, mean: Expr) -> Expr:
+def _at(name: str, family: Family, formula: Expr, point: Expr, mean: Expr) -> Expr:
     filled = Filled(formula, Tuple(_POINT, _MEAN), Tuple(point, mean))
-    return call("at_mean", filled, AtMean(family, mean))
+    return Abbreviated(call(name, point, mean), call("at_mean", filled, AtMean(family, mean)))
 
 
 def _case_is_open(name: str) -> SymnefError:
@@ -49,7 +49,9 @@ def _margin(family: Family, theta: Expr, mean: Expr) -> Expr | None:
 
 def _psi(family: Family, theta: Expr, mean: Expr = MEAN) -> Expr:
     formula, margin = family.psi(_POINT, _MEAN), _margin(family, _POINT, _MEAN)
-    return _at(family, formula if margin is None else call("finite", formula, margin), theta, mean)
+    return _at(
+        "psi", family, formula if margin is None else call("finite", formula, margin), theta, mean
+    )
 
 
 def _density(family: Family, y: Expr, mean: Expr = MEAN) -> Expr:
@@ -69,7 +71,7 @@ def _density(family: Family, y: Expr, mean: Expr = MEAN) -> Expr:
     is_continuous = isinstance(base.support, Interval) or base.support == sympy.S.Reals
     formula = formula / abs(a) if is_continuous else call("where_counting", formula, _POINT)
     moved = Tuple((_POINT - b) / a, (_MEAN - b) / a)
-    return _at(family, Filled(formula, Tuple(_POINT, _MEAN), moved), y, mean)
+    return _at("density", family, Filled(formula, Tuple(_POINT, _MEAN), moved), y, mean)
 
 
 def _where_counting(value: Term, y: Term) -> Term:

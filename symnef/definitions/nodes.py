@@ -1,9 +1,10 @@
-"""Typed text as sympy objects that never evaluate. They are only ever turned into terms."""
+"""Typed text as sympy objects that never evaluate."""
 
 from typing import Self, cast
 
 from sympy import Basic, Expr, Symbol, sympify
 from sympy.core.symbol import Str
+from sympy.printing.latex import LatexPrinter
 
 from symnef.families.family import Family
 
@@ -19,6 +20,20 @@ class Held(Expr):
 
 class Call(Held):
     """The name of a function of the language, and its arguments."""
+
+    def _latex(self, printer: LatexPrinter) -> str:
+        name, *arguments = self.args
+        shown = ", ".join(
+            printer._print(x.parts[1] if isinstance(x, AtMean) else x) for x in arguments
+        )
+        return rf"\operatorname{{{name}}}\left({shown}\right)"
+
+
+class Abbreviated(Held):
+    """A call, as it is shown, and the formula that it stands for."""
+
+    def _latex(self, printer: LatexPrinter) -> str:
+        return printer._print(self.args[0])
 
 
 class AtMean(Held):

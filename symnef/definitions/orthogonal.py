@@ -23,6 +23,7 @@ from symnef.definitions.algebra import (
     whole_part,
 )
 from symnef.definitions.counting import factorial
+from symnef.definitions.nodes import call
 from symnef.definitions.ratio_sums import WithRoot, ratio_sum
 from symnef.definitions.record import Bound, Definition
 from symnef.exact.meter import size
@@ -278,6 +279,8 @@ DEFINITIONS = [
             b + j for j in range(_last_power(algebra, upper, x)) for b in lower
         ),
         formula=_hyper,
+        # sympy's constructor would cancel equal parameters, and so move the end of the series.
+        node=lambda _, *arguments: call("hyper", *arguments),
         sympy=sympy.hyper,
     ),
 ]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from math import log2
 from typing import Protocol, TypeVar
 
 from symnef.definitions.algebra import ONE, ZERO, Algebra, Value
@@ -9,6 +10,9 @@ from symnef.exact.meter import Meter
 
 T = TypeVar("T")
 Pair = tuple[Value, Value]
+
+# Fewer terms say nothing of what more will cost.
+_TELLING = 8
 
 
 class Ring(Protocol[T]):
@@ -27,7 +31,7 @@ def ratio_sum(
 
     Nothing is divided, so polynomials stay polynomials.
     """
-    start = ring.meter.spent
+    start, costs = ring.meter.spent, list[float]()
 
     def over(low: int, high: int) -> tuple[T, T, T]:
         """The products of `above` and of `below` on a range, and the sum without its first term."""
@@ -35,8 +39,10 @@ def ratio_sum(
             return (top := above(low)), below(low), top
         middle = (low + high) // 2
         top, bottom, total = over(low, middle)
-        if not low:
-            ring.meter.foresee((ring.meter.spent - start) * (n / middle - 1))
+        if not low and middle >= _TELLING:  # the work so far has grown as a power of the length
+            costs.append(ring.meter.spent - start)
+            growth = log2(costs[-1] / costs[-2]) if len(costs) > 1 else 1
+            ring.meter.foresee(costs[-1] * ((n / middle) ** min(growth, 6) - 1))
         later_top, later_bottom, later = over(middle, high)
         total = ring.add(ring.multiply(total, later_bottom), ring.multiply(top, later))
         top = ring.multiply(top, later_top) if high < n else top  # the last is never used

@@ -81,7 +81,7 @@ DEFINITIONS = [
         "x",
         r"\sqrt{#1}",
         is_reserved=True,
-        meaning=lambda x: x ** number(_HALF),
+        node=lambda _, x: sympy.sqrt(x, evaluate=False),
         sympy=sympy.sqrt,
     ),
     *(

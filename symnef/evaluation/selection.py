@@ -5,20 +5,16 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
-from typing import TypeVar
 
 from sympy import Expr, Symbol
 
 from symnef.evaluation.formulas import Formula
 from symnef.families.family import MEAN
 from symnef.families.general import NEF
-from symnef.language.settings import Setting, Values, setting_of, settings_of
+from symnef.language.settings import Setting, Subs, Values, setting_of, settings_of
 from symnef.language.vocabulary import parse_name
 from symnef.runtime.errors import SymnefError
 from symnef.runtime.names import suggestion
-
-# A name, or a symbol.
-K = TypeVar("K")
 
 
 @dataclass(frozen=True)
@@ -30,7 +26,7 @@ class Selection:
     skipped: Mapping[str, str]
 
 
-def read_formulas(subs: Mapping[K, object] | None) -> dict[str, Formula]:
+def read_formulas(subs: Subs | None) -> dict[str, Formula]:
     """`subs` by name, parsed but not yet evaluated."""
     if subs is not None and not isinstance(subs, Mapping):
         raise SymnefError("subs must be a dict, such as {'mu': 1}")
@@ -44,7 +40,7 @@ def read_formulas(subs: Mapping[K, object] | None) -> dict[str, Formula]:
     return formulas
 
 
-def read_values(subs: Mapping[K, object] | None) -> dict[str, Expr]:
+def read_values(subs: Subs | None) -> dict[str, Expr]:
     """`subs` as exact values by name. Text is parsed, and one value may use another's name."""
     formulas, values = read_formulas(subs), {}
     # A symbol of the same name only restates it, perhaps with assumptions.
@@ -70,7 +66,7 @@ def variance_setting(text: str) -> Setting:
     return setting_of(NEF(V, MEAN))
 
 
-def require_used(subs: Mapping[K, object] | None, known: Collection[str]) -> None:
+def require_used(subs: Subs | None, known: Collection[str]) -> None:
     """Refuse a name of `subs` that is neither in `known` nor used by the value of one that is."""
     raw = read_formulas(subs)
     used = set(known).union(*(formula.names - {name} for name, formula in raw.items()))
@@ -80,9 +76,7 @@ def require_used(subs: Mapping[K, object] | None, known: Collection[str]) -> Non
             raise SymnefError(f"nothing here uses the name '{name}' that is set. {advice}")
 
 
-def select(
-    families: object, subs: Mapping[K, object] | None, other_names: Collection[str] = ()
-) -> Selection:
+def select(families: object, subs: Subs | None, other_names: Collection[str] = ()) -> Selection:
     """`settings_of(families)`, with `subs` put in.
 
     `other_names` are the names that the job uses beside the families' own.

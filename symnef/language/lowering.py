@@ -8,7 +8,15 @@ import sympy
 from flint import fmpq
 from sympy import Basic, Expr, Symbol
 
-from symnef.definitions.nodes import AtMean, Call, Coefficient, Filled, Recurrence, stand_in
+from symnef.definitions.nodes import (
+    Abbreviated,
+    AtMean,
+    Call,
+    Coefficient,
+    Filled,
+    Recurrence,
+    stand_in,
+)
 from symnef.definitions.record import Definition
 from symnef.definitions.registry import DEFINITIONS
 from symnef.exact.inputs import exact
@@ -152,6 +160,8 @@ class Lowering:
             return Term("list", *map(self, node.args))
         if kind is Call:
             return self._call(DEFINITIONS[node.args[0].name], node.args[1:])
+        if kind is Abbreviated:
+            return self(node.args[1])
         if kind is Filled:
             body, names, values = node.args
             given = {symbol.name: self(x) for symbol, x in zip(names, values, strict=True)}

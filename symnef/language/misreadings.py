@@ -113,7 +113,7 @@ def require_observation(
                 meant = next((x.text for x in found if x.text in ("x", "X", "Y")), found[0].text)
                 line = source.edited(*((x.start, x.end, "y") for x in found if x.text == meant))
                 raise source.error(
-                    f"{node.text}[...] is over y, and here has none; write the observation as y, as in "
-                    f"'{line}', or take what is constant out of {node.text}",
+                    f"{node.text}[...] is over y, and here has none; write the observation as y, "
+                    f"as in '{line}', or take what is constant out of {node.text}",
                     node.start,
                 )

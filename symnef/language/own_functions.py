@@ -198,7 +198,7 @@ class OwnFunctions:
     ) -> tuple[int, int]:
         """The operations and the depth of a node that is written out. Too many are refused.
 
-        `given` has those of the arguments, in the definition of `inside`. Sums around it bind `bound`.
+        In the definition of `inside`, `given` has those of its arguments. Sums bind `bound`.
         """
         is_sum = node.kind == "call" and node.text in ("sum", "prod") and len(node.parts) > 1
         parts = [

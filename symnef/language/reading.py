@@ -1,6 +1,7 @@
 """A syntax tree as a sympy expression, in which nothing is evaluated or cancelled."""
 
 import re
+from collections.abc import Callable
 from decimal import Decimal
 from itertools import pairwise
 from typing import cast
@@ -82,4 +83,6 @@ def _call(function: Definition, family: Family | None, arguments: list[Expr]) ->
         return function.node(family, *arguments)
     if family is not None and function.needs_family(count):
         arguments.append(family.v2)
+    if isinstance(function.sympy, type):
+        return cast(Callable[..., Expr], function.sympy)(*arguments, evaluate=False)
     return call(name, *arguments)

@@ -18,6 +18,8 @@ from symnef.runtime.errors import SymnefError
 from symnef.runtime.names import lookup
 
 Values = Mapping[str, Expr]
+# A value is a number, a sympy expression or text, and is checked when it is read.
+Subs = Mapping[str, object] | Mapping[Symbol, object] | Mapping[str | Symbol, object]
 T = TypeVar("T")
 B = TypeVar("B", bound=Basic)
 
@@ -89,8 +91,8 @@ def substitute(expression: B, values: Values) -> B:
     if not pairs:
         return expression
 
-    def put_in(node: Basic) -> Basic:
-        return replaced(node, lambda part: part.subs(pairs, simultaneous=True))
+    def put_in(node: Basic) -> Expr:
+        return replaced(cast(Expr, node), lambda part: part.subs(pairs.items(), simultaneous=True))
 
     # Inner parts first, so that 2^n is refused before anything is built on it.
     for node in postorder_traversal(expression):

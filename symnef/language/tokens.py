@@ -159,7 +159,8 @@ def _require_multiplier(
     has_list = _ARGUMENTS.match(source.text, token.end_pos or 0)
     if has_list or not is_letter(name) or (name[-1].isdigit() and _LONE_ARGUMENT.match(after)):
         product = "" if has_list else f"; for a product, write {token}*(...)"
-        message = f"there is no function '{token}' here{product}.{advice(name, {*functions, *built_in(functions)} - {name})}"
+        others = {*functions, *built_in()} - {name}
+        message = f"there is no function '{token}' here{product}.{advice(name, others)}"
         raise source.error(message, _at(token))
 
 

@@ -144,7 +144,7 @@ class _Reader:
         setting = setting_of(given)
         setting.family.require_quadratic("a low-degree norm")
         if setting.name == "chi-squared":
-            self.values.setdefault(setting.mean.name, means[0])
+            self.values.setdefault(str(setting.mean), means[0])
             if set(means) != {nu := self.value(setting.mean)}:
                 raise SymnefError(f"chi-squared has the null mean nu = {nu}; for others, use gamma")
         values = {s.name: self.value(s) for s in symbols_in(setting.family)}

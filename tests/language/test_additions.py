@@ -137,6 +137,7 @@ def test_a_density_is_0_off_its_support():
         ("hyper([1], [2], x)", None, None, "upper parameter"),
         ("hyper(1, 2, x)", None, None, "expected a list"),
         ("x + 1;", None, None, "semicolon"),
+        ("laguerre(1000, u, x)", None, None, "too large"),
         ("bell(10^5)", None, None, "too large"),
         ("jacobi(10^5, u, v, x)", None, None, "too large"),
     ],
@@ -144,3 +145,10 @@ def test_a_density_is_0_off_its_support():
 def test_refused(text, family, subs, message):
     with pytest.raises(SymnefError, match=message):
         exact_value(text, family, subs=subs)
+
+
+def test_a_caption_shows_the_calls_that_were_typed(cli):
+    typed = "sqrt(2)*y + psi(0) + cumulant(2)^2 + bernoulli(1)"
+    output = cli("table", "expansion", typed, "--family", "poisson", "--format", "latex").output
+    assert all(x in output for x in (r"\sqrt{2}", "{psi}", "{cumulant}", "{bernoulli}"))
+    assert "'" not in output and "Call" not in output

@@ -92,7 +92,8 @@ def evaluate(
     from symnef.render.sheet import Sheet
 
     value = exact_value(expression.strip(), options.one_family(family_names, variance), **settings)
-    shown, payload = value, {"value": value}
+    shown: object = value
+    payload: dict[str, object] = {"value": value}
     if digits is not None:
         shown = payload["decimal"] = Digits(digits_of(value, digits))
     destination.write(Sheet.of_values([(None, shown)], payload))

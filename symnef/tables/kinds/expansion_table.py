@@ -8,7 +8,7 @@ from symnef.evaluation.selection import read_values
 from symnef.exact.digits import require_numbers
 from symnef.exact.inputs import exact
 from symnef.families.family import MEAN
-from symnef.language.settings import setting_of
+from symnef.language.settings import setting_of, symbols_of
 from symnef.models.arguments import FamilyChoices, Subs
 from symnef.render.cell_math import Math, plain, written
 from symnef.render.notation import CellMath, Notation
@@ -35,7 +35,7 @@ class _AsTyped(CellMath):
     """The user's own text, and in LaTeX the mathematics that it was read as."""
 
     text: str
-    expression: Expr
+    expression: Basic
 
     def write(self, notation: Notation) -> str:
         return notation.choose(self.text, written(_tidied(self.expression), notation))
@@ -66,9 +66,9 @@ def build(
     setting = one_setting(family, subs, values)  # exact_value refuses names that nothing uses
     value = exact_value(expression, only(family), subs=subs)
     # Symbols of one name are one symbol, whatever their assumptions.
-    own = {s.name: s for s in setting.family.free_symbols | setting.mean.free_symbols}
+    own = {s.name: s for s in symbols_of(setting.family) | symbols_of(setting.mean)}
     own = {Y.name: Y, MEAN.name: setting.mean} | own
-    value = value.xreplace({s: own.get(s.name, s) for s in value.free_symbols})
+    value = value.xreplace({s: own.get(s.name, s) for s in symbols_of(value)})
     coefficients = setting.family.p_coefficients(value, Y, setting.mean)
     require_numbers(digits, *coefficients)
 

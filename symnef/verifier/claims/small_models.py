@@ -18,7 +18,7 @@ from symnef.exact.signs import sign
 from symnef.families.basic import Gaussian
 from symnef.families.family import Family
 from symnef.families.frames import Frame
-from symnef.language.settings import Setting
+from symnef.language.settings import Setting, symbols_of
 from symnef.lowdegree.model import Model
 from symnef.models.priors import Atoms
 from symnef.verdicts.outcomes import Outcome, Verdict
@@ -75,7 +75,7 @@ def on_an_example(
         if not family.is_quadratic:
             return Outcome(Verdict.UNDECIDED, "norms need V of degree 2 or less")
         # At 0 and 1 a wrong power of a parameter would go unseen.
-        typical = Mul(*(s * (s**2 - 1) for s in family.free_symbols | mean.free_symbols))
+        typical = Mul(*(s * (s**2 - 1) for s in symbols_of(family) | symbols_of(mean)))
         point = find_witness(typical, S.Zero, family, [mean])
         if point is None:
             return Outcome(Verdict.UNDECIDED, "no admissible values were found for the symbols")
