@@ -7,6 +7,7 @@ import sympy
 from flint import fmpq
 
 from symnef.definitions.algebra import Algebra, Value, plain
+from symnef.definitions.nodes import call
 from symnef.definitions.record import Bound, Definition
 from symnef.exact.sign_sets import NONZERO, POSITIVE
 from symnef.terms.tree import Term, number
@@ -73,6 +74,8 @@ DEFINITIONS = [
         ],
         formula=lambda algebra, x: algebra.apply(sympy.log, x),
         meaning=_logarithm,
+        # sympy would print it without its base.
+        node=lambda _, x, *base: call("log", x, *base) if base else sympy.log(x, evaluate=False),
         sympy=sympy.log,
     ),
     Definition("ln", "x", r"\ln(#1)", is_reserved=True, meaning=_logarithm, sympy=sympy.log),

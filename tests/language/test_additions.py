@@ -148,7 +148,7 @@ def test_refused(text, family, subs, message):
 
 
 def test_a_caption_shows_the_calls_that_were_typed(cli):
-    typed = "sqrt(2)*y + psi(0) + cumulant(2)^2 + bernoulli(1)"
+    typed = "sqrt(2)*y + psi(0) + cumulant(2)^2 + bernoulli(1) + log(8, 2)"
     output = cli("table", "expansion", typed, "--family", "poisson", "--format", "latex").output
-    assert all(x in output for x in (r"\sqrt{2}", "{psi}", "{cumulant}", "{bernoulli}"))
+    assert all(x in output for x in (r"\sqrt{2}", "{psi}", "{cumulant}", "{bernoulli}", "8, 2"))
     assert "'" not in output and "Call" not in output
