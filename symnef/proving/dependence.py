@@ -1,11 +1,10 @@
 """The kernel's values as vectors: polynomials in their sequences, over a field of scalars."""
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import reduce
 
 from symnef.kernel.elementary import Power
 from symnef.kernel.rational import Atom, Value, Variable, monomial
-from symnef.proving.elimination import combination
+from symnef.proving.elimination import combination, common_denominator
 
 
 def is_basic(values: Iterable[Value]) -> Callable[[Atom], bool]:
@@ -22,10 +21,6 @@ def below(atom: Atom) -> set[Atom]:
     """The atoms in the arguments of an atom, at any depth."""
     own = {x for arg in atom.args for x in arg.atoms}
     return own.union(*map(below, own))
-
-
-def common_denominator(values: Iterable[Value]) -> Value:
-    return reduce(lambda lcm, x: lcm * lcm.over(x.denominator).denominator, values, Value.of(1))
 
 
 def monomials(value: Value, basic: Callable[[Atom], bool]) -> list[Value]:

@@ -5,11 +5,12 @@ and equations it needs. A wrong guess can only lose a proof.
 """
 
 from collections import Counter
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from functools import reduce
 from random import Random
 from typing import TypeVar
 
-from flint import fmpq, nmod, nmod_mat
+from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx, nmod, nmod_mat
 from flint.utils.flint_exceptions import DomainError
 
 from symnef.kernel.elementary import ONE, ZERO
@@ -18,6 +19,7 @@ from symnef.kernel.session import charge
 
 Key = TypeVar("Key", bound=Hashable)
 Equation = dict[int, Value]
+Row = dict[int, fmpq_mpoly]
 
 # Modulo each, -1 and the primes up to 7 are squares.
 _PRIMES = (4611686018427388609, 4611686018427389281, 4611686018427390361)
@@ -39,6 +41,10 @@ def combination(vectors: Sequence[Mapping[Key, Value]]) -> list[Value] | None:
         break
     solution = _solved(equations)
     return [solution.get(n, ZERO) for n in range(len(vectors))] if solution else None
+
+
+def common_denominator(values: Iterable[Value]) -> Value:
+    return reduce(lambda lcm, x: lcm * lcm.over(x.denominator).denominator, values, ONE)
 
 
 def _length(value: Value) -> int:
@@ -92,28 +98,100 @@ def _needed(
     return [{n: equations[r][n] for n in (0, *used) if n in equations[r]} for r in rows]
 
 
+class _Ring:
+    """Polynomials in all the atoms of some values, with each root below its order."""
+
+    def __init__(self, values: Iterable[Value]) -> None:
+        atoms = {atom for value in values for atom in value.atoms}
+        roots = set[Atom]()
+        while new := {x for x in atoms - roots if x.order}:
+            roots |= new
+            atoms |= {atom for root in new for atom in root.radicand().atoms}
+        self._atoms = tuple(sorted(atoms, key=lambda atom: atom.serial))
+        self._context = fmpq_mpoly_ctx.get(("x", len(atoms) or 1), "lex")
+        self.one = self._context.constant(1)
+        self._roots = sorted(roots, key=lambda atom: -atom.serial)
+
+    def row(self, equation: Equation) -> Row:
+        """The equation without denominators, in which the unknowns have whole multiples."""
+        scale = common_denominator(equation.values())
+        return _primitive({n: self._inside(x * scale) for n, x in equation.items() if x})
+
+    def _inside(self, x: Value) -> fmpq_mpoly:
+        if not x.atoms:
+            return self._context.constant(x.constant)
+        places = dict(enumerate(map(self._atoms.index, x.atoms)))
+        return x.top.project_to_context(self._context, mapping={**places})
+
+    def value(self, x: fmpq_mpoly) -> Value:
+        return Value.reduced(self._atoms, x)
+
+    def lowered(self, row: Row) -> Row:
+        return self.row({n: self.value(x) for n, x in row.items()}) if self._roots else row
+
+    def rational_at(self, row: Row, unknown: int) -> Row:
+        """The row with no square root in one entry, so that common factors show as such."""
+        for root in self._roots:
+            place = self._atoms.index(root)
+            if root.order == 2 and row[unknown].degrees()[place] > 0:
+                conjugate = 2 * row[unknown].subs({place: 0}) - row[unknown]
+                row = self.lowered({n: _times(x, conjugate) for n, x in row.items()})
+        return row
+
+
+def _times(a: fmpq_mpoly, b: fmpq_mpoly) -> fmpq_mpoly:
+    charge(2000 + 10 * len(a) * len(b))
+    return a * b
+
+
+def _primitive(row: Row) -> Row:
+    entries = sorted(row.values(), key=len)
+    common = entries[0] if entries else None
+    for x in entries[1:]:
+        if common.is_constant():
+            break
+        charge(300 * len(x))
+        common = common.gcd(x)
+    return {n: x / common for n, x in row.items()}
+
+
 def _solved(equations: list[Equation]) -> Equation | None:
     """With the unknown 0 at 1. Each pivot is the entry that promises the least growth."""
-    eliminated: list[tuple[int, Equation]] = []
-    while equations := [row for row in equations if row]:
-        if any(row.keys() == {0} for row in equations):
+    ring = _Ring(x for row in equations for x in row.values())
+    rows, eliminated = [*map(ring.row, equations)], list[tuple[int, Row]]()
+    while rows := [row for row in rows if row]:
+        if any(row.keys() == {0} for row in rows):
             return None
-        uses = Counter(n for row in equations for n in row)
+        uses = Counter(n for row in rows for n in row)
+        sizes = [sum(map(len, row.values())) for row in rows]
         choices = (
-            (_length(x) ** 2 * len(row) * uses[n] * (len(row) > 2), r, n)
-            for r, row in enumerate(equations)
+            (len(x) ** 2 * sizes[r] * (uses[n] - 1) * (len(row) > 1), r, n)
+            for r, row in enumerate(rows)
             for n, x in row.items()
             if n
         )
         _, place, unknown = min(choices)
-        pivot = (row := equations.pop(place)).pop(unknown)
-        eliminated.append((unknown, solved := {n: -x.over(pivot) for n, x in row.items()}))
-        for other in equations:
-            if (c := other.pop(unknown, None)) is not None:
-                for n, x in solved.items():
-                    if entry := other.pop(n, ZERO) + c * x:
-                        other[n] = entry
-    solution = {0: ONE}
-    for unknown, solved in reversed(eliminated):
-        solution[unknown] = sum((x * solution.get(n, ZERO) for n, x in solved.items()), ZERO)
-    return solution
+        eliminated.append((unknown, pivot := ring.rational_at(rows.pop(place), unknown)))
+        rows = [
+            ring.lowered(_without(row, pivot, unknown)) if unknown in row else row for row in rows
+        ]
+    solution = {0: ring.one}
+    for unknown, row in reversed(eliminated):
+        if total := sum(
+            (_times(x, solution[n]) for n, x in row.items() if n in solution), 0 * ring.one
+        ):
+            common = total.gcd(row[unknown])
+            scale = row[unknown] / common
+            solution = {n: _times(x, scale) for n, x in solution.items()}
+            solution = ring.lowered({**solution, unknown: -total / common})
+    first = ring.value(solution[0])
+    return {n: ring.value(x).over(first) for n, x in solution.items()}
+
+
+def _without(row: Row, pivot: Row, unknown: int) -> Row:
+    common = row[unknown].gcd(pivot[unknown])
+    a, b = pivot[unknown] / common, row[unknown] / common
+    found = {n: _times(x, a) for n, x in row.items() if n != unknown}
+    for n in pivot.keys() - {unknown}:
+        found[n] = found.get(n, 0) - _times(pivot[n], b)
+    return _primitive({n: x for n, x in found.items() if x})

@@ -13,7 +13,7 @@ from symnef.kernel.regions import EVERYWHERE
 from symnef.kernel.session import Rejected, Term, within
 from symnef.kernel.terms import Scope
 from symnef.language.spelling import as_typed
-from symnef.proving.dependence import common_denominator
+from symnef.proving.elimination import common_denominator
 from symnef.proving.expressions import expression
 from symnef.proving.splitting import Step
 from symnef.verdicts.kernel_terms import term_of

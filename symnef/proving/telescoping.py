@@ -6,6 +6,7 @@ combination of the products of sequences that occur in F, by polynomials in j ov
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from math import prod
 
 from symnef.kernel.discrete import Recurrent, Sum
@@ -24,8 +25,9 @@ from symnef.kernel.regions import (
 from symnef.kernel.rules import Goal
 from symnef.kernel.session import Exhausted, Rejected, Stuck, current, within
 from symnef.kernel.taylor import Coefficient
-from symnef.proving.dependence import common_denominator, is_basic, monomials
-from symnef.proving.elimination import combination
+from symnef.proving.convolutions import Convolution
+from symnef.proving.dependence import is_basic, monomials
+from symnef.proving.elimination import combination, common_denominator
 from symnef.proving.failures import Doubt, OutOfReach
 from symnef.proving.splitting import Step, interior, left_by
 from symnef.proving.workshop import Workshop, reals_of
@@ -49,6 +51,13 @@ class Recurrence:
     order: int
 
 
+def _is_sequence(atom: Atom) -> bool:
+    """Whether it has shifts that are no multiples of it."""
+    if isinstance(atom, Recurrent):
+        return len(atom.rule) > 2 or bool(atom.rule[1])
+    return isinstance(atom, Sum | Coefficient)
+
+
 class Telescoping:
     """For one sum on a goal's region. Earlier means k - `step`. Call it within the interior."""
 
@@ -70,6 +79,11 @@ class Telescoping:
         inner = self._goal.declaring([self._j.label], "whole").where(*ends)
         deep = narrowed(self._interior, (plus(end, -_MARGINS[-1] - MAX_ORDER) for end in ends))
         deep = interior(inner.region) if is_empty(deep) else deep
+        with within(deep):
+            convolution = self._convolution()
+            found = convolution and convolution.telescoper(partial(self._reducer, inner, self._j))
+        if found:
+            return self._proved(*found)
         for order in range(MAX_ORDER + 1):
             with within(deep):
                 summands = [self._earlier(self._body, i) for i in range(order + 1)]
@@ -77,6 +91,15 @@ class Telescoping:
             if found:
                 return self._proved(*found)
         raise OutOfReach(f"a sum has no recurrence of order {MAX_ORDER} or less that was found")
+
+    def _convolution(self) -> Convolution | None:
+        """A product of factorials has a shorter recurrence than the product of two series."""
+        has_sequence = any(_is_sequence(x) and self._j in x.free for x in self._body.atoms)
+        return (
+            Convolution.of(self._body, self._k, self._j)
+            if has_sequence and self._step == 1
+            else None
+        )
 
     def _next(self, value: Value) -> Value:
         return value.at({self._j: self._j.value + 1})
@@ -107,9 +130,9 @@ class Telescoping:
 
     def _later(self, atom: Atom) -> Iterator[Value]:
         """The next member of a sequence in j that is not a multiple of this one."""
-        if self._j in atom.free and isinstance(atom, Recurrent | Sum | Coefficient):
+        if self._j in atom.free:
             own = atom.positions()
-            if not (isinstance(atom, Recurrent) and len(atom.rule) == 2 and not atom.rule[1]):
+            if _is_sequence(atom):
                 shifted = [atom.at({self._j: self._j.value + side}) for side in (1, -1)]
                 places = [
                     max(
