@@ -1,15 +1,16 @@
 """The six families of Table 1. Each closed form here is checked by a claim of the verifier."""
 
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self, TypeVar
 
 from sympy import (
     Abs,
     Basic,
+    Expr,
     I,
     Interval,
     Range,
     S,
-    Symbol,
+    Set,
     atan,
     binomial,
     cos,
@@ -24,36 +25,28 @@ from sympy import (
     sqrt,
 )
 
-from symnef.exact.inputs import exact
+from symnef.exact.inputs import Given
 from symnef.exact.powers import power
-from symnef.exact.signs import as_rational, is_positive
+from symnef.exact.signs import as_rational, is_positive, is_zero
 from symnef.families.closed_forms import finite_while
 from symnef.families.family import Family
+from symnef.families.natural_family import Name, parameter
 from symnef.runtime.errors import SymnefError, TooLargeError
 from symnef.runtime.limits import MAX_ORDER
 
-
-def parameter(value: Any, name: str) -> Any:
-    """The exact value of a family's parameter, or the symbol `name` for None."""
-    if isinstance(value, str):
-        raise SymnefError(
-            f"{name} is the string {value!r}; pass a number or a sympy expression. "
-            "For a sympy.stats variable, use family.random_variable(name, mu)"
-        )
-    value = Symbol(name) if value is None else exact(value, name)
-    if value.is_extended_real is False:
-        raise SymnefError(f"{name} must be real, but is {value}")
-    return value
+_Family = TypeVar("_Family", bound=Family)
 
 
-def may_be_whole(value: Any) -> bool:
+def may_be_whole(value: Expr) -> bool:
     """Whether a positive value is, or could be, a whole number."""
     if value.is_number:
         return bool(value.is_Integer)
     return value.is_integer is not False and not (1 / value - 1).is_positive
 
 
-def _positive(cls: Any, value: Any, name: str, extra: tuple[Any, ...]) -> Any:
+def _positive(
+    cls: type[_Family], value: Given | None, name: str, extra: tuple[object, ...]
+) -> _Family:
     value = parameter(value, name)
     if extra:
         raise SymnefError(f"{cls.__name__} takes {name} alone; the mean is given to each member")
@@ -66,8 +59,21 @@ def _positive(cls: Any, value: Any, name: str, extra: tuple[Any, ...]) -> Any:
 class _Basic(Family):
     is_basic: ClassVar[bool] = True
 
+    def _density_at(self, y: Expr, mu: Expr) -> Expr:
+        return S.Zero if self._is_off_support(y) else self._density(y, mu)
 
-def _require_small(*values: Any) -> None:
+    def _is_off_support(self, y: Expr) -> bool:
+        """A binomial's formula is itself 0 past the number of trials."""
+        if self.support == S.Reals or not y.is_number:
+            return bool(y.is_number) and y.is_extended_real is False
+        if isinstance(self.support, Interval):
+            return is_positive(y) is False
+        if (count := as_rational(y)) is None:
+            return y.is_integer is False or is_zero(sin(pi * y)) is False
+        return not (count.is_Integer and count >= 0)
+
+
+def _require_small(*values: Expr) -> None:
     """sympy works out every factorial and power of a whole number."""
     if any(value.is_Rational and abs(value) > MAX_ORDER for value in values):
         raise TooLargeError(f"a count or a shape in a density is limited to {MAX_ORDER}")
@@ -76,55 +82,57 @@ def _require_small(*values: Any) -> None:
 class Gaussian(_Basic):
     """Normal laws of variance sigma2.
 
-    >>> Gaussian(1).p(3, Symbol("y"), 0)
+    >>> from sympy.abc import y
+    >>> Gaussian(1).p(3, y, 0)
     y**3 - 3*y
     """
 
-    name: ClassVar[str] = "gaussian"
+    name: ClassVar[Name] = "gaussian"
     title: ClassVar[str] = "Gaussian"
 
-    def __new__(cls, sigma2: Any = None, *extra: Any) -> Self:
+    def __new__(cls, sigma2: Given | None = None, *extra: object) -> Self:
         return _positive(cls, sigma2, "sigma2", extra)
 
     @property
-    def sigma2(self) -> Any:
-        return self.args[0]
+    def sigma2(self) -> Expr:
+        return self._parameter
 
     @property
-    def variance_coefficients(self) -> tuple[Any, ...]:
+    def variance_coefficients(self) -> tuple[Expr, ...]:
         return (self.sigma2,)
 
     @property
-    def support(self) -> Any:
+    def support(self) -> Set:
         return S.Reals
 
-    def _mean_bounds(self) -> tuple[Any, Any]:
+    def _mean_bounds(self) -> tuple[Expr, Expr]:
         return -oo, oo
 
-    def _density(self, y: Any, mu: Any) -> Any:
+    def _density(self, y: Expr, mu: Expr) -> Expr:
         return exp(-((y - mu) ** 2) / (2 * self.sigma2)) / sqrt(2 * pi * self.sigma2)
 
-    def _psi(self, theta: Any, mu: Any) -> Any:
+    def _psi(self, theta: Expr, mu: Expr) -> Expr:
         return mu * theta + self.sigma2 * theta**2 / 2
 
-    def _translation(self, t: Any, y: Any, mu: Any) -> Any:
+    def _translation(self, t: Expr, y: Expr, mu: Expr) -> Expr:
         return exp(t * y)
 
-    def _normaliser(self, t: Any, mu: Any) -> Any:
+    def _normaliser(self, t: Expr, mu: Expr) -> Expr:
         return exp(-mu * t - self.sigma2 * t**2 / 2)
 
 
 class Poisson(_Basic):
     """Poisson laws.
 
-    >>> Poisson().p(2, Symbol("y"), 1)
+    >>> from sympy.abc import y
+    >>> Poisson().p(2, y, 1)
     y**2 - 3*y + 1
     """
 
-    name: ClassVar[str] = "poisson"
+    name: ClassVar[Name] = "poisson"
     title: ClassVar[str] = "Poisson"
 
-    def __new__(cls, *extra: Any) -> Self:
+    def __new__(cls, *extra: object) -> Self:
         if extra:
             raise SymnefError(
                 "Poisson takes no parameter; the mean is given to each member. "
@@ -133,73 +141,74 @@ class Poisson(_Basic):
         return Basic.__new__(cls)
 
     @property
-    def variance_coefficients(self) -> tuple[Any, ...]:
+    def variance_coefficients(self) -> tuple[Expr, ...]:
         return S.Zero, S.One
 
     @property
-    def support(self) -> Any:
+    def support(self) -> Set:
         return S.Naturals0
 
-    def _mean_bounds(self) -> tuple[Any, Any]:
+    def _mean_bounds(self) -> tuple[Expr, Expr]:
         return S.Zero, oo
 
-    def _density(self, y: Any, mu: Any) -> Any:
+    def _density(self, y: Expr, mu: Expr) -> Expr:
         _require_small(y)
         return mu**y * exp(-mu) / factorial(y)
 
-    def _psi(self, theta: Any, mu: Any) -> Any:
+    def _psi(self, theta: Expr, mu: Expr) -> Expr:
         return mu * (exp(theta) - S.One)
 
-    def _translation(self, t: Any, y: Any, mu: Any) -> Any:
+    def _translation(self, t: Expr, y: Expr, mu: Expr) -> Expr:
         return power(1 + t, y)
 
-    def _normaliser(self, t: Any, mu: Any) -> Any:
+    def _normaliser(self, t: Expr, mu: Expr) -> Expr:
         return exp(-mu * t)
 
 
 class Gamma(_Basic):
     """Gamma laws of shape alpha; the scale is mu/alpha.
 
-    >>> Gamma(1).p(2, Symbol("y"), 1)
+    >>> from sympy.abc import y
+    >>> Gamma(1).p(2, y, 1)
     y**2 - 4*y + 2
     """
 
-    name: ClassVar[str] = "gamma"
+    name: ClassVar[Name] = "gamma"
     title: ClassVar[str] = "gamma"
 
-    def __new__(cls, alpha: Any = None, *extra: Any) -> Self:
+    def __new__(cls, alpha: Given | None = None, *extra: object) -> Self:
         return _positive(cls, alpha, "alpha", extra)
 
     @property
-    def alpha(self) -> Any:
-        return self.args[0]
+    def alpha(self) -> Expr:
+        return self._parameter
 
     @property
-    def variance_coefficients(self) -> tuple[Any, ...]:
+    def variance_coefficients(self) -> tuple[Expr, ...]:
         return S.Zero, S.Zero, 1 / self.alpha
 
     @property
-    def support(self) -> Any:
+    def support(self) -> Set:
         return Interval.open(0, oo)
 
-    def _mean_bounds(self) -> tuple[Any, Any]:
+    def _mean_bounds(self) -> tuple[Expr, Expr]:
         return S.Zero, oo
 
-    def _density(self, y: Any, mu: Any) -> Any:
+    def _density(self, y: Expr, mu: Expr) -> Expr:
         _require_small(self.alpha)
         rate = self.alpha / mu
         return (
             power(rate, self.alpha) * power(y, self.alpha - 1) * exp(-rate * y) / gamma(self.alpha)
         )
 
-    def _psi(self, theta: Any, mu: Any) -> Any:
+    def _psi(self, theta: Expr, mu: Expr) -> Expr:
         inner = 1 - mu * theta / self.alpha
         return finite_while(inner, theta, -self.alpha * log(inner))
 
-    def _translation(self, t: Any, y: Any, mu: Any) -> Any:
+    def _translation(self, t: Expr, y: Expr, mu: Expr) -> Expr:
         return exp(y * t / (1 + mu * t / self.alpha))
 
-    def _normaliser(self, t: Any, mu: Any) -> Any:
+    def _normaliser(self, t: Expr, mu: Expr) -> Expr:
         return power(1 + mu * t / self.alpha, -self.alpha)
 
 
@@ -209,23 +218,23 @@ class _Counts(_Basic):
     sign: ClassVar[int]
 
     @property
-    def m(self) -> Any:
-        return self.args[0]
+    def m(self) -> Expr:
+        return self._parameter
 
     @property
-    def variance_coefficients(self) -> tuple[Any, ...]:
+    def variance_coefficients(self) -> tuple[Expr, ...]:
         return S.Zero, S.One, -self.sign / self.m
 
-    def _psi(self, theta: Any, mu: Any) -> Any:
+    def _psi(self, theta: Expr, mu: Expr) -> Expr:
         n = self.sign * self.m
         inner = 1 + mu * (exp(theta) - S.One) / n
         return finite_while(inner, theta, n * log(inner))
 
-    def _translation(self, t: Any, y: Any, mu: Any) -> Any:
+    def _translation(self, t: Expr, y: Expr, mu: Expr) -> Expr:
         p = self.sign * mu / self.m
         return power(1 + (1 - p) * t, y) * power(1 - p * t, -y)
 
-    def _normaliser(self, t: Any, mu: Any) -> Any:
+    def _normaliser(self, t: Expr, mu: Expr) -> Expr:
         n = self.sign * self.m
         return power(1 - mu * t / n, n)
 
@@ -233,28 +242,29 @@ class _Counts(_Basic):
 class Binomial(_Counts):
     """Binomial laws of m trials. Beyond degree m, p_k exists and has norm 0.
 
-    >>> Binomial(1).p(2, Symbol("y"), Symbol("mu"))
+    >>> from sympy.abc import mu, y
+    >>> Binomial(1).p(2, y, mu)
     y**2 - y
     """
 
-    name: ClassVar[str] = "binomial"
+    name: ClassVar[Name] = "binomial"
     title: ClassVar[str] = "binomial"
     sign: ClassVar[int] = 1
 
-    def __new__(cls, m: Any = None, *extra: Any) -> Self:
+    def __new__(cls, m: Given | None = None, *extra: object) -> Self:
         family = _positive(cls, m, "m", extra)
         if not may_be_whole(family.m):
             raise SymnefError(f"m counts trials, so it must be a whole number, but is {family.m}")
         return family
 
     @property
-    def support(self) -> Any:
+    def support(self) -> Set:
         return Range(self.m + 1)
 
-    def _mean_bounds(self) -> tuple[Any, Any]:
+    def _mean_bounds(self) -> tuple[Expr, Expr]:
         return S.Zero, self.m
 
-    def _density(self, y: Any, mu: Any) -> Any:
+    def _density(self, y: Expr, mu: Expr) -> Expr:
         _require_small(y, self.m)
         p = mu / self.m
         return binomial(self.m, y) * p**y * (1 - p) ** (self.m - y)
@@ -263,25 +273,26 @@ class Binomial(_Counts):
 class NegativeBinomial(_Counts):
     """The number of failures before the m-th success, for any real m > 0.
 
-    >>> NegativeBinomial(1).p(2, Symbol("y"), 1)
+    >>> from sympy.abc import y
+    >>> NegativeBinomial(1).p(2, y, 1)
     y**2 - 5*y + 2
     """
 
-    name: ClassVar[str] = "negative-binomial"
+    name: ClassVar[Name] = "negative-binomial"
     title: ClassVar[str] = "negative binomial"
     sign: ClassVar[int] = -1
 
-    def __new__(cls, m: Any = None, *extra: Any) -> Self:
+    def __new__(cls, m: Given | None = None, *extra: object) -> Self:
         return _positive(cls, m, "m", extra)
 
     @property
-    def support(self) -> Any:
+    def support(self) -> Set:
         return S.Naturals0
 
-    def _mean_bounds(self) -> tuple[Any, Any]:
+    def _mean_bounds(self) -> tuple[Expr, Expr]:
         return S.Zero, oo
 
-    def _density(self, y: Any, mu: Any) -> Any:
+    def _density(self, y: Expr, mu: Expr) -> Expr:
         _require_small(y, m := self.m)
         return binomial(y + m - 1, y) * (mu / (m + mu)) ** y * power(m / (m + mu), m)
 
@@ -289,32 +300,33 @@ class NegativeBinomial(_Counts):
 class HyperbolicSecant(_Basic):
     """Generalised hyperbolic secant laws of shape r. At r = 1 and mu = 0 the density is (16).
 
-    >>> HyperbolicSecant(1).tau(5, Symbol("y"), 0)
+    >>> from sympy.abc import y
+    >>> HyperbolicSecant(1).tau(5, y, 0)
     y**5 - 20*y**3 + 24*y
     """
 
-    name: ClassVar[str] = "sech"
+    name: ClassVar[Name] = "sech"
     title: ClassVar[str] = "hyperbolic secant"
 
-    def __new__(cls, r: Any = None, *extra: Any) -> Self:
+    def __new__(cls, r: Given | None = None, *extra: object) -> Self:
         return _positive(cls, r, "r", extra)
 
     @property
-    def r(self) -> Any:
-        return self.args[0]
+    def r(self) -> Expr:
+        return self._parameter
 
     @property
-    def variance_coefficients(self) -> tuple[Any, ...]:
+    def variance_coefficients(self) -> tuple[Expr, ...]:
         return self.r, S.Zero, 1 / self.r
 
     @property
-    def support(self) -> Any:
+    def support(self) -> Set:
         return S.Reals
 
-    def _mean_bounds(self) -> tuple[Any, Any]:
+    def _mean_bounds(self) -> tuple[Expr, Expr]:
         return -oo, oo
 
-    def _density(self, y: Any, mu: Any) -> Any:
+    def _density(self, y: Expr, mu: Expr) -> Expr:
         _require_small(r := self.r)
         tilt = exp(y * atan(mu / r)) * power(1 + mu**2 / r**2, -r / 2)
         if r == 1:
@@ -323,14 +335,14 @@ class HyperbolicSecant(_Basic):
             tilt * 2 ** (r - 2) * Abs(gamma((r + I * y) / 2), evaluate=False) ** 2 / (pi * gamma(r))
         )
 
-    def _psi(self, theta: Any, mu: Any) -> Any:
+    def _psi(self, theta: Expr, mu: Expr) -> Expr:
         margin = pi**2 / 4 - (theta + atan(mu / self.r)) ** 2
         return finite_while(margin, theta, -self.r * log(cos(theta) - mu * sin(theta) / self.r))
 
-    def _translation(self, t: Any, y: Any, mu: Any) -> Any:
+    def _translation(self, t: Expr, y: Expr, mu: Expr) -> Expr:
         return exp(y * (atan((mu + self.variance(mu) * t) / self.r) - atan(mu / self.r)))
 
-    def _normaliser(self, t: Any, mu: Any) -> Any:
+    def _normaliser(self, t: Expr, mu: Expr) -> Expr:
         return power((1 + mu * t / self.r) ** 2 + t**2, -self.r / 2)
 
 

@@ -1,7 +1,7 @@
 """sympy expressions as terms. Typed text and a sympy `Eq` meet here."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 import sympy
 from flint import fmpq
@@ -10,7 +10,7 @@ from symnef import functions
 from symnef.exact.inputs import exact
 from symnef.exact.sign_sets import NONNEGATIVE, NONZERO, ONLY_ZERO, POSITIVE
 from symnef.exact.signs import sign
-from symnef.families import cases, unevaluated
+from symnef.families import unevaluated, waiting_formulas
 from symnef.families.domains import mean_gaps
 from symnef.families.family import Family
 from symnef.functions.classical import scaled_krawtchouk
@@ -170,7 +170,7 @@ class Lowering:
             return _REWRITTEN[kind](*map(self, node.args))
         if kind is partial:
             return self(node._shown())
-        if kind in (cases.psi, cases.tilt, cases.tilted_psi):
+        if isinstance(node, waiting_formulas.WaitingFormula):
             return self(node.doit(deep=False))
         if kind is sympy.harmonic and len(node.args) == 1:
             return Term("harmonic", self(node.args[0]))
@@ -210,7 +210,7 @@ class Lowering:
             return Term("coeff", body, power, data=variable.data)
         if isinstance(node, unevaluated.expectation):
             family, body, variable, mean = node.parts
-            law = self.law(family, mean, NONNEGATIVE)
+            law = self.law(cast(Family, family), mean, NONNEGATIVE)
             return Term("E", self(body), *law, data=self(variable).data)
         raise SymnefError(
             f"the checker does not know {type(node).__name__}; write it in the functions that "

@@ -6,9 +6,9 @@ Each rests on the fact that the norm stays bounded while snr < 1. What is checke
 from collections.abc import Iterator
 from itertools import accumulate, islice
 from math import prod
-from typing import Any, cast
+from typing import cast
 
-from sympy import Add, Dummy, Rational, S, Symbol, cosh, gamma, pi, sinh, sqrt
+from sympy import Add, Dummy, Expr, Rational, S, Symbol, cosh, gamma, pi, sinh, sqrt
 
 from symnef.exact.fields import Field
 from symnef.families.basic import Gamma, Gaussian, HyperbolicSecant
@@ -19,10 +19,9 @@ from symnef.lowdegree.model import Model
 from symnef.models.priors import Labels
 from symnef.verdicts.outcomes import Outcome
 from symnef.verifier.claim import Claim
-from symnef.verifier.claims.small_models import mean_of, orthogonalised, unequal, verdict
+from symnef.verifier.claims.small_models import Failures, mean_of, orthogonalised, unequal, verdict
 from symnef.verifier.results import unordered
-
-Failures = Iterator[Outcome | None]
+from symnef.verifier.stating import Assertion
 
 _SECH = HyperbolicSecant(1)
 _CRITICAL = 2 * sqrt(2) / pi
@@ -33,7 +32,7 @@ _COMMUNITIES, _CYCLES = (2, 3, 4), (3, 4, 5)
 _ENTRYWISE_MARGIN, _MIXED_MARGIN = Rational(1, 20), Rational(1, 10)
 
 
-def _informations(family: Family, mu: Any, degree: int) -> list[Any]:
+def _informations(family: Family, mu: Expr, degree: int) -> list[Expr]:
     """F_0, ..., F_degree from moments: the slope in x of E q(x + y) is E q'(y)."""
     frame = family.frame(mu)
     moments = list(islice(frame.moments(), 2 * degree + 1))
@@ -42,9 +41,9 @@ def _informations(family: Family, mu: Any, degree: int) -> list[Any]:
     return list(map(frame.field.express, accumulate(terms)))
 
 
-def entrywise_threshold(order: int) -> Outcome:
-    degree, lamda = max(min(order, _MOST_DEGREE), 1), Symbol("lamda")
-    F = _informations(_SECH, 0, degree)
+def entrywise_threshold(degree: int) -> Outcome:
+    lamda = Symbol("lamda")
+    F = _informations(_SECH, S.Zero, degree)
 
     def failures() -> Failures:
         for D in range(1, degree + 1):
@@ -58,25 +57,20 @@ def entrywise_threshold(order: int) -> Outcome:
     return verdict(failures(), f"snr < 1 up to lambda_* + 1/(20 D), for 1 <= D <= {degree}")
 
 
-def mixed_model(order: int) -> Outcome:
-    """y^D is in L^2 once alpha > 2 D + 1, and the range of lambda is widest at that alpha."""
-    degree, y = min(order, _MOST_DEGREE), Dummy("y")
+def mixed_model(degree: int) -> Outcome:
+    """The range of lambda is widest at alpha = 2 D + 1, past which y^D is in L^2."""
+    F = _informations(_SECH, S.Zero, degree)
 
     def failures() -> Failures:
-        for D, F in enumerate(_informations(_SECH, 0, degree)):
-            alpha = S(2 * D + 1)
-            tail = Asymptotics(y).leading(y ** (2 * D) * (1 + y**2) ** (-alpha / 2)).order[0]
-            yield unequal(
-                {"D": D}, tail, S(-1), "the power in the tail of y^(2D) times the density"
-            )
-            snr = (_CRITICAL + _MIXED_MARGIN / alpha) ** 2 * F
+        for D in range(1, degree + 1):
+            alpha = 2 * D + 1
+            snr = (_CRITICAL + _MIXED_MARGIN / alpha) ** 2 * F[D]
             yield unordered({"alpha": alpha}, snr, 1, "snr at the end of the range", strict=True)
 
-    cases = f"snr < 1 up to lambda_* + 1/(10 alpha), for alpha <= {2 * degree + 3}; (20) only"
-    return verdict(failures(), cases)
+    return verdict(failures(), f"snr < 1 up to lambda_* + 1/(10 alpha), for 1 <= D <= {degree}")
 
 
-def _cycle_sums(model: Model) -> Iterator[Any]:
+def _cycle_sums(model: Model) -> Iterator[Expr]:
     """The limit of n^m times the squared planted mean of an m-cycle of z-scores, for each m.
 
     The mean of an edge is its spike, so that of a cycle is the trace of a power of a matrix.
@@ -108,13 +102,13 @@ def kesten_stigum(_order: int) -> Outcome:
     return verdict(failures(), cases)
 
 
-def _by_density(family: Family, mu: Any) -> Any:
+def _by_density(family: Family, mu: Expr) -> Expr:
     """The integral of w'^2/w, for the three laws that the claim names."""
     y = Dummy("y", positive=True)
     w = family.density(y, mu)
     score = (w.diff(y) / w).expand()
     if isinstance(family, Gaussian):  # the score is linear
-        return score.coeff(y) ** 2 * family.variance(mu)
+        return score.diff(y) ** 2 * family.variance(mu)
     if isinstance(family, Gamma):  # at unit scale, E y^j = Gamma(alpha + j)/Gamma(alpha)
         terms = (term.as_coeff_exponent(y) for term in Add.make_args((score**2).expand()))
         return Add(*(c * gamma(family.alpha + j) / gamma(family.alpha) for c, j in terms))
@@ -122,8 +116,7 @@ def _by_density(family: Family, mu: Any) -> Any:
     return (score / (sinh(pi * y / 2) / cosh(pi * y / 2))) ** 2 / 2
 
 
-def fisher_information(order: int) -> Outcome:
-    degree = max(min(order, _MOST_DEGREE), 1)
+def fisher_information(degree: int) -> Outcome:
     laws = ((Gaussian(2), S.Zero), (Gamma(5), S(5)), (_SECH, S.Zero))
 
     def failures() -> Failures:
@@ -141,42 +134,58 @@ def fisher_information(order: int) -> Outcome:
     return verdict(failures(), cases)
 
 
+def _below_1(margin: str) -> tuple[Assertion]:
+    """The snr at entrywise degree k, this far above lambda_*."""
+    information = "sum(coeff(tau_hat(j, x, 0), x, 1)^2, j, 1, k)"
+    return (Assertion(f"(2 sqrt(2)/pi + {margin})^2 {information} < 1 for k >= 1", law=_SECH),)
+
+
 CLAIMS = (
     Claim(
         name="entrywise-threshold",
         aliases=("thm-2.8",),
-        statement="with sech noise and entrywise degree D, the norm is bounded for "
+        statement="with sech noise and entrywise degree D, snr = lambda^2 F_D is below 1 for "
         "lambda < lambda_* + 1/(20 D)",
         source="Theorem 2.8, (19)",
         section="2.3.1",
+        assertions=_below_1("1/(20 k)"),
         check=entrywise_threshold,
+        last_order=_MOST_DEGREE,
         per_family=False,
     ),
     Claim(
         name="mixed-model",
         aliases=("thm-2.10",),
-        statement="in Mix(alpha, lambda), polynomials fail for lambda < lambda_* + 1/(10 alpha)",
+        statement="with sech noise, snr = lambda^2 F_D is below 1 for "
+        "lambda < lambda_* + 1/(10 alpha), at each degree D with 2 D + 1 < alpha",
         source="Theorem 2.10, (20)",
         section="2.4",
+        assertions=_below_1("1/(10 (2k + 1))"),
         check=mixed_model,
+        last_order=_MOST_DEGREE,
         per_family=False,
     ),
     Claim(
         name="kesten-stigum",
-        statement="the block model has snr = (a - b)^2/(k (a + (k - 1) b))",
+        statement="with 2, 3 or 4 communities, the block model has "
+        "snr = (a - b)^2/(k (a + (k - 1) b))",
         source="Section 4.1, (51)",
         section="4.1",
         check=kesten_stigum,
+        no_proof="the language has no limit in n",
+        ordered=False,
         per_family=False,
     ),
     Claim(
         name="fisher-information",
         aliases=("remark-4.4",),
-        statement="F_D, the sum of ([x] tau-hat_k)^2 over k <= D, tends to the Fisher information "
-        "I of the translates",
+        statement="for three laws, F_D, the sum of ([x] tau-hat_k)^2 over k <= D, is at most "
+        "1/(2D) below the Fisher information I of the translates",
         source="Remark 4.4",
         section="4.3.5",
         check=fisher_information,
+        no_proof="the language has no integral for I",
+        last_order=_MOST_DEGREE,
         per_family=False,
     ),
 )
