@@ -1,4 +1,1 @@
-"""The kernel decides that a certificate is a proof. docs/trust.md says what that means.
-
-It imports the standard library and FLINT, and searches for nothing.
-"""
+"""Decides that a certificate is a proof, and searches for nothing. See docs/trust.md."""

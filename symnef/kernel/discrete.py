@@ -33,6 +33,10 @@ class Sum(Atom):
     def at(self, values: Substitution) -> Value:
         return self.mapped(lambda x: x, values)
 
+    def sign(self) -> int:
+        with running(*self.args[1:]) as j:
+            return self.opened(self.args[0])(j.value).sign()
+
     def positions(self) -> Sequence[Position]:
         (low, first), (high, last) = (end.shifted() for end in self.args[1:])
         family = (Sum, self.args[0], low, high)
@@ -69,10 +73,6 @@ class Recurrent(Atom):
 
     def rule_at(self, n: Value, values: Substitution | None = None) -> list[Value]:
         return [self.opened(x, values)(n) for x in self.rule]
-
-    def with_degree(self, n: Value) -> Value:
-        """The same sequence at an earlier place, or at any place if its rule is a polynomial."""
-        return sequence(n, self.first, self.rule_at)
 
     def at(self, values: Substitution) -> Value:
         first = [x.at(values) for x in self.first]
@@ -118,7 +118,7 @@ def sequence(n: Value, first: Sequence[Value], rule: Rule) -> Value:
         *weights, extra = rule(i.value)
     while len(weights) > 1 and not weights[-1]:
         weights.pop()
-    if len(weights) == 1 == len(first) and not extra and weights[0].is_in("real"):
+    if len(weights) == 1 == len(first) and not extra and weights[0].is_in("real", "formal"):
         return when(n, lambda: first[0] * power(weights[0], n))
     return Recurrent.binding(str(len(first)), i, n, *first, *weights, extra)
 

@@ -4,7 +4,8 @@ Powers are those of the principal branch, which are the real ones wherever those
 """
 
 from collections.abc import Callable, Sequence
-from math import lcm, prod
+from contextlib import suppress
+from math import prod
 
 from flint import fmpq, fmpz
 
@@ -19,15 +20,9 @@ ZERO, ONE = Value.of(0), Value.of(1)
 
 def line(value: Value, what: str) -> Form:
     """The form of a value that must be a whole number, linear in the whole variables."""
-    if value.form is not None and value.is_whole:
-        return value.form
-    for atom in value.atoms:
-        if isinstance(atom, Cases | Function) and atom.label in ("when", "floor"):
-            raise Stuck(f"{what} depends on a case", line(atom.args[0], what))
-    if value.form is not None and not (value - value.constant).is_whole:
-        modulus = lcm(*(int(c.q) for c in value.top.coeffs()))
-        raise Stuck(f"{what} may not be a whole number", value.form, modulus)
-    raise Rejected(f"{what} is not a whole number that is linear in the indices")
+    if value.form is None or not value.is_whole:
+        raise Stuck(f"{what} may not be a whole number that is linear in the indices", value)
+    return value.form
 
 
 def from_form(form: Form) -> Value:
@@ -62,13 +57,11 @@ def when(gap: Value, yes: Lazy, no: Lazy = lambda: 0) -> Value:
     return Cases.made("when", from_form(form), first, second)
 
 
-def require_real(value: Value, least: int) -> None:
-    """What has indices but no real symbol must not be negative; for `least` 1, nor 0."""
-    if all(x.kind == "whole" for x in value.free) and (value.free or not value.atoms):
-        if value.sign() < 0:
-            raise Rejected("it takes a root or the logarithm of a negative number")
-        if least:
-            value.require_nonzero()
+def _require_radicand(value: Value) -> None:
+    """What has indices but no real symbol must not be negative."""
+    is_counted = all(x.kind == "whole" for x in value.free) and (value.free or not value.atoms)
+    if is_counted and value.sign() < 0:
+        raise Rejected("it takes a root or the logarithm of a negative number")
 
 
 class Power(Atom):
@@ -112,40 +105,44 @@ def power(base: Value, exponent: Value) -> Value:
         return when(-exponent, lambda: when(exponent, lambda: 1, lambda: 1 / base))
     if not base:
         return _held(base, exponent)
-    content, factors = base.factors()
-    primes = _primes(content.p, 1) + _primes(content.q, -1)
-    if exponent.is_whole:
-        factors += [(-ONE, 1)] * (content < 0)
-    else:  # only what is positive comes out of a root
-        if base.number is not None and base.number < 0 and exponent.is_in("whole"):
+    if not exponent.is_whole:
+        if (base.number or 0) < 0:
             line(exponent, "the exponent of a negative number")
-        require_real(base, 0)
-        primes += (outside := [(x, n) for x, n in factors if _is_exponential(x.atom)])
-        rest = base.over(prod((x**n for x, n in outside), start=Value.of(abs(content))))
-        factors = [(rest, 1)] * (rest != ONE)
-    return prod((_power_of_factor(x, exponent) ** n for x, n in (*primes, *factors)), start=ONE)
+        _require_radicand(base)
+    factors, rest = _parted(base, every=exponent.is_whole)
+    factors += [(rest, 1)] * (rest != ONE)
+    return prod((_power_of_factor(x, exponent) ** n for x, n in factors), start=ONE)
 
 
-def _primes(n: fmpz, side: int) -> list[tuple[Value, int]]:
-    """The small prime factors of n^side, and what is left."""
-    charge(n.bit_length() ** 2)
-    return [(Value.of(fmpq(p)), side * int(count)) for p, count in abs(n).factor_smooth(15)]
+def _parted(value: Value, every: bool = False) -> tuple[list[tuple[Value, int]], Value]:
+    """Small primes and factors that are shown not to be negative, or every factor; and the rest."""
+    content, factors = value.factors()
+    charge(content.height_bits() ** 2)
+    ends = (abs(content.p), 1), (content.q, -1)
+    found = [(ONE * fmpq(p), side * int(n)) for x, side in ends for p, n in x.factor_smooth(15)]
+    rest = ONE if content > 0 else -ONE
+    for x, n in factors:
+        side = 1 if every else _known_sign(x)
+        found += [(x * side, n)] if side else []
+        rest *= (Value.of(side) or x) ** n
+    return found, rest
 
 
-def _is_exponential(atom: Atom | None) -> bool:
-    """Whether it is e, pi, or a power of one of them or of a prime with a real exponent."""
-    if not isinstance(atom, Power):
-        return isinstance(atom, Function) and atom.label in ("e", "pi")
-    is_positive = _is_exponential(atom.base.atom) or (atom.base.number or 0) > 0
-    return is_positive and atom.exponent.is_in("whole", "real", "formal")
+def _known_sign(value: Value, is_strict: bool = False) -> int:
+    with suppress(Rejected):
+        return side if (side := value.sign()) < 0 or not is_strict else (1 / value).sign()
+    return 0
 
 
 def _power_of_factor(base: Value, exponent: Value) -> Value:
-    atom = base.atom
-    if isinstance(atom, Power) and (_is_exponential(atom) or (atom.is_split and exponent.is_whole)):
+    """(b^u)^e is b^(u e) if e is whole, or if b is not negative and u is real."""
+    atom, is_whole = base.atom, exponent.is_whole
+    if isinstance(atom, Power) and (atom.is_split if is_whole else _known_sign(base) > 0):
         return power(atom.base, atom.exponent * exponent)
-    if not (base.is_in("real") or _is_exponential(atom) or exponent.number is not None):
-        return _held(base, exponent)
+    if not base.is_in("real") and exponent.number is None:
+        kinds = {x.kind for x in base.free} - {"real"}
+        if "formal" in kinds or (kinds and is_whole) or _known_sign(base, is_strict=True) < 1:
+            return _held(base, exponent)
     total, below = ONE, exponent.denominator
     for powers, c in exponent.collected(lambda _: True).items():
         share, unit = c.number or fmpq(0), monomial(powers).over(below)
@@ -162,10 +159,6 @@ def _held(base: Value, exponent: Value) -> Value:
     if exponent.is_in("whole") and not (exponent.form is not None and holds(exponent.form)):
         base.require_nonzero()
     return Power.made("pow", base, exponent)
-
-
-def exp(x: Value) -> Value:
-    return power(function("e"), x)
 
 
 class InverseGamma(Atom):
@@ -221,22 +214,34 @@ class Function(Atom):
         return self.args[0] ** 2 if self.label == "abs" else 1 - function("sin", *self.args) ** 2
 
     def require_nonzero(self) -> None:
-        if self.label == "abs":
-            self.args[0].require_nonzero()
+        if self.label in ("abs", "log"):
+            (self.args[0] - int(self.label == "log")).require_nonzero()
         elif self.label not in ("e", "pi"):
             super().require_nonzero()
 
     def sign(self) -> int:
-        return 1 if self.label in ("e", "pi", "abs") else super().sign()
+        if self.label == "log":
+            return (self.args[0] - 1).sign()
+        return 1 if self.label in ("e", "pi", "abs", *_STIRLING) else super().sign()
+
+    def positions(self) -> Sequence[Position]:
+        shifts = [self.args[0].shifted()] if self.label in _STIRLING else []
+        return [((self.label, rest), offset, 1) for rest, offset in shifts]
+
+    def stepped(self, which: int) -> Value:
+        (k, l), name = self.args, self.label
+        require(line(k - 1, ""), "a recurrence is used before it starts")
+        weight = l if name == "stirling2" else k - 1
+        return weight * function(name, k - 1, l) + function(name, k - 1, l - 1)
 
 
+_STIRLING = ("stirling1", "stirling2")
 # Numbers that FLINT supplies, at whole arguments that are not negative.
 COUNTED: dict[str, Callable[..., fmpz | fmpq]] = {
     "stirling1": lambda k, l: abs(fmpz.stirling_s1(k, l)) if 0 <= l <= k else fmpz(0),
     "stirling2": lambda k, l: fmpz.stirling_s2(k, l) if 0 <= l <= k else fmpz(0),
     "bernoulli": fmpq.bernoulli,
     "euler": fmpz.euler_number,
-    "bell": fmpz.bell_number,
 }
 
 
@@ -249,15 +254,32 @@ def function(name: str, *args: Value) -> Value:
             charge(sum(abs(form[""]) for form in forms) ** 2.5)
             return Value.of(fmpq(COUNTED[name](*(form[""] for form in forms))))
     match name, args:
-        case "log", [x] if x in (ONE, function("e")):
-            return ZERO if x == ONE else ONE
+        case (("stirling1" | "stirling2"), [k, l]):
+            sides = (holds(line(x, "")) for x in (l - k - 1, -l - 1))
+            if any(sides) or (holds(line(-l, "")) and holds(line(k - 1, ""))):
+                return ZERO
         case "log", [x]:
-            require_real(x, 1)
+            _require_radicand(x or -ONE)
+            factors, rest = _parted(x)
+            own = ZERO if rest == ONE else Function.made(name, rest)
+            return sum((n * _logarithm(factor) for factor, n in factors), own)
         case (("sin" | "cos" | "atan" | "erf"), [x]) if not x:
             return Value.of(int(name == "cos"))
         case (("abs" | "step"), [x]) if x.form is not None:
             return when(x, lambda: x, lambda: -x) if name == "abs" else when(x, lambda: 1)
+        case "abs", [x]:
+            rest = _parted(x)[1]
+            own = Function.made(name, rest if rest.top.leading_coefficient() > 0 else -rest)
+            return x.over(rest) * (own if rest.atoms else 1)
         case "floor", [x] if x.shifted()[0].is_in("whole") and x.form is not None:
             if (x - x.constant).is_whole:
                 return x - x.constant + fmpq(x.constant.floor())
     return Function.made(name, *args)
+
+
+def _logarithm(x: Value) -> Value:
+    """Of a factor that is not negative."""
+    x.require_nonzero()
+    if isinstance(atom := x.atom, Power):
+        return atom.exponent * function("log", atom.base)
+    return ONE if x == function("e") else Function.made("log", x)

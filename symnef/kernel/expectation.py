@@ -3,7 +3,7 @@
 E is linear, E[1] = 1, and E[y g] = x E[g] + V(x) d/dx E[g] if g is free of x.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from symnef.kernel.discrete import Body, Recurrent, Sum, generated
 from symnef.kernel.elementary import ONE, ZERO, Cases, Power, line
@@ -81,3 +81,10 @@ def tilt(k: Value, slope: Body, rest: Body, N: Body, mean: Value, V: Sequence[Va
             raise Rejected("the tilted mean does not start at the mean")
     left = expected(lambda y: generated(k, lambda s: slope(s) * y + rest(s)), mean, V)
     return left - generated(k, lambda s: slope(s) * N(s) + rest(s))
+
+
+def score(g: Callable[[Value], Body], mean: Value, V: Sequence[Value]) -> Value:
+    """0, as V d/dx E[g] less E[V dg/dx + (y - x) g], at the mean x, for a body g(x)."""
+    slope = derivative(lambda x: expected(g(x), x, V), ONE, mean)
+    slope -= expected(lambda y: derivative(lambda x: g(x)(y), ONE, mean), mean, V)
+    return variance(V, mean) * slope - expected(lambda y: (y - mean) * g(mean)(y), mean, V)

@@ -11,26 +11,18 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache, cached_property
-from math import comb, lcm, prod
-from operator import attrgetter
+from math import lcm, prod
 from typing import ClassVar, TypeAlias, cast
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
+from symnef.kernel import session
 from symnef.kernel.regions import Form, combined
-from symnef.kernel.session import (
-    Rejected,
-    Stuck,
-    charge,
-    current,
-    holds,
-    is_void,
-    remembered,
-    trust,
-)
+from symnef.kernel.session import Malformed, Rejected, Stuck, charge, current, holds, remembered
 
 Operand: TypeAlias = "Value | int | fmpq"
 Atoms: TypeAlias = tuple["Atom", ...]
+Quotient: TypeAlias = tuple[fmpq_mpoly, fmpq_mpoly]
 Monomial: TypeAlias = tuple[tuple["Atom", int], ...]
 Substitution: TypeAlias = Mapping["Variable", "Value"]
 # Atoms of one family differ by a whole shift. The last `reach` places of it are independent.
@@ -40,11 +32,11 @@ _STEP = 5000
 
 
 class Atom:
-    """`label` applied to `args`, in which the variable `bound` is not free.
+    """`label` applied to `args`, in which the variable `bound` is not free."""
 
-    If `order` is not 0, that power of the atom is its `radicand`.
-    """
-
+    at: Callable[..., Value]  # the atom made anew, with values for some variables
+    stepped: Callable[..., Value]  # it in terms of those before it in one of its `positions`
+    radicand: Callable[..., Value]  # its power of `order`, if that is not 0
     order = 0
 
     def __init__(self, label: str, args: tuple[Value, ...], bound: Variable | None) -> None:
@@ -69,18 +61,11 @@ class Atom:
 
     @cached_property
     def value(self) -> Value:
-        return Value((self,), _ring(1).gen(0), _ring(1).constant(1))
+        return Value((self,), ring(1).gen(0), ring(1).constant(1))
 
     def opened(self, body: Value, values: Substitution | None = None) -> Callable[[Value], Value]:
         """An argument as a function of the bound variable."""
         return lambda x: body.at({**(values or {}), cast(Variable, self.bound): x})
-
-    def at(self, values: Substitution) -> Value:
-        """The atom made anew, with values for some variables."""
-        raise NotImplementedError
-
-    def radicand(self) -> Value:
-        raise NotImplementedError
 
     def require_nonzero(self) -> None:
         _trust_nonzero(self.value)
@@ -91,10 +76,6 @@ class Atom:
 
     def positions(self) -> Sequence[Position]:
         return ()
-
-    def stepped(self, which: int) -> Value:
-        """The atom in terms of those that come before it in one of its `positions`."""
-        raise NotImplementedError
 
 
 class Variable(Atom):
@@ -111,7 +92,8 @@ class Variable(Atom):
         return values[self]
 
     def sign(self) -> int:
-        return _factor_sign(self.value) if self.kind == "whole" else super().sign()
+        is_known = self.kind == "whole" or {self.value, -self.value} & current().positive
+        return self.value.sign() if is_known else super().sign()
 
 
 def variable(name: str, kind: str) -> Variable:
@@ -121,30 +103,30 @@ def variable(name: str, kind: str) -> Variable:
 @contextmanager
 def fresh(kind: str) -> Iterator[Variable]:
     """A variable that is free in no value from outside the block."""
-    (session := current()).binders += 1
+    current().binders += 1
     try:
-        yield variable(f"#{session.binders}", kind)
+        yield variable(f"#{current().binders}", kind)
     finally:
-        session.binders -= 1
+        current().binders -= 1
 
 
 @cache
-def _ring(size: int) -> fmpq_mpoly_ctx:
+def ring(size: int) -> fmpq_mpoly_ctx:
     return fmpq_mpoly_ctx.get(("x", size or 1), "lex")
 
 
-def _moved(polynomial: fmpq_mpoly, old: Sequence[Atom], new: Sequence[Atom]) -> fmpq_mpoly:
+def _moved(polynomial: fmpq_mpoly, old: Sequence[object], new: Sequence[object]) -> fmpq_mpoly:
     if old == new:
         return polynomial
     if polynomial.is_constant():
-        return _ring(len(new)).constant(polynomial.leading_coefficient() if polynomial else 0)
+        return ring(len(new)).constant(polynomial.leading_coefficient() if polynomial else 0)
     places = {place: new.index(atom) for place, atom in enumerate(old) if atom in new}
-    return polynomial.project_to_context(_ring(len(new)), mapping={**places})
+    return polynomial.project_to_context(ring(len(new)), mapping={**places})
 
 
 def _together(*values: Value) -> tuple[Atoms, list[fmpq_mpoly]]:
     """The atoms of some values, and each numerator and denominator in all of those."""
-    atoms = tuple(sorted({a for x in values for a in x.atoms}, key=attrgetter("serial")))
+    atoms = tuple(sorted({a for x in values for a in x.atoms}, key=lambda a: a.serial))
     return atoms, [_moved(part, x.atoms, atoms) for x in values for part in (x.top, x.bottom)]
 
 
@@ -161,7 +143,7 @@ class Value:
 
     @staticmethod
     def of(x: Operand) -> Value:
-        return x if isinstance(x, Value) else Value((), _ring(0).constant(x), _ring(0).constant(1))
+        return x if isinstance(x, Value) else Value((), ring(0).constant(x), ring(0).constant(1))
 
     @staticmethod
     def reduced(atoms: Atoms, top: fmpq_mpoly, bottom: fmpq_mpoly | None = None) -> Value:
@@ -173,7 +155,7 @@ class Value:
         if not bottom.is_one():
             if len(bottom) > 1:  # the quotients may be dense in the atoms that both have
                 pairs = zip(top.degrees(), bottom.degrees(), strict=True)
-                spans = [1 + int(max(pair)) for pair in pairs if min(pair) > 0]
+                spans = [int(max(pair)) for pair in pairs if min(pair) > 0]
                 charge(20 * sum(spans) ** 2 + (prod(spans) // 5000) ** 3)
                 charge(200 * (_size(top) + _size(bottom)))
             common = top.gcd(bottom) if top else bottom
@@ -183,7 +165,10 @@ class Value:
         used = tuple(atom for atom, degree in zip(atoms, degrees, strict=False) if degree > 0)
         for root, degree in zip(atoms, degrees, strict=False):
             if 0 < root.order <= degree:
-                return _lowered(atoms, top, root).over(_lowered(atoms, bottom, root))
+                whole = Value(atoms, top, bottom)
+                atoms, (*parts, a, b, x, _) = _together(whole, root.radicand(), root.value)
+                (top, m), (bottom, n) = (_substituted(f, x**root.order, a, b) for f in parts)
+                return Value.reduced(atoms, _times(top, n), _times(bottom, m))
         return Value(used, _moved(top, atoms, used), _moved(bottom, atoms, used))
 
     @cached_property
@@ -260,10 +245,6 @@ class Value:
         return max((atom.height for atom in self.atoms), default=0)
 
     @property
-    def numerator(self) -> Value:
-        return Value.reduced(self.atoms, self.top)
-
-    @property
     def denominator(self) -> Value:
         return Value.reduced(self.atoms, self.bottom)
 
@@ -276,10 +257,11 @@ class Value:
     def number(self) -> fmpq | None:
         return None if self.atoms else self.constant
 
-    @property
+    @cached_property
     def atom(self) -> Atom | None:
         """The value, if it is one atom."""
-        return self.atoms[0] if len(self.atoms) == 1 and self == self.atoms[0].value else None
+        is_one = len(self.atoms) == 1 and self.bottom.is_one() and self.top == ring(1).gen(0)
+        return self.atoms[0] if is_one else None
 
     @property
     def is_whole(self) -> bool:
@@ -328,7 +310,9 @@ class Value:
                 charge(_size(polynomial) * (2000 + 30 * int(polynomial.total_degree()) ** 2))
             content, irreducibles = polynomial.factor()
             number *= content**side
-            found += [(Value.reduced(self.atoms, f), side * int(n)) for f, n in irreducibles]
+            for x, n in ((Value.reduced(self.atoms, f), int(n)) for f, n in irreducibles):
+                turn = -1 if -x in current().positive else 1
+                number, found = number * turn**n, [*found, (x * turn, side * n)]
         return number, found
 
     def replaced(self, new: Mapping[Atom, Value], *, is_safe: bool = True) -> Value:
@@ -336,10 +320,10 @@ class Value:
         if new.keys().isdisjoint(self.atoms):
             return self
         values = [new.get(atom, atom.value) for atom in self.atoms]
-        top = _composed(self.top, values)
+        top = composed(self.top, values)
         if self.bottom.is_one():
             return top
-        bottom = _composed(self.bottom, values)
+        bottom = composed(self.bottom, values)
         return top.over(bottom) if is_safe else top / bottom
 
     def at(self, values: Substitution) -> Value:
@@ -365,8 +349,18 @@ class Value:
 
     def sign(self) -> int:
         """1 if it is never negative, or -1 if it is never positive, by the signs of its factors."""
+        self.require_real()
         number, factors = self.factors()
         return prod((_factor_sign(x) for x, n in factors if n % 2), start=-1 if number < 0 else 1)
+
+    def require_real(self) -> None:
+        """Each root and logarithm in it is of what is not negative."""
+        for atom in self.atoms:
+            for x in atom.args:
+                remembered((current().region, x, "real"), x.require_real)
+            is_root = atom.label in ("pow", "split") and not atom.args[1].is_whole
+            if (is_root or atom.label == "log") and atom.args[0].sign() < 0:
+                raise Rejected("it takes a root or the logarithm of a negative number")
 
 
 def monomial(powers: Monomial) -> Value:
@@ -381,27 +375,30 @@ def _times(a: fmpq_mpoly, b: fmpq_mpoly) -> fmpq_mpoly:
     return a * b
 
 
-def _composed(polynomial: fmpq_mpoly, values: Sequence[Value]) -> Value:
-    """A polynomial at some values. Made homogeneous, it takes numerators and denominators apart."""
-    atoms, parts = _together(*values)
-    tops, bottoms, degrees = parts[::2], parts[1::2], [int(d) for d in polynomial.degrees()]
-    used = [(x, d) for x, d in zip(values, degrees, strict=True) if d > 0 and x]
-    charge(sum(d * d * _size(x.top) for x, d in used))
-    growth = prod(comb(min(len(x.top) + len(x.bottom), 10**4) + d - 2, d) for x, d in used)
-    charge(10 * _size(polynomial) * min(growth, 10**12) ** 0.75 * (1 + len(atoms)))
-    below = [n for n, bottom in enumerate(bottoms) if not bottom.is_one() and degrees[n] > 0]
-    if below:
-        terms = {(*e, *(degrees[n] - e[n] for n in below)): c for e, c in polynomial.terms()}
-        polynomial = _ring(len(values) + len(below)).from_dict(terms)
-    top = polynomial.compose(*tops, *(bottoms[n] for n in below), ctx=_ring(len(atoms)))
-    return Value.reduced(atoms, top, prod((bottoms[n] ** degrees[n] for n in below), start=top**0))
+def composed(polynomial: fmpq_mpoly, values: Sequence[Value]) -> Value:
+    """A polynomial at some values. Each that is no atom first gets a spare variable."""
+    atoms = tuple(sorted({a for x in values for a in x.atoms}, key=lambda a: a.serial))
+    names = (*atoms, *(n for n, x in enumerate(values) if not x.atom))
+    names += (None,) * (len(names) == len(values))  # FLINT moves nothing within one ring
+    places = {n: names.index(x.atom or n) for n, x in enumerate(values)}
+    top, bottom = polynomial.project_to_context(wide := ring(len(names)), places), wide.constant(1)
+    for n, x in ((n, x) for n, x in enumerate(values) if not x.atom):
+        parts = (_moved(part, x.atoms, names) for part in (x.top, x.bottom))
+        top, scale = _substituted(top, wide.gen(places[n]), *parts)
+        bottom = _times(bottom, scale)
+    return Value.reduced(atoms, _moved(top, names, atoms), _moved(bottom, names, atoms))
 
 
-def _lowered(atoms: Atoms, polynomial: fmpq_mpoly, root: Atom) -> Value:
-    """The polynomial with each high power of the root written with its radicand."""
-    x, radicand, order = root.value, root.radicand(), root.order
-    parts = Value(atoms, polynomial, polynomial**0).powers_of(root).items()
-    return sum((c * x ** (n % order) * radicand ** (n // order) for n, c in parts), Value.of(0))
+def _substituted(f: fmpq_mpoly, x: fmpq_mpoly, a: fmpq_mpoly, b: fmpq_mpoly) -> Quotient:
+    """f with a/b for the monomial x, by Horner's rule."""
+    parts, scale = [f], b**0
+    while (pair := divmod(parts[-1], x))[0]:
+        charge(_STEP + 50 * len(parts[-1]))
+        parts[-1:] = pair[::-1]
+    found = parts.pop()
+    for part in reversed(parts):
+        found = _times(found, a) + _times(part, scale := _times(scale, b))
+    return found, scale
 
 
 def _trust_nonzero(value: Value) -> None:
@@ -411,7 +408,7 @@ def _trust_nonzero(value: Value) -> None:
     if formal := [x for x in value.free if x.kind == "formal"]:
         max(formal, key=lambda x: (len(x.label), x.label)).require_series(value)
     else:
-        trust(value, "!=")
+        session.trust(value, "!=")
 
 
 def _require_factor_nonzero(factor: Value) -> None:
@@ -419,7 +416,7 @@ def _require_factor_nonzero(factor: Value) -> None:
     if factor.is_in("real", "formal"):
         return None
     if (form := factor.form) is not None:
-        if not is_void(current().region, form, combined((-1, form))):
+        if not session.is_void(current().region, form, combined((-1, form))):
             raise Stuck("it divides by what may be 0", form)
         return None
     others = [atom for atom in factor.atoms if not isinstance(atom, Variable)]
@@ -444,15 +441,16 @@ def _require_factor_nonzero(factor: Value) -> None:
             with suppress(Rejected):
                 return c.require_nonzero()
         return last.require_nonzero()
-    if others:
-        return _trust_nonzero(factor)
     # In one variable an irreducible polynomial of degree 2 or more has no rational root.
-    if len(factor.atoms) > 1 and not (_factor_sign(factor) and factor.constant):
-        raise Rejected("it divides by a polynomial whose whole zeros are not known")
-    return None
+    with suppress(Rejected if others else Malformed):
+        if (len(factor.atoms) == 1 and not others) or (factor.constant and factor.sign()):
+            return None
+    return _trust_nonzero(factor)
 
 
 def _factor_sign(factor: Value) -> int:
+    if factor in current().positive:
+        return 1
     if (form := factor.form) is not None:
         if not (is_positive := holds(form)) and not holds(combined((-1, form))):
             raise Stuck("the sign of a factor is not known", form)

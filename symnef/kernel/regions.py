@@ -62,17 +62,3 @@ def eliminated(region: Region) -> tuple[bool, int]:
         return False, work
     found, more = eliminated(projected(region, min(name for x in region for name, _ in x if name)))
     return found, work + more
-
-
-def is_empty(region: Region) -> bool:
-    return eliminated(region)[0]
-
-
-def implies(region: Region, form: Form) -> bool:
-    """Whether the form is shown to be 0 or more on the whole region."""
-    return is_empty(narrowed(region, [opposite(form)]))
-
-
-def avoids(region: Region, form: Form) -> bool:
-    """Whether the form is shown to be 0 nowhere on the region."""
-    return is_empty(narrowed(region, [form, combined((-1, form))]))

@@ -3,14 +3,16 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import reduce
-from typing import Any, NamedTuple, Self, TypeAlias
+from typing import Any, Self, TypeAlias, cast
 
+from symnef.kernel import session
 from symnef.kernel.discrete import aligned, total
-from symnef.kernel.elementary import from_form, line
-from symnef.kernel.expectation import tilt
+from symnef.kernel.elementary import from_form, function, line, power
+from symnef.kernel.expectation import score, tilt
 from symnef.kernel.rational import Value, variable
 from symnef.kernel.regions import Form, Region, combined, narrowed, opposite, plus
-from symnef.kernel.session import Malformed, Rejected, Term, charge, is_void, require, trust, within
+from symnef.kernel.session import Malformed, Rejected, Stuck, Term, charge, is_void, require
+from symnef.kernel.taylor import coefficient
 from symnef.kernel.terms import Scope
 
 Step: TypeAlias = Mapping[str, Any]  # from JSON
@@ -23,7 +25,7 @@ class Goal:
     """At each point of the region, the term is defined and has the `relation` to 0.
 
     `indices` are the region's variables. The goal need hold only where the `conditions` do. If
-    those are None it must hold for generic real symbols, so no part of it can be taken on trust.
+    those are None it must hold at almost all real values that keep the session's signs.
     """
 
     term: Term
@@ -32,7 +34,8 @@ class Goal:
     region: Region
     relation: str = "="
     conditions: Sequence[Condition] | None = None
-    lemmas: Mapping[str, "Lemma"] = field(default_factory=dict)
+    lemmas: Mapping[str, "Goal"] = field(default_factory=dict)
+    measure: "Term | None" = None  # of a lemma that is the hypothesis of an induction
 
     def where(self, *forms: Form) -> Self:
         charge(1000 * sum(map(len, self.region)))
@@ -59,17 +62,8 @@ class Goal:
         return replace(self, term=term, relation="=", conditions=None)
 
 
-class Lemma(NamedTuple):
-    """An identity that is proved or, with a `measure`, is the hypothesis of an induction."""
-
-    goal: Goal
-    measure: "Term | None" = None
-
-
-class Unequal(Rejected):
-    def __init__(self, rest: Value) -> None:
-        super().__init__("the two sides do not cancel")
-        self.rest = rest
+class Unequal(Stuck):
+    """It is about what is left of the two sides."""
 
 
 def check(goal: Goal, step: object) -> None:
@@ -84,7 +78,7 @@ def check(goal: Goal, step: object) -> None:
 
 def subgoals(goal: Goal, step: Step) -> list[Goal]:
     """What is left after one step. A goal on a region that is shown to be empty is dropped."""
-    with within(goal.region):
+    with session.within(goal.region):
         left = _applied(goal, step)
     return [x for x in left if not is_void(x.region)]
 
@@ -93,10 +87,7 @@ def _applied(goal: Goal, step: Step) -> Sequence[Goal]:
     value = goal.scope.value
     match step:
         case {"rule": "algebra", "facts": list(facts)}:
-            n = (rest := remainder(goal, facts, left := list[Goal]())).number
-            if n is None or not {"=": not n, ">": n > 0, ">=": n >= 0}[goal.relation]:
-                raise Unequal(rest)
-            return left
+            return _combined(goal, facts)
         case {"rule": "cases", "form": term, "from": int(first), "to": int(last)}:
             return list(_cases(goal, line(value(term), "the form of the cases"), first, last))
         case {"rule": "residues", "index": str(name), "modulus": int(n), "quotient": str(new)}:
@@ -107,12 +98,12 @@ def _applied(goal: Goal, step: Step) -> Sequence[Goal]:
             charge(10**5 * n)
             wider, quotient = goal.declaring([new], "whole"), variable(new, "whole").value
             return [wider.put({name: n * quotient + rest}) for rest in range(n)]
-        case {"rule": "induction", "measure": term, "name": str(name)} if goal.relation == "=":
+        case {"rule": "induction", "measure": term, "name": str(name)}:
             line(value(term), "the measure of an induction")
             # An outer hypothesis would not be in force at the points that this one speaks of.
             proved = {key: x for key, x in goal.lemmas.items() if x.measure is None}
-            claim = goal.identity(goal.term)
-            return [replace(claim, lemmas={**proved, name: Lemma(claim, term)})]
+            claim = replace(goal, conditions=None)
+            return [replace(claim, lemmas={**proved, name: replace(claim, measure=term)})]
         case {"rule": "excluded", "condition": int(place)}:
             if not (goal.conditions and 0 <= place < len(goal.conditions)):
                 raise Rejected("there is no such condition here")
@@ -121,21 +112,22 @@ def _applied(goal: Goal, step: Step) -> Sequence[Goal]:
                 raise Rejected("the condition is not shown to fail")
             return []
         case {"rule": "trust", "claim": claim}:
-            if goal.conditions is None or goal.indices:
-                raise Rejected("only a case of the statement itself can be taken on trust")
-            trust(_claimed(goal, claim), goal.relation)
+            session.trust(_claimed(goal, claim), goal.relation)
             return []
     raise Malformed(f"this is no step: {step!a:.60}")
 
 
 def _claimed(goal: Goal, claim: Term) -> object:
     """The goal itself, or an equal value. Another term, as sqrt(x)^2 is for x, could say less."""
-    if claim == goal.term:
+    is_case = goal.conditions is not None and not goal.indices
+    if goal.relation == "=" and not is_case:
+        raise Rejected("an identity is taken on trust only in a case of the statement itself")
+    if claim == goal.term and is_case:
         fixed = ((name, x.number) for name, x in goal.scope.names.items() if not x.atoms)
         return with_values(goal.term, [(name, ["number", str(n)]) for name, n in fixed])
     if aligned([goal.scope.value(goal.term) - (found := goal.scope.value(claim))])[0]:
         raise Rejected("what is taken on trust is not what is left to show")
-    return found
+    return found if is_case else (found, goal.region)
 
 
 def with_values(term: Term, values: Sequence[tuple[str, Term]]) -> Term:
@@ -167,42 +159,77 @@ def forms_of(value: Value, relation: str) -> list[Form]:
     return {"=": [form, combined((-1, form))], ">": [plus(form, -1)], ">=": [form]}[relation]
 
 
-def remainder(goal: Goal, facts: list[object], left: list[Goal]) -> Value:
-    """The term less the multiples of the facts, once shifted atoms are related."""
-    rest = goal.scope.value(goal.term)
+def _combined(goal: Goal, facts: list[Any]) -> list[Goal]:
+    """The term less the multiples of the facts is 0, or in an inequality is not negative."""
+    rest, left, margin = goal.scope.value(goal.term), list[Goal](), None
     for entry in facts:
-        if not isinstance(entry, dict) or "times" not in entry:
-            raise Malformed("a fact must be an object, with a term under 'times'")
-        rest -= goal.scope.value(entry["times"]) * fact(goal, entry, left)
-    return aligned([rest])[0]
+        times, (known, relation) = goal.scope.value(entry["times"]), fact(goal, entry, left)
+        if relation != "=" and (goal.relation == "=" or times.sign() < 0):
+            raise Rejected("an inequality is used in an identity, or with a negative multiple")
+        rest, margin = rest - times * known, (times, known) if relation == ">" else margin
+    if (rest := aligned([rest])[0]) and (goal.relation == "=" or rest.sign() < 0):
+        raise Unequal("the two sides do not cancel", rest)
+    if goal.relation == ">":  # what has a real symbol may be 0 on a set of no volume
+        if any(x.kind != "whole" for part in margin or [rest] for x in part.free):
+            raise Rejected("the margin of a strict inequality has a real symbol")
+        (margin or [rest])[0].require_nonzero()
+    return left
 
 
-def fact(goal: Goal, entry: Step, left: list[Goal]) -> Value:
-    """A value that is 0 on the goal's region, once the goals added to `left` are proved."""
+def fact(goal: Goal, entry: Step, left: list[Goal]) -> tuple[Value, str]:
+    """A value, and its relation to 0 on the goal's region once the goals in `left` are proved."""
     scope, value = goal.scope, goal.scope.value
     match entry:
         case {"lemma": str(name), "at": dict(at)}:
             if name not in goal.lemmas:
                 raise Rejected(f"the lemma {name!a} is not in force")
-            return _instance(goal, goal.lemmas[name], {key: value(x) for key, x in at.items()})
+            found = _instance(goal, goal.lemmas[name], {key: value(x) for key, x in at.items()})
+            return found, goal.lemmas[name].relation
+        case {"expanded": dict(inner), "in": str(name), "about": about, "degree": n}:
+            found, relation = fact(goal, inner, left)
+            x, point = variable(name, "real"), value(about)
+            signed = (cast(Value, sign) for sign in session.current().positive)
+            if relation != "=" or (point != x.value and any(x in sign.free for sign in signed)):
+                raise Rejected("only an identity is expanded, and only where its signs are kept")
+            return coefficient(lambda t: found.at({x: point + t}), value(n)), "="
         case {"telescoping": list(), "over": str(), "from": _, "to": _, "certificate": _}:
-            return _telescoped(goal, entry, left)
-        case {"inside": ["E" | "coeff", str(y), body, *_]}:
+            return _telescoped(goal, entry, left), "="
+        case {"inside": ["E", str(y), body, *_]}:
             left.append(goal.declaring([y], "real").identity(body))
-            return value(entry["inside"])
+            return value(entry["inside"]), "="
+        case {"series": ["coeff", str(t), f, n], "weights": list(weights), "rest": R}:
+            found, body, parts = value(["coeff", t, R, n]), scope.body(t, f), [R]
+            for j, (a, b) in enumerate(weights):  # t^j (a f + b t f')
+                found += (value(a) + value(b) * (value(n) - j)) * coefficient(body, value(n) - j)
+                parts += (["mul", ["pow", t, j], *x] for x in ([a, f], [b, t, ["diff", t, f, 1]]))
+            left.append(goal.declaring([t], "real").identity(["add", *parts]))
+            return found, "="
         case {"tilt": [slope, rest, N], "series": str(s), "degree": k, "law": [mean, *V]}:
             slope, rest, N = (scope.body(s, term) for term in (slope, rest, N))
-            return tilt(value(k), slope, rest, N, value(mean), [*map(value, V)])
+            return tilt(value(k), slope, rest, N, value(mean), [*map(value, V)]), "="
+        case {"score": ["E", str(y), body, mean, *V], "mean": str(x)}:
+            g = lambda at: scope.given({x: at}).body(y, body)  # noqa: E731
+            return score(g, value(mean), [*map(value, V)]), "="
+        case {"tangent": [base, exponent]}:
+            (u := value(exponent)).require_real()
+            if (b := value(base)).sign() < 0:
+                raise Rejected("a tangent is taken to the power of a negative number")
+            return power(b, u) - 1 - u * function("log", b), ">="
+        case {"triangle": [whole, *parts]}:
+            if aligned([value(whole) - value(["add", *parts])])[0]:
+                raise Rejected("the parts of a triangle do not add up")
+            for part in parts:
+                value(part).require_real()
+            return value(["add", *(["abs", x] for x in parts)]) - value(["abs", whole]), ">="
     raise Malformed(f"this is no fact: {entry!a:.60}")
 
 
-def _instance(goal: Goal, lemma: Lemma, at: Mapping[str, Value]) -> Value:
-    if at.keys() != {*lemma.goal.indices}:
+def _instance(goal: Goal, lemma: Goal, at: Mapping[str, Value]) -> Value:
+    if at.keys() != {*lemma.indices}:
         raise Rejected("a lemma needs a value for each of its indices")
     for x in at.values():
         line(x, "an index of a lemma")
-    instance = lemma.goal.put(at)
-    for form in sorted(instance.region):
+    for form in sorted((instance := lemma.put(at)).region):
         require(dict(form), "a lemma is used outside its region")
     if lemma.measure is not None:
         there, here = (x.scope.value(lemma.measure) for x in (instance, goal))
@@ -219,19 +246,15 @@ def _telescoped(goal: Goal, entry: Step, left: list[Goal]) -> Value:
     require(line(last - first + 1, "a bound"), "a range of telescoping may be reversed")
     found = scope.body(j, G)(first) - scope.body(j, G)(last + 1)
     summands: list[Term] = [G, ["mul", -1, ["let", j, G, ["add", j, 1]]]]
-    for pair in entry["telescoping"]:
-        match pair:
-            case [times, ["sum", str(i), body, start, end] as whole]:
-                if _occurs(j, times) or (i != j and _occurs(j, body)):
-                    raise Rejected("the variable of telescoping is free in a sum or its multiple")
-                summand, start, end = scope.body(i, body), value(start), value(end)
-                for gap in (first - start, end - last):
-                    require(line(gap, "a bound"), "a range of telescoping may leave a sum")
-                outside = total(summand, start, first - 1) + total(summand, last + 1, end)
-                found += value(times) * (value(whole) - outside)
-                summands.append(["mul", times, ["let", i, body, j]])
-            case _:
-                raise Malformed("telescoping takes pairs of a multiple and a sum")
+    for times, i, body, start, end in entry["telescoping"]:
+        if _occurs(j, times) or (i != j and _occurs(j, body)):
+            raise Rejected("the variable of telescoping is free in a sum or its multiple")
+        whole, summand = value(["sum", i, body, start, end]), scope.body(i, body)
+        for gap in (first - value(start), value(end) - last):
+            require(line(gap, "a bound"), "a range of telescoping may leave a sum")
+        outside = total(summand, value(start), first - 1) + total(summand, last + 1, value(end))
+        found += value(times) * (whole - outside)
+        summands.append(["mul", times, ["let", i, body, j]])
     inner = inner.where(line(index - first, "a bound"), line(last - index, "a bound"))
     left.append(inner.identity(["add", *summands]))
     return found

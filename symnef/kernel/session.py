@@ -26,11 +26,11 @@ class Exhausted(Rejected):
 
 
 class Stuck(Rejected):
-    """The region does not settle the sign of `form`, or its residue if there is a `modulus`."""
+    """A narrower region may settle it: the sign of a form, or what a value is."""
 
-    def __init__(self, reason: str, form: Form, modulus: int = 0) -> None:
+    def __init__(self, reason: str, about: object) -> None:
         super().__init__(reason)
-        self.form, self.modulus, self.region = form, modulus, current().region
+        self.about, self.region = about, current().region
 
 
 @dataclass
@@ -42,6 +42,8 @@ class Session:
     binders: int = 0
     atoms: dict[Hashable, object] = field(default_factory=dict)
     memory: dict[Hashable, object] = field(default_factory=dict)
+    # Polynomials in the real symbols that the statement's conditions make positive.
+    positive: set[Hashable] = field(default_factory=set)
     # What was taken on trust: a term or a value, and its relation to 0.
     trusted: dict[Hashable, tuple[object, str]] = field(default_factory=dict)
 

@@ -11,13 +11,17 @@ from math import prod
 from flint import fmpq
 
 from symnef.kernel.discrete import generated, product, sequence, total
-from symnef.kernel.elementary import COUNTED, ONE, ZERO, exp, function, line, power, rgamma, when
-from symnef.kernel.expectation import variance
+from symnef.kernel.elementary import COUNTED, ONE, ZERO, function, line, power, rgamma, when
+from symnef.kernel.expectation import expected, variance
 from symnef.kernel.rational import Value
 from symnef.kernel.session import Rejected, charge, holds
 
 Formula = Callable[..., Value]
 _HALF = Value.of(fmpq(1, 2))
+
+
+def exp(x: Value) -> Value:
+    return power(function("e"), x)
 
 
 def factorial(x: Value) -> Value:
@@ -67,6 +71,8 @@ def double_factorial(k: Value) -> Value:
 
 
 def a_hat(k: Value, v: Value) -> Value:
+    if (v.number or 0) > 0 and k.atoms:
+        return when(k, lambda: power(v, k) * rising(1 / v, k), lambda: 1)
     return product(lambda j: 1 + j * v, ZERO, k - 1)
 
 
@@ -116,6 +122,7 @@ def hyper(upper: Sequence[Value], lower: Sequence[Value], x: Value) -> Value:
 
 
 _exponential = partial(_polynomial, scale=lambda *_: ONE)
+_stirling = partial(function, "stirling1")
 _UNARY = ("log", "sin", "cos", "atan", "erf", "abs", "floor", "step")
 
 TABLE: dict[str, Formula] = {
@@ -127,6 +134,7 @@ TABLE: dict[str, Formula] = {
     "pi": lambda: function("pi"),
     **{name: partial(lambda name, x: function(name, x), name) for name in _UNARY},
     **{name: partial(function, name) for name in COUNTED},
+    "bell": lambda k: expected(lambda y: power(y, k), ONE, [ZERO, ONE]),
     "tan": lambda x: function("sin", x) / function("cos", x),
     "sinh": lambda x: (exp(x) - exp(-x)) * _HALF,
     "cosh": lambda x: (exp(x) + exp(-x)) * _HALF,
@@ -145,9 +153,7 @@ TABLE: dict[str, Formula] = {
     "fibonacci": lambda k: when(
         k, lambda: sequence(k, [ZERO, ONE], lambda _: [ONE, ONE, ZERO]), lambda: 1 / ZERO
     ),
-    "c": lambda k, l: _from_zero(
-        l, lambda: factorial(l) * TABLE["stirling1"](k, l) * rgamma(k + 1)
-    ),
+    "c": lambda k, l: _from_zero(l, lambda: factorial(l) * _stirling(k, l) * rgamma(k + 1)),
     "a_hat": a_hat,
     "f": lambda t, v: power(1 - v * t, -1 / v) if v else exp(t),
     "p": _exponential(_p_rate),

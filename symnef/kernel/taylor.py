@@ -8,9 +8,9 @@ from typing import NamedTuple, cast
 from flint import fmpq
 
 from symnef.kernel.discrete import Body, Recurrent, Sum, aligned, generated, running
-from symnef.kernel.elementary import ONE, ZERO, Cases, Power, exp, function, line, power, rgamma
+from symnef.kernel.elementary import ONE, ZERO, Cases, Power, function, line, power, rgamma, when
 from symnef.kernel.rational import Atom, Position, Substitution, Value, Variable, fresh, monomial
-from symnef.kernel.session import Rejected, charge, require
+from symnef.kernel.session import Rejected, charge, holds, require
 
 
 class Series(NamedTuple):
@@ -60,7 +60,7 @@ class _Expansion:
         self._t, self._of_atom = t, cache(self._expanded)
 
     def laurent(self, value: Value) -> Series:
-        top, below = self._polynomial(value.numerator), value.denominator
+        top, below = self._polynomial(value), value.denominator
         return _times(top, _inverse(self._polynomial(below))) if below.atoms else top
 
     def regular(self, value: Value) -> Series:
@@ -70,6 +70,7 @@ class _Expansion:
         return Series(lambda n: series.at(n - series.low))
 
     def _polynomial(self, value: Value) -> Series:
+        """Of the numerator."""
         t, parts = self._t, []
         for powers, c in value.collected(lambda atom: t in atom.free and atom is not t).items():
             plain = Series(defaultdict(lambda: ZERO, c.powers_of(t)).__getitem__)
@@ -97,7 +98,12 @@ class _Expansion:
             (start, logarithm), exponent = self._logarithm(atom.base), self.regular(atom.exponent)
             whole = Series(lambda n: logarithm.at(n) if n else function("log", start))
             return self._chained(power(start, exponent.at(0)), _times(exponent, whole), itself)
-        if isinstance(atom, Power) and (self.regular(atom.base).at(0) or not atom.args[1].is_whole):
+        if isinstance(atom, Power):
+            e, start = atom.exponent, (inner := self.regular(atom.base)).at(0)
+            if not start or (e.is_whole and any(x.kind == "formal" for x in start.free)):
+                require(line(e, "an exponent"), "a power of 0 may be negative")
+                slope = lambda: self.regular(when(e - 1, lambda: e * power(atom.base, e - 1)))  # noqa: E731
+                return self._chained(power(start, e), inner, slope)
             start, logarithm = self._logarithm(atom.base)
             inner = Series(lambda n: logarithm.at(n) * atom.exponent)
             return self._chained(power(start, atom.exponent), inner, itself)
@@ -114,9 +120,7 @@ class _Expansion:
 
     def _require_analytic(self, atom: Atom) -> None:
         """These are entire functions of their arguments."""
-        if isinstance(atom, Power):
-            require(line(atom.exponent, "an exponent"), "a power of 0 may be negative")
-        elif isinstance(atom, Recurrent):
+        if isinstance(atom, Recurrent):
             for x in atom.first:
                 start_of(self._t, x)
             with running(Value.of(atom.start - 1), atom.n - 1) as n:
@@ -154,7 +158,7 @@ _SLOPES: dict[str, Body] = {
     "sin": lambda x: function("cos", x),
     "cos": lambda x: -function("sin", x),
     "atan": lambda x: ONE.over(1 + x * x),
-    "erf": lambda x: 2 * exp(-x * x) * power(function("pi"), Value.of(fmpq(-1, 2))),
+    "erf": lambda x: 2 / power(function("e"), x * x) / power(function("pi"), ONE / 2),
 }
 
 
@@ -195,12 +199,12 @@ def coefficient(body: Body, n: Value) -> Value:
 def _coefficients(t: Variable, f: Value) -> Body:
     """Those of a power series, by a recurrence if its logarithmic derivative is rational."""
     start = start_of(t, f)
-    built = (x for x in f.atoms if isinstance(x, Recurrent | Sum | Cases | Coefficient))
-    if start and not any(t in x.free for x in built):
-        rate = derivative(lambda x: f.at({t: x}), ONE, t.value).over(f)
-        if not any(t in atom.free for atom in rate.atoms if atom is not t):
-            return lambda n: start * generated(n, lambda s: rate.at({t: s})) * rgamma(n + 1)
-    return lambda n: Coefficient.binding("coeff", t, f, n)
+    if start and all(x is t or t not in x.free or x.label in ("pow", "split") for x in f.atoms):
+        with fresh("real") as r:
+            rate = derivative(lambda x: f.at({t: x}), ONE, r.value).over(f.at({t: r.value}))
+        if not any(r in atom.free for atom in rate.atoms if atom is not r):
+            return lambda n: start * generated(n, lambda s: rate.at({r: s})) * rgamma(n + 1)
+    return lambda n: ZERO if holds(line(-n - 1, "")) else Coefficient.binding("coeff", t, f, n)
 
 
 def derivative(body: Body, times: Value, point: Value) -> Value:

@@ -9,7 +9,7 @@ from flint import fmpq
 from symnef.kernel.discrete import Body, product, sequence, total
 from symnef.kernel.elementary import function, when
 from symnef.kernel.expectation import expected
-from symnef.kernel.rational import Value
+from symnef.kernel.rational import Value, composed, ring
 from symnef.kernel.session import Malformed, charge, current, remembered, trust
 from symnef.kernel.table import TABLE, hyper
 from symnef.kernel.taylor import coefficient, derivative
@@ -31,6 +31,13 @@ class Scope(NamedTuple):
         return lambda x: self.given({name: x}).value(term)
 
     def value(self, term: object) -> Value:
+        if not isinstance(term, list) or term[:1] in (["add"], ["mul"], ["let"], ["polynomial"]):
+            return self._found(term)
+        charge(100 * len(text := repr(term)) * (1 + len(self.names) // 20))
+        key = text, current().region, *(x for x in self.names.items() if repr(x[0]) in text)
+        return remembered(key, lambda: self._found(term))
+
+    def _found(self, term: object) -> Value:
         charge(2000)
         match term:
             case int() if not isinstance(term, bool):
@@ -42,6 +49,9 @@ class Scope(NamedTuple):
                 return Value.of(fmpq(text))
             case ["let", str(name), body, given]:
                 return self.body(name, body)(self.value(given))
+            case ["polynomial", ["list", *xs] as listed, *rows]:
+                terms = {tuple(row[:-1]): self._found(row[-1]).number for row in rows}
+                return composed(ring(len(xs)).from_dict(terms), self._list(listed))
             case ["when", gap, yes, no]:
                 return when(self.value(gap), lambda: self.value(yes), lambda: self.value(no))
             case [("sum" | "prod") as op, str(j), body, low, high]:
@@ -64,10 +74,7 @@ class Scope(NamedTuple):
             case [str(name), *args] if name.startswith("?"):  # a function of which nothing is known
                 return function(name, *map(self.value, args))
             case [str(name), *args] if name in TABLE:
-                values = tuple(map(self.value, args))
-                if name in ("add", "mul"):
-                    return TABLE[name](*values)
-                return remembered((name, values, current().region), lambda: TABLE[name](*values))
+                return TABLE[name](*map(self.value, args))
         raise Malformed(f"this is no term: {term!a:.60}")
 
     def _list(self, term: Sequence[object]) -> list[Value]:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from symnef.kernel.discrete import aligned
 from symnef.kernel.elementary import ONE, ZERO
-from symnef.kernel.rational import Value, Variable, variable
+from symnef.kernel.rational import Atom, Value, Variable, variable
 from symnef.proving.dependence import dependence
 from symnef.proving.elimination import combination, common_denominator
 
@@ -90,6 +90,11 @@ class Convolution:
         second = first and self._recurrence(self._b, -1, aligner)
         if not first or not second:
             return None
+        # With a root as a symbol, common factors cancel as they would in its field.
+        roots = {x for c in (*first, *second) for x in c.atoms if x.order}
+        masks = {x: variable(f"#root{x.serial}", "real") for x in roots}
+        masked = {x: mask.value for x, mask in masks.items()}
+        first, second = ([c.replaced(masked) for c in rule] for rule in (first, second))
         for degree in range(_MAX_DERIVATIVES + 1):
             relations = [*self._relations([first, second], degree)]
             powers = [
@@ -99,14 +104,18 @@ class Convolution:
             if weights := combination([powers[0], *(x.vector for x in relations), *powers[1:]]):
                 scale = common_denominator(weights)
                 top, *rest = [(c * scale).powers_of(self._t) for c in weights]
-                return self._spelled([top, *rest[len(relations) :]], zip(rest, relations))
+                multiples, G = self._spelled(
+                    [top, *rest[len(relations) :]], zip(rest, relations, strict=False)
+                )
+                shown: dict[Atom, Value] = {mask: x.value for x, mask in masks.items()}
+                return [c.replaced(shown) for c in multiples], G.replaced(shown)
         return None
 
     def _spelled(
         self,
         by_power: Sequence[dict[int, Value]],
         used: Iterator[tuple[dict[int, Value], _Relation]],
-    ) -> tuple[list[Value], Value] | None:
+    ) -> tuple[list[Value], Value]:
         shifts = {i for part in by_power for i in part}
         first, multiples, G = min(shifts), [], ZERO
         for i in range(first, max(shifts) + 1):

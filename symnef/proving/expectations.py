@@ -9,7 +9,7 @@ from math import prod
 
 from flint import fmpq
 
-from symnef.kernel.discrete import Recurrent, product
+from symnef.kernel.discrete import Recurrent, product, sequence
 from symnef.kernel.elementary import ONE, ZERO, line
 from symnef.kernel.expectation import Expectation, variance
 from symnef.kernel.rational import Value, Variable, variable
@@ -79,7 +79,7 @@ class Reduction:
                 for more, weight in self._times_y(u, u.n + shift).items():
                     multiples[shift + more] = multiples.get(shift + more, ZERO) + c * weight
         rest = self._body.over(u.value * self._y.value**times)
-        return rest * sum((c * u.with_degree(u.n + i) for i, c in multiples.items()), ZERO)
+        return rest * sum((c * _at(u, u.n + i) for i, c in multiples.items()), ZERO)
 
     def _tilted(self, u: Recurrent) -> Step:
         s = variable(self._workshop.name("s"), "formal")
@@ -137,8 +137,8 @@ class Reduction:
             pairs += [
                 (k, l - 1 + i, -slope * c) for i, c in self._times_y(u, l - 1).items() if i < 1
             ]
-            whole = u.with_degree(k) * u.with_degree(l)
-            rest = sum((c * u.with_degree(a) * u.with_degree(b) for a, b, c in pairs), ZERO)
+            whole = _at(u, k) * _at(u, l)
+            rest = sum((c * _at(u, a) * _at(u, b) for a, b, c in pairs), ZERO)
             facts = [{"times": 1, **self._inside(whole - rest)}]
             facts += [
                 {"times": term_of(c), **cite(citation(hypothesis, own), a, b)} for a, b, c in pairs
@@ -175,6 +175,11 @@ class Reduction:
             return apart, lemma(
                 [k, k], norm, lambda itself, a, b: itself(a) if a == b else apart(a, b)
             )
+
+
+def _at(u: Recurrent, n: Value) -> Value:
+    """The same sequence at an earlier place, or at any place if its rule is a polynomial."""
+    return sequence(n, u.first, u.rule_at)
 
 
 def _rate(u: Recurrent, s: Variable) -> Value:

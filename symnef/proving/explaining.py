@@ -57,7 +57,7 @@ def _names(term: Term) -> set[str]:
 def _spelled(value: Value, bracketed: bool = False) -> str:
     if len(value.top) > _MAX_TERMS:
         return f"(a polynomial of {len(value.top)} terms)"
-    found = expression(value, lambda atom: Symbol(written(term_of(atom.value))))
+    found = expression(value, lambda atom: Symbol(written(term_of(atom.value, is_read=True))))
     found = in_factors(field := Field([found]), field.convert(found))
     text = _short(as_typed(str(found).replace("**", "^")))
     return f"({text})" if bracketed and found.is_Add else text

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import TypeVar, cast
 
-from symnef.kernel.certificate import Statement
+from symnef.kernel.certificate import statement_goal
 from symnef.kernel.session import Exhausted, Rejected, Term, started, within
 from symnef.proving.explaining import explained
 from symnef.proving.failures import OutOfReach
@@ -41,7 +41,7 @@ def prove(problem: Problem, effort: float = 1) -> Proof:
 
 def _trusted_values(statement: Mapping[str, object], oracle: Oracle) -> list[list[Term]]:
     with started(_ALLOWANCE / 10), suppress(Rejected):
-        goal = Statement.read(statement).goal()
+        goal = statement_goal(statement)
         with within(interior(goal.region)):
             return [[*pair] for pair in oracle.simpler_atoms(goal.scope.value(goal.term))]
     return []
@@ -52,7 +52,7 @@ def _attempt(
 ) -> Proof:
     try:
         with started(allowance):
-            goal = Statement.read(statement).goal(values)
+            goal = statement_goal(statement, values)
             search = Search(goal, is_trusted=oracle.is_zero)
             proof = search.solve(goal)
             lemmas = _needed(proof, search.lemmas)
@@ -64,9 +64,7 @@ def _attempt(
             }
             trusted = taken_on_trust(certificate)
             for term, relation in trusted:
-                if relation == "!=" and not oracle.may_divide(
-                    goal.scope.value(term), not goal.indices
-                ):
+                if relation == "!=" and not oracle.may_divide(goal, goal.scope.value(term)):
                     raise OutOfReach("it divides by what could not be told from 0")
             return Proof(_without_notes(certificate), tuple(explained(certificate, trusted)))
     except (Exhausted, RecursionError):

@@ -76,9 +76,8 @@ class Reduced:
             term_of(atom.args[0].renamed(cast(Variable, atom.bound), variable(name, "formal"))),
             term_of(-plain),
         ]
-        return self._workshop.fact(
-            self._goal, {"inside": ["coeff", name, zero, term_of(atom.args[1])]}
-        )
+        whole = ["coeff", name, 0, term_of(atom.args[1])]
+        return self._workshop.fact(self._goal, {"series": whole, "weights": [], "rest": zero})
 
     def _family(self, atom: Sum) -> tuple[Recurrence, int]:
         """The recurrence of a sum of which this is a shift, and the shift."""
@@ -109,9 +108,18 @@ class Reduced:
             raise Rejected("a fact does not give the term that it was meant for")
         solved = {atom: (-parts.get(0, ZERO)).over(parts[1])}
         self.values = [value.replaced(solved) for value in values]
-        pairs = zip(values, self.values, strict=True)
-        self._used.append((fact.entry, [(old - new).over(zero) for old, new in pairs]))
+        scale = zero.denominator.over(parts[1])
+        self._used.append((fact.entry, [_slope(x, atom, solved[atom]) * scale for x in values]))
         self.values = aligned(self.values)
+
+
+def _slope(value: Value, atom: Atom, new: Value) -> Value:
+    """The divided difference of the value, between an atom and what replaces it."""
+    if atom in (bottom := value.denominator).atoms:
+        return (value - value.replaced({atom: new})).over(atom.value - new)
+    parts = value.powers_of(atom).items()
+    terms = (c * atom.value**i * new ** (n - 1 - i) for n, c in parts for i in range(n))
+    return sum(terms, ZERO).over(bottom)
 
 
 def _shape(atom: Sum) -> tuple[Value, ...]:

@@ -7,12 +7,12 @@ from typing import cast
 from symnef.kernel.discrete import Sum, aligned
 from symnef.kernel.elementary import Cases, from_form, line
 from symnef.kernel.rational import Atom, Value, Variable, variable
-from symnef.kernel.regions import implies
 from symnef.kernel.rules import Goal, subgoals
 from symnef.kernel.session import Exhausted, Rejected, Stuck, within
 from symnef.proving import splitting
 from symnef.proving.dependence import dependence
 from symnef.proving.failures import Doubt, OutOfReach
+from symnef.proving.implications import implies
 from symnef.proving.reducing import Reduced
 from symnef.proving.splitting import MAX_CASES, Step
 from symnef.proving.workshop import Workshop
@@ -22,6 +22,8 @@ from symnef.verdicts.kernel_text import written
 MAX_ORDER = 16
 # A range of this width is gone through value by value at once.
 _FEW_VALUES = 16
+# So is a point whose indices are no larger than this.
+_NEAR = 24
 _MAX_DEPTH = 60
 
 
@@ -61,7 +63,10 @@ class Search(Workshop):
         narrowest = splitting.narrowest(goal)
         width = MAX_CASES + 1 if narrowest is None else narrowest[1]
         # Where one index is left, a few values are quicker to work out than any step is to check.
-        if first is not None and width > _FEW_VALUES * (len(goal.indices) == 1):
+        is_near = not goal.indices and all(
+            abs(x.number or 0) <= _NEAR for x in goal.scope.names.values()
+        )
+        if first is not None and not is_near and width > _FEW_VALUES * (len(goal.indices) == 1):
             if proof := self._tried(goal, first, is_quick):
                 return proof
             first = None
@@ -114,7 +119,7 @@ class Search(Workshop):
         """
         plain = {key: x for key, x in step.items() if key not in ("first", "above", "streak")}
         try:
-            left = splitting.left_by(self.informed(goal), plain)
+            left = subgoals(self.informed(goal), plain)
         except Stuck as stuck:
             return self._split(goal, stuck, step, is_quick)
         except Exhausted:
@@ -253,7 +258,7 @@ def _require_finite_span(values: list[Value], k: Variable) -> None:
 
 
 def brief(atom: Atom) -> str:
-    text = written(term_of(atom.value))
+    text = written(term_of(atom.value, is_read=True))
     kind = {"pow": "a power", "split": "a power", "rgamma": "a factorial", "coeff": "a coefficient"}
     return (
         text if len(text) < 50 and "#" not in text else f"{kind.get(atom.label, atom.label)} in it"

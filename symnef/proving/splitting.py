@@ -2,24 +2,15 @@
 
 from contextlib import suppress
 from math import lcm
+from typing import cast
 
 from symnef.kernel.discrete import Recurrent, Sum
-from symnef.kernel.elementary import Cases, InverseGamma, from_form
-from symnef.kernel.rational import Atom
-from symnef.kernel.regions import (
-    Form,
-    Region,
-    avoids,
-    combined,
-    implies,
-    is_empty,
-    narrowed,
-    opposite,
-    plus,
-    projected,
-)
+from symnef.kernel.elementary import Cases, InverseGamma, from_form, line
+from symnef.kernel.rational import Atom, Value
+from symnef.kernel.regions import Form, Region, combined, narrowed, opposite, plus, projected
 from symnef.kernel.rules import Goal, Unequal, subgoals
 from symnef.kernel.session import Rejected, Stuck, within
+from symnef.proving.implications import avoids, implies, is_empty
 from symnef.verdicts.kernel_terms import term_of
 
 Step = dict[str, object]
@@ -73,46 +64,53 @@ def each_value(goal: Goal, form: Form, width: int) -> Step:
     return cases(form, 0, width) if width or 1 in slopes else residues(goal, form, min(slopes))
 
 
-def unsettled(goal: Goal, stuck: Stuck) -> Form:
-    """The form on which the kernel stopped. If it has a sum's variable, where it may be met."""
-    inner = {name for form in (stuck.form, *map(dict, stuck.region)) for name in form} - {
-        "",
-        *goal.indices,
-    }
-    if inner.isdisjoint(stuck.form):
-        return stuck.form
-    zero = [stuck.form, combined((-1, stuck.form))]
-    for bad in (zero, [opposite(stuck.form)], [stuck.form]):
+def obstacle(stuck: Stuck) -> tuple[Form, int]:
+    """The form on which the kernel stopped, and a modulus if its residue is what is not known."""
+    value = stuck.about
+    if not isinstance(value, Value):
+        return cast(Form, value), 0
+    if isinstance(stuck, Unequal):
+        edges = (form for atom in value.atoms if (form := _edge(atom)))
+        found = next((form for form in edges if not implies(stuck.region, form)), None)
+        if found is not None:
+            return found, 0
+        raise Rejected(str(stuck))
+    for atom in value.atoms:
+        if atom.label in ("when", "floor") and atom.args:
+            try:
+                return line(atom.args[0], ""), 0
+            except Stuck as inner:
+                return obstacle(Stuck(str(stuck), inner.about))
+    if value.form is not None and not (value - value.constant).is_whole:
+        return value.form, lcm(*(int(c.q) for c in value.top.coeffs()))
+    raise Rejected(str(stuck))
+
+
+def unsettled(goal: Goal, stuck: Stuck, form: Form) -> Form:
+    """The form itself or, if it has a sum's variable, one that says where it may be met."""
+    inner = {name for x in (form, *map(dict, stuck.region)) for name in x} - {"", *goal.indices}
+    if inner.isdisjoint(form):
+        return form
+    for bad in ([form, combined((-1, form))], [opposite(form)], [form]):
         region = narrowed(stuck.region, bad)
         for name in sorted(inner):
             region = projected(region, name)
-        for form in map(dict, sorted(region)) if not is_empty(region) else ():
-            if not implies(goal.region, form):
-                return form
+        for edge in map(dict, sorted(region)) if not is_empty(region) else ():
+            if not implies(goal.region, edge):
+                return edge
     raise Rejected(str(stuck))
 
 
 def settling(goal: Goal, stuck: Stuck, overshoot: int = 0) -> Step:
     """A step after which the kernel knows more about what it stopped on."""
-    if stuck.modulus:
-        return residues(goal, stuck.form, stuck.modulus)
-    form = unsettled(goal, stuck)
+    form, modulus = obstacle(stuck)
+    if modulus:
+        return residues(goal, form, modulus)
+    form = unsettled(goal, stuck, form)
     sides = [x for x in (form, combined((-1, form))) if implies(goal.region, x)]
     if avoids(goal.region, form) and sides:
         raise Rejected(str(stuck))
     return cases(sides[0], 0, overshoot) if sides else cases(form, 0, overshoot - 1)
-
-
-def left_by(goal: Goal, step: Step) -> list[Goal]:
-    """The step's subgoals. It is `Stuck` too if what does not cancel is 0 on part of the region."""
-    try:
-        return subgoals(goal, step)
-    except Unequal as error:
-        with within(goal.region):
-            for form in filter(None, map(_edge, error.rest.atoms)):
-                if not implies(goal.region, form):
-                    raise Stuck("it depends on a case", form) from None
-        raise
 
 
 def _edge(atom: Atom) -> Form | None:

@@ -12,24 +12,16 @@ from math import prod
 from symnef.kernel.discrete import Recurrent, Sum
 from symnef.kernel.elementary import ONE, ZERO, Cases, line
 from symnef.kernel.rational import Atom, Value, Variable, variable
-from symnef.kernel.regions import (
-    Form,
-    Region,
-    combined,
-    implies,
-    is_empty,
-    narrowed,
-    opposite,
-    plus,
-)
-from symnef.kernel.rules import Goal
+from symnef.kernel.regions import Form, Region, combined, narrowed, opposite, plus
+from symnef.kernel.rules import Goal, subgoals
 from symnef.kernel.session import Exhausted, Rejected, Stuck, current, within
 from symnef.kernel.taylor import Coefficient
 from symnef.proving.convolutions import Convolution
 from symnef.proving.dependence import is_basic, monomials
 from symnef.proving.elimination import combination, common_denominator
 from symnef.proving.failures import Doubt, OutOfReach
-from symnef.proving.splitting import Step, interior, left_by
+from symnef.proving.implications import implies, is_empty
+from symnef.proving.splitting import Step, interior, obstacle
 from symnef.proving.workshop import Workshop, reals_of
 from symnef.verdicts.kernel_terms import term_of
 
@@ -176,7 +168,7 @@ class Telescoping:
         shifts = [["add", self._k.label, -i * self._step] for i in range(order + 1)]
         whole = ["sum", j, term_of(self._body), term_of(self._low), term_of(self._high)]
         sums = [
-            [term_of(c), ["sum", j, *(["let", self._k.label, x, shift] for x in whole[2:])]]
+            [term_of(c), j, *(["let", self._k.label, x, shift] for x in whole[2:])]
             for c, shift in zip(multiples, shifts, strict=True)
         ]
         low = max((low for low, _ in ends), key=lambda x: (x - self._low).number or 0)
@@ -223,9 +215,9 @@ class Telescoping:
                     lemma, goal = self._workshop.stated(
                         term_of(value), reals, self._goal.indices, region
                     )
-                    left_by(goal, step := {"rule": "algebra", "facts": [{"times": 1, **entry}]})
+                    subgoals(goal, step := {"rule": "algebra", "facts": [{"times": 1, **entry}]})
             except Stuck as stuck:
-                region = narrowed(region, [self._as_in_interior(stuck.form, region)])
+                region = narrowed(region, [self._as_in_interior(obstacle(stuck)[0], region)])
             else:
                 return lemma, goal, self._workshop.solve(goal, step, is_quick=True)
         raise Rejected("the sum's recurrence starts too late")

@@ -12,7 +12,7 @@ from symnef.exact.signs import is_zero, sign
 from symnef.kernel.elementary import Function, Power
 from symnef.kernel.rational import Atom, Value
 from symnef.kernel.rules import Goal
-from symnef.kernel.session import Rejected, Term
+from symnef.kernel.session import Rejected, Term, current
 from symnef.language.lowering import Lowering
 from symnef.proving.dependence import below
 from symnef.proving.expressions import expression, unknown
@@ -59,12 +59,19 @@ class Oracle:
             return sign(self._expression(value), [c for c in domain if not c.value.is_number]) == 0
         return False
 
-    def may_divide(self, value: Value, is_own: bool) -> bool:
-        """Whether it is 0 only on a set of no volume, or is the statement's own divisor."""
+    def may_divide(self, goal: Goal, value: Value) -> bool:
+        """Whether it is 0 only on a set of no volume.
+
+        That holds for an analytic function that is not 0 everywhere. A corner may hide a whole
+        interval of zeros, so then it must have no zero at all.
+        """
         with suppress(SymnefError, OutOfReach), sympy_contained():
-            found = is_zero(self._expression(value), [])
-            return found is False or (found is None and is_own)
-        return is_own
+            found, atoms = self._expression(value), _all_atoms(value)
+            if not any(x.free and _may_have_corner(x) for x in atoms):
+                return is_zero(found, []) is False
+            domain = [c for c in self._domain(goal, value) if not c.value.is_number]
+            return sign(found, domain) in (1, -1) or sign(found**2, domain) == 1
+        return False
 
     def simpler_atoms(self, value: Value) -> Iterator[tuple[Term, Term]]:
         """Each function with no index that sympy writes otherwise, such as cos(pi/2), and how."""
@@ -85,8 +92,14 @@ class Oracle:
                         not held
                         or self._expression(atom.args[0]) not in found.as_base_exp() + found.args
                     ):
-                        yield term_of(atom.value), translated(Lowering()(found))
+                        yield term_of(atom.value, is_read=True), translated(Lowering()(found))
 
 
 def _all_atoms(value: Value) -> list[Atom]:
     return sorted({*value.atoms}.union(*map(below, value.atoms)), key=lambda atom: atom.serial)
+
+
+def _may_have_corner(atom: Atom) -> bool:
+    if isinstance(atom, Power):
+        return bool(atom.base.free) and atom.base not in current().positive
+    return atom.label in ("abs", "step", "floor") or atom.label.startswith("?")

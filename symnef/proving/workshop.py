@@ -12,7 +12,7 @@ from symnef.kernel.certificate import lemma_goal
 from symnef.kernel.elementary import from_form
 from symnef.kernel.rational import Value
 from symnef.kernel.regions import Region
-from symnef.kernel.rules import Goal, Lemma, fact
+from symnef.kernel.rules import Goal, fact
 from symnef.proving.splitting import Step
 from symnef.verdicts.kernel_terms import term_of
 
@@ -42,7 +42,7 @@ class Workshop(ABC):
     lemmas: dict[str, Step] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        self._proved: dict[str, Lemma] = {}
+        self._proved: dict[str, Goal] = {}
         self._serials = count(1)
         self._known: dict[Hashable, object] = {}
 
@@ -64,20 +64,22 @@ class Workshop(ABC):
         return replace(goal, lemmas={**self._proved, **goal.lemmas})
 
     def fact(self, goal: Goal, entry: Step) -> Fact:
-        return Fact(entry, fact(self.informed(goal), entry, []))
+        return Fact(entry, fact(self.informed(goal), entry, [])[0])
 
     def stated(
         self, term: object, reals: Iterable[str], indices: Iterable[str], region: Region
     ) -> tuple[Step, Goal]:
         """A lemma as a certificate has it, and its goal."""
         forms = [term_of(from_form(dict(form))) for form in sorted(region)]
-        lemma: Step = {"term": term, "reals": sorted(reals), "indices": [*indices], "region": forms}
+        shared = {name for name, x in self.root.scope.names.items() if x.is_in("real")}
+        names = {"reals": sorted({*reals} - shared), "indices": [*indices]}
+        lemma: Step = {"term": term, "relation": "=", **names, "region": forms}
         return lemma, lemma_goal(self.informed(self.root), lemma)
 
     def record(self, lemma: Step, goal: Goal, proof: Step) -> str:
         """Keep a lemma that is proved, and name it."""
         name = self.name("lemma")
-        self.lemmas[name], self._proved[name] = {**lemma, "proof": proof}, Lemma(goal)
+        self.lemmas[name], self._proved[name] = {**lemma, "proof": proof}, goal
         return name
 
 

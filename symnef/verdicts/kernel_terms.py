@@ -1,7 +1,7 @@
 """The kernel's values as terms again, for a certificate or for people to read."""
 
-from collections.abc import Mapping
-from functools import cache
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from typing import cast
 
 from flint import fmpq, fmpq_mpoly
@@ -10,9 +10,10 @@ from symnef.kernel.certificate import accepted
 from symnef.kernel.discrete import Recurrent
 from symnef.kernel.elementary import Power
 from symnef.kernel.rational import Atom, Value, Variable
-from symnef.kernel.session import Exhausted, Term
+from symnef.kernel.regions import Region
+from symnef.kernel.session import Term
 
-_FEW_TERMS, _MAX_FACTORED = 8, 4000
+_FEW_TERMS, _MANY_TERMS, _MAX_FACTORED = 2, 30, 4000
 _MAX_TRUSTED = 10**6
 
 
@@ -20,25 +21,36 @@ def number_term(c: fmpq) -> Term:
     return int(c.p) if c.q == 1 and c.p.bit_length() < 50 else ["number", str(c)]
 
 
-def term_of(value: Value) -> Term:
-    """A term whose value this is. An atom that binds a variable is written only once."""
+def term_of(value: Value, *, is_read: bool = False) -> Term:
+    """A term whose value this is. Unless it `is_read` by people, long polynomials are tables."""
+    own = partial(term_of, is_read=is_read)
     shared = {x: f"#atom{x.serial}" for x in value.atoms if x.bound and len(value.top) > 1}
-    atoms = [shared.get(atom) or _of_atom(atom) for atom in value.atoms]
-    found = _of_polynomial(value.top, atoms)
+    atoms = [shared.get(atom) or _of_atom(atom, own) for atom in value.atoms]
+    found = _of_polynomial(value.top, atoms, is_read)
     if not value.bottom.is_one():
-        found = ["mul", found, ["pow", _of_polynomial(value.bottom, atoms), -1]]
+        found = ["mul", found, ["pow", _of_polynomial(value.bottom, atoms, is_read), -1]]
     for atom, name in shared.items():
-        found = ["let", name, found, _of_atom(atom)]
+        found = ["let", name, found, _of_atom(atom, own)]
     return found
 
 
-def _of_polynomial(polynomial: fmpq_mpoly, atoms: list[Term]) -> Term:
+def _of_polynomial(polynomial: fmpq_mpoly, atoms: list[Term], is_read: bool) -> Term:
     """In factors if it is long, since that is mostly shorter."""
-    if len(polynomial) <= _FEW_TERMS or len(polynomial) > _MAX_FACTORED:
+    if len(polynomial) <= _FEW_TERMS:
         return _of_sum(polynomial, atoms)
+    spell = _of_sum if is_read else _table
+    if len(polynomial) > _MAX_FACTORED or (len(polynomial) <= _MANY_TERMS and not is_read):
+        return spell(polynomial, atoms)
     content, factors = polynomial.factor_squarefree()
-    parts = [_power(_of_sum(factor, atoms), int(n)) for factor, n in factors]
-    return _product(content, parts)
+    return _product(content, [_power(spell(factor, atoms), int(n)) for factor, n in factors])
+
+
+def _table(polynomial: fmpq_mpoly, atoms: list[Term]) -> Term:
+    used = [place for place, degree in enumerate(polynomial.degrees()) if degree > 0]
+    rows: Iterator[Term] = (
+        [*(int(exponents[n]) for n in used), number_term(c)] for exponents, c in polynomial.terms()
+    )
+    return ["polynomial", ["list", *(atoms[n] for n in used)], *rows]
 
 
 def _of_sum(polynomial: fmpq_mpoly, atoms: list[Term]) -> Term:
@@ -58,7 +70,7 @@ def _product(c: fmpq, factors: list[Term]) -> Term:
     return ["mul", *factors] if len(factors) > 1 else factors[0]
 
 
-def _of_atom(atom: Atom) -> Term:
+def _of_atom(atom: Atom, term_of: Callable[[Value], Term]) -> Term:
     if isinstance(atom, Variable):
         return atom.label
     bound = [atom.bound.label] if atom.bound else []
@@ -70,21 +82,16 @@ def _of_atom(atom: Atom) -> Term:
 
 def taken_on_trust(certificate: Mapping[str, object]) -> list[tuple[Term, str]]:
     """What the kernel accepts the certificate with: terms, and their relations to 0."""
-    found = accepted(certificate)
+    return [(_claim(x, relation), relation) for x, relation in accepted(certificate)]
 
-    @cache
-    def length(atom: Atom) -> int:
-        """Written out, an atom that is used twice at each level doubles at each level."""
-        return 1 + sum(map(size, atom.args))
 
-    def size(value: Value) -> int:
-        return sum(
-            1 + sum(length(x) for x, n in zip(value.atoms, powers, strict=False) if n)
-            for powers in (*value.top.monoms(), *value.bottom.monoms())
-        )
-
-    if sum(size(x) for x, _ in found if isinstance(x, Value)) > _MAX_TRUSTED:
-        raise Exhausted("what it takes on trust is too long to be shown")
-    return [
-        (term_of(x) if isinstance(x, Value) else cast(Term, x), relation) for x, relation in found
-    ]
+def _claim(trusted: object, relation: str) -> Term:
+    """A value on a region is written as one that keeps the relation elsewhere."""
+    if not isinstance(trusted, tuple):
+        return term_of(trusted, is_read=True) if isinstance(trusted, Value) else cast(Term, trusted)
+    value, region = cast(tuple[Value, Region], trusted)
+    found = term_of(value, is_read=True)
+    for form in sorted(region):
+        parts = (_product(fmpq(c), [name] if name else []) for name, c in form[::-1] if c)
+        found = ["when", ["add", *parts], found, int(relation == ">")]
+    return found

@@ -2,11 +2,11 @@
 
 import json
 
-from symnef.kernel.certificate import Statement
-from symnef.kernel.session import Term
+from symnef.kernel.session import Malformed, Term
 from symnef.kernel.terms import NUMBER
 
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)
+_RELATIONS = ("=", "!=", ">", ">=", "whole")
 
 
 def written(term: Term, tightness: int = _SUM) -> str:
@@ -75,7 +75,7 @@ def _text(term: Term) -> tuple[str, int]:
             return f"({written(yes)} if {written(gap)} >= 0, else {written(no)})", _ATOM
         case ["sum" | "prod" | "diff" | "coeff" | "sequence" as op, str(x), body, *rest]:
             return f"{op}({_listed([body, x, *rest])})", _ATOM
-        case [str(op), *args]:
+        case [str(op), *args] if op != "polynomial":
             return f"{_name(op)}({_listed(args)})", _ATOM
     return f"<no term: {json.dumps(json.dumps(term))}>", _ATOM
 
@@ -94,11 +94,32 @@ def related(term: Term, relation: str) -> str:
     return f"{written(term)} {relation} 0"
 
 
-def stated(statement: Statement) -> tuple[str, str]:
-    """The claim, and for which values."""
-    ranges = {"integer": statement.indices, "real": statement.reals}
-    parts = [f"{kind} {', '.join(map(_name, names))}" for kind, names in ranges.items() if names]
-    parts += [f"{_name(name)} = {written(value)}" for name, value in statement.values]
-    parts += [related(*condition) for condition in statement.conditions]
-    claim = f"{written(statement.left)} {statement.relation} {written(statement.right)}"
-    return claim, "for " * bool(parts) + "; ".join(parts)
+def stated(statement: object) -> tuple[str, str]:
+    """The claim, and for which values. Raises `Malformed` if a part could not be printed."""
+    match statement:
+        case {
+            "left": left,
+            "relation": "=" | "<" | "<=" | ">" | ">=" as relation,
+            "right": right,
+            "indices": list(indices),
+            "reals": list(reals),
+            "conditions": list(conditions),
+            "values": list(values),
+            **others,
+        } if (
+            not others
+            and all(_is_pair(row, object, str) and row[1] in _RELATIONS for row in conditions)
+            and all(_is_pair(row, str, object) for row in values)
+            and all(isinstance(name, str) for name in (*indices, *reals))
+        ):
+            ranges = {"integer": indices, "real": reals}
+            parts = [f"{kind} {', '.join(map(_name, x))}" for kind, x in ranges.items() if x]
+            parts += [f"{_name(name)} = {written(value)}" for name, value in values]
+            parts += [related(*condition) for condition in conditions]
+            claim = f"{written(left)} {relation} {written(right)}"
+            return claim, "for " * bool(parts) + "; ".join(parts)
+    raise Malformed("a statement lacks a key, or has a value of the wrong kind")
+
+
+def _is_pair(row: object, *kinds: type) -> bool:
+    return isinstance(row, list) and len(row) == 2 and all(map(isinstance, row, kinds))

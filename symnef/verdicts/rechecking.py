@@ -2,7 +2,6 @@
 
 import os
 
-from symnef.kernel.certificate import Statement
 from symnef.kernel.session import Exhausted, Malformed, Rejected
 from symnef.runtime.errors import SymnefError
 from symnef.verdicts.certificate_files import Certificate, read_certificates
@@ -37,6 +36,7 @@ def recheck(path: str | os.PathLike[str]) -> Report:
 
 
 def _result(certificate: Certificate) -> Result:
+    claim, reading = stated(certificate.get("statement"))
     try:
         trusted = [related(*pair) for pair in taken_on_trust(certificate)]
         verdict, detail = Verdict.ACCEPTED, "; ".join(f"on trust: {text}" for text in trusted)
@@ -48,7 +48,6 @@ def _result(certificate: Certificate) -> Result:
             Verdict.REJECTED,
             str(error).encode("unicode_escape").decode(),
         )
-    claim, reading = stated(Statement.read(certificate["statement"]))
     extra = {"trusted": trusted}
     return Result(
         verdict, detail, extra=extra, claim=claim, family=None, order=None, reading=reading

@@ -11,7 +11,6 @@ from itertools import product
 from random import Random
 
 import symnef
-from symnef.kernel.certificate import Statement
 from symnef.verdicts.kernel_text import stated
 from tests.kernel.numerical import TINY, NoValue, mp, value
 from tests.kernel.writing import ALGEBRA, verdict
@@ -165,5 +164,5 @@ if __name__ == "__main__":
     for outcome, data in fuzzed(*map(int, sys.argv[1:])):
         counts[outcome] += 1
         if outcome in ("false", "undefined"):
-            print(outcome, *stated(Statement.read(data["statement"])), flush=True)
+            print(outcome, *stated(data["statement"]), flush=True)
     print(dict(counts))

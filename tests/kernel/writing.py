@@ -60,7 +60,7 @@ def use(name, times=1, **at):
 
 
 def telescoping(sums, G, low, high, over="j"):
-    pairs = [[term(times), term(whole)] for times, whole in sums]
+    pairs = [[term(times), *term(whole)[1:]] for times, whole in sums]
     ends = {"from": term(low), "to": term(high)}
     return {"times": 1, "telescoping": pairs, "over": over, "certificate": term(G), **ends}
 
@@ -74,9 +74,15 @@ def tilt(slope, rest, N, degree, law):
     return {"times": 1, "series": "s", "degree": term(degree), **parts}
 
 
-def lemma(text, proof, indices="k", region=(), reals=""):
+def lemma(text, proof, indices="k", region=(), reals="", relation="="):
     names = {"indices": indices.split(), "reals": reals.split()}
-    return {"term": term(text), "region": [*map(term, region)], "proof": proof, **names}
+    return {
+        "term": term(text),
+        "region": [*map(term, region)],
+        "proof": proof,
+        **names,
+        "relation": relation,
+    }
 
 
 ALGEBRA = algebra()
