@@ -22,7 +22,6 @@ from symnef.kernel.session import Malformed, Rejected, Stuck, charge, current, h
 
 Operand: TypeAlias = "Value | int | fmpq"
 Atoms: TypeAlias = tuple["Atom", ...]
-Quotient: TypeAlias = tuple[fmpq_mpoly, fmpq_mpoly]
 Monomial: TypeAlias = tuple[tuple["Atom", int], ...]
 Substitution: TypeAlias = Mapping["Variable", "Value"]
 # Atoms of one family differ by a whole shift. The last `reach` places of it are independent.
@@ -381,7 +380,8 @@ def composed(polynomial: fmpq_mpoly, values: Sequence[Value]) -> Value:
     names = (*atoms, *(n for n, x in enumerate(values) if not x.atom))
     names += (None,) * (len(names) == len(values))  # FLINT moves nothing within one ring
     places = {n: names.index(x.atom or n) for n, x in enumerate(values)}
-    top, bottom = polynomial.project_to_context(wide := ring(len(names)), places), wide.constant(1)
+    top = polynomial.project_to_context(wide := ring(len(names)), {**places})
+    bottom = wide.constant(1)
     for n, x in ((n, x) for n, x in enumerate(values) if not x.atom):
         parts = (_moved(part, x.atoms, names) for part in (x.top, x.bottom))
         top, scale = _substituted(top, wide.gen(places[n]), *parts)
@@ -389,7 +389,7 @@ def composed(polynomial: fmpq_mpoly, values: Sequence[Value]) -> Value:
     return Value.reduced(atoms, _moved(top, names, atoms), _moved(bottom, names, atoms))
 
 
-def _substituted(f: fmpq_mpoly, x: fmpq_mpoly, a: fmpq_mpoly, b: fmpq_mpoly) -> Quotient:
+def _substituted(f: fmpq_mpoly, x: fmpq_mpoly, a: fmpq_mpoly, b: fmpq_mpoly) -> list[fmpq_mpoly]:
     """f with a/b for the monomial x, by Horner's rule."""
     parts, scale = [f], b**0
     while (pair := divmod(parts[-1], x))[0]:
@@ -398,7 +398,7 @@ def _substituted(f: fmpq_mpoly, x: fmpq_mpoly, a: fmpq_mpoly, b: fmpq_mpoly) -> 
     found = parts.pop()
     for part in reversed(parts):
         found = _times(found, a) + _times(part, scale := _times(scale, b))
-    return found, scale
+    return [found, scale]
 
 
 def _trust_nonzero(value: Value) -> None:

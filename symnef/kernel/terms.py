@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from flint import fmpq
 
@@ -50,7 +50,7 @@ class Scope(NamedTuple):
             case ["let", str(name), body, given]:
                 return self.body(name, body)(self.value(given))
             case ["polynomial", ["list", *xs] as listed, *rows]:
-                terms = {tuple(row[:-1]): self._found(row[-1]).number for row in rows}
+                terms = {tuple(row[:-1]): cast(fmpq, self._found(row[-1]).number) for row in rows}
                 return composed(ring(len(xs)).from_dict(terms), self._list(listed))
             case ["when", gap, yes, no]:
                 return when(self.value(gap), lambda: self.value(yes), lambda: self.value(no))

@@ -145,9 +145,10 @@ def _times(a: fmpq_mpoly, b: fmpq_mpoly) -> fmpq_mpoly:
 
 
 def _primitive(row: Row) -> Row:
-    entries = sorted(row.values(), key=len)
-    common = entries[0] if entries else None
-    for x in entries[1:]:
+    if not row:
+        return row
+    common, *entries = sorted(row.values(), key=len)
+    for x in entries:
         if common.is_constant():
             break
         charge(300 * len(x))

@@ -3,9 +3,15 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from symnef.kernel.rational import Atom
+
 
 class OutOfReach(Exception):
-    """No method applies. The message says to which part of the statement."""
+    """No method applies: to the `atom`, or to the part of the statement that the message names."""
+
+    def __init__(self, reason: str, atom: Atom | None = None) -> None:
+        super().__init__(reason)
+        self.atom = atom
 
 
 @dataclass

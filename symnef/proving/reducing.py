@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import cast
 
 from symnef.kernel.discrete import Sum, aligned
@@ -14,6 +15,7 @@ from symnef.kernel.session import Rejected
 from symnef.kernel.taylor import Coefficient
 from symnef.proving.dependence import below
 from symnef.proving.expectations import Reduction
+from symnef.proving.failures import OutOfReach
 from symnef.proving.splitting import Step
 from symnef.proving.telescoping import Recurrence, Telescoping
 from symnef.proving.workshop import Fact, Workshop, citation
@@ -52,7 +54,9 @@ class Reduced:
         atoms = sorted({x for value in self.values for x in value.atoms}, key=lambda x: -x.serial)
         for atom in atoms:
             if isinstance(atom, Expectation):
-                yield atom, Reduction(self._workshop, self._goal, atom).fact()
+                with _about(atom):
+                    fact = Reduction(self._workshop, self._goal, atom).fact()
+                yield atom, fact
             elif isinstance(atom, Coefficient) and any(
                 isinstance(x, Expectation) for x in below(atom)
             ):
@@ -96,7 +100,8 @@ class Reduced:
                     break
             else:
                 search = Telescoping(self._workshop, self._goal, atom, k, self._step, reducer)
-                known[_shape(atom)] = search.recurrence(), 0
+                with _about(atom):
+                    known[_shape(atom)] = search.recurrence(), 0
         return known[_shape(atom)]
 
     def _eliminate(self, atom: Atom, fact: Fact) -> None:
@@ -111,6 +116,14 @@ class Reduced:
         scale = zero.denominator.over(parts[1])
         self._used.append((fact.entry, [_slope(x, atom, solved[atom]) * scale for x in values]))
         self.values = aligned(self.values)
+
+
+@contextmanager
+def _about(atom: Atom) -> Iterator[None]:
+    try:
+        yield
+    except OutOfReach as failure:
+        raise OutOfReach(str(failure), atom) from None
 
 
 def _slope(value: Value, atom: Atom, new: Value) -> Value:

@@ -6,10 +6,11 @@ from typing import cast
 
 from symnef.kernel.discrete import Sum, aligned
 from symnef.kernel.elementary import Cases, from_form, line
-from symnef.kernel.rational import Atom, Value, Variable, variable
+from symnef.kernel.rational import Value, Variable, variable
 from symnef.kernel.rules import Goal, subgoals
 from symnef.kernel.session import Exhausted, Rejected, Stuck, within
 from symnef.proving import splitting
+from symnef.proving.blaming import blamed
 from symnef.proving.dependence import dependence
 from symnef.proving.failures import Doubt, OutOfReach
 from symnef.proving.implications import implies
@@ -17,7 +18,6 @@ from symnef.proving.reducing import Reduced
 from symnef.proving.splitting import MAX_CASES, Step
 from symnef.proving.workshop import Workshop
 from symnef.verdicts.kernel_terms import term_of
-from symnef.verdicts.kernel_text import written
 
 MAX_ORDER = 16
 # A range of this width is gone through value by value at once.
@@ -44,6 +44,10 @@ class Search(Workshop):
             raise
         except Rejected as error:
             raise self._failure(goal, str(error)) from None
+        except OutOfReach as failure:
+            if failure.atom is None or goal.term is not self.root.term:
+                raise
+            raise OutOfReach(blamed(goal, str(failure), failure.atom)) from None
         finally:
             self._depth -= 1
 
@@ -54,8 +58,10 @@ class Search(Workshop):
             for name, x in values.items()
             if x is not None and x.number is not None
         }
-        is_point = goal.term is self.root.term and len(numbers) == len(values)
-        return Doubt(numbers, reason) if is_point else OutOfReach(reason)
+        if goal.term is not self.root.term:
+            return OutOfReach(reason)
+        reason = blamed(goal, reason, None)
+        return Doubt(numbers, reason) if len(numbers) == len(values) else OutOfReach(reason)
 
     def _solved(self, goal: Goal, first: Step | None, is_quick: bool) -> Step:
         if step := splitting.by_conditions(goal):
@@ -254,12 +260,4 @@ def _require_finite_span(values: list[Value], k: Variable) -> None:
             moved = atom.at({k: k.value + 12})
             families = {family for x in moved.atoms for family, _, _ in x.positions()}
             if not (atom in moved.atoms or own & families or isinstance(atom, Sum)):
-                raise OutOfReach(f"no recurrence is known for {brief(atom)}")
-
-
-def brief(atom: Atom) -> str:
-    text = written(term_of(atom.value, is_read=True))
-    kind = {"pow": "a power", "split": "a power", "rgamma": "a factorial", "coeff": "a coefficient"}
-    return (
-        text if len(text) < 50 and "#" not in text else f"{kind.get(atom.label, atom.label)} in it"
-    )
+                raise OutOfReach(f"no recurrence in {k.label} is known", atom)

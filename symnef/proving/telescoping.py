@@ -46,7 +46,7 @@ class Recurrence:
 def _is_sequence(atom: Atom) -> bool:
     """Whether it has shifts that are no multiples of it."""
     if isinstance(atom, Recurrent):
-        return len(atom.rule) > 2 or bool(atom.rule[1])
+        return len(atom.rule) > 2 or any(atom.rule[1:])
     return isinstance(atom, Sum | Coefficient)
 
 

@@ -60,18 +60,21 @@ class Oracle:
         return False
 
     def may_divide(self, goal: Goal, value: Value) -> bool:
-        """Whether it is 0 only on a set of no volume.
+        """Whether it is 0 only on a set of no volume, or is a divisor of a statement with no index.
 
-        That holds for an analytic function that is not 0 everywhere. A corner may hide a whole
-        interval of zeros, so then it must have no zero at all.
+        An analytic function that is not 0 everywhere is such. A corner may hide a whole interval
+        of zeros, so then it must have no zero at all.
         """
+        is_own = not goal.indices
         with suppress(SymnefError, OutOfReach), sympy_contained():
-            found, atoms = self._expression(value), _all_atoms(value)
-            if not any(x.free and _may_have_corner(x) for x in atoms):
-                return is_zero(found, []) is False
+            found = self._expression(value)
+            if (is_nothing := is_zero(found, [])) or is_own:
+                return not is_nothing
+            if not any(x.free and _may_have_corner(x) for x in _all_atoms(value)):
+                return is_nothing is False
             domain = [c for c in self._domain(goal, value) if not c.value.is_number]
-            return sign(found, domain) in (1, -1) or sign(found**2, domain) == 1
-        return False
+            return sign(found**2, domain) == 1
+        return is_own
 
     def simpler_atoms(self, value: Value) -> Iterator[tuple[Term, Term]]:
         """Each function with no index that sympy writes otherwise, such as cos(pi/2), and how."""

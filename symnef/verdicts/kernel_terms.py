@@ -1,7 +1,7 @@
 """The kernel's values as terms again, for a certificate or for people to read."""
 
 from collections.abc import Callable, Iterator, Mapping
-from functools import partial
+from functools import cache, partial
 from typing import cast
 
 from flint import fmpq, fmpq_mpoly
@@ -11,7 +11,7 @@ from symnef.kernel.discrete import Recurrent
 from symnef.kernel.elementary import Power
 from symnef.kernel.rational import Atom, Value, Variable
 from symnef.kernel.regions import Region
-from symnef.kernel.session import Term
+from symnef.kernel.session import Exhausted, Term
 
 _FEW_TERMS, _MANY_TERMS, _MAX_FACTORED = 2, 30, 4000
 _MAX_TRUSTED = 10**6
@@ -82,7 +82,23 @@ def _of_atom(atom: Atom, term_of: Callable[[Value], Term]) -> Term:
 
 def taken_on_trust(certificate: Mapping[str, object]) -> list[tuple[Term, str]]:
     """What the kernel accepts the certificate with: terms, and their relations to 0."""
-    return [(_claim(x, relation), relation) for x, relation in accepted(certificate)]
+    found = accepted(certificate)
+
+    @cache
+    def length(atom: Atom) -> int:
+        """Written out, an atom that is used twice at each level doubles at each level."""
+        return 1 + sum(map(size, atom.args))
+
+    def size(value: Value) -> int:
+        return sum(
+            1 + sum(length(x) for x, n in zip(value.atoms, powers, strict=False) if n)
+            for powers in (*value.top.monoms(), *value.bottom.monoms())
+        )
+
+    claims = (x[0] if isinstance(x, tuple) else x for x, _ in found)
+    if sum(size(x) for x in claims if isinstance(x, Value)) > _MAX_TRUSTED:
+        raise Exhausted("what it takes on trust is too long to be shown")
+    return [(_claim(x, relation), relation) for x, relation in found]
 
 
 def _claim(trusted: object, relation: str) -> Term:

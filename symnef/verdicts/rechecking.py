@@ -36,7 +36,7 @@ def recheck(path: str | os.PathLike[str]) -> Report:
 
 
 def _result(certificate: Certificate) -> Result:
-    claim, reading = stated(certificate.get("statement"))
+    claim, reading = stated(isinstance(certificate, dict) and certificate.get("statement"))
     try:
         trusted = [related(*pair) for pair in taken_on_trust(certificate)]
         verdict, detail = Verdict.ACCEPTED, "; ".join(f"on trust: {text}" for text in trusted)

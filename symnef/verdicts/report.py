@@ -70,9 +70,9 @@ class Report:
         """The report for any writer. With `explain`, the notes give each proof.
 
         >>> from symnef import verify
-        >>> print(verify("harmonic-bound").sheet().render("csv"))
+        >>> print(verify("addition", "poisson").sheet().render("csv"))
         claim,family,verdict,order
-        harmonic-bound,,verified,12
+        addition,poisson,proved,12
         """
         columns = {
             Column("line", "right"): [result.line for result in self.results],

@@ -54,11 +54,22 @@ def test_parts_that_print_alike_are_not_taken_for_one():
     assert only(Eq(first, second, evaluate=False), order=2).verdict == "verified"
 
 
-def test_a_proof_names_meixner_pollaczek_by_its_own_arguments():
-    P = "meixner_pollaczek({}, s, x, phi)".format
-    left, right = (f"sum(binomial(n, j)*{P(degree)}, j, 0, n)" for degree in ("j", "n - j"))
-    proof = " ".join(only(f"{left} + {P('n')} = {right} + {P('n')}", order=2).proof)
-    assert P("j") in proof and P("n + 1") in proof and "cos(phi), sin(phi)" not in proof
+def test_a_convolution_is_proved_for_a_cubic_variance():
+    addition = "p(k, x + y) = sum(binomial(k, l)*tau(k - l, x)*p(l, y), l, 0, k)"
+    assert only(addition, NEF(mu * (1 + mu) ** 2, mu)).verdict == "proved"
+
+
+@pytest.mark.parametrize(
+    ("statement", "part"),
+    [
+        ("sum(binomial(n, j)*(j + 1)^(j - 1)*(n - j + 1)^(n - j), j, 0, n) = (n + 2)^n", "in sum("),
+        ("k + sin(2*k*x) = k + 2*sin(k*x)*cos(k*x)", "in sin("),
+        ("k + 1/(2 + sin(k)) = k + 2/(4 + 2*sin(k))", "in 1/(2 + sin(k)), it divides"),
+    ],
+)
+def test_verified_names_the_part_that_is_out_of_reach(statement, part):
+    result = only(statement, order=3)
+    assert result.verdict == "verified" and f"no proof: {part}" in result.detail
 
 
 def test_a_counterexample_is_the_smallest_and_is_admissible():
