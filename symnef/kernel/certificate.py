@@ -17,14 +17,8 @@ _RELATIONS = {"=": ("=", 1), ">": (">", 1), ">=": (">=", 1), "<": (">", -1), "<=
 
 def statement_goal(statement: Any, trusted: Sequence[list[Term]] = ()) -> Goal:
     """What is to be proved, given some `trusted` pairs of an atom and its value."""
-    goal = Goal(0, Scope({}), (), EVERYWHERE).declaring(statement["reals"], "real")
-    for term, given in trusted:
-        if not (atom := goal.scope.value(term).atom):
-            raise Rejected("a trusted value must be that of one function")
-        current().atoms[type(atom), atom.label, atom.args, atom.bound] = goal.scope.value(given)
-        current().memory.clear()
-        session.trust(["add", term, ["mul", -1, given]], "=")
-    goal, bounded = goal.declaring(statement["indices"], "whole"), set[Variable]()
+    plain = Goal(0, Scope({}), (), EVERYWHERE).declaring(statement["reals"], "real")
+    goal, bounded = plain.declaring(statement["indices"], "whole"), set[Variable]()
     values = statement["values"]  # each may use those before it
     conditions = [(with_values(x, values), kind) for x, kind in statement["conditions"]]
     for term, kind in conditions:
@@ -38,6 +32,12 @@ def statement_goal(statement: Any, trusted: Sequence[list[Term]] = ()) -> Goal:
                     with suppress(Rejected):
                         current().positive.add(factor * x.over(factor).sign())
     current().memory.clear()
+    for term, given in trusted:
+        if not (atom := plain.scope.value(term).atom):
+            raise Rejected("a trusted value must be that of one function")
+        current().atoms[type(atom), atom.label, atom.args, atom.bound] = plain.scope.value(given)
+        current().memory.clear()
+        session.trust(["add", term, ["mul", -1, given]], "=")
     relation, side = _RELATIONS[statement["relation"]]
     first, second = [statement["left"], statement["right"]][::side]
     term = with_values(["add", first, ["mul", -1, second]], values)
