@@ -13,7 +13,7 @@ from symnef.kernel.regions import EVERYWHERE
 from symnef.kernel.session import Rejected, Term, within
 from symnef.kernel.terms import Scope
 from symnef.language.spelling import as_typed
-from symnef.proving.dependence import common_denominator
+from symnef.proving.elimination import common_denominator
 from symnef.proving.expressions import expression
 from symnef.proving.splitting import Step
 from symnef.verdicts.kernel_terms import term_of
@@ -57,7 +57,7 @@ def _names(term: Term) -> set[str]:
 def _spelled(value: Value, bracketed: bool = False) -> str:
     if len(value.top) > _MAX_TERMS:
         return f"(a polynomial of {len(value.top)} terms)"
-    found = expression(value, lambda atom: Symbol(written(term_of(atom.value))))
+    found = expression(value, lambda atom: Symbol(written(term_of(atom.value, is_read=True))))
     found = in_factors(field := Field([found]), field.convert(found))
     text = _short(as_typed(str(found).replace("**", "^")))
     return f"({text})" if bracketed and found.is_Add else text

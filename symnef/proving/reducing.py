@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import cast
 
 from symnef.kernel.discrete import Sum, aligned
@@ -14,6 +15,7 @@ from symnef.kernel.session import Rejected
 from symnef.kernel.taylor import Coefficient
 from symnef.proving.dependence import below
 from symnef.proving.expectations import Reduction
+from symnef.proving.failures import OutOfReach
 from symnef.proving.splitting import Step
 from symnef.proving.telescoping import Recurrence, Telescoping
 from symnef.proving.workshop import Fact, Workshop, citation
@@ -52,7 +54,9 @@ class Reduced:
         atoms = sorted({x for value in self.values for x in value.atoms}, key=lambda x: -x.serial)
         for atom in atoms:
             if isinstance(atom, Expectation):
-                yield atom, Reduction(self._workshop, self._goal, atom).fact()
+                with _about(atom):
+                    fact = Reduction(self._workshop, self._goal, atom).fact()
+                yield atom, fact
             elif isinstance(atom, Coefficient) and any(
                 isinstance(x, Expectation) for x in below(atom)
             ):
@@ -76,9 +80,8 @@ class Reduced:
             term_of(atom.args[0].renamed(cast(Variable, atom.bound), variable(name, "formal"))),
             term_of(-plain),
         ]
-        return self._workshop.fact(
-            self._goal, {"inside": ["coeff", name, zero, term_of(atom.args[1])]}
-        )
+        whole = ["coeff", name, 0, term_of(atom.args[1])]
+        return self._workshop.fact(self._goal, {"series": whole, "weights": [], "rest": zero})
 
     def _family(self, atom: Sum) -> tuple[Recurrence, int]:
         """The recurrence of a sum of which this is a shift, and the shift."""
@@ -97,7 +100,8 @@ class Reduced:
                     break
             else:
                 search = Telescoping(self._workshop, self._goal, atom, k, self._step, reducer)
-                known[_shape(atom)] = search.recurrence(), 0
+                with _about(atom):
+                    known[_shape(atom)] = search.recurrence(), 0
         return known[_shape(atom)]
 
     def _eliminate(self, atom: Atom, fact: Fact) -> None:
@@ -109,9 +113,26 @@ class Reduced:
             raise Rejected("a fact does not give the term that it was meant for")
         solved = {atom: (-parts.get(0, ZERO)).over(parts[1])}
         self.values = [value.replaced(solved) for value in values]
-        pairs = zip(values, self.values, strict=True)
-        self._used.append((fact.entry, [(old - new).over(zero) for old, new in pairs]))
+        scale = zero.denominator.over(parts[1])
+        self._used.append((fact.entry, [_slope(x, atom, solved[atom]) * scale for x in values]))
         self.values = aligned(self.values)
+
+
+@contextmanager
+def _about(atom: Atom) -> Iterator[None]:
+    try:
+        yield
+    except OutOfReach as failure:
+        raise OutOfReach(str(failure), atom) from None
+
+
+def _slope(value: Value, atom: Atom, new: Value) -> Value:
+    """The divided difference of the value, between an atom and what replaces it."""
+    if atom in (bottom := value.denominator).atoms:
+        return (value - value.replaced({atom: new})).over(atom.value - new)
+    parts = value.powers_of(atom).items()
+    terms = (c * atom.value**i * new ** (n - 1 - i) for n, c in parts for i in range(n))
+    return sum(terms, ZERO).over(bottom)
 
 
 def _shape(atom: Sum) -> tuple[Value, ...]:

@@ -6,28 +6,22 @@ combination of the products of sequences that occur in F, by polynomials in j ov
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from math import prod
 
 from symnef.kernel.discrete import Recurrent, Sum
 from symnef.kernel.elementary import ONE, ZERO, Cases, line
 from symnef.kernel.rational import Atom, Value, Variable, variable
-from symnef.kernel.regions import (
-    Form,
-    Region,
-    combined,
-    implies,
-    is_empty,
-    narrowed,
-    opposite,
-    plus,
-)
-from symnef.kernel.rules import Goal
+from symnef.kernel.regions import Form, Region, combined, narrowed, opposite, plus
+from symnef.kernel.rules import Goal, subgoals
 from symnef.kernel.session import Exhausted, Rejected, Stuck, current, within
 from symnef.kernel.taylor import Coefficient
-from symnef.proving.dependence import common_denominator, is_basic, monomials
-from symnef.proving.elimination import combination
+from symnef.proving.convolutions import Convolution
+from symnef.proving.dependence import is_basic, monomials
+from symnef.proving.elimination import combination, common_denominator
 from symnef.proving.failures import Doubt, OutOfReach
-from symnef.proving.splitting import Step, interior, left_by
+from symnef.proving.implications import implies, is_empty
+from symnef.proving.splitting import Step, interior, obstacle
 from symnef.proving.workshop import Workshop, reals_of
 from symnef.verdicts.kernel_terms import term_of
 
@@ -47,6 +41,13 @@ class Recurrence:
     lemma: str
     indices: tuple[str, ...]
     order: int
+
+
+def _is_sequence(atom: Atom) -> bool:
+    """Whether it has shifts that are no multiples of it."""
+    if isinstance(atom, Recurrent):
+        return len(atom.rule) > 2 or any(atom.rule[1:])
+    return isinstance(atom, Sum | Coefficient)
 
 
 class Telescoping:
@@ -70,6 +71,11 @@ class Telescoping:
         inner = self._goal.declaring([self._j.label], "whole").where(*ends)
         deep = narrowed(self._interior, (plus(end, -_MARGINS[-1] - MAX_ORDER) for end in ends))
         deep = interior(inner.region) if is_empty(deep) else deep
+        with within(deep):
+            convolution = self._convolution()
+            found = convolution and convolution.telescoper(partial(self._reducer, inner, self._j))
+        if found:
+            return self._proved(*found)
         for order in range(MAX_ORDER + 1):
             with within(deep):
                 summands = [self._earlier(self._body, i) for i in range(order + 1)]
@@ -77,6 +83,15 @@ class Telescoping:
             if found:
                 return self._proved(*found)
         raise OutOfReach(f"a sum has no recurrence of order {MAX_ORDER} or less that was found")
+
+    def _convolution(self) -> Convolution | None:
+        """A product of factorials has a shorter recurrence than the product of two series."""
+        has_sequence = any(_is_sequence(x) and self._j in x.free for x in self._body.atoms)
+        return (
+            Convolution.of(self._body, self._k, self._j)
+            if has_sequence and self._step == 1
+            else None
+        )
 
     def _next(self, value: Value) -> Value:
         return value.at({self._j: self._j.value + 1})
@@ -107,9 +122,9 @@ class Telescoping:
 
     def _later(self, atom: Atom) -> Iterator[Value]:
         """The next member of a sequence in j that is not a multiple of this one."""
-        if self._j in atom.free and isinstance(atom, Recurrent | Sum | Coefficient):
+        if self._j in atom.free:
             own = atom.positions()
-            if not (isinstance(atom, Recurrent) and len(atom.rule) == 2 and not atom.rule[1]):
+            if _is_sequence(atom):
                 shifted = [atom.at({self._j: self._j.value + side}) for side in (1, -1)]
                 places = [
                     max(
@@ -153,7 +168,7 @@ class Telescoping:
         shifts = [["add", self._k.label, -i * self._step] for i in range(order + 1)]
         whole = ["sum", j, term_of(self._body), term_of(self._low), term_of(self._high)]
         sums = [
-            [term_of(c), ["sum", j, *(["let", self._k.label, x, shift] for x in whole[2:])]]
+            [term_of(c), j, *(["let", self._k.label, x, shift] for x in whole[2:])]
             for c, shift in zip(multiples, shifts, strict=True)
         ]
         low = max((low for low, _ in ends), key=lambda x: (x - self._low).number or 0)
@@ -200,9 +215,9 @@ class Telescoping:
                     lemma, goal = self._workshop.stated(
                         term_of(value), reals, self._goal.indices, region
                     )
-                    left_by(goal, step := {"rule": "algebra", "facts": [{"times": 1, **entry}]})
+                    subgoals(goal, step := {"rule": "algebra", "facts": [{"times": 1, **entry}]})
             except Stuck as stuck:
-                region = narrowed(region, [self._as_in_interior(stuck.form, region)])
+                region = narrowed(region, [self._as_in_interior(obstacle(stuck)[0], region)])
             else:
                 return lemma, goal, self._workshop.solve(goal, step, is_quick=True)
         raise Rejected("the sum's recurrence starts too late")
