@@ -1,5 +1,6 @@
 """The verdict on one problem: every index up to the order, and then a proof if there is one."""
 
+from contextlib import suppress
 from dataclasses import replace
 from itertools import groupby
 
@@ -122,6 +123,8 @@ class Check:
             )
         try:
             proof = prove(self.problem, _FINITE_EFFORT if is_finite else 1)
+            for indices in proof.trusted_cases if not is_finite else ():
+                self._second(indices)
         except OutOfReach as reason:
             return self._passed(Verdict.VERIFIED, str(reason))
         except Doubt as doubt:
@@ -134,6 +137,14 @@ class Check:
         return replace(
             self._passed(Verdict.PROVED), proof=proof.steps, certificates=(proof.certificate,)
         )
+
+    def _second(self, indices: Indices) -> None:
+        """A case that the kernel takes on trust must hold by the explicit formulas too."""
+        if max(map(abs, indices.values()), default=0) > self.order:
+            with suppress(TooLargeError):
+                if self.decider.decide(indices).state in (State.HOLDS, State.EXCLUDED):
+                    return
+            raise Doubt(indices, "the two sides are not seen to be equal")
 
     def _nothing_checked(self) -> Outcome:
         if self.undefined and not self.samples:

@@ -24,10 +24,14 @@ _ALLOWANCE = 3e9
 
 @dataclass(frozen=True)
 class Proof:
-    """A certificate that the kernel has accepted, and its steps in words."""
+    """A certificate that the kernel has accepted, and its steps in words.
+
+    At each of the `trusted_cases`, which give the indices, it takes the statement on trust.
+    """
 
     certificate: Mapping[str, object]
     steps: tuple[str, ...]
+    trusted_cases: tuple[Mapping[str, int], ...] = ()
 
 
 def prove(problem: Problem, effort: float = 1) -> Proof:
@@ -66,7 +70,8 @@ def _attempt(
             for term, relation in trusted:
                 if relation == "!=" and not oracle.may_divide(goal, goal.scope.value(term)):
                     raise OutOfReach("it divides by what could not be told from 0")
-            return Proof(_without_notes(certificate), tuple(explained(certificate, trusted)))
+            steps = tuple(explained(certificate, trusted))
+            return Proof(_without_notes(certificate), steps, tuple(search.trusted_cases))
     except (Exhausted, RecursionError):
         raise OutOfReach("the search for a proof grew too large") from None
     except Rejected as error:

@@ -8,7 +8,7 @@ from symnef.kernel.discrete import Sum, aligned
 from symnef.kernel.elementary import Cases, from_form, line
 from symnef.kernel.rational import Value, Variable, variable
 from symnef.kernel.rules import Goal, subgoals
-from symnef.kernel.session import Exhausted, Rejected, Stuck, within
+from symnef.kernel.session import Exhausted, Rejected, Stuck, Term, within
 from symnef.proving import splitting
 from symnef.proving.blaming import blamed
 from symnef.proving.dependence import dependence
@@ -32,6 +32,7 @@ class Search(Workshop):
     """`is_trusted` says if a value with no index, which the kernel cannot judge, is 0."""
 
     is_trusted: Callable[[Goal, Value], bool] = field(default=lambda goal, value: False)
+    trusted_cases: list[dict[str, int]] = field(default_factory=list)
     _depth: int = 0
 
     def solve(self, goal: Goal, first: Step | None = None, *, is_quick: bool = False) -> Step:
@@ -51,17 +52,22 @@ class Search(Workshop):
         finally:
             self._depth -= 1
 
+    def _numbers(self, goal: Goal) -> dict[str, int]:
+        """Those of the statement's indices that have one value."""
+        values = ((name, goal.scope.names.get(name)) for name in self.root.indices)
+        return {name: int(x.constant.p) for name, x in values if x is not None and not x.atoms}
+
+    def _trusting(self, goal: Goal, claim: Term) -> Step:
+        self.trusted_cases.append(self._numbers(goal))
+        return {"rule": "trust", "claim": claim}
+
     def _failure(self, goal: Goal, reason: str) -> Exception:
-        values = {name: goal.scope.names.get(name) for name in self.root.indices}
-        numbers = {
-            name: int(x.number.p)
-            for name, x in values.items()
-            if x is not None and x.number is not None
-        }
         if goal.term is not self.root.term:
             return OutOfReach(reason)
-        reason = blamed(goal, reason, None)
-        return Doubt(numbers, reason) if len(numbers) == len(values) else OutOfReach(reason)
+        reason, numbers = blamed(goal, reason, None), self._numbers(goal)
+        return (
+            Doubt(numbers, reason) if len(numbers) == len(self.root.indices) else OutOfReach(reason)
+        )
 
     def _solved(self, goal: Goal, first: Step | None, is_quick: bool) -> Step:
         if step := splitting.by_conditions(goal):
@@ -169,7 +175,7 @@ class Search(Workshop):
             is_rational = False
         if is_rational and self._tried(goal, step := {"rule": "algebra", "facts": []}, True):
             return step
-        return {"rule": "trust", "claim": goal.term}
+        return self._trusting(goal, goal.term)
 
     def _found(self, goal: Goal, is_quick: bool) -> Step:
         with within(goal.region):
@@ -181,7 +187,7 @@ class Search(Workshop):
             if not goal.indices:
                 if goal.conditions is None or not self.is_trusted(goal, value):
                     raise Rejected("the two sides do not cancel")
-                return {"rule": "trust", "claim": term_of(value)}
+                return self._trusting(goal, term_of(value))
         moving = [x for x in goal.indices if variable(x, "whole") in value.free] or goal.indices
         failures = []
         for name in sorted(moving, key=lambda name: _cost(value, name)):

@@ -81,6 +81,10 @@ def _stored() -> dict[str, Proof]:
 
 def store(found: Iterable[Proof]) -> None:
     """Replace the stored proofs by those of these that take nothing on trust."""
-    entries = (vars(proof) for proof in found if not accepted(proof.certificate))
+    entries = (
+        {"certificate": x.certificate, "steps": x.steps}
+        for x in found
+        if not accepted(x.certificate)
+    )
     lines = dict.fromkeys(json.dumps(entry, separators=(",", ":")) for entry in entries)
     STORE.write_text("[\n" + ",\n".join(lines) + "\n]\n", encoding="utf-8")
