@@ -42,7 +42,10 @@ def fails(error):
 
 def test_the_store_is_current():
     """If not, run `python -m symnef.verifier.regenerate`."""
-    used = {json.dumps(vars(proof)): proof for proof in usual_proofs()}
+    used = {
+        json.dumps({"certificate": proof.certificate, "steps": proof.steps}): proof
+        for proof in usual_proofs()
+    }
     stored = set(map(json.dumps, STORED))
     assert stored <= used.keys()
     assert all(accepted(used[entry].certificate) for entry in used.keys() - stored)  # on trust
