@@ -14,7 +14,6 @@ from symnef.kernel.regions import Form, opposite, plus
 from symnef.kernel.session import Rejected, Stuck, assuming, charge, holds, require
 
 Lazy = Callable[[], Operand]
-
 ZERO, ONE = Value.of(0), Value.of(1)
 
 
@@ -71,9 +70,8 @@ class Power(Atom):
         super().__init__(label, args, bound)
         (self.base, self.exponent), self.is_split = args, label == "split"
         if self.is_split:
-            self.order = 2 if self.base == -ONE and self.exponent.is_whole else 0
-            if (q := int(self.exponent.top.leading_coefficient().q)) > 1:
-                self.order = q
+            q = int(self.exponent.top.leading_coefficient().q)
+            self.order = q if q > 1 else 2 * (self.base == -ONE and self.exponent.is_whole)
 
     def at(self, values: Substitution) -> Value:
         return power(self.base.at(values), self.exponent.at(values))
@@ -156,7 +154,8 @@ def _power_of_factor(base: Value, exponent: Value) -> Value:
 
 def _held(base: Value, exponent: Value) -> Value:
     """The power of what may be 0, which an index must not make a divisor."""
-    if exponent.is_in("whole") and not (exponent.form is not None and holds(exponent.form)):
+    is_safe = exponent.form is not None and holds(exponent.form)
+    if not is_safe and (exponent.is_in("whole") or _known_sign(exponent) < 0):
         base.require_nonzero()
     return Power.made("pow", base, exponent)
 
@@ -222,10 +221,10 @@ class Function(Atom):
     def sign(self) -> int:
         if self.label == "log":
             return (self.args[0] - 1).sign()
-        return 1 if self.label in ("e", "pi", "abs", *_STIRLING) else super().sign()
+        return 1 if self.label in ("e", "pi", "abs", *STIRLING) else super().sign()
 
     def positions(self) -> Sequence[Position]:
-        shifts = [self.args[0].shifted()] if self.label in _STIRLING else []
+        shifts = [self.args[0].shifted()] if self.label in STIRLING else []
         return [((self.label, rest), offset, 1) for rest, offset in shifts]
 
     def stepped(self, which: int) -> Value:
@@ -235,7 +234,7 @@ class Function(Atom):
         return weight * function(name, k - 1, l) + function(name, k - 1, l - 1)
 
 
-_STIRLING = ("stirling1", "stirling2")
+STIRLING = ("stirling1", "stirling2")
 # Numbers that FLINT supplies, at whole arguments that are not negative.
 COUNTED: dict[str, Callable[..., fmpz | fmpq]] = {
     "stirling1": lambda k, l: abs(fmpz.stirling_s1(k, l)) if 0 <= l <= k else fmpz(0),
@@ -261,6 +260,8 @@ def function(name: str, *args: Value) -> Value:
         case "log", [x]:
             _require_radicand(x or -ONE)
             factors, rest = _parted(x)
+            if rest.is_in("whole", "real", "formal"):
+                rest.require_nonzero()
             own = ZERO if rest == ONE else Function.made(name, rest)
             return sum((n * _logarithm(factor) for factor, n in factors), own)
         case (("sin" | "cos" | "atan" | "erf"), [x]) if not x:

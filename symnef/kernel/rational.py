@@ -26,7 +26,6 @@ Monomial: TypeAlias = tuple[tuple["Atom", int], ...]
 Substitution: TypeAlias = Mapping["Variable", "Value"]
 # Atoms of one family differ by a whole shift. The last `reach` places of it are independent.
 Position: TypeAlias = tuple[Hashable, int, int]
-
 _STEP = 5000
 
 

@@ -79,8 +79,7 @@ def check(goal: Goal, step: object) -> None:
 def subgoals(goal: Goal, step: Step) -> list[Goal]:
     """What is left after one step. A goal on a region that is shown to be empty is dropped."""
     with session.within(goal.region):
-        left = _applied(goal, step)
-    return [x for x in left if not is_void(x.region)]
+        return [x for x in _applied(goal, step) if not is_void(x.region)]
 
 
 def _applied(goal: Goal, step: Step) -> Sequence[Goal]:
@@ -142,10 +141,8 @@ def _cases(goal: Goal, form: Form, first: int, last: int) -> Iterator[Goal]:
     unit = max((name for name, c in form.items() if name and abs(c) == 1), default=None)
     for n in range(first, last + 1):
         gap = plus(form, -n)
-        piece = goal.where(gap, combined((-1, gap)))
-        if unit:
-            piece = piece.put({unit: from_form(combined((1, {unit: 1}), (-gap[unit], gap)))})
-        yield piece
+        solved = {unit: from_form(combined((1, {unit: 1}), (-gap[unit], gap)))} if unit else {}
+        yield goal.where(gap, combined((-1, gap))).put(solved)
     yield goal.where(plus(form, -last - 1))
 
 
@@ -186,8 +183,8 @@ def fact(goal: Goal, entry: Step, left: list[Goal]) -> tuple[Value, str]:
             found = _instance(goal, goal.lemmas[name], {key: value(x) for key, x in at.items()})
             return found, goal.lemmas[name].relation
         case {"expanded": dict(inner), "in": str(name), "about": about, "degree": n}:
-            found, relation = fact(goal, inner, left)
-            x, point = variable(name, "real"), value(about)
+            (found, relation), x = fact(goal, inner, left), variable(name, "real")
+            (point := value(about)).require_real()  # the fact is known only at real values
             signed = (cast(Value, sign) for sign in session.current().positive)
             if relation != "=" or (point != x.value and any(x in sign.free for sign in signed)):
                 raise Rejected("only an identity is expanded, and only where its signs are kept")
@@ -212,7 +209,7 @@ def fact(goal: Goal, entry: Step, left: list[Goal]) -> tuple[Value, str]:
             return score(g, value(mean), [*map(value, V)]), "="
         case {"tangent": [base, exponent]}:
             (u := value(exponent)).require_real()
-            if (b := value(base)).sign() < 0:
+            if (1 / (b := value(base))).sign() < 0:
                 raise Rejected("a tangent is taken to the power of a negative number")
             return power(b, u) - 1 - u * function("log", b), ">="
         case {"triangle": [whole, *parts]}:

@@ -11,7 +11,7 @@ from math import prod
 from flint import fmpq
 
 from symnef.kernel.discrete import generated, product, sequence, total
-from symnef.kernel.elementary import COUNTED, ONE, ZERO, function, line, power, rgamma, when
+from symnef.kernel.elementary import ONE, STIRLING, ZERO, function, line, power, rgamma, when
 from symnef.kernel.expectation import expected, variance
 from symnef.kernel.rational import Value
 from symnef.kernel.session import Rejected, charge, holds
@@ -123,7 +123,7 @@ def hyper(upper: Sequence[Value], lower: Sequence[Value], x: Value) -> Value:
 
 _exponential = partial(_polynomial, scale=lambda *_: ONE)
 _stirling = partial(function, "stirling1")
-_UNARY = ("log", "sin", "cos", "atan", "erf", "abs", "floor", "step")
+_UNARY = ("log", "sin", "cos", "atan", "erf", "abs", "floor", "step", "bernoulli", "euler")
 
 TABLE: dict[str, Formula] = {
     "add": lambda *values: sum(values, ZERO),
@@ -133,7 +133,7 @@ TABLE: dict[str, Formula] = {
     "e": lambda: function("e"),
     "pi": lambda: function("pi"),
     **{name: partial(lambda name, x: function(name, x), name) for name in _UNARY},
-    **{name: partial(function, name) for name in COUNTED},
+    **{name: partial(lambda name, k, l: function(name, k, l), name) for name in STIRLING},
     "bell": lambda k: expected(lambda y: power(y, k), ONE, [ZERO, ONE]),
     "tan": lambda x: function("sin", x) / function("cos", x),
     "sinh": lambda x: (exp(x) - exp(-x)) * _HALF,

@@ -51,6 +51,9 @@ class Scope(NamedTuple):
                 return self.body(name, body)(self.value(given))
             case ["polynomial", ["list", *xs] as listed, *rows]:
                 terms = {tuple(row[:-1]): cast(fmpq, self._found(row[-1]).number) for row in rows}
+                if len(terms) < len(rows) or any(n < 0 for powers in terms for n in powers):
+                    raise Malformed("a polynomial has a negative power, or two rows of like powers")
+                charge(100 * len(xs) ** 2 + 1000 * max(map(sum, terms), default=0))
                 return composed(ring(len(xs)).from_dict(terms), self._list(listed))
             case ["when", gap, yes, no]:
                 return when(self.value(gap), lambda: self.value(yes), lambda: self.value(no))

@@ -1,6 +1,6 @@
 """The kernel's values as terms again, for a certificate or for people to read."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import cache, partial
 from typing import cast
 
@@ -10,7 +10,7 @@ from symnef.kernel.certificate import accepted
 from symnef.kernel.discrete import Recurrent
 from symnef.kernel.elementary import Power
 from symnef.kernel.rational import Atom, Value, Variable
-from symnef.kernel.regions import Region
+from symnef.kernel.regions import EVERYWHERE, Region
 from symnef.kernel.session import Exhausted, Term
 
 _FEW_TERMS, _MANY_TERMS, _MAX_FACTORED = 2, 30, 4000
@@ -21,11 +21,16 @@ def number_term(c: fmpq) -> Term:
     return int(c.p) if c.q == 1 and c.p.bit_length() < 50 else ["number", str(c)]
 
 
-def term_of(value: Value, *, is_read: bool = False) -> Term:
-    """A term whose value this is. Unless it `is_read` by people, long polynomials are tables."""
-    own = partial(term_of, is_read=is_read)
+def term_of(value: Value, *, is_read: bool = False, taken: Collection[str] = ()) -> Term:
+    """A term whose value this is. Unless it `is_read` by people, long polynomials are tables.
+
+    A real variable is renamed if its name is `taken` by something else.
+    """
+    own = partial(term_of, is_read=is_read, taken=taken)
     shared = {x: f"#atom{x.serial}" for x in value.atoms if x.bound and len(value.top) > 1}
-    atoms = [shared.get(atom) or _of_atom(atom, own) for atom in value.atoms]
+    renamed = {x: f"#real {x.label}" for x in value.free if x.kind == "real" and x.label in taken}
+    names = shared | renamed
+    atoms = [names.get(atom) or _of_atom(atom, own) for atom in value.atoms]
     found = _of_polynomial(value.top, atoms, is_read)
     if not value.bottom.is_one():
         found = ["mul", found, ["pow", _of_polynomial(value.bottom, atoms, is_read), -1]]
@@ -98,15 +103,19 @@ def taken_on_trust(certificate: Mapping[str, object]) -> list[tuple[Term, str]]:
     claims = (x[0] if isinstance(x, tuple) else x for x, _ in found)
     if sum(size(x) for x in claims if isinstance(x, Value)) > _MAX_TRUSTED:
         raise Exhausted("what it takes on trust is too long to be shown")
-    return [(_claim(x, relation), relation) for x, relation in found]
+    statement = cast(Mapping[str, list[str]], certificate["statement"])
+    taken = {*statement["indices"], *(pair[0] for pair in statement["values"])}
+    return [(_claim(x, relation, taken), relation) for x, relation in found]
 
 
-def _claim(trusted: object, relation: str) -> Term:
+def _claim(trusted: object, relation: str, taken: set[str]) -> Term:
     """A value on a region is written as one that keeps the relation elsewhere."""
+    if isinstance(trusted, Value):
+        trusted = trusted, EVERYWHERE
     if not isinstance(trusted, tuple):
-        return term_of(trusted, is_read=True) if isinstance(trusted, Value) else cast(Term, trusted)
+        return cast(Term, trusted)
     value, region = cast(tuple[Value, Region], trusted)
-    found = term_of(value, is_read=True)
+    found = term_of(value, is_read=True, taken=taken)
     for form in sorted(region):
         parts = (_product(fmpq(c), [name] if name else []) for name, c in form[::-1] if c)
         found = ["when", ["add", *parts], found, int(relation == ">")]

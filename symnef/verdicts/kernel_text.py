@@ -1,6 +1,7 @@
 """A term of the kernel in the language's notation. Nothing in it is left out or simplified."""
 
 import json
+from typing import cast
 
 from symnef.kernel.session import Malformed, Term
 from symnef.kernel.terms import NUMBER
@@ -75,7 +76,11 @@ def _text(term: Term) -> tuple[str, int]:
             return f"({written(yes)} if {written(gap)} >= 0, else {written(no)})", _ATOM
         case ["sum" | "prod" | "diff" | "coeff" | "sequence" as op, str(x), body, *rest]:
             return f"{op}({_listed([body, x, *rest])})", _ATOM
-        case [str(op), *args] if op != "polynomial":
+        case ["polynomial", ["list", *xs], *rows] if all(isinstance(x, list) and x for x in rows):
+            # Each base is written once: a copy in each row would double at each level.
+            table = (["list", *row] for row in cast(list[list[Term]], rows))
+            return f"polynomial({_listed([['list', *xs], *table])})", _ATOM
+        case [str(op), *args]:
             return f"{_name(op)}({_listed(args)})", _ATOM
     return f"<no term: {json.dumps(json.dumps(term))}>", _ATOM
 

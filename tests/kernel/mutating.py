@@ -13,6 +13,7 @@ from random import Random
 import symnef
 from symnef.verdicts.kernel_text import stated
 from tests.kernel.numerical import TINY, NoValue, mp, value
+from tests.kernel.test_rules import ON_TRUST, PROOFS
 from tests.kernel.writing import ALGEBRA, verdict
 
 STATEMENTS = [
@@ -50,7 +51,8 @@ ALIKE = [
 def originals():
     """As text, so that no two parts of a mutant are one object."""
     results = (symnef.check(text, family, order=2).results[0] for text, family in STATEMENTS)
-    return [json.dumps(result.certificates[0]) for result in results]
+    by_hand = (proof for name, proof in PROOFS.items() if name not in ON_TRUST)
+    return [*map(json.dumps, (*(result.certificates[0] for result in results), *by_hand))]
 
 
 def places(node):
@@ -122,8 +124,10 @@ def keeps(x, relation):
 def judged(statement):
     """Whether it is `true`, `false` or `undefined` at small indices, or has `no value` there."""
     found, random, indices = "no value", Random(0), statement["indices"]
-    for point in product(range(-3, 5), repeat=len(indices)):
+    points = [*product(range(-3, 5), repeat=len(indices))]
+    for point in points * max(1, 16 // len(points)):
         names = {x: mp.mpf(random.uniform(0.1, 2)) for x in statement["reals"]}
+        names = {x: size * random.choice([1, 1, -1]) for x, size in names.items()}
         names |= {x: mp.mpf(n) for x, n in zip(indices, point, strict=True)}
         try:
             for name, x in statement["values"]:

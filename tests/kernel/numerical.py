@@ -219,6 +219,9 @@ def value(term, names, depth=0):
             return mp.mpf((x := Fraction(text)).numerator) / x.denominator
         case ["let", name, x, given]:
             return body(name, x)(own(given))
+        case ["polynomial", ["list", *xs], *rows]:
+            bases = [*map(own, xs)]
+            return mp.fsum(own(c) * mp.fprod(map(power, bases, powers)) for *powers, c in rows)
         case ["when", gap, yes, no]:
             return own(yes if is_nonnegative(own(gap)) else no)
         case ["sum" | "prod" as op, j, x, low, high]:

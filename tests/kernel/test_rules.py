@@ -15,6 +15,8 @@ from tests.kernel.writing import (
     cases,
     certificate,
     excluded,
+    expanded,
+    fact,
     induction,
     inside,
     lemma,
@@ -33,6 +35,10 @@ ZERO = "sum(j, 2*j + 1, 0, k) - (k + 1)**2"
 MEAN = "E(y, y*(sum(j, 2*j + 1, 0, k) - (k + 1)**2), x, 1)"
 FROM_ZERO = {"indices": "k", "given": ["k"]}
 SQUARES = {"L": lemma(ZERO, induction("k", "H", STEP), region=["k"])}
+POSITIVE = {"reals": "x", "given": [("x", ">")]}
+GEOMETRIC = "(1 - x)*sum(j, x**j, 0, k) - 1 + x**(k + 1)"
+DOUBLING = cases("k", 0, 0, ALGEBRA, algebra(use("H", 2, k="k - 1")))
+POWER = "E(y, y**k, x, 0, 1)"
 PROOFS = {
     "algebra": certificate("(x + 1)**2 = x**2 + 2*x + 1", reals="x"),
     "inequality": certificate("x < x + 1", reals="x"),
@@ -78,8 +84,62 @@ PROOFS = {
     "trusted": certificate("cos(pi()/2) = 0", trusted=[("cos(pi()/2)", 0)]),
     "divisor": certificate("tan(x)*cos(x) = sin(x)", reals="x"),
     "norm": certificate("trusted('norm(0)', 1) = 1"),
+    "root": certificate("(4*x**2)**(1/2) = 2*x", **POSITIVE),
+    "abs": certificate("abs(x*z) = x*abs(z)", reals="x z", given=["x"]),
+    "log": certificate("log(x**2*exp(z)) = 2*log(x) + z", reals="x z", given=[("x", ">")]),
+    "signs": certificate("x*z**2 + x**(1/2) >= 0", reals="x z", given=["x"]),
+    "growth": certificate("2**(k + 1) > k + 1", induction("k", "H", DOUBLING), **FROM_ZERO),
+    "margin": certificate(
+        "k + 1 + x**2 > 0",
+        algebra(use("L", k="k")),
+        reals="x",
+        lemmas={"L": lemma("k + 1", ALGEBRA, region=["k"], relation=">")},
+        **FROM_ZERO,
+    ),
+    "region": certificate("k*(pi() - 3) >= 0", trust("pi()*k - 3*k"), **FROM_ZERO),
+    "expanded": certificate(
+        "sum(j, 1, 0, k) = k + 1",
+        algebra(expanded(use("L", k="k"), "x", 1, 1) | {"times": -1}),
+        reals="x",
+        lemmas={"L": lemma(GEOMETRIC, induction("k", "H", STEP), region=["k"])},
+        **FROM_ZERO,
+    ),
+    "series": certificate(
+        "(k + 1)*coeff(t, sin(t), k + 1) = coeff(t, t*cos(t), k + 1)",
+        algebra(
+            fact(series="coeff(t, sin(t), k + 1)", weights=[[0, 1]], rest="-t*cos(t)"),
+            then=[ALGEBRA],
+        ),
+        **FROM_ZERO,
+    ),
+    "score": certificate(
+        f"x*diff(x, {POWER}, 1) = E(y, (y - x)*y**k, x, 0, 1)",
+        algebra(fact(score=POWER, mean="m")),
+        reals="x",
+        **FROM_ZERO,
+    ),
+    "tangent": certificate("exp(x) >= 1 + x", algebra(fact(tangent="(e(), x)")), reals="x"),
+    "triangle": certificate(
+        "abs(x + z) <= abs(x) + abs(z)", algebra(fact(triangle="(x + z, x, z)")), reals="x z"
+    ),
+    "stirling1": certificate(
+        "stirling1(k + 1, l) = k*stirling1(k, l) + stirling1(k, l - 1)", ALGEBRA, "k l", given=["k"]
+    ),
+    "stirling2": certificate(
+        "stirling2(k + 1, l) = l*stirling2(k, l) + stirling2(k, l - 1)", ALGEBRA, "k l", given=["k"]
+    ),
+    "bell": certificate("bell(k) + bell(4) = E(y, y**k, 1, 0, 1) + 15", **FROM_ZERO),
+    "polynomial": certificate(
+        "polynomial([x, 1/x, x], (2, 1, 0, 3), (0, 2, 1, -1)) = 3*x - 1/x", reals="x"
+    ),
+    "power": certificate(
+        "coeff(t, (t + t**2)**k, 1) = delta(k, 1)", cases("k", 0, 1, *[ALGEBRA] * 3), **FROM_ZERO
+    ),
+    "coefficients": certificate(
+        "(k + 1)*coeff(t, exp(t), k + 1) = coeff(t, exp(t), k)", **FROM_ZERO
+    ),
 }
-ON_TRUST = ("trust", "trusted", "divisor", "norm")
+ON_TRUST = ("trust", "trusted", "divisor", "norm", "region")
 FACT, HYPOTHESIS = "proof facts 0", "proof then 0 then 1 facts 0"
 # A proof, the place in it that is changed, what is put there, and words of the reason.
 BROKEN = [
@@ -159,6 +219,64 @@ BROKEN = [
     ("trust", "proof then 0 claim", term("pi() - 2"), "not what is left"),
     ("trusted", "trusted", [], "do not cancel"),
     ("trusted", "trusted 0 0", term("2*cos(pi()/2)"), "one function"),
+    ("root", "statement conditions", [], "do not cancel"),
+    ("root", "statement conditions 0 1", "!=", "do not cancel"),
+    ("root", "statement conditions 0 0", term("-x"), "do not cancel"),
+    ("root", "statement conditions 0 0", term("x**2"), "do not cancel"),
+    ("root", "statement conditions 0 0", term("x*(x + 1)"), "do not cancel"),
+    ("abs", "statement conditions", [term("(-x**2, '>=')"), ["x", "="]], "do not cancel"),
+    ("abs", "statement conditions", [term("(-x, '>=')"), ["x", ">="]], "do not cancel"),
+    ("abs", "statement conditions", [["z", ">="], term("(x*z, '>=')")], "do not cancel"),
+    ("log", "statement conditions", [], "do not cancel"),
+    ("log", "statement left", term("log(x**2*exp(z**(1/2)))"), "do not cancel"),
+    ("signs", "statement conditions", [], "sign of x"),
+    ("signs", "statement left", term("(z**(1/2) + 1)**2"), "sign of z"),
+    ("signs", "statement left", term("log(-x)**2"), "negative number"),
+    ("signs", "statement relation", ">", "has a real symbol"),
+    ("growth", "statement relation", "=", "do not cancel"),
+    ("growth", f"{HYPOTHESIS} times", -2, "negative multiple"),
+    ("growth", f"{HYPOTHESIS} at k", "k", "may not fall"),
+    ("growth", "statement right", term("k + 2"), "divides by 0"),
+    ("margin", "statement relation", "=", "in an identity"),
+    ("margin", "lemmas L relation", ">=", "has a real symbol"),
+    ("margin", "lemmas L term", "k", "may be 0"),
+    ("margin", f"{FACT} times", 0, "divides by 0"),
+    ("margin", f"{FACT} times", term("k/(k + 1)"), "may be 0"),
+    ("margin", f"{FACT} times", term("x**2/(k + 1)"), "has a real symbol"),
+    ("region", "statement relation", "=", "only in a case"),
+    ("region", "proof claim", "k", "not what is left"),
+    ("expanded", "statement conditions", [["k", ">="], term("(x - 2, '>')")], "signs are kept"),
+    ("expanded", f"{FACT} expanded", fact(tangent="(e(), x)"), "only an identity"),
+    ("expanded", f"{FACT} about", term("x**(1/2)"), "sign of x"),
+    ("expanded", f"{FACT} degree", "x", "whole number"),
+    ("expanded", f"{FACT} degree", 0, "do not cancel"),
+    ("series", "proof then", [], "leaves 1 goals"),
+    ("series", f"{FACT} weights", [[0, 2]], "do not cancel"),
+    ("series", f"{FACT} weights", [["t", 1]], "no term"),
+    ("series", f"{FACT} series 2", term("abs(t)"), "divides by 0"),
+    ("series", "statement reals", ["t"], "no new name"),
+    ("score", f"{FACT} score 2", term("exp(y)"), "no polynomial"),
+    ("score", f"{FACT} score 5", 2, "do not cancel"),
+    ("score", f"{FACT} score 5", "m", "no term"),
+    ("tangent", "statement relation", ">", "divides by 0"),
+    ("tangent", f"{FACT} tangent 0", -2, "negative number"),
+    ("tangent", f"{FACT} tangent 0", 0, "divides by 0"),
+    ("tangent", f"{FACT} tangent 0", "x", "sign of x"),
+    ("tangent", f"{FACT} tangent 1", term("x**(1/2)"), "sign of x"),
+    ("triangle", f"{FACT} triangle 0", "x", "do not add up"),
+    ("triangle", f"{FACT} triangle", term("(0, x**(1/2), -x**(1/2))"), "sign of x"),
+    ("stirling1", "statement conditions 0 0", term("k + 1"), "before it starts"),
+    ("stirling2", "statement conditions 0 0", term("k + 1"), "before it starts"),
+    ("stirling1", "statement left", term("stirling1(k)"), "a part is missing"),
+    ("bell", "statement conditions", [], "no polynomial"),
+    ("polynomial", "statement left 2", [0, 2, 1, 3], "like powers"),
+    ("polynomial", "statement left 2 0", -2, "negative power"),
+    ("polynomial", "statement left 2 0", 10**12, "Exhausted"),
+    ("polynomial", "statement left 2 3", "x", "wrong kind"),
+    ("polynomial", "statement left 2", [2, 3], "wrong kind"),
+    ("polynomial", "statement left", ["polynomial", ["list", *[2] * 20_000]], "Exhausted"),
+    ("power", "statement conditions", [], "leaves 4 goals"),
+    ("coefficients", "statement left", term("k*coeff(t, exp(t)/t, k)"), "no power series"),
 ]
 # A term of k and x, a condition under which it is defined, and the reason without it.
 GUARDED = [
@@ -173,6 +291,8 @@ GUARDED = [
     ("0**k", "k", "divides by 0"),
     ("k**(1/2)", "k", "sign"),
     ("log(k**2)", "k - 1", "may be 0"),
+    ("log(x*(k - 1)*(k + 3))", "k - 2", "may be 0"),
+    ("k**(-pi())", "k - 1", "may be 0"),
     ("factorial(k)", "k", "pole"),
     ("Gamma(k/2)", "k - 1", "pole"),
     ("double_factorial(k)", "k + 1", "divides by 0"),
@@ -195,6 +315,8 @@ UNDEFINED = [
     ("1/hermite(k, 0)", "no product"),
     ("(-8)**(1/3)", "whole number"),
     ("log(-1)", "negative"),
+    ("log((k - 3)**2)", "may be 0"),
+    ("0**(-pi())", "divides by 0"),
     ("sum(j, j, 0, x)", "whole number"),
     ("coeff(t, abs(t), 1)", "divides by 0"),
     ("coeff(t, t**(1/2), 1)", "whole number"),
@@ -259,5 +381,6 @@ def test_a_file_of_version_1_keeps_opening():
     text = str(read_certificates(path))
     for rule in ("algebra", "cases", "residues", "induction", "excluded", "trust"):
         assert f"'rule': '{rule}'" in text
-    for fact in ("lemma", "telescoping", "inside", "tilt"):
-        assert f"'{fact}': " in text
+    facts = "lemma expanded telescoping inside weights tilt score tangent triangle"
+    for key in facts.split():
+        assert f"'{key}': " in text

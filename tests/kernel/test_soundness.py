@@ -10,6 +10,8 @@ from tests.kernel.writing import (
     cases,
     certificate,
     excluded,
+    expanded,
+    fact,
     induction,
     lemma,
     residues,
@@ -133,3 +135,41 @@ def test_odd_characters_are_shown_as_escapes(shown, name):
         found = shown(certificate((left, "=", 0)))
         assert (found.claim + found.detail).isascii()
         assert (found.claim + found.detail).isprintable()
+
+
+def test_an_identity_is_not_expanded_about_a_complex_point():
+    region = ["k", "1 - k"]
+    both = cases("k", 0, 1, ALGEBRA, ALGEBRA)
+    real = lemma("abs(x**2 + k**2 - k + 1) - x**2 - 1", both, region=region, reals="x")
+    proof = algebra(expanded(use("L", k="k"), "x", "(-pi())**(1/2)", 0))
+    lemmas = {"L": real, "M": lemma("abs(k**2 - k + 1 - pi()) + pi() - 1", proof, region=region)}
+    false = certificate("abs(1 - pi()) = 1 - pi()", algebra(use("M", k=0)), lemmas=lemmas)
+    assert "negative number" in verdict(false)
+
+
+@pytest.mark.parametrize("rows", ["(1, 1), (1, 1)", "(-1, 1)"])
+def test_no_row_of_a_polynomial_is_lost_or_misread(rows):
+    assert "Malformed" in verdict(certificate(f"polynomial([x], {rows}) = x", reals="x"))
+
+
+def test_a_polynomial_is_printed(shown):
+    found = shown(certificate("polynomial([x + 1], (2, 3)) = 3*(x + 1)**2", reals="x"))
+    assert (found.verdict, found.claim) == ("accepted", "polynomial([x + 1], [2, 3]) = 3*(x + 1)^2")
+
+
+def test_a_tangent_needs_a_base_that_is_0_at_no_index():
+    base = "(k*sin(x))**2"
+    proof = algebra(fact(tangent=f"({base}, 1)"))
+    assert "may be 0" in verdict(certificate(f"{base} - 1 >= log({base})", proof, "k", "x"))
+
+
+@pytest.mark.parametrize(
+    "names", [{"values": [("x", 3)]}, {"indices": "x", "given": [("x - 3", "=")]}]
+)
+def test_a_real_symbol_on_trust_does_not_pass_for_a_name_of_the_statement(shown, names):
+    # At the statement's x, what is taken on trust would be true.
+    own = {"indices": "", "reals": "x", "relation": ">="}
+    square = lemma("-(x - 3)**2", trust("-(x - 3)**2"), **own)
+    lemmas = {"L": square, "M": lemma(-1, algebra(use("L", "1/(x - 3)**2")), **own)}
+    found = shown(certificate("-1 >= 0", algebra(use("M")), lemmas=lemmas, **names))
+    assert found.extra["trusted"] == ['-("#real x" - 3)^2 >= 0']

@@ -74,6 +74,15 @@ def tilt(slope, rest, N, degree, law):
     return {"times": 1, "series": "s", "degree": term(degree), **parts}
 
 
+def fact(**parts):
+    """A fact whose keys each hold a term."""
+    return {"times": 1} | {key: term(x) for key, x in parts.items()}
+
+
+def expanded(inner, name, about, degree):
+    return fact(expanded=inner, about=about, degree=degree) | {"in": name}
+
+
 def lemma(text, proof, indices="k", region=(), reals="", relation="="):
     names = {"indices": indices.split(), "reals": reals.split()}
     return {
