@@ -15,7 +15,7 @@ Pair = tuple[Value, Value]
 _TELLING = 8
 
 
-class Ring(Protocol[T]):
+class Arithmetic(Protocol[T]):
     @property
     def meter(self) -> Meter: ...
     @property
@@ -25,7 +25,7 @@ class Ring(Protocol[T]):
 
 
 def ratio_sum(
-    ring: Ring[T], n: int, above: Callable[[int], T], below: Callable[[int], T]
+    ring: Arithmetic[T], n: int, above: Callable[[int], T], below: Callable[[int], T]
 ) -> tuple[T, T]:
     """The sum over j = 0..n of above(0)...above(j - 1) below(j)...below(n - 1); and its first term.
 

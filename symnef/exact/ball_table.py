@@ -23,7 +23,7 @@ _ROOT_BOX = sympy.Rational(1, 2**16)
 
 
 @dataclass(frozen=True)
-class Rule:
+class BallFunction:
     """A function's principal value, and a test that no cut or kink meets the balls.
 
     A pole needs no test, since the value is not finite there.
@@ -129,16 +129,16 @@ def _heaviside(x: arb, at: arb) -> arb:
 
 def _named(
     names: str, is_analytic: Callable[..., bool] | None = None, special: bool = False
-) -> dict[type, Rule]:
+) -> dict[type, BallFunction]:
     """Functions of one argument, each as `name` or as `sympy's name:Arb's name`."""
     pairs = (name.split(":") for name in names.split())
     return {
-        getattr(sympy, pair[0]): Rule(getattr(acb, pair[-1]), is_analytic, special)
+        getattr(sympy, pair[0]): BallFunction(getattr(acb, pair[-1]), is_analytic, special)
         for pair in pairs
     }
 
 
-FUNCTIONS: dict[type, Rule] = {
+FUNCTIONS: dict[type, BallFunction] = {
     **_named("exp sin cos tan cot sec csc sinc sinh cosh tanh coth sech csch", meromorphic),
     **_named("gamma erf erfc erfi", meromorphic),
     **_named("log", _off_negatives),
@@ -151,49 +151,49 @@ FUNCTIONS: dict[type, Rule] = {
     **_named("airyai:airy_ai airybi:airy_bi", meromorphic, True),
     **_named("Ei:ei Ci:ci Chi:chi", _right_half, True),
     **_named("li elliptic_k", None, True),
-    sympy.atanh: Rule(_atanh, _cut_beyond_1),
-    sympy.acot: Rule(_of_inverse(acb.atan)),
-    sympy.asec: Rule(_of_inverse(acb.acos)),
-    sympy.acsc: Rule(_of_inverse(acb.asin)),
-    sympy.acoth: Rule(_of_inverse(_atanh)),
-    sympy.asech: Rule(_of_inverse(acb.acosh)),
-    sympy.acsch: Rule(_of_inverse(acb.asinh)),
-    sympy.atan2: Rule(_of_reals(lambda y, x: NAN if 0 in acb(x, y) else arb.atan2(y, x))),
-    sympy.Abs: Rule(acb.__abs__),
-    sympy.re: Rule(lambda z: z.real),
-    sympy.im: Rule(lambda z: z.imag),
-    sympy.Max: Rule(_of_reals(lambda *values: reduce(arb.max, values))),
-    sympy.Min: Rule(_of_reals(lambda *values: reduce(arb.min, values))),
-    sympy.floor: Rule(_of_reals(arb.floor)),
-    sympy.ceiling: Rule(_of_reals(arb.ceil)),
-    sympy.frac: Rule(_of_reals(lambda x: x - x.floor())),
-    sympy.Mod: Rule(_of_reals(lambda a, b: a - b * (a / b).floor())),
-    sympy.Heaviside: Rule(_of_reals(_heaviside)),
-    sympy.factorial: Rule(lambda z: (z + 1).gamma(), meromorphic),
-    sympy.binomial: Rule(
+    sympy.atanh: BallFunction(_atanh, _cut_beyond_1),
+    sympy.acot: BallFunction(_of_inverse(acb.atan)),
+    sympy.asec: BallFunction(_of_inverse(acb.acos)),
+    sympy.acsc: BallFunction(_of_inverse(acb.asin)),
+    sympy.acoth: BallFunction(_of_inverse(_atanh)),
+    sympy.asech: BallFunction(_of_inverse(acb.acosh)),
+    sympy.acsch: BallFunction(_of_inverse(acb.asinh)),
+    sympy.atan2: BallFunction(_of_reals(lambda y, x: NAN if 0 in acb(x, y) else arb.atan2(y, x))),
+    sympy.Abs: BallFunction(acb.__abs__),
+    sympy.re: BallFunction(lambda z: z.real),
+    sympy.im: BallFunction(lambda z: z.imag),
+    sympy.Max: BallFunction(_of_reals(lambda *values: reduce(arb.max, values))),
+    sympy.Min: BallFunction(_of_reals(lambda *values: reduce(arb.min, values))),
+    sympy.floor: BallFunction(_of_reals(arb.floor)),
+    sympy.ceiling: BallFunction(_of_reals(arb.ceil)),
+    sympy.frac: BallFunction(_of_reals(lambda x: x - x.floor())),
+    sympy.Mod: BallFunction(_of_reals(lambda a, b: a - b * (a / b).floor())),
+    sympy.Heaviside: BallFunction(_of_reals(_heaviside)),
+    sympy.factorial: BallFunction(lambda z: (z + 1).gamma(), meromorphic),
+    sympy.binomial: BallFunction(
         lambda n, k: (n + 1).gamma() * (k + 1).rgamma() * (n - k + 1).rgamma(), meromorphic
     ),
-    sympy.RisingFactorial: Rule(acb.rising, meromorphic),
-    sympy.FallingFactorial: Rule(lambda z, k: (z - k + 1).rising(k), meromorphic),
-    sympy.beta: Rule(_beta, meromorphic),
-    sympy.polygamma: Rule(_polygamma, meromorphic),
-    sympy.harmonic: Rule(_harmonic, meromorphic, special=True),
-    sympy.zeta: Rule(_zeta, meromorphic, special=True),
-    sympy.LambertW: Rule(_lambert_w),
-    sympy.erfinv: Rule(_of_reals(arb.erfinv), special=True),
-    sympy.erfcinv: Rule(_of_reals(arb.erfcinv), special=True),
-    sympy.airyaiprime: Rule(lambda z: z.airy_ai(derivative=1), meromorphic, special=True),
-    sympy.airybiprime: Rule(lambda z: z.airy_bi(derivative=1), meromorphic, special=True),
-    sympy.besselj: Rule(_order_first(acb.bessel_j), _whole_order, special=True),
-    sympy.besseli: Rule(_order_first(acb.bessel_i), _whole_order, special=True),
-    sympy.bessely: Rule(_order_first(acb.bessel_y), _off_negatives, special=True),
-    sympy.besselk: Rule(_order_first(acb.bessel_k), _off_negatives, special=True),
-    sympy.uppergamma: Rule(_order_first(acb.gamma_upper), _off_negatives, special=True),
-    sympy.lowergamma: Rule(_order_first(acb.gamma_lower), _off_negatives, special=True),
-    sympy.expint: Rule(_order_first(acb.expint), _off_negatives, special=True),
-    sympy.polylog: Rule(_polylog, special=True),
-    sympy.elliptic_e: Rule(lambda m, *rest: NAN if rest else m.elliptic_e(), special=True),
-    sympy.hyper: Rule(lambda upper, lower, z: z.hypgeom(upper, lower), special=True),
+    sympy.RisingFactorial: BallFunction(acb.rising, meromorphic),
+    sympy.FallingFactorial: BallFunction(lambda z, k: (z - k + 1).rising(k), meromorphic),
+    sympy.beta: BallFunction(_beta, meromorphic),
+    sympy.polygamma: BallFunction(_polygamma, meromorphic),
+    sympy.harmonic: BallFunction(_harmonic, meromorphic, special=True),
+    sympy.zeta: BallFunction(_zeta, meromorphic, special=True),
+    sympy.LambertW: BallFunction(_lambert_w),
+    sympy.erfinv: BallFunction(_of_reals(arb.erfinv), special=True),
+    sympy.erfcinv: BallFunction(_of_reals(arb.erfcinv), special=True),
+    sympy.airyaiprime: BallFunction(lambda z: z.airy_ai(derivative=1), meromorphic, special=True),
+    sympy.airybiprime: BallFunction(lambda z: z.airy_bi(derivative=1), meromorphic, special=True),
+    sympy.besselj: BallFunction(_order_first(acb.bessel_j), _whole_order, special=True),
+    sympy.besseli: BallFunction(_order_first(acb.bessel_i), _whole_order, special=True),
+    sympy.bessely: BallFunction(_order_first(acb.bessel_y), _off_negatives, special=True),
+    sympy.besselk: BallFunction(_order_first(acb.bessel_k), _off_negatives, special=True),
+    sympy.uppergamma: BallFunction(_order_first(acb.gamma_upper), _off_negatives, special=True),
+    sympy.lowergamma: BallFunction(_order_first(acb.gamma_lower), _off_negatives, special=True),
+    sympy.expint: BallFunction(_order_first(acb.expint), _off_negatives, special=True),
+    sympy.polylog: BallFunction(_polylog, special=True),
+    sympy.elliptic_e: BallFunction(lambda m, *rest: NAN if rest else m.elliptic_e(), special=True),
+    sympy.hyper: BallFunction(lambda upper, lower, z: z.hypgeom(upper, lower), special=True),
 }
 _CONSTANTS: dict[Basic, Callable[[], arb | complex]] = {
     sympy.I: lambda: 1j,

@@ -29,7 +29,7 @@ from symnef.verifier.generic_families import its_law
 from symnef.verifier.recurrences_in_use import P_IN_USE
 from symnef.verifier.stating import Assertion, Forms
 
-Definition = Callable[[Field, int, tuple[Expr, ...]], Scalar]
+ExplicitSum = Callable[[Field, int, tuple[Expr, ...]], Scalar]
 
 
 def _hermite(field: Field, n: int, arguments: tuple[Expr, ...]) -> Scalar:
@@ -56,7 +56,7 @@ class _Bridge:
         self.name = type(polynomial).__name__
         self._k, self._factor = k, form.xreplace({polynomial: S.One})
         self._degree, *rest = cast(tuple[Expr, ...], polynomial.args)
-        self._definition: Definition
+        self._definition: ExplicitSum
         if isinstance(polynomial, Hypergeometric):
             self._definition, self.arguments = polynomial.scalar, polynomial.steps(*rest)
             self._factor *= polynomial.scale(*rest) ** self._degree

@@ -43,7 +43,7 @@ def log_ek(log_k: Real) -> Real:
 
 
 @dataclass(frozen=True)
-class Bound:
+class Majorant:
     """c(k, l) <= weight(l) base^(l - 1)/k. The weight must be log-concave.
 
     `base` takes log k and the harmonic number H_(k-1), as balls or as sympy numbers.
@@ -57,8 +57,8 @@ class Bound:
         return self.weight(l) * self.base(sympy.log(k), rational(harmonic)) ** (l - 1) / k
 
 
-PAPER = Bound("the paper's bound", lambda l: 1, lambda log_k, _: 2 * log_ek(log_k))
-SHARPER = Bound("the sharper bound", lambda l: l, lambda _, harmonic: harmonic)
+PAPER = Majorant("the paper's bound", lambda l: 1, lambda log_k, _: 2 * log_ek(log_k))
+SHARPER = Majorant("the sharper bound", lambda l: l, lambda _, harmonic: harmonic)
 
 
 def harmonic_bound(order: int) -> Outcome:
@@ -106,7 +106,9 @@ def c_bound(order: int) -> Outcome:
     return Outcome(Verdict.VERIFIED, "the paper's bound, and c(k, l) <= l H_(k-1)^(l-1)/k")
 
 
-def _rationally_holds(bound: Bound, l: int, head: fmpz_poly, scale: fmpz, harmonic: fmpq) -> bool:
+def _rationally_holds(
+    bound: Majorant, l: int, head: fmpz_poly, scale: fmpz, harmonic: fmpq
+) -> bool:
     """Settles the equalities at l = 1 and 2, which every row has, without sympy."""
     base = fmpq(1) if l == 1 else bound.base(arb.nan(), harmonic)
     return isinstance(base, fmpq) and head[l] * l * base.q <= bound.weight(l) * base.p * scale
@@ -119,7 +121,7 @@ class _Screen:
     for every row up to that one whose base is no smaller.
     """
 
-    def __init__(self, bound: Bound) -> None:
+    def __init__(self, bound: Majorant) -> None:
         self.bound = bound
         self._weights = [bound.weight(l) / arb.fac_ui(l) for l in range(_HEAD)]
         self._reach, self._floor, self._open = 0, arb(0), []
@@ -137,7 +139,7 @@ class _Screen:
         ]
 
 
-def _unsettled(bound: Bound, base: arb, k: int) -> Iterator[int]:
+def _unsettled(bound: Majorant, base: arb, k: int) -> Iterator[int]:
     """The l from 1 to k that no block settles, in order.
 
     No coefficient is negative, so that of x^l is at most R(x)/x^l, for any x > 0. The logarithm
