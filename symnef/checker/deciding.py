@@ -27,7 +27,7 @@ from symnef.exact.meter import SYMPY_STEP
 from symnef.exact.points import points
 from symnef.exact.rewriting import factorised_anywhere, tidied
 from symnef.exact.sign_regions import Region
-from symnef.exact.sign_sets import NONNEGATIVE, NONZERO, ONLY_ZERO, POSITIVE
+from symnef.exact.sign_sets import NONZERO, ONLY_ZERO, SPELLED
 from symnef.language.lowering import RELATIONS
 from symnef.runtime.errors import TooLargeError
 from symnef.terms.problems import Allowed
@@ -36,7 +36,6 @@ from symnef.verdicts.outcomes import Counterexample
 Indices = Mapping[str, int]
 _Rules = list[tuple[Value, Allowed]]
 
-_SPELLED: dict[Allowed, str] = {NONZERO: "!=", POSITIVE: ">", NONNEGATIVE: ">="}
 _MAX_NEEDS, _FEW_SAMPLES, _SOME_SAMPLES = 24, 3, 12
 # A later point may take this many times the work of the first few, and this much more.
 _SAMPLE_GROWTH, _SAMPLE_ALLOWANCE = 20, 1e7
@@ -227,5 +226,5 @@ class Decider:
     def provisos(self) -> list[str]:
         """At the last indices, what the sides need to be defined, in words."""
         return list(
-            dict.fromkeys(f"{brief(x)} {_SPELLED[ok]} 0" for x, ok in self._doubtful_needs())
+            dict.fromkeys(f"{brief(x)} {SPELLED[ok]} 0" for x, ok in self._doubtful_needs())
         )

@@ -6,19 +6,11 @@ from typing import cast
 from flint import fmpq
 
 from symnef.exact.constraints import MORRIS, WHOLE
-from symnef.exact.sign_sets import NONNEGATIVE, NONZERO, ONLY_ZERO, POSITIVE
+from symnef.exact.sign_sets import NONNEGATIVE, POSITIVE, SPELLED
 from symnef.language.spelling import as_typed
 from symnef.terms.printing import show
-from symnef.terms.problems import Allowed, Problem, Rule
+from symnef.terms.problems import Problem, Rule
 from symnef.terms.tree import Term, factors, linear, number
-
-# Each relation, and the same from right to left.
-_RELATIONS: dict[Allowed, tuple[str, str]] = {
-    POSITIVE: (">", "<"),
-    NONNEGATIVE: (">=", "<="),
-    ONLY_ZERO: ("=", "="),
-    NONZERO: ("!=", "!="),
-}
 
 
 def described(problem: Problem, worded: Mapping[Rule, str]) -> str:
@@ -75,7 +67,7 @@ def _condition(rule: Rule) -> str:
                 if form == {"": offset, symbol: fmpq(1, 2)}:
                     return f"{symbol} {kind}"
         return f"{show(term)} whole"
-    if allowed not in _RELATIONS:  # sympy's other assumptions
+    if allowed not in SPELLED:  # sympy's other assumptions
         facts = sorted(
             "not " * (not is_so) + fact
             for fact, is_so in cast(frozenset[tuple[str, bool]], allowed)
@@ -85,10 +77,10 @@ def _condition(rule: Rule) -> str:
     left, right = (
         Term("add", number(0), *(x for x, own in addends if own == side)) for side in (1, -1)
     )
-    forward, backward = _RELATIONS[allowed]
+    relation = SPELLED[allowed]
     if right.free and not left.free:
-        return f"{show(right)} {backward} {show(left)}"
-    return f"{show(left)} {forward} {show(right)}"
+        return f"{show(right)} {relation.replace('>', '<')} {show(left)}"
+    return f"{show(left)} {relation} {show(right)}"
 
 
 def _addends(term: Term, side: int) -> Iterator[tuple[Term, int]]:

@@ -6,7 +6,7 @@ import sympy
 
 from symnef.definitions.registry import DEFINITIONS
 from symnef.exact.constraints import WHOLE
-from symnef.exact.sign_sets import NONNEGATIVE, NONZERO, ONLY_ZERO, POSITIVE
+from symnef.exact.sign_sets import NONNEGATIVE, POSITIVE, SPELLED
 from symnef.kernel import session
 from symnef.kernel.table import TABLE
 from symnef.language.lowering import Lowering
@@ -15,7 +15,7 @@ from symnef.terms.problems import Problem
 from symnef.terms.tree import BINDERS, NORMS, Term, linear
 from symnef.verdicts.kernel_terms import number_term
 
-_RELATIONS = {ONLY_ZERO: "=", NONZERO: "!=", POSITIVE: ">", NONNEGATIVE: ">=", WHOLE: "whole"}
+_RELATIONS = {**SPELLED, WHOLE: "whole"}
 _UNDEFINED: session.Term = ["pow", 0, -1]
 
 
@@ -55,7 +55,9 @@ class _Translation:
         self._counted, self._reals = {*counted}, {*reals}
 
     def of(self, term: Term) -> session.Term:
-        if term.op in ("sum", "prod", "sequence"):
+        if term.op in ("sum", "prod", "sequence") or (
+            term.op == "let" and self._moves_with_an_index_alone(term.args[1])
+        ):
             body = _Translation({*self._counted, term.label}, self._reals - {term.label})
             args = [body.of(term.args[0]), *map(self.of, term.args[1:])]
         else:
@@ -80,6 +82,9 @@ class _Translation:
         is_known = term.op in TABLE or term.op in {*BINDERS, "list", "hyper"}
         return [term.op if is_known else f"?{term.op}", *args]
 
+    def _moves_with_an_index_alone(self, term: Term) -> bool:
+        return self._reals.isdisjoint(term.free) and not self._counted.isdisjoint(term.free)
+
     def _constant(self, number: sympy.Expr) -> session.Term:
         if number in (sympy.pi, sympy.E):
             return ["pi" if number is sympy.pi else "e"]
@@ -94,7 +99,7 @@ class _Translation:
         """A mean that moves with an index alone is defined only inside the domain."""
         mean = args[0]
         for gap, written in zip(term.args[1:], args[1:], strict=True):
-            if self._reals.isdisjoint(gap.free) and not self._counted.isdisjoint(gap.free):
+            if self._moves_with_an_index_alone(gap):
                 mean = _cases(written, term.signs, mean, _UNDEFINED)
         return mean
 

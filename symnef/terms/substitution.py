@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from itertools import count
 
 from symnef.runtime.errors import SymnefError
-from symnef.terms.tree import BINDERS, NORMS, Term, name
+from symnef.terms.tree import BINDERS, NORMS, Term, is_observation, name
 
 
 def substituted(term: Term, values: Mapping[str, Term]) -> Term:
@@ -22,13 +22,13 @@ def substituted(term: Term, values: Mapping[str, Term]) -> Term:
     rest = [substituted(part, values) for part in rest]
     inner = {key: x for key, x in values.items() if key != bound and key in body.free}
     incoming = {key for x in inner.values() for key in x.free}
-    if bound not in incoming and (term.op != "diff" or bound not in values):
-        return Term(term.op, substituted(body, inner), *rest, data=bound)
-    if term.op == "E":
+    if term.op == "E" and (seen := sorted(x for x in incoming if x == bound or is_observation(x))):
         raise SymnefError(
-            f"an argument has {bound}, and is put under an E in the definition, which has two "
+            f"an argument has {seen[0]}, and is put under an E in the definition, which has two "
             "readings; write the expectation out"
         )
+    if bound not in incoming and (term.op != "diff" or bound not in values):
+        return Term(term.op, substituted(body, inner), *rest, data=bound)
     taken = {*incoming, *body.free, *(key for part in rest for key in part.free)}
     fresh = next(new for n in count(1) if (new := f"{bound}'{n}") not in taken)
     found = Term(term.op, substituted(body, {**inner, bound: name(fresh)}), *rest, data=fresh)

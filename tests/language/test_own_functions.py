@@ -111,6 +111,8 @@ def test_what_goes_wrong_past_the_order_is_not_proved(text, define):
         ("g(x) = E[x]", "over y"),
         ("g(m) = E[y^m]", "parameter of binomial"),
         (["h(x) = E[x*y]", "g(x) = h(y)"], "two readings"),
+        (["h(x) = E[x*y]", "g(x) = h(y_1)"], "two readings"),
+        (["h(x) = E[x*y_1]", "g(x) = h(y)"], "two readings"),
         (["h(x) = x*j", "g(x) = sum(h(x), j, 0, 2)"], "make j an argument"),
         (["h(x) = x*j", "g(j) = h(1)"], "make j an argument"),
         (["g0(x) = x*x", *(f"g{i + 1}(x) = g{i}(g{i}(x))" for i in range(30))], "too large"),
@@ -145,3 +147,11 @@ def test_the_commands(cli):
     assert cli("eval", "F(A(2))", "--define", F, "--define", A).output == "55\n"
     assert cli("check", "F(n) = n", "--define", F).exit_code == 1
     assert cli("check", "1 = 1", "--define", "g(n) = g(n - 1)").exit_code == 2
+
+
+def test_a_mean_that_leaves_the_domain_is_seen_through_a_derivative():
+    slope = "g(x) = diff(E[y, x], x)"
+    (early,) = check("g(20 - k) = 1", "poisson", define=slope, order=2)
+    (late,) = check("g(20 - k) = 1", "poisson", define=slope, order=22)
+    assert early.verdict == late.verdict == "verified"
+    assert "not checked at k = 21..22" in late.detail
