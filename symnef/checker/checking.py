@@ -66,7 +66,7 @@ class Check:
                 if (
                     not self.open
                     and not self.undefined
-                    and (beyond := self._beyond()).verdict is not Verdict.VERIFIED
+                    and (beyond := self._beyond(top - 1)).verdict is not Verdict.VERIFIED
                 ):
                     return beyond
                 reached = f"it holds up to order {top - 1}, but at order {top} {error}"
@@ -77,7 +77,7 @@ class Check:
             return self._nothing_checked()
         if self.undefined:
             return self._passed(Verdict.VERIFIED)
-        return self._beyond(is_finite)
+        return self._beyond(self.order, is_finite)
 
     def visit(self, indices: Indices) -> Outcome | None:
         """The refutation at these indices, if there is one."""
@@ -112,8 +112,8 @@ class Check:
         self.is_met = found is not None
         return found if found is not None and found.state is State.FAILS else None
 
-    def _beyond(self, is_finite: bool = False) -> Outcome:
-        """Past the order: a proof, or an index at which the proof breaks down, or why neither.
+    def _beyond(self, reached: int, is_finite: bool = False) -> Outcome:
+        """Past the order `reached`: a proof, or an index at which it breaks down, or why neither.
 
         Where all cases have been worked out, the kernel may spend more on doing so again.
         """
@@ -124,7 +124,7 @@ class Check:
         try:
             proof = prove(self.problem, _FINITE_EFFORT if is_finite else 1)
             for indices in proof.trusted_cases if not is_finite else ():
-                self._second(indices)
+                self._second(indices, reached)
         except OutOfReach as reason:
             return self._passed(Verdict.VERIFIED, str(reason))
         except Doubt as doubt:
@@ -138,9 +138,9 @@ class Check:
             self._passed(Verdict.PROVED), proof=proof.steps, certificates=(proof.certificate,)
         )
 
-    def _second(self, indices: Indices) -> None:
+    def _second(self, indices: Indices, reached: int) -> None:
         """A case that the kernel takes on trust must hold by the explicit formulas too."""
-        if max(map(abs, indices.values()), default=0) > self.order:
+        if max(map(abs, indices.values()), default=0) > reached:
             with suppress(TooLargeError):
                 if self.decider.decide(indices).state in (State.HOLDS, State.EXCLUDED):
                     return

@@ -12,6 +12,7 @@ from symnef.kernel import discrete, rules
 from symnef.kernel.rational import Value
 from symnef.proving import search, telescoping
 from symnef.proving.trusting import Oracle
+from symnef.runtime.errors import TooLargeError
 
 # Each holds up to the order.
 LATE = [
@@ -99,3 +100,18 @@ def test_an_evaluator_that_finds_all_equal(monkeypatch, statement):
     monkeypatch.setattr(Decider, "decide", lambda *_: Finding(State.HOLDS))
     monkeypatch.setattr(Decider, "sample", lambda *_: Finding(State.HOLDS))
     assert verdict(statement) == "verified"
+
+
+def test_a_trusted_case_that_the_check_did_not_reach_is_not_taken_as_checked():
+    decide = Decider.decide
+
+    def short_of_room(self, indices):
+        if indices["k"] == 3:
+            raise TooLargeError("it is too large")
+        return decide(self, indices)
+
+    with (
+        mock.patch.object(Decider, "decide", short_of_room),
+        mock.patch.object(Oracle, "is_zero", lambda *_: True),
+    ):
+        assert verdict("delta(k, 8)*log(2) = 0", order=12) == "refuted"
