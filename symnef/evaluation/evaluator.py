@@ -253,6 +253,9 @@ class Evaluator:
         if is_quadratic and algebra.is_number(gap) and algebra.sign(gap) <= 0:
             return  # the law has a density
         counts = is_quadratic and not v0 and v1 == 1  # its values are 0, 1, ...
+        if counts and not (algebra.is_number(v2) and algebra.sign(v2) <= 0):
+            mean = algebra.express(self.value(term.args[1], scope))  # V > 0 below -1/v2 too
+            counts = Region(self._conditions, algebra.meter).signs(mean) <= NONNEGATIVE
         support = [Constraint(algebra.symbols[symbol], NONNEGATIVE)] * counts
         if 0 not in Region(support, algebra.meter).signs(algebra.express(divisor)):
             return

@@ -26,6 +26,7 @@ from symnef.definitions.registry import DEFINITIONS
 from symnef.evaluation import calculus
 from symnef.exact.meter import STEP
 from symnef.exact.quotients import Quotient
+from symnef.exact.sign_sets import POSITIVE
 
 # A divisor that vanishes to a higher order than this is not told apart from 0.
 MAX_VALUATION = 200
@@ -132,8 +133,12 @@ class Expander:
             raise Unsupported(f"a series in {self._name} is 0 to order {MAX_VALUATION}")
         if shift and not algebra.is_number(exponent):
             raise Unsupported(f"the series starts at an unknown power of {self._name}")
-        if shift and whole_part(exponent) is None:
+        low = whole_part(plain(exponent * shift))
+        is_root = whole_part(exponent) is None
+        if low is None or (is_root and (shift % 2 or low % 2)):  # sqrt(t^4) is t^2
             raise Undefined(f"a root has no power series at {self._name} = 0")
+        if shift and is_root:
+            algebra.require(base[shift], POSITIVE, "it takes a root of a negative number")
         f, scale = (
             Laurent(lambda n: base[n + shift], 0, base.high - shift),
             algebra.inverse(base[shift]),
@@ -145,7 +150,7 @@ class Expander:
             total = self._convolve(f, g, n, 1, lambda j: (exponent * j - (n - j)) * fmpq(1, n))
             return algebra.multiply(total, scale)
 
-        g, low = Laurent(rule), (whole_part(exponent) or 0) * shift
+        g = Laurent(rule)
         return Laurent(lambda n: g[n - low], low)
 
     def _start(self, inner: Laurent, node: Expr) -> Value:

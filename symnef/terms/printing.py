@@ -13,8 +13,10 @@ def show(term: Term, tightness: int = 0) -> str:
     if op in ("inside", "at_mean", "finite") or (op in ("add", "mul") and len(args) == 1):
         return show(args[0], tightness)
     if op == "add":
-        addends = [text for text in map(show, args) if text != "0"] or ["0"]
-        text, own = " + ".join(addends).replace("+ -", "- "), int(len(addends) == 1)
+        addends = [(text, part) for part in args if (text := show(part)) != "0"]
+        if len(addends) < 2:
+            return show(addends[0][1], tightness) if addends else "0"
+        text, own = " + ".join(text for text, _ in addends).replace("+ -", "- "), 0
     elif op == "mul":
         text, own = _shown_product(factors(term)), 1
     elif op == "pow" and args[1] in (number(0), number(1)):
@@ -24,7 +26,8 @@ def show(term: Term, tightness: int = 0) -> str:
     elif op == "pow":
         text, own = _shown_product([term]), 1
     elif op == "factorial":
-        return f"{show(args[0], 2)}!"
+        text = show(args[0], 2)
+        return f"({text})!" if text.endswith("!") else f"{text}!"
     else:
         typed = 1 if op in NORMS else {"p": 3, "tau": 3, "E": 2, "cumulant": 2}.get(op)
         shown = [show(part) for part in args[:typed]]

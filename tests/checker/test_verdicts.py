@@ -185,3 +185,27 @@ def test_a_second_derivative_needs_the_first():
     assert exact_value("diff(|x|, x, 2)", subs={"x": 1}) == 0
     with pytest.raises(SymnefError, match="undefined"):
         exact_value("diff(|x|, x, 2)", subs={"x": 0})
+
+
+@pytest.mark.parametrize(
+    ("typed", "shown"), [("2*(0 + (x + z)) > 1", "2*(x + z) > 1"), ("(k!)! > 1", "(k!)! > 1")]
+)
+def test_a_condition_keeps_its_brackets_in_the_reading(typed, shown):
+    assert only(f"x = x for {typed}", order=2).reading.endswith(shown)
+
+
+def test_a_divisor_under_an_expectation_may_be_met_at_a_negative_value():
+    # Below -1 this is the law of -1 - X, for a geometric X.
+    family, statement = NEF(mu + mu**2, mu), "E[(y + 1)/(y + 1)] = 1"
+    assert only(statement, family, subs={"mu": -2}).verdict == "undecided"
+    assert only(statement, family, subs={"mu": 2}).verdict == "proved"
+    assert {x.verdict for x in check(statement, ["poisson", "binomial", "geometric"])} == {"proved"}
+
+
+def test_an_even_power_comes_out_of_a_root_in_a_series():
+    # These are t^2 sqrt(1 + t), and |t| sqrt(1 + t).
+    found = [exact_value(f"coeff(sqrt(t^4 + t^5), t, {n})") for n in range(5)]
+    assert found == [0, 0, 1, Rational(1, 2), Rational(-1, 8)]
+    for text in ("sqrt(t^2 + t^3)", "sqrt(t^5 - t^4)", "(t^3 + t^4)^(2/3)"):
+        with pytest.raises(SymnefError, match="undefined"):
+            exact_value(f"coeff({text}, t, 0)")
