@@ -1,4 +1,4 @@
-"""Divisors that have both an index and a real symbol, and may first vanish past any order."""
+"""Divisors and radicands with both an index and a real symbol, which may fail past any order."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -8,7 +8,7 @@ from symnef.evaluation.evaluator import Evaluator
 from symnef.exact.constraints import Constraint
 from symnef.exact.meter import Meter
 from symnef.exact.sign_regions import Region
-from symnef.exact.sign_sets import NONNEGATIVE
+from symnef.exact.sign_sets import NONNEGATIVE, NONZERO, POSITIVE, SPELLED, Signs
 from symnef.runtime.errors import SymnefError
 from symnef.terms.problems import Problem, Rule
 from symnef.terms.tree import Term, factors, linear, name
@@ -17,26 +17,32 @@ _ALLOWANCE = 1e8
 
 
 def later_divisors(problem: Problem) -> list[str]:
-    """In words, each such divisor that the conditions do not keep from 0."""
+    """In words, what each of these needs, unless the conditions give it."""
     found = []
     from_zero = [Rule(name(x), NONNEGATIVE) for x in problem.indices if x not in problem.signed]
     for side in (problem.left, problem.right):
-        for divisor, bounds, summed in _divisors(side, (), ()):
+        for divisor, allowed, bounds, summed in _divisors(side, (), ()):
             moving = {*problem.indices, *summed}
             if moving.isdisjoint(divisor.free) or {*problem.reals}.isdisjoint(divisor.free):
                 continue
             rules = (*problem.rules, *from_zero, *bounds)
             free = (*problem.reals, *moving)
-            found += _doubtful(replace(problem, left=divisor, rules=rules, indices=(), reals=free))
+            found += _doubtful(
+                replace(problem, left=divisor, rules=rules, indices=(), reals=free), allowed
+            )
     return list(dict.fromkeys(found))
 
 
 def _divisors(
     term: Term, bounds: tuple[Rule, ...], summed: tuple[str, ...]
-) -> Iterator[tuple[Term, tuple[Rule, ...], tuple[str, ...]]]:
-    """Each divisor, with the ranges and the variables of the sums around it."""
+) -> Iterator[tuple[Term, Signs, tuple[Rule, ...], tuple[str, ...]]]:
+    """Each, with its allowed signs, and the ranges and the variables of the sums around it."""
     if term.op == "pow" and (power := linear(term.args[1])) and len(power) == 1 and power[""] < 0:
-        yield from ((factor, bounds, summed) for factor in factors(term.args[0]))
+        yield from ((factor, NONZERO, bounds, summed) for factor in factors(term.args[0]))
+    if term.op == "pow" and term.args[1].op == "number" and term.args[1].number.q != 1:
+        yield term.args[0], NONNEGATIVE, bounds, summed
+    if term.op in ("log", "finite"):
+        yield term.args[-1], POSITIVE, bounds, summed
     if term.op in ("sum", "prod"):
         (body, low, high), j = term.args, name(term.label)
         inside = Rule(j - low, NONNEGATIVE), Rule(high - j, NONNEGATIVE)
@@ -50,7 +56,7 @@ def _divisors(
             yield from _divisors(part, bounds, summed)
 
 
-def _doubtful(problem: Problem) -> list[str]:
+def _doubtful(problem: Problem, allowed: Signs) -> list[str]:
     evaluator = Evaluator(problem, 0, meter := Meter(_ALLOWANCE))
     try:
         scope = evaluator.scope({})
@@ -60,4 +66,4 @@ def _doubtful(problem: Problem) -> list[str]:
         signs = Region([c for c in domain if c.value.free_symbols], meter).signs(divisor)
     except SymnefError:  # such as a(k), whose factors show at the first indices
         return []
-    return [f"{brief(divisor)} != 0"] if 0 in signs else []
+    return [] if signs <= allowed else [f"{brief(divisor)} {SPELLED[allowed]} 0"]

@@ -119,18 +119,30 @@ def _meixner_pollaczek(algebra: Algebra, n: int, shape: Value, x: Value, phi: Va
     return _over(algebra, total, factorial(algebra, n))
 
 
-def _last_power(algebra: Algebra, upper: Sequence[Value], x: Value) -> int:
-    """The series ends at the least n for which -n is an upper parameter."""
+def _ends(algebra: Algebra, upper: Sequence[Value], x: Value) -> list[int]:
+    """Each n for which -n is an upper parameter. The series ends at the least."""
     ends = [-n for a in upper if (n := whole_part(algebra.settled(a))) is not None and n <= 0]
     if not ends and x:
         raise Unsupported("hyper is worked out only where an upper parameter is 0, -1, -2, ...")
-    return counted(min(ends, default=0))
+    return ends or [0]
+
+
+def _hyper_domain(
+    algebra: Algebra, upper: Sequence[Value], lower: Sequence[Value], x: Value
+) -> Iterator[Bound]:
+    """A pole between two ends leaves the value open: it has a different limit from each side."""
+    ends = _ends(algebra, upper, x)
+    for b in lower:
+        if (n := whole_part(algebra.settled(b))) is not None:
+            yield from _nonzero([ZERO] if 0 <= -n < max(ends) else [])
+        else:
+            yield from _nonzero(b + j for j in range(counted(min(ends))))
 
 
 def _hyper(algebra: Algebra, upper: Sequence[Value], lower: Sequence[Value], x: Value) -> Value:
     sums = ratio_sum(
         algebra,
-        _last_power(algebra, upper, x),
+        counted(min(_ends(algebra, upper, x))),
         lambda j: reduce(algebra.multiply, (a + j for a in upper), x * fmpq(1, j + 1)),
         lambda j: reduce(algebra.multiply, (b + j for b in lower), ONE),
     )
@@ -275,9 +287,7 @@ DEFINITIONS = [
         "{a}, {b}, x",
         r"F\left({#1 \atop #2}; #3\right)",
         elsewhere="hypergeom hypergeometricpfq hypergeometric2f1 hyp2f1 hyp1f1",
-        domain=lambda algebra, upper, lower, x: _nonzero(
-            b + j for j in range(_last_power(algebra, upper, x)) for b in lower
-        ),
+        domain=_hyper_domain,
         formula=_hyper,
         # sympy's constructor would cancel equal parameters, and so move the end of the series.
         node=lambda _, *arguments: call("hyper", *arguments),
