@@ -132,7 +132,7 @@ class Check:
                 refutation = self.visit(doubt.indices)
             except TooLargeError:
                 refutation = None
-            reason = "" if self.undefined else _placed(doubt.indices, doubt.reason)
+            reason = "" if self.undefined else doubt.reason
             return refutation or self._passed(Verdict.VERIFIED, reason)
         return replace(
             self._passed(Verdict.PROVED), proof=proof.steps, certificates=(proof.certificate,)
@@ -144,7 +144,7 @@ class Check:
             with suppress(TooLargeError):
                 if self.decider.decide(indices).state in (State.HOLDS, State.EXCLUDED):
                     return
-            raise Doubt(indices, "the two sides are not seen to be equal")
+            raise Doubt(indices, f"the case {_spelled(indices)} is not decided")
 
     def _nothing_checked(self) -> Outcome:
         if self.undefined and not self.samples:

@@ -106,7 +106,7 @@ def power(base: Value, exponent: Value) -> Value:
     if not exponent.is_whole:
         if (base.number or 0) < 0:
             line(exponent, "the exponent of a negative number")
-        _require_radicand(base)
+        _require_radicand(_parted(base)[1])
     factors, rest = _parted(base, every=exponent.is_whole)
     factors += [(rest, 1)] * (rest != ONE)
     return prod((_power_of_factor(x, exponent) ** n for x, n in factors), start=ONE)
@@ -213,7 +213,7 @@ class Function(Atom):
         return self.args[0] ** 2 if self.label == "abs" else 1 - function("sin", *self.args) ** 2
 
     def require_nonzero(self) -> None:
-        if self.label in ("abs", "log"):
+        if self.label in ("abs", "atan", "log"):
             (self.args[0] - int(self.label == "log")).require_nonzero()
         elif self.label not in ("e", "pi"):
             super().require_nonzero()
@@ -258,8 +258,8 @@ def function(name: str, *args: Value) -> Value:
             if any(sides) or (holds(line(-l, "")) and holds(line(k - 1, ""))):
                 return ZERO
         case "log", [x]:
-            _require_radicand(x or -ONE)
-            factors, rest = _parted(x)
+            factors, rest = _parted(x or -ONE)
+            _require_radicand(rest)
             if rest.is_in("whole", "real", "formal"):
                 rest.require_nonzero()
             own = ZERO if rest == ONE else Function.made(name, rest)

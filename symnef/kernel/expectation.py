@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from symnef.kernel.discrete import Body, Recurrent, Sum, generated
 from symnef.kernel.elementary import ONE, ZERO, Cases, Power, line
 from symnef.kernel.rational import Atom, Monomial, Substitution, Value, Variable, fresh, monomial
-from symnef.kernel.session import Rejected, charge, holds
+from symnef.kernel.session import Rejected, charge, require
 from symnef.kernel.taylor import Coefficient, derivative, start_of
 
 
@@ -49,8 +49,8 @@ def _of_monomial(powers: Monomial, y: Variable, mean: Value, V: Sequence[Value])
 def _is_polynomial(value: Value, y: Variable) -> bool:
     def is_so(atom: Atom) -> bool:
         if isinstance(atom, Power):
-            is_whole = atom.exponent.is_whole and holds(line(atom.exponent, "an exponent"))
-            return is_whole and _is_polynomial(atom.base, y)
+            require(line(atom.exponent, "under E, a power"), "a power under E is no polynomial")
+            return _is_polynomial(atom.base, y)
         is_built = isinstance(atom, Recurrent | Sum | Cases | Coefficient | Expectation)
         return atom is y or (is_built and all(_is_polynomial(x, y) for x in atom.args))
 

@@ -9,15 +9,18 @@ from symnef.kernel.session import Exhausted, Rejected, Term, within
 from symnef.kernel.terms import Scope
 from symnef.proving.dependence import below
 from symnef.proving.splitting import interior
-from symnef.verdicts.kernel_text import written
+from symnef.proving.translation import Origins
+from symnef.terms.printing import show
 
 _BINDERS = ("sum", "prod", "sequence", "coeff", "diff", "E", "number", "trusted")
+# The parts of other functions, which nobody types.
+_HIDDEN = ("inverse_norm", "when", "let", "sequence", "list")
 _MAX_CHARACTERS = 100
 
 Test = Callable[[Scope, Term], bool]
 
 
-def blamed(goal: Goal, reason: str, atom: Atom | None) -> str:
+def blamed(goal: Goal, origins: Origins, reason: str, atom: Atom | None) -> str:
     """The reason, after the smallest part that has the atom, or else that the kernel rejects."""
 
     def is_guilty(scope: Scope, term: Term) -> bool:
@@ -30,8 +33,9 @@ def blamed(goal: Goal, reason: str, atom: Atom | None) -> str:
         return atom is not None and any(_is_like(x, atom) for x in atoms.union(*map(below, atoms)))
 
     with suppress(Rejected), within(goal.region if atom is None else interior(goal.region)):
-        if (part := next(_smallest(goal.scope, goal.term, is_guilty), None)) is not None:
-            text = written(part)
+        parts = _smallest(goal.scope, goal.term, is_guilty)
+        typed = (origins[id(part)][1] for part in parts if id(part) in origins)
+        if text := next((show(x) for x in typed if x.op not in _HIDDEN), None):
             return f"in {text[:_MAX_CHARACTERS]}{'...' * (len(text) > _MAX_CHARACTERS)}, {reason}"
     return reason
 

@@ -1,26 +1,33 @@
 """Facts that take an expectation apart.
 
-A factor y goes by the recurrence of a polynomial beside it. One polynomial goes by its generating
-function, which tilts the law. Two go by their orthogonality, which is proved as a lemma first.
+A factor y goes into a power, or by the recurrence of a polynomial beside it. One polynomial goes by
+its generating function, which tilts the law. Two go by their orthogonality, which is proved first.
 """
 
-from collections.abc import Callable
-from math import prod
+from collections.abc import Callable, Hashable
+from functools import partial
+from math import comb, prod
 
 from flint import fmpq
 
-from symnef.kernel.discrete import Recurrent, product, sequence
-from symnef.kernel.elementary import ONE, ZERO, line
-from symnef.kernel.expectation import Expectation, variance
+from symnef.kernel.discrete import Recurrent, product
+from symnef.kernel.elementary import ONE, ZERO, Power, line, power
+from symnef.kernel.expectation import Expectation, expected, variance
 from symnef.kernel.rational import Value, Variable, variable
 from symnef.kernel.regions import EVERYWHERE, narrowed, opposite, plus
 from symnef.kernel.rules import Goal
-from symnef.kernel.session import Rejected, Stuck, Term, holds, within
+from symnef.kernel.session import Stuck, Term, holds, within
 from symnef.kernel.taylor import derivative
+from symnef.proving.contiguity import at_degree, rate
 from symnef.proving.failures import OutOfReach
 from symnef.proving.splitting import Step
 from symnef.proving.workshop import Citation, Fact, Workshop, citation, reals_of
 from symnef.verdicts.kernel_terms import term_of
+
+_ORTHOGONAL = (
+    "The polynomials under E are orthogonal, and their norms are products: this follows by "
+    "induction, since E[u(k) y u(l)] can be expanded by the recurrence on either side."
+)
 
 
 class Reduction:
@@ -33,20 +40,75 @@ class Reduction:
         self._body = atom.args[0].renamed(atom.bound, self._y)
         self._law = atom.args[1:]
 
-    def fact(self) -> Fact:
-        """A fact in which the expectation occurs beside simpler ones."""
+    def fact(self, may_lower: bool) -> Fact | None:
+        """A fact in which the expectation occurs beside simpler ones, unless it is to stay.
+
+        If `may_lower`, a power beside a polynomial is lowered by one.
+        """
         (powers,) = self._body.collected(lambda _: True)
         factors = [x for x, n in powers if x is not self._y for _ in range(n)]
         sequences = [x for x in factors if isinstance(x, Recurrent) and self._slope(x)]
-        if sequences != factors or len(factors) > 2:
-            raise OutOfReach(
-                "E is reduced only for a polynomial times one or two of p, tau and the like"
+        raised = [x for x in factors if isinstance(x, Power) and self._linear(x.base)]
+        if len(sequences) + len(raised) < len(factors) or len(sequences) > 2:
+            raise OutOfReach("E is reduced only for powers and one or two of p, tau and the like")
+        times = dict(powers).get(self._y, 0)
+        if raised:
+            entry = self._of_powers(raised, times, sequences, may_lower)
+        elif times:
+            entry = self._inside(self._body - self._without_y(self._body, sequences[0], times))
+        elif len(sequences) == 2:
+            entry = self._paired(*sequences)
+        elif not (entry := self._tilted(sequences[0].n, partial(rate, sequences[0]))):
+            raise OutOfReach("a polynomial does not tilt the law to a rational mean")
+        return self._workshop.fact(self._goal, entry) if entry else None
+
+    def _key(self, *values: Value) -> Hashable:
+        return *(x.renamed(self._y, variable("y", "formal")) for x in values), self._law
+
+    def _linear(self, base: Value) -> bool:
+        parts = base.powers_of(self._y)
+        return max(parts) == 1 and not any(
+            self._y in x.free for x in (*parts.values(), base.denominator)
+        )
+
+    def _of_powers(
+        self, raised: list[Power], times: int, sequences: list[Recurrent], may_lower: bool
+    ) -> Step | None:
+        base, exponent = raised[0].base, sum((x.exponent for x in raised), ZERO)
+        if any(x.base != base for x in raised):
+            raise OutOfReach("E is reduced only for the powers of one factor")
+        rest, parts = prod((u.value for u in sequences), start=ONE), base.powers_of(self._y)
+        if times or len(raised) > 1:  # y is (base - b)/a
+            b, scale = parts.get(0, ZERO), ONE.over(parts[1] ** times)
+            terms = (
+                comb(times, i) * (-b) ** (times - i) * power(base, exponent + i)
+                for i in range(times + 1)
             )
-        if times := dict(powers).get(self._y):
-            entry = self._inside(self._body - self._without_y(sequences[0], times))
-        else:
-            entry = self._tilted(*sequences) if len(sequences) == 1 else self._paired(*sequences)
-        return self._workshop.fact(self._goal, entry)
+            return self._inside(self._body - rest * scale * sum(terms, ZERO))
+        if not sequences:
+            return self._tilted(exponent, lambda _: base)
+        if len(sequences) == 1 and holds(line(sequences[0].n - exponent - 1, "a degree")):
+            key = "orthogonal", self._key(base, *sequences[0].rule)
+            if cite := self._workshop.once(key, partial(self._below_degree, base, sequences[0])):
+                return cite(exponent, sequences[0].n)
+        if not may_lower:
+            return None
+        lower = power(base, exponent - 1) * rest
+        moved = self._without_y(lower * self._y.value, sequences[0], 1)
+        return self._inside(self._body - parts[1] * moved - parts.get(0, ZERO) * lower)
+
+    def _below_degree(self, base: Value, u: Recurrent) -> Citation | None:
+        """The lemma that u(n) is orthogonal to each lower power, if it is."""
+        l, n = (variable(self._workshop.name(x), "whole") for x in "ln")
+        with within(
+            region := narrowed(EVERYWHERE, [{l.label: 1}, line(n.value - l.value - 1, "")])
+        ):
+            body = power(base, l.value) * at_degree(u, n.value)
+            value = expected(lambda y: body.at({self._y: y}), self._law[0], self._law[1:])
+        about = "A polynomial under E is orthogonal to each lower power, by induction on the power."
+        return self._workshop.attempt(
+            partial(self._workshop.lemma, value, [l.label, n.label], region, about, l.label)
+        )
 
     def _slope(self, u: Recurrent) -> Value | None:
         """The a of u(n + 1) = (a y + b(n)) u(n) + ..., if y stands nowhere else."""
@@ -71,20 +133,21 @@ class Reduction:
         weights[0] -= slope * self._y.value
         return {1: 1 / slope} | {-i: -w / slope for i, w in enumerate(weights)}
 
-    def _without_y(self, u: Recurrent, times: int) -> Value:
+    def _without_y(self, body: Value, u: Recurrent, times: int) -> Value:
         multiples = {0: ONE}
         for _ in range(times):
             before, multiples = multiples, {}
             for shift, c in before.items():
                 for more, weight in self._times_y(u, u.n + shift).items():
                     multiples[shift + more] = multiples.get(shift + more, ZERO) + c * weight
-        rest = self._body.over(u.value * self._y.value**times)
-        return rest * sum((c * _at(u, u.n + i) for i, c in multiples.items()), ZERO)
+        rest = body.over(u.value * self._y.value**times)
+        return rest * sum((c * at_degree(u, u.n + i) for i, c in multiples.items()), ZERO)
 
-    def _tilted(self, u: Recurrent) -> Step:
-        s = variable(self._workshop.name("s"), "formal")
-        rate = _rate(u, s)
-        parts = {n: c.over(rate.denominator) for n, c in rate.powers_of(self._y).items()}
+    def _tilted(self, degree: Value, rate_in: Callable[[Variable], Value | None]) -> Step | None:
+        """For the coefficients of a series with this logarithmic derivative."""
+        if (found := rate_in(s := variable(self._workshop.name("s"), "formal"))) is None:
+            return None
+        parts = {n: c.over(found.denominator) for n, c in found.powers_of(self._y).items()}
         slope, (mean, *V) = parts[1], self._law
 
         def speed(N: Value, at: Value) -> Value:
@@ -97,27 +160,21 @@ class Reduction:
         entry: Step = {
             "tilt": [term_of(slope), term_of(parts.get(0, ZERO)), term_of(N)],
             "series": s.label,
-            "degree": term_of(u.n),
+            "degree": term_of(degree),
             "law": [term_of(x) for x in self._law],
         }
-        try:
-            self._workshop.fact(self._goal, entry)
-        except Stuck:
-            raise
-        except Rejected:
-            raise OutOfReach(
-                "under E, a polynomial does not tilt the law to a rational mean"
-            ) from None
-        return entry
+        return (
+            None if derivative(lambda h: N.at({s: h}), ONE, s.value) - speed(N, s.value) else entry
+        )
 
     def _paired(self, u: Recurrent, v: Recurrent) -> Step:
         data = (*u.rule, *self._law)
         has_index = any(x.kind == "whole" for value in data for x in value.free - {u.bound})
         if u.args[1:] != v.args[1:] or len(u.rule) != 3 or has_index:
-            raise OutOfReach("under E, two polynomials are not of one three-term recurrence")
-        plain = variable("y", "formal")
-        key = (tuple(x.renamed(self._y, plain) for x in u.rule), self._law)
-        apart, equal = self._workshop.once(key, lambda: self._orthogonality(u))
+            raise OutOfReach("two polynomials are not of one three-term recurrence")
+        if not (lemmas := self._workshop.once(self._key(*u.rule), lambda: self._orthogonality(u))):
+            raise OutOfReach("two polynomials are not shown to be orthogonal")
+        apart, equal = lemmas
         if u.n == v.n:
             return equal(u.n)
         if not holds(gap := line(u.n - v.n - 1, "a degree")) and not holds(opposite(plus(gap, 1))):
@@ -137,8 +194,8 @@ class Reduction:
             pairs += [
                 (k, l - 1 + i, -slope * c) for i, c in self._times_y(u, l - 1).items() if i < 1
             ]
-            whole = _at(u, k) * _at(u, l)
-            rest = sum((c * _at(u, a) * _at(u, b) for a, b, c in pairs), ZERO)
+            whole = at_degree(u, k) * at_degree(u, l)
+            rest = sum((c * at_degree(u, a) * at_degree(u, b) for a, b, c in pairs), ZERO)
             facts = [{"times": 1, **self._inside(whole - rest)}]
             facts += [
                 {"times": term_of(c), **cite(citation(hypothesis, own), a, b)} for a, b, c in pairs
@@ -164,10 +221,8 @@ class Reduction:
             try:
                 proof = workshop.solve(goal, step, is_quick=True)
             except OutOfReach:
-                raise OutOfReach(
-                    "under E, two polynomials are not shown to be orthogonal"
-                ) from None
-            return citation(workshop.record({**stated, "about": "orthogonality"}, goal, proof), own)
+                raise OutOfReach("two polynomials are not shown to be orthogonal") from None
+            return citation(workshop.record({**stated, "about": _ORTHOGONAL}, goal, proof), own)
 
         with within(narrowed(EVERYWHERE, [{name: 1, "": -9} for name in names])):
             apart = lemma([k, l], ZERO, lambda itself, a, b: itself(a, b))
@@ -175,23 +230,3 @@ class Reduction:
             return apart, lemma(
                 [k, k], norm, lambda itself, a, b: itself(a) if a == b else apart(a, b)
             )
-
-
-def _at(u: Recurrent, n: Value) -> Value:
-    """The same sequence at an earlier place, or at any place if its rule is a polynomial."""
-    return sequence(n, u.first, u.rule_at)
-
-
-def _rate(u: Recurrent, s: Variable) -> Value:
-    """P/Q, from the weights n (n - 1) ... (n - j + 1) (P_j - (n - j) Q_(j+1))."""
-    P, Q, n = ZERO, ONE, u.bound
-    assert n is not None
-    for j, weight in enumerate(u.rule[:-1]):
-        own = weight.over(prod((n.value - i for i in range(j)), start=ONE))
-        parts = {power: c.over(own.denominator) for power, c in own.powers_of(n).items()}
-        if parts.keys() - {0, 1} or any(n in c.free for c in parts.values()):
-            raise OutOfReach("under E, a sequence has no generating function of the first order")
-        slope = parts.get(1, ZERO)
-        P += (parts.get(0, ZERO) + j * slope) * s.value**j
-        Q -= slope * s.value ** (j + 1)
-    return P.over(Q)

@@ -9,12 +9,10 @@ from symnef.exact.fields import Field
 from symnef.exact.products import in_factors
 from symnef.kernel.elementary import ONE
 from symnef.kernel.rational import Value, variable
-from symnef.kernel.regions import EVERYWHERE
-from symnef.kernel.session import Rejected, Term, within
-from symnef.kernel.terms import Scope
+from symnef.kernel.session import Rejected, Term
 from symnef.language.spelling import as_typed
 from symnef.proving.elimination import common_denominator
-from symnef.proving.expressions import expression
+from symnef.proving.expressions import expression, with_real_names
 from symnef.proving.splitting import Step
 from symnef.verdicts.kernel_terms import term_of
 from symnef.verdicts.kernel_text import related, written
@@ -41,19 +39,6 @@ def _short(text: str) -> str:
     return text if len(text) <= _MAX_CHARACTERS else f"{text[:_MAX_CHARACTERS]}..."
 
 
-def _value(term: Term) -> Value:
-    """A term of the certificate, in which every name may be read as real."""
-    names = {x: variable(x, "real").value for x in _names(term)}
-    with within(EVERYWHERE):
-        return Scope(names).value(term)
-
-
-def _names(term: Term) -> set[str]:
-    if isinstance(term, list):
-        return set[str]().union(*map(_names, term[1:])) if term[0] != "number" else set()
-    return {term} if isinstance(term, str) else set()
-
-
 def _spelled(value: Value, bracketed: bool = False) -> str:
     if len(value.top) > _MAX_TERMS:
         return f"(a polynomial of {len(value.top)} terms)"
@@ -67,7 +52,7 @@ def _recurrence(name: str, about: Step) -> str:
     """c_0 d(k + r) + ... + c_r d(k), with polynomial coefficients."""
     k, step = str(about["index"]), cast(int, about["step"])
     try:
-        weights = [_value(term) for term in cast(list[Term], about["times"])]
+        weights = [with_real_names(term) for term in cast(list[Term], about["times"])]
         order, scale, x = len(weights) - 1, common_denominator(weights), variable(k, "real")
         weights = [(c * scale).at({x: x.value + order * step}) for c in weights]
     except Rejected:
@@ -82,10 +67,7 @@ def _recurrence(name: str, about: Step) -> str:
 
 def _of_lemma(lemma: Step) -> Iterator[str]:
     if not isinstance(about := lemma["about"], dict):
-        yield (
-            "The polynomials under E are orthogonal, and their norms are products: this follows by "
-            "induction, since E[u(k) y u(l)] can be expanded by the recurrence on either side."
-        )
+        yield str(about)
         return
     yield (
         f"Let S({about['index']}) be a sum in the statement. By creative telescoping, "
@@ -99,7 +81,10 @@ def _of_step(step: Step) -> Iterator[str]:
         case "induction":
             about = cast(Step, step["about"])
             yield from _of_facts(step)
-            yield f"So d obeys the recurrence {_recurrence('d', about)} = 0."
+            if "times" in about:
+                yield f"So d obeys the recurrence {_recurrence('d', about)} = 0."
+            else:
+                yield f"So d is a combination of d, or its derivative, at earlier {about['index']}."
             count = sum(x["rule"] == "algebra" for x in _walk(step))
             yield (
                 f"It gives d = 0 by induction on {about['index']}. That took {count} cases, "
@@ -136,7 +121,7 @@ def _of_facts(step: Step) -> Iterator[str]:
     for fact in (fact for x in _walk(step) for fact in cast(list[Step], x.get("facts", []))):
         if "tilt" in fact:
             s = str(fact["series"])
-            N = _spelled(_value(cast(list[Term], fact["tilt"])[2])).replace(s, "s")
+            N = _spelled(with_real_names(cast(list[Term], fact["tilt"])[2])).replace(s, "s")
             yield (
                 f"Under E, a generating function G(s) tilts the law to the mean N = {N}. So the "
                 "logarithmic derivative of E[G] is that of G at y = N."

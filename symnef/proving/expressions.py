@@ -8,7 +8,10 @@ from sympy import Expr, Symbol
 from symnef.exact.guards import evaluated
 from symnef.exact.to_sympy import from_terms
 from symnef.kernel.elementary import Function, InverseGamma, Power
-from symnef.kernel.rational import Atom, Value, Variable
+from symnef.kernel.rational import Atom, Value, Variable, variable
+from symnef.kernel.regions import EVERYWHERE
+from symnef.kernel.session import Term, within
+from symnef.kernel.terms import Scope
 from symnef.proving.failures import OutOfReach
 
 _FUNCTIONS: dict[str, Callable[..., Expr]] = {
@@ -41,3 +44,16 @@ def expression(value: Value, other: Callable[[Atom], Expr] = unknown) -> Expr:
 
     atoms = [*map(of_atom, value.atoms)] or [sympy.S.One]
     return from_terms(value.top.terms(), atoms) / from_terms(value.bottom.terms(), atoms)
+
+
+def with_real_names(term: Term) -> Value:
+    """A term of the certificate, with every name read as real."""
+    names = {x: variable(x, "real").value for x in _names(term)}
+    with within(EVERYWHERE):
+        return Scope(names).value(term)
+
+
+def _names(term: Term) -> set[str]:
+    if isinstance(term, list):
+        return set[str]().union(*map(_names, term[1:])) if term[0] != "number" else set()
+    return {term} if isinstance(term, str) else set()

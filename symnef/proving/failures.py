@@ -16,7 +16,7 @@ class OutOfReach(Exception):
 
 @dataclass
 class Doubt(Exception):
-    """Indices at which the kernel found a side undefined, or the sides not equal."""
+    """Indices at which the proof breaks down: the sides may be undefined there, or unequal."""
 
     indices: Mapping[str, int]
     reason: str

@@ -8,10 +8,11 @@ from typing import TypeVar, cast
 from symnef.kernel.certificate import statement_goal
 from symnef.kernel.session import Exhausted, Rejected, Term, started, within
 from symnef.proving.explaining import explained
+from symnef.proving.expressions import with_real_names
 from symnef.proving.failures import OutOfReach
 from symnef.proving.search import Search
 from symnef.proving.splitting import interior
-from symnef.proving.translation import statement_of
+from symnef.proving.translation import Origins, statement_of
 from symnef.proving.trusting import Oracle
 from symnef.terms.problems import Problem
 from symnef.verdicts.kernel_terms import taken_on_trust
@@ -36,11 +37,11 @@ class Proof:
 
 def prove(problem: Problem, effort: float = 1) -> Proof:
     """A proof for all indices. Raises `Doubt` where one broke down, or else `OutOfReach`."""
-    statement = statement_of(problem)
+    statement = statement_of(problem, origins := Origins())
     nodes = (node for term in problem.terms for node in term.walk())
     oracle = Oracle({f"?{node.data}": node.constant for node in nodes if node.op == "constant"})
     values = _trusted_values(statement, oracle) if problem.indices else []
-    return _attempt(statement, values, oracle, effort * _ALLOWANCE)
+    return _attempt(statement, values, oracle, origins, effort * _ALLOWANCE)
 
 
 def _trusted_values(statement: Mapping[str, object], oracle: Oracle) -> list[list[Term]]:
@@ -52,12 +53,16 @@ def _trusted_values(statement: Mapping[str, object], oracle: Oracle) -> list[lis
 
 
 def _attempt(
-    statement: Mapping[str, object], values: list[list[Term]], oracle: Oracle, allowance: float
+    statement: Mapping[str, object],
+    values: list[list[Term]],
+    oracle: Oracle,
+    origins: Origins,
+    allowance: float,
 ) -> Proof:
     try:
         with started(allowance):
             goal = statement_goal(statement, values)
-            search = Search(goal, is_trusted=oracle.is_zero)
+            search = Search(goal, is_trusted=oracle.is_zero, origins=origins)
             proof = search.solve(goal)
             lemmas = _needed(proof, search.lemmas)
             certificate = {
@@ -68,7 +73,7 @@ def _attempt(
             }
             trusted = taken_on_trust(certificate)
             for term, relation in trusted:
-                if relation == "!=" and not oracle.may_divide(goal, goal.scope.value(term)):
+                if relation == "!=" and not oracle.may_divide(goal, with_real_names(term)):
                     raise OutOfReach("it divides by what could not be told from 0")
             steps = tuple(explained(certificate, trusted))
             return Proof(_without_notes(certificate), steps, tuple(search.trusted_cases))

@@ -2,31 +2,36 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import cast
 
-from symnef.kernel.discrete import Sum, aligned
-from symnef.kernel.elementary import ZERO
+from symnef.kernel.discrete import Recurrent, Sum, aligned
+from symnef.kernel.elementary import ZERO, Power
 from symnef.kernel.expectation import Expectation
 from symnef.kernel.rational import Atom, Value, Variable, variable
 from symnef.kernel.rules import Goal
-from symnef.kernel.session import Rejected
 from symnef.kernel.taylor import Coefficient
+from symnef.proving import coefficients, contiguity
+from symnef.proving.contiguity import has_moving_rule, is_contiguous
 from symnef.proving.dependence import below
 from symnef.proving.expectations import Reduction
 from symnef.proving.failures import OutOfReach
 from symnef.proving.splitting import Step
 from symnef.proving.telescoping import Recurrence, Telescoping
-from symnef.proving.workshop import Fact, Workshop, citation
+from symnef.proving.workshop import Fact, Workshop
 from symnef.verdicts.kernel_terms import term_of
+
+# For each shape of sum: the recurrence of which it is a shift, and the shift.
+Families = dict[tuple[Value, ...], tuple[Recurrence, int]]
 
 
 class Reduced:
     """Each given value is one of `values` plus multiples of facts.
 
-    Expectations are taken apart. Sums that have the index k go by their recurrences, in which
-    earlier means k - `step`.
+    Sums that have the index k go by their recurrences, in which earlier means k - `step`. If
+    `is_joint`, relations between different sums are looked for too.
     """
 
     def __init__(
@@ -36,85 +41,145 @@ class Reduced:
         given: Sequence[Value],
         k: Variable | None = None,
         step: int = 1,
+        *,
+        is_joint: bool = False,
     ) -> None:
         self._workshop, self._goal, self._k, self._step = workshop, goal, k, step
-        self._used: list[tuple[Step, list[Value]]] = []
+        self._is_joint = is_joint
+        self._used: list[tuple[Fact, list[Value]]] = []
         self.values = aligned(given)
-        while (found := next(self._eliminations(), None)) is not None:
+        # The least shift that each family of atoms had when it was first met.
+        self._floors: dict[Hashable, int] = {}
+        self._kept: set[Atom] = set()
+        while found := next((x for x in self._eliminations() if x[0] not in self._kept), None):
             self._eliminate(*found)
 
     def entries(self, weights: Sequence[Value]) -> list[Step]:
         """The facts of a combination of the given values, as a step lists them."""
-        totals = (
-            (entry, sum(map(Value.__mul__, weights, each), ZERO)) for entry, each in self._used
-        )
-        return [{"times": term_of(total), **entry} for entry, total in totals if total]
+        totals = ((fact, sum(map(Value.__mul__, weights, each), ZERO)) for fact, each in self._used)
+        parts = ((total * c, entry) for fact, total in totals for c, entry in fact.parts)
+        return [{"times": term_of(times), **entry} for times, entry in parts if times]
 
     def _eliminations(self) -> Iterator[tuple[Atom, Fact]]:
         atoms = sorted({x for value in self.values for x in value.atoms}, key=lambda x: -x.serial)
-        for atom in atoms:
-            if isinstance(atom, Expectation):
-                with _about(atom):
-                    fact = Reduction(self._workshop, self._goal, atom).fact()
+        heights = self._heights(atoms)
+        for atom in sorted(atoms, key=lambda x: -heights.get(x, 0)):
+            with _about(atom):
+                fact = self._fact(atom, atoms, heights.get(atom, 0))
+            if fact:
                 yield atom, fact
-            elif isinstance(atom, Coefficient) and any(
-                isinstance(x, Expectation) for x in below(atom)
-            ):
-                yield atom, self._inside_coefficient(atom)
-        sums = [x for x in atoms if isinstance(x, Sum) and self._k in x.args[0].free]
+        sums = [x for x in atoms if isinstance(x, Sum)]
+        yield from self._by_recurrences([x for x in sums if self._k in x.args[0].free])
+        yield from self._by_relations(sums) if self._is_joint else ()
+
+    def _heights(self, atoms: Sequence[Atom]) -> dict[Atom, int]:
+        """How far above the floor of its family each atom is, of those that facts move down."""
+        places = {atom: place for atom in atoms if (place := _place(atom))}
+        for family, _ in places.values():
+            self._floors.setdefault(family, min(n for x, n in places.values() if x == family))
+        return {atom: n - self._floors[family] for atom, (family, n) in places.items()}
+
+    def _fact(self, atom: Atom, atoms: Sequence[Atom], height: int) -> Fact | None:
+        workshop, goal = self._workshop, self._goal
+        if isinstance(atom, Expectation):
+            return Reduction(workshop, goal, atom).fact(may_lower=height > 0)
+        if isinstance(atom, Coefficient):
+            return self._of_coefficient(atom, height)
+        if isinstance(atom, Recurrent) and has_moving_rule(atom):
+            others = (x for x in atoms if isinstance(x, Recurrent) and is_contiguous(atom, x))
+            own = min(x.serial for x in atoms if x.args[1:] == atom.args[1:])
+            first = min(others, key=lambda x: x.serial, default=atom)
+            if first is not atom and first.serial < own:
+                return contiguity.in_terms_of(workshop, goal, atom, first)
+        return None
+
+    def _of_coefficient(self, atom: Coefficient, height: int) -> Fact | None:
+        workshop, goal = self._workshop, self._goal
+        if any(isinstance(x, Expectation) for x in below(atom)):
+            name = workshop.name("t")
+            body = atom.opened(atom.args[0])(variable(name, "real").value)
+            (plain,) = Reduced(workshop, goal.declaring([name], "real"), [body]).values
+            if plain != body:
+                return coefficients.unchanged(workshop, goal, atom, variable(name, "formal"), plain)
+            return coefficients.by_score(workshop, goal, atom, may_lower=height > 0)
+        if not atom.args[1].atoms:
+            return None
+        if (u := coefficients.of_sequence(atom)) is not None:
+            if fact := coefficients.past_degree(workshop, goal, atom):
+                return fact
+            is_diagonal = not (atom.args[1] - u.n).atoms
+            return Fact([], atom.value - atom.stepped(0)) if is_diagonal and height else None
+        if height and coefficients.is_elementary(atom):
+            fact = coefficients.by_equation(workshop, goal, atom)
+            lowest = min(
+                x.args[1].shifted()[1] for x in fact.value.atoms if isinstance(x, Coefficient)
+            )
+            return fact if atom.args[1].shifted()[1] - lowest <= height else None
+        return None
+
+    def _by_recurrences(self, sums: Sequence[Sum]) -> Iterator[tuple[Atom, Fact]]:
         places = {atom: self._family(atom) for atom in sums}
         for atom, (recurrence, shift) in sorted(places.items(), key=lambda pair: -pair[1][1]):
             earliest = min(n for other, n in places.values() if other is recurrence)
             if shift - earliest >= recurrence.order:
                 indices = (variable(name, "whole") for name in recurrence.indices)
                 at = (x.value + shift * self._step * (x is self._k) for x in indices)
-                entry = citation(recurrence.lemma, recurrence.indices)(*at)
-                yield atom, self._workshop.fact(self._goal, entry)
+                yield atom, self._workshop.fact(self._goal, recurrence.cite(*at))
 
-    def _inside_coefficient(self, atom: Coefficient) -> Fact:
-        name = self._workshop.name("t")
-        body = atom.opened(atom.args[0])(variable(name, "real").value)
-        (plain,) = Reduced(self._workshop, self._goal.declaring([name], "real"), [body]).values
-        zero = [
-            "add",
-            term_of(atom.args[0].renamed(cast(Variable, atom.bound), variable(name, "formal"))),
-            term_of(-plain),
-        ]
-        whole = ["coeff", name, 0, term_of(atom.args[1])]
-        return self._workshop.fact(self._goal, {"series": whole, "weights": [], "rest": zero})
+    def _by_relations(self, sums: Sequence[Sum]) -> Iterator[tuple[Atom, Fact]]:
+        """Each sum in terms of those that were made before it, and have about the same range."""
+        ordered = sorted(sums, key=lambda x: x.serial)
+        for place, atom in enumerate(ordered):
+            if not (others := [x for x in ordered[:place] if _shape(x)[1:] == _shape(atom)[1:]]):
+                continue
+            key = "relation", self._goal.region, *(_shape(x) for x in (atom, *others))
+            search = Telescoping(self._workshop, self._goal, atom, self._inner)
+            cite = self._workshop.once(key, partial(search.relation, others))
+            if cite is not None:
+                indices = (variable(name, "whole").value for name in self._goal.indices)
+                yield atom, self._workshop.fact(self._goal, cite(*indices))
+
+    def _inner(self, goal: Goal, j: Variable, values: Sequence[Value]) -> list[Value]:
+        """The same for the summands of a sum over j."""
+        return Reduced(self._workshop, goal, values, j, is_joint=True).values
 
     def _family(self, atom: Sum) -> tuple[Recurrence, int]:
         """The recurrence of a sum of which this is a shift, and the shift."""
         k = cast(Variable, self._k)
         key = (k, self._step, self._goal.region)
-        known = self._workshop.once(key, dict[tuple[Value, ...], tuple[Recurrence, int]])
+        known = cast(Families, self._workshop.once(key, dict))
         if _shape(atom) not in known:
-
-            def reducer(goal: Goal, j: Variable, values: Sequence[Value]) -> list[Value]:
-                return Reduced(self._workshop, goal, values, j).values
-
             for shift in sorted(range(-4, 5), key=abs) if known else ():
                 moved = _shifted(atom, k, -shift * self._step)
                 if moved and (place := known.get(_shape(moved))):
                     known[_shape(atom)] = place[0], place[1] + shift
                     break
             else:
-                search = Telescoping(self._workshop, self._goal, atom, k, self._step, reducer)
+                search = Telescoping(self._workshop, self._goal, atom, self._inner)
                 with _about(atom):
-                    known[_shape(atom)] = search.recurrence(), 0
+                    known[_shape(atom)] = search.recurrence(k, self._step), 0
         return known[_shape(atom)]
 
     def _eliminate(self, atom: Atom, fact: Fact) -> None:
+        if not fact.parts:  # the kernel's own alignment takes this step
+            self.values = [x.replaced({atom: atom.value - fact.value}) for x in self.values]
+            self.values = aligned(self.values)
+            return
         *values, zero, target = aligned([*self.values, fact.value, atom.value])
+        if not isinstance(atom, Sum) and target != atom.value:
+            self.values = values
+            return
+        own = atom
         if isinstance(atom, Sum):  # it may have lost some terms
-            atom = next(x for x in target.atoms if isinstance(x, Sum) and _shape(x) == _shape(atom))
-        parts = zero.powers_of(atom)
+            own = next(x for x in target.atoms if isinstance(x, Sum) and _shape(x) == _shape(atom))
+        parts = zero.powers_of(own)
         if parts.keys() - {0} != {1}:
-            raise Rejected("a fact does not give the term that it was meant for")
-        solved = {atom: (-parts.get(0, ZERO)).over(parts[1])}
+            self._kept.add(atom)
+            return
+        solved = {own: (-parts.get(0, ZERO)).over(parts[1])}
         self.values = [value.replaced(solved) for value in values]
         scale = zero.denominator.over(parts[1])
-        self._used.append((fact.entry, [_slope(x, atom, solved[atom]) * scale for x in values]))
+        self._used.append((fact, [_slope(x, own, solved[own]) * scale for x in values]))
         self.values = aligned(self.values)
 
 
@@ -133,6 +198,21 @@ def _slope(value: Value, atom: Atom, new: Value) -> Value:
     parts = value.powers_of(atom).items()
     terms = (c * atom.value**i * new ** (n - 1 - i) for n, c in parts for i in range(n))
     return sum(terms, ZERO).over(bottom)
+
+
+def _place(atom: Atom) -> tuple[Hashable, int] | None:
+    """A family and a shift, for a power under E, and for a coefficient at an index."""
+    inner = atom.args[0] if isinstance(atom, Expectation | Coefficient) else ZERO
+    if isinstance(atom, Expectation):
+        powers = [x for x in inner.atoms if isinstance(x, Power)]
+        rest, shift = powers[0].exponent.shifted() if powers else (ZERO, 0)
+        return ((Expectation, rest), shift) if powers else None
+    if not isinstance(atom, Coefficient) or not atom.args[1].atoms:
+        return None
+    if isinstance(inner.atom, Expectation):
+        return (place := _place(inner.atom)) and ((Coefficient, place[0]), place[1])
+    rest, shift = (inner.atom.n if isinstance(inner.atom, Recurrent) else atom.args[1]).shifted()
+    return (Coefficient, isinstance(inner.atom, Recurrent), rest), shift
 
 
 def _shape(atom: Sum) -> tuple[Value, ...]:

@@ -2,24 +2,30 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import cast
 
-from symnef.kernel.discrete import Sum, aligned
-from symnef.kernel.elementary import Cases, from_form, line
-from symnef.kernel.rational import Value, Variable, variable
+from symnef.kernel.discrete import aligned
+from symnef.kernel.rational import Value, monomial, variable
 from symnef.kernel.rules import Goal, subgoals
 from symnef.kernel.session import Exhausted, Rejected, Stuck, Term, within
 from symnef.proving import splitting
 from symnef.proving.blaming import blamed
-from symnef.proving.dependence import dependence
 from symnef.proving.failures import Doubt, OutOfReach
 from symnef.proving.implications import implies
-from symnef.proving.reducing import Reduced
+from symnef.proving.shifting import (
+    MAX_ORDER,
+    along,
+    between_sums,
+    by_cost,
+    is_wild,
+    require_no_case,
+)
 from symnef.proving.splitting import MAX_CASES, Step
+from symnef.proving.translation import Origins
 from symnef.proving.workshop import Workshop
 from symnef.verdicts.kernel_terms import term_of
 
-MAX_ORDER = 16
 # A range of this width is gone through value by value at once.
 _FEW_VALUES = 16
 # So is a point whose indices are no larger than this.
@@ -32,6 +38,7 @@ class Search(Workshop):
     """`is_trusted` says if a value with no index, which the kernel cannot judge, is 0."""
 
     is_trusted: Callable[[Goal, Value], bool] = field(default=lambda goal, value: False)
+    origins: Origins = field(default_factory=dict)
     trusted_cases: list[dict[str, int]] = field(default_factory=list)
     _depth: int = 0
 
@@ -48,7 +55,7 @@ class Search(Workshop):
         except OutOfReach as failure:
             if failure.atom is None or goal.term is not self.root.term:
                 raise
-            raise OutOfReach(blamed(goal, str(failure), failure.atom)) from None
+            raise OutOfReach(blamed(goal, self.origins, str(failure), failure.atom)) from None
         finally:
             self._depth -= 1
 
@@ -64,7 +71,10 @@ class Search(Workshop):
     def _failure(self, goal: Goal, reason: str) -> Exception:
         if goal.term is not self.root.term:
             return OutOfReach(reason)
-        reason, numbers = blamed(goal, reason, None), self._numbers(goal)
+        reason, numbers = (
+            blamed(goal, self.origins, reason, None),
+            self._numbers(splitting.corner(splitting.first_undefined(goal))),
+        )
         return (
             Doubt(numbers, reason) if len(numbers) == len(self.root.indices) else OutOfReach(reason)
         )
@@ -180,90 +190,46 @@ class Search(Workshop):
     def _found(self, goal: Goal, is_quick: bool) -> Step:
         with within(goal.region):
             value = goal.scope.value(goal.term)
-            _require_no_case(value)
-            _require_no_case(value := aligned([value])[0])
+            require_no_case(value)
+            require_no_case(value := aligned([value])[0])
             if not value:
                 return {"rule": "algebra", "facts": []}
             if not goal.indices:
                 if goal.conditions is None or not self.is_trusted(goal, value):
-                    raise Rejected("the two sides do not cancel")
+                    raise Rejected("the kernel's algebra does not show that the sides are equal")
                 return self._trusting(goal, term_of(value))
-        moving = [x for x in goal.indices if variable(x, "whole") in value.free] or goal.indices
+        if (step := between_sums(self, goal)) or (step := self._by_parts(goal, value)):
+            return step
         failures = []
-        for name in sorted(moving, key=lambda name: _cost(value, name)):
+        for name in (
+            [first]
+            if (first := self._first_index.get(id(goal.term))) in goal.indices
+            else by_cost(value, goal.indices)
+        ):
             try:
-                return self._along(goal, name, 0 if is_quick else MAX_ORDER)
+                return along(self, goal, name, 0 if is_quick else MAX_ORDER)
             except OutOfReach as failure:
                 failures.append(failure)
         raise failures[0]
 
-    def _along(self, goal: Goal, name: str, most: int) -> Step:
-        """The difference d of the sides is a combination of d at earlier values of one index."""
-        k, forms = (
-            variable(name, "whole"),
-            [dict(form) for form in sorted(goal.region, key=lambda f: (len(f), f))],
-        )
-        measure = next((f for side in (1, -1) for f in forms if f.get(name, 0) * side > 0), None)
-        if measure is None:
-            raise Stuck("an index has no bound", {name: 1})
-        step, images = 1 if measure[name] > 0 else -1, list[Value]()
-        hypothesis = self.name("hypothesis")
+    def _by_parts(self, goal: Goal, value: Value) -> Step | None:
+        """Where atoms have no recurrence in any index, each of their coefficients may be 0."""
+        indices = [variable(name, "whole") for name in goal.indices]
         with within(splitting.interior(goal.region)):
-            for order in range(most + 1):
-                earlier = goal.put({name: k.value - order * step})
-                images.append(earlier.scope.value(goal.term))
-                reduced = Reduced(self, goal, images, k, step)
-                _require_no_case(*reduced.values)
-                if order == 1:
-                    _require_finite_span(reduced.values, k)
-                if (weights := dependence(reduced.values)) is not None:
-                    break
-            else:
-                raise OutOfReach(f"the sides obey no recurrence in {name} of order {most} or less")
-            facts = reduced.entries(weights)
-        facts += [
-            {
-                "times": term_of(-c),
-                "lemma": hypothesis,
-                "at": {x: ["add", x, -i * step] if x == name else x for x in goal.indices},
+            wild = {
+                x
+                for x in value.atoms
+                if x.free & {*indices} and all(is_wild(x, k) for k in indices if k in x.free)
             }
-            for i, c in enumerate(weights)
-            if i and c
-        ]
-        algebra: Step = {"rule": "algebra", "facts": facts}
-        if not any(weights[1:]):
-            return algebra
-        about = {"index": name, "step": step, "times": [term_of(c) for c in weights]}
-        return {
-            "rule": "induction",
-            "measure": term_of(from_form(measure)),
-            "name": hypothesis,
-            "about": about,
-            "first": algebra,
-        }
-
-
-def _require_no_case(*values: Value) -> None:
-    for atom in (atom for value in values for atom in value.atoms):
-        if isinstance(atom, Cases):
-            raise Stuck("it depends on a case", line(atom.args[0], ""))
-        if atom.label == "floor" and atom.args and atom.args[0].form is not None:
-            line(atom.args[0], "the argument of floor")
-
-
-def _cost(value: Value, name: str) -> tuple[int, int]:
-    """An index that bounds a sum is the one to try first, and then one that few atoms have."""
-    k = variable(name, "whole")
-    sums = [x for x in value.atoms if isinstance(x, Sum)]
-    return -sum(k in x.args[2].free for x in sums), sum(k in x.free for x in value.atoms)
-
-
-def _require_finite_span(values: list[Value], k: Variable) -> None:
-    """An atom that is related to none of its shifts would give a new one at each step."""
-    for atom in values[0].atoms:
-        if k in atom.free and atom is not k:
-            own = {family for family, _, _ in atom.positions()}
-            moved = atom.at({k: k.value + 12})
-            families = {family for x in moved.atoms for family, _, _ in x.positions()}
-            if not (atom in moved.atoms or own & families or isinstance(atom, Sum)):
-                raise OutOfReach(f"no recurrence in {k.label} is known", atom)
+        groups = value.collected(wild.__contains__)
+        if not any(groups) or not all(x.atoms for x in groups.values()):
+            return None
+        facts = []
+        for powers, part in groups.items():
+            about = "The factor of a part with no recurrence is 0 by itself."
+            cite = self.attempt(partial(self.lemma, part, goal.indices, goal.region, about))
+            if cite is None:
+                return None
+            times = term_of(monomial(powers).over(value.denominator))
+            facts.append({"times": times, **cite(*(k.value for k in indices))})
+        return {"rule": "algebra", "facts": facts}

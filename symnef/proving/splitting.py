@@ -1,7 +1,8 @@
 """Steps that cut a goal's region into pieces."""
 
+from bisect import bisect_left
 from contextlib import suppress
-from math import lcm
+from math import inf, lcm
 from typing import cast
 
 from symnef.kernel.discrete import Recurrent, Sum
@@ -9,14 +10,14 @@ from symnef.kernel.elementary import Cases, InverseGamma, from_form, line
 from symnef.kernel.rational import Atom, Value
 from symnef.kernel.regions import Form, Region, combined, narrowed, opposite, plus, projected
 from symnef.kernel.rules import Goal, Unequal, subgoals
-from symnef.kernel.session import Rejected, Stuck, within
+from symnef.kernel.session import Exhausted, Rejected, Stuck, within
 from symnef.proving.implications import avoids, implies, is_empty
 from symnef.verdicts.kernel_terms import term_of
 
 Step = dict[str, object]
 
 MAX_CASES = 2000
-_MAX_MODULUS, _LEAST_MARGIN = 12, 6
+_MAX_MODULUS, _LEAST_MARGIN = 64, 6
 
 
 def cases(form: Form, first: int, last: int) -> Step:
@@ -27,7 +28,7 @@ def residues(goal: Goal, form: Form, modulus: int) -> Step:
     """A step towards knowing the form's residue."""
     name = next((x for x in goal.indices if form.get(x, 0) % modulus), None)
     if name is None or modulus > _MAX_MODULUS:
-        raise Rejected("it depends on the residue of the variable of a sum")
+        raise Rejected(f"it depends on a residue modulo {modulus}")
     quotient = next(x for n in range(1, 99) if (x := name + "'" * n) not in goal.scope.names)
     return {"rule": "residues", "index": name, "modulus": modulus, "quotient": quotient}
 
@@ -56,6 +57,41 @@ def _width(region: Region, form: Form) -> int | None:
             else (middle + 1, high)
         )
     return low
+
+
+def first_undefined(goal: Goal) -> Goal:
+    """With one index, the goal from where the kernel first rejects its term, if that is near."""
+
+    def is_rejected(last: int) -> bool:
+        try:
+            with within(goal.where({goal.indices[0]: -1, "": last}).region):
+                goal.scope.value(goal.term)
+        except (Stuck, Exhausted):
+            return False
+        except Rejected:
+            return True
+        return False
+
+    if len(goal.indices) != 1 or not is_rejected(MAX_CASES):
+        return goal
+    return goal.where(
+        {goal.indices[0]: 1, "": -bisect_left(range(MAX_CASES), True, key=is_rejected)}
+    )
+
+
+def corner(goal: Goal) -> Goal:
+    """The goal at a point of its region that is near 0, or as far towards one as is found."""
+    for name in goal.indices:
+        alone = goal.region
+        for other in set(goal.indices) - {name}:
+            alone = projected(alone, other)
+        forms = [dict(form) for form in alone if len(form) == 2]
+        least = max((-f[""] for f in forms if f[name] > 0), default=-inf)
+        most = min((f[""] for f in forms if f[name] < 0), default=inf)
+        if is_empty((moved := goal.put({name: Value.of(int(min(max(least, 0), most)))})).region):
+            break
+        goal = moved
+    return goal
 
 
 def each_value(goal: Goal, form: Form, width: int) -> Step:

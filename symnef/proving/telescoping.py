@@ -5,16 +5,18 @@ combination of the products of sequences that occur in F, by polynomials in j ov
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from math import prod
+from typing import NamedTuple
 
 from symnef.kernel.discrete import Recurrent, Sum
 from symnef.kernel.elementary import ONE, ZERO, Cases, line
 from symnef.kernel.rational import Atom, Value, Variable, variable
 from symnef.kernel.regions import Form, Region, combined, narrowed, opposite, plus
 from symnef.kernel.rules import Goal, subgoals
-from symnef.kernel.session import Exhausted, Rejected, Stuck, current, within
+from symnef.kernel.session import Exhausted, Rejected, Stuck, Term, current, within
 from symnef.kernel.taylor import Coefficient
 from symnef.proving.convolutions import Convolution
 from symnef.proving.dependence import is_basic, monomials
@@ -22,7 +24,7 @@ from symnef.proving.elimination import combination, common_denominator
 from symnef.proving.failures import Doubt, OutOfReach
 from symnef.proving.implications import implies, is_empty
 from symnef.proving.splitting import Step, interior, obstacle
-from symnef.proving.workshop import Workshop, reals_of
+from symnef.proving.workshop import Citation, Workshop, citation
 from symnef.verdicts.kernel_terms import term_of
 
 MAX_ORDER = 8
@@ -38,7 +40,7 @@ Reducer = Callable[[Goal, Variable, Sequence[Value]], list[Value]]
 class Recurrence:
     """A lemma, in the `indices`, that gives the sum from those of `order` earlier indices."""
 
-    lemma: str
+    cite: Citation
     indices: tuple[str, ...]
     order: int
 
@@ -50,48 +52,73 @@ def _is_sequence(atom: Atom) -> bool:
     return isinstance(atom, Sum | Coefficient)
 
 
+class Row(NamedTuple):
+    """A sum over j. The values may hold only far from its ends; its three `terms` always do."""
+
+    body: Value
+    low: Value
+    high: Value
+    terms: list[Term]
+
+
 class Telescoping:
-    """For one sum on a goal's region. Earlier means k - `step`. Call it within the interior."""
+    """For one sum on a goal's region. Call it within the interior."""
 
-    def __init__(
-        self, workshop: Workshop, goal: Goal, atom: Sum, k: Variable, step: int, reducer: Reducer
-    ) -> None:
-        assert atom.bound is not None
-        self._workshop, self._goal, self._k, self._step = workshop, goal, k, step
-        self._j, self._reducer = variable(workshop.name("j"), "whole"), reducer
-        self._body, self._low, self._high = (x.renamed(atom.bound, self._j) for x in atom.args)
-        self._interior = current().region
-
-    def _earlier(self, value: Value, i: int) -> Value:
-        return value.at({self._k: self._k.value - i * self._step})
-
-    def recurrence(self) -> Recurrence:
-        j = self._j.value
-        ends = line(j - self._low, "a bound"), line(self._high - j, "a bound")
-        inner = self._goal.declaring([self._j.label], "whole").where(*ends)
+    def __init__(self, workshop: Workshop, goal: Goal, atom: Sum, reducer: Reducer) -> None:
+        self._workshop, self._goal, self._reducer = workshop, goal, reducer
+        self._j, self._interior = variable(workshop.name("j"), "whole"), current().region
+        self._sum, j = self._row(atom), self._j.value
+        ends = line(j - self._sum.low, "a bound"), line(self._sum.high - j, "a bound")
+        self._inner = goal.declaring([self._j.label], "whole").where(*ends)
         deep = narrowed(self._interior, (plus(end, -_MARGINS[-1] - MAX_ORDER) for end in ends))
-        deep = interior(inner.region) if is_empty(deep) else deep
-        with within(deep):
-            convolution = self._convolution()
-            found = convolution and convolution.telescoper(partial(self._reducer, inner, self._j))
-        if found:
-            return self._proved(*found)
-        for order in range(MAX_ORDER + 1):
-            with within(deep):
-                summands = [self._earlier(self._body, i) for i in range(order + 1)]
-                found = self._solved(inner, summands)
-            if found:
-                return self._proved(*found)
-        raise OutOfReach(f"a sum has no recurrence of order {MAX_ORDER} or less that was found")
+        self._deep = interior(self._inner.region) if is_empty(deep) else deep
 
-    def _convolution(self) -> Convolution | None:
-        """A product of factorials has a shorter recurrence than the product of two series."""
-        has_sequence = any(_is_sequence(x) and self._j in x.free for x in self._body.atoms)
-        return (
-            Convolution.of(self._body, self._k, self._j)
-            if has_sequence and self._step == 1
-            else None
+    def _row(self, atom: Sum) -> Row:
+        body, low, high = parts = [x.renamed(atom.bound or self._j, self._j) for x in atom.args]
+        return Row(body, low, high, [*map(term_of, parts)])
+
+    def recurrence(self, k: Variable, step: int) -> Recurrence:
+        """In k, where earlier means k - `step`."""
+
+        def earlier(i: int) -> Row:
+            _, low, high, terms = self._sum
+            at, shift = {k: k.value - i * step}, ["add", k.label, -i * step]
+            with within(self._deep):
+                body = self._sum.body.at(at)
+            return Row(body, low.at(at), high.at(at), [["let", k.label, x, shift] for x in terms])
+
+        with within(self._deep):
+            found = self._of_convolution(k) if step == 1 else None
+            for order in range(MAX_ORDER + 1):
+                found = found or self._solved([earlier(i).body for i in range(order + 1)])
+        if not found:
+            raise OutOfReach(f"no recurrence of order {MAX_ORDER} or less was found")
+        order, region = len(found[0]) - 1, self._goal.region
+        forms = (plus(f, -order * step * f.get(k.label, 0)) for f in map(dict, region))
+        about = {"index": k.label, "step": step, "times": [term_of(c) for c in found[0]]}
+        cite = self._proved(
+            [*map(earlier, range(order + 1))], *found, narrowed(region, forms), about
         )
+        return Recurrence(cite, self._goal.indices, order)
+
+    def relation(self, others: Sequence[Sum]) -> Citation | None:
+        """A lemma that gives the sum from some others, if the search finds one."""
+        rows = [self._sum, *map(self._row, others)]
+        with suppress(OutOfReach):
+            with within(self._deep):
+                found = self._solved([row.body.at({self._j: self._j.value}) for row in rows])
+            about = (
+                "Some sums are related by creative telescoping, up to a few terms at their ends."
+            )
+            return found and self._proved(rows, *found, self._goal.region, about)
+        return None
+
+    def _of_convolution(self, k: Variable) -> tuple[list[Value], Value] | None:
+        """A product of factorials has a shorter recurrence than the product of two series."""
+        if not any(_is_sequence(x) and self._j in x.free for x in self._sum.body.atoms):
+            return None
+        convolution = Convolution.of(self._sum.body, k, self._j)
+        return convolution and convolution.telescoper(partial(self._reducer, self._inner, self._j))
 
     def _next(self, value: Value) -> Value:
         return value.at({self._j: self._j.value + 1})
@@ -139,7 +166,8 @@ class Telescoping:
                 ]
                 yield shifted[places[1] > places[0]]
 
-    def _solved(self, goal: Goal, summands: list[Value]) -> tuple[list[Value], Value] | None:
+    def _solved(self, summands: list[Value]) -> tuple[list[Value], Value] | None:
+        goal = self._inner
         j, basis, count = self._j, self._basis(goal, summands), len(summands)
         values = self._reducer(goal, j, [*summands, *basis, *map(self._next, basis)])
         scale, basic = common_denominator(values), is_basic(values)
@@ -159,51 +187,35 @@ class Telescoping:
         )
         return [c * scale for c in multiples], sum(parts, ZERO) * scale
 
-    def _proved(self, multiples: list[Value], G: Value) -> Recurrence:
+    def _proved(
+        self, rows: list[Row], multiples: list[Value], G: Value, region: Region, about: object
+    ) -> Citation:
         """The lemma, with as few terms left out of the telescoping as the kernel allows."""
-        order, j = len(multiples) - 1, self._j.label
-        ends = [
-            (self._earlier(self._low, i), self._earlier(self._high, i)) for i in range(order + 1)
-        ]
-        shifts = [["add", self._k.label, -i * self._step] for i in range(order + 1)]
-        whole = ["sum", j, term_of(self._body), term_of(self._low), term_of(self._high)]
-        sums = [
-            [term_of(c), j, *(["let", self._k.label, x, shift] for x in whole[2:])]
-            for c, shift in zip(multiples, shifts, strict=True)
-        ]
-        low = max((low for low, _ in ends), key=lambda x: (x - self._low).number or 0)
-        high = min((high for _, high in ends), key=lambda x: (x - self._high).number or 0)
+        used = [(c, row) for c, row in zip(multiples, rows, strict=True) if c]
+        sums = [[term_of(c), self._j.label, *row.terms] for c, row in used]
+        low = max((row.low for _, row in used), key=lambda x: (x - self._sum.low).number or 0)
+        high = min((row.high for _, row in used), key=lambda x: (x - self._sum.high).number or 0)
+        reals = {name for name, x in self._goal.scope.names.items() if x.atoms and x.is_in("real")}
         for margin in _MARGINS:
+            ends = {"from": term_of(low + margin), "to": term_of(high - margin)}
             entry: Step = {
                 "telescoping": sums,
-                "over": j,
-                "from": term_of(low + margin),
-                "to": term_of(high - margin),
+                "over": self._j.label,
                 "certificate": term_of(G),
+                **ends,
             }
             try:
-                lemma, goal, proof = self._lemma(entry, order)
+                lemma, goal, proof = self._lemma(entry, region, reals)
             except Exhausted:
                 raise
             except (Rejected, OutOfReach, Doubt):
                 continue
-            about = {
-                "sum": whole,
-                "index": self._k.label,
-                "step": self._step,
-                "times": [term_of(c) for c in multiples],
-            }
-            return Recurrence(
-                self._workshop.record({**lemma, "about": about}, goal, proof), goal.indices, order
-            )
-        raise OutOfReach("the certificate of a sum's recurrence has a pole inside the sum")
+            name = self._workshop.record({**lemma, "about": about}, goal, proof)
+            return citation(name, goal.indices)
+        raise OutOfReach("the certificate of its recurrence has a pole inside the sum")
 
-    def _lemma(self, entry: Step, order: int) -> tuple[Step, Goal, Step]:
-        """The fact, on as much of the goal's region as it is defined on."""
-        k, region = self._k.label, self._goal.region
-        region = narrowed(
-            region, (plus(f, -order * self._step * f.get(k, 0)) for f in map(dict, region))
-        )
+    def _lemma(self, entry: Step, region: Region, reals: set[str]) -> tuple[Step, Goal, Step]:
+        """The fact, on as much of the region as it is defined on."""
         for _ in range(_MAX_NARROWINGS):
             try:
                 with within(region):
@@ -211,7 +223,6 @@ class Telescoping:
                     for atom in value.atoms:
                         if isinstance(atom, Cases):
                             raise Stuck("", line(atom.args[0], ""))
-                    reals = reals_of(value, self._body)
                     lemma, goal = self._workshop.stated(
                         term_of(value), reals, self._goal.indices, region
                     )

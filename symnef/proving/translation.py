@@ -19,13 +19,17 @@ _RELATIONS = {**SPELLED, WHOLE: "whole"}
 _UNDEFINED: session.Term = ["pow", 0, -1]
 
 
-def statement_of(problem: Problem) -> dict[str, object]:
+# By the identity of a part of the kernel's statement: that part, and the term that it came from.
+Origins = dict[int, tuple[session.Term, Term]]
+
+
+def statement_of(problem: Problem, origins: Origins | None = None) -> dict[str, object]:
     """The statement, as a certificate has it. A condition that it cannot state is left out."""
     counted = {*problem.indices}
     counted |= {name for name, value in problem.values.items() if counted.intersection(value.free)}
     reals = {*problem.reals}
     reals |= {name for name, value in problem.values.items() if reals.intersection(value.free)}
-    written = _Translation(counted, reals).of
+    written = _Translation(counted, reals, {} if origins is None else origins).of
     conditions = [[name, ">="] for name in problem.indices if name not in problem.signed]
     conditions += [
         [written(term), _RELATIONS[allowed]]
@@ -45,20 +49,27 @@ def statement_of(problem: Problem) -> dict[str, object]:
 
 def translated(term: Term) -> session.Term:
     """A term that has no index."""
-    return _Translation((), ()).of(term)
+    return _Translation((), (), {}).of(term)
 
 
 class _Translation:
     """`counted` are the names that vary with an index, and `reals` those that vary with a real."""
 
-    def __init__(self, counted: Collection[str], reals: Collection[str]) -> None:
-        self._counted, self._reals = {*counted}, {*reals}
+    def __init__(self, counted: Collection[str], reals: Collection[str], origins: Origins) -> None:
+        self._counted, self._reals, self._origins = {*counted}, {*reals}, origins
 
     def of(self, term: Term) -> session.Term:
+        found = self._written(term)
+        self._origins[id(found)] = found, term
+        return found
+
+    def _written(self, term: Term) -> session.Term:
         if term.op in ("sum", "prod", "sequence") or (
             term.op == "let" and self._moves_with_an_index_alone(term.args[1])
         ):
-            body = _Translation({*self._counted, term.label}, self._reals - {term.label})
+            body = _Translation(
+                {*self._counted, term.label}, self._reals - {term.label}, self._origins
+            )
             args = [body.of(term.args[0]), *map(self.of, term.args[1:])]
         else:
             args = [*map(self.of, term.args)]

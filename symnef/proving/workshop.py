@@ -9,10 +9,11 @@ from itertools import count
 from typing import TypeVar, cast
 
 from symnef.kernel.certificate import lemma_goal
-from symnef.kernel.elementary import from_form
+from symnef.kernel.elementary import ONE, from_form
 from symnef.kernel.rational import Value
 from symnef.kernel.regions import Region
 from symnef.kernel.rules import Goal, fact
+from symnef.proving.failures import OutOfReach
 from symnef.proving.splitting import Step
 from symnef.verdicts.kernel_terms import term_of
 
@@ -30,9 +31,9 @@ def citation(lemma: str, indices: Sequence[str]) -> Citation:
 
 @dataclass(frozen=True)
 class Fact:
-    """The `entry` of a step, less its multiple, and the value that it shows to be 0."""
+    """A value that is 0, as a combination of entries of a step."""
 
-    entry: Step
+    parts: Sequence[tuple[Value, Step]]
     value: Value
 
 
@@ -44,16 +45,23 @@ class Workshop(ABC):
     def __post_init__(self) -> None:
         self._proved: dict[str, Goal] = {}
         self._serials = count(1)
+        # The index to use for the induction that proves a term, by the term's identity.
+        self._first_index: dict[int, str] = {}
         self._known: dict[Hashable, object] = {}
 
     @abstractmethod
     def solve(self, goal: Goal, first: Step | None = None, *, is_quick: bool = False) -> Step:
         """A proof, for which the step `first` is tried first. If `is_quick`, with no induction."""
 
-    def once(self, key: Hashable, find: Callable[[], T]) -> T:
-        """What was found for a sum, or for a family of polynomials."""
+    def once(self, key: Hashable, find: Callable[[], T]) -> T | None:
+        """What was found for a sum or a family of polynomials; None while that is looked for."""
         if key not in self._known:
-            self._known[key] = find()
+            self._known[key] = None
+            try:
+                self._known[key] = find()
+            except BaseException:
+                del self._known[key]
+                raise
         return cast(T, self._known[key])
 
     def name(self, letter: str) -> str:
@@ -64,7 +72,7 @@ class Workshop(ABC):
         return replace(goal, lemmas={**self._proved, **goal.lemmas})
 
     def fact(self, goal: Goal, entry: Step) -> Fact:
-        return Fact(entry, fact(self.informed(goal), entry, [])[0])
+        return Fact([(ONE, entry)], fact(self.informed(goal), entry, [])[0])
 
     def stated(
         self, term: object, reals: Iterable[str], indices: Iterable[str], region: Region
@@ -75,6 +83,25 @@ class Workshop(ABC):
         names = {"reals": sorted({*reals} - shared), "indices": [*indices]}
         lemma: Step = {"term": term, "relation": "=", **names, "region": forms}
         return lemma, lemma_goal(self.informed(self.root), lemma)
+
+    def lemma(
+        self, value: Value, indices: Sequence[str], region: Region, about: str, first: str = ""
+    ) -> Citation:
+        """Prove that a value is 0 on a region, by induction on `first` if that is an index."""
+        stated, goal = self.stated(term_of(value), reals_of(value), indices, region)
+        self._first_index[id(goal.term)] = first
+        try:
+            proof = self.solve(goal)
+        finally:
+            del self._first_index[id(goal.term)]
+        return citation(self.record({**stated, "about": about}, goal, proof), indices)
+
+    def attempt(self, find: Callable[[], T]) -> T | None:
+        """What is found, unless it is out of reach."""
+        try:
+            return find()
+        except OutOfReach:
+            return None
 
     def record(self, lemma: Step, goal: Goal, proof: Step) -> str:
         """Keep a lemma that is proved, and name it."""

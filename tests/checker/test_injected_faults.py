@@ -10,7 +10,7 @@ from symnef.checker.deciding import Decider, Finding, State
 from symnef.definitions.registry import DEFINITIONS
 from symnef.kernel import discrete, rules
 from symnef.kernel.rational import Value
-from symnef.proving import search, telescoping
+from symnef.proving import search, shifting, telescoping
 from symnef.proving.trusting import Oracle
 from symnef.runtime.errors import TooLargeError
 
@@ -60,7 +60,7 @@ FAULTS = {
     "all cancels": (search, "aligned", lambda values: [0 * x for x in values]),
     "a case is lost": (search, "subgoals", lambda *given: rules.subgoals(*given)[-1:]),
     "no case is proved": (search, "subgoals", lambda *_: []),
-    "a wrong recurrence": (search, "dependence", _doubled(search.dependence)),
+    "a wrong recurrence": (shifting, "dependence", _doubled(shifting.dependence)),
     "a wrong telescoper": (telescoping, "combination", _doubled(telescoping.combination)),
     "all is trusted": (Oracle, "is_zero", lambda *_: True),
 }

@@ -84,7 +84,7 @@ def test_a_refusal_shows_lines_that_are_read(text, verdicts):
         ("E[y_1] = y_1", "refuted", "for real y_1; mu > 0"),
         ("(-1)^(2n) = 1", "proved", "for n = 0, 1, ..."),
         ("(1 - sqrt(5))^(2n) > 0", "verified", "for n = 0, 1, ..."),
-        ("E[y^(n+1)] = mu*E[(y+1)^n]", "verified", "for n = 0, 1, ...; mu > 0"),
+        ("E[y^(n+1)] = mu*E[(y+1)^n]", "proved", "for n = 0, 1, ...; mu > 0"),
         ("Gamma(x + 1) >= 1 for x > 0", "refuted", "for real x; x > 0"),
         ("Γ(k + 1) = k!", "proved", "for k = 0, 1, ..."),
         ("x! = 6 for x = 3", "proved", "for x = 3"),

@@ -82,6 +82,17 @@ def test_a_counterexample_is_the_smallest_and_is_admissible():
     assert only("prod(k - j, j, 0, 30)*k! = 0").counterexample.at == {"k": 31}
 
 
+def test_a_series_with_a_pole_between_two_ends_has_no_value():
+    assert exact_value("hyper([-3, -2], [-3], 1)") == 0
+    with pytest.raises(SymnefError, match="undefined"):
+        exact_value("hyper([-15, -14], [-14], 1)")
+
+
+def test_a_root_that_fails_past_the_order_is_named():
+    assert "x >= 0" in only("sqrt(x - k)^2 = x - k for 13 < x < 15").detail
+    assert "only where" in only("log(x - k) = log(x - k) for 13 < x < 15").detail
+
+
 def test_undefined_indices_are_named():
     assert "k = 2..12" in only("E[phat(k, y)^2] = 1", "bernoulli").detail
     assert only("(k - 20)/(k - 20) = 1").extra["undefined"] == [{"k": "20"}]

@@ -255,7 +255,7 @@ BROKEN = [
     ("series", f"{FACT} weights", [["t", 1]], "no term"),
     ("series", f"{FACT} series 2", term("abs(t)"), "divides by 0"),
     ("series", "statement reals", ["t"], "no new name"),
-    ("score", f"{FACT} score 2", term("exp(y)"), "no polynomial"),
+    ("score", f"{FACT} score 2", term("exp(y)"), "under E"),
     ("score", f"{FACT} score 5", 2, "do not cancel"),
     ("score", f"{FACT} score 5", "m", "no term"),
     ("tangent", "statement relation", ">", "divides by 0"),
@@ -324,7 +324,7 @@ UNDEFINED = [
     ("coeff(t, floor(t), 1)", "no known series"),
     ("coeff(t, 1/t, k)", "no power series"),
     ("let(x, diff(x, 1/x, 1), 0)", "divides by 0"),
-    ("E(y, exp(y), x, 1)", "no polynomial"),
+    ("E(y, exp(y), x, 1)", "under E"),
 ]
 # Each holds at most values, or on another branch.
 FALSE = [

@@ -1,0 +1,191 @@
+"""The search for a step that gives the difference d of the sides from d at earlier indices."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from symnef.kernel.discrete import Recurrent, Sum
+from symnef.kernel.elementary import ONE, Cases, Power, from_form, line
+from symnef.kernel.expectation import Expectation
+from symnef.kernel.rational import Atom, Value, Variable, variable
+from symnef.kernel.regions import Form
+from symnef.kernel.rules import Goal
+from symnef.kernel.session import Stuck, within
+from symnef.kernel.taylor import Coefficient, coefficient
+from symnef.proving.coefficients import is_differentially_finite
+from symnef.proving.contiguity import is_contiguous
+from symnef.proving.dependence import below, dependence
+from symnef.proving.failures import OutOfReach
+from symnef.proving.reducing import Reduced
+from symnef.proving.splitting import Step, interior
+from symnef.proving.workshop import Workshop
+from symnef.verdicts.kernel_terms import term_of
+
+MAX_ORDER = 16
+# The same where other indices move too, or d is differentiated.
+_MAX_WIDE_ORDER = 2
+
+
+class Move(NamedTuple):
+    """d at shifted indices, and differentiated in a real symbol if there is one."""
+
+    shifts: Mapping[str, int]
+    symbol: Variable | None = None
+
+    def image(self, goal: Goal) -> Value:
+        moved = goal.put({x: variable(x, "whole").value + n for x, n in self.shifts.items()})
+        found, x = moved.scope.value(goal.term), self.symbol
+        return coefficient(lambda t: found.at({x: x.value + t}), ONE) if x else found
+
+    def entry(self, goal: Goal, hypothesis: str) -> Step:
+        at = {x: ["add", x, self.shifts[x]] if x in self.shifts else x for x in goal.indices}
+        found, x = {"lemma": hypothesis, "at": at}, self.symbol
+        return {"expanded": found, "in": x.label, "about": x.label, "degree": 1} if x else {**found}
+
+
+def direction(goal: Goal, name: str) -> tuple[Form, int]:
+    """A measure that is not negative on the region, and the step of an index that raises it."""
+    forms = [dict(form) for form in sorted(goal.region, key=lambda f: (len(f), f))]
+    measure = next((f for side in (1, -1) for f in forms if f.get(name, 0) * side > 0), None)
+    if measure is None:
+        raise Stuck("an index has no bound", {name: 1})
+    return measure, 1 if measure[name] > 0 else -1
+
+
+def between_sums(workshop: Workshop, goal: Goal) -> Step | None:
+    """A step with no induction, where the sums of a goal are related term by term."""
+    with within(interior(goal.region)):
+        value = goal.scope.value(goal.term)
+        if sum(isinstance(atom, Sum) for atom in value.atoms) > 1:
+            with suppress(OutOfReach):
+                if not (reduced := Reduced(workshop, goal, [value], is_joint=True)).values[0]:
+                    return {"rule": "algebra", "facts": reduced.entries([ONE])}
+    return None
+
+
+def along(workshop: Workshop, goal: Goal, name: str, most: int = MAX_ORDER) -> Step:
+    """An induction on one index, or algebra if d is 0 by the facts alone."""
+    k, (measure, step) = variable(name, "whole"), direction(goal, name)
+    with within(interior(goal.region)):
+        moves, images = [Move({})], [goal.scope.value(goal.term)]
+        first = images[0]
+        is_wide = any(_widening(atom, k) for atom in _all_atoms(images[0]))
+        for order in range(min(most, _MAX_WIDE_ORDER if is_wide else most) + 1):
+            reduced = Reduced(
+                workshop, goal, images, None if is_wide else k, step, is_joint=is_wide
+            )
+            first = first if order else reduced.values[0]
+            require_no_case(*reduced.values)
+            if (weights := dependence(reduced.values)) is not None:
+                break
+            if order < most:
+                moves += (new := [*_moves(first, k, step, order + 1)])
+                images += (move.image(goal) for move in new)
+        else:
+            raise OutOfReach(f"no recurrence in {name} was found for the two sides")
+        facts, hypothesis = reduced.entries(weights), workshop.name("hypothesis")
+    used = [(move, c) for move, c in zip(moves[1:], weights[1:], strict=True) if c]
+    facts[:0] = [{"times": term_of(-c), **move.entry(goal, hypothesis)} for move, c in used[::-1]]
+    algebra: Step = {"rule": "algebra", "facts": facts}
+    if not used:
+        return algebra
+    about: Step = {"index": name, "step": step}
+    if len(moves) == order + 1:
+        about["times"] = [term_of(c) for c in weights]
+    induction: Step = {"rule": "induction", "measure": term_of(from_form(measure))}
+    return {**induction, "name": hypothesis, "about": about, "first": algebra}
+
+
+def _moves(value: Value, k: Variable, step: int, order: int) -> Iterator[Move]:
+    """Those that go back `order` steps in k."""
+    if order == 1 and (wild := next((x for x in value.atoms if is_wild(x, k)), None)):
+        raise OutOfReach(f"no recurrence in {k.label} is known", wild)
+    back = {k.label: -order * step}
+    yield Move(back)
+    others = {x for atom in _all_atoms(value) for x in _widening(atom, k)}
+    for x in sorted(others, key=lambda x: x.serial):
+        if x.kind == "real":
+            yield Move(back, x)
+        else:
+            yield from (Move({**back, x.label: n}) for n in (-1, 1, -2))
+
+
+def _all_atoms(value: Value) -> set[Atom]:
+    return {*value.atoms}.union(*map(below, value.atoms))
+
+
+def _widening(atom: Atom, k: Variable) -> set[Variable]:
+    """The other indices, or the mean, that the atom's recurrence in k brings in."""
+    if k not in atom.free:
+        return set()
+    if isinstance(atom, Expectation):
+        inner = [x for x in atom.args[0].atoms if isinstance(x, Power | Recurrent)]
+        if not any(isinstance(x, Power) and k in x.free for x in inner):
+            return set()
+        degrees = {x for u in inner if isinstance(u, Recurrent) for x in u.n.free}
+        mean = atom.args[1].atom
+        is_slow = (
+            len([c for c in atom.args[2:] if c]) > 1 or len(atom.args) > 5 or atom.args[3:4] != ()
+        )
+        return (
+            degrees - {k}
+            if degrees
+            else {mean}
+            if isinstance(mean, Variable) and is_slow
+            else set()
+        )
+    if isinstance(atom, Coefficient) or atom.label in ("stirling1", "stirling2"):
+        first, second = ({x for x in arg.free if x.kind == "whole"} for arg in atom.args)
+        found = second - first if k in first else first - second
+        return {x for x in found if x.label[0] != "#"}
+    return set()
+
+
+def is_wild(atom: Atom, k: Variable) -> bool:
+    """Whether it is related to none of its shifts in k, so that each would be a new atom."""
+    if k not in atom.free or atom is k or isinstance(atom, Sum | Expectation):
+        return False
+    moved = atom.at({k: k.value + 12})
+    families = {family for x in moved.atoms for family, _, _ in x.positions()}
+    if atom in moved.atoms or any(family in families for family, _, _ in atom.positions()):
+        return False
+    if isinstance(atom, Coefficient):
+        return not (k in atom.args[0].free or is_differentially_finite(atom))
+    return not (isinstance(atom, Recurrent) and any(is_contiguous(atom, x) for x in moved.atoms))
+
+
+def require_no_case(*values: Value) -> None:
+    for atom in (atom for value in values for atom in value.atoms):
+        if isinstance(atom, Cases):
+            raise Stuck("it depends on a case", line(atom.args[0], ""))
+        if atom.label == "floor" and atom.args and atom.args[0].form is not None:
+            line(atom.args[0], "the argument of floor")
+
+
+def by_cost(value: Value, names: Sequence[str]) -> list[str]:
+    """An index that bounds a sum is the one to try first, and then one that few atoms have."""
+
+    def cost(name: str) -> tuple[int, int, int]:
+        k = variable(name, "whole")
+        sums = [x for x in value.atoms if isinstance(x, Sum)]
+        is_second = any(_is_second(x, k) for x in _all_atoms(value))
+        return (
+            is_second,
+            -sum(k in x.args[2].free for x in sums),
+            sum(k in x.free for x in value.atoms),
+        )
+
+    return sorted([x for x in names if variable(x, "whole") in value.free] or names, key=cost)
+
+
+def _is_second(atom: Atom, k: Variable) -> bool:
+    """Whether the atom has a recurrence in another index, for all k at once."""
+    if isinstance(atom, Expectation):
+        return any(k in _widening(atom, x) for x in atom.free if x.kind == "whole")
+    inner = atom.args[0].atom if isinstance(atom, Coefficient) else None
+    has_own = atom.label.startswith("stirling") or isinstance(inner, Recurrent | Expectation)
+    return (
+        has_own
+        and k in atom.args[1].free - atom.args[0].free
+        and any(x.kind == "whole" for x in atom.args[0].free)
+    )
