@@ -43,6 +43,8 @@ def _divisors(
         yield term.args[0], NONNEGATIVE, bounds, summed
     if term.op in ("log", "finite"):
         yield term.args[-1], POSITIVE, bounds, summed
+    if term.op == "trusted":
+        yield from ((margin, POSITIVE, bounds, summed) for margin in term.args[1:])
     if term.op in ("sum", "prod"):
         (body, low, high), j = term.args, name(term.label)
         inside = Rule(j - low, NONNEGATIVE), Rule(high - j, NONNEGATIVE)

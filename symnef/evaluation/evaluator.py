@@ -185,6 +185,12 @@ class Evaluator:
             if allowed <= ANY and steady.issuperset(term.free) and len(linear(term) or ()) > 1
         ]
 
+    def _trusted(self, term: Term, scope: Scope) -> Value:
+        for margin in term.args[1:]:
+            reason = f"{show(term)} does not converge"
+            self.algebra.require(self.value(margin, scope), POSITIVE, reason)
+        return self.value(term.args[0], scope)
+
     def _let(self, term: Term, scope: Scope) -> Value:
         return self.value(term.args[0], {**scope, term.label: self.value(term.args[1], scope)})
 
@@ -330,6 +336,7 @@ class Evaluator:
 _SPECIAL: dict[str, Callable[[Evaluator, Term, Scope], Value]] = {
     "norm": Evaluator._of_model,
     "part": Evaluator._of_model,
+    "trusted": Evaluator._trusted,
     "let": Evaluator._let,
     "sequence": Evaluator._sequence,
     "when": Evaluator._when,

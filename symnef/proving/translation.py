@@ -11,6 +11,7 @@ from symnef.kernel import session
 from symnef.kernel.table import TABLE
 from symnef.language.lowering import Lowering
 from symnef.runtime.errors import SymnefError
+from symnef.terms.printing import show
 from symnef.terms.problems import Problem
 from symnef.terms.tree import BINDERS, NORMS, Term, linear
 from symnef.verdicts.kernel_terms import number_term
@@ -84,6 +85,8 @@ class _Translation:
                 return _cases(args[0], term.signs, args[1], args[2])
             case "inside":
                 return self._mean(term, args)
+            case "trusted":
+                return self._trusted(term, args)
             case op if op in NORMS:
                 return self._norm(term, args)
             case op if op in BINDERS:
@@ -113,6 +116,16 @@ class _Translation:
             if self._moves_with_an_index_alone(gap):
                 mean = _cases(written, term.signs, mean, _UNDEFINED)
         return mean
+
+    def _trusted(self, term: Term, args: list[session.Term]) -> session.Term:
+        """The value, which is undefined where a margin that moves with an index alone fails."""
+        margins = term.args[1:]
+        where = " and ".join(f"{show(margin)} > 0" for margin in margins)
+        found: session.Term = ["trusted", term.label + f", where {where}," * bool(where), args[0]]
+        for margin, written in zip(margins, args[1:], strict=True):
+            if self._moves_with_an_index_alone(margin):
+                found = _cases(written, POSITIVE, found, _UNDEFINED)
+        return found
 
     def _norm(self, term: Term, args: list[session.Term]) -> session.Term:
         """The formulas that the model has given so far, by cases of the degree."""

@@ -10,6 +10,8 @@ def show(term: Term, tightness: int = 0) -> str:
         text = str(term.data).replace("**", "^")
         is_simple = text.replace("_", "").replace("'", "").isalnum()
         return text if is_simple or tightness < 1 + (op == "number") else f"({text})"
+    if op == "trusted":
+        return term.label
     if op in ("inside", "at_mean", "finite") or (op in ("add", "mul") and len(args) == 1):
         return show(args[0], tightness)
     if op == "add":
