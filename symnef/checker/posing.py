@@ -13,6 +13,7 @@ from sympy import Expr, Symbol
 from symnef.checker import readings
 from symnef.checker.ranges import described
 from symnef.definitions.registry import DEFINITIONS, counted_names
+from symnef.evaluation.closed_means import with_closed_means
 from symnef.exact.constraints import WHOLE, Constraint, assumed
 from symnef.exact.sign_sets import POSITIVE
 from symnef.families.basic import TABLE_1
@@ -98,13 +99,15 @@ class Posing:
 
     def expression(self) -> Problem:
         """The problem of finding the left side, for which no symbol needs a range."""
-        return self._problem(self._unset(counted_names(self.left)) | {"k", "l"} & self._free)
+        indices = self._unset(counted_names(self.left)) | {"k", "l"} & self._free
+        return with_closed_means(self._problem(indices), self._lower.families)
 
     def questions(self) -> list[Question]:
         """The question of each step of a chain. All have one reading."""
         first = self.question()
         later = (replace(first.problem, left=a, sign=sign, right=b) for a, sign, b in self._further)
-        return [first, *(replace(first, problem=problem) for problem in later)]
+        closed = (with_closed_means(x, self._lower.families) for x in (first.problem, *later))
+        return [replace(first, problem=problem) for problem in closed]
 
     def question(self) -> Question:
         """The problem of deciding the statement, or the first step of a chain."""

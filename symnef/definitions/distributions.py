@@ -71,7 +71,8 @@ def _density(family: Family, y: Expr, mean: Expr = MEAN) -> Expr:
     is_continuous = isinstance(base.support, Interval) or base.support == sympy.S.Reals
     formula = formula / abs(a) if is_continuous else call("where_counting", formula, _POINT)
     moved = Tuple((_POINT - b) / a, (_MEAN - b) / a)
-    return _at("density", family, Filled(formula, Tuple(_POINT, _MEAN), moved), y, mean)
+    formula = call("as_density", Filled(formula, Tuple(_POINT, _MEAN), moved), _POINT, _MEAN)
+    return _at("density", family, formula, y, mean)
 
 
 def _where_counting(value: Term, y: Term) -> Term:
@@ -111,6 +112,7 @@ DEFINITIONS = [
         "density", "y[, mu]", r"\rho(#1)", elsewhere="pdf pmf", node=_density, of_family=True
     ),
     Definition("at_mean", mean=1, formula=lambda _, value, *law: value, kernel=_kernel_at_mean),
+    Definition("as_density", formula=lambda _, value, *at: value, kernel=lambda value, *at: value),
     Definition(
         "finite",
         domain=lambda _, value, margin: [Bound(margin, POSITIVE, "psi is infinite there")],

@@ -1,11 +1,12 @@
 """Typed text as sympy objects that never evaluate."""
 
-from typing import Self, cast
+from typing import Any, Self, cast
 
 from sympy import Basic, Expr, Symbol, sympify
 from sympy.core.symbol import Str
 from sympy.printing.latex import LatexPrinter
 
+from symnef.families.expectation_nodes import expectation
 from symnef.families.family import Family
 
 
@@ -68,6 +69,13 @@ class Filled(Held):
     def free_symbols(self) -> set[Basic]:
         body, names, values = self.args
         return body.free_symbols - set(names.args) | values.free_symbols
+
+
+class CertifiedMean(expectation):
+    """An expectation with no symbols that is shown to be finite. It is a constant, as pi is."""
+
+    def __new__(cls, *args: Any, **options: object) -> Self:
+        return Expr.__new__(cls, *args)
 
 
 def call(name: str, *arguments: Basic) -> Call:

@@ -26,6 +26,7 @@ from symnef.definitions.rows import Rows
 from symnef.evaluation import calculus
 from symnef.evaluation.laurent import Expander
 from symnef.evaluation.moments import Law, evaluate_polynomial
+from symnef.evaluation.numeric_means import certified_mean
 from symnef.exact.constraints import Constraint
 from symnef.exact.meter import STEP, Meter
 from symnef.exact.quotients import Quotient
@@ -243,7 +244,7 @@ class Evaluator:
             allowed != NONZERO and self.algebra.involves(need, symbol)
             for need, allowed, _ in needs[start:]
         ):
-            raise _no_polynomial(term)  # sqrt(y)^2 is y for some y only
+            raise _NoPolynomial  # sqrt(y)^2 is y for some y only
         for divisor, _, _ in needs[start:] if term.op == "E" else ():
             if self.algebra.involves(divisor, symbol):
                 self._require_never_met(term, divisor, scope)
@@ -312,6 +313,17 @@ class Evaluator:
         return algebra.kept(term, found, lambda: Expander(algebra, symbol).of_value(found))[power]
 
     def _expectation(self, term: Term, scope: Scope) -> Value:
+        algebra, symbol, start = self.algebra, self.bound[term.label], len(self.algebra.needs)
+        try:
+            return self._of_polynomial(term, scope)
+        except _NoPolynomial:
+            body = self.value(term.args[0], {**scope, term.label: algebra.generators[symbol]})
+            own = [need for need in algebra.needs[start:] if algebra.involves(need[0], symbol)]
+            algebra.needs[start:] = [need for need in algebra.needs[start:] if need not in own]
+            law = [self.value(part, scope) for part in term.args[1:]]
+            return certified_mean(algebra, body, symbol, law, own, show(term))
+
+    def _of_polynomial(self, term: Term, scope: Scope) -> Value:
         algebra, symbol = self.algebra, self.bound[term.label]
         law = [self.value(part, scope) for part in term.args[1:]]
         polynomials, inner, outer = algebra.kept((term, "E"), None, lambda: _split(term))
@@ -326,7 +338,7 @@ class Evaluator:
         if rest:
             found = self._inside(term, Term("mul", *rest), scope)
             if (degree := calculus.degree(algebra, found, symbol)) is None:
-                raise _no_polynomial(term)
+                raise _NoPolynomial
             q = calculus.coefficients(algebra, found, symbol, degree + 1)
         moments = algebra.kept("law", law, lambda: Law(algebra, law[0], law[1:], self._order))
         total = moments.of_product(q, degrees) if degrees else moments.of_polynomial(q)
@@ -348,8 +360,8 @@ _SPECIAL: dict[str, Callable[[Evaluator, Term, Scope], Value]] = {
 }
 
 
-def _no_polynomial(term: Term) -> Unsupported:
-    return Unsupported(f"{show(term)} is not the expectation of a polynomial in {term.label}")
+class _NoPolynomial(Exception):
+    """The body of an expectation is none."""
 
 
 def _length(value: Value) -> int:

@@ -12,6 +12,7 @@ from symnef.definitions.nodes import (
     Abbreviated,
     AtMean,
     Call,
+    CertifiedMean,
     Coefficient,
     Filled,
     Recurrence,
@@ -148,7 +149,7 @@ class Lowering:
             if node.assumptions0.keys() - {"commutative"} or symbol_name(node) not in self.symbols:
                 self.symbols[symbol_name(node)] = node
             return name(symbol_name(node))
-        if node.is_Atom or isinstance(node, sympy.CRootOf):
+        if node.is_Atom or isinstance(node, sympy.CRootOf | CertifiedMean):
             if not node.is_number or sign(node) is None:
                 raise SymnefError(f"the checker takes finite real values, but got {node}")
             return Term("constant", data=node)

@@ -12,6 +12,8 @@ def show(term: Term, tightness: int = 0) -> str:
         return text if is_simple or tightness < 1 + (op == "number") else f"({text})"
     if op == "trusted":
         return term.label
+    if op == "as_density":
+        return f"density({show(args[1])}, {show(args[2])})".replace(", mu)", ")")
     if op in ("inside", "at_mean", "finite") or (op in ("add", "mul") and len(args) == 1):
         return show(args[0], tightness)
     if op == "add":

@@ -1,0 +1,179 @@
+"""Each expectation of a non-polynomial, as a term that the evaluator and the kernel can work out.
+
+That step is analysis, so it is a `trusted` term, which has the range on which it is finite.
+"""
+
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import count
+
+from sympy import Expr
+
+from symnef.definitions.nodes import stand_in
+from symnef.evaluation.evaluator import Evaluator
+from symnef.evaluation.integrands import ONE, ZERO, Integrand, NoClosedForm, minus, over, plus, times
+from symnef.evaluation.numeric_means import is_certified
+from symnef.evaluation.tilting import Member, mean_of
+from symnef.exact.meter import Meter
+from symnef.exact.operands import operands
+from symnef.exact.to_sympy import rational
+from symnef.families.family import Family
+from symnef.language.lowering import Lowering
+from symnef.runtime.errors import SymnefError
+from symnef.terms.printing import show
+from symnef.terms.problems import Problem, Rule
+from symnef.terms.substitution import substituted
+from symnef.terms.tree import Term, factors, name
+
+_ALLOWANCE = 1e9
+
+
+def with_closed_means(problem: Problem, families: Iterable[Family]) -> Problem:
+    """The same problem. An expectation that has no closed form stays as it is."""
+    laws: dict[tuple[Term, ...], list[Family]] = {}
+    for family in families:
+        V = tuple(map(Lowering().parameter, family.variance_coefficients))
+        laws.setdefault(V, []).append(family)
+    rewritten = _Rewriting(laws, problem.values, frozenset(problem.indices)).of
+    return replace(
+        problem,
+        left=rewritten(problem.left),
+        right=rewritten(problem.right),
+        rules=tuple(Rule(rewritten(term), allowed) for term, allowed in problem.rules),
+        values={key: rewritten(value) for key, value in problem.values.items()},
+    )
+
+
+@dataclass(frozen=True)
+class _Rewriting:
+    """`laws` has the families by their V. `series` are the variables of the `coeff`s around."""
+
+    laws: Mapping[tuple[Term, ...], list[Family]]
+    values: Mapping[str, Term]
+    wholes: frozenset[str]
+    series: frozenset[str] = frozenset()
+
+    def of(self, term: Term) -> Term:
+        if not any(node.op in ("E", "trusted") for node in term.walk()):
+            return term
+        inner = self._under(term)
+        args = inner.of(term.args[0]), *map(self.of, term.args[1:])
+        found = Term(term.op, *args, data=term.data)
+        if term.op == "E":
+            with suppress(NoClosedForm):
+                found = self._closed(found, show(term))
+        if found.op != "trusted":
+            return found
+        at_zero = dict.fromkeys(self.series, ZERO)  # a series is taken about 0
+        margins = dict.fromkeys(substituted(margin, at_zero) for margin in found.args[1:])
+        open_margins = (x for x in margins if x.op != "number" or x.number <= 0)
+        return Term("trusted", found.args[0], *open_margins, data=found.data)
+
+    def _under(self, term: Term) -> "_Rewriting":
+        """The same for the body of a binder, in which the bound name has another meaning."""
+        if term.op not in ("sum", "prod", "sequence", "coeff", "E", "let", "diff"):
+            return self
+        bound, counts = {term.label}, term.op in ("sum", "prod", "sequence")
+        return replace(
+            self,
+            values={k: x for k, x in self.values.items() if bound.isdisjoint((k, *x.free))},
+            wholes=self.wholes | bound if counts else self.wholes - bound,
+            series=self.series | bound if term.op == "coeff" else self.series - bound,
+        )
+
+    def _closed(self, term: Term, typed: str) -> Term:
+        (body, mean, *V), inner = term.args, self._under(term)
+        reader = Integrand(term.label, "", ONE, inner.wholes, inner.values)
+        if reader.is_polynomial(body):
+            return term
+        outside = replace(reader, values=self.values)
+        with suppress(NoClosedForm):
+            law, a, b = self._member(tuple(V), mean, outside.settled(_bare(mean)))
+            reader = replace(reader, kind=law.kind, shape=law.shape)
+            if (a, b) != (ONE, ZERO):
+                reader.y = _fresh("x", term)
+                body = substituted(body, {term.label: plus(times(a, name(reader.y)), b)})
+            value = _expected(body, law, reader)
+            if mean.op == "inside" and mean not in value.walk():
+                value = Term("at_mean", value, mean, *V)
+            return Term("trusted", value, *reader.margins, data=typed)
+        return Term("trusted", _number(outside.settled(term)), data=typed)
+
+    def _member(self, V: tuple[Term, ...], mean: Term, at: Term) -> tuple[Member, Term, Term]:
+        """The law of Table 1 of which this is the image under a X + b; and a and b."""
+        point: Expr = rational(at.number) if at.op == "number" else stand_in("mean")
+        try:
+            ((base, *affine),) = {family.classify(_hint(family, point)) for family in self.laws[V]}
+        except (SymnefError, KeyError, ValueError):
+            raise NoClosedForm from None
+        shape, a, b = map(Lowering().parameter, (*(operands(base) or [rational(1)]), *affine))
+        return Member(base.name, shape, over(minus(mean, b), a)), a, b
+
+
+def _hint(family: Family, mean: Expr) -> Expr | None:
+    """The mean, where it has to choose between mirror images."""
+    try:
+        family.classify()
+    except SymnefError:
+        return mean
+    return None
+
+
+def _bare(mean: Term) -> Term:
+    return mean.args[0] if mean.op == "inside" else mean
+
+
+def _fresh(stem: str, *terms: Term) -> str:
+    taken = {node.data for term in terms for node in term.walk()}
+    return next(new for n in count(1) if (new := f"{stem}'{n}") not in taken)
+
+
+def _expected(body: Term, law: Member, reader: Integrand) -> Term:
+    if law.kind != "binomial":
+        return _by_pieces(body, law, reader)
+    # A tilt by a negative base may divide by 0, so a sum that can be written out comes first.
+    has_index = not {*reader.wholes}.isdisjoint(body.free)
+    if law.shape.op != "number" or (has_index and not _has_negative_base(body, reader)):
+        with suppress(NoClosedForm):
+            return _by_pieces(body, law, reader)
+    reader.margins.clear()
+    j = name(_fresh("j", body, law.mean, law.shape))
+    addend = times(law.mass(j), substituted(body, {reader.y: j}))
+    return Term("sum", addend, ZERO, law.shape, data=j.label)
+
+
+def _has_negative_base(body: Term, reader: Integrand) -> bool:
+    powers = (x for x in body.walk() if x.op == "pow" and reader.y in x.args[1].free)
+    return any((b := reader.settled(x.args[0])).op == "number" and b.number < 0 for x in powers)
+
+
+def _by_pieces(body: Term, law: Member, reader: Integrand) -> Term:
+    parts = factors(body)
+    for place, part in enumerate(parts):
+        if part.op == "sum" and not reader.is_polynomial(part):
+            return _of_sum(part, times(*parts[:place], *parts[place + 1 :]), law, reader)
+    return plus(*(mean_of(x, law, reader) for x in reader.collected(reader.pieces(body))))
+
+
+def _of_sum(total: Term, rest: Term, law: Member, reader: Integrand) -> Term:
+    """E[rest total], term by term. Each has its own range."""
+    (addend, *ends), j = total.args, _fresh("j", total, rest, law.mean, law.shape)
+    if any(reader.y in end.free for end in ends):
+        raise NoClosedForm
+    own = replace(reader, wholes={*reader.wholes, j}, margins=[])
+    body = times(rest, substituted(addend, {total.label: name(j)}))
+    value = _by_pieces(body, law, own)
+    each = Term("trusted", value, *own.margins, data=f"E[{show(body)}]") if own.margins else value
+    return Term("sum", each, *ends, data=j)
+
+
+def _number(term: Term) -> Term:
+    """An expectation with no symbols, as a constant of which Arb gives the digits."""
+    if not term.free:
+        with suppress(SymnefError):
+            evaluator = Evaluator(Problem(term, "=", ZERO, (), {}, (), (), {}), 0, Meter(_ALLOWANCE))
+            value = evaluator.algebra.express(evaluator.value(term, evaluator.scope({})))
+            if is_certified(value) or value.is_Rational:
+                return Lowering().parameter(value)
+    raise NoClosedForm

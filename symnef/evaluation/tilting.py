@@ -1,0 +1,202 @@
+"""The expectation of one piece of a body, as a closed factor times that of a polynomial.
+
+An exponential tilts a law to another of its family: E[exp(t y) q(y)] = exp(psi(t)) E[q, psi'(t)].
+In the same way exp(c y^2) changes the variance of a Gaussian, and y^s the shape of a gamma law.
+"""
+
+from dataclasses import dataclass, replace
+
+import sympy
+
+from symnef.evaluation.integrands import (
+    COUNTING,
+    HALF,
+    ONE,
+    ZERO,
+    Integrand,
+    NoClosedForm,
+    Piece,
+    exp,
+    minus,
+    over,
+    plus,
+    raised,
+    scaled,
+    times,
+)
+from symnef.exact.sign_sets import NONNEGATIVE, ONLY_ZERO
+from symnef.terms.substitution import substituted
+from symnef.terms.tree import Term, name, number
+
+_PI, _TWO, _MINUS = Term("constant", data=sympy.pi), number(2), number(-1)
+_FREQUENCY = "w'"
+
+
+@dataclass(frozen=True)
+class Member:
+    """A law of Table 1. Its `shape` is the family's parameter."""
+
+    kind: str
+    shape: Term
+    mean: Term
+
+    @property
+    def variance(self) -> list[Term]:
+        """The coefficients of V."""
+        v2 = over(_MINUS if self.kind == "binomial" else ONE, self.shape)
+        return {
+            "gaussian": [self.shape],
+            "poisson": [ZERO, ONE],
+            "gamma": [ZERO, ZERO, v2],
+            "sech": [self.shape, ZERO, v2],
+        }.get(self.kind, [ZERO, ONE, v2])
+
+    def mass(self, j: Term) -> Term:
+        """The probability of a count j that is at least 0, and at most m in a binomial law."""
+        m, mu = self.shape, self.mean
+        if self.kind == "poisson":
+            return times(exp(mu * -1), mu**j, Term("factorial", j) ** -1)
+        if self.kind == "binomial":
+            return times(Term("binomial", m, j), over(mu, m) ** j, (ONE - over(mu, m)) ** (m - j))
+        return times(Term("binomial", j + m - 1, j), over(mu, m + mu) ** j, over(m, m + mu) ** m)
+
+
+def mean_of(piece: Piece, law: Member, reader: Integrand) -> Term:
+    """The expectation of a piece. What it needs to be finite is added to the reader's margins."""
+    if reader.has_carriers(piece):
+        raise NoClosedForm
+    if law.kind != "gaussian" and not reader.vanishes(piece.curvature):
+        raise NoClosedForm
+    if piece.atom is not None:
+        return _at_atom(piece, piece.atom, law, reader)
+    factor, law = _tilted(piece, law, reader.margins)
+    q, power = piece.polynomial, piece.power
+    if not reader.vanishes(power):
+        q, power = _without_root(q, power, reader)
+        more, law = _reshaped(power, law, reader.margins)
+        factor = times(factor, more)
+    if piece.corner:
+        if piece.wave or not reader.vanishes(piece.corner[0] - law.mean):
+            raise NoClosedForm
+        rest = _absolute_moments(reader.coefficients(q, law.mean), piece.corner[1], law, reader)
+    elif piece.wave:
+        rest = _of_wave(reader.coefficients(q), *piece.wave, law)
+    else:
+        rest = Term("E", q, law.mean, *law.variance, data=reader.y) if reader.y in q.free else q
+    return times(piece.factor, factor, rest)
+
+
+def _tilted(piece: Piece, law: Member, margins: list[Term]) -> tuple[Term, Member]:
+    """The expectation of the piece's exponential, and the law that it leads to."""
+    t, c, shape, mu = piece.rate, piece.curvature, law.shape, law.mean
+    if (t, c, piece.base) == (ZERO, ZERO, ONE):
+        return ONE, law
+    if law.kind == "gaussian":
+        margins.append(gap := minus(ONE, scaled(c, times(_TWO, shape))))
+        exponent = plus(scaled(t, mu), scaled(t, times(shape, t, HALF)), scaled(c, mu**2))
+        factor = times(raised(gap, times(_MINUS, HALF)), exp(over(exponent, gap)))
+        return factor, Member(law.kind, over(shape, gap), over(plus(mu, scaled(t, shape)), gap))
+    if law.kind == "sech":
+        slope, cos, sin = over(mu, shape), Term("cos", t), Term("sin", t)
+        angle = plus(t, Term("atan", slope))
+        margins += [_PI * HALF - angle, _PI * HALF + angle]
+        gap, top = cos - slope * sin, times(shape, sin + slope * cos)
+    elif law.kind == "gamma":
+        margins.append(gap := minus(ONE, over(times(mu, t), shape)))
+        top = mu
+    else:
+        b = times(piece.base, exp(t))
+        top = times(mu, b)
+        if law.kind == "poisson":
+            return exp(top - mu), replace(law, mean=top)
+        if law.kind == "binomial":
+            gap = ONE + over(top - mu, shape)
+            return gap**shape, replace(law, mean=over(top, gap))
+        margins.append(gap := ONE - over(top - mu, shape))
+        margins += [ONE + over(top + mu, shape)] * (piece.base != ONE)  # b may be negative
+    return gap ** times(_MINUS, shape), replace(law, mean=over(top, gap))
+
+
+def _without_root(q: Term, power: Term, reader: Integrand) -> tuple[Term, Term]:
+    """Move a root of the polynomial at 0 to the power of y, where it helps the convergence."""
+    try:
+        found = reader.coefficients(q)
+    except NoClosedForm:
+        return q, power
+    if not (order := _order(found, reader)):
+        return q, power
+    y = name(reader.y)
+    return plus(*(c * y**n for n, c in enumerate(found[order:]))), plus(power, number(order))
+
+
+def _order(coefficients: list[Term], reader: Integrand) -> int:
+    return next((n for n, c in enumerate(coefficients) if not reader.vanishes(c)), 0)
+
+
+def _reshaped(s: Term, law: Member, margins: list[Term]) -> tuple[Term, Member]:
+    """E[y^s] in a gamma law, and the law that it leads to."""
+    alpha, scale = law.shape, over(law.mean, law.shape)
+    margins.append(shape := plus(alpha, s))
+    factor = times(over(Term("Gamma", shape), Term("Gamma", alpha)), raised(scale, s))
+    return factor, Member(law.kind, shape, times(scale, shape))
+
+
+def _absolute_moments(q: list[Term], s: Term, law: Member, reader: Integrand) -> Term:
+    """E[|h|^s q(h)], for a Gaussian h of mean 0."""
+    order = _order(q, reader)
+    reader.margins.append(plus(s, number(order + 1)))
+    addends = []
+    for n in range(order + order % 2, len(q), 2):
+        half = times(plus(s, number(n)), HALF)
+        moment = times(times(_TWO, law.shape) ** half, Term("Gamma", plus(half, HALF)))
+        addends.append(scaled(q[n], over(moment, _PI**HALF)))
+    return plus(*addends)
+
+
+def _of_wave(q: list[Term], op: str, frequency: Term, law: Member) -> Term:
+    """E[q(y) sin(w y)], or the same with cos. A factor y is a derivative in w."""
+    addends = []
+    for n, c in enumerate(q):
+        size, angle = _characteristic(name(_FREQUENCY) if n else frequency, law)
+        turns = (n + (op == "sin")) % 4
+        part = times(size, Term("sin" if turns % 2 else "cos", angle), _MINUS if turns > 1 else ONE)
+        if n:
+            slope = Term("diff", part, number(n), data=_FREQUENCY)
+            part = Term("let", slope, frequency, data=_FREQUENCY)
+        addends.append(scaled(c, part))
+    return plus(*addends)
+
+
+def _characteristic(w: Term, law: Member) -> tuple[Term, Term]:
+    """The modulus and an argument of E[exp(i w y)]."""
+    shape, mu, cos, sin = law.shape, law.mean, Term("cos", w), Term("sin", w)
+    slope = over(mu, shape)
+    match law.kind:
+        case "gaussian":
+            return exp(times(_MINUS, HALF, shape, w**2)), times(mu, w)
+        case "poisson":
+            return exp(mu * (cos - 1)), mu * sin
+        # The rest are (u - i v)^-shape, with u > 0.
+        case "gamma":
+            u, v = ONE, times(slope, w)
+        case "negative-binomial":
+            u, v = ONE + slope * (ONE - cos), slope * sin
+        case "sech":
+            u, v = Term("cosh", w), slope * Term("sinh", w)
+        case _:
+            raise NoClosedForm
+    return (u**2 + v**2) ** times(_MINUS, HALF, shape), times(shape, Term("atan", over(v, u)))
+
+
+def _at_atom(piece: Piece, j: Term, law: Member, reader: Integrand) -> Term:
+    """The probability of j, times the rest of the piece there."""
+    assert law.kind in COUNTING
+    q = substituted(piece.polynomial, {reader.y: j})
+    wave = Term(piece.wave[0], times(piece.wave[1], j)) if piece.wave else ONE
+    found = times(law.mass(j), q, exp(scaled(piece.rate, j)), raised(piece.base, j), wave)
+    if law.kind == "binomial" and j != ZERO:
+        found = Term("when", law.shape - j, found, ZERO, data=NONNEGATIVE)
+    found = Term("when", j, found, ZERO, data=NONNEGATIVE)
+    if not reader.is_whole(j):
+        found = Term("when", j - Term("floor", j), found, ZERO, data=ONLY_ZERO)
+    return times(piece.factor, found)
