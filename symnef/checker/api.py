@@ -16,8 +16,8 @@ from sympy import Basic, Expr, S
 from symnef.checker.chains import joined
 from symnef.checker.contexts import Context, from_sympy, names_of
 from symnef.checker.judging import judge
+from symnef.checker.limits import value_with_limits
 from symnef.checker.shells import require_few_cases
-from symnef.evaluation.calculator import Calculator
 from symnef.evaluation.selection import read_formulas, require_used
 from symnef.exact.guards import sympy_contained
 from symnef.exact.inputs import exact
@@ -118,7 +118,7 @@ def exact_value(
     if isinstance(given, Typed):
         given = given.expression(setting and setting.family)
     with sympy_contained():
-        return Calculator(context.posed(given, setting).expression()).result()
+        return value_with_limits(context.posed(given, setting).expression())
 
 
 def _by_name(subs: Subs | None) -> dict[str, object]:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from sympy import ceiling, floor
 
 from symnef.checker.checking import Check
+from symnef.checker.limits import with_limits
 from symnef.checker.posing import Question
 from symnef.checker.shells import require_few_cases
 from symnef.exact.guards import sympy_contained
@@ -38,14 +39,18 @@ def _noted(outcome: Outcome, *notes: str) -> Outcome:
 
 def _checked(problem: Problem, order: int) -> tuple[Outcome, bool]:
     """The outcome, and whether the conditions left any case at which the sides may be defined."""
+
+    def finite(problem: Problem) -> tuple[Outcome, bool]:
+        outcome = (check := Check(problem, order)).outcome()
+        return outcome, check.is_met or bool(check.open)
+
     try:
         with sympy_contained():
             require_few_cases(problem, order)
-            outcome = (check := Check(problem, order)).outcome()
+            return with_limits(problem, finite)
     except SymnefError as error:
         verdict = Verdict.UNDECIDED if isinstance(error, UndecidedError) else Verdict.REFUSED
         return Outcome(verdict, str(error)), True
-    return outcome, check.is_met or bool(check.open)
 
 
 def _with_wholes(problem: Problem, order: int) -> tuple[Outcome, bool]:

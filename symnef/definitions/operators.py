@@ -52,6 +52,15 @@ DEFINITIONS = [
         variable=1,
         node=_over(sympy.Product),
     ),
+    Definition("series", degrees=(1,)),
+    Definition(
+        "integrate",
+        "expr, x, lo, hi",
+        r"\int_{#3}^{#4} #1 \, d#2",
+        elsewhere="int integral integrate intnum quad",
+        variable=1,
+        node=_over(sympy.Integral),
+    ),
     Definition(
         "diff",
         "expr, y[, times]",

@@ -192,6 +192,9 @@ class Evaluator:
             self.algebra.require(self.value(margin, scope), POSITIVE, reason)
         return self.value(term.args[0], scope)
 
+    def _limit(self, term: Term, _: Scope) -> Value:
+        raise Unsupported(f"{show(term)} may stand only in a side of a statement, or in eval")
+
     def _let(self, term: Term, scope: Scope) -> Value:
         return self.value(term.args[0], {**scope, term.label: self.value(term.args[1], scope)})
 
@@ -349,6 +352,8 @@ _SPECIAL: dict[str, Callable[[Evaluator, Term, Scope], Value]] = {
     "norm": Evaluator._of_model,
     "part": Evaluator._of_model,
     "trusted": Evaluator._trusted,
+    "series": Evaluator._limit,
+    "integrate": Evaluator._limit,
     "let": Evaluator._let,
     "sequence": Evaluator._sequence,
     "when": Evaluator._when,

@@ -29,7 +29,7 @@ from symnef.families.family import Family
 from symnef.functions.derivatives import partial
 from symnef.runtime.errors import SymnefError, TooLargeError
 from symnef.terms.substitution import substituted
-from symnef.terms.tree import NORMS, ModelNorm, Term, factors, name, number
+from symnef.terms.tree import INFINITY, MINUS_INFINITY, NORMS, ModelNorm, Term, factors, name, number
 
 MAX_DEPTH = 160
 
@@ -51,6 +51,12 @@ _ARITHMETIC: dict[type[Basic], str] = {
     sympy.Mul: "mul",
     sympy.Pow: "pow",
 }
+_RANGED: dict[type[Basic], str] = {
+    sympy.Sum: "sum",
+    sympy.Product: "prod",
+    sympy.Integral: "integrate",
+}
+_INFINITE: dict[Basic, Term] = {sympy.oo: INFINITY, -sympy.oo: MINUS_INFINITY}
 
 
 def _arcsine(x: Term) -> Term:
@@ -196,11 +202,10 @@ class Lowering:
 
     def _binder(self, node: Any) -> Term:
         listed: Any = node.args[1:]
-        if isinstance(node, sympy.Sum | sympy.Product):
+        if op := _RANGED.get(type(node)):
             term = self(node.function)
             for variable, *ends in listed:
-                op = "sum" if isinstance(node, sympy.Sum) else "prod"
-                term = Term(op, term, *map(self, ends), data=self(variable).label)
+                term = self._ranged(op, term, self(variable).label, ends)
             return term
         if isinstance(node, sympy.Derivative) and all(x.is_Symbol for x, _ in listed):
             term = self(node.expr)
@@ -219,6 +224,16 @@ class Lowering:
             f"the checker does not know {type(node).__name__}; write it in the functions that "
             "docs/language.md lists"
         )
+
+    def _ranged(self, op: str, body: Term, label: str, ends: Sequence[Basic]) -> Term:
+        if len(ends) != 2:
+            raise SymnefError("an integral needs both of its bounds")
+        low, high = (_INFINITE.get(end) or self(end) for end in ends)
+        if op == "sum" and high == INFINITY and low.op != "infinity":
+            return Term("series", body, low, data=label)
+        if op != "integrate" and "infinity" in (low.op, high.op):
+            raise SymnefError("a product has finite bounds, and a sum has a finite lower bound")
+        return Term(op, body, low, high, data=label)
 
     def law(self, family: Family, mean: Expr, allowed: Signs) -> list[Term]:
         """The mean, which must lie in the domain, and the coefficients of V."""

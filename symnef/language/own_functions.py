@@ -200,7 +200,8 @@ class OwnFunctions:
 
         In the definition of `inside`, `given` has those of its arguments. Sums bind `bound`.
         """
-        is_sum = node.kind == "call" and node.text in ("sum", "prod") and len(node.parts) > 1
+        is_ranged = node.text in ("sum", "prod", "integrate")
+        is_sum = node.kind == "call" and is_ranged and len(node.parts) > 1
         parts = [
             self._extent(
                 source,

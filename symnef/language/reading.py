@@ -13,6 +13,7 @@ from symnef.definitions.record import Definition
 from symnef.families.family import Family
 from symnef.language.source import Source
 from symnef.language.syntax import Node
+from symnef.language.variables import infinite_bounds
 from symnef.language.vocabulary import CONSTANTS, Functions
 from symnef.runtime.errors import SymnefError, TooLargeError
 
@@ -34,7 +35,11 @@ def build(
     family: Family | None = None,
 ) -> Expr:
     """The expression that a node stands for."""
-    parts = [build(source, part, functions, family) for part in node.parts]
+    ends = infinite_bounds(node)
+    parts = [
+        S.Infinity * ends[part] if part in ends else build(source, part, functions, family)
+        for part in node.parts
+    ]
     try:
         match node.kind:
             case "number":

@@ -14,6 +14,7 @@ _ALIASES = {
     "lambda": "lamda",
     "Lambda": "Lamda",
     "ell": "l",
+    "∞": "oo",
     "phat": "p_hat",
     "tauhat": "tau_hat",
     "ahat": "a_hat",

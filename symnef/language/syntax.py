@@ -30,7 +30,7 @@ _ADVICE = {
     "√": "write a root as sqrt(x)",
     "∑": "write a sum as sum(expr, j, lo, hi)",
     "∏": "write a product as prod(expr, j, lo, hi)",
-    "∞": "every value is finite",
+    "∫": "write an integral as integrate(expr, x, lo, hi)",
     "½": "write 1/2",
     "%": "write a fraction, such as 5/100",
     "—": "write a minus sign as -",

@@ -10,11 +10,24 @@ from symnef.language.source import Source
 from symnef.language.spelling import is_letter, spelled
 from symnef.language.syntax import Node
 
-_INFINITE = ("oo", "inf", "infty", "infinity", "nan")
+_INFINITE = ("oo", "inf", "infty", "infinity")
+_UNBOUNDED = ("sum", "integrate")
 _UNBRACKETED = re.compile(r"(sqrt|exp|log|ln|sinh?|cosh?|tanh?)([0-9]*)(.*)")
 _INDEX = re.compile("i|[ij-n]?[j-m]|n")
 _OF_DEGREE = ("p", "tau", "a", "p_hat", "tau_hat", "a_hat")
 _MOST_FACTORS = 6
+
+
+def infinite_bounds(call: Node) -> dict[Node, int]:
+    """The bounds of a sum or an integral that are oo or -oo, each with its sign."""
+    found = {}
+    for bound in call.parts[2:] if call.kind == "call" and call.text in _UNBOUNDED else ():
+        node, side = bound, 1
+        while node.kind in ("group", "negative"):
+            node, side = node.parts[0], -side if node.kind == "negative" else side
+        if node.kind == "name" and node.text.lower() in _INFINITE:
+            found[bound] = side
+    return found
 
 
 def require_variables(
@@ -28,8 +41,9 @@ def require_variables(
 
     A name in `declared` is known to be a variable. `usual` names are at hand in every text.
     """
-    bare = {node.text: node for node in reversed([*root.walk()]) if node.kind == "name"}
     calls = [node for node in root.walk() if node.kind == "call"]
+    ends = {node for call in calls for end in infinite_bounds(call) for node in end.walk()}
+    bare = {x.text: x for x in reversed([*root.walk()]) if x.kind == "name" and x not in ends}
     called = {node.text for node in calls} & set(functions)
     bound = {c.parts[1].text for c in calls if c.text in ("sum", "prod") and len(c.parts) > 1}
     known = {*bare, *declared, *usual}
@@ -39,8 +53,9 @@ def require_variables(
             doubt = f"is both a variable and a function here; write {name}*(...) for a product"
         elif name in declared:
             continue
-        elif name.lower() in _INFINITE:
-            raise source.error("every value is finite; write a bound such as n", node.start)
+        elif name.lower() in (*_INFINITE, "nan"):
+            message = "every value is finite; only a bound of a sum or an integral may be oo"
+            raise source.error(message, node.start)
         elif "_" in name:
             doubt = _subscripted(name, known, bound, functions, called)
         else:

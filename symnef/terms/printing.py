@@ -10,7 +10,7 @@ def show(term: Term, tightness: int = 0) -> str:
         text = str(term.data).replace("**", "^")
         is_simple = text.replace("_", "").replace("'", "").isalnum()
         return text if is_simple or tightness < 1 + (op == "number") else f"({text})"
-    if op == "trusted":
+    if op in ("trusted", "infinity"):
         return term.label
     if op == "as_density":
         return f"density({show(args[1])}, {show(args[2])})".replace(", mu)", ")")
@@ -38,7 +38,8 @@ def show(term: Term, tightness: int = 0) -> str:
         shown = shown[:-1] if op not in NORMS and typed and shown[-1] == "mu" else shown
         shown[1:1] = [term.label] if op in BINDERS and op != "E" else []
         inner = ", ".join(shown)
-        return {"E": f"E[{inner}]", "list": f"[{inner}]"}.get(op, f"{op}({inner})")
+        own_forms = {"E": f"E[{inner}]", "list": f"[{inner}]", "series": f"sum({inner}, oo)"}
+        return own_forms.get(op, f"{op}({inner})")
     return f"({text})" if own < tightness and not text.isalnum() else text
 
 

@@ -3,6 +3,9 @@
     number, name, constant    `data` is an fmpq, a name, or an irrational sympy number
     add, mul, pow             arithmetic
     sum, prod                 (body, lo, hi), over the name in `data`
+    series                    (body, lo): the sum up to infinity, over the name in `data`
+    integrate                 (body, lo, hi), over the name in `data`
+    infinity                  a bound of an integral; `data` is "oo" or "-oo"
     diff, coeff               (body, count), in the name in `data`
     E                         (body, mean, coefficients of V...), over the name in `data`
     let                       (body, value), with the value for the name in `data`
@@ -32,7 +35,8 @@ from sympy import Expr
 from symnef.exact.constraints import Constraint
 from symnef.exact.sign_sets import Signs
 
-BINDERS = frozenset({"sum", "prod", "diff", "coeff", "E", "let", "sequence"})
+LIMITS = frozenset({"series", "integrate"})
+BINDERS = frozenset({"sum", "prod", "diff", "coeff", "E", "let", "sequence", *LIMITS})
 NORMS = frozenset({"norm", "part"})
 
 
@@ -141,6 +145,9 @@ def number(value: int | fmpq) -> Term:
 
 def name(text: str) -> Term:
     return Term("name", data=text)
+
+
+INFINITY, MINUS_INFINITY = Term("infinity", data="oo"), Term("infinity", data="-oo")
 
 
 def is_observation(text: str) -> bool:

@@ -1,0 +1,140 @@
+"""A problem with each infinite sum and each integral replaced by its value, taken on trust."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+
+from symnef.analysis.integrals import integral
+from symnef.analysis.margins import shortened, worded
+from symnef.analysis.polynomials import degree, product, spread_factors
+from symnef.analysis.power_series import Judge, power_series
+from symnef.analysis.sites import Closed, Site, Unfit, at
+from symnef.analysis.weighted_sums import weighted_sum
+from symnef.definitions.algebra import Unsupported
+from symnef.exact.sign_sets import POSITIVE
+from symnef.language.spelling import as_typed
+from symnef.terms.printing import show
+from symnef.terms.problems import Problem, Rule
+from symnef.terms.substitution import substituted
+from symnef.terms.tree import BINDERS, LIMITS, Term, name, number
+
+_MAX_ADDENDS = 6
+
+
+def has_limit(*terms: Term) -> bool:
+    """Whether there is an infinite sum or an integral in them."""
+    return any(node.op in LIMITS for term in terms for node in term.walk())
+
+
+@dataclass
+class Closing:
+    """The rewriting of one problem.
+
+    `doubts` are the margins that its conditions do not keep positive, each with the sum or the
+    integral that needs it. `notes` say where each converges.
+    """
+
+    given: Problem
+    judge: Judge
+    doubts: list[tuple[Term, str]] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    steps: list[str] = field(default_factory=list)
+    certificates: list[Mapping[str, object]] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self._values: dict[str, Term] = {}
+        for key, value in self.given.values.items():
+            self._values[key] = substituted(value, self._values)
+        rules = (Rule(substituted(term, self._values), ok) for term, ok in self.given.rules)
+        self.site = Site(replace(self.given, rules=tuple(rules)))
+
+    def problem(self, is_statement: bool) -> Problem:
+        """The problem without them, which is the given one where the `doubts` are positive."""
+        left, right = self.given.left, self.given.right
+        is_said = is_statement and self.given.sign == "="
+        return replace(
+            self.given,
+            left=self._outside(left, right if is_said else None),
+            right=self._outside(right, left if is_said else None),
+        )
+
+    def _outside(self, term: Term, other: Term | None) -> Term:
+        """A term under no binder, which is perhaps said to be `other`."""
+        if not has_limit(term):
+            return term
+        if term.op in BINDERS:
+            said = None if other is None or has_limit(other) else substituted(other, self._values)
+            return self._closed(substituted(term, self._values), self.site, said)
+        rest = [part for part in term.args if not has_limit(part)]
+        if other is None or term.op not in ("add", "mul") or len(rest) + 1 < len(term.args):
+            other = None
+        elif rest:
+            other = other - Term("add", *rest) if term.op == "add" else other * product(rest) ** -1
+        return Term(term.op, *(self._outside(part, other) for part in term.args), data=term.data)
+
+    def _closed(self, term: Term, site: Site, other: Term | None = None) -> Term:
+        if not has_limit(term):
+            return term
+        if term.op not in BINDERS:
+            return Term(term.op, *(self._closed(part, site) for part in term.args), data=term.data)
+        rest = [self._closed(part, site) for part in term.args[1:]]
+        x = term.label if term.op == "diff" else site.unused(term.label)
+        body, start = at(term.args[0], term.label, name(x)), len(self.doubts)
+        if term.op in ("sum", "prod", "series"):
+            inner = site.with_index(x, name(x) - rest[0], *(end - name(x) for end in rest[1:]))
+        else:
+            inner = site if term.op == "diff" else site.with_real(x)
+        body = self._closed(body, inner)
+        self.doubts[start:] = self._passed_up(self.doubts[start:], term, x, site, inner)
+        if term.op not in LIMITS:
+            return Term(term.op, body, *rest, data=x)
+        text = as_typed(show(term))
+        try:
+            if term.op == "integrate":
+                return self._trusted(text, integral(body, x, rest[0], rest[1], site), site)
+            if not site.is_whole(rest[0]):
+                raise Unfit("its lower bound is not plainly a whole number")
+            moved = body if rest[0] == number(0) else at(body, x, name(x) + rest[0])
+            return self._trusted(text, self._series(moved, x, other, site), site)
+        except Unfit as reason:
+            raise Unsupported(f"{text} is not worked out: {reason}") from None
+
+    def _passed_up(
+        self, doubts: list[tuple[Term, str]], binder: Term, x: str, site: Site, inner: Site
+    ) -> list[tuple[Term, str]]:
+        """What the margins under a binder ask of the names outside it."""
+        if binder.op in ("let", "coeff"):
+            point = binder.args[1] if binder.op == "let" else number(0)
+            doubts = [(at(margin, x, point), text) for margin, text in doubts]
+            return [(margin, text) for margin, text in doubts if site.signs(margin) != POSITIVE]
+        for margin, text in doubts if binder.op != "diff" else ():
+            if x in margin.free:
+                raise Unsupported(
+                    f"{text} is shown to converge only where {worded([margin], inner)}"
+                )
+        return doubts
+
+    def _series(self, body: Term, k: str, other: Term | None, site: Site) -> Closed:
+        with suppress(Unfit):
+            return weighted_sum(body, k, site)
+        try:
+            return power_series(body, k, other, site, self.judge)
+        except Unfit:
+            parts = list(spread_factors(body))
+            sums = [x for x in parts if x.op == "add" and degree(x, k, site) is None]
+            if len(sums) != 1 or len(sums[0].args) > _MAX_ADDENDS:
+                raise
+        parts.remove(sums[0])
+        values, *others = zip(
+            *(self._series(product([*parts, x]), k, None, site) for x in sums[0].args), strict=True
+        )
+        return Closed(Term("add", *values), *(sum(each, ()) for each in others))
+
+    def _trusted(self, text: str, closed: Closed, site: Site) -> Term:
+        margins = shortened(closed.margins, site)
+        self.doubts += [(x, text) for x in margins if site.signs(x) != POSITIVE]
+        where = f" where {worded(margins, site)}" if margins else ""
+        self.notes.append(f"{text} converges{where or ' everywhere' * bool(closed.value.free)}")
+        self.steps += [f"{self.notes[-1]}.", *closed.steps]
+        self.certificates += closed.certificates
+        return Term("trusted", closed.value, data=f"{text},{where}," if where else text)

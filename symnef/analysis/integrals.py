@@ -1,0 +1,222 @@
+"""Integrals of a polynomial against a Gaussian, gamma, sech or beta weight."""
+
+from dataclasses import dataclass, field, replace
+
+import sympy
+from flint import fmpq
+
+from symnef.analysis.polynomials import degree, expectation, product, spread_factors
+from symnef.analysis.sites import (
+    Closed,
+    Site,
+    Unfit,
+    Valuation,
+    at,
+    coefficients,
+    defined_with,
+    variable_of,
+    written,
+)
+from symnef.exact.sign_sets import NONNEGATIVE, POSITIVE, negated
+from symnef.kernel.rational import Value
+from symnef.terms.tree import INFINITY, MINUS_INFINITY, Term, name, number
+
+_ONE, _HALF = number(1), number(fmpq(1, 2))
+_PI = Term("constant", data=sympy.pi)
+_NO_WEIGHT = "it is no polynomial times a Gaussian, gamma, sech or beta weight on that range"
+
+
+def integral(body: Term, x: str, low: Term, high: Term, site: Site) -> Closed:
+    """Over x from low to high, either of which may be infinite."""
+    if low == INFINITY or high == MINUS_INFINITY:
+        if low == high:
+            raise Unfit("both of its bounds are the same infinity")
+        return integral(body * -1, x, high, low, site)
+    if low == MINUS_INFINITY and high != INFINITY:
+        return integral(at(body, x, name(x) * -1), x, high * -1, INFINITY, site)
+    with site.with_real(x).algebra() as valuation:
+        integrand = _Integrand(x, low, high, site, valuation)
+        integrand.take(body)
+        return integrand.closed()
+
+
+@dataclass
+class _Integrand:
+    """A product of constants, polynomials, exp(exponent), (x - low)^p, (high - x)^q and secants.
+
+    It is taken apart as it is written, so that no pole or jump can cancel unseen.
+    """
+
+    x: str
+    low: Term
+    high: Term
+    site: Site
+    value: Valuation
+    constants: list[Term] = field(default_factory=list)
+    polynomials: list[Term] = field(default_factory=list)
+    exponent: Term = field(default=number(0))
+    p: Term = field(default=number(0))
+    q: Term = field(default=number(0))
+    # The r and the u(x) of each |Gamma((r + iu)/2)|^2.
+    secants: list[tuple[Term, Term]] = field(default_factory=list)
+    margins: list[Term] = field(default_factory=list)
+
+    def take(self, term: Term) -> None:
+        """Multiply by a term. A jump comes first, since it may move the lower bound."""
+        for factor in sorted(spread_factors(term), key=lambda factor: factor.op != "when"):
+            is_power = factor.op == "pow" and factor.args[1].op != "number"
+            if self.x not in factor.free:
+                self.constants.append(factor)
+            elif factor.op == "when":
+                self._take_jump(factor)
+            elif self._is_polynomial(factor) and not (is_power and self._at_ends(factor.args[0])):
+                self.polynomials.append(factor)
+            else:
+                self._take_power(factor, _ONE)
+
+    def _is_polynomial(self, term: Term) -> bool:
+        return degree(term, self.x, self.site) is not None
+
+    def _coefficients(self, term: Term, most: int) -> list[Value]:
+        if not self._is_polynomial(term):
+            raise Unfit(_NO_WEIGHT)
+        found = coefficients(self.value(term), variable_of(self.value, self.x))
+        if len(found) > most + 1:
+            raise Unfit(_NO_WEIGHT)
+        return found + [Value.of(0)] * (most + 1 - len(found))
+
+    def _take_jump(self, term: Term) -> None:
+        """A density that is 0 below some point."""
+        (start, slope), (_, yes, no) = self._coefficients(term.args[0], 1), term.args
+        is_rising = term.signs in (POSITIVE, NONNEGATIVE)
+        if not is_rising or self.high != INFINITY or self.site.signs(written(slope)) != POSITIVE:
+            raise Unfit(_NO_WEIGHT)
+        if self.low == MINUS_INFINITY and no == number(0):
+            self.low = written(-start / slope)
+        if self.low == MINUS_INFINITY or start + slope * self.value(self.low):
+            raise Unfit(_NO_WEIGHT)
+        self.take(yes)
+
+    def _at_ends(self, base: Term) -> tuple[Term, int, int] | None:
+        """The c, a and b of a base that is c (x - low)^a (high - x)^b."""
+        if self.low == MINUS_INFINITY or not self._is_polynomial(base):
+            return None
+        x, rest, counts = variable_of(self.value, self.x), self.value(base), [0, 0]
+        for place, end in enumerate([self.low] if self.high == INFINITY else [self.low, self.high]):
+            while x in rest.free and not rest.at({x: self.value(end)}) and counts[place] < 8:
+                rest = rest.over((x.value - self.value(end)) * (-1) ** place)
+                counts[place] += 1
+        return None if x in rest.free else (written(rest), counts[0], counts[1])
+
+    def _take_power(self, base: Term, power: Term) -> None:
+        """Multiply by base^power, where the power is free of x."""
+        is_whole, inner = self.site.is_whole(power), base.args
+        if self.x not in base.free:
+            self.constants.append(base**power)
+            self.margins += [] if is_whole else [base]
+        elif base.op == "exp":
+            self.exponent += inner[0] * power
+        elif base.op == "pow" and self.x not in inner[0].free:
+            self.exponent += Term("log", inner[0]) * inner[1] * power
+            self.margins.append(inner[0])
+        elif not is_whole and (found := self._at_ends(base)):
+            self._take_ends(*found, power)
+        elif base.op == "pow" and self.x not in inner[1].free:
+            # The exponents may multiply to a whole number, as in sqrt(u)^2, though u must be > 0.
+            if not (is_whole and self.site.is_whole(inner[1])):
+                self._require_positive(inner[0])
+            self._take_power(inner[0], _short(inner[1] * power, self.value))
+        elif base.op == "mul":
+            for factor in inner:
+                self._take_power(factor, power)
+        elif base.op == "cosh" and power == number(-1):
+            self.secants.append((_ONE, inner[0] * 2 * _PI**-1))
+            self.constants.append(_PI**-1)
+        elif base.op == "gamma_modulus" and power == _ONE:
+            self.secants.append((inner[0], inner[1]))
+        elif found := self._at_ends(base):
+            self._take_ends(*found, power)
+        else:
+            raise Unfit(_NO_WEIGHT)
+
+    def _take_ends(self, c: Term, a: int, b: int, power: Term) -> None:
+        self._take_power(c, power)
+        self.p, self.q = self.p + power * a, self.q + power * b
+
+    def _require_positive(self, base: Term) -> None:
+        """Add the margins that keep a base positive inside the range."""
+        root = replace(self, constants=[], secants=[])
+        root._take_power(base, _HALF)
+
+    def closed(self) -> Closed:
+        """The integral of all that has been taken."""
+        is_line, is_finite = self.low == MINUS_INFINITY, self.high != INFINITY
+        weight = self._sech if self.secants else self._gaussian if is_line else self._gamma
+        if self.secants and not is_line:
+            raise Unfit(_NO_WEIGHT)
+        found = self._beta() if is_finite else weight()
+        whole = product([*self.constants, found])
+        return Closed(defined_with(whole, at(self.exponent, self.x, 0)), tuple(self.margins))
+
+    def _gaussian(self) -> Term:
+        c, b, a = self._coefficients(self.exponent, 2)
+        self.margins.append(written(-a))
+        if not a:
+            return number(0)
+        mean, variance = -b / (2 * a), written(-1 / (2 * a))
+        total = (_PI * 2 * variance) ** _HALF * Term("exp", written(c + b * mean / 2))
+        return total * expectation(self.polynomials, self.x, written(mean), variance)
+
+    def _gamma(self) -> Term:
+        c, b = self._coefficients(self.exponent, 1)
+        shape, start = self.value(self.p + 1), self.value(self.low)
+        # A polynomial's zero at the end helps it to converge.
+        for factor in [*self.polynomials] if self.site.signs(self.p + 1) != POSITIVE else ():
+            if found := self._at_ends(factor):
+                self.polynomials.remove(factor)
+                self.constants.append(found[0])
+                shape += found[1]
+        self.margins += [written(-b), written(shape)]
+        if not b or not shape:
+            return number(0)
+        total = Term("Gamma", written(shape)) * written(-b) ** written(-shape)
+        moved = [at(x, self.x, name(self.x) + self.low) if start else x for x in self.polynomials]
+        law = written(-shape / b), 0, 0, written(1 / shape)
+        return total * Term("exp", written(c + b * start)) * expectation(moved, self.x, *law)
+
+    def _sech(self) -> Term:
+        """The integral of |Gamma((r + iu)/2)|^2 exp(theta u) is 4 pi Gamma(r)/(2 cos theta)^r."""
+        (r, u), *others = self.secants
+        (start, slope), (c, b) = self._coefficients(u, 1), self._coefficients(self.exponent, 1)
+        if others or not slope or self.x in r.free:
+            raise Unfit(_NO_WEIGHT)
+        if self.site.signs(written(slope)) == negated(POSITIVE):
+            start, slope = -start, -slope
+        theta = written(b / slope)
+        self.margins += [written(slope), r, _PI * _HALF - theta, _PI * _HALF + theta]
+        total = _PI * 4 * Term("Gamma", r) * (Term("cos", theta) * 2) ** (r * -1)
+        total *= Term("exp", written(c - b * start / slope)) * written(1 / slope)
+        point = written((self.value(name(self.x)) - start) / slope)
+        moved = [at(part, self.x, point) for part in self.polynomials]
+        return total * expectation(moved, self.x, r * Term("tan", theta), r, 0, r**-1)
+
+    def _beta(self) -> Term:
+        """Term by term in u, where x is low + (high - low) u."""
+        (c,), length = self._coefficients(self.exponent, 0), self.high - self.low
+        p, q = (_short(power + 1, self.value) for power in (self.p, self.q))
+        is_polynomial = self.site.is_count(p - 1) and self.site.is_count(q - 1)
+        self.margins += [] if is_polynomial and not self.margins else [length, p, q]
+        j, whole = name(self.site.with_real(self.x).unused("j'")), product(self.polynomials)
+        moved = at(whole, self.x, self.low + length * name(self.x))
+        if q == _ONE:
+            moment = (p + j) ** -1
+        else:
+            moment = Term("Gamma", p + j) * Term("Gamma", q) * Term("Gamma", p + q + j) ** -1
+        body, last = Term("coeff", moved, j, data=self.x) * moment, degree(whole, self.x, self.site)
+        assert last is not None
+        total = Term("sum", body, number(0), last, data=j.label)
+        return total * length ** _short(p + q - 1, self.value) * Term("exp", written(c))
+
+
+def _short(term: Term, value: Valuation) -> Term:
+    return written(value(term))

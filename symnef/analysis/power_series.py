@@ -1,0 +1,74 @@
+"""A sum as the value at s = 1 of a power series, whose coefficients the kernel has confirmed."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from itertools import chain
+
+from symnef.analysis.discs import disc_margins
+from symnef.analysis.guesses import Guess, from_first_terms, from_other_side
+from symnef.analysis.sites import Closed, Site, Unfit, at, defined_with
+from symnef.exact.sign_sets import NONNEGATIVE, NONZERO, POSITIVE
+from symnef.terms.printing import show
+from symnef.terms.problems import Problem
+from symnef.terms.tree import Term, linear, name, number
+from symnef.verdicts.outcomes import Outcome, Verdict
+
+Judge = Callable[[Problem], Outcome]
+
+
+@dataclass
+class Mismatch(Exception):
+    """The sum is not what it is said to be, since a coefficient differs."""
+
+    refutation: Outcome
+
+
+def power_series(body: Term, k: str, other: Term | None, site: Site, judge: Judge) -> Closed:
+    """The sum over k = 0, 1, ..., which is perhaps said to be `other`."""
+    s, mismatch = site.with_index(k).unused("s"), None
+    reason = "it is no sum against a weight, and no closed form was found for its series"
+    said = () if other is None else from_other_side(body, k, other, s, site)
+    for guess in chain(said, from_first_terms(body, k, s, site)):
+        try:
+            margins = disc_margins(guess.f, s, site)
+        except Unfit:
+            continue
+        outcomes = list(_judged(guess, body, k, s, site, judge))
+        if (last := outcomes[-1]).verdict is Verdict.PROVED:
+            certificates = tuple(x for outcome in outcomes for x in outcome.certificates)
+            about = f"Its terms are the coefficients in {s} of {show(guess.f)}:"
+            steps = (about, *(f"  {step}" for outcome in outcomes for step in outcome.proof))
+            value = defined_with(at(guess.f, s, 1), at(body, k, 1))
+            return Closed(value, margins, certificates, steps)
+        if last.verdict is Verdict.REFUTED and guess.scaled and _reaches_zero(guess.scaled, site):
+            detail = f"as series in {guess.scaled}, the sides differ in the terms for this {k}"
+            mismatch = replace(last, detail=detail)
+        elif last.verdict is Verdict.VERIFIED:
+            reason = f"its first terms are those of {show(at(guess.f, s, 1))}, but not all are "
+            reason += "shown to be, so it may not converge"
+    raise Mismatch(mismatch) if mismatch else Unfit(reason)
+
+
+def _judged(guess: Guess, body: Term, k: str, s: str, site: Site, judge: Judge) -> Iterator[Outcome]:
+    """The verdict on the coefficients in each residue class, until one is not proved."""
+    late, own = divmod(guess.start, guess.step)
+    moved = name(k) - late
+    summand = Term("when", moved, at(body, k, moved), number(0), data=NONNEGATIVE) if late else body
+    for rest in sorted(range(guess.step), key=lambda rest: rest != own):
+        place = name(k) * guess.step + rest if guess.step > 1 else name(k)
+        left = summand if rest == own else number(0)
+        right = Term("coeff", guess.f, place, data=s)
+        yield (outcome := judge(replace(site.with_index(k).problem, left=left, right=right)))
+        if outcome.verdict is not Verdict.PROVED:
+            return
+
+
+def _reaches_zero(t: str, site: Site) -> bool:
+    """Whether the rules let t move from any of its values to nearly 0."""
+    return all(
+        (form := linear(term))
+        and form.keys() == {"", t}
+        and (allowed == NONZERO or (allowed in (POSITIVE, NONNEGATIVE) and form[""] >= 0))
+        for term, allowed in site.problem.rules
+        if t in term.free
+    )
