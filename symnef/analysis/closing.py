@@ -5,14 +5,13 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from symnef.analysis.integrals import integral
-from symnef.analysis.margins import shortened, worded
+from symnef.analysis.margins import plainly, shortened, worded
 from symnef.analysis.polynomials import degree, product, spread_factors
 from symnef.analysis.power_series import Judge, power_series
 from symnef.analysis.sites import Closed, Site, Unfit, at
 from symnef.analysis.weighted_sums import weighted_sum
 from symnef.definitions.algebra import Unsupported
-from symnef.exact.sign_sets import POSITIVE
-from symnef.language.spelling import as_typed
+from symnef.exact.sign_sets import NONNEGATIVE, POSITIVE
 from symnef.terms.printing import show
 from symnef.terms.problems import Problem, Rule
 from symnef.terms.substitution import substituted
@@ -24,6 +23,16 @@ _MAX_ADDENDS = 6
 def has_limit(*terms: Term) -> bool:
     """Whether there is an infinite sum or an integral in them."""
     return any(node.op in LIMITS for term in terms for node in term.walk())
+
+
+def _without_bars(rule: Rule) -> list[Rule]:
+    """|u| < c as u < c and -u < c."""
+    term, allowed = rule
+    if term.op == "add" and len(term.args) == 2 and allowed in (POSITIVE, NONNEGATIVE):
+        bound, *bars = term.args[0], *term.args[1].args[1:]
+        if len(bars) == 1 and bars[0].op == "abs" and term == bound - bars[0]:
+            return [Rule(bound - bars[0].args[0], allowed), Rule(bound + bars[0].args[0], allowed)]
+    return [rule]
 
 
 @dataclass
@@ -46,7 +55,8 @@ class Closing:
         for key, value in self.given.values.items():
             self._values[key] = substituted(value, self._values)
         rules = (Rule(substituted(term, self._values), ok) for term, ok in self.given.rules)
-        self.site = Site(replace(self.given, rules=tuple(rules)))
+        plain = tuple(part for rule in rules for part in _without_bars(rule))
+        self.site = Site(replace(self.given, rules=plain))
 
     def problem(self, is_statement: bool) -> Problem:
         """The problem without them, which is the given one where the `doubts` are positive."""
@@ -88,7 +98,7 @@ class Closing:
         self.doubts[start:] = self._passed_up(self.doubts[start:], term, x, site, inner)
         if term.op not in LIMITS:
             return Term(term.op, body, *rest, data=x)
-        text = as_typed(show(term))
+        text = plainly(show(term))
         try:
             if term.op == "integrate":
                 return self._trusted(text, integral(body, x, rest[0], rest[1], site), site)

@@ -5,31 +5,34 @@ There its Taylor series converges at s = 1. No base of a root or a logarithm cha
 """
 
 from collections.abc import Iterator
+from contextlib import suppress
 
-from symnef.analysis.sites import Site, Unfit, Valuation, at, coefficients, variable_of, written
+from symnef.analysis.sites import Site, Unfit, Valuation, coefficients, variable_of, written
 from symnef.exact.sign_sets import NONNEGATIVE
 from symnef.kernel.rational import Value
 from symnef.kernel.taylor import start_of
-from symnef.terms.printing import show
 from symnef.terms.tree import Term, name, number
 
 _ENTIRE = ("name", "add", "mul", "exp", "sin", "cos", "sinh", "cosh", "erf")
+_ELEMENTARY = (*_ENTIRE, "pow", "log", "atan", "f", "tan", "tanh")
 
 
 def disc_margins(f: Term, s: str, site: Site) -> tuple[Term, ...]:
-    """What must be positive for that."""
+    """What must be positive for that, if it is analytic at 0."""
     found = []
     with site.with_real(s).algebra() as valuation:
         bases = list(dict.fromkeys(_bases(f, s, site)))
         for polynomial in _polynomials(bases, s, valuation):
             found += _without_zeros(polynomial, site)
-        _require_series(f, s, valuation)
     return tuple(dict.fromkeys(found))
 
 
-def _require_series(f: Term, s: str, valuation: Valuation) -> None:
+def is_analytic_at_zero(f: Term, s: str, site: Site) -> bool:
     """A divisor s must cancel, as in sin(s)/s, and s must be under no root or logarithm."""
-    start_of(variable_of(valuation, s), valuation(f))
+    with suppress(Unfit), site.with_real(s).algebra() as valuation:
+        start_of(variable_of(valuation, s), valuation(f))
+        return all(node.op in _ELEMENTARY for node in f.walk() if s in node.free)
+    return False
 
 
 def _bases(f: Term, s: str, site: Site) -> Iterator[Term]:
@@ -45,7 +48,7 @@ def _bases(f: Term, s: str, site: Site) -> Iterator[Term]:
     elif f.op == "f" and s not in f.args[1].free:
         yield number(1) - f.args[0] * f.args[1]
     elif f.op not in _ENTIRE:
-        raise Unfit(f"the singularities of {show(at(f, s, 1))} are not known")
+        raise Unfit(f"the singularities of {f.op} are not known")
     for part in f.args:
         yield from _bases(part, s, site)
 

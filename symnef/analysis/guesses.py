@@ -7,6 +7,7 @@ from math import factorial
 from typing import NamedTuple
 
 import sympy
+from flint import fmpq
 
 from symnef.analysis.primitives import logarithmic_slope, primitive, rational_fit, signed_root
 from symnef.analysis.sites import Site, Unfit, at, variable_of
@@ -14,13 +15,21 @@ from symnef.kernel.discrete import aligned
 from symnef.kernel.rational import Value, Variable
 from symnef.language.lowering import Lowering
 from symnef.proving.expressions import expression
-from symnef.terms.tree import Term, name
+from symnef.terms.substitution import substituted
+from symnef.terms.tree import Term, name, number
 
-_TERMS, _FEW_TERMS = 14, 6
+_COUNTS, _FEW_TERMS = (6, 8, 10, 12, 16), 6
+
+# The parts of a `Guess`, and what finds them from the first terms.
+_Fit = tuple[sympy.Expr, int, int]
+_Method = Callable[[list[Value], Variable, Site], _Fit]
 
 
 class Guess(NamedTuple):
-    """That f is the sum of a(k) s^(step k + start). If f is a side at s t, `scaled` names t."""
+    """That f is the sum of a(k) s^(step k + start).
+
+    `scaled` names t, if f is the other side at s t and the sum is a power series in t.
+    """
 
     f: Term
     step: int = 1
@@ -31,8 +40,9 @@ class Guess(NamedTuple):
 def from_other_side(body: Term, k: str, other: Term, s: str, site: Site) -> Iterator[Guess]:
     """What the sum is said to be, at s t, for each t in which it is a power series."""
     for t in (x for x in body.free if x in site.problem.reals and x in other.free):
-        powers = []
+        powers, pole = [], 0
         with suppress(Unfit), site.algebra() as valuation:
+            pole = min(valuation(other).denominator.powers_of(variable_of(valuation, t)))
             terms = ((n, valuation(at(body, k, n))) for n in range(_FEW_TERMS))
             powers = [(n, _power(c, variable_of(valuation, t))) for n, c in terms if c]
         if len(powers) > 1:
@@ -40,7 +50,18 @@ def from_other_side(body: Term, k: str, other: Term, s: str, site: Site) -> Iter
             step = (high - low) // (n - m)
             start, f = low - step * m, at(other, t, name(t) * name(s))
             if step > 0 and all(power == step * n + start for n, power in powers):
-                yield Guess(f * name(s) ** -start if start < 0 else f, step, max(start, 0), t)
+                is_series = _is_homogeneous(body, k, t, name(k) * step + start, s, site)
+                late = max(pole, -start)  # so that s is no divisor
+                f = f * name(s) ** late if late else f
+                yield Guess(f, step, start + late, t if is_series else "")
+
+
+def _is_homogeneous(body: Term, k: str, t: str, power: Term, s: str, site: Site) -> bool:
+    """Whether each term, and not only the first few, is shown to be a multiple of t^power."""
+    gap = at(body, t, name(t) * name(s)) - body * name(s) ** power
+    with suppress(Unfit), site.with_index(k).with_real(s).algebra() as valuation:
+        return not aligned([valuation(gap)])[0]
+    return False
 
 
 def _power(c: Value, t: Variable) -> int:
@@ -54,27 +75,36 @@ def _power(c: Value, t: Variable) -> int:
 
 
 def from_first_terms(body: Term, k: str, s: str, site: Site) -> Iterator[Guess]:
-    """Those that fit the first terms."""
-    methods: list[Callable[[list[Value], Variable, Site], tuple[sympy.Expr, int, int]]] = [
+    """Those that fit the first terms. A fit that fails is costly in symbols, so numbers go first."""
+    methods: list[_Method] = [
         _rational,
         _exponential,
         *(partial(_integrated, *pair) for pair in ((1, 1), (2, 1), (1, 0), (1, 2))),
         *(partial(_trigonometric, start) for start in (0, 1)),
     ]
-    for method in methods:
-        found = None
+    symbols = (x for x in body.free if x in site.problem.reals)
+    numbers = {x: number(fmpq(n + 3, 4 * n + 19)) for n, x in enumerate(symbols)}
+    special = substituted(body, numbers)
+
+    def fitted(method: _Method, summand: Term, count: int) -> _Fit | None:
         with suppress(Unfit), site.with_real(s).algebra() as valuation:
-            terms = aligned([valuation(at(body, k, n)) for n in range(_TERMS)])
-            found = method(terms, variable_of(valuation, s), site)
-        if found:
+            terms = aligned([valuation(at(summand, k, n)) for n in range(count)])
+            return method(terms, variable_of(valuation, s), site)
+        return None
+
+    for method in methods:
+        if (longest := fitted(method, special, _COUNTS[-1])) is None:
+            continue
+        count = next(n for n in _COUNTS if fitted(method, special, n) == longest)
+        if found := fitted(method, body, count):
             yield Guess(Lowering()(found[0]), *found[1:])
 
 
-def _rational(terms: list[Value], s: Variable, _: Site) -> tuple[sympy.Expr, int, int]:
+def _rational(terms: list[Value], s: Variable, _: Site) -> _Fit:
     return expression(rational_fit(terms, s)), 1, 0
 
 
-def _exponential(terms: list[Value], s: Variable, site: Site) -> tuple[sympy.Expr, int, int]:
+def _exponential(terms: list[Value], s: Variable, site: Site) -> _Fit:
     """A series with a rational logarithmic derivative."""
     first = next((n for n, c in enumerate(terms[:_FEW_TERMS]) if c), None)
     if first is None:
@@ -84,9 +114,7 @@ def _exponential(terms: list[Value], s: Variable, site: Site) -> tuple[sympy.Exp
     return expression(terms[first] * s.value**first) * sympy.exp(part) * powers, 1, 0
 
 
-def _integrated(
-    step: int, start: int, terms: list[Value], s: Variable, site: Site
-) -> tuple[sympy.Expr, int, int]:
+def _integrated(step: int, start: int, terms: list[Value], s: Variable, site: Site) -> _Fit:
     """A series with a rational derivative."""
     fit = rational_fit([c * (step * n + start) for n, c in enumerate(terms)], s)
     slope = fit.at({s: s.value**step}) * s.value ** (start - 1)
@@ -95,9 +123,7 @@ def _integrated(
     return part + (0 if start else expression(terms[0])), step, start
 
 
-def _trigonometric(
-    start: int, terms: list[Value], s: Variable, site: Site
-) -> tuple[sympy.Expr, int, int]:
+def _trigonometric(start: int, terms: list[Value], s: Variable, site: Site) -> _Fit:
     scaled = [c * factorial(2 * n + start) for n, c in enumerate(terms)]
     ratio = scaled[1].over(scaled[0])
     if any(c - scaled[0] * ratio**n for n, c in enumerate(scaled)):

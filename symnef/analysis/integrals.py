@@ -1,5 +1,6 @@
 """Integrals of a polynomial against a Gaussian, gamma, sech or beta weight."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 import sympy
@@ -168,7 +169,9 @@ class _Integrand:
         return total * expectation(self.polynomials, self.x, written(mean), variance)
 
     def _gamma(self) -> Term:
-        c, b = self._coefficients(self.exponent, 1)
+        c, b, a = self._coefficients(self.exponent, 2)
+        if a:
+            return self._half_gaussian(c, b, a)
         shape, start = self.value(self.p + 1), self.value(self.low)
         # A polynomial's zero at the end helps it to converge.
         for factor in [*self.polynomials] if self.site.signs(self.p + 1) != POSITIVE else ():
@@ -183,6 +186,29 @@ class _Integrand:
         moved = [at(x, self.x, name(self.x) + self.low) if start else x for x in self.polynomials]
         law = written(-shape / b), 0, 0, written(1 / shape)
         return total * Term("exp", written(c + b * start)) * expectation(moved, self.x, *law)
+
+    def _half_gaussian(self, c: Value, b: Value, a: Value) -> Term:
+        """From the weight's centre on."""
+        if b + 2 * a * (start := self.value(self.low)):
+            raise Unfit(_NO_WEIGHT)
+        p, rate = _short(self.p + 1, self.value), written(-a)
+        self.margins += [rate, p]
+
+        def moment(j: Term) -> Term:
+            return Term("Gamma", (p + j) * _HALF) * rate ** ((p + j) * _HALF * -1) * _HALF
+
+        return self._termwise(_ONE, moment) * Term("exp", written(c + b * start / 2))
+
+    def _termwise(self, scale: Term, moment: Callable[[Term], Term]) -> Term:
+        """The polynomial at x = low + scale u, with moment(j) in place of each u^j."""
+        j, whole = name(self.site.with_real(self.x).unused("j'")), product(self.polynomials)
+        moved = at(whole, self.x, self.low + scale * name(self.x))
+        body, last = (
+            Term("coeff", moved, j, data=self.x) * moment(j),
+            degree(whole, self.x, self.site),
+        )
+        assert last is not None
+        return Term("sum", body, number(0), last, data=j.label)
 
     def _sech(self) -> Term:
         """The integral of |Gamma((r + iu)/2)|^2 exp(theta u) is 4 pi Gamma(r)/(2 cos theta)^r."""
@@ -201,20 +227,17 @@ class _Integrand:
         return total * expectation(moved, self.x, r * Term("tan", theta), r, 0, r**-1)
 
     def _beta(self) -> Term:
-        """Term by term in u, where x is low + (high - low) u."""
         (c,), length = self._coefficients(self.exponent, 0), self.high - self.low
         p, q = (_short(power + 1, self.value) for power in (self.p, self.q))
         is_polynomial = self.site.is_count(p - 1) and self.site.is_count(q - 1)
         self.margins += [] if is_polynomial and not self.margins else [length, p, q]
-        j, whole = name(self.site.with_real(self.x).unused("j'")), product(self.polynomials)
-        moved = at(whole, self.x, self.low + length * name(self.x))
-        if q == _ONE:
-            moment = (p + j) ** -1
-        else:
-            moment = Term("Gamma", p + j) * Term("Gamma", q) * Term("Gamma", p + q + j) ** -1
-        body, last = Term("coeff", moved, j, data=self.x) * moment, degree(whole, self.x, self.site)
-        assert last is not None
-        total = Term("sum", body, number(0), last, data=j.label)
+
+        def moment(j: Term) -> Term:
+            if q == _ONE:
+                return (p + j) ** -1
+            return Term("Gamma", p + j) * Term("Gamma", q) * Term("Gamma", p + q + j) ** -1
+
+        total = self._termwise(length, moment)
         return total * length ** _short(p + q - 1, self.value) * Term("exp", written(c))
 
 

@@ -1,5 +1,6 @@
 """The conditions under which a sum or an integral converges, made short and put in words."""
 
+import re
 from collections.abc import Iterable
 
 import sympy
@@ -26,7 +27,12 @@ def shortened(margins: Iterable[Term], site: Site) -> tuple[Term, ...]:
 
 def worded(margins: Iterable[Term], site: Site) -> str:
     """As conditions could be typed."""
-    return as_typed(", ".join(dict.fromkeys(_worded(margin, site) for margin in margins)))
+    return plainly(", ".join(dict.fromkeys(_worded(margin, site) for margin in margins)))
+
+
+def plainly(text: str) -> str:
+    """Text with the names that were typed, and not those that binders were given."""
+    return as_typed(re.sub("'[0-9]*", "", text))
 
 
 def _worded(margin: Term, site: Site) -> str:

@@ -49,6 +49,8 @@ def spread_factors(term: Term) -> Iterator[Term]:
         if factor.op == "at_mean":
             yield Term("at_mean", number(1), *rest)
             yield from spread_factors(base)
+        elif factor.op == "as_density":
+            yield from spread_factors(base)
         elif is_whole_power and base.op in ("mul", "at_mean"):
             yield from (part ** rest[0] for part in spread_factors(base))
         else:

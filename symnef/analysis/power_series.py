@@ -4,9 +4,11 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain
 
-from symnef.analysis.discs import disc_margins
+from symnef.analysis.discs import disc_margins, is_analytic_at_zero
 from symnef.analysis.guesses import Guess, from_first_terms, from_other_side
+from symnef.analysis.margins import shortened
 from symnef.analysis.sites import Closed, Site, Unfit, at, defined_with
+from symnef.definitions.algebra import brief
 from symnef.exact.sign_sets import NONNEGATIVE, NONZERO, POSITIVE
 from symnef.terms.printing import show
 from symnef.terms.problems import Problem
@@ -25,31 +27,43 @@ class Mismatch(Exception):
 
 def power_series(body: Term, k: str, other: Term | None, site: Site, judge: Judge) -> Closed:
     """The sum over k = 0, 1, ..., which is perhaps said to be `other`."""
-    s, mismatch = site.with_index(k).unused("s"), None
+    s, found, mismatch = site.with_index(k).unused("s"), None, None
     reason = "it is no sum against a weight, and no closed form was found for its series"
-    said = () if other is None else from_other_side(body, k, other, s, site)
+    # The other side comes first. As it is written, it may have singularities that the sum has not.
+    said = [] if other is None else list(from_other_side(body, k, other, s, site))
     for guess in chain(said, from_first_terms(body, k, s, site)):
-        try:
-            margins = disc_margins(guess.f, s, site)
-        except Unfit:
+        if not is_analytic_at_zero(guess.f, s, site):
             continue
         outcomes = list(_judged(guess, body, k, s, site, judge))
         if (last := outcomes[-1]).verdict is Verdict.PROVED:
+            try:
+                margins = shortened(disc_margins(guess.f, s, site), site)
+            except Unfit:
+                reason = "its closed form has singularities that are not found, so it may diverge"
+                continue
             certificates = tuple(x for outcome in outcomes for x in outcome.certificates)
             about = f"Its terms are the coefficients in {s} of {show(guess.f)}:"
             steps = (about, *(f"  {step}" for outcome in outcomes for step in outcome.proof))
             value = defined_with(at(guess.f, s, 1), at(body, k, 1))
-            return Closed(value, margins, certificates, steps)
-        if last.verdict is Verdict.REFUTED and guess.scaled and _reaches_zero(guess.scaled, site):
+            found = Closed(value, margins, certificates, steps)
+            if site.keeps(margins) or guess not in said:
+                return found
+        elif last.verdict is Verdict.REFUTED and guess.scaled and _reaches_zero(guess.scaled, site):
             detail = f"as series in {guess.scaled}, the sides differ in the terms for this {k}"
             mismatch = replace(last, detail=detail)
         elif last.verdict is Verdict.VERIFIED:
-            reason = f"its first terms are those of {show(at(guess.f, s, 1))}, but not all are "
-            reason += "shown to be, so it may not converge"
+            reason = f"its first terms are those of {brief(site.expressed(at(guess.f, s, 1)))}, "
+            reason += "but not all are shown to be, so it may diverge"
+            if guess not in said:
+                break
+    if found:
+        return found
     raise Mismatch(mismatch) if mismatch else Unfit(reason)
 
 
-def _judged(guess: Guess, body: Term, k: str, s: str, site: Site, judge: Judge) -> Iterator[Outcome]:
+def _judged(
+    guess: Guess, body: Term, k: str, s: str, site: Site, judge: Judge
+) -> Iterator[Outcome]:
     """The verdict on the coefficients in each residue class, until one is not proved."""
     late, own = divmod(guess.start, guess.step)
     moved = name(k) - late

@@ -21,7 +21,7 @@ def rational_fit(terms: Sequence[Value], s: Variable) -> Value:
     now, before, length, gap, last = [ONE], [ONE], 0, 1, ONE
     for n in range(len(terms)):
         if miss := _convolved(now, terms, n):
-            old, scale = now, miss.over(last)
+            old, scale = now, _quotient(miss, last)
             now = now + [ZERO] * (len(before) + gap - len(now))
             for place, c in enumerate(before, gap):
                 now[place] -= scale * c
@@ -32,6 +32,15 @@ def rational_fit(terms: Sequence[Value], s: Variable) -> Value:
         gap += 1
     top = [_convolved(now, terms, n) for n in range(length)]
     return _polynomial(top, s).over(_polynomial(now, s))
+
+
+def _quotient(a: Value, b: Value) -> Value:
+    """With no square root or cosine in the divisor, where it would keep factors from cancelling."""
+    found = a.over(b)
+    for root in (x for x in found.denominator.atoms if x.order == 2):
+        conjugate = found.denominator.replaced({root: -root.value})
+        found = (found * found.denominator * conjugate).over(found.denominator * conjugate)
+    return found
 
 
 def _convolved(a: Sequence[Value], b: Sequence[Value], n: int) -> Value:
@@ -92,7 +101,7 @@ def _combination(columns: list[Value], target: Value, s: Variable) -> list[Value
         rows[n:] = sorted(rows[n:], key=lambda row: not row[n])
         if n >= len(rows) or not rows[n][n]:
             raise Unfit("no elementary function fits")
-        pivot = [x.over(rows[n][n]) for x in rows[n]]
+        pivot = [_quotient(x, rows[n][n]) for x in rows[n]]
         rows = [[x - row[n] * y for x, y in zip(row, pivot, strict=True)] for row in rows]
         rows[n] = pivot
     if any(row[-1] for row in rows[len(columns) :]):

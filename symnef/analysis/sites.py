@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cached_property
@@ -10,12 +10,12 @@ from typing import NamedTuple
 
 from sympy import Expr, Symbol
 
+from symnef.analysis.positivity import signs_under
 from symnef.definitions.algebra import Unsupported
 from symnef.evaluation.evaluator import Evaluator
 from symnef.exact.constraints import Constraint
 from symnef.exact.meter import Meter
-from symnef.exact.sign_regions import Region
-from symnef.exact.sign_sets import ANY, NONNEGATIVE, Signs
+from symnef.exact.sign_sets import ANY, NONNEGATIVE, POSITIVE, Signs
 from symnef.kernel.certificate import statement_goal
 from symnef.kernel.rational import Value, Variable
 from symnef.kernel.session import Rejected, started, within
@@ -112,9 +112,13 @@ class Site:
     def signs(self, term: Term) -> Signs:
         """The signs that a term may have here."""
         try:
-            return Region(self._constraints, Meter(_SIGN_ALLOWANCE)).signs(self.expressed(term))
+            return signs_under(self.expressed(term), self._constraints, Meter(_SIGN_ALLOWANCE))
         except SymnefError:
             return ANY
+
+    def keeps(self, margins: Iterable[Term]) -> bool:
+        """Whether they are all shown to be positive."""
+        return all(self.signs(margin) == POSITIVE for margin in margins)
 
     def is_whole(self, term: Term) -> bool:
         """Whether it is plainly a whole number."""

@@ -29,9 +29,13 @@ def weighted_sum(body: Term, x: str, site: Site) -> Closed:
     constant, polynomials, rest = [], [], []
     for factor in spread_factors(body):
         is_polynomial = degree(factor, x, site) is not None
-        (constant if x not in factor.free else polynomials if is_polynomial else rest).append(factor)
+        (constant if x not in factor.free else polynomials if is_polynomial else rest).append(
+            factor
+        )
     shift = _shift(product(rest), x, site)
-    weight, *polynomials = (at(part, x, name(x) - shift) if shift else part for part in (product(rest), *polynomials))
+    weight, *polynomials = (
+        at(part, x, name(x) - shift) if shift else part for part in (product(rest), *polynomials)
+    )
     with site.with_index(x).algebra() as valuation:
         here, ahead = aligned([valuation(weight), valuation(at(weight, x, name(x) + 1))])
         step = (ahead * valuation(name(x) + 1)).over(here)

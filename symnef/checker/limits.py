@@ -32,11 +32,11 @@ def _not_shown(closing: Closing) -> str:
     """Why the first sum or integral that is in doubt may diverge."""
     text = closing.doubts[0][1]
     margins = [margin for margin, own in closing.doubts if own == text]
-    if any(1 not in closing.site.signs(margin) for margin in margins):
-        where = [margin for margin in margins if margin.free]
-        needs = f", which needs {worded(where, closing.site)}" if where else ""
-        return f"{text} diverges, or is at the very edge of convergence{needs}"
-    return f"{text} is shown to converge only where {worded(margins, closing.site)}"
+    if not all(margin.free for margin in margins):
+        return (
+            f"{text} may diverge: it is not strictly inside the range in which its kind converges"
+        )
+    return f"{text} may diverge: it is shown to converge only where {worded(margins, closing.site)}"
 
 
 def with_limits(

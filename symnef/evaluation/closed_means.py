@@ -12,7 +12,16 @@ from sympy import Expr
 
 from symnef.definitions.nodes import stand_in
 from symnef.evaluation.evaluator import Evaluator
-from symnef.evaluation.integrands import ONE, ZERO, Integrand, NoClosedForm, minus, over, plus, times
+from symnef.evaluation.integrands import (
+    ONE,
+    ZERO,
+    Integrand,
+    NoClosedForm,
+    minus,
+    over,
+    plus,
+    times,
+)
 from symnef.evaluation.numeric_means import is_certified
 from symnef.evaluation.tilting import Member, mean_of
 from symnef.exact.meter import Meter
@@ -172,7 +181,9 @@ def _number(term: Term) -> Term:
     """An expectation with no symbols, as a constant of which Arb gives the digits."""
     if not term.free:
         with suppress(SymnefError):
-            evaluator = Evaluator(Problem(term, "=", ZERO, (), {}, (), (), {}), 0, Meter(_ALLOWANCE))
+            evaluator = Evaluator(
+                Problem(term, "=", ZERO, (), {}, (), (), {}), 0, Meter(_ALLOWANCE)
+            )
             value = evaluator.algebra.express(evaluator.value(term, evaluator.scope({})))
             if is_certified(value) or value.is_Rational:
                 return Lowering().parameter(value)

@@ -115,7 +115,9 @@ class Integrand:
         if (form := linear(term := self.settled(term))) is not None:
             return not any(form.values())
         with suppress(SymnefError):
-            evaluator = Evaluator(Problem(term, "=", ZERO, (), {}, (), term.free, {}), 0, Meter(_ALLOWANCE))
+            evaluator = Evaluator(
+                Problem(term, "=", ZERO, (), {}, (), term.free, {}), 0, Meter(_ALLOWANCE)
+            )
             return evaluator.algebra.is_zero(evaluator.value(term, evaluator.scope({})))
         return False
 

@@ -21,7 +21,12 @@ def is_certified(value: Expr) -> bool:
 
 
 def certified_mean(
-    algebra: Algebra, body: Value, symbol: str, law: Sequence[Value], needs: Sequence[Need], text: str
+    algebra: Algebra,
+    body: Value,
+    symbol: str,
+    law: Sequence[Value],
+    needs: Sequence[Need],
+    text: str,
 ) -> Value:
     """The expectation `text` of a body with these needs. `law` is the mean, and then V."""
     y, integrand = algebra.symbols[symbol], algebra.express(body)

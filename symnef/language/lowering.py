@@ -29,7 +29,16 @@ from symnef.families.family import Family
 from symnef.functions.derivatives import partial
 from symnef.runtime.errors import SymnefError, TooLargeError
 from symnef.terms.substitution import substituted
-from symnef.terms.tree import INFINITY, MINUS_INFINITY, NORMS, ModelNorm, Term, factors, name, number
+from symnef.terms.tree import (
+    INFINITY,
+    MINUS_INFINITY,
+    NORMS,
+    ModelNorm,
+    Term,
+    factors,
+    name,
+    number,
+)
 
 MAX_DEPTH = 160
 

@@ -1,5 +1,7 @@
 """A term as it could be typed."""
 
+import sympy
+
 from symnef.terms.tree import BINDERS, NORMS, Term, factors, number
 
 
@@ -7,7 +9,7 @@ def show(term: Term, tightness: int = 0) -> str:
     """The term as it could be typed. `tightness` is 1 inside a product and 2 inside a power."""
     op, args = term.op, term.args
     if op in ("number", "name", "constant"):
-        text = str(term.data).replace("**", "^")
+        text = "e" if term.data is sympy.E else str(term.data).replace("**", "^")
         is_simple = text.replace("_", "").replace("'", "").isalnum()
         return text if is_simple or tightness < 1 + (op == "number") else f"({text})"
     if op in ("trusted", "infinity"):
