@@ -102,10 +102,7 @@ class Closing:
         try:
             if term.op == "integrate":
                 return self._trusted(text, integral(body, x, rest[0], rest[1], site), site)
-            if not site.is_whole(rest[0]):
-                raise Unfit("its lower bound is not plainly a whole number")
-            moved = body if rest[0] == number(0) else at(body, x, name(x) + rest[0])
-            return self._trusted(text, self._series(moved, x, other, site), site)
+            return self._trusted(text, self._from(rest[0], body, x, other, site), site)
         except Unfit as reason:
             raise Unsupported(f"{text} is not worked out: {reason}") from None
 
@@ -124,7 +121,24 @@ class Closing:
                 )
         return doubts
 
+    def _from(self, low: Term, body: Term, k: str, other: Term | None, site: Site) -> Closed:
+        """A sum from any bound: shifted to start at 0, or else as a tail of the sum from 0."""
+        if low == number(0):
+            return self._series(body, k, other, site)
+        if not site.is_whole(low):
+            raise Unfit("its lower bound is not plainly a whole number")
+        try:
+            return self._series(at(body, k, name(k) + low), k, other, site)
+        except Unfit as reason:
+            with suppress(Unfit):
+                if site.is_count(low):
+                    found = self._series(body, k, None, site)
+                    head = Term("sum", body, number(0), low - 1, data=k)
+                    return found._replace(value=found.value - head)
+            raise reason
+
     def _series(self, body: Term, k: str, other: Term | None, site: Site) -> Closed:
+        """A sum from 0. One that no method fits may be that of a few that they do."""
         with suppress(Unfit):
             return weighted_sum(body, k, site)
         try:

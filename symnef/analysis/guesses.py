@@ -19,6 +19,8 @@ from symnef.terms.substitution import substituted
 from symnef.terms.tree import Term, name, number
 
 _COUNTS, _FEW_TERMS = (6, 8, 10, 12, 16), 6
+# Terms that keep bringing new roots or functions fit nothing.
+_MAX_FUNCTIONS = 4
 
 # The parts of a `Guess`, and what finds them from the first terms.
 _Fit = tuple[sympy.Expr, int, int]
@@ -75,7 +77,7 @@ def _power(c: Value, t: Variable) -> int:
 
 
 def from_first_terms(body: Term, k: str, s: str, site: Site) -> Iterator[Guess]:
-    """Those that fit the first terms. A fit that fails is costly in symbols, so numbers go first."""
+    """Those that fit the first terms. A failure is costly in symbols, so numbers go first."""
     methods: list[_Method] = [
         _rational,
         _exponential,
@@ -89,6 +91,8 @@ def from_first_terms(body: Term, k: str, s: str, site: Site) -> Iterator[Guess]:
     def fitted(method: _Method, summand: Term, count: int) -> _Fit | None:
         with suppress(Unfit), site.with_real(s).algebra() as valuation:
             terms = aligned([valuation(at(summand, k, n)) for n in range(count)])
+            if len({x for c in terms for x in c.atoms if x.args}) > _MAX_FUNCTIONS:
+                return None
             return method(terms, variable_of(valuation, s), site)
         return None
 

@@ -7,6 +7,7 @@ from itertools import chain
 from symnef.analysis.discs import disc_margins, is_analytic_at_zero
 from symnef.analysis.guesses import Guess, from_first_terms, from_other_side
 from symnef.analysis.margins import shortened
+from symnef.analysis.polynomials import product
 from symnef.analysis.sites import Closed, Site, Unfit, at, defined_with
 from symnef.definitions.algebra import brief
 from symnef.exact.sign_sets import NONNEGATIVE, NONZERO, POSITIVE
@@ -44,7 +45,7 @@ def power_series(body: Term, k: str, other: Term | None, site: Site, judge: Judg
             certificates = tuple(x for outcome in outcomes for x in outcome.certificates)
             about = f"Its terms are the coefficients in {s} of {show(guess.f)}:"
             steps = (about, *(f"  {step}" for outcome in outcomes for step in outcome.proof))
-            value = defined_with(at(guess.f, s, 1), at(body, k, 1))
+            value = defined_with(_without_ones(at(guess.f, s, 1)), at(body, k, 1))
             found = Closed(value, margins, certificates, steps)
             if site.keeps(margins) or guess not in said:
                 return found
@@ -75,6 +76,15 @@ def _judged(
         yield (outcome := judge(replace(site.with_index(k).problem, left=left, right=right)))
         if outcome.verdict is not Verdict.PROVED:
             return
+
+
+def _without_ones(term: Term) -> Term:
+    """The same, less the factors 1."""
+    parts = [*map(_without_ones, term.args)]
+    if term.op == "mul":
+        return product([part for part in parts if part != number(1)])
+    is_one = term.op == "pow" and parts[0] == number(1) and parts[1].op == "number"
+    return parts[0] if is_one else Term(term.op, *parts, data=term.data)
 
 
 def _reaches_zero(t: str, site: Site) -> bool:

@@ -159,4 +159,4 @@ def coefficients(value: Value, x: Variable) -> list[Value]:
 
 def defined_with(value: Term, part: Term) -> Term:
     """The value, but undefined where the part is, though algebra has cancelled that."""
-    return value + number(0) * part
+    return Term("defined_with", value, part)

@@ -53,6 +53,7 @@ DEFINITIONS = [
         node=_over(sympy.Product),
     ),
     Definition("series", degrees=(1,)),
+    Definition("defined_with", formula=lambda _, value, part: value, kernel=lambda value, _: value),
     Definition(
         "integrate",
         "expr, x, lo, hi",

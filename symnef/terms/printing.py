@@ -16,7 +16,8 @@ def show(term: Term, tightness: int = 0) -> str:
         return term.label
     if op == "as_density":
         return f"density({show(args[1])}, {show(args[2])})".replace(", mu)", ")")
-    if op in ("inside", "at_mean", "finite") or (op in ("add", "mul") and len(args) == 1):
+    is_wrapper = op in ("inside", "at_mean", "finite", "defined_with")
+    if is_wrapper or (op in ("add", "mul") and len(args) == 1):
         return show(args[0], tightness)
     if op == "add":
         addends = [(text, part) for part in args if (text := show(part)) != "0"]

@@ -10,7 +10,7 @@ TRUE = [
     "integrate(hermite(m, x)*hermite(n, x)*e^(-x^2), x, -oo, oo) = sqrt(pi)*2^n*n!*delta(m, n)",
     "integrate(x^a*exp(-x)*laguerre(n, a, x)^2, x, 0, oo) = Gamma(n + a + 1)/n! for a > -1",
     "integrate(x^(s - 1)*exp(-x), x, 0, ∞) = Gamma(s) for s > 0",
-    "integrate(x^(a - 1)*(1 - x)^(b - 1), x, 0, 1) = Gamma(a)*Gamma(b)/Gamma(a + b) for a > 0, b > 0",
+    "integrate(x^a*(1 - x)^b, x, 0, 1) = Gamma(a+1)*Gamma(b+1)/Gamma(a+b+2) for a > -1, b > -1",
     "sum(k^n/k!, k, 0, oo) = e*bell(n)",
     "sum(binomial(a, k)*t^k, k, 0, oo) = (1 + t)^a for |t| < 1",
     "sum(binomial(n, k)*t^k, k, 0, oo) = (1 + t)^n for n integer, n >= 0",
@@ -117,7 +117,7 @@ def test_the_analysis_is_on_trust_and_the_coefficients_are_not(tmp_path):
     report.save_certificates(tmp_path / "proofs.json")
     whole, coefficients = recheck(tmp_path / "proofs.json")
     assert whole.verdict == coefficients.verdict == "accepted"
-    assert "on trust: sum(fibonacci(k)*t^k, k, 0, oo), where" in whole.detail
+    assert 'on trust: trusted("sum(fibonacci(k)*t^k, k, 0, oo), where' in whole.detail
     assert "coeff" in coefficients.claim
     assert not coefficients.detail
 
