@@ -25,8 +25,7 @@ def line(value: Value, what: str) -> Form:
 
 
 def from_form(form: Form) -> Value:
-    terms = (c * variable(name, "whole").value for name, c in form.items() if name)
-    return sum(terms, Value.of(form.get("", 0)))
+    return sum((c * (variable(x, "whole").value if x else ONE) for x, c in form.items()), ZERO)
 
 
 class Cases(Atom):
@@ -86,10 +85,15 @@ class Power(Atom):
         return 1 if self.base.sign() > 0 else super().sign()
 
     def positions(self) -> Sequence[Position]:
+        if self.is_split:  # a root moves with its base
+            own = self.base.atom.positions() if self.base.atom and not self.exponent.atoms else ()
+            return [((family, self.exponent), n, 1) for family, n, reach in own if reach == 1]
         rest, offset = self.exponent.shifted()
-        return () if self.is_split else [((Power, self.base, rest), offset, 1)]
+        return [((Power, self.base, rest), offset, 1)]
 
     def stepped(self, which: int) -> Value:
+        if self.is_split:
+            return power(self.base.atoms[0].stepped(which), self.exponent)
         if not self.exponent.is_whole:
             self.base.require_nonzero()  # 0^0 is not 0 times 0^-1
         return self.base * power(self.base, self.exponent - 1)

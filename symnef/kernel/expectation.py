@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 
 from symnef.kernel.discrete import Body, Recurrent, Sum, generated
 from symnef.kernel.elementary import ONE, ZERO, Cases, Power, line
-from symnef.kernel.rational import Atom, Monomial, Substitution, Value, Variable, fresh, monomial
+from symnef.kernel.rational import Atom, Substitution, Value, Variable, fresh, monomial
 from symnef.kernel.session import Rejected, charge, require
 from symnef.kernel.taylor import Coefficient, derivative, start_of
 
@@ -31,13 +31,12 @@ def expected(body: Body, mean: Value, V: Sequence[Value]) -> Value:
         groups = value.collected(lambda atom: y in atom.free)
         plain = {key: key[0][1] if key else 0 for key in groups if all(x is y for x, _ in key)}
         moments = _moments(max(plain.values(), default=0), mean, V)
-        each = (moments[plain[x]] if x in plain else _of_monomial(x, y, mean, V) for x in groups)
+        each = (moments[plain[x]] if x in plain else _of(monomial(x), y, mean, V) for x in groups)
         return sum(map(Value.__mul__, groups.values(), each), ZERO).over(value.denominator)
 
 
-def _of_monomial(powers: Monomial, y: Variable, mean: Value, V: Sequence[Value]) -> Value:
-    whole = monomial(powers)
-    for atom, _ in powers:
+def _of(whole: Value, y: Variable, mean: Value, V: Sequence[Value]) -> Value:
+    for atom in whole.atoms:
         if isinstance(atom, Cases | Sum):
             rest = whole.over(atom.value)
             return atom.mapped(lambda x, r=rest: expected(lambda z: (x * r).at({y: z}), mean, V))

@@ -231,8 +231,7 @@ class Value:
     def __pow__(self, n: int) -> Value:
         if n <= 1:
             return (1 / self) ** -n if n < 0 else self if n else Value.of(1)
-        half = self ** (n // 2)
-        return half * half * self if n % 2 else half * half
+        return (half := self ** (n // 2)) * half * (self if n % 2 else 1)
 
     @cached_property
     def free(self) -> frozenset[Variable]:

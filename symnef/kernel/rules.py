@@ -66,11 +66,9 @@ class Unequal(Stuck):
     """It is about what is left of the two sides."""
 
 
-def check(goal: Goal, step: object) -> None:
+def check(goal: Goal, step: Step) -> None:
     """Return only if the step and those under its key "then" prove the goal."""
-    if not isinstance(step, dict) or not isinstance(rest := step.get("then", []), list):
-        raise Malformed("a step must be an object, with a list under 'then'")
-    if len(goals := subgoals(goal, step)) != len(rest):
+    if len(goals := subgoals(goal, step)) != len(rest := step.get("then", [])):
         raise Rejected(f"a step leaves {len(goals)} goals, and has {len(rest)} proofs")
     for subgoal, proof in zip(goals, rest, strict=True):
         check(subgoal, proof)

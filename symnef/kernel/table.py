@@ -91,10 +91,6 @@ def _polynomial(rate: Formula, scale: Formula = lambda k, *_: rgamma(k + 1)) -> 
     return lambda k, *args: generated(k, rate, *args) * scale(k, *args)
 
 
-def _inverse_norm(k: Value, V: Value, v: Value) -> Value:
-    return when(k, lambda: power(factorial(k) * a_hat(k, v) * power(V, k), -_HALF), lambda: 1)
-
-
 def _pollaczek_rate(s: Value, shape: Value, x: Value, phi: Value) -> Value:
     cos, sin = function("cos", phi), function("sin", phi)
     return 2 * (shape * (cos - s) + x * sin) / (1 - 2 * cos * s + s * s)
@@ -158,7 +154,9 @@ TABLE: dict[str, Formula] = {
     "f": lambda t, v: power(1 - v * t, -1 / v) if v else exp(t),
     "p": _exponential(_p_rate),
     "tau": _exponential(_tau_rate),
-    "inverse_norm": _inverse_norm,
+    "inverse_norm": lambda k, V, v: when(
+        k, lambda: power(factorial(k) * a_hat(k, v) * power(V, k), -_HALF), lambda: 1
+    ),
     "hermite_e": _exponential(lambda s, x: x - s),
     "hermite": _exponential(lambda s, x: 2 * (x - s)),
     "legendre": _polynomial(lambda s, x: (x - s) / (1 - 2 * x * s + s * s)),

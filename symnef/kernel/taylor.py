@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import cache, reduce
+from math import prod
 from typing import NamedTuple, cast
 
 from flint import fmpq
@@ -189,11 +190,12 @@ def coefficient(body: Body, n: Value) -> Value:
             charge(10_000 * abs(form[""]))
             (series := _Expansion(t).laurent(value)).at(0)
             return series.at(form[""] - series.low)
-        below, found = value.denominator, ZERO
+        factors, found = value.denominator.factors()[1], ZERO
+        below = prod((x**i for x, i in factors if t in x.free), start=ONE)
         for powers, c in value.collected(lambda atom: t in atom.free and atom is not t).items():
             rest = _coefficients(t, monomial(powers).over(below))
             found += sum((part * rest(n - j) for j, part in c.powers_of(t).items()), ZERO)
-        return found
+        return found * below.over(value.denominator)
 
 
 def _coefficients(t: Variable, f: Value) -> Body:

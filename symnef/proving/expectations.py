@@ -13,7 +13,7 @@ from flint import fmpq
 from symnef.kernel.discrete import Recurrent, product
 from symnef.kernel.elementary import ONE, ZERO, Power, line, power
 from symnef.kernel.expectation import Expectation, expected, variance
-from symnef.kernel.rational import Value, Variable, variable
+from symnef.kernel.rational import Atom, Value, Variable, variable
 from symnef.kernel.regions import EVERYWHERE, narrowed, opposite, plus
 from symnef.kernel.rules import Goal
 from symnef.kernel.session import Stuck, Term, holds, within
@@ -61,6 +61,14 @@ class Reduction:
         elif not (entry := self._tilted(sequences[0].n, partial(rate, sequences[0]))):
             raise OutOfReach("a polynomial does not tilt the law to a rational mean")
         return self._workshop.fact(self._goal, entry) if entry else None
+
+    def of_inner(self, reduced: Callable[[Atom, str], Value | None]) -> Fact:
+        """For a body that has an expectation over another copy, which is reduced first."""
+        if (plain := reduced(self._atom, self._y.label)) is None:
+            raise OutOfReach("the inner expectation is not reduced")
+        zero = ["add", term_of(self._body), term_of(-plain)]
+        whole = ["E", self._y.label, zero, *map(term_of, self._law)]
+        return self._workshop.fact(self._goal, {"inside": whole})
 
     def _key(self, *values: Value) -> Hashable:
         return *(x.renamed(self._y, variable("y", "formal")) for x in values), self._law
@@ -170,6 +178,10 @@ class Reduction:
     def _paired(self, u: Recurrent, v: Recurrent) -> Step:
         data = (*u.rule, *self._law)
         has_index = any(x.kind == "whole" for value in data for x in value.free - {u.bound})
+        scale = (self._slope(v) or ZERO).over(self._slope(u) or ONE)
+        scaled = (w * scale ** (i + 1) for i, w in enumerate(u.rule))
+        if u.args[1:] != v.args[1:] and u.bound is v.bound and (*scaled,) == v.rule:
+            return self._inside(self._body - u.value * at_degree(u, v.n) * power(scale, v.n))
         if u.args[1:] != v.args[1:] or len(u.rule) != 3 or has_index:
             raise OutOfReach("two polynomials are not of one three-term recurrence")
         if not (lemmas := self._workshop.once(self._key(*u.rule), lambda: self._orthogonality(u))):

@@ -69,8 +69,9 @@ class Reduced:
             if fact:
                 yield atom, fact
         sums = [x for x in atoms if isinstance(x, Sum)]
+        yield from self._by_relations(sums, are_any=False)
         yield from self._by_recurrences([x for x in sums if self._k in x.args[0].free])
-        yield from self._by_relations(sums) if self._is_joint else ()
+        yield from self._by_relations(sums, are_any=True) if self._is_joint else ()
 
     def _heights(self, atoms: Sequence[Atom]) -> dict[Atom, int]:
         """How far above the floor of its family each atom is, of those that facts move down."""
@@ -82,7 +83,10 @@ class Reduced:
     def _fact(self, atom: Atom, atoms: Sequence[Atom], height: int) -> Fact | None:
         workshop, goal = self._workshop, self._goal
         if isinstance(atom, Expectation):
-            return Reduction(workshop, goal, atom).fact(may_lower=height > 0)
+            reduction = Reduction(workshop, goal, atom)
+            if any(isinstance(x, Expectation) for x in below(atom)):
+                return reduction.of_inner(self._at_real)
+            return reduction.fact(may_lower=height > 0)
         if isinstance(atom, Coefficient):
             return self._of_coefficient(atom, height)
         if isinstance(atom, Recurrent) and has_moving_rule(atom):
@@ -93,14 +97,18 @@ class Reduced:
                 return contiguity.in_terms_of(workshop, goal, atom, first)
         return None
 
+    def _at_real(self, atom: Atom, name: str) -> Value | None:
+        """The body of a binder, reduced with a real symbol for its variable, if that changes it."""
+        body = atom.opened(atom.args[0])(variable(name, "real").value)
+        (plain,) = Reduced(self._workshop, self._goal.declaring([name], "real"), [body]).values
+        return None if plain == body else plain
+
     def _of_coefficient(self, atom: Coefficient, height: int) -> Fact | None:
         workshop, goal = self._workshop, self._goal
         if any(isinstance(x, Expectation) for x in below(atom)):
-            name = workshop.name("t")
-            body = atom.opened(atom.args[0])(variable(name, "real").value)
-            (plain,) = Reduced(workshop, goal.declaring([name], "real"), [body]).values
-            if plain != body:
-                return coefficients.unchanged(workshop, goal, atom, variable(name, "formal"), plain)
+            t = variable(workshop.name("t"), "formal")
+            if (plain := self._at_real(atom, t.label)) is not None:
+                return coefficients.unchanged(workshop, goal, atom, t, plain)
             return coefficients.by_score(workshop, goal, atom, may_lower=height > 0)
         if not atom.args[1].atoms:
             return None
@@ -126,11 +134,14 @@ class Reduced:
                 at = (x.value + shift * self._step * (x is self._k) for x in indices)
                 yield atom, self._workshop.fact(self._goal, recurrence.cite(*at))
 
-    def _by_relations(self, sums: Sequence[Sum]) -> Iterator[tuple[Atom, Fact]]:
-        """Each sum in terms of those that were made before it, and have about the same range."""
+    def _by_relations(self, sums: Sequence[Sum], are_any: bool) -> Iterator[tuple[Atom, Fact]]:
+        """Each sum in terms of earlier ones with about its range: any, or one that is a multiple."""
         ordered = sorted(sums, key=lambda x: x.serial)
         for place, atom in enumerate(ordered):
-            if not (others := [x for x in ordered[:place] if _shape(x)[1:] == _shape(atom)[1:]]):
+            others = [x for x in ordered[:place] if _shape(x)[1:] == _shape(atom)[1:]]
+            if not are_any:
+                others = [x for x in others if _is_multiple(x, atom)][:1]
+            if not others:
                 continue
             key = "relation", self._goal.region, *(_shape(x) for x in (atom, *others))
             search = Telescoping(self._workshop, self._goal, atom, self._inner)
@@ -213,6 +224,15 @@ def _place(atom: Atom) -> tuple[Hashable, int] | None:
         return (place := _place(inner.atom)) and ((Coefficient, place[0]), place[1])
     rest, shift = (inner.atom.n if isinstance(inner.atom, Recurrent) else atom.args[1]).shifted()
     return (Coefficient, isinstance(inner.atom, Recurrent), rest), shift
+
+
+def _is_multiple(first: Sum, second: Sum) -> bool:
+    ratio = first.args[0].over(second.args[0])
+    return (
+        first.bound is second.bound
+        and first.bound not in ratio.free
+        and _shape(first) != _shape(second)
+    )
 
 
 def _shape(atom: Sum) -> tuple[Value, ...]:

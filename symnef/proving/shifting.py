@@ -10,7 +10,7 @@ from symnef.kernel.expectation import Expectation
 from symnef.kernel.rational import Atom, Value, Variable, variable
 from symnef.kernel.regions import Form
 from symnef.kernel.rules import Goal
-from symnef.kernel.session import Stuck, within
+from symnef.kernel.session import Stuck, require, within
 from symnef.kernel.taylor import Coefficient, coefficient
 from symnef.proving.coefficients import is_differentially_finite
 from symnef.proving.contiguity import is_contiguous
@@ -69,6 +69,9 @@ def along(workshop: Workshop, goal: Goal, name: str, most: int = MAX_ORDER) -> S
     with within(interior(goal.region)):
         moves, images = [Move({})], [goal.scope.value(goal.term)]
         first = images[0]
+        for atom in images[0].atoms:
+            if isinstance(atom, Sum):
+                require(line(atom.args[2] - atom.args[1], "a bound"), "a sum may be empty")
         is_wide = any(_widening(atom, k) for atom in _all_atoms(images[0]))
         for order in range(min(most, _MAX_WIDE_ORDER if is_wide else most) + 1):
             reduced = Reduced(
@@ -124,16 +127,9 @@ def _widening(atom: Atom, k: Variable) -> set[Variable]:
             return set()
         degrees = {x for u in inner if isinstance(u, Recurrent) for x in u.n.free}
         mean = atom.args[1].atom
-        is_slow = (
-            len([c for c in atom.args[2:] if c]) > 1 or len(atom.args) > 5 or atom.args[3:4] != ()
-        )
-        return (
-            degrees - {k}
-            if degrees
-            else {mean}
-            if isinstance(mean, Variable) and is_slow
-            else set()
-        )
+        if degrees or not isinstance(mean, Variable):
+            return degrees - {k}
+        return {mean}
     if isinstance(atom, Coefficient) or atom.label in ("stirling1", "stirling2"):
         first, second = ({x for x in arg.free if x.kind == "whole"} for arg in atom.args)
         found = second - first if k in first else first - second

@@ -84,7 +84,7 @@ class Telescoping:
             _, low, high, terms = self._sum
             at, shift = {k: k.value - i * step}, ["add", k.label, -i * step]
             with within(self._deep):
-                body = self._sum.body.at(at)
+                body = self._sum.body.at({**at, self._j: self._j.value})
             return Row(body, low.at(at), high.at(at), [["let", k.label, x, shift] for x in terms])
 
         with within(self._deep):
@@ -110,7 +110,12 @@ class Telescoping:
             about = (
                 "Some sums are related by creative telescoping, up to a few terms at their ends."
             )
-            return found and self._proved(rows, *found, self._goal.region, about)
+            for margin in range(3 if found else 0):  # the sums may be at earlier indices
+                region = narrowed(Region(), (plus(dict(f), -margin) for f in self._goal.region))
+                if cite := self._workshop.attempt(
+                    partial(self._proved, rows, *found or (), region, about)
+                ):
+                    return cite
         return None
 
     def _of_convolution(self, k: Variable) -> tuple[list[Value], Value] | None:

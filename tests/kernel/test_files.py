@@ -60,7 +60,7 @@ MALFORMED = {
     "no object": (file_of(7), "lacks a key"),
     "no statement": (file_of({**TRUE, "statement": []}), "lacks a key"),
     "a label": (file_of({**TRUE, "statement": {**TRUE["statement"], "text": ""}}), "lacks a key"),
-    "no step": (file_of({**TRUE, "proof": None}), "must be an object"),
+    "no step": (file_of({**TRUE, "proof": None}), "no step"),
     "no rule": (file_of({**TRUE, "proof": {"rule": "obvious"}}), "no step"),
     "no lemma": (file_of({**TRUE, "lemmas": {"L": 1}}), "a lemma needs"),
     "float": (file_of(zero(0.0)), "no term"),
