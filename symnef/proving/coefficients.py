@@ -92,14 +92,19 @@ def by_score(workshop: Workshop, goal: Goal, atom: Coefficient, may_lower: bool)
         x, start = variable(workshop.name("x"), "real"), mean - t.value
         whole = ["E", y.label, *map(term_of, (g.at({t: x.value - start}), start, *V))]
         return workshop.fact(goal, {"score": whole, "mean": x.label})
+    times_y = y.value * g
     if n.atoms:
-        if not (may_lower and isinstance(raised := g.atom, Power)):
+        if (
+            not (may_lower and isinstance(raised := g.atom, Power))
+            or max(raised.base.powers_of(y)) != 1
+        ):
             return None
-        g, n = power(raised.base, raised.exponent - 1), n + 1
+        line_in_y, g, n = raised.base.powers_of(y), power(raised.base, raised.exponent - 1), n + 1
+        times_y = (raised.value - line_in_y.get(0, ZERO) * g).over(line_in_y[1])
     at_mean = variance(V, mean)
     f, rest = (
         expected(lambda x, body=body: body.at({y: x}), mean, V)
-        for body in (g, at_mean * _slope(g, t) + (y.value - mean) * g)
+        for body in (g, at_mean * _slope(g, t) + times_y - mean * g)
     )
     return workshop.fact(goal, _series(t, f, n, ZERO, at_mean, -t.value * rest))
 

@@ -4,6 +4,7 @@ Their generating functions differ by a rational factor A/B. So B G = A H relates
 terms of each, which is proved as a lemma. With the recurrences, that gives one from the other.
 """
 
+from collections.abc import Callable, Iterable
 from math import prod
 
 from symnef.kernel.discrete import Recurrent, aligned, sequence
@@ -79,6 +80,17 @@ def is_contiguous(u: Atom, v: Atom) -> bool:
     return not (u.n - v.n).atoms and _ratio(u, v) is not None
 
 
+def simplest(u: Recurrent, atoms: Iterable[Atom]) -> Recurrent:
+    """Of u and the atoms related to it, the one that gives the rest with least division."""
+    related = [u, *(x for x in atoms if isinstance(x, Recurrent) and is_contiguous(u, x))]
+
+    def cost(v: Recurrent) -> tuple[int, int]:
+        ratios = (_ratio(x, v) or ONE for x in related)
+        return sum(max(x.denominator.powers_of(variable("#s", "real"))) for x in ratios), v.serial
+
+    return min(related, key=cost)
+
+
 def in_terms_of(workshop: Workshop, goal: Goal, u: Recurrent, v: Recurrent) -> Fact | None:
     """A fact that has u once, and otherwise only v and its neighbours."""
     cite = workshop.once(("contiguity", u.args[1:], v.args[1:]), lambda: _lemma(workshop, u, v))
@@ -96,18 +108,37 @@ def in_terms_of(workshop: Workshop, goal: Goal, u: Recurrent, v: Recurrent) -> F
 
 
 def _lemma(workshop: Workshop, u: Recurrent, v: Recurrent) -> Citation:
-    s, n = variable("#s", "real"), variable(workshop.name("n"), "whole")
-    ratio = _ratio(u, v) or ZERO
+    s, ratio = variable("#s", "real"), _ratio(u, v) or ZERO
 
-    def side(w: Recurrent, polynomial: dict[int, Value]) -> Value:
-        falling = (prod((n.value - j for j in range(i)), start=c) for i, c in polynomial.items())
+    def side(w: Recurrent, polynomial: Value, n: Value) -> Value:
+        terms = polynomial.powers_of(s).items()
         return sum(
-            (c * at_degree(w, n.value - i) for i, c in zip(polynomial, falling, strict=True)), ZERO
+            (prod((n - j for j in range(i)), start=c) * at_degree(w, n - i) for i, c in terms), ZERO
         )
 
-    with within(region := narrowed(EVERYWHERE, [{n.label: 1}])):
-        value = side(u, ratio.denominator.powers_of(s)) - side(v, ratio.powers_of(s))
-    others = sorted((x for x in value.free - {n} if x.kind == "whole"), key=lambda x: x.serial)
     about = "Sequences whose parameters differ by whole numbers are related, by induction."
+    return _at_each_degree(
+        workshop, lambda n: side(u, ratio.denominator, n) - side(v, ratio, n), about
+    )
+
+
+def own_recurrence(workshop: Workshop, goal: Goal, u: Recurrent) -> Fact:
+    """The kernel applies it by itself, except where its last weight is 0 at this degree."""
+
+    def value(n: Value) -> Value:
+        *weights, extra = u.rule_at(n + u.start - 1)
+        earlier = (at_degree(u, n + u.start - 1 - i) for i in range(len(weights)))
+        return at_degree(u, n + u.start) - sum(map(Value.__mul__, weights, earlier), extra)
+
+    cite = _at_each_degree(workshop, value, "A recurrence is shorter where its last weight is 0.")
+    return workshop.fact(goal, cite(u.n - u.start))
+
+
+def _at_each_degree(workshop: Workshop, zero: Callable[[Value], Value], about: str) -> Citation:
+    """A lemma for n = 0, 1, ..., and all values of the indices in the parameters."""
+    n = variable(workshop.name("n"), "whole")
+    with within(region := narrowed(EVERYWHERE, [{n.label: 1}])):
+        value = zero(n.value)
+    others = sorted((x for x in value.free - {n} if x.kind == "whole"), key=lambda x: x.serial)
     cite = workshop.lemma(value, [x.label for x in (n, *others)], region, about, first=n.label)
     return lambda degree: cite(degree, *(x.value for x in others))

@@ -50,6 +50,8 @@ class Reduced:
         self.values = aligned(given)
         # The least shift that each family of atoms had when it was first met.
         self._floors: dict[Hashable, int] = {}
+        # Of sequences that differ only by whole shifts of a parameter, the one that is kept.
+        self._references: list[Recurrent] = []
         self._kept: set[Atom] = set()
         while found := next((x for x in self._eliminations() if x[0] not in self._kept), None):
             self._eliminate(*found)
@@ -65,7 +67,7 @@ class Reduced:
         heights = self._heights(atoms)
         for atom in sorted(atoms, key=lambda x: -heights.get(x, 0)):
             with _about(atom):
-                fact = self._fact(atom, atoms, heights.get(atom, 0))
+                fact = self._fact(atom, heights.get(atom, 0))
             if fact:
                 yield atom, fact
         sums = [x for x in atoms if isinstance(x, Sum)]
@@ -78,9 +80,9 @@ class Reduced:
         places = {atom: place for atom in atoms if (place := _place(atom))}
         for family, _ in places.values():
             self._floors.setdefault(family, min(n for x, n in places.values() if x == family))
-        return {atom: n - self._floors[family] for atom, (family, n) in places.items()}
+        return {atom: max(n - self._floors[family], 0) for atom, (family, n) in places.items()}
 
-    def _fact(self, atom: Atom, atoms: Sequence[Atom], height: int) -> Fact | None:
+    def _fact(self, atom: Atom, height: int) -> Fact | None:
         workshop, goal = self._workshop, self._goal
         if isinstance(atom, Expectation):
             reduction = Reduction(workshop, goal, atom)
@@ -90,10 +92,11 @@ class Reduced:
         if isinstance(atom, Coefficient):
             return self._of_coefficient(atom, height)
         if isinstance(atom, Recurrent) and has_moving_rule(atom):
-            others = (x for x in atoms if isinstance(x, Recurrent) and is_contiguous(atom, x))
-            own = min(x.serial for x in atoms if x.args[1:] == atom.args[1:])
-            first = min(others, key=lambda x: x.serial, default=atom)
-            if first is not atom and first.serial < own:
+            references = self._references
+            if not any(x.args[1:] == atom.args[1:] or is_contiguous(atom, x) for x in references):
+                present = {x for value in self.values for x in value.atoms}
+                references.append(contiguity.simplest(atom, present))
+            if first := next((x for x in references if is_contiguous(atom, x)), None):
                 return contiguity.in_terms_of(workshop, goal, atom, first)
         return None
 
@@ -106,10 +109,12 @@ class Reduced:
     def _of_coefficient(self, atom: Coefficient, height: int) -> Fact | None:
         workshop, goal = self._workshop, self._goal
         if any(isinstance(x, Expectation) for x in below(atom)):
+            if height and (fact := coefficients.by_score(workshop, goal, atom, may_lower=True)):
+                return fact
             t = variable(workshop.name("t"), "formal")
             if (plain := self._at_real(atom, t.label)) is not None:
                 return coefficients.unchanged(workshop, goal, atom, t, plain)
-            return coefficients.by_score(workshop, goal, atom, may_lower=height > 0)
+            return coefficients.by_score(workshop, goal, atom, may_lower=False)
         if not atom.args[1].atoms:
             return None
         if (u := coefficients.of_sequence(atom)) is not None:
@@ -135,7 +140,7 @@ class Reduced:
                 yield atom, self._workshop.fact(self._goal, recurrence.cite(*at))
 
     def _by_relations(self, sums: Sequence[Sum], are_any: bool) -> Iterator[tuple[Atom, Fact]]:
-        """Each sum in terms of earlier ones with about its range: any, or one that is a multiple."""
+        """Each sum from earlier ones with about its range: any, or one that is a multiple."""
         ordered = sorted(sums, key=lambda x: x.serial)
         for place, atom in enumerate(ordered):
             others = [x for x in ordered[:place] if _shape(x)[1:] == _shape(atom)[1:]]

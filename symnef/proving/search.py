@@ -222,7 +222,7 @@ class Search(Workshop):
                 if x.free & {*indices} and all(is_wild(x, k) for k in indices if k in x.free)
             }
         groups = value.collected(wild.__contains__)
-        if not any(groups) or not all(x.atoms for x in groups.values()):
+        if not wild or not all(x.atoms for x in groups.values()):
             return None
         facts = []
         for powers, part in groups.items():

@@ -2,18 +2,19 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from dataclasses import replace
+from typing import NamedTuple, cast
 
 from symnef.kernel.discrete import Recurrent, Sum
 from symnef.kernel.elementary import ONE, Cases, Power, from_form, line
 from symnef.kernel.expectation import Expectation
 from symnef.kernel.rational import Atom, Value, Variable, variable
 from symnef.kernel.regions import Form
-from symnef.kernel.rules import Goal
+from symnef.kernel.rules import Goal, Unequal, subgoals
 from symnef.kernel.session import Stuck, require, within
 from symnef.kernel.taylor import Coefficient, coefficient
 from symnef.proving.coefficients import is_differentially_finite
-from symnef.proving.contiguity import is_contiguous
+from symnef.proving.contiguity import has_moving_rule, is_contiguous, own_recurrence
 from symnef.proving.dependence import below, dependence
 from symnef.proving.failures import OutOfReach
 from symnef.proving.reducing import Reduced
@@ -56,7 +57,8 @@ def between_sums(workshop: Workshop, goal: Goal) -> Step | None:
     """A step with no induction, where the sums of a goal are related term by term."""
     with within(interior(goal.region)):
         value = goal.scope.value(goal.term)
-        if sum(isinstance(atom, Sum) for atom in value.atoms) > 1:
+        sums = [atom for atom in value.atoms if isinstance(atom, Sum)]
+        if len(sums) > 1 and not any(isinstance(x, Sum) for atom in sums for x in below(atom)):
             with suppress(OutOfReach):
                 if not (reduced := Reduced(workshop, goal, [value], is_joint=True)).values[0]:
                     return {"rule": "algebra", "facts": reduced.entries([ONE])}
@@ -96,7 +98,29 @@ def along(workshop: Workshop, goal: Goal, name: str, most: int = MAX_ORDER) -> S
     if len(moves) == order + 1:
         about["times"] = [term_of(c) for c in weights]
     induction: Step = {"rule": "induction", "measure": term_of(from_form(measure))}
-    return {**induction, "name": hypothesis, "about": about, "first": algebra}
+    induction["name"] = hypothesis
+    if any(map(has_moving_rule, images[0].atoms)):
+        facts += _shorter_recurrences(workshop, subgoals(goal, induction)[0], algebra)
+    return {**induction, "about": about, "first": algebra}
+
+
+def _shorter_recurrences(workshop: Workshop, goal: Goal, algebra: Step) -> list[Step]:
+    """The search may have stepped a sequence further back than the kernel has cause to."""
+    goal = replace(workshop.informed(goal), region=interior(goal.region))
+    try:
+        subgoals(goal, algebra)
+    except Unequal as error:
+        with within(goal.region):
+            rest = cast(Value, error.about)
+            atoms = (
+                x for x in rest.atoms if isinstance(x, Recurrent) and not x.rule_at(x.n - 1)[-2]
+            )
+            facts = [own_recurrence(workshop, goal, x) for x in atoms]
+            pairs = zip(
+                (dependence([rest, *(x.value for x in facts)]) or [])[1:], facts, strict=False
+            )
+            return [{"times": term_of(-c), **entry} for c, x in pairs for _, entry in x.parts]
+    return []
 
 
 def _moves(value: Value, k: Variable, step: int, order: int) -> Iterator[Move]:
@@ -141,6 +165,8 @@ def is_wild(atom: Atom, k: Variable) -> bool:
     """Whether it is related to none of its shifts in k, so that each would be a new atom."""
     if k not in atom.free or atom is k or isinstance(atom, Sum | Expectation):
         return False
+    if isinstance(atom, Power) and k in atom.base.free:
+        return True
     moved = atom.at({k: k.value + 12})
     families = {family for x in moved.atoms for family, _, _ in x.positions()}
     if atom in moved.atoms or any(family in families for family, _, _ in atom.positions()):
