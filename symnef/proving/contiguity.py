@@ -15,7 +15,7 @@ from symnef.kernel.rules import Goal
 from symnef.kernel.session import remembered, within
 from symnef.kernel.taylor import derivative
 from symnef.proving.dependence import dependence
-from symnef.proving.elimination import combination, common_denominator
+from symnef.proving.elimination import cleared, combination
 from symnef.proving.workshop import Citation, Fact, Workshop
 
 _MAX_EXPONENT = 48
@@ -60,8 +60,7 @@ def _ratio(u: Recurrent, v: Recurrent) -> Value | None:
         gap = first - second
         poles = [x for x, _ in gap.denominator.factors()[1] if s in x.free]
         slopes = [derivative(lambda at, x=x: x.at({s: at}), ONE, s.value).over(x) for x in poles]
-        scale = common_denominator(rows := [gap, *slopes])
-        weights = combination([(x * scale).powers_of(s) for x in rows])
+        weights = combination([x.powers_of(s) for x in cleared([gap, *slopes])])
         exponents = [-c.constant for c in (weights or [])[1:] if not c.atoms]
         if len(exponents) < len(poles) or not weights:
             return None

@@ -13,7 +13,7 @@ from symnef.kernel.discrete import aligned
 from symnef.kernel.elementary import ONE, ZERO
 from symnef.kernel.rational import Atom, Value, Variable, variable
 from symnef.proving.dependence import dependence
-from symnef.proving.elimination import combination, common_denominator
+from symnef.proving.elimination import cleared, combination
 
 Vector = dict[tuple[int, int], Value]
 # Relates the atoms of some values, which differ by shifts of j.
@@ -56,9 +56,8 @@ class Convolution:
         for order in range(1, _MAX_ORDER + 1):
             shifts = [self._moved(x, 0, side * i) for i in range(order + 1)]
             if weights := dependence(aligner(shifts)):
-                scale, j = common_denominator(weights), self._j.value
-                own = {} if side > 0 else {self._k: ZERO, self._j: -j}
-                return [(c * scale).at(own) for c in weights]
+                own = {} if side > 0 else {self._k: ZERO, self._j: -self._j.value}
+                return [c.at(own) for c in cleared(weights)]
         return None
 
     def _relations(self, rules: Sequence[Sequence[Value]], degree: int) -> Iterator[_Relation]:
@@ -102,8 +101,7 @@ class Convolution:
                 for s in range(degree, -1, -1)
             ]
             if weights := combination([powers[0], *(x.vector for x in relations), *powers[1:]]):
-                scale = common_denominator(weights)
-                top, *rest = [(c * scale).powers_of(self._t) for c in weights]
+                top, *rest = [c.powers_of(self._t) for c in cleared(weights)]
                 multiples, G = self._spelled(
                     [top, *rest[len(relations) :]], zip(rest, relations, strict=False)
                 )

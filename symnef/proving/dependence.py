@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from symnef.kernel.elementary import Power
 from symnef.kernel.rational import Atom, Value, Variable, monomial
-from symnef.proving.elimination import combination, common_denominator
+from symnef.proving.elimination import cleared, combination
 
 
 def is_basic(values: Iterable[Value]) -> Callable[[Atom], bool]:
@@ -31,5 +31,5 @@ def monomials(value: Value, basic: Callable[[Atom], bool]) -> list[Value]:
 
 def dependence(values: Sequence[Value]) -> list[Value] | None:
     """Scalars, the first of them 1, with which the values add up to 0."""
-    basic, scale = is_basic(values), common_denominator(values)
-    return combination([(x * scale).collected(basic) for x in values])
+    basic = is_basic(values)
+    return combination([x.collected(basic) for x in cleared(values)])

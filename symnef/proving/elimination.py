@@ -44,7 +44,25 @@ def combination(vectors: Sequence[Mapping[Key, Value]]) -> list[Value] | None:
 
 
 def common_denominator(values: Iterable[Value]) -> Value:
-    return reduce(lambda lcm, x: lcm * lcm.over(x.denominator).denominator, values, ONE)
+    """It has no square root."""
+    bottoms = (_rationalised(x).denominator for x in values)
+    return reduce(lambda lcm, x: lcm * lcm.over(x).denominator, bottoms, ONE)
+
+
+def cleared(values: Sequence[Value]) -> list[Value]:
+    """The values times their common denominator."""
+    scale = common_denominator(plain := [*map(_rationalised, values)])
+    return [x * scale for x in plain]
+
+
+def _rationalised(value: Value) -> Value:
+    """With a square root in it, a denominator does not cancel against its multiples."""
+    while roots := [x for x in value.denominator.atoms if x.order == 2]:
+        below = value.denominator
+        if not (norm := below * (conjugate := below.replaced({roots[-1]: -roots[-1].value}))):
+            break
+        value = (Value.reduced(value.atoms, value.top) * conjugate).over(norm)
+    return value
 
 
 def _length(value: Value) -> int:
@@ -114,8 +132,8 @@ class _Ring:
 
     def row(self, equation: Equation) -> Row:
         """The equation without denominators, in which the unknowns have whole multiples."""
-        scale = common_denominator(equation.values())
-        return _primitive({n: self._inside(x * scale) for n, x in equation.items() if x})
+        pairs = zip(equation, cleared([*equation.values()]), strict=True)
+        return _primitive({n: self._inside(x) for n, x in pairs if x})
 
     def _inside(self, x: Value) -> fmpq_mpoly:
         if not x.atoms:

@@ -30,7 +30,7 @@ from symnef.verdicts.kernel_terms import term_of
 _FEW_VALUES = 16
 # So is a point whose indices are no larger than this.
 _NEAR = 24
-_MAX_DEPTH = 60
+_MAX_DEPTH, _MAX_SETBACKS = 60, 8
 
 
 @dataclass
@@ -41,6 +41,7 @@ class Search(Workshop):
     origins: Origins = field(default_factory=dict)
     trusted_cases: list[dict[str, int]] = field(default_factory=list)
     _depth: int = 0
+    _setbacks: int = 0
 
     def solve(self, goal: Goal, first: Step | None = None, *, is_quick: bool = False) -> Step:
         self._depth += 1
@@ -91,6 +92,12 @@ class Search(Workshop):
         if first is not None and not is_near and width > _FEW_VALUES * (len(goal.indices) == 1):
             if proof := self._tried(goal, first, is_quick):
                 return proof
+            if narrowest is None and any(
+                x.measure and x.indices == goal.indices for x in goal.lemmas.values()
+            ):
+                self._setbacks += 1  # a new search may well find the same step
+            if self._setbacks > _MAX_SETBACKS:
+                raise OutOfReach("the kernel does not accept the steps that were found")
             first = None
         if narrowest is None:
             return self._afresh(goal, is_quick)

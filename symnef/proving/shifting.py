@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple, cast
 
 from symnef.kernel.discrete import Recurrent, Sum
-from symnef.kernel.elementary import ONE, Cases, Power, from_form, line
+from symnef.kernel.elementary import ONE, ZERO, Cases, Power, from_form, line
 from symnef.kernel.expectation import Expectation
 from symnef.kernel.rational import Atom, Value, Variable, variable
 from symnef.kernel.regions import Form
@@ -115,11 +115,11 @@ def _shorter_recurrences(workshop: Workshop, goal: Goal, algebra: Step) -> list[
             atoms = (
                 x for x in rest.atoms if isinstance(x, Recurrent) and not x.rule_at(x.n - 1)[-2]
             )
-            facts = [own_recurrence(workshop, goal, x) for x in atoms]
-            pairs = zip(
-                (dependence([rest, *(x.value for x in facts)]) or [])[1:], facts, strict=False
-            )
-            return [{"times": term_of(-c), **entry} for c, x in pairs for _, entry in x.parts]
+            pairs = [
+                (rest.powers_of(x).get(1, ZERO), own_recurrence(workshop, goal, x)) for x in atoms
+            ]
+            scaled = ((term_of(c.over(rest.denominator)), x.parts) for c, x in pairs)
+            return [{"times": times, **entry} for times, parts in scaled for _, entry in parts]
     return []
 
 

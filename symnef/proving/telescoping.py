@@ -20,7 +20,7 @@ from symnef.kernel.session import Exhausted, Rejected, Stuck, Term, current, wit
 from symnef.kernel.taylor import Coefficient
 from symnef.proving.convolutions import Convolution
 from symnef.proving.dependence import is_basic, monomials
-from symnef.proving.elimination import combination, common_denominator
+from symnef.proving.elimination import cleared, combination, common_denominator
 from symnef.proving.failures import Doubt, OutOfReach
 from symnef.proving.implications import implies, is_empty
 from symnef.proving.splitting import Step, interior, obstacle
@@ -175,8 +175,7 @@ class Telescoping:
         goal = self._inner
         j, basis, count = self._j, self._basis(goal, summands), len(summands)
         values = self._reducer(goal, j, [*summands, *basis, *map(self._next, basis)])
-        scale, basic = common_denominator(values), is_basic(values)
-        values = [x * scale for x in values]
+        basic, values = is_basic(values), cleared(values)
         here, there = values[count : count + len(basis)], values[count + len(basis) :]
         degrees = [max(x.powers_of(j), default=0) for x in values]
         most = max(max(degrees[:count]) - min(degrees[count:], default=0), 0) + 1
@@ -190,7 +189,7 @@ class Telescoping:
         parts = (
             c * j.value**e * basis[n] for c, (e, n) in zip(weights[1:], terms, strict=False) if c
         )
-        return [c * scale for c in multiples], sum(parts, ZERO) * scale
+        return cleared(multiples), sum(parts, ZERO) * scale
 
     def _proved(
         self, rows: list[Row], multiples: list[Value], G: Value, region: Region, about: object
