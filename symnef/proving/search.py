@@ -1,6 +1,6 @@
 """The search for a proof of one goal: cases, then algebra, then induction."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from typing import cast
@@ -12,7 +12,6 @@ from symnef.kernel.session import Exhausted, Rejected, Stuck, Term, within
 from symnef.proving import splitting
 from symnef.proving.blaming import blamed
 from symnef.proving.failures import Doubt, OutOfReach
-from symnef.proving.implications import implies
 from symnef.proving.shifting import (
     MAX_ORDER,
     along,
@@ -117,29 +116,20 @@ class Search(Workshop):
 
     def _completed(self, step: Step, left: list[tuple[Goal, Step | None]], is_quick: bool) -> Step:
         """The step with the proofs of what it leaves. Of several doubts, the smallest is raised."""
-        proofs, doubts = [], list[Doubt]()
+        proofs, least = [], None
         for rest, first in left:
+            if least and _size(self._numbers(splitting.corner(rest))) >= _size(least.indices):
+                continue
             try:
                 proofs.append(self.solve(rest, first, is_quick=is_quick))
             except Doubt as doubt:
-                doubts.append(doubt)
-                if all(not other.indices for other, _ in left) and self._is_from_zero:
-                    break
+                least = doubt if not least or _size(doubt.indices) < _size(least.indices) else least
             except OutOfReach:
-                if not doubts:
+                if not least:
                     raise
-            if doubts and len(self.root.indices) == 1 and self._is_from_zero:
-                break
-        if doubts:
-            raise min(
-                doubts,
-                key=lambda x: (max(map(abs, x.indices.values()), default=0), [*x.indices.values()]),
-            )
+        if least:
+            raise least
         return {**step, "then": proofs} if proofs else step
-
-    @property
-    def _is_from_zero(self) -> bool:
-        return all(implies(self.root.region, {name: 1}) for name in self.root.indices)
 
     def _tried(self, goal: Goal, step: Step, is_quick: bool) -> Step | None:
         """A proof that uses this step wherever it applies, or None if it applies nowhere.
@@ -240,3 +230,7 @@ class Search(Workshop):
             times = term_of(monomial(powers).over(value.denominator))
             facts.append({"times": times, **cite(*(k.value for k in indices))})
         return {"rule": "algebra", "facts": facts}
+
+
+def _size(indices: Mapping[str, int]) -> tuple[int, list[int]]:
+    return max(map(abs, indices.values()), default=0), [*indices.values()]

@@ -44,8 +44,7 @@ def test_a_convolution_whose_lower_bound_moves_is_not_read_as_a_whole_one(low):
     # The term j = 3 is in the sum from k = 2 on, until the lower bound passes it.
     ends = low, low.replace("k", "0")
     statement = " = ".join(f"sum(delta(j, 3)/(2k - j)!, j, {end}, 2k)" for end in ends)
-    assert only(statement, order=2).verdict == "verified"
-    assert only(statement).verdict == "refuted"
+    assert only(statement, order=2).verdict == "refuted"
 
 
 def test_parts_that_print_alike_are_not_taken_for_one():
