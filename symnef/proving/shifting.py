@@ -70,11 +70,13 @@ def along(workshop: Workshop, goal: Goal, name: str, most: int = MAX_ORDER) -> S
     k, (measure, step) = variable(name, "whole"), direction(goal, name)
     with within(interior(goal.region)):
         moves, images = [Move({})], [goal.scope.value(goal.term)]
-        first = images[0]
         for atom in images[0].atoms:
             if isinstance(atom, Sum):
                 require(line(atom.args[2] - atom.args[1], "a bound"), "a sum may be empty")
-        is_wide = any(_widening(atom, k) for atom in _all_atoms(images[0]))
+        first = images[0]
+        if any(isinstance(atom, Expectation) for atom in first.atoms):
+            (first,) = Reduced(workshop, goal, images).values
+        is_wide = any(_widening(atom, k) for atom in _all_atoms(first))
         for order in range(min(most, _MAX_WIDE_ORDER if is_wide else most) + 1):
             reduced = Reduced(
                 workshop, goal, images, None if is_wide else k, step, is_joint=is_wide
