@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from math import inf
 
 from flint import fmpq
@@ -21,13 +21,15 @@ from symnef.definitions.algebra import (
     plain,
 )
 from symnef.evaluation.evaluator import Evaluator, Scope
-from symnef.exact.constraints import Constraint
+from symnef.exact.constraints import Constraint, Point, at
 from symnef.exact.identities import vanishes
 from symnef.exact.meter import SYMPY_STEP
+from symnef.exact.operands import symbols_of
 from symnef.exact.points import points
 from symnef.exact.rewriting import factorised_anywhere, tidied
 from symnef.exact.sign_regions import Region
-from symnef.exact.sign_sets import NONZERO, ONLY_ZERO, SPELLED
+from symnef.exact.sign_sets import ANY, NONZERO, ONLY_ZERO, SPELLED, Signs
+from symnef.exact.sign_surveys import point_with_sign
 from symnef.language.lowering import RELATIONS
 from symnef.runtime.errors import TooLargeError
 from symnef.terms.problems import Allowed
@@ -108,8 +110,8 @@ class Decider:
                 return _HOLDS, rules, needs
             if not algebra.is_number(gap) or any(name not in given for name in problem.reals):
                 return gap, rules, needs
-            at = {name: algebra.express(value) for name, value in given.items()}
-            counterexample = Counterexample(at, *map(algebra.express, sides))
+            values = {name: algebra.express(value) for name, value in given.items()}
+            counterexample = Counterexample(values, *map(algebra.express, sides))
             return Finding(State.FAILS, "", counterexample), rules, needs
         except Undefined as error:
             return Finding(State.UNDEFINED, f"{place} is undefined: {error}"), [], []
@@ -148,7 +150,9 @@ class Decider:
         if is_likely and is_shown():
             return _HOLDS
         hints = [difference] if is_likely else []
-        for found in self._samples(indices, hints, len(difference.args) * bool(hints)):
+        samples = self._samples(indices, hints, len(difference.args) * bool(hints))
+        surveyed = () if is_identity else self._surveyed(indices, difference, ANY - allowed)
+        for found in chain(samples, surveyed):
             if found.state is State.FAILS:
                 text = brief(difference if RELATIONS[self.problem.sign][0] else -difference)
                 is_worth = not text.startswith("a long") and not difference.is_number
@@ -162,15 +166,26 @@ class Decider:
             reason += "; say where the roots and logarithms are real, as in 'for x > 0'"
         return Finding(State.OPEN, reason)
 
+    def _surveyed(self, indices: Indices, difference: Expr, wrong: Signs) -> Iterator[Finding]:
+        """What is found at a point where balls show a wrong sign, if one symbol is left."""
+        if len(symbols_of(difference)) == 1:
+            point = point_with_sign(difference, wrong, self._constraints(True), self.algebra.meter)
+            if point is not None:
+                fixed = dict.fromkeys(symbols_of(difference), point)
+                yield from islice(self._samples(indices, [], fixed=fixed), _FEW_SAMPLES)
+
     def _samples(
-        self, indices: Indices, hints: list[Expr], cost: int = 0, on: Constraint | None = None
+        self, indices: Indices, hints: list[Expr], cost: int = 0, on: Constraint | None = None, fixed: Point | None = None
     ) -> Iterator[Finding]:
         """What is found at admissible numbers. Each is evaluated afresh, so no pole is missed."""
         algebra = self.algebra
         symbols = {name: algebra.symbols[name] for name in self.problem.reals}
         constraints = self._constraints(True) if on is None else (*self._constraints(False), on)
         meter, usual, wasted = algebra.meter, 0.0, 0.0
-        for count, point in enumerate(points(symbols.values(), constraints, hints)):
+        if fixed := fixed or {}:
+            constraints = [Constraint(at(c.value, fixed), c.allowed) for c in constraints]
+        free = (symbol for symbol in symbols.values() if symbol not in fixed)
+        for count, point in enumerate(x | fixed for x in points(free, constraints, hints)):
             algebra.meter.charge(SYMPY_STEP * (10 + cost // 4))
             given = {name: fmpq(n) for name, n in indices.items()}
             given |= {name: algebra.absorb(point[symbol]) for name, symbol in symbols.items()}

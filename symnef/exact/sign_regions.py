@@ -1,7 +1,8 @@
 """Which signs an expression can have under some constraints, where it is defined.
 
 The answer may list a sign that never occurs, but leaves out none that does. For a rational function
-of one symbol, with constraints of the same kind, it is exact, by root isolation.
+of one symbol, with constraints of the same kind, it is exact, by root isolation. Other functions
+of one symbol are left to `sign_surveys`.
 """
 
 from collections import defaultdict
@@ -22,11 +23,14 @@ from symnef.exact.precision import working_bits
 from symnef.exact.rewriting import factorised, factorised_anywhere, split_powers, tidied
 from symnef.exact.roots import cells, ends
 from symnef.exact.sign_sets import ANY, NONNEGATIVE, NONZERO, ONLY_ZERO, POSITIVE, Signs, negated
+from symnef.exact.sign_surveys import surveyed_signs
 from symnef.exact.to_sympy import rational
 
 _MAX_BARS = 4
 _MAX_DEPTH = 12
 _MAX_ROOTS, _MAX_SPLIT = 3, 20
+_MAX_COMBINATIONS = 4
+_WAVES = (sympy.sin, sympy.cos)
 _ODD_AND_RISING = (sympy.atan, sympy.sinh, sympy.tanh)
 
 
@@ -57,6 +61,19 @@ def _is_smooth(node: Expr, x: Expr) -> bool:
     return node == x or node.is_number
 
 
+def _combinations(expression: Expr) -> list[Expr]:
+    """Arguments in several symbols. Exponentials and logarithms may have been taken apart."""
+    if not all(power.exp.is_Rational for power in expression.atoms(Pow)):
+        return []  # a `Field` may misread those where the base is not positive
+    found = {operands(node)[0] for node in expression.atoms(sympy.Function)}
+    found |= {Add(*(operands(x)[0] for x in t.atoms(sympy.exp))) for t in operands(expression)}
+    logarithms = (operands(x)[0] for x in expression.atoms(sympy.log) if not x.is_number)
+    if len(pair := sorted(logarithms, key=default_sort_key)) == 2:
+        found |= {pair[0] * pair[1], pair[0] / pair[1], pair[1] / pair[0]}
+    kept = (x for x in found if len(symbols_of(x)) > 1 and x.is_rational_function())
+    return sorted(kept, key=default_sort_key)[:_MAX_COMBINATIONS]
+
+
 class Region:
     """The points that keep some constraints."""
 
@@ -67,6 +84,8 @@ class Region:
         counts = [whole for whole in self._wholes if whole in positive]
         self._constraints = given + [Constraint(count - 1, NONNEGATIVE) for count in counts]
         self._meter, self._depth = meter, 0
+        self._may_survey = True
+        self._surveys: dict[Expr, Signs] = {}
         self._facts: dict[Expr, Signs] = {}
         self._known: dict[Expr, Signs] = {}
         for constraint in sorted(self._constraints, key=lambda c: len(c.value.free_symbols)):
@@ -90,6 +109,7 @@ class Region:
     def _within(self, *more: Constraint) -> "Region":
         region = Region([*self._constraints, *more], self._meter)
         region._depth, region._wholes = self._depth, self._wholes
+        region._may_survey = self._may_survey
         return region
 
     def signs(self, expression: Expr) -> Signs:
@@ -102,16 +122,36 @@ class Region:
             self._known[expression] = ANY  # in case it is asked for again on the way
             self._depth += 1
             try:
-                self._known[expression] = self._find(expression) & self._facts.get(expression, ANY)
+                found = self._find(expression) & self._facts.get(expression, ANY)
+                if found >= NONZERO:
+                    found = self._narrowed(expression, found)
+                if found >= NONZERO and expression.is_Add and self._depth == 1:
+                    found &= self._in_one_combination(expression)
+                self._known[expression] = found
             except ZeroDivisionError:
                 pass
             finally:
                 self._depth -= 1
         return self._known.get(expression, ANY)
 
+    def _narrowed(self, expression: Expr, found: Signs) -> Signs:
+        """Those of the signs that a survey leaves, for a function of one symbol."""
+        if len(found) <= 1 or len(symbols_of(expression)) != 1 or not self._may_survey:
+            return found
+        (x,) = symbols_of(expression)
+        if not expression.has(sympy.Function) and expression.is_rational_function(x):
+            if expression.is_Symbol or as_quotient(expression, x) is not None:
+                return found
+        if expression not in self._surveys:
+            limits = [*self._constraints, Constraint(x, self.signs(x))]
+            self._surveys[expression] = surveyed_signs(expression, limits, self._meter)
+        return found & self._surveys[expression]
+
     def _find(self, expression: Expr) -> Signs:
         bars = sorted(expression.atoms(Abs), key=lambda x: (x.count(Abs), default_sort_key(x)))
         if 0 < len(bars) <= _MAX_BARS and not isinstance(expression, Abs):
+            if not (found := self._narrowed(expression, ANY)) >= NONZERO:
+                return found
             inner = bars[0].args[0]
             return frozenset().union(
                 *(
@@ -210,7 +250,7 @@ class Region:
         for bound in self._bounds(factor):
             if len(found := found & bound) <= 1:
                 break
-        return found
+        return self._narrowed(factor, found)
 
     def _bounds(self, factor: Expr) -> Iterator[Signs]:
         if (exact := self._on_line(factor)) is not None:
@@ -225,6 +265,45 @@ class Region:
         yield self._quadratic(factor)
         yield self._split_by_roots(factor)
         yield self._by_slope(factor)
+        yield self._between_crests(factor)
+
+    def _between_crests(self, factor: Expr) -> Signs:
+        """What is linear in a sine or cosine lies between its values where that is 1 and -1."""
+        halved = {
+            p: (1 + (1 if p.base.func is sympy.cos else -1) * sympy.cos(2 * p.base.args[0])) / 2
+            for p in factor.atoms(Pow)
+            if p.exp == 2 and p.base.func in _WAVES and not p.is_number
+        }
+        factor = substituted(factor, halved)
+        waves = sorted((w for w in factor.atoms(*_WAVES) if not w.is_number), key=default_sort_key)
+        if len(waves) != 1 or not operands(waves[0])[0].is_polynomial():
+            return ANY
+        level = Dummy(real=True)
+        linear = substituted(factor, {waves[0]: level})
+        if not linear.is_polynomial(level) or linear.diff(level).has(level):
+            return ANY
+        top = self.signs(substituted(linear, {level: S.One}))
+        found = ANY if top >= NONZERO else top | self.signs(substituted(linear, {level: -S.One}))
+        return ANY if found >= NONZERO else found
+
+    def _in_one_combination(self, expression: Expr) -> Signs:
+        """Several symbols may enter only through one combination, such as x - y or x/y."""
+        for argument in _combinations(expression):
+            for x in sorted(symbols_of(argument), key=default_sort_key):
+                rest, term = argument.as_independent(x, as_Add=True)
+                if (slope := term / x).has(x) or 0 in self.signs(slope):
+                    continue
+                self._meter.charge(SYMPY_STEP * 20 * len(expression.args))
+                step = {x: ((u := Dummy("u", real=True)) - rest) / slope}
+                limits = [
+                    Constraint(sympy.expand_mul(substituted(c.value, step)), c.allowed)
+                    for c in self._constraints
+                ]
+                region = self._within(*limits, Constraint(u, self.signs(argument)))
+                field = Field([moved := tidied(substituted(expression, step), region.signs)])
+                if symbols_of(moved := field.express(field.convert(moved))) == {u}:
+                    return region.signs(moved)
+        return ANY
 
     def _by_slope(self, factor: Expr) -> Signs:
         """Away from a root at 0 or 1, the signs of the derivative bound those of the function."""
@@ -239,7 +318,7 @@ class Region:
         found = set()
         for side in self.signs(x - root):
             way = Region([*domain, Constraint(side * (x - root), POSITIVE)], self._meter)
-            way._depth = self._depth
+            way._depth, way._may_survey = self._depth, False
             found |= way.signs(side * factor.diff(x)) if side else ONLY_ZERO
         return ANY if found >= NONZERO else frozenset(found)
 
