@@ -86,7 +86,7 @@ class _Survey:
         for side in (-1, 1):
             signs, T = self._end(value, None, side)
             reach.append(fmpq(side * (T or _FAR)))
-            yield from ((sign, rational(reach[-1])) for sign in signs)
+            yield from ((sign, rational(self._nearer(value, sign, reach[-1]))) for sign in signs)
         for point in (S.Zero, S.One, *self._bounds()):
             yield from self._around(value, point)
         pieces = deque(pairwise([reach[0], fmpq(-1), fmpq(0), fmpq(1), reach[1]]))
@@ -120,6 +120,15 @@ class _Survey:
         if all(sign(limit) in allowed for limit, allowed in self.limits) and (found := sign(value)):
             self.met.add(found)
             yield found, rational(point)
+
+    def _nearer(self, value: Expr, sign: int | None, far: fmpq) -> fmpq:
+        """A whole number with the sign of the tail, by bisection: small ones are easy to check."""
+        near = fmpq(0)
+        while sign is not None and abs(far - near) > 1 and abs(far) > _FAR:
+            middle = fmpq(((near + far) / 2).floor())
+            is_alike = any(found == sign for found, _ in self._sampled(value, middle))
+            near, far = (near, middle) if is_alike else (middle, far)
+        return far
 
     def _holds_on(self, ball: arb) -> bool | None:
         """Whether the constraints hold all over the ball, or one of them fails all over it."""
