@@ -175,7 +175,12 @@ class Decider:
                 yield from islice(self._samples(indices, [], fixed=fixed), _FEW_SAMPLES)
 
     def _samples(
-        self, indices: Indices, hints: list[Expr], cost: int = 0, on: Constraint | None = None, fixed: Point | None = None
+        self,
+        indices: Indices,
+        hints: list[Expr],
+        cost: int = 0,
+        on: Constraint | None = None,
+        fixed: Point | None = None,
     ) -> Iterator[Finding]:
         """What is found at admissible numbers. Each is evaluated afresh, so no pole is missed."""
         algebra = self.algebra

@@ -34,7 +34,7 @@ from symnef.exact.taylor_balls import coefficients
 Coefficient = Expr | arb
 Expansion = dict[Order, Coefficient]
 
-_STARTS = [2**n for n in (2, 3, 4, 6, 8, 11, 16, 24, 40, 64, 128)]
+_STARTS = [2**n for n in (2, 3, 4, 5, 6, 8, 11, 16, 24, 40, 64, 128)]
 _LENGTHS = (2, 4, 8, 16, 32)
 _MAX_MULTIPLIED, _MAX_EXPONENT = 32, 1000
 _Z = Dummy("z")
@@ -116,7 +116,9 @@ class _Expander:
     def _values(self, u: Expansion, unit: Order = CONSTANT) -> arb:
         """A ball around u / unit."""
         self.meter.charge(SYMPY_STEP * len(u))
-        terms = (_ball(c) * span(times(order, unit, S.NegativeOne), self.T) for order, c in u.items())
+        terms = (
+            _ball(c) * span(times(order, unit, S.NegativeOne), self.T) for order, c in u.items()
+        )
         if not (found := sum(terms, arb())).is_finite():
             raise _TooEarlyError
         return found
@@ -149,7 +151,9 @@ class _Expander:
         last = times(CONSTANT, lead, Integer(len(factors) - 1))
         powers = [_ONE]
         for _ in factors[1:]:
-            powers.append(self._cut(self._product(powers[-1], powers[1] if powers[1:] else u), last))
+            powers.append(
+                self._cut(self._product(powers[-1], powers[1] if powers[1:] else u), last)
+            )
         return _sum(*(self._product(_number(c), x) for c, x in zip(factors, powers, strict=True)))
 
     def _taylor(self, function: Expr, u: Expansion) -> Expansion:
@@ -209,6 +213,9 @@ class _Expander:
         if function is sympy.gamma:
             shifted = self._exp(self._applied(sympy.loggamma, _sum(u, _ONE)))
             return self._product(shifted, self._power(u, S.NegativeOne))
+        if function is sympy.loggamma and all(compare(order) < 0 for order in u):
+            logarithm = self._product(self._log(u), _number(S.NegativeOne))
+            return _sum(self._applied(function, _sum(u, _ONE)), logarithm)
         if all(compare(order) <= 0 for order in u):
             return self._taylor(function(_Z), u)
         if function in (sympy.sin, sympy.cos):

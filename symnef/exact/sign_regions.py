@@ -61,6 +61,15 @@ def _is_smooth(node: Expr, x: Expr) -> bool:
     return node == x or node.is_number
 
 
+def _is_rational(expression: Expr, x: Expr) -> bool:
+    """Whether it is piecewise a rational function over Q, which root isolation decides."""
+    if isinstance(expression, Add | Mul | Abs) or (
+        isinstance(expression, Pow) and expression.exp.is_Integer
+    ):
+        return all(_is_rational(part, x) for part in operands(expression))
+    return expression == x or expression.is_Rational
+
+
 def _combinations(expression: Expr) -> list[Expr]:
     """Arguments in several symbols. Exponentials and logarithms may have been taken apart."""
     if not all(power.exp.is_Rational for power in expression.atoms(Pow)):
@@ -139,9 +148,8 @@ class Region:
         if len(found) <= 1 or len(symbols_of(expression)) != 1 or not self._may_survey:
             return found
         (x,) = symbols_of(expression)
-        if not expression.has(sympy.Function) and expression.is_rational_function(x):
-            if expression.is_Symbol or as_quotient(expression, x) is not None:
-                return found
+        if _is_rational(expression, x):
+            return found
         if expression not in self._surveys:
             limits = [*self._constraints, Constraint(x, self.signs(x))]
             self._surveys[expression] = surveyed_signs(expression, limits, self._meter)

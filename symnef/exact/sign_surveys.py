@@ -33,6 +33,8 @@ _Sighting = tuple[int | None, Expr | None]
 _ALLOWANCE = 3e8
 _FIRST_POINTS = [fmpq(n, 6) for n in (6, -6, 3, -3, 12, -12, 1, -1, 24, -24, 60, -60)]
 _FAR = 2**10
+# The domain may end soon after a point, so a sign beside it is offered ever closer.
+_CLOSER = (1, 16, 64, 160)
 _GUESS_WIDTH, _EDGE_WIDTH, _LEAST_WIDTH = (fmpq(1, 2**n) for n in (10, 40, 200))
 _MAX_GUESSED_HEIGHT = 2**24
 # A point is guessed to be the second function at a rational. The first is its inverse.
@@ -180,8 +182,8 @@ class _Survey:
         for side in (-1, 1):
             signs, T = self._end(value, point, side)
             radii.append(fmpq(1, T or _FAR))
-            near = simplest(*sorted(low + side * radii[-1] / n for n in (2, 4)))
-            yield from ((sign, rational(near)) for sign in signs)
+            for step in (side * radii[-1] / 2**n for n in _CLOSER if signs):
+                yield signs[0], rational(simplest(*sorted([low + step, low + step / 2])))
         self.covered.append((high - radii[0], low + radii[1]))
 
     def _at(self, point: Expr) -> Iterator[_Sighting]:

@@ -113,7 +113,9 @@ def _log_gamma(inner: Any) -> Any:
     found = arb_series([])
     for k in range(ctx.cap - 1, 0, -1):
         found = (found + low[k].union(high[k])) * step
-    return found + (low[0] + slope * (z - z.lower())).intersection(high[0] + slope * (z - z.upper()))
+    return found + (low[0] + slope * (z - z.lower())).intersection(
+        high[0] + slope * (z - z.upper())
+    )
 
 
 def coefficients(node: Expr, ball: arb, count: int, meter: Meter) -> list[arb]:
