@@ -182,8 +182,10 @@ class _Expander:
         order, c, side = _leading(u)
         if side < 0 and not n.is_Integer:
             raise UnresolvedError
-        is_exact = not isinstance(c, arb) and (c in (1, -1) or abs(ball_of(n)) < _MAX_EXPONENT)
-        lead = {times(CONSTANT, order, n): Pow(c, n) if is_exact else _ball(c) ** ball_of(n)}
+        if isinstance(c, arb) or not (c in (1, -1) or abs(ball_of(n)) < _MAX_EXPONENT):
+            lead: Expansion = {times(CONSTANT, order, n): _ball(c) ** ball_of(n)}
+        else:
+            lead = {times(CONSTANT, order, n): c**n}
         return self._product(lead, self._taylor((1 + _Z) ** n, self._relative(u)))
 
     def _log(self, u: Expansion) -> Expansion:

@@ -278,7 +278,8 @@ class Region:
     def _between_crests(self, factor: Expr) -> Signs:
         """What is linear in a sine or cosine lies between its values where that is 1 and -1."""
         halved = {
-            p: (1 + (1 if p.base.func is sympy.cos else -1) * sympy.cos(2 * p.base.args[0])) / 2
+            p: (1 + (1 if p.base.func is sympy.cos else -1) * sympy.cos(2 * operands(p.base)[0]))
+            / 2
             for p in factor.atoms(Pow)
             if p.exp == 2 and p.base.func in _WAVES and not p.is_number
         }

@@ -52,7 +52,7 @@ def in_few_functions(node: Expr) -> Expr | None:
         return node
     if not (isinstance(node, Add | Mul | Pow | Abs) or node.func in _METHODS | _REDUCTIONS):
         return None
-    parts = [in_few_functions(part) for part in operands(node)]
+    parts: list[Any] = [in_few_functions(part) for part in operands(node)]
     if None in parts:
         return None
     if node.func in _REDUCTIONS:
