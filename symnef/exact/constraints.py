@@ -7,6 +7,8 @@ from sympy import (
     Dummy,
     Expr,
     Function,
+    Max,
+    Min,
     Pow,
     S,
 )
@@ -34,7 +36,7 @@ Point = dict[Any, Expr]
 def at(expression: Expr, point: Point) -> Expr:
     """The expression with numbers put in; NaN where a power or a factorial would be enormous."""
     if all(power.exp.is_Rational for power in expression.atoms(Pow)) and not expression.has(
-        Function
+        Function, Max, Min
     ):
         return substituted(expression, point)
     try:

@@ -45,6 +45,10 @@ class _TooEarlyError(Exception):
     """A bound fails from this T on. It may hold from a later one."""
 
 
+class _TooShortError(Exception):
+    """What leads is lost in a remainder. More terms may show it."""
+
+
 def _ball(c: Coefficient) -> arb:
     return c if isinstance(c, arb) else ball_of(c)
 
@@ -80,7 +84,7 @@ def _leading(u: Expansion) -> tuple[Order, Coefficient, int]:
     """The largest order, its coefficient, and the sign of that."""
     order = max(u, key=cmp_to_key(compare), default=CONSTANT)
     if not u or not (side := ball_sign(_ball(u[order]))):
-        raise UnresolvedError
+        raise _TooShortError
     return order, u[order], side
 
 
@@ -130,11 +134,11 @@ class _Expander:
             if a.is_Rational and b.is_Rational:
                 return a * b
             pairs = [(x, y) for x in Add.make_args(a) for y in Add.make_args(b)]
-            self.meter.charge(3 * SYMPY_STEP * len(pairs))
+            self.meter.charge(10 * SYMPY_STEP * len(pairs))
             return Add(*(x * y for x, y in pairs))
 
         def of_two(u: Expansion, v: Expansion) -> Expansion:
-            self.meter.charge(SYMPY_STEP * len(u) * len(v))
+            self.meter.charge(2 * SYMPY_STEP * len(u) * len(v))
             return _collected((times(m, n), of_numbers(u[m], v[n])) for m in u for n in v)
 
         return reduce(of_two, parts)
@@ -163,7 +167,7 @@ class _Expander:
         reach = _ball(centre) + self._values(small).union(arb())
         if not (rest := coefficients(function, reach, count + 1, self.meter)[-1]).is_finite():
             is_smooth = coefficients(function, _ball(centre), 1, self.meter)[0].is_finite()
-            raise _TooEarlyError if is_smooth else UnresolvedError
+            raise _TooEarlyError if is_smooth else _TooShortError
         if isinstance(centre, arb):
             return _number(rest)
         self.meter.charge(5 * SYMPY_STEP * count)
@@ -202,7 +206,7 @@ class _Expander:
         large, order = {key: c for key, c in u.items() if compare(key) > 0}, CONSTANT
         for key, c in large.items():
             if isinstance(c, arb):
-                raise UnresolvedError
+                raise _TooShortError
             order = times(order, ((as_rate(key), c),))
         rest = {key: c for key, c in u.items() if key not in large}
         return self._product({order: S.One}, self._taylor(exp(_Z), rest))
@@ -279,6 +283,8 @@ def last_sign(node: Expr, point: Expr | None, side: int, meter: Meter) -> tuple[
                 return expander.sign(expander.of(node)), starts[0]
             except _TooEarlyError:
                 del starts[0]
-            except UnresolvedError:
+            except _TooShortError:
                 del lengths[0]
+            except UnresolvedError:
+                break
     return None

@@ -23,7 +23,7 @@ LINEAR: Order = ((LOG, S.One),)
 
 
 class UnresolvedError(Exception):
-    """What leads is not known. More terms may show it."""
+    """A number has no ball, or a growth is not an `Order` or cannot be compared."""
 
 
 @lru_cache(maxsize=4096)

@@ -30,6 +30,8 @@ _MAX_BARS = 4
 _MAX_DEPTH = 12
 _MAX_ROOTS, _MAX_SPLIT = 3, 20
 _MAX_COMBINATIONS = 4
+# The work on one question after which no further survey is begun.
+_SURVEYS = 4e8
 _WAVES = (sympy.sin, sympy.cos)
 _ODD_AND_RISING = (sympy.atan, sympy.sinh, sympy.tanh)
 
@@ -93,7 +95,7 @@ class Region:
         counts = [whole for whole in self._wholes if whole in positive]
         self._constraints = given + [Constraint(count - 1, NONNEGATIVE) for count in counts]
         self._meter, self._depth = meter, 0
-        self._may_survey = True
+        self._last_survey = 0.0  # the meter's reading after which none is begun
         self._surveys: dict[Expr, Signs] = {}
         self._facts: dict[Expr, Signs] = {}
         self._known: dict[Expr, Signs] = {}
@@ -118,7 +120,7 @@ class Region:
     def _within(self, *more: Constraint) -> "Region":
         region = Region([*self._constraints, *more], self._meter)
         region._depth, region._wholes = self._depth, self._wholes
-        region._may_survey = self._may_survey
+        region._last_survey = self._last_survey
         return region
 
     def signs(self, expression: Expr) -> Signs:
@@ -129,6 +131,8 @@ class Region:
         if expression not in self._known and self._depth < _MAX_DEPTH:
             self._meter.charge(SYMPY_STEP * (10 + 2 * len(expression.args)))
             self._known[expression] = ANY  # in case it is asked for again on the way
+            if not self._depth:
+                self._last_survey = self._meter.spent + _SURVEYS
             self._depth += 1
             try:
                 found = self._find(expression) & self._facts.get(expression, ANY)
@@ -145,10 +149,10 @@ class Region:
 
     def _narrowed(self, expression: Expr, found: Signs) -> Signs:
         """Those of the signs that a survey leaves, for a function of one symbol."""
-        if len(found) <= 1 or len(symbols_of(expression)) != 1 or not self._may_survey:
+        if len(found) <= 1 or len(symbols_of(expression)) != 1:
             return found
         (x,) = symbols_of(expression)
-        if _is_rational(expression, x):
+        if _is_rational(expression, x) or self._meter.spent > self._last_survey:
             return found
         if expression not in self._surveys:
             limits = [*self._constraints, Constraint(x, self.signs(x))]
@@ -327,7 +331,7 @@ class Region:
         found = set()
         for side in self.signs(x - root):
             way = Region([*domain, Constraint(side * (x - root), POSITIVE)], self._meter)
-            way._depth, way._may_survey = self._depth, False
+            way._depth = self._depth
             found |= way.signs(side * factor.diff(x)) if side else ONLY_ZERO
         return ANY if found >= NONZERO else frozenset(found)
 

@@ -205,8 +205,9 @@ def _surveyed(
     value: Expr, constraints: Sequence[Constraint], meter: Meter, look: Callable[..., bool]
 ) -> bool:
     """Show `look` each sighting until it says True. Whether it never did, and saw them all."""
+    allowance = min(_ALLOWANCE, (meter.allowance - meter.spent) / 2)
     try:
-        with meter.at_most(_ALLOWANCE), working_bits(BITS):
+        with meter.at_most(allowance), working_bits(BITS):
             return not any(look(*seen) for seen in _Survey(value, constraints, meter).sightings())
     except TooLargeError:
         meter.charge(0)  # unless all is spent, this survey alone was too long

@@ -129,6 +129,8 @@ def test_coefficients_hold_all_over_the_ball(value):
         (exp(x) - 2 - 2 * (x - log(2)), [], NONNEGATIVE),
         (cosh(x**2 - 2) - 1, [], NONNEGATIVE),
         (log(x**2) - 1, [Constraint(x**2 - 3, POSITIVE)], POSITIVE),
+        (Max(3, 1 / x) - sin(x), RIGHT, POSITIVE),
+        (Max(3, 1 / x) + exp(x), [], POSITIVE),
         (E - (1 + 1 / x) ** x, RIGHT, POSITIVE),
         (x / E - log(x) + TINY, RIGHT, POSITIVE),
     ],
