@@ -16,8 +16,8 @@ from sympy import Expr, Pow, S, default_sort_key
 
 from symnef.exact.balls import ball_sign, enclose
 from symnef.exact.constraints import Constraint, at
-from symnef.exact.expansions import last_sign
 from symnef.exact.growth import BITS, UnresolvedError, ball_of
+from symnef.exact.limiting_signs import last_sign
 from symnef.exact.meter import SYMPY_STEP, Meter
 from symnef.exact.operands import operands, symbols_of
 from symnef.exact.precision import working_bits

@@ -33,7 +33,7 @@ from sympy import (
 
 from symnef import check
 from symnef.exact.constraints import Constraint
-from symnef.exact.expansions import last_sign
+from symnef.exact.limiting_signs import last_sign
 from symnef.exact.meter import Meter
 from symnef.exact.precision import working_bits
 from symnef.exact.sign_sets import ANY, NONNEGATIVE, POSITIVE
