@@ -18,6 +18,7 @@ from symnef.checker.contexts import Context, from_sympy, names_of
 from symnef.checker.judging import judge
 from symnef.checker.shells import require_few_cases
 from symnef.evaluation.calculator import Calculator
+from symnef.evaluation.numeric_means import as_expectations
 from symnef.evaluation.selection import read_formulas, require_used
 from symnef.exact.guards import sympy_contained
 from symnef.exact.inputs import exact
@@ -118,7 +119,7 @@ def exact_value(
     if isinstance(given, Typed):
         given = given.expression(setting and setting.family)
     with sympy_contained():
-        return Calculator(context.posed(given, setting).expression()).result()
+        return as_expectations(Calculator(context.posed(given, setting).expression()).result())
 
 
 def _by_name(subs: Subs | None) -> dict[str, object]:

@@ -161,9 +161,14 @@ class Check:
 
     def _passed(self, verdict: Verdict, no_proof: str = "") -> Outcome:
         places = [{name: str(n) for name, n in at.items()} for at, _ in self.undefined]
-        if not self.proviso and verdict is not Verdict.REFUSED:
-            self.proviso = _only_where(later_divisors(self.problem))
-        notes = [self._gaps(), self.proviso, no_proof and f"no proof: {no_proof}"]
+        is_refused = verdict is Verdict.REFUSED
+        later = [] if is_refused else later_divisors(self.problem, bool(self.proviso))
+        notes = [
+            self._gaps(),
+            self.proviso,
+            _only_where(later),
+            no_proof and f"no proof: {no_proof}",
+        ]
         extra = {"undefined": places} if places else {}
         return Outcome(verdict, "; ".join(filter(None, notes)), extra=extra)
 

@@ -16,14 +16,21 @@ from symnef.terms.tree import Term, factors, linear, name
 _ALLOWANCE = 1e8
 
 
-def later_divisors(problem: Problem) -> list[str]:
-    """In words, what each of these needs, unless the conditions give it."""
+def later_divisors(problem: Problem, only_margins: bool = False) -> list[str]:
+    """In words, what each of these needs, unless the conditions give it.
+
+    The margin within which a value converges counts even if it has no real symbol.
+    """
     found = []
+    nodes = (node for side in (problem.left, problem.right) for node in side.walk())
+    margins = {x for node in nodes if node.op == "trusted" for x in node.args[1:]}
     from_zero = [Rule(name(x), NONNEGATIVE) for x in problem.indices if x not in problem.signed]
     for side in (problem.left, problem.right):
         for divisor, allowed, bounds, summed in _divisors(side, (), ()):
             moving = {*problem.indices, *summed}
-            if moving.isdisjoint(divisor.free) or {*problem.reals}.isdisjoint(divisor.free):
+            is_margin = allowed == POSITIVE and divisor in margins
+            is_left = only_margins or {*problem.reals}.isdisjoint(divisor.free)
+            if moving.isdisjoint(divisor.free) or (is_left and not is_margin):
                 continue
             rules = (*problem.rules, *from_zero, *bounds)
             free = (*problem.reals, *moving)

@@ -5,6 +5,7 @@ from typing import Any, Self, cast
 from sympy import Basic, Expr, Symbol, sympify
 from sympy.core.symbol import Str
 from sympy.printing.latex import LatexPrinter
+from sympy.printing.printer import Printer
 
 from symnef.families.expectation_nodes import expectation
 from symnef.families.family import Family
@@ -76,6 +77,9 @@ class CertifiedMean(expectation):
 
     def __new__(cls, *args: Any, **options: object) -> Self:
         return Expr.__new__(cls, *args)
+
+    def _sympystr(self, printer: Printer) -> str:
+        return f"expectation({', '.join(map(printer._print, self.args))})"
 
 
 def call(name: str, *arguments: Basic) -> Call:

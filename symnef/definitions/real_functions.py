@@ -1,12 +1,14 @@
 """The elementary functions of real numbers. Arb encloses each."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import partial, reduce
+from typing import cast
 
 import sympy
 from flint import fmpq
 
-from symnef.definitions.algebra import Algebra, Value, plain
+from symnef.definitions.algebra import Algebra, Value, parts, plain
 from symnef.definitions.nodes import call
 from symnef.definitions.record import Bound, Definition
 from symnef.exact.sign_sets import NONZERO, POSITIVE
@@ -44,6 +46,17 @@ def _logarithm(x: Term, base: Term | None = None) -> Term:
     return Term("log", x) * Term("log", base) ** -1
 
 
+def _exponential(algebra: Algebra, x: Value) -> Value:
+    """exp(c log b) is written b^c, so that the two cancel whatever is known of the sign of b."""
+    logs = {k: c for k, c in parts(x).items() if k.func is sympy.log and k.free_symbols}
+    powers = (
+        algebra.power(algebra.absorb(cast(sympy.Expr, k.args[0])), c) for k, c in logs.items()
+    )
+    return reduce(
+        algebra.multiply, powers, algebra.apply(sympy.exp, plain(x - algebra.mixed(logs)))
+    )
+
+
 def _extreme(side: fmpq, algebra: Algebra, *values: Value) -> Value:
     def of_two(a: Value, b: Value) -> Value:
         return plain((a + b) * _HALF + algebra.apply(sympy.Abs, plain(a - b)) * side)
@@ -52,7 +65,8 @@ def _extreme(side: fmpq, algebra: Algebra, *values: Value) -> Value:
 
 
 DEFINITIONS = [
-    *map(_applied, (sympy.exp, sympy.sin, sympy.cos, sympy.sinh, sympy.cosh, sympy.tanh)),
+    replace(_applied(sympy.exp), formula=_exponential),
+    *map(_applied, (sympy.sin, sympy.cos, sympy.sinh, sympy.cosh, sympy.tanh)),
     _applied(
         sympy.tan,
         domain=lambda algebra, x: [

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import cast
 
 from flint import fmpq
-from sympy import Add, Expr, Piecewise, Rel, count_ops, gamma, gammasimp
+from sympy import Add, And, Expr, Piecewise, Rel, S, count_ops, gamma, gammasimp
 
 from symnef.definitions.algebra import Mixed, Uncounted, Undefined, Value
 from symnef.definitions.record import Definition
@@ -35,6 +35,7 @@ class Calculator(Evaluator):
         self._own = {self.algebra.symbols[name]: problem.symbols[name] for name in problem.reals}
         self._scope: Scope | None = None
         self._written: dict[Expr, Expr] = {}
+        self._margins: list[Value] = []
 
     def _call(self, definition: Definition, term: Term, scope: Scope) -> Value:
         try:
@@ -44,6 +45,11 @@ class Calculator(Evaluator):
                 raise
             values = map(self.algebra.express, self._entries(term, scope))
             return self.algebra.absorb(definition.sympy(*values))
+
+    def _require_finite(self, term: Term, margin: Value) -> None:
+        super()._require_finite(term, margin)
+        if not self.algebra.is_number(margin):
+            self._margins.append(margin)
 
     def _open_case(self, term: Term, gap: Value, scope: Scope) -> Value:
         """Both cases, unless a derivative or a series would then miss the jump between them."""
@@ -80,7 +86,18 @@ class Calculator(Evaluator):
             self._written[expression] = cast(
                 Expr, self._tidy(value, expression, domain).xreplace(self._own)
             )
-        return self._written[expression]
+        return self._where_finite(self._written[expression], scope)
+
+    def _where_finite(self, value: Expr, scope: Scope) -> Expr:
+        """A formula for what may diverge has no value outside its range."""
+        algebra = self.algebra
+        margins = [algebra.express(x) for x, _, own in algebra.needs if own and x in self._margins]
+        if not margins:
+            return value
+        rules = ((self.value(term, scope), allowed) for term, allowed in self.problem.rules)
+        domain = [Constraint(algebra.express(x), ok) for x, ok in rules if not algebra.is_number(x)]
+        holds = And(*(x.xreplace(self._own) > 0 for x in margins if sign(x, domain) != 1))
+        return cast(Expr, Piecewise((value, holds), (S.NaN, True)))
 
     def _domain(self, scope: Scope) -> list[Constraint]:
         """What the symbols keep. What the value needs must be possible there."""

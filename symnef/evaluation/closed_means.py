@@ -10,15 +10,24 @@ from itertools import count
 
 from sympy import Expr
 
-from symnef.definitions.nodes import stand_in
+from symnef.definitions.nodes import CertifiedMean, stand_in
 from symnef.evaluation.evaluator import Evaluator
-from symnef.evaluation.integrands import ONE, ZERO, Integrand, NoClosedForm, minus, over, plus, times
-from symnef.evaluation.numeric_means import is_certified
+from symnef.evaluation.integrands import (
+    ONE,
+    ZERO,
+    Integrand,
+    NoClosedForm,
+    minus,
+    over,
+    plus,
+    times,
+)
 from symnef.evaluation.tilting import Member, mean_of
 from symnef.exact.meter import Meter
 from symnef.exact.operands import operands
 from symnef.exact.to_sympy import rational
 from symnef.families.family import Family
+from symnef.families.integration import MAX_ATOMS
 from symnef.language.lowering import Lowering
 from symnef.runtime.errors import SymnefError
 from symnef.terms.printing import show
@@ -26,7 +35,7 @@ from symnef.terms.problems import Problem, Rule
 from symnef.terms.substitution import substituted
 from symnef.terms.tree import Term, factors, name
 
-_ALLOWANCE = 1e9
+_ALLOWANCE, _FEW_TRIALS = 1e9, 32
 
 
 def with_closed_means(problem: Problem, families: Iterable[Family]) -> Problem:
@@ -61,8 +70,10 @@ class _Rewriting:
         args = inner.of(term.args[0]), *map(self.of, term.args[1:])
         found = Term(term.op, *args, data=term.data)
         if term.op == "E":
-            with suppress(NoClosedForm):
+            with suppress(NoClosedForm, SymnefError):
                 found = self._closed(found, show(term))
+        elif term.op == "log" and term.args[0].op == "E" and term.args[0].args[0].op == "exp":
+            found = _cumulant(found, show(term))
         if found.op != "trusted":
             return found
         at_zero = dict.fromkeys(self.series, ZERO)  # a series is taken about 0
@@ -111,6 +122,15 @@ class _Rewriting:
         return Member(base.name, shape, over(minus(mean, b), a)), a, b
 
 
+def _cumulant(logarithm: Term, typed: str) -> Term:
+    """log E[exp(t y)] as psi is written, for no test of signs to be needed of a positive base."""
+    (mean,) = logarithm.args
+    if mean.op != "trusted" or mean.args[0].op != "pow":
+        return logarithm
+    base, exponent = mean.args[0].args
+    return Term("trusted", times(exponent, Term("log", base)), *mean.args[1:], data=typed)
+
+
 def _hint(family: Family, mean: Expr) -> Expr | None:
     """The mean, where it has to choose between mirror images."""
     try:
@@ -133,10 +153,14 @@ def _expected(body: Term, law: Member, reader: Integrand) -> Term:
     if law.kind != "binomial":
         return _by_pieces(body, law, reader)
     # A tilt by a negative base may divide by 0, so a sum that can be written out comes first.
+    m = reader.settled(law.shape)
+    is_short = m.op == "number" and m.number <= _FEW_TRIALS
     has_index = not {*reader.wholes}.isdisjoint(body.free)
-    if law.shape.op != "number" or (has_index and not _has_negative_base(body, reader)):
+    if not is_short or (has_index and not _has_negative_base(body, reader)):
         with suppress(NoClosedForm):
             return _by_pieces(body, law, reader)
+    if m.op == "number" and m.number > MAX_ATOMS:
+        raise NoClosedForm
     reader.margins.clear()
     j = name(_fresh("j", body, law.mean, law.shape))
     addend = times(law.mass(j), substituted(body, {reader.y: j}))
@@ -158,7 +182,9 @@ def _by_pieces(body: Term, law: Member, reader: Integrand) -> Term:
 
 def _of_sum(total: Term, rest: Term, law: Member, reader: Integrand) -> Term:
     """E[rest total], term by term. Each has its own range."""
-    (addend, *ends), j = total.args, _fresh("j", total, rest, law.mean, law.shape)
+    (addend, *ends), j = total.args, total.label
+    if j in (*reader.values, reader.y, *rest.free, *law.mean.free, *law.shape.free):
+        j = _fresh("j", total, rest, law.mean, law.shape)
     if any(reader.y in end.free for end in ends):
         raise NoClosedForm
     own = replace(reader, wholes={*reader.wholes, j}, margins=[])
@@ -171,9 +197,8 @@ def _of_sum(total: Term, rest: Term, law: Member, reader: Integrand) -> Term:
 def _number(term: Term) -> Term:
     """An expectation with no symbols, as a constant of which Arb gives the digits."""
     if not term.free:
-        with suppress(SymnefError):
-            evaluator = Evaluator(Problem(term, "=", ZERO, (), {}, (), (), {}), 0, Meter(_ALLOWANCE))
-            value = evaluator.algebra.express(evaluator.value(term, evaluator.scope({})))
-            if is_certified(value) or value.is_Rational:
-                return Lowering().parameter(value)
+        evaluator = Evaluator(Problem(term, "=", ZERO, (), {}, (), (), {}), 0, Meter(_ALLOWANCE))
+        value = evaluator.algebra.express(evaluator.value(term, evaluator.scope({})))
+        if value.has(CertifiedMean) or value == 0:
+            return Lowering().parameter(value)
     raise NoClosedForm

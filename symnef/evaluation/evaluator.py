@@ -188,9 +188,11 @@ class Evaluator:
 
     def _trusted(self, term: Term, scope: Scope) -> Value:
         for margin in term.args[1:]:
-            reason = f"{show(term)} does not converge"
-            self.algebra.require(self.value(margin, scope), POSITIVE, reason)
+            self._require_finite(term, self.value(margin, scope))
         return self.value(term.args[0], scope)
+
+    def _require_finite(self, term: Term, margin: Value) -> None:
+        self.algebra.require(margin, POSITIVE, f"{show(term)} does not converge", own=True)
 
     def _let(self, term: Term, scope: Scope) -> Value:
         return self.value(term.args[0], {**scope, term.label: self.value(term.args[1], scope)})

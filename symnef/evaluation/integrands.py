@@ -115,7 +115,9 @@ class Integrand:
         if (form := linear(term := self.settled(term))) is not None:
             return not any(form.values())
         with suppress(SymnefError):
-            evaluator = Evaluator(Problem(term, "=", ZERO, (), {}, (), term.free, {}), 0, Meter(_ALLOWANCE))
+            evaluator = Evaluator(
+                Problem(term, "=", ZERO, (), {}, (), term.free, {}), 0, Meter(_ALLOWANCE)
+            )
             return evaluator.algebra.is_zero(evaluator.value(term, evaluator.scope({})))
         return False
 
@@ -160,7 +162,7 @@ class Integrand:
             return [origin, ONE]
         if term.op == "inside":
             return self.coefficients(term.args[0], origin)
-        if term.op == "pow" and (n := self._natural(term.args[1])) is not None:
+        if term.op == "pow" and (n := self.natural(term.args[1])) is not None:
             return reduce(_convolved, [self.coefficients(term.args[0], origin)] * n, [ONE])
         if term.op not in ("add", "mul"):
             raise NoClosedForm
@@ -175,7 +177,8 @@ class Integrand:
             raise NoClosedForm
         return [*found, ZERO, ZERO][: degree + 1]
 
-    def _natural(self, term: Term) -> int | None:
+    def natural(self, term: Term) -> int | None:
+        """The term as an int, if it is a small one and not negative."""
         n = self.settled(term)
         return int(n.number.p) if n.op == "number" and n.number in range(_MAX_DEGREE) else None
 
@@ -209,6 +212,9 @@ class Integrand:
                 return [self._logarithm(self._single(args[0]))]
             case "abs":
                 return self._absolute(*self._up_to(1, args[0]))
+            case "max" | "min" if len(args) == 2:
+                gap = Term("abs", minus(*args)) * (1 if op == "max" else -1)
+                return self.pieces((args[0] + args[1] + gap) * HALF)
             case "delta" if self.kind in COUNTING:
                 constant, slope = self._up_to(1, args[0] - args[1])
                 if slope in (ONE, number(-1)):
@@ -268,7 +274,7 @@ class Integrand:
             if self.kind in COUNTING and curvature == ZERO:
                 return [Piece(factor, base=raised(base, slope))]
             return [Piece(factor, rate=scaled(slope, log), curvature=scaled(curvature, log))]
-        n = self._natural(exponent)
+        n = self.natural(exponent)
         if base.op == "abs" and n is not None and n % 2 == 0:
             return self.pieces(base.args[0] ** exponent)
         if self.is_polynomial(term) and (base.op != "name" or self.kind != "gamma"):

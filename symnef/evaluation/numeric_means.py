@@ -1,6 +1,7 @@
 """An expectation with no closed form and no symbols, as a number of which Arb gives the digits."""
 
 from collections.abc import Sequence
+from typing import cast
 
 from sympy import Expr, Interval, S
 
@@ -10,18 +11,26 @@ from symnef.exact.constraints import Constraint
 from symnef.exact.meter import SYMPY_STEP
 from symnef.exact.sign_regions import Region
 from symnef.exact.sign_sets import NONNEGATIVE, NONZERO, POSITIVE
+from symnef.families.expectation_nodes import expectation
 from symnef.families.general import Morris
 from symnef.runtime.errors import SymnefError
 
 _INTEGRAL_STEP, _FIRST_BITS = 500 * SYMPY_STEP, 8
 
 
-def is_certified(value: Expr) -> bool:
-    return value.has(CertifiedMean)
+def as_expectations(value: Expr) -> Expr:
+    """The value with the sympy objects that users know."""
+    known = {x: expectation(*x.args, evaluate=False) for x in value.atoms(CertifiedMean)}
+    return cast(Expr, value.xreplace(known))
 
 
 def certified_mean(
-    algebra: Algebra, body: Value, symbol: str, law: Sequence[Value], needs: Sequence[Need], text: str
+    algebra: Algebra,
+    body: Value,
+    symbol: str,
+    law: Sequence[Value],
+    needs: Sequence[Need],
+    text: str,
 ) -> Value:
     """The expectation `text` of a body with these needs. `law` is the mean, and then V."""
     y, integrand = algebra.symbols[symbol], algebra.express(body)

@@ -5,8 +5,10 @@ In the same way exp(c y^2) changes the variance of a Gaussian, and y^s the shape
 """
 
 from dataclasses import dataclass, replace
+from itertools import product
 
 import sympy
+from flint import fmpq
 
 from symnef.evaluation.integrands import (
     COUNTING,
@@ -26,10 +28,10 @@ from symnef.evaluation.integrands import (
 )
 from symnef.exact.sign_sets import NONNEGATIVE, ONLY_ZERO
 from symnef.terms.substitution import substituted
-from symnef.terms.tree import Term, name, number
+from symnef.terms.tree import Term, linear, name, number
 
 _PI, _TWO, _MINUS = Term("constant", data=sympy.pi), number(2), number(-1)
-_FREQUENCY = "w'"
+_FREQUENCY, _MAX_TURNS, _MAX_MOMENT = "w'", 4, 12
 
 
 @dataclass(frozen=True)
@@ -69,16 +71,22 @@ def mean_of(piece: Piece, law: Member, reader: Integrand) -> Term:
         raise NoClosedForm
     if piece.atom is not None:
         return _at_atom(piece, piece.atom, law, reader)
-    factor, law = _tilted(piece, law, reader.margins)
+    factor, law = _tilted(piece, law, reader)
     q, power = piece.polynomial, piece.power
-    if not reader.vanishes(power):
+    if (n := reader.natural(power)) is not None:
+        q = times(q, raised(name(reader.y), number(n)) if n else ONE)
+    elif not reader.vanishes(power):
         q, power = _without_root(q, power, reader)
         more, law = _reshaped(power, law, reader.margins)
         factor = times(factor, more)
     if piece.corner:
-        if piece.wave or not reader.vanishes(piece.corner[0] - law.mean):
+        if piece.wave:
             raise NoClosedForm
-        rest = _absolute_moments(reader.coefficients(q, law.mean), piece.corner[1], law, reader)
+        corner, s = piece.corner
+        if reader.vanishes(offset := minus(law.mean, corner)):
+            rest = _absolute_moments(reader.coefficients(q, corner), s, law, reader)
+        else:
+            rest = _off_centre(reader.coefficients(q, corner), reader.natural(s), offset, law.shape)
     elif piece.wave:
         rest = _of_wave(reader.coefficients(q), *piece.wave, law)
     else:
@@ -86,9 +94,10 @@ def mean_of(piece: Piece, law: Member, reader: Integrand) -> Term:
     return times(piece.factor, factor, rest)
 
 
-def _tilted(piece: Piece, law: Member, margins: list[Term]) -> tuple[Term, Member]:
+def _tilted(piece: Piece, law: Member, reader: Integrand) -> tuple[Term, Member]:
     """The expectation of the piece's exponential, and the law that it leads to."""
     t, c, shape, mu = piece.rate, piece.curvature, law.shape, law.mean
+    margins = reader.margins
     if (t, c, piece.base) == (ZERO, ZERO, ONE):
         return ONE, law
     if law.kind == "gaussian":
@@ -97,10 +106,12 @@ def _tilted(piece: Piece, law: Member, margins: list[Term]) -> tuple[Term, Membe
         factor = times(raised(gap, times(_MINUS, HALF)), exp(over(exponent, gap)))
         return factor, Member(law.kind, over(shape, gap), over(plus(mu, scaled(t, shape)), gap))
     if law.kind == "sech":
-        slope, cos, sin = over(mu, shape), Term("cos", t), Term("sin", t)
-        angle = plus(t, Term("atan", slope))
-        margins += [_PI * HALF - angle, _PI * HALF + angle]
+        slope, (cos, sin, quarters) = over(mu, shape), _turned(t)
         gap, top = cos - slope * sin, times(shape, sin + slope * cos)
+        if reader.vanishes(mu) and quarters is None:
+            margins += [_PI * HALF - t, _PI * HALF + t]
+        else:  # together these say that |t + atan(slope)| < pi/2
+            margins += [gap] if quarters is not None and quarters <= 2 else [gap, _PI - t, _PI + t]
     elif law.kind == "gamma":
         margins.append(gap := minus(ONE, over(times(mu, t), shape)))
         top = mu
@@ -115,6 +126,27 @@ def _tilted(piece: Piece, law: Member, margins: list[Term]) -> tuple[Term, Membe
         margins.append(gap := ONE - over(top - mu, shape))
         margins += [ONE + over(top + mu, shape)] * (piece.base != ONE)  # b may be negative
     return gap ** times(_MINUS, shape), replace(law, mean=over(top, gap))
+
+
+def _turned(t: Term) -> tuple[Term, Term, int | None]:
+    """cos t and sin t. They are algebraic if t is a sum of arctangents, whose count is given."""
+    slopes: dict[Term, str] = {}
+
+    def masked(term: Term) -> Term:
+        if term.op == "atan":
+            return name(slopes.setdefault(term.args[0], f"atan'{len(slopes)}"))
+        return Term(term.op, *map(masked, term.args), data=term.data)
+
+    form = linear(masked(t)) or {"": fmpq(1)}
+    counts = {u: form.pop(key, fmpq(0)) for u, key in slopes.items()}
+    if any(form.values()) or any(n.q != 1 or abs(n) > _MAX_TURNS for n in counts.values()):
+        return Term("cos", t), Term("sin", t), None
+    cos, sin, size = ONE, ZERO, ONE
+    for u, n in counts.items():
+        size = times(size, (u**2 + 1) ** number(-abs(n) / 2))
+        for v in [u if n > 0 else u * -1] * abs(int(n.p)):
+            cos, sin = minus(cos, scaled(sin, v)), plus(sin, times(cos, v))
+    return times(cos, size), times(sin, size), sum(abs(int(n.p)) for n in counts.values())
 
 
 def _without_root(q: Term, power: Term, reader: Integrand) -> tuple[Term, Term]:
@@ -151,6 +183,26 @@ def _absolute_moments(q: list[Term], s: Term, law: Member, reader: Integrand) ->
         moment = times(times(_TWO, law.shape) ** half, Term("Gamma", plus(half, HALF)))
         addends.append(scaled(q[n], over(moment, _PI**HALF)))
     return plus(*addends)
+
+
+def _off_centre(q: list[Term], s: int | None, mean: Term, variance: Term) -> Term:
+    """E[|h|^s q(h)] for a Gaussian h, from the recurrence of E[h^n sign(h)^s]."""
+    if s is None:
+        raise NoClosedForm
+    score = over(mean, times(_TWO, variance) ** HALF)
+    first = Term("erf", score) if s % 2 else ONE
+    jump = times(over(times(_TWO, variance), _PI) ** HALF, exp(score**2 * -1)) if s % 2 else ZERO
+    by_first, by_jump = [ONE, mean], [ZERO, ONE]
+    if s + len(q) > _MAX_MOMENT:
+        raise NoClosedForm
+    for n, row in product(range(1, s + len(q) - 1), (by_first, by_jump)):
+        row.append(plus(times(mean, row[n]), scaled(row[n - 1], times(number(n), variance))))
+    return plus(
+        *(
+            scaled(c, plus(times(by_first[n], first), scaled(jump, by_jump[n])))
+            for n, c in enumerate(q, s)
+        )
+    )
 
 
 def _of_wave(q: list[Term], op: str, frequency: Term, law: Member) -> Term:

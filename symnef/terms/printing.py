@@ -12,6 +12,13 @@ def show(term: Term, tightness: int = 0) -> str:
         return text if is_simple or tightness < 1 + (op == "number") else f"({text})"
     if op == "trusted":
         return term.label
+    if (
+        op == "E"
+        and args[0].op == "E"
+        and args[0].args[1:] == args[1:]
+        and args[0].data != term.data
+    ):
+        return show(args[0])  # independent copies are typed under one E
     if op == "as_density":
         return f"density({show(args[1])}, {show(args[2])})".replace(", mu)", ")")
     if op in ("inside", "at_mean", "finite") or (op in ("add", "mul") and len(args) == 1):
