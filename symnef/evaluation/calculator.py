@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import cast
 
 from flint import fmpq
-from sympy import Add, And, Expr, Piecewise, Rel, S, count_ops, gamma, gammasimp
+from sympy import Add, And, Expr, Piecewise, Rel, count_ops, gamma, gammasimp
 
 from symnef.definitions.algebra import Mixed, Uncounted, Undefined, Value
 from symnef.definitions.record import Definition
@@ -97,7 +97,7 @@ class Calculator(Evaluator):
         rules = ((self.value(term, scope), allowed) for term, allowed in self.problem.rules)
         domain = [Constraint(algebra.express(x), ok) for x, ok in rules if not algebra.is_number(x)]
         holds = And(*(x.xreplace(self._own) > 0 for x in margins if sign(x, domain) != 1))
-        return cast(Expr, Piecewise((value, holds), (S.NaN, True)))
+        return cast(Expr, Piecewise((value, holds)))
 
     def _domain(self, scope: Scope) -> list[Constraint]:
         """What the symbols keep. What the value needs must be possible there."""

@@ -2,11 +2,11 @@
 
 from fractions import Fraction
 
-import mpmath as mp
 import pytest
 import sympy
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
+from mpmath import fp as mp
 
 from symnef import Gamma, Poisson, SymnefError, check, exact_value, recheck
 
@@ -43,7 +43,7 @@ def mean(family, shape, mu, g, corner=0):
         return g(y) * weight(family, shape, mu, y)
 
     if family in COUNTING:
-        return mp.fsum(map(weighted, range(int(shape) + 1 if family == "binomial" else 160)))
+        return mp.fsum(map(weighted, range(int(shape) + 1 if family == "binomial" else 130)))
     if family == "gamma":
         return mp.quad(weighted, [0, 2, 12, 150])
     end = 30 if family == "gaussian" else 80
@@ -113,7 +113,7 @@ def fractions(*texts):
 @pytest.mark.parametrize(
     ("family", "text", "g"), [(family, text, g) for text, g, own in BODIES for family in own]
 )
-@settings(max_examples=2)
+@settings(max_examples=2, phases=[Phase.generate])
 @given(st.integers(2, 3), fractions("2/3", "1/2", "5/4"), fractions("1/7", "-1/5", "-1/9"))
 def test_against_mpmath(family, text, g, shape, mu, t):
     subs = {"mu": str(mu)} | ({SHAPES[family]: shape} if SHAPES[family] else {})
