@@ -1,6 +1,6 @@
 """The search for a proof of one goal: cases, then algebra, then induction."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from typing import cast
@@ -12,7 +12,6 @@ from symnef.kernel.session import Exhausted, Rejected, Stuck, Term, within
 from symnef.proving import splitting
 from symnef.proving.blaming import blamed
 from symnef.proving.failures import Doubt, OutOfReach
-from symnef.proving.implications import implies
 from symnef.proving.shifting import (
     MAX_ORDER,
     along,
@@ -30,7 +29,7 @@ from symnef.verdicts.kernel_terms import term_of
 _FEW_VALUES = 16
 # So is a point whose indices are no larger than this.
 _NEAR = 24
-_MAX_DEPTH = 60
+_MAX_DEPTH, _MAX_SETBACKS = 60, 8
 
 
 @dataclass
@@ -41,6 +40,7 @@ class Search(Workshop):
     origins: Origins = field(default_factory=dict)
     trusted_cases: list[dict[str, int]] = field(default_factory=list)
     _depth: int = 0
+    _setbacks: int = 0
 
     def solve(self, goal: Goal, first: Step | None = None, *, is_quick: bool = False) -> Step:
         self._depth += 1
@@ -91,6 +91,12 @@ class Search(Workshop):
         if first is not None and not is_near and width > _FEW_VALUES * (len(goal.indices) == 1):
             if proof := self._tried(goal, first, is_quick):
                 return proof
+            if narrowest is None and any(
+                x.measure and x.indices == goal.indices for x in goal.lemmas.values()
+            ):
+                self._setbacks += 1  # a new search may well find the same step
+            if self._setbacks > _MAX_SETBACKS:
+                raise OutOfReach("the kernel does not accept the steps that were found")
             first = None
         if narrowest is None:
             return self._afresh(goal, is_quick)
@@ -110,29 +116,20 @@ class Search(Workshop):
 
     def _completed(self, step: Step, left: list[tuple[Goal, Step | None]], is_quick: bool) -> Step:
         """The step with the proofs of what it leaves. Of several doubts, the smallest is raised."""
-        proofs, doubts = [], list[Doubt]()
+        proofs, least = [], None
         for rest, first in left:
+            if least and _size(self._numbers(splitting.corner(rest))) >= _size(least.indices):
+                continue
             try:
                 proofs.append(self.solve(rest, first, is_quick=is_quick))
             except Doubt as doubt:
-                doubts.append(doubt)
-                if all(not other.indices for other, _ in left) and self._is_from_zero:
-                    break
+                least = doubt if not least or _size(doubt.indices) < _size(least.indices) else least
             except OutOfReach:
-                if not doubts:
+                if not least:
                     raise
-            if doubts and len(self.root.indices) == 1 and self._is_from_zero:
-                break
-        if doubts:
-            raise min(
-                doubts,
-                key=lambda x: (max(map(abs, x.indices.values()), default=0), [*x.indices.values()]),
-            )
+        if least:
+            raise least
         return {**step, "then": proofs} if proofs else step
-
-    @property
-    def _is_from_zero(self) -> bool:
-        return all(implies(self.root.region, {name: 1}) for name in self.root.indices)
 
     def _tried(self, goal: Goal, step: Step, is_quick: bool) -> Step | None:
         """A proof that uses this step wherever it applies, or None if it applies nowhere.
@@ -222,7 +219,7 @@ class Search(Workshop):
                 if x.free & {*indices} and all(is_wild(x, k) for k in indices if k in x.free)
             }
         groups = value.collected(wild.__contains__)
-        if not any(groups) or not all(x.atoms for x in groups.values()):
+        if not wild or not all(x.atoms for x in groups.values()):
             return None
         facts = []
         for powers, part in groups.items():
@@ -233,3 +230,7 @@ class Search(Workshop):
             times = term_of(monomial(powers).over(value.denominator))
             facts.append({"times": times, **cite(*(k.value for k in indices))})
         return {"rule": "algebra", "facts": facts}
+
+
+def _size(indices: Mapping[str, int]) -> tuple[int, list[int]]:
+    return max(map(abs, indices.values()), default=0), [*indices.values()]
