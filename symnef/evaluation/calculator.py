@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import cast
 
 from flint import fmpq
-from sympy import Add, And, Expr, Piecewise, Rel, count_ops, gamma, gammasimp
+from sympy import Add, And, Expr, Gt, Piecewise, Rel, cos, count_ops, gamma, gammasimp, sin
 
 from symnef.definitions.algebra import Mixed, Uncounted, Undefined, Value
 from symnef.definitions.record import Definition
@@ -22,7 +22,7 @@ from symnef.terms.problems import Problem
 from symnef.terms.tree import Term
 
 _ALLOWANCE, _PER_VALUE = 6e9, 1000 * STEP
-_SHORT = 30
+_SHORT, _LONG = 30, 120
 _RELATIONS = {POSITIVE: ">", NONNEGATIVE: ">=", ONLY_ZERO: "==", NONZERO: "!="}
 
 
@@ -96,7 +96,7 @@ class Calculator(Evaluator):
             return value
         rules = ((self.value(term, scope), allowed) for term, allowed in self.problem.rules)
         domain = [Constraint(algebra.express(x), ok) for x, ok in rules if not algebra.is_number(x)]
-        holds = And(*(x.xreplace(self._own) > 0 for x in margins if sign(x, domain) != 1))
+        holds = And(*(Gt(x.xreplace(self._own), 0) for x in margins if sign(x, domain) != 1))
         return cast(Expr, Piecewise((value, holds)))
 
     def _domain(self, scope: Scope) -> list[Constraint]:
@@ -121,6 +121,8 @@ class Calculator(Evaluator):
             )
         elif all(generator.is_Symbol for generator in field.generators):
             return expression
+        if expression.has(sin, cos) and count_ops(expression) > _LONG:
+            return expression  # multiplied out, its many waves would only make it longer
         expression = min(simplified(expression, domain), expression, key=count_ops)
         if expression.has(gamma) and count_ops(expression) < _SHORT:  # Gamma(x), not x!/x
             expression = min(expression, cast(Expr, gammasimp(expression)), key=count_ops)

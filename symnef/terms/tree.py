@@ -13,7 +13,7 @@
     inside                    (mean, gaps...): the mean, if each gap has a sign in `data`
     when                      (gap, value, otherwise), by whether the gap has a sign in `data`
     trusted                   (value, margins...): the value of the expression whose text is `data`,
-                              by analysis that the kernel lacks; finite where each margin is positive
+                              by analysis; it is finite where each margin is positive
     norm, part                (degree, the model's symbols...); `data` gives the value
 
 Any other `op` is a function that `symnef.definitions` has a record of.

@@ -8,7 +8,8 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from mpmath import fp as mp
 
-from symnef import Gamma, Poisson, SymnefError, check, exact_value, recheck
+from symnef import Gamma, SymnefError, check, exact_value, recheck
+from symnef.families.expectation_nodes import expectation
 
 SHAPES = {
     "gaussian": "sigma2",
@@ -45,7 +46,7 @@ def mean(family, shape, mu, g, corner=0):
     if family in COUNTING:
         return mp.fsum(map(weighted, range(int(shape) + 1 if family == "binomial" else 130)))
     if family == "gamma":
-        return mp.quad(weighted, [0, 2, 12, 150])
+        return mp.quad(weighted, [0, 2, 12, 60])
     end = 30 if family == "gaussian" else 80
     return mp.quad(weighted, [-end, -8, corner, 8, end])
 
@@ -81,7 +82,7 @@ BODIES = [
         lambda y, t, **_: (y in (1, 2)) * t**y * (y + 1) * mp.sin(y),
         COUNTING,
     ),
-    ("|y - mu|/(y + 1)!", lambda y, mu, **_: abs(y - mu) / mp.factorial(y + 1), ["binomial"]),
+    ("|y - t|/(y + 1)!", lambda y, t, **_: abs(y - t) / mp.factorial(y + 1), ["binomial"]),
     (
         "y^(t - 1)*(y^2 + y)*exp(t*y)*cos(y/4)",
         lambda y, t, **_: y**t * (y + 1) * mp.exp(t * y) * mp.cos(y / 4),
@@ -118,7 +119,7 @@ def fractions(*texts):
 def test_against_mpmath(family, text, g, shape, mu, t):
     subs = {"mu": str(mu)} | ({SHAPES[family]: shape} if SHAPES[family] else {})
     found = exact_value(f"E[{text}]", family, subs=subs | {"t": str(t)})
-    assert not found.has(type(Poisson().moment(sympy.Symbol("n"), 1)))
+    assert not found.has(expectation)
     shape, mu, t = mp.mpf(shape), mp.mpf(float(mu)), mp.mpf(float(t))
     L = ratio(family, shape, mu, t)
     wanted = mean(family, shape, mu, lambda y: g(y, t=t, mu=mu, L=L), mu)
