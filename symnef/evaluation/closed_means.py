@@ -11,19 +11,18 @@ from itertools import count
 from sympy import Expr
 
 from symnef.definitions.nodes import CertifiedMean, stand_in
-from symnef.evaluation.evaluator import Evaluator
 from symnef.evaluation.integrands import (
     ONE,
     ZERO,
     Integrand,
     NoClosedForm,
+    evaluated,
     minus,
     over,
     plus,
     times,
 )
 from symnef.evaluation.tilting import Member, mean_of
-from symnef.exact.meter import Meter
 from symnef.exact.operands import operands
 from symnef.exact.to_sympy import rational
 from symnef.families.family import Family
@@ -35,7 +34,8 @@ from symnef.terms.problems import Problem, Rule
 from symnef.terms.substitution import substituted
 from symnef.terms.tree import Term, factors, name
 
-_ALLOWANCE, _FEW_TRIALS = 1e9, 32
+_FEW_TRIALS = 32
+_RATIONAL = ("number", "name", "add", "mul", "pow", "p", "tau", "inside")
 
 
 def with_closed_means(problem: Problem, families: Iterable[Family]) -> Problem:
@@ -96,7 +96,9 @@ class _Rewriting:
     def _closed(self, term: Term, typed: str) -> Term:
         (body, mean, *V), inner = term.args, self._under(term)
         reader = Integrand(term.label, "", ONE, inner.wholes, inner.values)
-        if reader.is_polynomial(body):
+        if reader.is_polynomial(body) or (
+            all(x.op in _RATIONAL for x in body.walk()) and reader.cancels_to_polynomial(body)
+        ):
             return term
         outside = replace(reader, values=self.values)
         with suppress(NoClosedForm):
@@ -197,8 +199,8 @@ def _of_sum(total: Term, rest: Term, law: Member, reader: Integrand) -> Term:
 def _number(term: Term) -> Term:
     """An expectation with no symbols, as a constant of which Arb gives the digits."""
     if not term.free:
-        evaluator = Evaluator(Problem(term, "=", ZERO, (), {}, (), (), {}), 0, Meter(_ALLOWANCE))
-        value = evaluator.algebra.express(evaluator.value(term, evaluator.scope({})))
+        algebra, found = evaluated(term)
+        value = algebra.express(found)
         if value.has(CertifiedMean) or value == 0:
             return Lowering().parameter(value)
     raise NoClosedForm

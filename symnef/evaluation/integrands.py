@@ -8,10 +8,12 @@ from itertools import product, zip_longest
 
 from flint import fmpq
 
+from symnef.definitions.algebra import Algebra, Mixed, Value
 from symnef.definitions.registry import DEFINITIONS
+from symnef.evaluation import calculus
 from symnef.evaluation.evaluator import Evaluator
 from symnef.exact.meter import Meter
-from symnef.exact.sign_sets import NONNEGATIVE, ONLY_ZERO, POSITIVE
+from symnef.exact.sign_sets import NONNEGATIVE, NONZERO, ONLY_ZERO, POSITIVE
 from symnef.runtime.errors import SymnefError
 from symnef.terms.problems import Problem
 from symnef.terms.substitution import substituted
@@ -20,7 +22,7 @@ from symnef.terms.tree import Term, from_linear, linear, name, number
 ZERO, ONE, HALF = number(0), number(1), number(fmpq(1, 2))
 COUNTING = ("poisson", "binomial", "negative-binomial")
 
-_MAX_PIECES, _MAX_DEGREE, _ALLOWANCE = 128, 24, 1e8
+_MAX_PIECES, _MAX_DEGREE, _ALLOWANCE = 128, 24, 5e8
 # The place of the argument in which a function is a polynomial.
 _POLYNOMIAL_IN = {
     **dict.fromkeys(("add", "mul", "list", "let", "diff", "sequence"), slice(None)),
@@ -63,6 +65,12 @@ def raised(base: Term, exponent: Term) -> Term:
 
 def exp(x: Term) -> Term:
     return ONE if x == ZERO else Term("exp", x)
+
+
+def evaluated(term: Term) -> tuple[Algebra, Value]:
+    """The value of a term, in all of its names."""
+    evaluator = Evaluator(Problem(term, "=", ZERO, (), {}, (), term.free, {}), 0, Meter(_ALLOWANCE))
+    return evaluator.algebra, evaluator.value(term, evaluator.scope({}))
 
 
 def _folded(term: Term) -> Term:
@@ -115,10 +123,19 @@ class Integrand:
         if (form := linear(term := self.settled(term))) is not None:
             return not any(form.values())
         with suppress(SymnefError):
-            evaluator = Evaluator(
-                Problem(term, "=", ZERO, (), {}, (), term.free, {}), 0, Meter(_ALLOWANCE)
-            )
-            return evaluator.algebra.is_zero(evaluator.value(term, evaluator.scope({})))
+            algebra, value = evaluated(term)
+            return algebra.is_zero(value)
+        return False
+
+    def cancels_to_polynomial(self, term: Term) -> bool:
+        """Whether it is one once its divisors have cancelled."""
+        with suppress(SymnefError):
+            algebra, value = evaluated(self.settled(term) + name(self.y))
+            own = (need for need in algebra.needs if algebra.involves(need.value, self.y))
+            if all(need.allowed == NONZERO for need in own):
+                return (
+                    type(value) is not Mixed and calculus.degree(algebra, value, self.y) is not None
+                )
         return False
 
     def is_whole(self, term: Term) -> bool:

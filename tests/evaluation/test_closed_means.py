@@ -180,6 +180,7 @@ STANDARD, EXPONENTIAL = "gaussian mu=0 sigma2=1", "gamma alpha=1 mu=1"
         ("poisson", "E[delta(y, k)] = exp(-mu)*mu^k/k!"),
         ("poisson", "E[log(density(y)/density(y, x))] = mu*log(mu/x) + x - mu"),
         ("gamma", "E[1/y] = alpha/(mu*(alpha - 1)) for alpha > 1"),
+        ("binomial", "E[(y^2 - 1)/(y + 1)] = mu - 1"),
         ("binomial", "E[(-1)^y] = (1 - 2*mu/m)^m"),
         ("binomial m=4 mu=2", "E[|y - mu|] = 3/4"),
         ("sech r=1 mu=0", "E[cos(t*y)] = 1/cosh(t)"),
