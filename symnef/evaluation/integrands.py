@@ -8,10 +8,12 @@ from itertools import product, zip_longest
 
 from flint import fmpq
 
+from symnef.definitions.algebra import Algebra, Mixed, Value
 from symnef.definitions.registry import DEFINITIONS
+from symnef.evaluation import calculus
 from symnef.evaluation.evaluator import Evaluator
 from symnef.exact.meter import Meter
-from symnef.exact.sign_sets import NONNEGATIVE, ONLY_ZERO, POSITIVE
+from symnef.exact.sign_sets import NONNEGATIVE, NONZERO, ONLY_ZERO, POSITIVE
 from symnef.runtime.errors import SymnefError
 from symnef.terms.problems import Problem
 from symnef.terms.substitution import substituted
@@ -20,7 +22,7 @@ from symnef.terms.tree import Term, from_linear, linear, name, number
 ZERO, ONE, HALF = number(0), number(1), number(fmpq(1, 2))
 COUNTING = ("poisson", "binomial", "negative-binomial")
 
-_MAX_PIECES, _MAX_DEGREE, _ALLOWANCE = 128, 24, 1e8
+_MAX_PIECES, _MAX_DEGREE, _ALLOWANCE = 128, 24, 5e8
 # The place of the argument in which a function is a polynomial.
 _POLYNOMIAL_IN = {
     **dict.fromkeys(("add", "mul", "list", "let", "diff", "sequence"), slice(None)),
@@ -63,6 +65,12 @@ def raised(base: Term, exponent: Term) -> Term:
 
 def exp(x: Term) -> Term:
     return ONE if x == ZERO else Term("exp", x)
+
+
+def evaluated(term: Term) -> tuple[Algebra, Value]:
+    """The value of a term, in all of its names."""
+    evaluator = Evaluator(Problem(term, "=", ZERO, (), {}, (), term.free, {}), 0, Meter(_ALLOWANCE))
+    return evaluator.algebra, evaluator.value(term, evaluator.scope({}))
 
 
 def _folded(term: Term) -> Term:
@@ -115,10 +123,19 @@ class Integrand:
         if (form := linear(term := self.settled(term))) is not None:
             return not any(form.values())
         with suppress(SymnefError):
-            evaluator = Evaluator(
-                Problem(term, "=", ZERO, (), {}, (), term.free, {}), 0, Meter(_ALLOWANCE)
-            )
-            return evaluator.algebra.is_zero(evaluator.value(term, evaluator.scope({})))
+            algebra, value = evaluated(term)
+            return algebra.is_zero(value)
+        return False
+
+    def cancels_to_polynomial(self, term: Term) -> bool:
+        """Whether it is one once its divisors have cancelled."""
+        with suppress(SymnefError):
+            algebra, value = evaluated(self.settled(term) + name(self.y))
+            own = (need for need in algebra.needs if algebra.involves(need.value, self.y))
+            if all(need.allowed == NONZERO for need in own):
+                return (
+                    type(value) is not Mixed and calculus.degree(algebra, value, self.y) is not None
+                )
         return False
 
     def is_whole(self, term: Term) -> bool:
@@ -162,7 +179,7 @@ class Integrand:
             return [origin, ONE]
         if term.op == "inside":
             return self.coefficients(term.args[0], origin)
-        if term.op == "pow" and (n := self._natural(term.args[1])) is not None:
+        if term.op == "pow" and (n := self.natural(term.args[1])) is not None:
             return reduce(_convolved, [self.coefficients(term.args[0], origin)] * n, [ONE])
         if term.op not in ("add", "mul"):
             raise NoClosedForm
@@ -177,7 +194,8 @@ class Integrand:
             raise NoClosedForm
         return [*found, ZERO, ZERO][: degree + 1]
 
-    def _natural(self, term: Term) -> int | None:
+    def natural(self, term: Term) -> int | None:
+        """The term as an int, if it is a small one and not negative."""
         n = self.settled(term)
         return int(n.number.p) if n.op == "number" and n.number in range(_MAX_DEGREE) else None
 
@@ -211,6 +229,9 @@ class Integrand:
                 return [self._logarithm(self._single(args[0]))]
             case "abs":
                 return self._absolute(*self._up_to(1, args[0]))
+            case "max" | "min" if len(args) == 2:
+                gap = Term("abs", minus(*args)) * (1 if op == "max" else -1)
+                return self.pieces((args[0] + args[1] + gap) * HALF)
             case "delta" if self.kind in COUNTING:
                 constant, slope = self._up_to(1, args[0] - args[1])
                 if slope in (ONE, number(-1)):
@@ -270,7 +291,7 @@ class Integrand:
             if self.kind in COUNTING and curvature == ZERO:
                 return [Piece(factor, base=raised(base, slope))]
             return [Piece(factor, rate=scaled(slope, log), curvature=scaled(curvature, log))]
-        n = self._natural(exponent)
+        n = self.natural(exponent)
         if base.op == "abs" and n is not None and n % 2 == 0:
             return self.pieces(base.args[0] ** exponent)
         if self.is_polynomial(term) and (base.op != "name" or self.kind != "gamma"):
