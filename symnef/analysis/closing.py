@@ -11,7 +11,7 @@ from symnef.analysis.power_series import Judge, power_series
 from symnef.analysis.sites import Closed, Site, Unfit, at
 from symnef.analysis.weighted_sums import weighted_sum
 from symnef.definitions.algebra import Unsupported
-from symnef.exact.sign_sets import NONNEGATIVE, POSITIVE
+from symnef.exact.sign_sets import NONNEGATIVE, POSITIVE, Signs
 from symnef.terms.printing import show
 from symnef.terms.problems import Problem, Rule
 from symnef.terms.substitution import substituted
@@ -33,6 +33,23 @@ def _without_bars(rule: Rule) -> list[Rule]:
         if len(bars) == 1 and bars[0].op == "abs" and term == bound - bars[0]:
             return [Rule(bound - bars[0].args[0], allowed), Rule(bound + bars[0].args[0], allowed)]
     return [rule]
+
+
+def _require_defined(body: Term, k: str, site: Site) -> None:
+    """Algebra may cancel what leaves the later terms undefined, such as sqrt(x - k)."""
+    known = {*site.problem.indices, *site.problem.reals}
+    for node in body.walk():
+        for part, allowed in _needs(node, site):
+            if k in part.free and known.issuperset(part.free) and not site.signs(part) <= allowed:
+                raise Unfit(f"its terms are not shown to be defined, for the sign of {show(part)}")
+
+
+def _needs(node: Term, site: Site) -> list[tuple[Term, Signs]]:
+    if node.op in ("trusted", "finite", "inside"):
+        return [(x, node.signs if node.op == "inside" else POSITIVE) for x in node.args[1:]]
+    if node.op == "log" or (node.op == "pow" and not site.is_whole(node.args[1])):
+        return [(node.args[0], POSITIVE if node.op == "log" else NONNEGATIVE)]
+    return []
 
 
 @dataclass
@@ -102,6 +119,7 @@ class Closing:
         try:
             if term.op == "integrate":
                 return self._trusted(text, integral(body, x, rest[0], rest[1], site), site)
+            _require_defined(body, x, inner)
             return self._trusted(text, self._from(rest[0], body, x, other, site), site)
         except Unfit as reason:
             raise Unsupported(f"{text} is not worked out: {reason}") from None

@@ -1,9 +1,10 @@
 """Whether conditions in several symbols keep a margin positive, as 0 < t < c < 1 keeps 1 - t."""
 
 from collections.abc import Sequence
+from typing import cast
 
 import sympy
-from sympy import Expr, Rational, S
+from sympy import Expr, S
 
 from symnef.exact.constraints import Constraint
 from symnef.exact.meter import Meter
@@ -13,7 +14,7 @@ from symnef.exact.sign_sets import NONNEGATIVE, POSITIVE, Signs, negated
 _MAX_ROWS, _MAX_WAVES = 200, 3
 
 # The multiple of each monomial in what is 0 or more, and whether it is more.
-_Row = tuple[dict[Expr, Rational], bool]
+_Row = tuple[dict[Expr, Expr], bool]
 
 
 def signs_under(expression: Expr, constraints: Sequence[Constraint], meter: Meter) -> Signs:
@@ -37,7 +38,9 @@ def signs_under(expression: Expr, constraints: Sequence[Constraint], meter: Mete
         for way in (1, -1):
             if _is_void([*rows, _row(x * -way, False)]):
                 return way
-        content, factors = sympy.factor_list(x) if x.is_polynomial() else (S.One, [(x, 1)])
+        if not x.is_polynomial():
+            return 0
+        content, factors, *_ = sympy.factor_list(x)
         if len(factors) == 1 and factors[0][1] == 1:
             return 0
         return int(sympy.sign(content) * sympy.prod(side(f) ** n for f, n in factors))
@@ -56,7 +59,7 @@ def _at_extremes(x: Expr) -> list[Expr] | None:
     if not 0 < len(waves) <= _MAX_WAVES:
         return None
     u = sympy.Dummy()
-    polynomial = (free := x.xreplace({waves[0]: u})).as_poly(u)
+    polynomial = (free := cast(Expr, x.xreplace({waves[0]: u}))).as_poly(u)
     powers = None if polynomial is None else {n for (n,) in polynomial.monoms()} - {0}
     if powers not in ({1}, {2}):
         return None
@@ -66,7 +69,7 @@ def _at_extremes(x: Expr) -> list[Expr] | None:
 def _beside_arctangent(x: Expr, region: Region) -> int | None:
     """The sign of a + b atan(u), for a rational b, if |a| is at least |b| pi/2."""
     for angle in x.atoms(sympy.atan):
-        if (b := x.coeff(angle)).is_Rational and b:
+        if (b := x.coeff(angle)) and b.is_Rational:
             for way in (1, -1):
                 if region.signs((x - b * angle) * way - abs(b) * sympy.pi / 2) <= NONNEGATIVE:
                     return way

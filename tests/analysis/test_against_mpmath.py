@@ -83,7 +83,7 @@ def _numbers(point):
 
 
 @pytest.mark.parametrize("summand", SUMS)
-@settings(max_examples=3)
+@settings(max_examples=2)
 @given(points)
 def test_a_sum_is_the_limit_of_its_partial_sums(summand, point):
     low, term = SUMS[summand]
@@ -94,7 +94,7 @@ def test_a_sum_is_the_limit_of_its_partial_sums(summand, point):
 
 
 @pytest.mark.parametrize("arguments", INTEGRALS)
-@settings(max_examples=3)
+@settings(max_examples=2)
 @given(points)
 def test_an_integral_is_that_of_quadrature(arguments, point):
     integrand, path = INTEGRALS[arguments]

@@ -41,6 +41,7 @@ DIVERGENT = [
     "sum(sum((j/30)^k, k, 0, oo)*(30 - j), j, 1, n) = 30n",
     "sum(t^k*(k - 30)/(k - 30), k, 0, oo) = 1/(1 - t) for 0 < t < 1",
     "sum(sqrt(t)^(2k), k, 0, oo) = 1/(1 - t) for -1 < t < 0",
+    "sum(t^k*(1 + log(x - k) - log(x - k)), k, 0, oo) = 1/(1 - t) for 0 < t < 1, x > 50",
     "diff(sum(t^k, k, 0, oo), t) = 1/(1 - t)^2 for t = 2",
     "E[sum(y^k, k, 0, oo)*(1 - y)] = 1",
     "integrate(x^(s - 1)*exp(-x), x, 0, oo) = Gamma(s) for -1 < s < 0",

@@ -130,7 +130,7 @@ def test_names():
         ("x₁ = x1", 0, "spell them alike"),
         ("x₁₊₁ = 0", 0, "not a name"),
         ("E[Y] = mu", 0, "as y"),
-        ("sum(1/2^j, j, 0, oo) = 2", 17, "finite"),
+        ("prod(1/2^j, j, 0, oo) = 0", 18, "finite"),
         ("|2|x| - 1| >= 0", 6, "abs("),
         ("e^-2x > 0", 4, "e^(-2*x)"),
         ("e^-λx > 0", 4, "e^(-λ*x)"),
