@@ -177,6 +177,9 @@ class Closing:
         self.doubts += [(x, text) for x in margins if site.signs(x) != POSITIVE]
         where = f" where {worded(margins, site)}" if margins else ""
         self.notes.append(f"{text} converges{where or ' everywhere' * bool(closed.value.free)}")
-        self.steps += [f"{self.notes[-1]}.", *closed.steps]
+        self.steps += [
+            *closed.steps,
+            f"So {self.notes[-1]}." if closed.steps else f"{self.notes[-1]}.",
+        ]
         self.certificates += closed.certificates
         return Term("trusted", closed.value, data=f"{text},{where}," if where else text)

@@ -6,7 +6,7 @@ from itertools import chain
 
 from symnef.analysis.discs import disc_margins, is_analytic_at_zero
 from symnef.analysis.guesses import Guess, from_first_terms, from_other_side
-from symnef.analysis.margins import shortened
+from symnef.analysis.margins import plainly, shortened
 from symnef.analysis.polynomials import product
 from symnef.analysis.sites import Closed, Site, Unfit, at, defined_with
 from symnef.definitions.algebra import brief
@@ -43,8 +43,7 @@ def power_series(body: Term, k: str, other: Term | None, site: Site, judge: Judg
                 reason = "its closed form has singularities that are not found, so it may diverge"
                 continue
             certificates = tuple(x for outcome in outcomes for x in outcome.certificates)
-            about = f"Its terms are the coefficients in {s} of {show(guess.f)}:"
-            steps = (about, *(f"  {step}" for outcome in outcomes for step in outcome.proof))
+            steps = tuple(step for outcome in outcomes for step in outcome.proof)
             value = defined_with(_without_ones(at(guess.f, s, 1)), at(body, k, 1))
             found = Closed(value, margins, certificates, steps)
             if site.keeps(margins) or guess not in said:
@@ -73,7 +72,9 @@ def _judged(
         place = name(k) * guess.step + rest if guess.step > 1 else name(k)
         left = summand if rest == own else number(0)
         right = Term("coeff", guess.f, place, data=s)
-        yield (outcome := judge(replace(site.with_index(k).problem, left=left, right=right)))
+        outcome = judge(replace(site.with_index(k).problem, left=left, right=right))
+        claim = f"A lemma: {plainly(show(left))} = {plainly(show(right))} for {k} = 0, 1, ...."
+        yield replace(outcome, proof=(claim, *outcome.proof))
         if outcome.verdict is not Verdict.PROVED:
             return
 

@@ -288,6 +288,6 @@ def test_the_names_of_other_systems(text, advice):
     assert advice in refusal(f"{text} = 0")
 
 
-@pytest.mark.parametrize("name", ["gegenbauer", "besselj", "integrate", "limit", "Cov"])
+@pytest.mark.parametrize("name", ["gegenbauer", "besselj", "laplace", "limit", "Cov"])
 def test_nothing_far_is_suggested(name):
     assert refusal(f"{name}(x, y) = 0") == f"there is no function '{name}' here."
