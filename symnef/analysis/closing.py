@@ -75,6 +75,10 @@ class Closing:
         plain = tuple(part for rule in rules for part in _without_bars(rule))
         self.site = Site(replace(self.given, rules=plain))
 
+    def settled(self, term: Term) -> Term:
+        """The term with the values that are set."""
+        return substituted(term, self._values)
+
     def problem(self, is_statement: bool) -> Problem:
         """The problem without them, which is the given one where the `doubts` are positive."""
         left, right = self.given.left, self.given.right

@@ -1,6 +1,6 @@
-"""Verdicts and values where there is an infinite sum or an integral."""
+"""Verdicts and values where a sum, an integral or an expectation may diverge."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import cast
 
@@ -9,13 +9,18 @@ from sympy import And, Expr, Gt, Piecewise
 from symnef.analysis.closing import Closing, has_limit
 from symnef.analysis.margins import worded
 from symnef.analysis.power_series import Mismatch
+from symnef.analysis.sites import Site
 from symnef.checker.checking import Check
 from symnef.definitions.algebra import Unsupported
 from symnef.evaluation.calculator import Calculator
 from symnef.exact.sign_sets import POSITIVE
 from symnef.runtime.errors import SymnefError
 from symnef.terms.problems import Problem, Rule
+from symnef.terms.tree import LIMITS, Term
 from symnef.verdicts.outcomes import Outcome, Verdict
+
+# A margin that may not be positive, and the text of what converges only if it is.
+Doubted = tuple[Term, str]
 
 # The coefficients of a series are compared up to this order before they are proved.
 _ORDER = 6
@@ -28,42 +33,68 @@ def _of_coefficients(problem: Problem) -> Outcome:
         return Outcome(Verdict.UNDECIDED, str(error))
 
 
-def _not_shown(closing: Closing) -> str:
-    """Why the first sum or integral that is in doubt may diverge."""
-    text = closing.doubts[0][1]
-    margins = [margin for margin, own in closing.doubts if own == text]
+def _not_shown(doubts: Sequence[Doubted], site: Site) -> str:
+    """Why the first sum, integral or expectation that is in doubt may diverge."""
+    text = doubts[0][1]
+    margins = [margin for margin, own in doubts if own == text]
     if not all(margin.free for margin in margins):
         return (
             f"{text} may diverge: it is not strictly inside the range in which its kind converges"
         )
-    return f"{text} may diverge: it is shown to converge only where {worded(margins, closing.site)}"
+    return f"{text} may diverge: it is shown to converge only where {worded(margins, site)}"
+
+
+def _require_kept(doubts: Sequence[Doubted], closing: Closing, outcome: Outcome) -> None:
+    """Conditions that speak of a symbol of the range of convergence must keep inside that range."""
+    given = closing.given
+    free = {*given.reals} - given.conditioned
+    claimed = [
+        x
+        for x in doubts
+        if free.isdisjoint(x[0].free) or given.conditioned & {*x[0].free} - {*given.indices}
+    ]
+    if claimed and outcome.verdict in (Verdict.PROVED, Verdict.VERIFIED):
+        needed = worded((margin for margin, _ in claimed), closing.site)
+        raise Unsupported(
+            f"{_not_shown(claimed, closing.site)}; the statement is {outcome.verdict} if you add "
+            f"'{needed}' to its conditions"
+        )
+
+
+def _of_expectations(closing: Closing) -> list[Doubted]:
+    """The margins with a real symbol that the conditions are not shown to keep."""
+    given = closing.given
+    nodes = (x for side in (given.left, given.right) for x in side.walk() if x.op == "trusted")
+    pairs = ((closing.settled(x), node.label) for node in nodes for x in node.args[1:])
+    own = (x for x in pairs if given.conditioned & {*x[0].free} & {*given.reals})
+    known = {*given.reals, *given.indices}
+    return [x for x in own if known.issuperset(x[0].free) and closing.site.signs(x[0]) != POSITIVE]
 
 
 def with_limits(
     problem: Problem, checked: Callable[[Problem], tuple[Outcome, bool]]
 ) -> tuple[Outcome, bool]:
-    """What `checked` finds. Nothing passes unless its conditions make each of these converge."""
-    if not has_limit(problem.left, problem.right):
+    """What `checked` finds where each sum, integral and expectation converges."""
+    if not any(
+        x.op in (*LIMITS, "trusted") for side in (problem.left, problem.right) for x in side.walk()
+    ):
         return checked(problem)
     closing = Closing(problem, _of_coefficients)
     try:
         closed = closing.problem(is_statement=True)
     except Mismatch as mismatch:
         return mismatch.refutation, True
-    if any(1 not in closing.site.signs(margin) for margin, _ in closing.doubts):
-        raise Unsupported(_not_shown(closing))
-    guards = (Rule(margin, POSITIVE) for margin, _ in closing.doubts)
+    doubts = closing.doubts
+    if any(1 not in closing.site.signs(margin) for margin, _ in doubts):
+        raise Unsupported(_not_shown(doubts, closing.site))
+    guards = (Rule(margin, POSITIVE) for margin, _ in doubts)
     outcome, is_met = checked(replace(closed, rules=(*closed.rules, *guards)))
     if outcome.verdict not in (Verdict.PROVED, Verdict.VERIFIED):
-        if closing.doubts and outcome.verdict is Verdict.UNDECIDED:
-            outcome = replace(outcome, detail=f"{_not_shown(closing)}; there, {outcome.detail}")
+        if doubts and outcome.verdict is Verdict.UNDECIDED:
+            detail = f"{_not_shown(doubts, closing.site)}; there, {outcome.detail}"
+            outcome = replace(outcome, detail=detail)
         return outcome, is_met
-    if closing.doubts:
-        needed = worded((margin for margin, _ in closing.doubts), closing.site)
-        raise Unsupported(
-            f"{_not_shown(closing)}; the statement is {outcome.verdict} if you add '{needed}' to "
-            "its conditions"
-        )
+    _require_kept([*doubts, *_of_expectations(closing)], closing, outcome)
     detail = "; ".join(filter(None, [*dict.fromkeys(closing.notes), outcome.detail]))
     if outcome.verdict is Verdict.VERIFIED:
         return replace(outcome, detail=detail), is_met
@@ -79,7 +110,7 @@ def value_with_limits(problem: Problem) -> Expr:
     closing = Closing(problem, _of_coefficients)
     closed = closing.problem(is_statement=False)
     if any(1 not in closing.site.signs(x) or not x.free for x, _ in closing.doubts):
-        raise Unsupported(_not_shown(closing))
+        raise Unsupported(_not_shown(closing.doubts, closing.site))
     margins = [margin for margin, _ in closing.doubts]
     guards = (Rule(margin, POSITIVE) for margin in margins)
     value = Calculator(replace(closed, rules=(*closed.rules, *guards))).result()

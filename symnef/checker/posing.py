@@ -150,9 +150,12 @@ class Posing:
                 fixed[key] = value
         free = self._free - {*fixed} | self._free & {*self._fixed}
         rules = [*self._rules, *self._of_means(indices)]
-        rules += self._lowered(
-            [c for key in sorted(self._free) for c in assumed(lower.symbols[key])]
+        rules += (
+            own := self._lowered(
+                [c for key in sorted(self._free) for c in assumed(lower.symbols[key])]
+            )
         )
+        spoken = {key for rule in (*self._worded, *own) for key in rule.term.free}
         sign = self._statement.claim.sign
         return Problem(
             self.left,
@@ -163,6 +166,7 @@ class Posing:
             tuple(sorted(indices)),
             tuple(sorted(free - indices)),
             lower.symbols,
+            conditioned=frozenset(self._unset(spoken) | spoken),
         )
 
     def _of_means(self, indices: set[str]) -> Iterator[Rule]:

@@ -12,6 +12,7 @@ from symnef.kernel.elementary import ZERO, Power
 from symnef.kernel.expectation import Expectation
 from symnef.kernel.rational import Atom, Value, Variable, variable
 from symnef.kernel.rules import Goal
+from symnef.kernel.session import current
 from symnef.kernel.taylor import Coefficient
 from symnef.proving import coefficients, contiguity
 from symnef.proving.contiguity import has_moving_rule, is_contiguous
@@ -88,7 +89,8 @@ class Reduced:
             reduction = Reduction(workshop, goal, atom)
             if any(isinstance(x, Expectation) for x in below(atom)):
                 return reduction.of_inner(self._at_real)
-            return reduction.fact(may_lower=height > 0)
+            key = atom, height > 0, current().region
+            return workshop.once(key, partial(reduction.fact, may_lower=height > 0))
         if isinstance(atom, Coefficient):
             return self._of_coefficient(atom, height)
         if isinstance(atom, Recurrent) and has_moving_rule(atom):
@@ -211,6 +213,10 @@ def _slope(value: Value, atom: Atom, new: Value) -> Value:
     """The divided difference of the value, between an atom and what replaces it."""
     if atom in (bottom := value.denominator).atoms:
         return (value - value.replaced({atom: new})).over(atom.value - new)
+    if atom not in value.atoms:
+        return ZERO
+    if value.top.degrees()[place := value.atoms.index(atom)] == 1:
+        return Value.reduced(value.atoms, value.top.derivative(place), value.bottom)
     parts = value.powers_of(atom).items()
     terms = (c * atom.value**i * new ** (n - 1 - i) for n, c in parts for i in range(n))
     return sum(terms, ZERO).over(bottom)

@@ -27,7 +27,8 @@ class Problem:
     """`left sign right`, for all `indices` and `reals` that keep the `rules`.
 
     `values` are the names that are set; each may use those before it. `symbols` are the user's own
-    sympy symbols, by name. An index runs from 0, unless it is `signed`.
+    sympy symbols, by name. An index runs from 0, unless it is `signed`. The user's own conditions
+    speak of the names in `conditioned`.
     """
 
     left: Term
@@ -39,6 +40,7 @@ class Problem:
     reals: tuple[str, ...]
     symbols: Mapping[str, Symbol]
     signed: frozenset[str] = frozenset()
+    conditioned: frozenset[str] = frozenset()
 
     @property
     def terms(self) -> list[Term]:

@@ -28,7 +28,7 @@ TRUE = [
 
 # Each is what the formula of its kind would give, at values where it diverges or is undefined.
 DIVERGENT = [
-    "sum(t^k, k, 0, oo) = 1/(1 - t)",
+    "sum(t^k, k, 0, oo) = 1/(1 - t) for t != 1",
     "sum(t^k, k, 0, oo) = 1/(1 - t) for t > 2",
     "sum(t^k, k, 0, oo) = 1/(1 - t) for -1 <= t < 1",
     "sum(t^k, k, 0, oo) = 1/(1 - t) for -1 - 1/10^9 < t < 0",
@@ -45,8 +45,8 @@ DIVERGENT = [
     "diff(sum(t^k, k, 0, oo), t) = 1/(1 - t)^2 for t = 2",
     "E[sum(y^k, k, 0, oo)*(1 - y)] = 1",
     "integrate(x^(s - 1)*exp(-x), x, 0, oo) = Gamma(s) for -1 < s < 0",
-    "integrate(exp(-a*x), x, 0, oo) = 1/a",
-    "integrate(x*exp(-a*x^2), x, -oo, oo) = 0",
+    "integrate(exp(-a*x), x, 0, oo) = 1/a for a > -1",
+    "integrate(x*exp(-a*x^2), x, -oo, oo) = 0 for a >= 0",
     "integrate(exp(t*x)/cosh(x), x, -oo, oo) = pi/cos(pi*t/2) for 1 < t < 3",
     "integrate(1/x^2, x, -1, 1) = -2",
     "integrate(1/x^2, x, 0, 1) = -1",
@@ -85,6 +85,11 @@ def test_what_may_diverge_is_undecided(statement):
     assert only(statement, "gaussian").verdict == "undecided"
 
 
+def test_with_no_condition_the_verdict_is_about_the_range_of_convergence():
+    result = only("sum(t^k, k, 0, oo) = 1/(1 - t)")
+    assert result.verdict == "proved" and "converges where t < 1, t > -1" in result.detail
+
+
 @pytest.mark.parametrize("statement", FALSE)
 def test_false_statements_are_refuted(statement):
     assert only(statement).verdict == "refuted"
@@ -109,7 +114,7 @@ def test_each_density_has_its_mean():
 
 def test_the_advice_can_be_followed():
     statement = "sum(laguerre(n, a, x)*t^n, n, 0, oo) = (1 - t)^(-a - 1)*exp(x*t/(t - 1))"
-    conditions = only(statement).detail.split("'")[1]
+    conditions = only(f"{statement} for t != 1").detail.split("'")[1]
     assert only(f"{statement} for {conditions}").verdict == "proved"
 
 

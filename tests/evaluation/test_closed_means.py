@@ -247,7 +247,7 @@ def test_a_value_has_its_range():
 @pytest.mark.parametrize(
     ("law", "statement", "verdict", "where"),
     [
-        (EXPONENTIAL, "E[exp(t*y)] = 1/(1 - t) for t > 0", "proved", "1 - t > 0"),
+        (EXPONENTIAL, "E[exp(t*y)] = 1/(1 - t) for t > 0", "undecided", "1 - t > 0"),
         (EXPONENTIAL, "E[exp(k*t*y)] = 1/(1 - k*t)", "proved", "-k*t + 1 > 0"),
         (EXPONENTIAL, "0*E[exp(k*y/20)] = 0", "verified", "not checked at k = 20"),
         (EXPONENTIAL, "0*E[sum(exp(j*y/20), j, 0, k)] = 0", "verified", "1 - j/20 > 0"),
