@@ -57,7 +57,7 @@ class Check:
             try:
                 for indices in shell(self.problem, top):
                     if (refutation := self.visit(indices)) or len(self.open) >= _MAX_OPEN:
-                        return refutation or self._undecided(self.open[0])
+                        return refutation or self._despite_open(top - 1)
             except TooLargeError as error:
                 if not self.is_met and not self.open:
                     raise
@@ -70,9 +70,9 @@ class Check:
                 ):
                     return beyond
                 reached = f"it holds up to order {top - 1}, but at order {top} {error}"
-                return self._undecided(self.open[0] if self.open else reached)
+                return self._despite_open(top - 1) if self.open else self._undecided(reached)
         if self.open:
-            return self._undecided(self.open[0])
+            return self._despite_open(self.order)
         if not self.is_met:
             return self._nothing_checked()
         if self.undefined:
@@ -117,10 +117,6 @@ class Check:
 
         Where all cases have been worked out, the kernel may spend more on doing so again.
         """
-        if self.problem.sign != "=" and not is_finite:
-            return self._passed(
-                Verdict.VERIFIED, "an inequality is proved only for finitely many indices"
-            )
         try:
             proof = prove(self.problem, _FINITE_EFFORT if is_finite else 1)
             for indices in proof.trusted_cases if not is_finite else ():
@@ -138,9 +134,16 @@ class Check:
             self._passed(Verdict.PROVED), proof=proof.steps, certificates=(proof.certificate,)
         )
 
+    def _despite_open(self, reached: int) -> Outcome:
+        """A proof of an inequality for all indices settles those that were left undecided."""
+        may_prove = self.problem.sign != "=" and self.is_met and not self.undefined
+        if may_prove and (beyond := self._beyond(reached)).verdict is not Verdict.VERIFIED:
+            return beyond
+        return self._undecided(self.open[0])
+
     def _second(self, indices: Indices, reached: int) -> None:
         """A case that the kernel takes on trust must hold by the explicit formulas too."""
-        if max(map(abs, indices.values()), default=0) > reached:
+        if self.open or max(map(abs, indices.values()), default=0) > reached:
             with suppress(TooLargeError):
                 if self.decider.decide(indices).state in (State.HOLDS, State.EXCLUDED):
                     return

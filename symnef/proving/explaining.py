@@ -1,5 +1,6 @@
 """A certificate in words, as `--explain` prints it. Call it in the session that found the proof."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import cast
 
@@ -23,9 +24,12 @@ _MAX_TERMS, _MAX_CHARACTERS, _MAX_STEPS = 60, 400, 40
 def explained(certificate: Mapping[str, object], trusted: Sequence[tuple[Term, str]]) -> list[str]:
     """The steps of the proof."""
     lemmas, proof = cast(dict[str, Step], certificate["lemmas"]), cast(Step, certificate["proof"])
-    steps = [text for lemma in lemmas.values() for text in _of_lemma(lemma)]
-    steps.append("Let d be the left side less the right.")
-    steps += _of_step(proof)
+    if cast(Step, certificate["statement"])["relation"] == "=":
+        steps = [text for lemma in lemmas.values() for text in _of_lemma(lemma)]
+        steps.append("Let d be the left side less the right.")
+        steps += _of_step(proof)
+    else:
+        steps = [*_of_inequality(lemmas, proof)]
     steps = list(dict.fromkeys(steps))
     if len(steps) > _MAX_STEPS:
         steps[_MAX_STEPS:] = [f"{len(steps) - _MAX_STEPS} more cases go in the same way."]
@@ -128,3 +132,37 @@ def _of_facts(step: Step) -> Iterator[str]:
             )
         elif "inside" in fact:
             yield "Under E, a factor y is taken in by the recurrence of the polynomials."
+
+
+def _of_inequality(lemmas: Mapping[str, Step], proof: Step) -> Iterator[str]:
+    """Each lemma with the way in which it is shown, and then the statement."""
+    shown = [name for name, lemma in lemmas.items() if lemma["term"] != 1]
+    numbers = {name: n for n, name in enumerate(shown, 1)}
+    for name in shown:
+        lemma = lemmas[name]
+        claim = _short(related(cast(Term, lemma["term"]), str(lemma["relation"])))
+        region = ", ".join(related(form, ">=") for form in cast(list[Term], lemma["region"]))
+        way = _way(cast(Step, lemma["proof"]), numbers) if lemma["relation"] != "=" else ""
+        text = f"Lemma {numbers[name]}: {claim}{region and f', for {region}'}. {way}"
+        yield re.sub(r"'0\b", "", text if way else f"{text}It is proved as an identity.")
+    yield f"Take the larger side less the smaller. {_way(proof, numbers)}"
+
+
+def _way(proof: Step, numbers: Mapping[str, int]) -> str:
+    steps = [*_walk(proof)]
+    facts = [x for step in steps for x in cast(list[Step], step.get("facts", []))]
+    indices = [str(cast(Step, x["about"])["index"]) for x in steps if x["rule"] == "induction"]
+    means = [f"induction on {name}" for name in indices]
+    means += ["the triangle inequality" for x in facts if "triangle" in x]
+    means += [
+        "log(b) <= b - 1" if cast(list[Term], x["tangent"])[1] == 1 else "b^u >= 1 + u log(b)"
+        for x in facts
+        if "tangent" in x
+    ]
+    cited = sorted({numbers[name] for x in facts if (name := str(x.get("lemma"))) in numbers})
+    means += [f"Lemma {n}" for n in cited]
+    means += ["the test of signs" for x in steps if x["rule"] == "trust"]
+    *first, last = [*dict.fromkeys(means)] or ["the signs of its terms"]
+    count = sum(x["rule"] in ("algebra", "trust") for x in steps)
+    listed = f"{', '.join(first)} and {last}" if first else last
+    return f"Its sign follows from {listed}{f', in {count} cases' * (count > 1)}."

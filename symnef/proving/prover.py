@@ -62,7 +62,7 @@ def _attempt(
     try:
         with started(allowance):
             goal = statement_goal(statement, values)
-            search = Search(goal, is_trusted=oracle.is_zero, origins=origins)
+            search = Search(goal, is_trusted=oracle.is_zero, has_sign=oracle.has_sign, origins=origins)
             proof = search.solve(goal)
             lemmas = _needed(proof, search.lemmas)
             certificate = {

@@ -1,8 +1,9 @@
 """The search for a proof of one goal: cases, then algebra, then induction."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 from typing import cast
 
 from symnef.kernel.discrete import aligned
@@ -13,6 +14,7 @@ from symnef.proving import splitting
 from symnef.proving.blaming import blamed
 from symnef.proving.failures import Doubt, OutOfReach
 from symnef.proving.implications import implies
+from symnef.proving.inequalities import Inequalities
 from symnef.proving.shifting import (
     MAX_ORDER,
     along,
@@ -38,6 +40,7 @@ class Search(Workshop):
     """`is_trusted` says if a value with no index, which the kernel cannot judge, is 0."""
 
     is_trusted: Callable[[Goal, Value], bool] = field(default=lambda goal, value: False)
+    has_sign: Callable[[Goal, Value], bool] = field(default=lambda goal, value: False)
     origins: Origins = field(default_factory=dict)
     trusted_cases: list[dict[str, int]] = field(default_factory=list)
     _depth: int = 0
@@ -174,17 +177,18 @@ class Search(Workshop):
             raise OutOfReach("the kernel does not accept the step that was found")
         return proof
 
+    @cached_property
+    def _inequalities(self) -> Inequalities:
+        return Inequalities(self, self.has_sign)
+
     def _inequality(self, goal: Goal) -> Step:
-        """At one value of the indices. Its sign was found by the checker, unless it is rational."""
-        if goal.indices:
-            raise OutOfReach("it is an inequality with an index that has no bound")
-        try:
-            with within(goal.region):
-                is_rational = aligned([goal.scope.value(goal.term)])[0].number is not None
-        except Rejected:
-            is_rational = False
-        if is_rational and self._tried(goal, step := {"rule": "algebra", "facts": []}, True):
-            return step
+        """A single case of the statement, for which no proof is found, is left to the checker."""
+        is_case = not goal.indices and goal.conditions is not None
+        if not is_case:
+            return self._inequalities.proof(goal)
+        with suppress(OutOfReach, Doubt):
+            if proof := self._inequalities.of_case(goal):
+                return proof
         return self._trusting(goal, goal.term)
 
     def _found(self, goal: Goal, is_quick: bool) -> Step:

@@ -2,26 +2,29 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from typing import cast
 
 from sympy import Expr, exp
 
 from symnef.exact.constraints import WHOLE, Constraint
 from symnef.exact.guards import sympy_contained
 from symnef.exact.sign_sets import NONNEGATIVE, NONZERO, ONLY_ZERO, POSITIVE
-from symnef.exact.signs import is_zero, sign
-from symnef.kernel.elementary import Function, Power
-from symnef.kernel.rational import Atom, Value
+from symnef.exact.signs import is_positive, is_zero, sign
+from symnef.kernel.elementary import Function, InverseGamma, Power, from_form
+from symnef.kernel.rational import Atom, Value, Variable
 from symnef.kernel.rules import Goal
-from symnef.kernel.session import Rejected, Term, current
+from symnef.kernel.session import Exhausted, Rejected, Term, current
 from symnef.language.lowering import Lowering
 from symnef.proving.dependence import below
 from symnef.proving.expressions import expression, unknown
 from symnef.proving.failures import OutOfReach
 from symnef.proving.translation import translated
+from symnef.proving.workshop import reals_of
 from symnef.runtime.errors import SymnefError
 from symnef.verdicts.kernel_terms import term_of
 
 _ALLOWED = {"=": ONLY_ZERO, "!=": NONZERO, ">": POSITIVE, ">=": NONNEGATIVE, "whole": WHOLE}
+_CONTINUOUS = ("e", "pi", "log", "sin", "cos", "atan", "erf", "abs")
 
 
 class Oracle:
@@ -57,6 +60,25 @@ class Oracle:
             if any(sign(c.value) not in (None, *c.allowed) for c in numbers):
                 return True
             return sign(self._expression(value), [c for c in domain if not c.value.is_number]) == 0
+        return False
+
+    def has_sign(self, goal: Goal, value: Value) -> bool:
+        """Whether a value has the goal's relation to 0, with an index read as real on its range."""
+        if not is_elementary(value) or (goal.relation == ">" and reals_of(value)):
+            return False
+        with suppress(SymnefError, OutOfReach), sympy_contained():
+            forms = (from_form(dict(form)) for form in sorted(goal.region))
+            signed = (cast(Value, x) for x in current().positive)
+            domain = [
+                Constraint(self._expression(x), allowed)
+                for known, allowed in ((forms, NONNEGATIVE), (signed, POSITIVE))
+                for x in known
+                if x.free <= value.free
+            ]
+            found = self._expression(value)
+            if goal.relation == ">":
+                return is_positive(found, domain) is True
+            return is_positive(-found, domain) is False
         return False
 
     def may_divide(self, goal: Goal, value: Value) -> bool:
@@ -96,6 +118,25 @@ class Oracle:
                         or self._expression(atom.args[0]) not in found.as_base_exp() + found.args
                     ):
                         yield term_of(atom.value, is_read=True), translated(Lowering()(found))
+
+
+def is_elementary(value: Value) -> bool:
+    """Whether it has at most one variable, and is real and continuous in that on the region."""
+    try:
+        value.require_real()
+        for atom in _all_atoms(value):
+            if isinstance(atom, InverseGamma):
+                atom.require_nonzero()
+            elif isinstance(atom, Power):
+                if atom.base.sign() < 0:
+                    return False
+            elif not isinstance(atom, Variable) and atom.label not in _CONTINUOUS:
+                return False
+    except Exhausted:
+        raise
+    except Rejected:
+        return False
+    return len(value.free) <= 1
 
 
 def _all_atoms(value: Value) -> list[Atom]:

@@ -1,0 +1,68 @@
+"""Inequalities that others follow from. None is assumed: each is proved when it is used."""
+
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from symnef.kernel.discrete import Recurrent, Sum
+from symnef.kernel.rational import Atom, Value
+from symnef.kernel.session import Term
+from symnef.proving.coefficients import of_sequence
+from symnef.verdicts.kernel_terms import term_of
+
+_K, _L = "k'0", "l'0"
+
+
+class Bound(NamedTuple):
+    """`term` >= 0 where each index is its `least` value or more. It is of use `at` these."""
+
+    term: Term
+    least: Mapping[str, int]
+    at: Mapping[str, Value]
+
+
+def _less(larger: Term, smaller: Term) -> Term:
+    return ["add", larger, ["mul", -1, smaller]]
+
+
+def _over_k(*factors: Term) -> Term:
+    return ["mul", *factors, ["pow", _K, -1]]
+
+
+def _sech_tau(x: Term) -> Term:
+    """tau_k(x) where V = 1 + mu^2 and mu = 0."""
+    return ["tau", _K, x, 0, 1, 0, 1]
+
+
+_EK: Term = ["mul", ["e"], _K]
+# Kunisky's (59).
+_HARMONIC = _less(["log", _EK], ["harmonic", _K])
+# The bound on c(k, l) in his proof of Proposition 4.1, and a sharp one.
+_C_BOUNDS = [
+    _less(_over_k(weight, ["pow", base, ["add", _L, -1]]), ["c", _K, _L])
+    for weight, base in ((1, ["mul", 2, ["log", _EK]]), (_L, ["harmonic", ["add", _K, -1]]))
+]
+# His (58), with the parity of tau_k.
+_COEFFICIENTS = _less(
+    ["mul", ["number", "1/2"], ["add", 1, ["pow", -1, ["add", _K, _L]]], ["stirling1", _K, _L]],
+    ["abs", ["coeff", "x'0", _sech_tau("x'0"), _L]],
+)
+
+
+def _pointwise(x: Term) -> Term:
+    """The first half of his (60), which holds for even k too."""
+    bound = _over_k(x, ["pow", _EK, ["mul", 2, x]], ["factorial", _K])
+    return _less(bound, ["abs", _sech_tau(x)])
+
+
+def bounds_on(atom: Atom) -> Iterator[Bound]:
+    """Those that may have this atom, the weaker first."""
+    inner = atom.args[0].atom if atom.label == "abs" else None
+    if isinstance(atom, Sum):
+        yield from (Bound(_HARMONIC, {_K: 1}, {_K: atom.args[2] + n}) for n in (0, 1))
+    elif atom.label == "stirling1":
+        at = dict(zip((_K, _L), atom.args, strict=True))
+        yield from (Bound(term, {_K: 1, _L: 1}, at) for term in _C_BOUNDS)
+    elif inner and (sequence := of_sequence(inner)):
+        yield Bound(_COEFFICIENTS, {_K: 0, _L: 0}, {_K: sequence.n, _L: inner.args[1]})
+    elif isinstance(inner, Recurrent) and (x := inner.rule[0]).is_in("real"):
+        yield Bound(_pointwise(term_of(x)), {_K: 1}, {_K: inner.n})
