@@ -20,6 +20,8 @@ from symnef.proving.splitting import Step
 from symnef.verdicts.kernel_terms import term_of
 
 _MAX_GROUPS = 5
+# The recurrence of these moves a second index.
+_TABLES = (*STIRLING, "coeff")
 
 
 class Part(NamedTuple):
@@ -109,6 +111,9 @@ def _as_power(above: Monomial, below: Monomial) -> tuple[Value, Value] | None:
 
 def by_exponentials(goal: Goal, d: Value) -> Iterator[Estimate]:
     """One power P is at least another, N, or is at least N (1 + log(P/N)). N may be 1."""
+    held = [x.args for x in d.atoms if x.label == "pow"]
+    level = [power(b, u) for b, own in held for _, u in held if ((own - u).number or 0) > 0]
+    d = aligned([d, *level])[0]
     groups = {(): ZERO} | _groups(d, _is_exponential)
     tangents, comparisons = list[Estimate](), list[Estimate]()
     for (above, a), (below, b) in permutations(groups.items(), 2):
@@ -184,12 +189,12 @@ class Hypotheses:
     def without_sequences(self, d: Value) -> Iterator[Estimate]:
         """With the weights for which all sums and sequences cancel."""
 
-        def is_chosen(atom: Atom) -> bool:
-            return is_hard(atom) and self._k in atom.free
+        is_wide = any(x.label in _TABLES for x in d.atoms)
 
-        chosen = [*filter(is_chosen, d.atoms)]
-        is_wide = any(x.label in (*STIRLING, "coeff") for x in chosen)
-        for order in (1, 2, 3) if chosen else ():
+        def is_chosen(atom: Atom) -> bool:
+            return self._k in atom.free and (atom.label in _TABLES if is_wide else is_hard(atom))
+
+        for order in (1, 2, 3) if any(map(is_chosen, d.atoms)) else ():
             moves = self._shifts(order, is_wide)
             values = aligned([d, *(move.image(self._goal) for move in moves)])
             scale = common_denominator(values)
@@ -200,7 +205,7 @@ class Hypotheses:
                 return
 
     def without_one_term(self, d: Value) -> Iterator[Estimate]:
-        """With a weight for which one product of powers, factorials and sequences cancels, or 1."""
+        """With a weight for which one product of powers, factorials and sequences cancels."""
 
         def is_chosen(atom: Atom) -> bool:
             is_power = isinstance(atom, Power) and self._k in atom.exponent.free
@@ -213,5 +218,5 @@ class Hypotheses:
         scale = common_denominator(values)
         now, before = ((x * scale).collected(is_chosen) for x in values)
         weights = [c.over(before[x]) for x, c in now.items() if x in before and len(now) > 1]
-        for weight in dict.fromkeys([*weights, ONE]):
+        for weight in dict.fromkeys(weights):
             yield [self._part(weight, move)]

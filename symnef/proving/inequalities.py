@@ -21,7 +21,7 @@ from symnef.proving.dependence import below
 from symnef.proving.estimates import Estimate, Hypotheses, Part, less
 from symnef.proving.failures import Doubt, OutOfReach
 from symnef.proving.known_bounds import Bound, bounds_on
-from symnef.proving.positivity import signed_parts, stripped
+from symnef.proving.positivity import known_sign, signed_parts, stripped
 from symnef.proving.sampling import Point, Sampler, height, whole_points
 from symnef.proving.shifting import by_cost, direction, require_no_case
 from symnef.proving.splitting import Step, cases, interior
@@ -201,7 +201,7 @@ class Inequalities:
         yield partial(self._as_identity, d=d)
         yield from each(estimates.term_by_term)
         yield from each(partial(self._by_known_bounds, inside))
-        inductions = [*self._inductions(inside, d)]
+        inductions = [*self._inductions(goal, d)]
         for hypotheses, step in inductions:
             yield from each(hypotheses.after_triangle, step)
         for x in d.atoms:
@@ -247,7 +247,7 @@ class Inequalities:
                 scope = goal.scope.given(bound.at)
                 if known := _unless_rejected(partial(scope.value, bound.term)):
                     mine, theirs = aligned([d, known])
-                    if times := estimates.cancelling(mine, theirs, atom):
+                    if (times := estimates.cancelling(mine, theirs, atom)) and known_sign(times) >= 0:
                         yield [Part(times, known, bound)]
 
     def _tried(self, goal: Goal, attempt: Attempt, d: Value) -> Step | None:
@@ -344,8 +344,14 @@ class Inequalities:
         region, names = goal.region, [x for x in goal.indices if variable(x, "whole") in core.free]
         for other in sorted({*goal.indices} - {*names}):
             region = projected(region, other)
-        cite = citation(self._lemma(term_of(core), relation, names, region), names)
-        entry = cite(*(variable(x, "whole").value for x in names))
+        at = {x: variable(x, "whole").value for x in names}
+        if len(region) == 1 == len(names) and any(x.order and x.free for x in core.atoms):
+            # The kernel knows the sign of a sum of roots only from its terms, so count from 0.
+            ((k, index),), (form,) = at.items(), map(dict, region)
+            region, at[k] = narrowed(EVERYWHERE, [{k: 1}]), from_form(form)
+            with within(region):
+                core = core.at({variable(k, "whole"): (index - form[""]) * form[k]})
+        entry = citation(self._lemma(term_of(core), relation, names, region), names)(*at.values())
         return self._multiples(goal, times * known, entry)
 
     def _cited(self, bound: Bound) -> Step:

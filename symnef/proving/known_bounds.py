@@ -34,8 +34,12 @@ def _sech_tau(x: Term) -> Term:
 
 
 _EK: Term = ["mul", ["e"], _K]
-# Kunisky's (59).
-_HARMONIC = _less(["log", _EK], ["harmonic", _K])
+# Kunisky's (59), and two more comparisons of a sum with an integral, with the first k of each.
+_SUMS: list[tuple[Term, int]] = [
+    (_less(["log", _EK], ["harmonic", _K]), 1),
+    (_less(["harmonic", _K], ["log", ["add", _K, 1]]), 0),
+    (_less(_less(2, _over_k()), ["sum", "j'0", ["pow", "j'0", -2], 1, _K]), 1),
+]
 # The bound on c(k, l) in his proof of Proposition 4.1, and a sharp one.
 _C_BOUNDS = [
     _less(_over_k(weight, ["pow", base, ["add", _L, -1]]), ["c", _K, _L])
@@ -58,7 +62,8 @@ def bounds_on(atom: Atom) -> Iterator[Bound]:
     """Those that may have this atom, the weaker first."""
     inner = atom.args[0].atom if atom.label == "abs" else None
     if isinstance(atom, Sum):
-        yield from (Bound(_HARMONIC, {_K: 1}, {_K: atom.args[2] + n}) for n in (0, 1))
+        places = (atom.args[2] + n for n in (0, 1))
+        yield from (Bound(term, {_K: least}, {_K: k}) for k in places for term, least in _SUMS)
     elif atom.label == "stirling1":
         at = dict(zip((_K, _L), atom.args, strict=True))
         yield from (Bound(term, {_K: 1, _L: 1}, at) for term in _C_BOUNDS)
