@@ -90,6 +90,8 @@ class Check:
             self.undefined.append((indices, found.reason))
         elif found.state is State.OPEN:
             self.open.append(_placed(indices, found.reason))
+            if self.problem.sign != "=" and self.problem.reals and not self.is_met:
+                found = self._confirmed(indices) or found
         if found.state is not State.FAILS:
             return None
         notes = [found.reason, *(f"not decided {text}" for text in self.open[:1]), self._gaps()]

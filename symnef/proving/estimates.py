@@ -7,10 +7,12 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from symnef.kernel.discrete import Recurrent, Sum, aligned
-from symnef.kernel.elementary import ONE, STIRLING, ZERO, InverseGamma, Power, power
+from symnef.kernel.discrete import Recurrent, Sum, aligned, total
+from symnef.kernel.elementary import ONE, STIRLING, ZERO, InverseGamma, Power, line, power
 from symnef.kernel.rational import Atom, Monomial, Value, Variable, monomial, variable
+from symnef.kernel.regions import narrowed
 from symnef.kernel.rules import Goal, fact
+from symnef.kernel.session import within
 from symnef.kernel.taylor import Coefficient
 from symnef.proving.elimination import combination, common_denominator
 from symnef.proving.known_bounds import Bound
@@ -30,6 +32,11 @@ class Part(NamedTuple):
     times: Value
     value: Value
     source: Step | Bound | None = None
+
+    @property
+    def is_identity(self) -> bool:
+        """Then the multiple may have any sign."""
+        return isinstance(self.source, Bound) and self.source.relation == "="
 
 
 Estimate = Sequence[Part]
@@ -67,20 +74,35 @@ def term_by_term(d: Value) -> Iterator[Estimate]:
             yield [Part(monomial(x).over(d.denominator), c) for x, c in groups.items()]
 
 
+def by_summands(goal: Goal, name: str, d: Value) -> Iterator[Estimate]:
+    """Sums whose terms move with their end are compared up to any end, the new index `name`."""
+    sums = [x for x in d.atoms if isinstance(x, Sum) and x.args[0].free & x.args[2].free]
+    if not sums or len({x.args[2] for x in sums}) > 1:
+        return
+    m, (_, low, high) = variable(name, "whole").value, sums[0].args
+    own = sum((monomial(x) * c for x, c in _groups(d, sums.__contains__).items() if x), ZERO)
+    region = narrowed(goal.region, [line(m - low + 1, "a bound"), line(high - m, "a bound")])
+    with within(region):
+        cut = own.replaced({x: total(x.opened(x.args[0]), x.args[1], m) for x in sums})
+    at = {x: variable(x, "whole").value for x in goal.indices} | {name: high}
+    yield [Part(ONE, own, Bound(term_of(cut), region, at))]
+
+
 def by_logarithms(goal: Goal, d: Value) -> Iterator[Estimate]:
-    """log b >= 1 - 1/b, where b gathers the logarithms whose factors are proportional."""
+    """log b >= 1 - 1/b, where b, or a power of it, gathers logarithms with like factors."""
     groups = _groups(d, lambda atom: atom.label == "log")
     logs = {x[0][0]: c for x, c in groups.items() if len(x) == 1 and x[0][1] == 1}
-    seen = set[Value]()
+    seen, orders = set[Value](), sorted({1, *(x.order or 1 for x in d.atoms if x.free)})
     for c in logs.values():
         ratios = {x: n for x, other in logs.items() if (n := other.over(c).number) is not None}
         for chosen in (ratios, {x: n for x, n in ratios.items() if x.free}):
             if chosen and (side := known_sign(c)):
                 unit = _unit([*chosen.values()]) * side
                 b = prod((x.args[0] ** int((-n / unit).p) for x, n in chosen.items()), start=ONE)
-                if b not in seen:
-                    seen.add(b)
-                    yield [_by_fact(goal, c * unit, {"tangent": [term_of(b), 1]})]
+                for order in orders if b not in seen else ():
+                    root = ["pow", term_of(b), ["number", f"1/{order}"]]
+                    yield [_by_fact(goal, c * unit * order, {"tangent": [root, 1]})]
+                seen.add(b)
 
 
 def _unit(numbers: Sequence[fmpq]) -> fmpq:
@@ -198,7 +220,7 @@ class Hypotheses:
             moves = self._shifts(order, is_wide)
             values = aligned([d, *(move.image(self._goal) for move in moves)])
             scale = common_denominator(values)
-            rows = [(x * scale).collected(is_chosen) for x in values]
+            rows = [_groups(x * scale, is_chosen) for x in values]
             if weights := combination([{x: c for x, c in row.items() if x} for row in rows]):
                 pairs = zip(weights[1:], moves, strict=True)
                 yield from filter(None, [[self._part(-c, move) for c, move in pairs if c]])
@@ -216,7 +238,7 @@ class Hypotheses:
         (move,) = self._shifts(1, is_wide=False)
         values = aligned([d, move.image(self._goal)])
         scale = common_denominator(values)
-        now, before = ((x * scale).collected(is_chosen) for x in values)
+        now, before = (_groups(x * scale, is_chosen) for x in values)
         weights = [c.over(before[x]) for x, c in now.items() if x in before and len(now) > 1]
         for weight in dict.fromkeys(weights):
             yield [self._part(weight, move)]

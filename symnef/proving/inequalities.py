@@ -201,6 +201,7 @@ class Inequalities:
         yield partial(self._as_identity, d=d)
         yield from each(estimates.term_by_term)
         yield from each(partial(self._by_known_bounds, inside))
+        yield from each(partial(estimates.by_summands, goal, self._workshop.name("m")))
         inductions = [*self._inductions(goal, d)]
         for hypotheses, step in inductions:
             yield from each(hypotheses.after_triangle, step)
@@ -247,12 +248,14 @@ class Inequalities:
                 scope = goal.scope.given(bound.at)
                 if known := _unless_rejected(partial(scope.value, bound.term)):
                     mine, theirs = aligned([d, known])
-                    if (times := estimates.cancelling(mine, theirs, atom)) and known_sign(times) >= 0:
+                    if times := estimates.cancelling(mine, theirs, atom):
                         yield [Part(times, known, bound)]
 
     def _tried(self, goal: Goal, attempt: Attempt, d: Value) -> Step | None:
         """A proof by this estimate, unless balls speak against it away from the edges."""
         with within(interior(goal.region)):
+            if any(known_sign(x.times) < 0 and not x.is_identity for x in attempt.parts):
+                return None
             rest = less(d, attempt.parts)
         margin = _FIRST_VALUES if len(goal.indices) == 1 else _FIRST_SLICES
         inner = narrowed(goal.region, (plus(dict(form), -margin - 1) for form in goal.region))
@@ -290,18 +293,23 @@ class Inequalities:
 
     def _on_region(self, goal: Goal, part: Part) -> Part:
         """The part as the kernel reads it there. It is rejected if that is no fact."""
-        times, source = goal.scope.value(term_of(part.times)), part.source
-        if signed_parts(times) is None:
-            times.sign()
+        scope, source = goal.scope, part.source
+        if isinstance(source, Bound):
+            at = {name: scope.value(term_of(x)) for name, x in source.at.items()}
+            scope, source = scope.given(at), source._replace(at=at)
+            for form in map(dict, sorted(source.region)):
+                gap = scope.value(term_of(from_form(form)))
+                require(line(gap, "an index"), "a bound is used outside its region")
+            value = scope.value(source.term)
+        elif source is None:
+            value = scope.value(term_of(part.value))
+        else:
+            value = fact(self._workshop.informed(goal), source, [])[0]
+        times = goal.scope.value(term_of(part.times))
+        if not part.is_identity and signed_parts(times) is None:
+            times.sign()  # it may say where to cut the region
             raise Rejected("a multiple is negative")
-        if isinstance(source, dict):
-            return Part(times, fact(self._workshop.informed(goal), source, [])[0], source)
-        if source is None:
-            return Part(times, goal.scope.value(term_of(part.value)))
-        at = {name: goal.scope.value(term_of(x)) for name, x in source.at.items()}
-        for name, least in source.least.items():
-            require(line(at[name] - least, "an index"), "a bound is used before it starts")
-        return Part(times, goal.scope.given(at).value(source.term), source._replace(at=at))
+        return Part(times, value, source)
 
     def _without(self, goal: Goal, failing: Sequence[Point]) -> Step | None:
         """The step that cuts off the first values or slices, where an estimate fails."""
@@ -321,12 +329,14 @@ class Inequalities:
             rest = last.times * last.value
         facts = self._shown(goal, ONE, rest, ">" if is_strict and not has_margin else ">=")
         earlier = list[Step]()
-        for times, value, source in parts:
+        for part in parts:
+            times, value, source = part
             if source is None:
                 earlier += self._shown(goal, times, value, ">=")
-            else:
-                entry = source if isinstance(source, dict) else self._cited(source)
-                earlier += self._multiples(goal, times, entry)
+                continue
+            entry = source if isinstance(source, dict) else self._cited(source)
+            whole = [{"times": term_of(times), **entry}]
+            earlier += whole if part.is_identity else self._multiples(goal, times, entry)
         return self._algebra(goal, facts + earlier if has_margin else earlier + facts)
 
     def _multiples(self, goal: Goal, times: Value, entry: Step) -> list[Step]:
@@ -355,8 +365,7 @@ class Inequalities:
         return self._multiples(goal, times * known, entry)
 
     def _cited(self, bound: Bound) -> Step:
-        region = narrowed(EVERYWHERE, ({x: 1, "": -least} for x, least in bound.least.items()))
-        name = self._lemma(bound.term, ">=", [*bound.least], region, is_free=True)
+        name = self._lemma(bound.term, bound.relation, [*bound.at], bound.region, is_free=True)
         return citation(name, [*bound.at])(*bound.at.values())
 
     def _lemma(

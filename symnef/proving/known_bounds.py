@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from symnef.kernel.discrete import Recurrent, Sum
 from symnef.kernel.rational import Atom, Value
+from symnef.kernel.regions import EVERYWHERE, Region, narrowed
 from symnef.kernel.session import Term
 from symnef.proving.coefficients import of_sequence
 from symnef.verdicts.kernel_terms import term_of
@@ -13,11 +14,17 @@ _K, _L = "k'0", "l'0"
 
 
 class Bound(NamedTuple):
-    """`term` >= 0 where each index is its `least` value or more. It is of use `at` these."""
+    """A lemma: `term` has the `relation` to 0 on a region. It is of use `at` these indices."""
 
     term: Term
-    least: Mapping[str, int]
+    region: Region
     at: Mapping[str, Value]
+    relation: str = ">="
+
+
+def _from(*least: int) -> Region:
+    """Where k, and l if there is one, are these or more."""
+    return narrowed(EVERYWHERE, ({x: 1, "": -n} for x, n in zip((_K, _L), least, strict=False)))
 
 
 def _less(larger: Term, smaller: Term) -> Term:
@@ -50,6 +57,11 @@ _COEFFICIENTS = _less(
     ["mul", ["number", "1/2"], ["add", 1, ["pow", -1, ["add", _K, _L]]], ["stirling1", _K, _L]],
     ["abs", ["coeff", "x'0", _sech_tau("x'0"), _L]],
 )
+# a-hat_k(-1/l) in factorials, which the kernel knows to be 0 past k = l.
+_A_HAT = _less(
+    ["a_hat", _K, ["mul", -1, ["pow", _L, -1]]],
+    ["mul", ["ff", _L, _K], ["pow", _L, ["mul", -1, _K]]],
+)
 
 
 def _pointwise(x: Term) -> Term:
@@ -63,11 +75,15 @@ def bounds_on(atom: Atom) -> Iterator[Bound]:
     inner = atom.args[0].atom if atom.label == "abs" else None
     if isinstance(atom, Sum):
         places = (atom.args[2] + n for n in (0, 1))
-        yield from (Bound(term, {_K: least}, {_K: k}) for k in places for term, least in _SUMS)
+        yield from (Bound(term, _from(least), {_K: k}) for k in places for term, least in _SUMS)
     elif atom.label == "stirling1":
         at = dict(zip((_K, _L), atom.args, strict=True))
-        yield from (Bound(term, {_K: 1, _L: 1}, at) for term in _C_BOUNDS)
+        yield from (Bound(term, _from(1, 1), at) for term in _C_BOUNDS)
     elif inner and (sequence := of_sequence(inner)):
-        yield Bound(_COEFFICIENTS, {_K: 0, _L: 0}, {_K: sequence.n, _L: inner.args[1]})
+        yield Bound(_COEFFICIENTS, _from(0, 0), {_K: sequence.n, _L: inner.args[1]})
     elif isinstance(inner, Recurrent) and (x := inner.rule[0]).is_in("real"):
-        yield Bound(_pointwise(term_of(x)), {_K: 1}, {_K: inner.n})
+        yield Bound(_pointwise(term_of(x)), _from(1), {_K: inner.n})
+    elif isinstance(atom, Recurrent) and atom.bound and (drop := 1 - atom.rule[0]):
+        m = atom.bound.value.over(drop)
+        if m.is_whole and m.form and atom.bound not in m.free:
+            yield Bound(_A_HAT, _from(0, 1), {_K: atom.n, _L: m}, "=")
