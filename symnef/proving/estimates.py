@@ -50,6 +50,12 @@ def _groups(d: Value, is_chosen: Callable[[Atom], bool]) -> dict[Monomial, Value
     return {powers: c.over(d.denominator) for powers, c in d.collected(is_chosen).items()}
 
 
+def _rows(values: Sequence[Value], is_chosen: Callable[[Atom], bool]) -> list[dict[Monomial, Value]]:
+    """The groups of each, once no chosen atom is left in a denominator."""
+    scale = common_denominator(x for x in values if any(map(is_chosen, x.denominator.atoms)))
+    return [_groups(x * scale, is_chosen) for x in values]
+
+
 def _by_fact(goal: Goal, times: Value, entry: Step) -> Part:
     return Part(times, fact(goal, entry, [])[0], entry)
 
@@ -76,8 +82,8 @@ def term_by_term(d: Value) -> Iterator[Estimate]:
 
 def by_summands(goal: Goal, name: str, d: Value) -> Iterator[Estimate]:
     """Sums whose terms move with their end are compared up to any end, the new index `name`."""
-    sums = [x for x in d.atoms if isinstance(x, Sum) and x.args[0].free & x.args[2].free]
-    if not sums or len({x.args[2] for x in sums}) > 1:
+    sums = [x for x in d.atoms if isinstance(x, Sum)]
+    if len({x.args[2] for x in sums}) > 1 or not any(x.args[0].free & x.args[2].free for x in sums):
         return
     m, (_, low, high) = variable(name, "whole").value, sums[0].args
     own = sum((monomial(x) * c for x, c in _groups(d, sums.__contains__).items() if x), ZERO)
@@ -219,8 +225,7 @@ class Hypotheses:
         for order in (1, 2, 3) if any(map(is_chosen, d.atoms)) else ():
             moves = self._shifts(order, is_wide)
             values = aligned([d, *(move.image(self._goal) for move in moves)])
-            scale = common_denominator(values)
-            rows = [_groups(x * scale, is_chosen) for x in values]
+            rows = _rows(values, is_chosen)
             if weights := combination([{x: c for x, c in row.items() if x} for row in rows]):
                 pairs = zip(weights[1:], moves, strict=True)
                 yield from filter(None, [[self._part(-c, move) for c, move in pairs if c]])
@@ -236,9 +241,7 @@ class Hypotheses:
             )
 
         (move,) = self._shifts(1, is_wide=False)
-        values = aligned([d, move.image(self._goal)])
-        scale = common_denominator(values)
-        now, before = (_groups(x * scale, is_chosen) for x in values)
+        now, before = _rows(aligned([d, move.image(self._goal)]), is_chosen)
         weights = [c.over(before[x]) for x, c in now.items() if x in before and len(now) > 1]
         for weight in dict.fromkeys(weights):
             yield [self._part(weight, move)]

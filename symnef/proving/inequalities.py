@@ -245,6 +245,8 @@ class Inequalities:
     def _by_known_bounds(self, goal: Goal, d: Value) -> Iterator[Estimate]:
         for atom in d.atoms:
             for bound in bounds_on(atom):
+                if self._lemmas.get((repr(bound.term), bound.relation, bound.region), "") is None:
+                    continue
                 scope = goal.scope.given(bound.at)
                 if known := _unless_rejected(partial(scope.value, bound.term)):
                     mine, theirs = aligned([d, known])

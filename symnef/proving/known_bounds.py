@@ -10,7 +10,7 @@ from symnef.kernel.session import Term
 from symnef.proving.coefficients import of_sequence
 from symnef.verdicts.kernel_terms import term_of
 
-_K, _L = "k'0", "l'0"
+_J, _K, _L = "j'0", "k'0", "l'0"
 
 
 class Bound(NamedTuple):
@@ -45,7 +45,7 @@ _EK: Term = ["mul", ["e"], _K]
 _SUMS: list[tuple[Term, int]] = [
     (_less(["log", _EK], ["harmonic", _K]), 1),
     (_less(["harmonic", _K], ["log", ["add", _K, 1]]), 0),
-    (_less(_less(2, _over_k()), ["sum", "j'0", ["pow", "j'0", -2], 1, _K]), 1),
+    (_less(_less(2, _over_k()), ["sum", _J, ["pow", _J, -2], 1, _K]), 1),
 ]
 # The bound on c(k, l) in his proof of Proposition 4.1, and a sharp one.
 _C_BOUNDS = [
@@ -64,10 +64,14 @@ _A_HAT = _less(
 )
 
 
-def _pointwise(x: Term) -> Term:
-    """The first half of his (60), which holds for even k too."""
-    bound = _over_k(x, ["pow", _EK, ["mul", 2, x]], ["factorial", _K])
-    return _less(bound, ["abs", _sech_tau(x)])
+def _pointwise(x: Term) -> Iterator[Term]:
+    """The first half of his (60), which holds for even k too; and x (x + 1) ... in two forms."""
+    bounds: list[Term] = [
+        _over_k(x, ["pow", _EK, ["mul", 2, x]], ["factorial", _K]),
+        ["sum", _J, ["mul", ["stirling1", _K, _J], ["pow", x, _J]], 1, _K],
+        ["prod", _J, ["add", x, _J], 0, ["add", _K, -1]],
+    ]
+    return (_less(bound, ["abs", _sech_tau(x)]) for bound in bounds)
 
 
 def bounds_on(atom: Atom) -> Iterator[Bound]:
@@ -82,7 +86,7 @@ def bounds_on(atom: Atom) -> Iterator[Bound]:
     elif inner and (sequence := of_sequence(inner)):
         yield Bound(_COEFFICIENTS, _from(0, 0), {_K: sequence.n, _L: inner.args[1]})
     elif isinstance(inner, Recurrent) and (x := inner.rule[0]).is_in("real"):
-        yield Bound(_pointwise(term_of(x)), _from(1), {_K: inner.n})
+        yield from (Bound(term, _from(1), {_K: inner.n}) for term in _pointwise(term_of(x)))
     elif isinstance(atom, Recurrent) and atom.bound and (drop := 1 - atom.rule[0]):
         m = atom.bound.value.over(drop)
         if m.is_whole and m.form and atom.bound not in m.free:

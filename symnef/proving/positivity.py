@@ -1,14 +1,12 @@
 """Values as sums and products of parts whose signs the kernel knows."""
 
 from collections.abc import Sequence
-from itertools import islice, permutations
 from typing import cast
 
 from symnef.kernel.elementary import ONE, from_form
 from symnef.kernel.rational import Atom, Value, monomial, variable
 from symnef.kernel.session import Exhausted, Rejected, current
 
-_MAX_BASES = 6
 
 
 def known_sign(value: Value) -> int:
@@ -44,12 +42,16 @@ def signed_parts(value: Value) -> list[Value] | None:
         return None
     signed = (cast(Value, x) for x in current().positive)
     forms = [from_form(dict(form)) for form in sorted(current().region)]
-    forms += sorted((x for x in signed if x.top.total_degree() == 1), key=_spelling)
-    forms = [x for x in forms if not x.free.isdisjoint(rest.atoms)]
-    for basis in islice(permutations(forms, min(len(forms), len(rest.free))), _MAX_BASES):
+    forms += sorted((x for x in signed if _is_linear(x)), key=_spelling)
+    for first in range(len(forms)):
+        basis = forms[first:] + forms[:first]
         if parts := _terms(rest, basis):
             return [known * x for x in parts]
     return None
+
+
+def _is_linear(x: Value) -> bool:
+    return x.top.total_degree() == 1 and x.bottom.is_one()
 
 
 def _spelling(form: Value) -> tuple[list[str], str]:

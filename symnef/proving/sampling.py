@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice, product
 from math import inf, prod
+from typing import cast
 
 from flint import arb, fmpq
 
@@ -22,8 +23,9 @@ _OFFSETS = {1: (0, 1, 2, 3, 4, 5, 6, 8, 11, 16, 25, 40, 100, 400), 2: (0, 1, 2, 
 _FEW_OFFSETS, _MAX_POINTS = (0, 1, 5), 100
 _REALS = [fmpq(*x) for x in ((5, 7), (-3, 7), (1, 64), (47, 3), (-47, 3), (7, 3), (-9, 5), (9, 7))]
 _MAX_REALS, _MAX_TRIES = 5, 600
-# The longest sum or recurrence that is run, and the largest index that is left to the kernel.
-_MAX_LENGTH, _MAX_EXACT = 1000, 12
+# The longest sum or recurrence that is run, the same if it has a parameter, and the largest index
+# that is left to the kernel.
+_MAX_LENGTH, _MAX_SHORT, _MAX_EXACT = 500, 45, 12
 _UNARY = ("log", "sin", "cos", "atan", "erf", "floor")
 
 
@@ -57,6 +59,7 @@ class Sampler:
 
     def __init__(self, symbols: Sequence[Variable]) -> None:
         self._balls: dict[object, arb] = {}
+        self._runs: dict[object, list[arb]] = {}
         self._points: dict[object, list[Point]] = {}
         signed = [x for x in current().positive if isinstance(x, Value)]
         tries = islice(product(_REALS, repeat=len(symbols)), _MAX_TRIES)
@@ -120,9 +123,6 @@ class Sampler:
         def ball(place: int) -> arb:
             return self._of_value(atom.args[place], point)
 
-        def inside(value: Value, n: int) -> arb:
-            return self._of_value(value, {**point, atom.bound: fmpq(n)} if atom.bound else point)
-
         if isinstance(atom, Cases):
             return ball(1 if ball(0) >= 0 else 2)
         if isinstance(atom, Power):
@@ -130,14 +130,8 @@ class Sampler:
             return ball(0) ** (int(n.p) if n is not None and n.q == 1 else ball(1))
         if isinstance(atom, InverseGamma):
             return ball(0).rgamma()
-        if isinstance(atom, Sum) and whole[-1] - whole[-2] <= self._reach(atom):
-            return sum((inside(atom.args[0], j) for j in range(whole[-2], whole[-1] + 1)), arb(0))
-        if isinstance(atom, Recurrent) and whole[0] <= self._reach(atom):
-            known = [self._of_value(x, point) for x in atom.first]
-            for n in range(len(known) - 1, whole[0]):
-                *weights, extra = (inside(x, n) for x in atom.rule)
-                known.append(sum(map(arb.__mul__, weights, reversed(known)), extra))
-            return known[whole[0]] if whole[0] >= 0 else arb(0)
+        if isinstance(atom, Sum | Recurrent):
+            return self._run(atom, point, whole)
         if atom.label in COUNTED and 0 <= whole[0] <= _MAX_LENGTH:
             return arb(COUNTED[atom.label](*whole))
         if atom.label in _UNARY:
@@ -146,8 +140,23 @@ class Sampler:
             return abs(ball(0)) if atom.args else arb.pi() if atom.label == "pi" else arb.const_e()
         return self._by_the_kernel(atom, point) if atom.label in ("coeff", "E") else arb.nan()
 
-    def _reach(self, atom: Atom) -> int:
-        return int(_MAX_LENGTH ** (1 / atom.height))
+    def _run(self, atom: Sum | Recurrent, point: Point, whole: Sequence[int]) -> arb:
+        """By the list of the partial sums or the terms so far, which other atoms may share."""
+        is_sum = isinstance(atom, Sum)
+        start, n = (whole[-2], whole[-1] - whole[-2] + 1) if is_sum else (0, whole[0])
+        fixed = atom.args[:2] if is_sum else atom.args[1:]
+        others = [x for value in fixed for x in value.free if x is not atom.bound]
+        if n > (_MAX_SHORT if others or atom.height > 1 else _MAX_LENGTH):
+            return arb.nan()
+        key = atom.label, fixed, *((point[x].p, point[x].q) for x in others)
+        first = [Value.of(0)] if is_sum else atom.first
+        known = self._runs.setdefault(key, [self._of_value(x, point) for x in first])
+        for i in range(len(known) - 1, n):
+            inside = {**point, cast(Variable, atom.bound): fmpq(start + i)}
+            rule = [Value.of(1), atom.args[0]] if is_sum else atom.rule
+            *weights, extra = (self._of_value(x, inside) for x in rule)
+            known.append(sum(map(arb.__mul__, weights, reversed(known)), extra))
+        return known[n] if n >= 0 else arb(0)
 
     def _by_the_kernel(self, atom: Atom, point: Point) -> arb:
         indices = {x: point[x] for x in atom.free if x.kind == "whole"}
