@@ -151,6 +151,16 @@ class Inequalities:
         points = self._sampler.points(region, names)
         return [at for at in points if -1 in self._sampler.signs(value, at)]
 
+    def _fails_inside(self, value: Value, goal: Goal) -> bool:
+        """With one index, at the farthest point where a sign is seen."""
+        if len(goal.indices) == 1:
+            points = self._sampler.points(goal.region, goal.indices)[::-1]
+            seen = (self._sampler.signs(value, at) - {0} for at in points)
+            return -1 in next(filter(None, seen), ())
+        inner = narrowed(goal.region, (plus(dict(x), -_FIRST_SLICES - 1) for x in goal.region))
+        points = self._sampler.points(inner, goal.indices)
+        return any(-1 in self._sampler.signs(value, at) for at in points)
+
     def _require_plausible(self, goal: Goal, d: Value) -> None:
         """Where the statement itself is seen to fail, the checker is asked to look."""
         if not (failing := self._failing(d, goal.region, goal.indices)):
@@ -211,17 +221,18 @@ class Inequalities:
                 return
         for hypotheses, step in inductions:
             yield from each(hypotheses.without_sequences, step)
-        if not any(isinstance(x, Power) and x.exponent.is_whole for x in d.atoms):
-            yield from each(partial(estimates.by_exponentials, inside))
-            yield from each(partial(estimates.by_logarithms, inside))
-            yield from each(estimates.by_squares)
-            elementary = ()
-        else:
-            elementary = (estimates.by_exponentials, estimates.by_logarithms)
+        # A power with an index in its exponent is better met by induction.
+        is_geometric = any(isinstance(x, Power) and x.exponent.is_whole for x in d.atoms)
+        elementary = (
+            attempt
+            for find in (estimates.by_exponentials, estimates.by_logarithms)
+            for attempt in each(partial(find, inside))
+        )
+        yield from () if is_geometric else elementary
+        yield from each(estimates.by_squares)
         for hypotheses, step in inductions:
             yield from each(hypotheses.without_one_term, step)
-        for find in elementary:
-            yield from each(partial(find, inside))
+        yield from elementary
 
     def _inductions(self, goal: Goal, d: Value) -> Iterator[tuple[Hypotheses, Step]]:
         for name in by_cost(d, goal.indices):
@@ -259,10 +270,8 @@ class Inequalities:
             if any(known_sign(x.times) < 0 and not x.is_identity for x in attempt.parts):
                 return None
             rest = less(d, attempt.parts)
-        margin = _FIRST_VALUES if len(goal.indices) == 1 else _FIRST_SLICES
-        inner = narrowed(goal.region, (plus(dict(form), -margin - 1) for form in goal.region))
         claims = [rest, *(x.value for x in attempt.parts if x.source is None)]
-        if any(self._failing(x, inner, goal.indices) for x in claims):
+        if any(self._fails_inside(x, goal) for x in claims):
             return None
         self._estimates -= 1
         if attempt.induction is None:

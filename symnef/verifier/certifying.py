@@ -62,7 +62,7 @@ def _searched(problem: Problem) -> Proof | str:
         return str(reason)
     except Doubt as doubt:
         return f"at {listing(doubt.indices)} {doubt.reason}" if doubt.indices else doubt.reason
-    # The prover leaves the sign of an inequality to its caller.
+    # The prover leaves the sign of a single case to its caller.
     if problem.sign != "=" and accepted(found.certificate):
         return "a sign would be taken on trust"
     return found

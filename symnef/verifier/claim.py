@@ -20,8 +20,8 @@ class Claim:
     the printed form, where that differs. `section` is the paper's, and orders the catalogue.
 
     A claim that passes is proved if the kernel accepts each of its `assertions`. Then `conclusion`
-    says how they give the statement, and `proviso` is the detail. A claim that the language cannot
-    state says why in `no_proof`.
+    says how they give the statement, and `proviso` is the detail. A claim that can have no proof
+    says why in `no_proof`, and none is searched for.
 
     The check shows nothing below `first_order`, and no more above `last_order`. One that is not
     `ordered` has the same cases at every order.
@@ -33,7 +33,7 @@ class Claim:
     assertions: tuple[Assertion, ...] = ()
     conclusion: str = ""
     proviso: str = ""
-    no_proof: str = "it is not stated in the language"
+    no_proof: str = ""
     source: str
     section: str
     check: Callable[..., Outcome]
@@ -58,8 +58,8 @@ class Claim:
             return Outcome(Verdict.UNDECIDED, str(error))
         if found.verdict is not Verdict.VERIFIED:
             return found
-        reason = self.no_proof
-        if self.assertions:
+        reason = self.no_proof or "it is not stated in the language"
+        if self.assertions and not self.no_proof:
             try:
                 return self._proved(setting, found)
             except (OutOfReach, SymnefError) as failure:

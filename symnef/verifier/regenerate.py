@@ -12,7 +12,7 @@ from symnef.verifier.certifying import proofs, store
 
 def usual_proofs() -> Iterator[Proof]:
     """The proofs of every claim, in the families of Table 1 and in `morris`."""
-    for claim in catalogue():
+    for claim in (x for x in catalogue() if not x.no_proof):
         for setting in (*DEFAULTS, NAMED["morris"]) if claim.per_family else (None,):
             with suppress(OutOfReach):
                 yield from (proof for _, proof in proofs(claim.assertions, setting))

@@ -263,6 +263,7 @@ CLAIMS = (
             "tau_hat(k, 0, 0) = 0 for k >= 1",
             "tau_hat(k, -x, 0) = (-1)^k tau_hat(k, x, 0)",
         ),
+        conclusion="A polynomial with the parity of k has no x^l for odd k - l.",
         check=tau_coefficient_bound,
         per_family=False,
     ),

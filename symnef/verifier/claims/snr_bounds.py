@@ -140,6 +140,8 @@ def _below_1(margin: str) -> tuple[Assertion]:
     return (Assertion(f"(2 sqrt(2)/pi + {margin})^2 {information} < 1 for k >= 1", law=_SECH),)
 
 
+_NO_LIMIT = "it rests on the limit of F_D, and the kernel has no limits"
+
 CLAIMS = (
     Claim(
         name="entrywise-threshold",
@@ -149,6 +151,7 @@ CLAIMS = (
         source="Theorem 2.8, (19)",
         section="2.3.1",
         assertions=_below_1("1/(20 k)"),
+        no_proof=_NO_LIMIT,
         check=entrywise_threshold,
         last_order=_MOST_DEGREE,
         per_family=False,
@@ -161,6 +164,7 @@ CLAIMS = (
         source="Theorem 2.10, (20)",
         section="2.4",
         assertions=_below_1("1/(10 (2k + 1))"),
+        no_proof=_NO_LIMIT,
         check=mixed_model,
         last_order=_MOST_DEGREE,
         per_family=False,
