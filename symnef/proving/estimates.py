@@ -50,7 +50,9 @@ def _groups(d: Value, is_chosen: Callable[[Atom], bool]) -> dict[Monomial, Value
     return {powers: c.over(d.denominator) for powers, c in d.collected(is_chosen).items()}
 
 
-def _rows(values: Sequence[Value], is_chosen: Callable[[Atom], bool]) -> list[dict[Monomial, Value]]:
+def _rows(
+    values: Sequence[Value], is_chosen: Callable[[Atom], bool]
+) -> list[dict[Monomial, Value]]:
     """The groups of each, once no chosen atom is left in a denominator."""
     scale = common_denominator(x for x in values if any(map(is_chosen, x.denominator.atoms)))
     return [_groups(x * scale, is_chosen) for x in values]
@@ -164,7 +166,7 @@ def by_squares(d: Value) -> Iterator[Estimate]:
     groups = d.collected(lambda atom: atom.order == 2)
     terms = [monomial(powers) * c for powers, c in groups.items()]
     P, N = (sum((x * side for x in terms if known_sign(x) == side), ZERO) for side in (1, -1))
-    if P and N and P - N == d * d.denominator:
+    if P and N and d * d.denominator == P - N:
         yield [Part(ONE.over((P + N) * d.denominator), P * P - N * N)]
 
 

@@ -70,7 +70,9 @@ class Inequalities:
         """At one value of the indices. Of finitely many, each gets only a look at its signs."""
         root = self._workshop.root
         if root.indices and splitting.narrowest(root) is None:
-            return _unless_rejected(partial(self._searched if self._is_running else self._run, goal))
+            return _unless_rejected(
+                partial(self._searched if self._is_running else self._run, goal)
+            )
         return _unless_rejected(partial(self._plainly, goal))
 
     def proof(self, goal: Goal) -> Step:
@@ -297,10 +299,15 @@ class Inequalities:
             return None
         left = subgoals(self._workshop.informed(goal), step)
         wide = [(n, x) for n, x in enumerate(left) if len(x.indices) == len(goal.indices)]
-        proofs = {n: _unless_rejected(partial(self._applied, x, parts, splits - 1)) for n, x in wide}
+        proofs = {
+            n: _unless_rejected(partial(self._applied, x, parts, splits - 1)) for n, x in wide
+        }
         if not any(proofs.values()):
             return None
-        return {**step, "then": [proofs.get(n) or self._workshop.solve(x) for n, x in enumerate(left)]}
+        return {
+            **step,
+            "then": [proofs.get(n) or self._workshop.solve(x) for n, x in enumerate(left)],
+        }
 
     def _on_region(self, goal: Goal, part: Part) -> Part:
         """The part as the kernel reads it there. It is rejected if that is no fact."""

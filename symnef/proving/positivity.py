@@ -8,7 +8,6 @@ from symnef.kernel.rational import Atom, Value, monomial, variable
 from symnef.kernel.session import Exhausted, Rejected, current
 
 
-
 def known_sign(value: Value) -> int:
     """1 or -1 as the kernel finds it, or 0 if it finds none."""
     try:

@@ -20,7 +20,7 @@ from symnef.kernel.session import Exhausted, Rejected, Stuck, Term, current, wit
 from symnef.kernel.taylor import Coefficient
 from symnef.proving.convolutions import Convolution
 from symnef.proving.dependence import is_basic, monomials
-from symnef.proving.elimination import combination, common_denominator
+from symnef.proving.elimination import cleared, combination, common_denominator
 from symnef.proving.failures import Doubt, OutOfReach
 from symnef.proving.implications import implies, is_empty
 from symnef.proving.splitting import Step, interior, obstacle
@@ -84,7 +84,7 @@ class Telescoping:
             _, low, high, terms = self._sum
             at, shift = {k: k.value - i * step}, ["add", k.label, -i * step]
             with within(self._deep):
-                body = self._sum.body.at(at)
+                body = self._sum.body.at({**at, self._j: self._j.value})
             return Row(body, low.at(at), high.at(at), [["let", k.label, x, shift] for x in terms])
 
         with within(self._deep):
@@ -110,7 +110,12 @@ class Telescoping:
             about = (
                 "Some sums are related by creative telescoping, up to a few terms at their ends."
             )
-            return found and self._proved(rows, *found, self._goal.region, about)
+            for margin in range(3 if found else 0):  # the sums may be at earlier indices
+                region = narrowed(Region(), (plus(dict(f), -margin) for f in self._goal.region))
+                if cite := self._workshop.attempt(
+                    partial(self._proved, rows, *found or (), region, about)
+                ):
+                    return cite
         return None
 
     def _of_convolution(self, k: Variable) -> tuple[list[Value], Value] | None:
@@ -170,8 +175,7 @@ class Telescoping:
         goal = self._inner
         j, basis, count = self._j, self._basis(goal, summands), len(summands)
         values = self._reducer(goal, j, [*summands, *basis, *map(self._next, basis)])
-        scale, basic = common_denominator(values), is_basic(values)
-        values = [x * scale for x in values]
+        basic, values = is_basic(values), cleared(values)
         here, there = values[count : count + len(basis)], values[count + len(basis) :]
         degrees = [max(x.powers_of(j), default=0) for x in values]
         most = max(max(degrees[:count]) - min(degrees[count:], default=0), 0) + 1
@@ -185,7 +189,7 @@ class Telescoping:
         parts = (
             c * j.value**e * basis[n] for c, (e, n) in zip(weights[1:], terms, strict=False) if c
         )
-        return [c * scale for c in multiples], sum(parts, ZERO) * scale
+        return cleared(multiples), sum(parts, ZERO) * scale
 
     def _proved(
         self, rows: list[Row], multiples: list[Value], G: Value, region: Region, about: object
