@@ -27,7 +27,7 @@ _TABLES = (*STIRLING, "coeff")
 
 
 class Part(NamedTuple):
-    """A multiple of a value that is not negative: by a fact, a known bound or, for None, a lemma."""
+    """A multiple of a value that is not negative: by a fact, a bound or, for None, a new lemma."""
 
     times: Value
     value: Value

@@ -1,6 +1,5 @@
 """A certificate in words, as `--explain` prints it. Call it in the session that found the proof."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import cast
 
@@ -140,19 +139,46 @@ def _of_inequality(lemmas: Mapping[str, Step], proof: Step) -> Iterator[str]:
     numbers = {name: n for n, name in enumerate(shown, 1)}
     for name in shown:
         lemma = lemmas[name]
-        claim = _short(related(cast(Term, lemma["term"]), str(lemma["relation"])))
-        region = ", ".join(related(form, ">=") for form in cast(list[Term], lemma["region"]))
-        way = _way(cast(Step, lemma["proof"]), numbers) if lemma["relation"] != "=" else ""
-        text = f"Lemma {numbers[name]}: {claim}{region and f', for {region}'}. {way}"
-        yield re.sub(r"'0\b", "", text if way else f"{text}It is proved as an identity.")
+        claim = _short(related(_readable(cast(Term, lemma["term"]), {}), str(lemma["relation"])))
+        forms = (_readable(form, {}) for form in cast(list[Term], lemma["region"]))
+        region = ", ".join(related(form, ">=") for form in forms)
+        is_identity = lemma["relation"] == "="
+        way = "It is an identity." if is_identity else _way(cast(Step, lemma["proof"]), numbers)
+        yield f"Lemma {numbers[name]}: {claim}{region and f', for {region}'}. {way}"
     yield f"Take the larger side less the smaller. {_way(proof, numbers)}"
+
+
+def _readable(term: Term, named: Mapping[str, Term]) -> Term:
+    """The term without the tables and the names that only keep a certificate short."""
+    match term:
+        case str() if term[0] == "#":
+            return named.get(term) or "j" + "'" * (int(term[1]) if term[1].isdigit() else 0)
+        case str():
+            return term.removesuffix("'0")
+        case ["let", str(name), body, given] if name[0] == "#":
+            return _readable(body, {**named, name: _readable(given, named)})
+        case ["polynomial", ["list", *xs], *rows]:
+            products = [_product(xs, cast(list[Term], row)) for row in rows]
+            return _readable(["add", *products], named)
+        case ["sum", j, ["mul", 1, ["pow", base, -1]], 1, k] if base == j:
+            return ["harmonic", _readable(k, named)]
+        case [op, *args] if op != "number":
+            return [op, *(_readable(x, named) for x in args)]
+    return term
+
+
+def _product(bases: Sequence[Term], row: Sequence[Term]) -> Term:
+    """A row of a polynomial's table: the powers, and then the coefficient."""
+    powers = zip(bases, row, strict=False)
+    factors: list[Term] = [x if n == 1 else ["pow", x, n] for x, n in powers if n]
+    return ["mul", *([] if factors and row[-1] == 1 else row[-1:]), *factors]
 
 
 def _way(proof: Step, numbers: Mapping[str, int]) -> str:
     steps = [*_walk(proof)]
     facts = [x for step in steps for x in cast(list[Step], step.get("facts", []))]
     indices = [str(cast(Step, x["about"])["index"]) for x in steps if x["rule"] == "induction"]
-    means = [f"induction on {name}" for name in indices]
+    means = [f"induction on {_readable(name, {})}" for name in indices]
     means += ["the triangle inequality" for x in facts if "triangle" in x]
     means += [
         "log(b) <= b - 1" if cast(list[Term], x["tangent"])[1] == 1 else "b^u >= 1 + u log(b)"

@@ -6,7 +6,7 @@ to leave too little is dropped.
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from typing import NamedTuple, TypeVar
 
 from symnef.kernel.certificate import lemma_goal
@@ -58,13 +58,15 @@ class Inequalities:
 
     def __init__(self, workshop: Workshop, has_sign: Callable[[Goal, Value], bool]) -> None:
         self._workshop, self._has_sign = workshop, has_sign
-        names = workshop.root.scope.names.values()
-        atoms = (x.atom for x in names if x.is_in("real"))
-        self._sampler = Sampler([x for x in atoms if isinstance(x, Variable)])
         # The name of each lemma, or None while it is looked for and if it is not found.
         self._lemmas: dict[Hashable, str | None] = {}
         self._depth, self._estimates, self._tests = 0, 0, _MAX_TESTS
         self._is_running = self._may_trust = self._could_trust = False
+
+    @cached_property
+    def _sampler(self) -> Sampler:
+        atoms = (x.atom for x in self._workshop.root.scope.names.values() if x.is_in("real"))
+        return Sampler([x for x in atoms if isinstance(x, Variable)])
 
     def of_case(self, goal: Goal) -> Step | None:
         """At one value of the indices. Of finitely many, each gets only a look at its signs."""
@@ -389,7 +391,7 @@ class Inequalities:
     def _lemma(
         self, term: Term, relation: str, names: Sequence[str], region: Region, is_free: bool = False
     ) -> str:
-        """The name of a lemma that is proved. One that `is_free` may go as deep as the statement."""
+        """The name of a lemma that is proved. If it `is_free`, its depth is counted afresh."""
         key, depth = (repr(term), relation, region), self._depth
         if key not in self._lemmas and (is_free or depth < _MAX_DEPTH):
             self._lemmas[key], self._depth = None, 0 if is_free else depth + 1

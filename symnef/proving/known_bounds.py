@@ -49,14 +49,14 @@ _SUMS: list[tuple[Term, int]] = [
 ]
 # The bound on c(k, l) in his proof of Proposition 4.1, and a sharp one.
 _C_BOUNDS = [
-    _less(_over_k(weight, ["pow", base, ["add", _L, -1]]), ["c", _K, _L])
-    for weight, base in ((1, ["mul", 2, ["log", _EK]]), (_L, ["harmonic", ["add", _K, -1]]))
+    _less(_over_k(*weight, ["pow", base, ["add", _L, -1]]), ["c", _K, _L])
+    for weight, base in (([], ["mul", 2, ["log", _EK]]), ([_L], ["harmonic", ["add", _K, -1]]))
 ]
-# His (58), with the parity of tau_k.
-_COEFFICIENTS = _less(
-    ["mul", ["number", "1/2"], ["add", 1, ["pow", -1, ["add", _K, _L]]], ["stirling1", _K, _L]],
-    ["abs", ["coeff", "x'0", _sech_tau("x'0"), _L]],
-)
+# His (58), without and with the parity of tau_k.
+_COEFFICIENTS = [
+    _less(["mul", *even, ["stirling1", _K, _L]], ["abs", ["coeff", "x'0", _sech_tau("x'0"), _L]])
+    for even in ([], [["number", "1/2"], ["add", 1, ["pow", -1, ["add", _K, _L]]]])
+]
 # a-hat_k(-1/l) in factorials, which the kernel knows to be 0 past k = l.
 _A_HAT = _less(
     ["a_hat", _K, ["mul", -1, ["pow", _L, -1]]],
@@ -84,7 +84,8 @@ def bounds_on(atom: Atom) -> Iterator[Bound]:
         at = dict(zip((_K, _L), atom.args, strict=True))
         yield from (Bound(term, _from(1, 1), at) for term in _C_BOUNDS)
     elif inner and (sequence := of_sequence(inner)):
-        yield Bound(_COEFFICIENTS, _from(0, 0), {_K: sequence.n, _L: inner.args[1]})
+        at = {_K: sequence.n, _L: inner.args[1]}
+        yield from (Bound(term, _from(0, 0), at) for term in _COEFFICIENTS)
     elif isinstance(inner, Recurrent) and (x := inner.rule[0]).is_in("real"):
         yield from (Bound(term, _from(1), {_K: inner.n}) for term in _pointwise(term_of(x)))
     elif isinstance(atom, Recurrent) and atom.bound and (drop := 1 - atom.rule[0]):

@@ -21,7 +21,7 @@ _BITS = 192
 # How far each index is taken from its bound, by the number of indices.
 _OFFSETS = {1: (0, 1, 2, 3, 4, 5, 6, 8, 11, 16, 25, 40, 100, 400), 2: (0, 1, 2, 4, 9, 30)}
 _FEW_OFFSETS, _MAX_POINTS = (0, 1, 5), 100
-_REALS = [fmpq(*x) for x in ((5, 7), (-3, 7), (1, 64), (47, 3), (-47, 3), (7, 3), (-9, 5), (9, 7))]
+_SIZES = (fmpq(5, 7), fmpq(1, 64), fmpq(47, 3), fmpq(7, 3))
 _MAX_REALS, _MAX_TRIES = 5, 600
 # The longest sum or recurrence that is run, the same if it has a parameter, and the largest index
 # that is left to the kernel.
@@ -54,19 +54,28 @@ def whole_points(region: Region, names: Sequence[str], offsets: Sequence[int]) -
             yield {variable(name, "whole"): fmpq(n), **point}
 
 
+def _candidates(x: Variable, signed: Sequence[Value]) -> list[fmpq]:
+    """Values that keep the conditions which are linear in x alone. No two symbols share one."""
+    lines = [f.powers_of(x) for f in signed if f.atoms == (x,) and f.top.total_degree() == 1]
+    ends = [(-f[0].constant / f[1].constant if 0 in f else fmpq(0), f[1].constant) for f in lines]
+    low = max((end for end, slope in ends if slope > 0), default=None)
+    high = min((end for end, slope in ends if slope < 0), default=None)
+    sizes = [c * fmpq(101 + x.serial, 101) for c in _SIZES]
+    if low is None:
+        return [y for c in sizes for y in (c, -c)] if high is None else [high - c for c in sizes]
+    return [low + (c if high is None else (high - low) * c / (1 + c)) for c in sizes]
+
+
 class Sampler:
-    """`reals` has values of the real symbols at which all that the conditions give a sign is > 0."""
+    """`reals` has values of the real symbols that strictly keep the signs in the conditions."""
 
     def __init__(self, symbols: Sequence[Variable]) -> None:
         self._balls: dict[object, arb] = {}
         self._runs: dict[object, list[arb]] = {}
         self._points: dict[object, list[Point]] = {}
         signed = [x for x in current().positive if isinstance(x, Value)]
-        tries = islice(product(_REALS, repeat=len(symbols)), _MAX_TRIES)
-        points = (
-            {x: c * fmpq(101 + n, 101) for n, (x, c) in enumerate(zip(symbols, row, strict=True))}
-            for row in tries
-        )
+        tries = islice(product(*(_candidates(x, signed) for x in symbols)), _MAX_TRIES)
+        points = (dict(zip(symbols, row, strict=True)) for row in tries)
         kept = [at for at in points if all(self.ball(x, at) > 0 for x in signed)]
         self.reals: list[Point] = kept[:: max(len(kept) // _MAX_REALS, 1)]
 

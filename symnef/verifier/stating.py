@@ -46,7 +46,10 @@ def posed(text: str, family: Family | None, forms: Forms) -> Problem:
     statement = Typed.parse(text, forms).statement(family)
     left, sign, right = statement.claim
     claim = Comparison(_filled(left, forms), sign, _filled(right, forms))
-    return Posing(statement._replace(claim=claim, typed=None), family, {}, None).question().problem
+    posing = Posing(statement._replace(claim=claim, typed=None), family, {}, None)
+    problem = posing.question().problem
+    # An inequality that holds for each whole number m seldom holds between them.
+    return problem.with_indices(problem.wholes, signed=True) if sign != "=" else problem
 
 
 def _filled(node: Basic, forms: Forms) -> Basic:

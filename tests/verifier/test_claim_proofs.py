@@ -166,3 +166,34 @@ def test_each_assertion_holds_for_the_checker(assertion):
     # The checker cannot order a polynomial and an exponential for all x.
     subs = {"x": "3/2"} if "x > 0" in assertion.text else None
     assert check(assertion.text, assertion.law, subs=subs, order=3)
+
+
+# A constant of each claim about an inequality, and a value for which the claim is false.
+CORRUPTED = {
+    "a-monotone": ("-1/(m + 1)", "-2/(m + 1)"),
+    "a-multiplicative": ("a_hat(k + l, v)", "a_hat(k + l, v/2)"),
+    "harmonic-bound": ("log(e k)", "log(e k) - 1/100"),
+    "c-bound": ("harmonic(k - 1)", "(99/100 harmonic(k - 1))"),
+    "tau-coefficient-bound": ("(k l!)", "(2 k l!)"),
+    "tau-pointwise-bound": ("x (e k)", "99/100 x (e k)"),
+}
+
+
+@pytest.mark.parametrize("name", CORRUPTED)
+def test_a_corrupted_constant_breaks_the_proof_of_an_inequality(name):
+    (claim,) = find_claims(name)
+    honest = claim.run(None, 3, as_printed=False)
+    assert honest.verdict == "proved"
+    assert not any(map(accepted, honest.certificates))
+    place = next(n for n, x in enumerate(claim.assertions) if CORRUPTED[name][0] in x.text)
+    assertion = claim.assertions[place]
+    false = replace(assertion, text=assertion.text.replace(*CORRUPTED[name]))
+    assert replace(claim, assertions=(false,)).run(None, 3, as_printed=False).verdict == "verified"
+    statement = certifying.statement_of(certifying.posed(false.text, false.law, {}))
+    with pytest.raises(Rejected):
+        accepted({**honest.certificates[place], "statement": statement})
+
+
+def test_a_claim_that_can_have_no_proof_is_not_searched_for(monkeypatch, afresh):
+    monkeypatch.setattr(certifying, "prove", fails(AssertionError("a search")))
+    assert "no limits" in only("entrywise-threshold", order=2).detail

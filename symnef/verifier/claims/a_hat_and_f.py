@@ -175,7 +175,7 @@ CLAIMS = (
             Assertion("a_hat(k, -1/m) <= a_hat(k, 0) for m integer, m >= 1"),
             Assertion("a_hat(k, -1) >= 0"),
         ),
-        conclusion="The admissible v rise from -1 through each -1/m to 0 and beyond, so these chain.",
+        conclusion="The admissible v are -1 < -1/2 < -1/3 < ... and v >= 0, so these make a chain.",
         check=a_monotone,
         first_order=2,  # a-hat_0 and a-hat_1 are 1
         per_family=False,
