@@ -90,7 +90,7 @@ class Check:
             self.undefined.append((indices, found.reason))
         elif found.state is State.OPEN:
             self.open.append(_placed(indices, found.reason))
-            if self.problem.sign != "=" and self.problem.reals and not self.is_met:
+            if self._may_prove_open and not self.is_met:
                 found = self._confirmed(indices) or found
         if found.state is not State.FAILS:
             return None
@@ -136,9 +136,13 @@ class Check:
             self._passed(Verdict.PROVED), proof=proof.steps, certificates=(proof.certificate,)
         )
 
+    @property
+    def _may_prove_open(self) -> bool:
+        return self.problem.sign != "=" and bool(self.problem.indices and self.problem.reals)
+
     def _despite_open(self, reached: int) -> Outcome:
         """A proof of an inequality for all indices settles those that were left undecided."""
-        may_prove = self.problem.sign != "=" and self.is_met and not self.undefined
+        may_prove = self._may_prove_open and self.is_met and not self.undefined
         if may_prove and (beyond := self._beyond(reached)).verdict is not Verdict.VERIFIED:
             return beyond
         return self._undecided(self.open[0])

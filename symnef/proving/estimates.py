@@ -242,8 +242,19 @@ class Hypotheses:
                 self._k in atom.free and (is_hard(atom) or isinstance(atom, InverseGamma))
             )
 
+        if any(x.label in _TABLES for x in d.atoms):
+            return  # the step would only bring in more of them
         (move,) = self._shifts(1, is_wide=False)
         now, before = _rows(aligned([d, move.image(self._goal)]), is_chosen)
         weights = [c.over(before[x]) for x, c in now.items() if x in before and len(now) > 1]
         for weight in dict.fromkeys(weights):
             yield [self._part(weight, move)]
+
+    def as_pascal(self, d: Value) -> Iterator[Estimate]:
+        """As binomial(k, l) is the sum of two entries of the row before."""
+        if len(moves := self._shifts(1, is_wide=True)) == 2:
+            parts = [self._part(ONE, move) for move in moves]
+            counts = [
+                sum(isinstance(x, InverseGamma) for x in y.atoms) for y in (less(d, parts), d)
+            ]
+            yield from [parts] if counts[0] < counts[1] else ()

@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeVar
 
 from symnef.kernel.certificate import lemma_goal
 from symnef.kernel.discrete import aligned
-from symnef.kernel.elementary import ONE, STIRLING, Cases, Power, from_form, line
+from symnef.kernel.elementary import ONE, STIRLING, Cases, InverseGamma, Power, from_form, line
 from symnef.kernel.rational import Value, Variable, variable
 from symnef.kernel.regions import EVERYWHERE, Region, narrowed, plus, projected
 from symnef.kernel.rules import Goal, fact, subgoals
@@ -124,6 +124,9 @@ class Inequalities:
                     require_no_case(atom.value)
                 if atom.label in STIRLING and atom.free <= d.free and not atom.args[0].atoms:
                     raise Stuck("a row of numbers ends", line(atom.args[1] - atom.args[0] - 1, ""))
+            for atom in d.atoms if len(goal.indices) == 1 else ():
+                if isinstance(atom, InverseGamma) and (z := atom.args[0]).is_whole and z.form:
+                    require(plus(z.form, -1), "a factorial ends")
         return d
 
     def _in_pieces(self, goal: Goal, step: Step) -> Step:
@@ -225,6 +228,7 @@ class Inequalities:
                 return
         for hypotheses, step in inductions:
             yield from each(hypotheses.without_sequences, step)
+            yield from each(hypotheses.as_pascal, step)
         # A power with an index in its exponent is better met by induction.
         is_geometric = any(isinstance(x, Power) and x.exponent.is_whole for x in d.atoms)
         elementary = (

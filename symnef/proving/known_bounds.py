@@ -81,7 +81,7 @@ def bounds_on(atom: Atom) -> Iterator[Bound]:
         places = (atom.args[2] + n for n in (0, 1))
         yield from (Bound(term, _from(least), {_K: k}) for k in places for term, least in _SUMS)
     elif atom.label == "stirling1":
-        at = dict(zip((_K, _L), atom.args, strict=True))
+        at = {_K: atom.args[0], _L: atom.args[1]}
         yield from (Bound(term, _from(1, 1), at) for term in _C_BOUNDS)
     elif inner and (sequence := of_sequence(inner)):
         at = {_K: sequence.n, _L: inner.args[1]}

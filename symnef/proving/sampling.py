@@ -77,7 +77,7 @@ class Sampler:
         tries = islice(product(*(_candidates(x, signed) for x in symbols)), _MAX_TRIES)
         points = (dict(zip(symbols, row, strict=True)) for row in tries)
         kept = [at for at in points if all(self.ball(x, at) > 0 for x in signed)]
-        self.reals: list[Point] = kept[:: max(len(kept) // _MAX_REALS, 1)]
+        self.reals: Sequence[Point] = kept[:: max(len(kept) // _MAX_REALS, 1)]
 
     def points(self, region: Region, names: Sequence[str]) -> list[Point]:
         if (key := (region, *names)) not in self._points:
