@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import cast
 
 from flint import fmpq
-from sympy import Add, Expr, Piecewise, Rel, count_ops, gamma, gammasimp
+from sympy import Add, And, Expr, Gt, Piecewise, Rel, cos, count_ops, gamma, gammasimp, sin
 
 from symnef.definitions.algebra import Mixed, Uncounted, Undefined, Value
 from symnef.definitions.record import Definition
@@ -22,7 +22,7 @@ from symnef.terms.problems import Problem
 from symnef.terms.tree import Term
 
 _ALLOWANCE, _PER_VALUE = 6e9, 1000 * STEP
-_SHORT = 30
+_SHORT, _LONG = 30, 120
 _RELATIONS = {POSITIVE: ">", NONNEGATIVE: ">=", ONLY_ZERO: "==", NONZERO: "!="}
 
 
@@ -35,6 +35,7 @@ class Calculator(Evaluator):
         self._own = {self.algebra.symbols[name]: problem.symbols[name] for name in problem.reals}
         self._scope: Scope | None = None
         self._written: dict[Expr, Expr] = {}
+        self._margins: list[Value] = []
 
     def _call(self, definition: Definition, term: Term, scope: Scope) -> Value:
         try:
@@ -44,6 +45,11 @@ class Calculator(Evaluator):
                 raise
             values = map(self.algebra.express, self._entries(term, scope))
             return self.algebra.absorb(definition.sympy(*values))
+
+    def _require_finite(self, term: Term, margin: Value) -> None:
+        super()._require_finite(term, margin)
+        if not self.algebra.is_number(margin):
+            self._margins.append(margin)
 
     def _open_case(self, term: Term, gap: Value, scope: Scope) -> Value:
         """Both cases, unless a derivative or a series would then miss the jump between them."""
@@ -80,7 +86,18 @@ class Calculator(Evaluator):
             self._written[expression] = cast(
                 Expr, self._tidy(value, expression, domain).xreplace(self._own)
             )
-        return self._written[expression]
+        return self._where_finite(self._written[expression], scope)
+
+    def _where_finite(self, value: Expr, scope: Scope) -> Expr:
+        """A formula for what may diverge has no value outside its range."""
+        algebra = self.algebra
+        margins = [algebra.express(x) for x, _, own in algebra.needs if own and x in self._margins]
+        if not margins:
+            return value
+        rules = ((self.value(term, scope), allowed) for term, allowed in self.problem.rules)
+        domain = [Constraint(algebra.express(x), ok) for x, ok in rules if not algebra.is_number(x)]
+        holds = And(*(Gt(x.xreplace(self._own), 0) for x in margins if sign(x, domain) != 1))
+        return cast(Expr, Piecewise((value, holds)))
 
     def _domain(self, scope: Scope) -> list[Constraint]:
         """What the symbols keep. What the value needs must be possible there."""
@@ -104,6 +121,8 @@ class Calculator(Evaluator):
             )
         elif all(generator.is_Symbol for generator in field.generators):
             return expression
+        if expression.has(sin, cos) and count_ops(expression) > _LONG:
+            return expression  # multiplied out, its many waves would only make it longer
         expression = min(simplified(expression, domain), expression, key=count_ops)
         if expression.has(gamma) and count_ops(expression) < _SHORT:  # Gamma(x), not x!/x
             expression = min(expression, cast(Expr, gammasimp(expression)), key=count_ops)
