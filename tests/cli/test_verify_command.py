@@ -52,7 +52,7 @@ def test_the_certificates_are_accepted_by_recheck(cli, tmp_path, jobs):
     done = cli("recheck", path, "--format", "csv")
     assert done.exit_code == 0
     assert "= a_hat(k, v2)*(x - mu)^k" in done.stdout
-    assert "8 accepted" in done.output
+    assert "10 accepted" in done.output
 
 
 @pytest.mark.parametrize(

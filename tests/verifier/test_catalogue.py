@@ -41,6 +41,14 @@ PROVED = [
     "additive-expectation",
     "rodrigues",
 ]
+INEQUALITIES = [
+    "a-monotone",
+    "a-multiplicative",
+    "harmonic-bound",
+    "c-bound",
+    "tau-coefficient-bound",
+    "tau-pointwise-bound",
+]
 OF_A_FAMILY = [*PROVED, "affine"]
 NUMERIC = {"family": "negative-binomial", "subs": {"m": "7/2", "mu": "5/3"}}
 
@@ -56,7 +64,7 @@ def test_the_whole_catalogue_holds():
     for claim in catalogue():
         results = [result for result in report if result.claim == claim.name]
         assert len(results) == (6 if claim.per_family else 1)
-        if claim.name in (*PROVED, "f-series", "classical", "tpca-threshold"):
+        if claim.name in (*PROVED, "f-series", "classical", "tpca-threshold", *INEQUALITIES):
             assert all(result.verdict == "proved" and result.certificates for result in results)
         else:
             assert all("no proof: " in result.detail for result in results)
@@ -68,7 +76,7 @@ def test_a_claim_does_not_pass_with_nothing_checked():
     assert {x for x in verdicts if verdicts[x] == "verified"} == {"affine", "kesten-stigum"}
     assert verdicts["orthogonality"] == "proved"
     assert only("orthogonality", NEF(mu**3, mu), order=0).verdict == "undecided"
-    assert only("a-monotone", order=1).verdict == "undecided"
+    assert only("entrywise-threshold", order=0).verdict == "undecided"
 
 
 def test_a_result_has_the_order_that_was_checked():
@@ -242,8 +250,7 @@ def test_a_wrong_constant_is_refuted(monkeypatch, claim):
     "claim", ["harmonic-bound", "c-bound", "tau-coefficient-bound", "tau-pointwise-bound"]
 )
 def test_a_bound_with_a_smaller_constant_is_refuted(monkeypatch, claim):
-    assert only(claim, order=150).verdict == "verified"
-    assert only(claim, order=0).verdict == "undecided"
+    assert only(claim, order=150).verdict == "proved"
     monkeypatch.setattr(sech_bounds, "log_ek", lambda log_k: (1 + log_k) / 4)
     result = only(claim)
     assert result.verdict == "refuted"

@@ -163,9 +163,7 @@ def test_a_closed_form_above_degree_2_names_its_case():
     ids=str,
 )
 def test_each_assertion_holds_for_the_checker(assertion):
-    # The checker cannot order a polynomial and an exponential for all x.
-    subs = {"x": "3/2"} if "x > 0" in assertion.text else None
-    assert check(assertion.text, assertion.law, subs=subs, order=3)
+    assert check(assertion.text, assertion.law, order=3)
 
 
 # A constant of each claim about an inequality, and a value for which the claim is false.
@@ -173,9 +171,9 @@ CORRUPTED = {
     "a-monotone": ("-1/(m + 1)", "-2/(m + 1)"),
     "a-multiplicative": ("a_hat(k + l, v)", "a_hat(k + l, v/2)"),
     "harmonic-bound": ("log(e k)", "log(e k) - 1/100"),
-    "c-bound": ("harmonic(k - 1)", "(99/100 harmonic(k - 1))"),
+    "c-bound": ("harmonic(k - 1)", "(harmonic(k - 1) - 1/100)"),
     "tau-coefficient-bound": ("(k l!)", "(2 k l!)"),
-    "tau-pointwise-bound": ("x (e k)", "99/100 x (e k)"),
+    "tau-pointwise-bound": ("x (e k)", "(x/2) (e k)"),
 }
 
 
