@@ -1,6 +1,7 @@
 """The verdict on a question, over the readings that its symbols may have."""
 
 from dataclasses import replace
+from functools import cache
 
 from sympy import ceiling, floor
 
@@ -54,17 +55,29 @@ def _checked(problem: Problem, order: int) -> tuple[Outcome, bool]:
 
 
 def _with_wholes(problem: Problem, order: int) -> tuple[Outcome, bool]:
-    """What is not an identity in m may still hold for each whole number m."""
+    """What is not an identity in m may still hold for each whole number m.
+
+    Signs are slow to survey with m in an exponent, so there the whole numbers come first.
+    """
+    as_counted = cache(lambda: _as_counted(problem, order))
+    powers = (x for side in (problem.left, problem.right) for x in side.walk() if x.op == "pow")
+    has_power = any(name in x.args[1].free for x in powers for name in problem.wholes)
+    if has_power and problem.sign != "=" and as_counted().verdict is Verdict.PROVED:
+        return as_counted(), True
     first = _checked(problem, order)
     if first[0].verdict is not Verdict.UNDECIDED or not problem.wholes:
         return first
+    return (as_counted(), True) if as_counted().verdict in (*_PASSED, Verdict.REFUTED) else first
+
+
+def _as_counted(problem: Problem, order: int) -> Outcome:
     counted = problem.with_indices(problem.wholes, signed=True)
-    second = _checked(counted, order)[0]
-    if second.verdict is Verdict.VERIFIED:
-        size = " in size" * any(name in counted.signed for name in problem.wholes)
-        cases = f"for {', '.join(problem.wholes)} up to {order}{size}"
-        second = _noted(replace(second, detail=cases), second.detail)
-    return (second, True) if second.verdict in (*_PASSED, Verdict.REFUTED) else first
+    found = _checked(counted, order)[0]
+    if found.verdict is not Verdict.VERIFIED:
+        return found
+    size = " in size" * any(name in counted.signed for name in problem.wholes)
+    cases = f"for {', '.join(problem.wholes)} up to {order}{size}"
+    return _noted(replace(found, detail=cases), found.detail)
 
 
 def _against_whole_reading(question: Question, order: int, as_real: Outcome) -> Outcome:

@@ -22,7 +22,7 @@ from symnef.proving.estimates import Estimate, Hypotheses, Part, less
 from symnef.proving.failures import Doubt, OutOfReach
 from symnef.proving.known_bounds import Bound, bounds_on
 from symnef.proving.positivity import known_sign, signed_parts, stripped
-from symnef.proving.sampling import Point, Sampler, height, whole_points
+from symnef.proving.probes import Point, Sampler, height, whole_points
 from symnef.proving.shifting import by_cost, direction, require_no_case
 from symnef.proving.splitting import Step, cases, interior
 from symnef.proving.trusting import is_elementary
