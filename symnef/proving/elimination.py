@@ -171,6 +171,7 @@ def _primitive(row: Row) -> Row:
             break
         charge(300 * len(x))
         common = common.gcd(x)
+    common *= (next(iter(row.values())) / common).leading_coefficient()
     return {n: x / common for n, x in row.items()}
 
 
@@ -200,8 +201,9 @@ def _solved(equations: list[Equation]) -> Equation | None:
             (_times(x, solution[n]) for n, x in row.items() if n in solution), 0 * ring.one
         ):
             common = total.gcd(row[unknown])
-            scale = row[unknown] / common
-            solution = {n: _times(x, scale) for n, x in solution.items()}
+            common *= (row[unknown] / common).leading_coefficient()
+            if not (scale := row[unknown] / common).is_one():
+                solution = {n: _times(x, scale) for n, x in solution.items()}
             solution = ring.lowered({**solution, unknown: -total / common})
     first = ring.value(solution[0])
     return {n: ring.value(x).over(first) for n, x in solution.items()}

@@ -65,31 +65,50 @@ def between_sums(workshop: Workshop, goal: Goal) -> Step | None:
     return None
 
 
+class Dependence(NamedTuple):
+    """With these weights, the images of d add up to multiples of facts."""
+
+    moves: list[Move]
+    weights: list[Value]
+    reduced: Reduced
+    is_plain: bool
+
+
+def dependence_along(
+    workshop: Workshop, goal: Goal, k: Variable, step: int, most: int, *, may_widen: bool = True
+) -> Dependence:
+    """The first between d and its images up to `most` steps back in k. Call it in the interior.
+
+    Unless it `may_widen`, no other index moves and nothing is differentiated.
+    """
+    moves, images = [Move({})], [goal.scope.value(goal.term)]
+    for atom in images[0].atoms:
+        if isinstance(atom, Sum):
+            require(line(atom.args[2] - atom.args[1], "a bound"), "a sum may be empty")
+    first = images[0]
+    if any(isinstance(atom, Expectation) for atom in first.atoms):
+        (first,) = Reduced(workshop, goal, images).values
+    wide = next((atom for atom in _all_atoms(first) if _widening(atom, k)), None)
+    if wide and not may_widen:
+        raise OutOfReach(f"no recurrence in {k.label} alone is known", wide)
+    for order in range(min(most, _MAX_WIDE_ORDER if wide else most) + 1):
+        reduced = Reduced(workshop, goal, images, None if wide else k, step, is_joint=bool(wide))
+        first = first if order else reduced.values[0]
+        require_no_case(*reduced.values)
+        if (weights := dependence(reduced.values)) is not None:
+            return Dependence(moves, weights, reduced, len(moves) == order + 1)
+        if order < most:
+            moves += (new := [*_moves(first, k, step, order + 1)])
+            images += (move.image(goal) for move in new)
+    raise OutOfReach(f"no recurrence in {k.label} was found for the two sides")
+
+
 def along(workshop: Workshop, goal: Goal, name: str, most: int = MAX_ORDER) -> Step:
     """An induction on one index, or algebra if d is 0 by the facts alone."""
     k, (measure, step) = variable(name, "whole"), direction(goal, name)
     with within(interior(goal.region)):
-        moves, images = [Move({})], [goal.scope.value(goal.term)]
-        for atom in images[0].atoms:
-            if isinstance(atom, Sum):
-                require(line(atom.args[2] - atom.args[1], "a bound"), "a sum may be empty")
-        first = images[0]
-        if any(isinstance(atom, Expectation) for atom in first.atoms):
-            (first,) = Reduced(workshop, goal, images).values
-        is_wide = any(_widening(atom, k) for atom in _all_atoms(first))
-        for order in range(min(most, _MAX_WIDE_ORDER if is_wide else most) + 1):
-            reduced = Reduced(
-                workshop, goal, images, None if is_wide else k, step, is_joint=is_wide
-            )
-            first = first if order else reduced.values[0]
-            require_no_case(*reduced.values)
-            if (weights := dependence(reduced.values)) is not None:
-                break
-            if order < most:
-                moves += (new := [*_moves(first, k, step, order + 1)])
-                images += (move.image(goal) for move in new)
-        else:
-            raise OutOfReach(f"no recurrence in {name} was found for the two sides")
+        moves, weights, reduced, is_plain = dependence_along(workshop, goal, k, step, most)
+        atoms = goal.scope.value(goal.term).atoms
         facts, hypothesis = reduced.entries(weights), workshop.name("hypothesis")
     used = [(move, c) for move, c in zip(moves[1:], weights[1:], strict=True) if c]
     facts[:0] = [{"times": term_of(-c), **move.entry(goal, hypothesis)} for move, c in used[::-1]]
@@ -97,11 +116,11 @@ def along(workshop: Workshop, goal: Goal, name: str, most: int = MAX_ORDER) -> S
     if not used:
         return algebra
     about: Step = {"index": name, "step": step}
-    if len(moves) == order + 1:
+    if is_plain:
         about["times"] = [term_of(c) for c in weights]
     induction: Step = {"rule": "induction", "measure": term_of(from_form(measure))}
     induction["name"] = hypothesis
-    if any(map(has_moving_rule, images[0].atoms)):
+    if any(map(has_moving_rule, atoms)):
         facts += _shorter_recurrences(workshop, subgoals(goal, induction)[0], algebra)
     return {**induction, "about": about, "first": algebra}
 

@@ -22,6 +22,7 @@ from symnef.proving.convolutions import Convolution
 from symnef.proving.dependence import is_basic, monomials
 from symnef.proving.elimination import cleared, combination, common_denominator
 from symnef.proving.failures import Doubt, OutOfReach
+from symnef.proving.gosper import Ansatz, gosper_ansatz
 from symnef.proving.implications import implies, is_empty
 from symnef.proving.splitting import Step, interior, obstacle
 from symnef.proving.workshop import Citation, Workshop, citation
@@ -171,25 +172,30 @@ class Telescoping:
                 ]
                 yield shifted[places[1] > places[0]]
 
-    def _solved(self, summands: list[Value]) -> tuple[list[Value], Value] | None:
-        goal = self._inner
-        j, basis, count = self._j, self._basis(goal, summands), len(summands)
-        values = self._reducer(goal, j, [*summands, *basis, *map(self._next, basis)])
-        basic, values = is_basic(values), cleared(values)
+    def _ansatz(self, summands: list[Value]) -> Ansatz:
+        """Gosper's, which is complete; or else polynomials of about the summands' degree."""
+        goal, j, count = self._inner, self._j, len(summands)
+        *values, following = self._reducer(goal, j, [*summands, self._next(summands[0])])
+        if found := gosper_ansatz(values, following, j):
+            return found
+        basis = self._basis(goal, summands)
+        values = cleared(self._reducer(goal, j, [*summands, *basis, *map(self._next, basis)]))
         here, there = values[count : count + len(basis)], values[count + len(basis) :]
         degrees = [max(x.powers_of(j), default=0) for x in values]
         most = max(max(degrees[:count]) - min(degrees[count:], default=0), 0) + 1
         terms = [(e, place) for e in range(most + 1) for place in range(len(basis))]
         differences = [here[n] * j.value**e - there[n] * (j.value + 1) ** e for e, n in terms]
-        columns = [values[0], *differences, *values[1:count]]
+        return Ansatz(values[:count], differences, [j.value**e * basis[n] for e, n in terms], ONE)
+
+    def _solved(self, summands: list[Value]) -> tuple[list[Value], Value] | None:
+        (first, *others), differences, unknowns, unit = self._ansatz(summands)
+        j, basic = self._j, is_basic(columns := [first, *differences, *others])
         weights = combination([x.collected(lambda atom: atom is j or basic(atom)) for x in columns])
         if weights is None:
             return None
-        scale = common_denominator(multiples := [ONE, *weights[1 + len(terms) :]])
-        parts = (
-            c * j.value**e * basis[n] for c, (e, n) in zip(weights[1:], terms, strict=False) if c
-        )
-        return cleared(multiples), sum(parts, ZERO) * scale
+        scale = common_denominator(multiples := [ONE, *weights[1 + len(unknowns) :]])
+        parts = (c * scale * x for c, x in zip(weights[1:], unknowns, strict=False) if c)
+        return cleared(multiples), sum(parts, ZERO) * unit
 
     def _proved(
         self, rows: list[Row], multiples: list[Value], G: Value, region: Region, about: object
