@@ -4,14 +4,15 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
+from symnef.analysis.degrees import degree, spread_factors
 from symnef.analysis.integrals import integral
 from symnef.analysis.margins import plainly, shortened, worded
-from symnef.analysis.polynomials import degree, product, spread_factors
 from symnef.analysis.power_series import Judge, power_series
 from symnef.analysis.sites import Closed, Site, Unfit, at
 from symnef.analysis.weighted_sums import weighted_sum
 from symnef.definitions.algebra import Unsupported
 from symnef.exact.sign_sets import NONNEGATIVE, POSITIVE, Signs
+from symnef.terms.building import times
 from symnef.terms.printing import show
 from symnef.terms.problems import Problem, Rule
 from symnef.terms.substitution import substituted
@@ -100,7 +101,7 @@ class Closing:
         if other is None or term.op not in ("add", "mul") or len(rest) + 1 < len(term.args):
             other = None
         elif rest:
-            other = other - Term("add", *rest) if term.op == "add" else other * product(rest) ** -1
+            other = other - Term("add", *rest) if term.op == "add" else other * times(*rest) ** -1
         return Term(term.op, *(self._outside(part, other) for part in term.args), data=term.data)
 
     def _closed(self, term: Term, site: Site, other: Term | None = None) -> Term:
@@ -172,7 +173,7 @@ class Closing:
                 raise
         parts.remove(sums[0])
         values, *others = zip(
-            *(self._series(product([*parts, x]), k, None, site) for x in sums[0].args), strict=True
+            *(self._series(times(*parts, x), k, None, site) for x in sums[0].args), strict=True
         )
         return Closed(Term("add", *values), *(sum(each, ()) for each in others))
 

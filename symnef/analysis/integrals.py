@@ -3,10 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
-import sympy
-from flint import fmpq
-
-from symnef.analysis.polynomials import degree, expectation, product, spread_factors
+from symnef.analysis.degrees import degree, expectation, spread_factors
 from symnef.analysis.sites import (
     Closed,
     Site,
@@ -20,10 +17,9 @@ from symnef.analysis.sites import (
 )
 from symnef.exact.sign_sets import NONNEGATIVE, POSITIVE, negated
 from symnef.kernel.rational import Value
+from symnef.terms.building import HALF, ONE, PI, times
 from symnef.terms.tree import INFINITY, MINUS_INFINITY, Term, name, number
 
-_ONE, _HALF = number(1), number(fmpq(1, 2))
-_PI = Term("constant", data=sympy.pi)
 _NO_WEIGHT = "it is no polynomial times a Gaussian, gamma, sech or beta weight on that range"
 
 
@@ -73,7 +69,7 @@ class _Integrand:
             elif self._is_polynomial(factor) and not (is_power and self._at_ends(factor.args[0])):
                 self.polynomials.append(factor)
             else:
-                self._take_power(factor, _ONE)
+                self._take_power(factor, ONE)
 
     def _is_polynomial(self, term: Term) -> bool:
         return degree(term, self.x, self.site) is not None
@@ -131,9 +127,9 @@ class _Integrand:
             for factor in inner:
                 self._take_power(factor, power)
         elif base.op == "cosh" and power == number(-1):
-            self.secants.append((_ONE, inner[0] * 2 * _PI**-1))
-            self.constants.append(_PI**-1)
-        elif base.op == "gamma_modulus" and power == _ONE:
+            self.secants.append((ONE, inner[0] * 2 * PI**-1))
+            self.constants.append(PI**-1)
+        elif base.op == "gamma_modulus" and power == ONE:
             self.secants.append((inner[0], inner[1]))
         elif found := self._at_ends(base):
             self._take_ends(*found, power)
@@ -147,7 +143,7 @@ class _Integrand:
     def _require_positive(self, base: Term) -> None:
         """Add the margins that keep a base positive inside the range."""
         root = replace(self, constants=[], secants=[])
-        root._take_power(base, _HALF)
+        root._take_power(base, HALF)
 
     def closed(self) -> Closed:
         """The integral of all that has been taken."""
@@ -156,7 +152,7 @@ class _Integrand:
         if self.secants and not is_line:
             raise Unfit(_NO_WEIGHT)
         found = self._beta() if is_finite else weight()
-        whole = product([*self.constants, found])
+        whole = times(*self.constants, found)
         return Closed(defined_with(whole, at(self.exponent, self.x, 0)), tuple(self.margins))
 
     def _gaussian(self) -> Term:
@@ -165,7 +161,7 @@ class _Integrand:
         if not a:
             return number(0)
         mean, variance = -b / (2 * a), written(-1 / (2 * a))
-        total = (_PI * 2 * variance) ** _HALF * Term("exp", written(c + b * mean / 2))
+        total = (PI * 2 * variance) ** HALF * Term("exp", written(c + b * mean / 2))
         return total * expectation(self.polynomials, self.x, written(mean), variance)
 
     def _gamma(self) -> Term:
@@ -195,13 +191,13 @@ class _Integrand:
         self.margins += [rate, p]
 
         def moment(j: Term) -> Term:
-            return Term("Gamma", (p + j) * _HALF) * rate ** ((p + j) * _HALF * -1) * _HALF
+            return Term("Gamma", (p + j) * HALF) * rate ** ((p + j) * HALF * -1) * HALF
 
-        return self._termwise(_ONE, moment) * Term("exp", written(c + b * start / 2))
+        return self._termwise(ONE, moment) * Term("exp", written(c + b * start / 2))
 
     def _termwise(self, scale: Term, moment: Callable[[Term], Term]) -> Term:
         """The polynomial at x = low + scale u, with moment(j) in place of each u^j."""
-        j, whole = name(self.site.with_real(self.x).unused("j'")), product(self.polynomials)
+        j, whole = name(self.site.with_real(self.x).unused("j'")), times(*self.polynomials)
         moved = at(whole, self.x, self.low + scale * name(self.x))
         body, last = (
             Term("coeff", moved, j, data=self.x) * moment(j),
@@ -219,8 +215,8 @@ class _Integrand:
         if self.site.signs(written(slope)) == negated(POSITIVE):
             start, slope = -start, -slope
         theta = written(b / slope)
-        self.margins += [written(slope), r, _PI * _HALF - theta, _PI * _HALF + theta]
-        total = _PI * 4 * Term("Gamma", r) * (Term("cos", theta) * 2) ** (r * -1)
+        self.margins += [written(slope), r, PI * HALF - theta, PI * HALF + theta]
+        total = PI * 4 * Term("Gamma", r) * (Term("cos", theta) * 2) ** (r * -1)
         total *= Term("exp", written(c - b * start / slope)) * written(1 / slope)
         point = written((self.value(name(self.x)) - start) / slope)
         moved = [at(part, self.x, point) for part in self.polynomials]
@@ -233,7 +229,7 @@ class _Integrand:
         self.margins += [] if is_polynomial and not self.margins else [length, p, q]
 
         def moment(j: Term) -> Term:
-            if q == _ONE:
+            if q == ONE:
                 return (p + j) ** -1
             return Term("Gamma", p + j) * Term("Gamma", q) * Term("Gamma", p + q + j) ** -1
 

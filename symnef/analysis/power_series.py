@@ -7,10 +7,10 @@ from itertools import chain
 from symnef.analysis.discs import disc_margins, is_analytic_at_zero
 from symnef.analysis.guesses import Guess, from_first_terms, from_other_side
 from symnef.analysis.margins import plainly, shortened
-from symnef.analysis.polynomials import product
 from symnef.analysis.sites import Closed, Site, Unfit, at, defined_with
 from symnef.definitions.algebra import brief
 from symnef.exact.sign_sets import NONNEGATIVE, NONZERO, POSITIVE
+from symnef.terms.building import times
 from symnef.terms.printing import show
 from symnef.terms.problems import Problem
 from symnef.terms.tree import Term, linear, name, number
@@ -83,7 +83,7 @@ def _without_ones(term: Term) -> Term:
     """The same, less the factors 1."""
     parts = [*map(_without_ones, term.args)]
     if term.op == "mul":
-        return product([part for part in parts if part != number(1)])
+        return times(*parts)
     is_one = term.op == "pow" and parts[0] == number(1) and parts[1].op == "number"
     return parts[0] if is_one else Term(term.op, *parts, data=term.data)
 

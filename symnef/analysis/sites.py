@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from sympy import Expr, Symbol
 
-from symnef.analysis.positivity import signs_under
+from symnef.analysis.margin_signs import signs_under
 from symnef.definitions.algebra import Unsupported
 from symnef.evaluation.evaluator import Evaluator
 from symnef.exact.constraints import Constraint
@@ -26,7 +26,7 @@ from symnef.proving.translation import statement_of
 from symnef.runtime.errors import SymnefError
 from symnef.terms.problems import Problem, Rule
 from symnef.terms.substitution import substituted
-from symnef.terms.tree import Term, linear, name, number
+from symnef.terms.tree import Term, is_whole, name, number
 
 _ALGEBRA_ALLOWANCE, _SIGN_ALLOWANCE = 4e8, 3e8
 
@@ -122,10 +122,7 @@ class Site:
 
     def is_whole(self, term: Term) -> bool:
         """Whether it is plainly a whole number."""
-        if (form := linear(term)) is None:
-            return False
-        wholes = {"", *self.problem.indices, *self.problem.wholes}
-        return all(key in wholes and c.q == 1 for key, c in form.items())
+        return is_whole(term, {*self.problem.indices, *self.problem.wholes})
 
     def is_count(self, term: Term) -> bool:
         """Whether it is shown to be one of 0, 1, 2, ...."""

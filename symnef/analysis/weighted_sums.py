@@ -6,7 +6,7 @@ Z is (1 - c)^(-b/c), or exp(b) if c is 0. Both sides are analytic in b and c whi
 weight need not be positive.
 """
 
-from symnef.analysis.polynomials import degree, expectation, product, spread_factors
+from symnef.analysis.degrees import degree, expectation, spread_factors
 from symnef.analysis.sites import (
     Closed,
     Site,
@@ -19,6 +19,7 @@ from symnef.analysis.sites import (
 )
 from symnef.kernel.discrete import aligned
 from symnef.kernel.rational import Value
+from symnef.terms.building import times
 from symnef.terms.tree import Term, name
 
 _MAX_SHIFT = 50
@@ -32,9 +33,9 @@ def weighted_sum(body: Term, x: str, site: Site) -> Closed:
         (constant if x not in factor.free else polynomials if is_polynomial else rest).append(
             factor
         )
-    shift = _shift(product(rest), x, site)
+    shift = _shift(times(*rest), x, site)
     weight, *polynomials = (
-        at(part, x, name(x) - shift) if shift else part for part in (product(rest), *polynomials)
+        at(part, x, name(x) - shift) if shift else part for part in (times(*rest), *polynomials)
     )
     with site.with_index(x).algebra() as valuation:
         here, ahead = aligned([valuation(weight), valuation(at(weight, x, name(x) + 1))])
@@ -53,8 +54,8 @@ def weighted_sum(body: Term, x: str, site: Site) -> Closed:
             total *= expectation(polynomials, x, *law)
         elif polynomials and not margins:
             raise Unfit("its weights add up to 0")
-    skipped = [at(product([weight, *polynomials]), x, n) * -1 for n in range(shift)]
-    found = product([*constant, Term("add", at(weight, x, 0) * total, *skipped)])
+    skipped = [at(times(weight, *polynomials), x, n) * -1 for n in range(shift)]
+    found = times(*constant, Term("add", at(weight, x, 0) * total, *skipped))
     return Closed(defined_with(found, at(body, x, 1)), margins)
 
 

@@ -15,8 +15,8 @@ from sympy import Basic, Expr, S
 
 from symnef.checker.chains import joined
 from symnef.checker.contexts import Context, from_sympy, names_of
+from symnef.checker.convergence import value_with_limits
 from symnef.checker.judging import judge
-from symnef.checker.limits import value_with_limits
 from symnef.checker.shells import require_few_cases
 from symnef.evaluation.numeric_means import as_expectations
 from symnef.evaluation.selection import read_formulas, require_used

@@ -5,7 +5,7 @@ from dataclasses import replace
 from sympy import ceiling, floor
 
 from symnef.checker.checking import Check
-from symnef.checker.limits import with_limits
+from symnef.checker.convergence import with_limits
 from symnef.checker.posing import Question
 from symnef.checker.shells import require_few_cases
 from symnef.exact.guards import sympy_contained

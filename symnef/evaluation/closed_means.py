@@ -6,22 +6,11 @@ That step is analysis, so it is a `trusted` term, which has the range on which i
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import count
 
 from sympy import Expr
 
 from symnef.definitions.nodes import CertifiedMean, stand_in
-from symnef.evaluation.integrands import (
-    ONE,
-    ZERO,
-    Integrand,
-    NoClosedForm,
-    evaluated,
-    minus,
-    over,
-    plus,
-    times,
-)
+from symnef.evaluation.integrands import Integrand, NoClosedForm, evaluated
 from symnef.evaluation.tilting import Member, mean_of
 from symnef.exact.operands import operands
 from symnef.exact.to_sympy import rational
@@ -29,9 +18,10 @@ from symnef.families.family import Family
 from symnef.families.integration import MAX_ATOMS
 from symnef.language.lowering import Lowering
 from symnef.runtime.errors import SymnefError
+from symnef.terms.building import ONE, ZERO, minus, over, plus, times
 from symnef.terms.printing import show
 from symnef.terms.problems import Problem, Rule
-from symnef.terms.substitution import substituted
+from symnef.terms.substitution import fresh_name, substituted
 from symnef.terms.tree import Term, factors, name
 
 _FEW_TRIALS = 32
@@ -147,8 +137,7 @@ def _bare(mean: Term) -> Term:
 
 
 def _fresh(stem: str, *terms: Term) -> str:
-    taken = {node.data for term in terms for node in term.walk()}
-    return next(new for n in count(1) if (new := f"{stem}'{n}") not in taken)
+    return fresh_name(stem, {node.data for term in terms for node in term.walk()})
 
 
 def _expected(body: Term, law: Member, reader: Integrand) -> Term:

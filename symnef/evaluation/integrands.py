@@ -6,8 +6,6 @@ from dataclasses import dataclass, field, replace
 from functools import partial, reduce
 from itertools import product, zip_longest
 
-from flint import fmpq
-
 from symnef.definitions.algebra import Algebra, Mixed, Value
 from symnef.definitions.registry import DEFINITIONS
 from symnef.evaluation import calculus
@@ -15,11 +13,23 @@ from symnef.evaluation.evaluator import Evaluator
 from symnef.exact.meter import Meter
 from symnef.exact.sign_sets import NONNEGATIVE, NONZERO, ONLY_ZERO, POSITIVE
 from symnef.runtime.errors import SymnefError
+from symnef.terms.building import (
+    HALF,
+    ONE,
+    ZERO,
+    exp,
+    folded,
+    minus,
+    over,
+    plus,
+    raised,
+    scaled,
+    times,
+)
 from symnef.terms.problems import Problem
 from symnef.terms.substitution import substituted
-from symnef.terms.tree import Term, from_linear, linear, name, number
+from symnef.terms.tree import COUNTERS, Term, is_whole, linear, name, number
 
-ZERO, ONE, HALF = number(0), number(1), number(fmpq(1, 2))
 COUNTING = ("poisson", "binomial", "negative-binomial")
 
 _MAX_PIECES, _MAX_DEGREE, _ALLOWANCE = 128, 24, 5e8
@@ -36,45 +46,10 @@ class NoClosedForm(Exception):
     """The body is of no kind that is known here."""
 
 
-def plus(*parts: Term) -> Term:
-    kept = [part for part in parts if part != ZERO] or [ZERO]
-    return _folded(Term("add", *kept)) if len(kept) > 1 else kept[0]
-
-
-def times(*parts: Term) -> Term:
-    kept = [part for part in parts if part != ONE] or [ONE]
-    return _folded(Term("mul", *kept)) if len(kept) > 1 else kept[0]
-
-
-def minus(a: Term, b: Term) -> Term:
-    return plus(a, scaled(b, number(-1)))
-
-
-def over(a: Term, b: Term) -> Term:
-    return times(a, raised(b, number(-1)))
-
-
-def scaled(coefficient: Term, by: Term) -> Term:
-    """The product, where a coefficient that is 0 stands for no term at all."""
-    return ZERO if coefficient == ZERO else times(by, coefficient)
-
-
-def raised(base: Term, exponent: Term) -> Term:
-    return base if ONE in (base, exponent) else _folded(base**exponent)
-
-
-def exp(x: Term) -> Term:
-    return ONE if x == ZERO else Term("exp", x)
-
-
 def evaluated(term: Term) -> tuple[Algebra, Value]:
     """The value of a term, in all of its names."""
     evaluator = Evaluator(Problem(term, "=", ZERO, (), {}, (), term.free, {}), 0, Meter(_ALLOWANCE))
     return evaluator.algebra, evaluator.value(term, evaluator.scope({}))
-
-
-def _folded(term: Term) -> Term:
-    return term if (form := linear(term)) is None else from_linear(form)
 
 
 @dataclass(frozen=True)
@@ -116,7 +91,7 @@ class Integrand:
         """The term with the values that are set."""
         for key, value in reversed([*self.values.items()]):
             term = substituted(term, {key: value})
-        return _folded(term)
+        return folded(term)
 
     def vanishes(self, term: Term) -> bool:
         """Whether it is shown to be 0 for all values of its names."""
@@ -140,8 +115,7 @@ class Integrand:
 
     def is_whole(self, term: Term) -> bool:
         """Whether it is plainly a whole number."""
-        form = linear(self.settled(term)) or {"": fmpq(1, 2)}
-        return all(c.q == 1 and (not key or key in self.wholes) for key, c in form.items())
+        return is_whole(self.settled(term), self.wholes)
 
     def _counts(self, exponent: Term, wholes: Collection[str]) -> bool:
         """Whether an exponent is whole, and not plainly negative."""
@@ -149,14 +123,13 @@ class Integrand:
             return False
         if (form := linear(exponent)) is None:
             return not any(x.op == "constant" for x in exponent.walk())
-        is_whole = all(c.q == 1 for c in form.values())
-        return is_whole and (max(form.values()) > 0 or not any(form.values()))
+        return is_whole(exponent, wholes) and (max(form.values()) > 0 or not any(form.values()))
 
     def is_polynomial(self, term: Term, wholes: Collection[str] = ()) -> bool:
         """Whether it is built as a polynomial is. The evaluator and the kernel make sure of it."""
         if self.y not in term.free or term.op in ("name", "coeff", "inside"):
             return True
-        wholes = {*wholes, *self.wholes, *[term.label] * (term.op in ("sum", "prod", "sequence"))}
+        wholes = {*wholes, *self.wholes, *[term.label] * (term.op in COUNTERS)}
         places = _POLYNOMIAL_IN.get(term.op)
         if term.op == "trusted" or (term.op == "pow" and self._counts(term.args[1], wholes)):
             places = slice(1)

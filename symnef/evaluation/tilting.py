@@ -7,30 +7,15 @@ In the same way exp(c y^2) changes the variance of a Gaussian, and y^s the shape
 from dataclasses import dataclass, replace
 from itertools import product
 
-import sympy
 from flint import fmpq
 
-from symnef.evaluation.integrands import (
-    COUNTING,
-    HALF,
-    ONE,
-    ZERO,
-    Integrand,
-    NoClosedForm,
-    Piece,
-    exp,
-    minus,
-    over,
-    plus,
-    raised,
-    scaled,
-    times,
-)
+from symnef.evaluation.integrands import COUNTING, Integrand, NoClosedForm, Piece
 from symnef.exact.sign_sets import NONNEGATIVE, ONLY_ZERO
+from symnef.terms.building import HALF, ONE, PI, ZERO, exp, minus, over, plus, raised, scaled, times
 from symnef.terms.substitution import substituted
 from symnef.terms.tree import Term, linear, name, number
 
-_PI, _TWO, _MINUS = Term("constant", data=sympy.pi), number(2), number(-1)
+_TWO, _MINUS = number(2), number(-1)
 _FREQUENCY, _MAX_TURNS, _MAX_MOMENT = "w'", 4, 12
 
 
@@ -109,9 +94,9 @@ def _tilted(piece: Piece, law: Member, reader: Integrand) -> tuple[Term, Member]
         slope, (cos, sin, quarters) = over(mu, shape), _turned(t)
         gap, top = cos - slope * sin, times(shape, sin + slope * cos)
         if reader.vanishes(mu) and quarters is None:
-            margins += [_PI * HALF - t, _PI * HALF + t]
+            margins += [PI * HALF - t, PI * HALF + t]
         else:  # together these say that |t + atan(slope)| < pi/2
-            margins += [gap] if quarters is not None and quarters <= 2 else [gap, _PI - t, _PI + t]
+            margins += [gap] if quarters is not None and quarters <= 2 else [gap, PI - t, PI + t]
     elif law.kind == "gamma":
         margins.append(gap := minus(ONE, over(times(mu, t), shape)))
         top = mu
@@ -181,7 +166,7 @@ def _absolute_moments(q: list[Term], s: Term, law: Member, reader: Integrand) ->
     for n in range(order + order % 2, len(q), 2):
         half = times(plus(s, number(n)), HALF)
         moment = times(times(_TWO, law.shape) ** half, Term("Gamma", plus(half, HALF)))
-        addends.append(scaled(q[n], over(moment, _PI**HALF)))
+        addends.append(scaled(q[n], over(moment, PI**HALF)))
     return plus(*addends)
 
 
@@ -191,7 +176,7 @@ def _off_centre(q: list[Term], s: int | None, mean: Term, variance: Term) -> Ter
         raise NoClosedForm
     score = over(mean, times(_TWO, variance) ** HALF)
     first = Term("erf", score) if s % 2 else ONE
-    jump = times(over(times(_TWO, variance), _PI) ** HALF, exp(score**2 * -1)) if s % 2 else ZERO
+    jump = times(over(times(_TWO, variance), PI) ** HALF, exp(score**2 * -1)) if s % 2 else ZERO
     by_first, by_jump = [ONE, mean], [ZERO, ONE]
     if s + len(q) > _MAX_MOMENT:
         raise NoClosedForm

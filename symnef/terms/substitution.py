@@ -1,10 +1,15 @@
 """Putting terms in for names, so that no binder takes a name of theirs for its own."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from itertools import count
 
 from symnef.runtime.errors import SymnefError
 from symnef.terms.tree import BINDERS, NORMS, Term, is_observation, name
+
+
+def fresh_name(stem: str, taken: Container[object]) -> str:
+    """A name that cannot be typed, and is not taken."""
+    return next(new for n in count(1) if (new := f"{stem}'{n}") not in taken)
 
 
 def substituted(term: Term, values: Mapping[str, Term]) -> Term:
@@ -30,7 +35,7 @@ def substituted(term: Term, values: Mapping[str, Term]) -> Term:
     if bound not in incoming and (term.op != "diff" or bound not in values):
         return Term(term.op, substituted(body, inner), *rest, data=bound)
     taken = {*incoming, *body.free, *(key for part in rest for key in part.free)}
-    fresh = next(new for n in count(1) if (new := f"{bound}'{n}") not in taken)
+    fresh = fresh_name(bound, taken)
     found = Term(term.op, substituted(body, {**inner, bound: name(fresh)}), *rest, data=fresh)
     if term.op != "diff":
         return found

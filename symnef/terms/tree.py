@@ -24,7 +24,7 @@ Any other `op` is a function that `symnef.definitions` has a record of.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterator
 from functools import partial
 from typing import Protocol, TypeAlias, cast
 from weakref import WeakValueDictionary
@@ -36,7 +36,9 @@ from symnef.exact.constraints import Constraint
 from symnef.exact.sign_sets import Signs
 
 LIMITS = frozenset({"series", "integrate"})
-BINDERS = frozenset({"sum", "prod", "diff", "coeff", "E", "let", "sequence", *LIMITS})
+# The binders whose name is a whole number.
+COUNTERS = frozenset({"sum", "prod", "sequence", "series"})
+BINDERS = frozenset({"diff", "coeff", "E", "let", *COUNTERS, *LIMITS})
 NORMS = frozenset({"norm", "part"})
 
 
@@ -185,6 +187,13 @@ def linear(term: Term) -> Linear | None:
             if len(part) == 1:
                 total = {key: c * part[""] for key, c in total.items()}
     return {key: c for key, c in total.items() if c or not key}
+
+
+def is_whole(term: Term, wholes: Collection[str]) -> bool:
+    """Whether it is plainly a whole number, if these names are."""
+    if (form := linear(term)) is None:
+        return False
+    return all(c.q == 1 and (not key or key in wholes) for key, c in form.items())
 
 
 def from_linear(form: Linear) -> Term:

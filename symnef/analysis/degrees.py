@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from symnef.analysis.sites import Site
-from symnef.terms.tree import Term, factors, from_linear, linear, name, number
+from symnef.terms.building import folded, times
+from symnef.terms.tree import Term, factors, name, number
 
 # For each function that is a polynomial in one argument: the place of that, and of the degree.
 _PLACES = {
@@ -26,19 +27,15 @@ def degree(term: Term, x: str, site: Site) -> Term | None:
             return None
         if term.op == "add" and all(part.op == "number" for part in parts):
             return max(parts, key=lambda part: part.number)
-        return _short(Term("add", *parts))
+        return folded(Term("add", *parts))
     if term.op == "diff" and moving == [0]:
         return degree(term.args[0], x, site)
     place, count = (0, 1) if term.op == "pow" else _PLACES.get(term.op, (None, 0))
     if moving != [place] or (inner := degree(term.args[moving[0]], x, site)) is None:
         return None
-    if site.is_count(times := term.args[count]):
-        return _short(inner * times)
-    return None if term.op in ("pow", "rf", "ff") else inner * Term("abs", times)
-
-
-def _short(term: Term) -> Term:
-    return term if (form := linear(term)) is None else from_linear(form)
+    if site.is_count(n := term.args[count]):
+        return folded(inner * n)
+    return None if term.op in ("pow", "rf", "ff") else inner * Term("abs", n)
 
 
 def spread_factors(term: Term) -> Iterator[Term]:
@@ -57,12 +54,7 @@ def spread_factors(term: Term) -> Iterator[Term]:
             yield factor
 
 
-def product(parts: list[Term]) -> Term:
-    """Of any number of terms."""
-    return Term("mul", *parts) if len(parts) > 1 else parts[0] if parts else number(1)
-
-
 def expectation(parts: list[Term], x: str, mean: Term, *V: Term | int) -> Term:
     """Of a product of polynomials in x, under the law with this mean and variance function."""
     law = (number(c) if isinstance(c, int) else c for c in V)
-    return Term("E", product(parts), mean, *law, data=x) if parts else number(1)
+    return Term("E", times(*parts), mean, *law, data=x) if parts else number(1)
