@@ -11,7 +11,7 @@ from sympy import Expr
 
 from symnef.definitions.nodes import CertifiedMean, stand_in
 from symnef.evaluation.integrands import Integrand, NoClosedForm, evaluated
-from symnef.evaluation.tilting import Member, mean_of
+from symnef.evaluation.tilting import Member, has_pole, mean_of
 from symnef.exact.operands import operands
 from symnef.exact.to_sympy import rational
 from symnef.families.family import Family
@@ -22,7 +22,7 @@ from symnef.terms.building import ONE, ZERO, minus, over, plus, times
 from symnef.terms.printing import show
 from symnef.terms.problems import Problem, Rule
 from symnef.terms.substitution import fresh_name, substituted
-from symnef.terms.tree import Term, factors, name
+from symnef.terms.tree import BINDERS, COUNTERS, Term, factors, name
 
 _FEW_TRIALS = 32
 _RATIONAL = ("number", "name", "add", "mul", "pow", "p", "tau", "inside")
@@ -73,9 +73,9 @@ class _Rewriting:
 
     def _under(self, term: Term) -> "_Rewriting":
         """The same for the body of a binder, in which the bound name has another meaning."""
-        if term.op not in ("sum", "prod", "sequence", "coeff", "E", "let", "diff"):
+        if term.op not in BINDERS:
             return self
-        bound, counts = {term.label}, term.op in ("sum", "prod", "sequence")
+        bound, counts = {term.label}, term.op in COUNTERS
         return replace(
             self,
             values={k: x for k, x in self.values.items() if bound.isdisjoint((k, *x.free))},
@@ -163,12 +163,16 @@ def _has_negative_base(body: Term, reader: Integrand) -> bool:
     return any((b := reader.settled(x.args[0])).op == "number" and b.number < 0 for x in powers)
 
 
-def _by_pieces(body: Term, law: Member, reader: Integrand) -> Term:
+def _by_pieces(body: Term, law: Member, reader: Integrand, is_addend: bool = False) -> Term:
     parts = factors(body)
     for place, part in enumerate(parts):
         if part.op == "sum" and not reader.is_polynomial(part):
             return _of_sum(part, times(*parts[:place], *parts[place + 1 :]), law, reader)
-    return plus(*(mean_of(x, law, reader) for x in reader.collected(reader.pieces(body))))
+    pieces = reader.collected(reader.pieces(body))
+    poles = [x for x in pieces if has_pole(x, law, reader)]
+    if len(poles) + is_addend > 1 or any(x.wave and x.wave[0] == "sin" for x in poles):
+        raise NoClosedForm  # a pole may cancel, as in (1 - exp(-y))/y and sin(y)/y
+    return plus(*(mean_of(x, law, reader) for x in pieces))
 
 
 def _of_sum(total: Term, rest: Term, law: Member, reader: Integrand) -> Term:
@@ -180,7 +184,7 @@ def _of_sum(total: Term, rest: Term, law: Member, reader: Integrand) -> Term:
         raise NoClosedForm
     own = replace(reader, wholes={*reader.wholes, j}, margins=[])
     body = times(rest, substituted(addend, {total.label: name(j)}))
-    value = _by_pieces(body, law, own)
+    value = _by_pieces(body, law, own, is_addend=True)
     each = Term("trusted", value, *own.margins, data=f"E[{show(body)}]") if own.margins else value
     return Term("sum", each, *ends, data=j)
 

@@ -79,6 +79,16 @@ def mean_of(piece: Piece, law: Member, reader: Integrand) -> Term:
     return times(piece.factor, factor, rest)
 
 
+def has_pole(piece: Piece, law: Member, reader: Integrand) -> bool:
+    """Whether its power of y or of |y - c| is plainly too low to integrate, at some index."""
+    if not piece.corner and law.kind != "gamma":
+        return False
+    margin = plus(piece.corner[1], ONE) if piece.corner else plus(law.shape, piece.power)
+    if (form := linear(reader.settled(margin))) is None:
+        return False
+    return form.keys() <= {"", *reader.wholes} and (form[""] <= 0 or min(form.values()) < 0)
+
+
 def _tilted(piece: Piece, law: Member, reader: Integrand) -> tuple[Term, Member]:
     """The expectation of the piece's exponential, and the law that it leads to."""
     t, c, shape, mu = piece.rate, piece.curvature, law.shape, law.mean

@@ -238,6 +238,29 @@ def test_an_infinite_expectation_has_no_value(family, subs, text):
         exact_value(text, family, subs=subs)
 
 
+@pytest.mark.parametrize("text", ["E[(1 - exp(-y))/y]", "E[sum((-1)^j*exp(-j*y), j, 0, 1)/y]"])
+def test_poles_that_cancel_are_not_said_to_diverge(text):
+    with pytest.raises(SymnefError, match="no closed form"):  # both are log(2)
+        exact_value(text, "exponential", subs={"mu": 1})
+
+
+def test_a_sine_cancels_a_pole():
+    found = exact_value("E[sin(y)/y]", "exponential", subs={"mu": 1})
+    assert float(found) == pytest.approx(mp.pi / 4)
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "k + sum(E[exp(-k*y^2)]/2^k, k, 0, oo) = 2",
+        "k + integrate(E[exp(-k*y^2)]*exp(-k), k, 0, oo) = 1",
+    ],
+)
+def test_a_value_that_is_set_stays_out_of_an_infinite_sum_or_an_integral(statement):
+    (result,) = check(statement, "poisson", subs={"mu": 1, "k": 0})
+    assert result.verdict == "undecided"
+
+
 def test_a_value_has_its_range():
     found = exact_value("E[exp(t*y)]", "exponential", subs={"mu": 1})
     (t,) = found.free_symbols
