@@ -247,6 +247,8 @@ class Integrand:
         return term.op == "factorial"
 
     def _absolute(self, constant: Term, slope: Term) -> list[Piece]:
+        if self.vanishes(slope):
+            return [Piece(Term("abs", constant))]
         size = ONE if slope == ONE else Term("abs", slope)
         if self.kind == "gaussian":
             return [Piece(size, corner=(scaled(constant, over(number(-1), slope)), ONE))]
@@ -348,7 +350,8 @@ class Integrand:
             elif others:
                 addends = (times(x.factor, x.polynomial) for x in (first, *others))
                 first = replace(shape, polynomial=plus(*addends))
-            is_gone = others and self.vanishes(times(first.factor, first.polynomial))
+            scale = times(first.factor, first.polynomial)
+            is_gone = self.vanishes(scale) if others else self.settled(first.factor) == ZERO
             found.append(Piece(first.factor, first.polynomial) if is_gone else first)
         return found
 

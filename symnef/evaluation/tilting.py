@@ -117,6 +117,8 @@ def _tilted(piece: Piece, law: Member, reader: Integrand) -> tuple[Term, Member]
             return exp(top - mu), replace(law, mean=top)
         if law.kind == "binomial":
             gap = ONE + over(top - mu, shape)
+            if piece.base != ONE and reader.vanishes(gap):
+                raise NoClosedForm  # the tilted weights add up to 0, so they are no law
             return gap**shape, replace(law, mean=over(top, gap))
         margins.append(gap := ONE - over(top - mu, shape))
         margins += [ONE + over(top + mu, shape)] * (piece.base != ONE)  # b may be negative

@@ -261,6 +261,25 @@ def test_a_value_that_is_set_stays_out_of_an_infinite_sum_or_an_integral(stateme
     assert result.verdict == "undecided"
 
 
+@pytest.mark.parametrize("n", [1, 40])
+def test_a_tilt_whose_weights_add_up_to_zero_has_a_value(n):
+    expected = sum((-1) ** y * y**n * sympy.binomial(40, y) for y in range(41)) / 2**40
+    assert exact_value(f"E[(-1)^y*y^{n}]", "binomial", subs={"m": 40, "mu": 20}) == expected
+
+
+@pytest.mark.parametrize(
+    ("family", "subs", "text", "expected"),
+    [
+        ("exponential", {"mu": 3}, "E[b*exp(2*y) + y]", 3),
+        ("exponential", {"mu": 3}, "E[b/y + y]", 3),
+        ("gaussian", {"mu": 0, "sigma2": 1}, "E[abs(b*y - 2)]", 2),
+        ("gaussian", {"mu": 0, "sigma2": 1}, "E[max(b*y, 5)]", 5),
+    ],
+)
+def test_a_coefficient_that_is_set_to_zero_takes_its_term_away(family, subs, text, expected):
+    assert exact_value(text, family, subs={**subs, "b": 0}) == expected
+
+
 def test_a_value_has_its_range():
     found = exact_value("E[exp(t*y)]", "exponential", subs={"mu": 1})
     (t,) = found.free_symbols
