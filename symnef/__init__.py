@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from symnef.checker.api import check, exact_value
+    from symnef.checker.api import check, exact_value, recurrence
     from symnef.families.basic import (
         Binomial,
         Gamma,
@@ -33,7 +33,7 @@ _HOMES = {
     "runtime.errors": "SymnefError",
     "tables.kinds": "table",
     "verifier.catalogue": "verify",
-    "checker.api": "check exact_value",
+    "checker.api": "check exact_value recurrence",
     "verdicts.rechecking": "recheck",
     "verdicts.report": "Report",
 }
@@ -54,6 +54,7 @@ __all__ = [
     "check",
     "exact_value",
     "recheck",
+    "recurrence",
     "table",
     "verify",
 ]

@@ -1,4 +1,4 @@
-"""`check` and `exact_value`."""
+"""`check`, `exact_value` and `recurrence`."""
 
 from __future__ import annotations
 
@@ -11,12 +11,14 @@ from itertools import groupby
 from os import PathLike
 from typing import TYPE_CHECKING, cast
 
-from sympy import Basic, Expr, S
+from sympy import Basic, Expr, S, Symbol
 
 from symnef.checker.chains import joined
 from symnef.checker.contexts import Context, from_sympy, names_of
 from symnef.checker.convergence import value_with_limits
 from symnef.checker.judging import judge
+from symnef.checker.posing import Posing
+from symnef.checker.recurrences import proved_recurrence
 from symnef.checker.shells import require_few_cases
 from symnef.evaluation.numeric_means import as_expectations
 from symnef.evaluation.selection import read_formulas, require_used
@@ -24,12 +26,14 @@ from symnef.exact.guards import sympy_contained
 from symnef.exact.inputs import exact
 from symnef.language.own_functions import OwnFunctions
 from symnef.language.settings import listed
+from symnef.language.spelling import as_typed, looks_whole
 from symnef.language.statement_files import Section, read_sections
 from symnef.language.statements import Comparison, Statement, Typed
 from symnef.language.vocabulary import parse_name
 from symnef.runtime.errors import SymnefError
 from symnef.runtime.limits import whole_number
 from symnef.verdicts.outcomes import Outcome, Result, Verdict
+from symnef.verdicts.proved_recurrences import Recurrence
 from symnef.verdicts.report import Report
 from symnef.verdicts.running import Task, run
 
@@ -100,6 +104,55 @@ def exact_value(
     >>> exact_value("c(k, 3)", subs={"k": 6})
     15/8
     """
+    posing = _posed(expression, family, subs, model, define)
+    with sympy_contained():
+        return as_expectations(value_with_limits(posing.expression()))
+
+
+def recurrence(
+    expression: str | Expr,
+    index: str | Symbol | None = None,
+    family: FamilyChoices | None = None,
+    *,
+    subs: Subs | None = None,
+    define: str | Iterable[str] | None = None,
+) -> Recurrence:
+    """A linear recurrence in `index` with polynomial coefficients, which the kernel has accepted.
+
+    The index may be left out if there is only one. Where no recurrence is found, the error is an
+    `UndecidedError`.
+
+    >>> found = recurrence("sum(binomial(n, j)^2, j, 0, n)", "n")
+    >>> found.coefficients, found.from_, found.initial
+    ([-2*(2*n + 1), n + 1], 0, [1])
+    """
+    posing = _posed(expression, family, subs, None, define)
+    with sympy_contained():
+        name = _chosen_index(posing, None if index is None else parse_name(str(index)))
+        return proved_recurrence(posing.expression([name]), name)
+
+
+def _chosen_index(posing: Posing, name: str | None) -> str:
+    problem = posing.expression([name] if name else [])
+    if name is None:
+        names = problem.indices or [*filter(looks_whole, problem.reals)]
+        if len(names) != 1:
+            raise SymnefError(f"name the index, such as --in {as_typed(next(iter(names), 'n'))}")
+        return names[0]
+    if name in problem.indices:
+        return name
+    why = "has a value" if name in problem.values else "is not a free symbol of the expression"
+    why = "is a parameter of the family" if name in problem.reals else why
+    raise SymnefError(f"{as_typed(name)} {why}, so it cannot be the index")
+
+
+def _posed(
+    expression: str | Expr | float,
+    family: FamilyChoices | None,
+    subs: Subs | None,
+    model: ModelChoice | None,
+    define: str | Iterable[str] | None,
+) -> Posing:
     if len(listed(family)) > 1:
         raise SymnefError("a value is taken in one family; give one")
     subs = _by_name(subs)
@@ -119,7 +172,7 @@ def exact_value(
     if isinstance(given, Typed):
         given = given.expression(setting and setting.family)
     with sympy_contained():
-        return as_expectations(value_with_limits(context.posed(given, setting).expression()))
+        return context.posed(given, setting)
 
 
 def _by_name(subs: Subs | None) -> dict[str, object]:

@@ -1,5 +1,6 @@
 """The verdict on one problem: every index up to the order, and then a proof if there is one."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from itertools import groupby
@@ -10,7 +11,7 @@ from symnef.checker.shells import last_index, shell
 from symnef.evaluation.evaluator import Evaluator
 from symnef.exact.meter import STEP, Meter
 from symnef.proving.failures import Doubt, OutOfReach
-from symnef.proving.prover import prove
+from symnef.proving.prover import Proof, prove
 from symnef.runtime.errors import TooLargeError
 from symnef.runtime.progress import degrees
 from symnef.terms.problems import Problem
@@ -39,8 +40,10 @@ def _placed(indices: Indices, text: str) -> str:
 class Check:
     """One run through the indices. `is_met` once a case has held at some admissible point."""
 
-    def __init__(self, problem: Problem, order: int) -> None:
-        self.problem, self.order = problem, order
+    def __init__(
+        self, problem: Problem, order: int, prove: Callable[[Problem, float], Proof] = prove
+    ) -> None:
+        self.problem, self.order, self._prove = problem, order, prove
         self.meter = Meter(_ALLOWANCE * max(1, order / _DEFAULT_ORDER) ** 5)
         self.decider = Decider(Evaluator(problem, order, self.meter))
         self.undefined: list[tuple[Indices, str]] = []
@@ -120,7 +123,7 @@ class Check:
         Where all cases have been worked out, the kernel may spend more on doing so again.
         """
         try:
-            proof = prove(self.problem, _FINITE_EFFORT if is_finite else 1)
+            proof = self._prove(self.problem, _FINITE_EFFORT if is_finite else 1)
             for indices in proof.trusted_cases if not is_finite else ():
                 self._second(indices, reached)
         except OutOfReach as reason:

@@ -116,3 +116,10 @@ def value_with_limits(problem: Problem) -> Expr:
     value = Calculator(replace(closed, rules=(*closed.rules, *guards))).result()
     holds = And(*(Gt(Calculator(replace(closed, left=x)).result(), 0) for x in margins))
     return cast(Expr, Piecewise((value, holds)))
+
+
+def without_limits(problem: Problem) -> Problem:
+    """With a formula for each infinite sum and integral on the left, where it converges."""
+    if not has_limit(problem.left):
+        return problem
+    return Closing(problem, _of_coefficients).problem(is_statement=False)

@@ -97,9 +97,9 @@ class Posing:
             n for key in names for n in (self._fixed[key].free if key in self._fixed else [key])
         }
 
-    def expression(self) -> Problem:
-        """The problem of finding the left side, for which no symbol needs a range."""
-        indices = self._unset(counted_names(self.left)) | {"k", "l"} & self._free
+    def expression(self, counted: Collection[str] = ()) -> Problem:
+        """The problem of finding the left side. The names `counted` are indices in any case."""
+        indices = self._unset(counted_names(self.left)) | {"k", "l", *counted} & self._free
         return with_closed_means(self._problem(indices), self._lower.families)
 
     def questions(self) -> list[Question]:

@@ -6,6 +6,7 @@ and equations it needs. A wrong guess can only lose a proof.
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import reduce
 from random import Random
 from typing import TypeVar
@@ -16,6 +17,7 @@ from flint.utils.flint_exceptions import DomainError
 from symnef.kernel.elementary import ONE, ZERO
 from symnef.kernel.rational import Atom, Value
 from symnef.kernel.session import charge
+from symnef.proving.failures import OutOfReach
 
 Key = TypeVar("Key", bound=Hashable)
 Equation = dict[int, Value]
@@ -41,6 +43,15 @@ def combination(vectors: Sequence[Mapping[Key, Value]]) -> list[Value] | None:
         break
     solution = _solved(equations)
     return [solution.get(n, ZERO) for n in range(len(vectors))] if solution else None
+
+
+def modular_images(values: Sequence[Value]) -> list[nmod]:
+    """The values at one random point, modulo a prime."""
+    for prime in _PRIMES:
+        with suppress(DomainError, ZeroDivisionError):
+            (row,) = _Images(prime).of([dict(enumerate(values))], len(values))
+            return [nmod(x, prime) for x in row]
+    raise OutOfReach("its values have roots that cannot be taken modulo a prime")
 
 
 def common_denominator(values: Iterable[Value]) -> Value:

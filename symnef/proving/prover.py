@@ -1,17 +1,17 @@
 """From a problem to a certificate that the kernel has accepted, or to why there is none."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import TypeVar, cast
 
 from symnef.kernel.certificate import statement_goal
-from symnef.kernel.session import Exhausted, Rejected, Term, started, within
+from symnef.kernel.session import Exhausted, Rejected, Term, current, started, within
 from symnef.proving.explaining import explained
 from symnef.proving.expressions import with_real_names
 from symnef.proving.failures import OutOfReach
 from symnef.proving.search import Search
-from symnef.proving.splitting import interior
+from symnef.proving.splitting import Step, interior
 from symnef.proving.translation import Origins, statement_of
 from symnef.proving.trusting import Oracle
 from symnef.terms.problems import Problem
@@ -37,52 +37,61 @@ class Proof:
 
 def prove(problem: Problem, effort: float = 1) -> Proof:
     """A proof for all indices. Raises `Doubt` where one broke down, or else `OutOfReach`."""
-    statement = statement_of(problem, origins := Origins())
-    nodes = (node for term in problem.terms for node in term.walk())
-    oracle = Oracle({f"?{node.data}": node.constant for node in nodes if node.op == "constant"})
-    values = _trusted_values(statement, oracle) if problem.indices else []
-    return _attempt(statement, values, oracle, origins, effort * _ALLOWANCE)
+    with searching(problem) as prover:
+        return prover.proof(problem, effort)
 
 
-def _trusted_values(statement: Mapping[str, object], oracle: Oracle) -> list[list[Term]]:
-    with started(_ALLOWANCE / 10), suppress(Rejected):
-        goal = statement_goal(statement)
-        with within(interior(goal.region)):
-            return [[*pair] for pair in oracle.simpler_atoms(goal.scope.value(goal.term))]
-    return []
+class Prover:
+    """Proves statements that have the symbols of one problem, and keeps their lemmas."""
 
+    def __init__(self, problem: Problem) -> None:
+        nodes = (node for term in problem.terms for node in term.walk())
+        self._oracle = Oracle({f"?{x.data}": x.constant for x in nodes if x.op == "constant"})
+        self._search: Search | None = None
+        self._values: list[list[Term]] | None = None
 
-def _attempt(
-    statement: Mapping[str, object],
-    values: list[list[Term]],
-    oracle: Oracle,
-    origins: Origins,
-    allowance: float,
-) -> Proof:
-    try:
-        with started(allowance):
-            goal = statement_goal(statement, values)
-            search = Search(
-                goal, is_trusted=oracle.is_zero, has_sign=oracle.has_sign, origins=origins
+    def _trusted_values(self, statement: Mapping[str, object]) -> list[list[Term]]:
+        with started(_ALLOWANCE / 10), suppress(Rejected):
+            goal = statement_goal(statement)
+            with within(interior(goal.region)):
+                return [[*pair] for pair in self._oracle.simpler_atoms(goal.scope.value(goal.term))]
+        return []
+
+    @contextmanager
+    def at_work(self, problem: Problem, effort: float) -> Iterator[tuple[Search, Step]]:
+        """The search, whose root is the problem, and the start of a certificate."""
+        statement, oracle = statement_of(problem, origins := Origins()), self._oracle
+        if self._values is None:
+            self._values = self._trusted_values(statement) if problem.indices else []
+        current().allowance = effort * _ALLOWANCE
+        try:
+            goal = statement_goal(statement, self._values)
+            self._search = search = self._search or Search(
+                goal, is_trusted=oracle.is_zero, has_sign=oracle.has_sign
             )
-            proof = search.solve(goal)
-            lemmas = _needed(proof, search.lemmas)
-            certificate = {
-                "statement": statement,
-                "trusted": values,
-                "lemmas": lemmas,
-                "proof": proof,
-            }
+            search.restart(goal, origins)
+            yield search, {"statement": statement, "trusted": self._values}
+        except (Exhausted, RecursionError):
+            raise OutOfReach("the search for a proof grew too large") from None
+        except Rejected as error:
+            raise OutOfReach(f"the kernel rejects it: {error}") from None
+
+    def proof(self, problem: Problem, effort: float = 1) -> Proof:
+        with self.at_work(problem, effort) as (search, certificate):
+            proof = search.solve(goal := search.root)
+            certificate |= {"lemmas": _needed(proof, search.lemmas), "proof": proof}
             trusted = taken_on_trust(certificate)
             for term, relation in trusted:
-                if relation == "!=" and not oracle.may_divide(goal, with_real_names(term)):
+                if relation == "!=" and not self._oracle.may_divide(goal, with_real_names(term)):
                     raise OutOfReach("it divides by what could not be told from 0")
             steps = tuple(explained(certificate, trusted))
             return Proof(_without_notes(certificate), steps, tuple(search.trusted_cases))
-    except (Exhausted, RecursionError):
-        raise OutOfReach("the search for a proof grew too large") from None
-    except Rejected as error:
-        raise OutOfReach(f"the kernel rejects it: {error}") from None
+
+
+@contextmanager
+def searching(problem: Problem) -> Iterator[Prover]:
+    with started():
+        yield Prover(problem)
 
 
 def _without_notes(node: T) -> T:

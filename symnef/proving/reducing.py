@@ -11,6 +11,7 @@ from symnef.kernel.discrete import Recurrent, Sum, aligned
 from symnef.kernel.elementary import ZERO, Power
 from symnef.kernel.expectation import Expectation
 from symnef.kernel.rational import Atom, Value, Variable, variable
+from symnef.kernel.regions import Region
 from symnef.kernel.rules import Goal
 from symnef.kernel.session import current
 from symnef.kernel.taylor import Coefficient
@@ -19,6 +20,7 @@ from symnef.proving.contiguity import has_moving_rule, is_contiguous
 from symnef.proving.dependence import below
 from symnef.proving.expectations import Reduction
 from symnef.proving.failures import OutOfReach
+from symnef.proving.implications import implies
 from symnef.proving.splitting import Step
 from symnef.proving.telescoping import Recurrence, Telescoping
 from symnef.proving.workshop import Fact, Workshop
@@ -164,8 +166,10 @@ class Reduced:
     def _family(self, atom: Sum) -> tuple[Recurrence, int]:
         """The recurrence of a sum of which this is a shift, and the shift."""
         k = cast(Variable, self._k)
-        key = (k, self._step, self._goal.region)
-        known = cast(Families, self._workshop.once(key, dict))
+        key, region = (k, self._step, self._goal.indices), self._goal.region
+        earlier = cast(dict[Region, Families], self._workshop.once(key, dict))
+        wider = (x for x in earlier if all(implies(region, dict(form)) for form in x))
+        known = earlier.setdefault(next(wider, region), {})
         if _shape(atom) not in known:
             for shift in sorted(range(-4, 5), key=abs) if known else ():
                 moved = _shifted(atom, k, -shift * self._step)

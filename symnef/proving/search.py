@@ -45,6 +45,10 @@ class Search(Workshop):
     _depth: int = 0
     _setbacks: int = 0
 
+    def restart(self, root: Goal, origins: Origins) -> None:
+        """Turn to another statement about the same symbols."""
+        self.root, self.origins, self.trusted_cases, self._setbacks = root, origins, [], 0
+
     def solve(self, goal: Goal, first: Step | None = None, *, is_quick: bool = False) -> Step:
         self._depth += 1
         try:

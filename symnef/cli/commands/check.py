@@ -1,4 +1,4 @@
-"""`symnef check` and `symnef eval`."""
+"""`symnef check`, `symnef eval` and `symnef recurrence`."""
 
 import os.path
 from pathlib import Path
@@ -99,4 +99,38 @@ def evaluate(
     destination.write(Sheet.of_values([(None, shown)], payload))
 
 
-COMMANDS = (check, evaluate)
+@click.command(cls=options.TakesFormulas)
+@click.argument("expression", metavar="EXPR")
+@click.option("--in", "index", metavar="INDEX", help="The index, if there is more than one.")
+@options.family
+@options.subs
+@_define
+@reports.proofs
+@output.options
+def recurrence(
+    expression: str,
+    index: str | None,
+    family_names: tuple[str, ...],
+    variance: str | None,
+    explain: bool,
+    certificate: str | None,
+    destination: output.Destination,
+    **settings: Any,
+) -> None:
+    """Find and prove a linear recurrence, with its initial values.
+
+    \b
+    Example: symnef recurrence "sum(binomial(n, j)^2*binomial(n+j, j)^2, j, 0, n)" --in n
+    Example: symnef recurrence "E[y^k]" --family gaussian
+    """
+    reports.require_own_file(certificate, destination)
+    from symnef.checker import api
+
+    family = options.one_family(family_names, variance)
+    found = api.recurrence(expression.strip(), index, family, **settings)
+    destination.write(found.sheet(explain))
+    if certificate is not None:
+        found.save_certificates(certificate)
+
+
+COMMANDS = (check, evaluate, recurrence)

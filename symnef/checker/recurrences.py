@@ -1,0 +1,138 @@
+"""A recurrence for an expression: found, checked up to an order, and proved."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import cast
+
+from flint import fmpq
+from sympy import Expr, Symbol
+
+from symnef.checker.checking import Check
+from symnef.checker.convergence import value_with_limits, with_limits, without_limits
+from symnef.checker.ranges import described
+from symnef.evaluation.numeric_means import as_expectations
+from symnef.exact.products import product
+from symnef.exact.sign_sets import NONNEGATIVE
+from symnef.exact.to_sympy import rational
+from symnef.kernel.rational import Value
+from symnef.language.lowering import Lowering
+from symnef.language.spelling import as_typed
+from symnef.proving.expressions import expression
+from symnef.proving.failures import OutOfReach
+from symnef.proving.operators import operator
+from symnef.proving.prover import Prover, searching
+from symnef.runtime.errors import SymnefError, TooLargeError, UndecidedError
+from symnef.terms.building import ZERO, plus, times
+from symnef.terms.problems import Problem, Rule
+from symnef.terms.tree import Term, name, number
+from symnef.verdicts.outcomes import Outcome, Verdict
+from symnef.verdicts.proved_recurrences import Recurrence
+
+MAX_INITIAL = 500
+# How many more cases the explicit formulas check than the first; and the work, against `check`.
+_CASES, _EFFORT = 3, 6
+_MAX_RESTARTS, _MAX_RESTARTS_BESIDE_OTHERS = 40, 4
+
+
+def proved_recurrence(problem: Problem, index: str) -> Recurrence:
+    """For the problem's left side. Raises `UndecidedError` if none is found."""
+    problem, symbol = _moving_with(problem, index), problem.symbols[index]
+    if any((symbol.is_odd, symbol.is_even, symbol.is_nonpositive, symbol.is_integer is False)):
+        raise SymnefError(f"the index takes each of 0, 1, 2, ..., but {symbol} is assumed not to")
+    with searching(closed := without_limits(problem)) as prover:
+        try:
+            with prover.at_work(closed, _EFFORT) as (search, _):
+                found, doubt = operator(search, index)
+                factored = [c.factors() for c in found]
+                coefficients = [_expression(*c) for c in factored]
+                zeros = [_zero(x, index) for x, _ in factored[-1][1]]
+        except OutOfReach as reason:
+            raise _failure(problem, str(reason), prover) from None
+        try:
+            first, start, outcome = _proved(problem, index, coefficients, prover)
+        except OutOfReach as reason:
+            raise _failure(problem, doubt or str(reason), prover) from None
+    end = max([start, *(zero + 1 for zero in zeros if zero is not None)]) + len(coefficients) - 1
+    if end - first > MAX_INITIAL:
+        raise TooLargeError(f"the recurrence would need more than {MAX_INITIAL} initial values")
+    own = {x: problem.symbols[x.name] for c in coefficients for x in c.atoms(Symbol)}
+    others = {problem.symbols[x] for x in problem.indices if x != index}
+    coefficients = [cast(Expr, c.xreplace(own)) for c in coefficients]
+    if coefficients[-1].free_symbols & others:
+        note = "the initial values give the rest only while the last coefficient is not 0"
+        outcome = replace(outcome, detail="; ".join(filter(None, [outcome.detail, note])))
+    initial = [_value_at(problem, index, n) for n in range(first, end)]
+    reading = described(_from(problem, index, start), {})
+    return Recurrence(symbol, coefficients, start, initial, first, reading, outcome)
+
+
+def _failure(problem: Problem, reason: str, prover: Prover) -> SymnefError:
+    outcome = _checked(replace(problem, right=problem.left), _CASES, prover)
+    if outcome.verdict is Verdict.REFUSED:
+        return SymnefError(f"the expression is undefined: {outcome.detail}")
+    return UndecidedError(as_typed(f"no recurrence was found: {reason}"))
+
+
+def _moving_with(problem: Problem, index: str) -> Problem:
+    """The same, with the values that depend on the index put into the left side."""
+    left, moving = problem.left, {index}
+    for key, value in problem.values.items():
+        moving |= {key} if moving.intersection(value.free) else set()
+    for key in (x for x in reversed([*problem.values]) if x in moving):
+        left = Term("let", left, problem.values[key], data=key)
+    return replace(problem, left=left)
+
+
+def _expression(number: fmpq, factors: Sequence[tuple[Value, int]]) -> Expr:
+    return product([rational(number), *(expression(x) ** n for x, n in factors)])
+
+
+def _zero(factor: Value, index: str) -> int | None:
+    """The whole number at which an irreducible factor is 0, if it has the index alone."""
+    form = factor.form or {}
+    is_whole = form.keys() == {"", index} and not form[""] % form[index]
+    return -form[""] // form[index] if is_whole else None
+
+
+def _from(problem: Problem, index: str, start: int) -> Problem:
+    bounds = [Rule(plus(name(index), number(-start)), NONNEGATIVE)] * (start > 0)
+    return replace(problem, rules=(*problem.rules, *bounds))
+
+
+def _checked(problem: Problem, order: int, prover: Prover) -> Outcome:
+    def checked(closed: Problem) -> tuple[Outcome, bool]:
+        return Check(closed, order, lambda x, _: prover.proof(x, _EFFORT)).outcome(), True
+
+    return with_limits(problem, checked)[0]
+
+
+def _proved(
+    problem: Problem, index: str, coefficients: Sequence[Expr], prover: Prover
+) -> tuple[int, int, Outcome]:
+    """From where the expression is defined, from where the recurrence holds, and its proof."""
+    lower, n, order = Lowering(), name(index), len(coefficients) - 1
+    shifts = (Term("let", problem.left, n + i, data=index) for i in range(1, order + 1))
+    terms = [times(lower(c), x) for c, x in zip(coefficients, [problem.left, *shifts], strict=True)]
+    claim = replace(problem, left=plus(*terms), right=ZERO)
+    first = start = int(bool(problem.symbols[index].is_positive))
+    is_alone = len(problem.indices) == 1
+    for _ in range(_MAX_RESTARTS if is_alone else _MAX_RESTARTS_BESIDE_OTHERS):
+        outcome = _checked(_from(claim, index, start), start + _CASES + order * is_alone, prover)
+        if outcome.verdict is Verdict.PROVED:
+            return first, start, outcome
+        if outcome.counterexample and index in outcome.counterexample.at:
+            start = int(outcome.counterexample.at[index]) + 1
+        elif places := outcome.extra.get("undefined"):
+            first = start = 1 + max(int(at[index]) for at in places)
+        else:
+            break
+        if start > MAX_INITIAL:
+            break
+    why = outcome.detail if outcome.counterexample is None else f"it fails at {index} = {start - 1}"
+    raise OutOfReach(f"one of order {order} was tried, but {why.replace('no proof: ', '')}")
+
+
+def _value_at(problem: Problem, index: str, n: int) -> Expr:
+    others = tuple(x for x in problem.indices if x != index)
+    there = replace(problem, indices=others, values={index: number(n), **problem.values})
+    return as_expectations(value_with_limits(there))

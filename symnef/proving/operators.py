@@ -1,0 +1,94 @@
+"""The search for a recurrence of one expression. What it yields is still to be proved."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from math import gcd, lcm
+from typing import NamedTuple
+
+from flint import fmpq
+
+from symnef.kernel.discrete import aligned
+from symnef.kernel.rational import Value, Variable, variable
+from symnef.kernel.regions import combined
+from symnef.kernel.rules import Goal
+from symnef.kernel.session import Exhausted, Rejected, Stuck, within
+from symnef.proving.blaming import blamed
+from symnef.proving.elimination import cleared
+from symnef.proving.failures import Doubt, OutOfReach
+from symnef.proving.guessing import fitted
+from symnef.proving.search import Search
+from symnef.proving.shifting import MAX_ORDER, dependence_along
+from symnef.proving.splitting import interior, obstacle, unsettled
+
+_MAX_NARROWINGS = 6
+# A guess leaves out the first terms, which may be irregular, and has at most this order.
+_SKIPPED, _MAX_GUESSED = 3, 4
+
+
+class Operator(NamedTuple):
+    """Coprime polynomials c_i such that, for large n, the sum of c_i S(n + i) should be 0.
+
+    A guess has the reason why none was derived, as its `doubt`.
+    """
+
+    coefficients: list[Value]
+    doubt: str = ""
+
+
+def operator(search: Search, name: str) -> Operator:
+    """S is the search's root, and n its index of this name."""
+    goal, n = search.root, variable(name, "whole")
+    try:
+        return Operator(normalised(_derived(search, goal, n), n))
+    except Exhausted:
+        raise
+    except (OutOfReach, Rejected, Doubt) as failure:
+        reason = failure.reason if isinstance(failure, Doubt) else str(failure)
+        reason = reason.removesuffix(" for the two sides")
+        reason = blamed(goal, search.origins, reason, getattr(failure, "atom", None))
+    with suppress(OutOfReach, Rejected):
+        if found := fitted(terms_of(goal, name), n, _SKIPPED, range(1, _MAX_GUESSED + 1)):
+            return Operator(normalised(found, n), reason)
+    raise OutOfReach(reason)
+
+
+def terms_of(goal: Goal, name: str) -> Callable[[int], Value]:
+    """The goal's term at each value of one index, where any others are large."""
+
+    @cache
+    def term(n: int) -> Value:
+        there = goal.put({name: Value.of(n)})
+        with within(interior(there.region)):
+            return aligned([there.scope.value(goal.term)])[0]
+
+    return term
+
+
+def _derived(search: Search, goal: Goal, n: Variable) -> list[Value]:
+    """From the definitions. Of two cases, it follows the one that holds for large n."""
+    for _ in range(_MAX_NARROWINGS):
+        try:
+            with within(interior(goal.region)):
+                found = dependence_along(search, goal, n, 1, MAX_ORDER, may_widen=False).weights
+                return [c.at({n: n.value + len(found) - 1}) for c in cleared(found)[::-1]]
+        except Stuck as stuck:
+            form, modulus = obstacle(stuck)
+            if modulus:
+                raise
+            form = unsettled(goal, stuck, form)
+            goal = goal.where(form if form.get(n.label, 0) >= 0 else combined((-1, form)))
+    raise OutOfReach("it splits into too many cases")
+
+
+def normalised(coefficients: list[Value], n: Variable) -> list[Value]:
+    """With whole numbers in them and no common factor. The last starts with a plus sign."""
+    while not coefficients[-1]:
+        coefficients = coefficients[:-1]
+    found = cleared([c.over(coefficients[-1]) for c in coefficients])
+    numbers = [x for c in found for x in c.top.coeffs()]
+    scale = fmpq(lcm(*(int(x.q) for x in numbers)), gcd(*(int(x.p) for x in numbers)))
+    parts = found[-1].powers_of(n)
+    return [
+        c * (scale if parts[max(parts)].top.leading_coefficient() > 0 else -scale) for c in found
+    ]
