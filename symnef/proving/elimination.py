@@ -127,7 +127,7 @@ def _needed(
     return [{n: equations[r][n] for n in (0, *used) if n in equations[r]} for r in rows]
 
 
-class _Ring:
+class Ring:
     """Polynomials in all the atoms of some values, with each root below its order."""
 
     def __init__(self, values: Iterable[Value]) -> None:
@@ -144,9 +144,9 @@ class _Ring:
     def row(self, equation: Equation) -> Row:
         """The equation without denominators, in which the unknowns have whole multiples."""
         pairs = zip(equation, cleared([*equation.values()]), strict=True)
-        return _primitive({n: self._inside(x) for n, x in pairs if x})
+        return _primitive({n: self.inside(x) for n, x in pairs if x})
 
-    def _inside(self, x: Value) -> fmpq_mpoly:
+    def inside(self, x: Value) -> fmpq_mpoly:
         if not x.atoms:
             return self._context.constant(x.constant)
         places = dict(enumerate(map(self._atoms.index, x.atoms)))
@@ -188,7 +188,7 @@ def _primitive(row: Row) -> Row:
 
 def _solved(equations: list[Equation]) -> Equation | None:
     """With the unknown 0 at 1. Each pivot is the entry that promises the least growth."""
-    ring = _Ring(x for row in equations for x in row.values())
+    ring = Ring(x for row in equations for x in row.values())
     rows, eliminated = [*map(ring.row, equations)], list[tuple[int, Row]]()
     while rows := [row for row in rows if row]:
         if any(row.keys() == {0} for row in rows):

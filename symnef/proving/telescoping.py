@@ -7,7 +7,7 @@ combination of the products of sequences that occur in F, by polynomials in j ov
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from math import prod
 from typing import NamedTuple
 
@@ -22,7 +22,7 @@ from symnef.proving.convolutions import Convolution
 from symnef.proving.dependence import is_basic, monomials
 from symnef.proving.elimination import cleared, combination, common_denominator
 from symnef.proving.failures import Doubt, OutOfReach
-from symnef.proving.gosper import Ansatz, gosper_ansatz
+from symnef.proving.gosper import Telescoper, gosper, is_rational
 from symnef.proving.implications import implies, is_empty
 from symnef.proving.splitting import Step, interior, obstacle
 from symnef.proving.workshop import Citation, Workshop, citation
@@ -81,6 +81,7 @@ class Telescoping:
     def recurrence(self, k: Variable, step: int) -> Recurrence:
         """In k, where earlier means k - `step`."""
 
+        @cache
         def earlier(i: int) -> Row:
             _, low, high, terms = self._sum
             at, shift = {k: k.value - i * step}, ["add", k.label, -i * step]
@@ -90,15 +91,14 @@ class Telescoping:
 
         with within(self._deep):
             found = self._of_convolution(k) if step == 1 else None
-            for order in range(MAX_ORDER + 1):
-                found = found or self._solved([earlier(i).body for i in range(order + 1)])
+            found = found or self._least(earlier, k, step)
         if not found:
             raise OutOfReach(f"no recurrence of order {MAX_ORDER} or less was found")
-        order, region = len(found[0]) - 1, self._goal.region
+        order, region = len(found.multiples) - 1, self._goal.region
         forms = (plus(f, -order * step * f.get(k.label, 0)) for f in map(dict, region))
-        about = {"index": k.label, "step": step, "times": [term_of(c) for c in found[0]]}
+        about = {"index": k.label, "step": step, "times": [term_of(c) for c in found.multiples]}
         cite = self._proved(
-            [*map(earlier, range(order + 1))], *found, narrowed(region, forms), about
+            [*map(earlier, range(order + 1))], found, narrowed(region, forms), about
         )
         return Recurrence(cite, self._goal.indices, order)
 
@@ -111,20 +111,21 @@ class Telescoping:
             about = (
                 "Some sums are related by creative telescoping, up to a few terms at their ends."
             )
-            for margin in range(3 if found else 0):  # the sums may be at earlier indices
+            for margin in range(3) if found else ():  # the sums may be at earlier indices
                 region = narrowed(Region(), (plus(dict(f), -margin) for f in self._goal.region))
                 if cite := self._workshop.attempt(
-                    partial(self._proved, rows, *found or (), region, about)
+                    partial(self._proved, rows, found, region, about)
                 ):
                     return cite
         return None
 
-    def _of_convolution(self, k: Variable) -> tuple[list[Value], Value] | None:
+    def _of_convolution(self, k: Variable) -> Telescoper | None:
         """A product of factorials has a shorter recurrence than the product of two series."""
         if not any(_is_sequence(x) and self._j in x.free for x in self._sum.body.atoms):
             return None
         convolution = Convolution.of(self._sum.body, k, self._j)
-        return convolution and convolution.telescoper(partial(self._reducer, self._inner, self._j))
+        found = convolution and convolution.telescoper(partial(self._reducer, self._inner, self._j))
+        return found and Telescoper(found[0], ONE, found[1])
 
     def _next(self, value: Value) -> Value:
         return value.at({self._j: self._j.value + 1})
@@ -172,48 +173,60 @@ class Telescoping:
                 ]
                 yield shifted[places[1] > places[0]]
 
-    def _ansatz(self, summands: list[Value]) -> Ansatz:
-        """Gosper's, which is complete; or else polynomials of about the summands' degree."""
+    def _solved(self, summands: list[Value]) -> Telescoper | None:
+        """By Gosper's method, which is complete; or else with G of about the summands' degree."""
         goal, j, count = self._inner, self._j, len(summands)
-        *values, following = self._reducer(goal, j, [*summands, self._next(summands[0])])
-        if found := gosper_ansatz(values, following, j):
-            return found
+        if ratios := self._ratios([*summands, self._next(summands[0])]):
+            return gosper(summands[0], ratios[:-1], ratios[-1], j)
         basis = self._basis(goal, summands)
-        values = cleared(self._reducer(goal, j, [*summands, *basis, *map(self._next, basis)]))
+        values = self._reducer(goal, j, [*summands, *basis, *map(self._next, basis)])
+        basic, values = is_basic(values), cleared(values)
         here, there = values[count : count + len(basis)], values[count + len(basis) :]
         degrees = [max(x.powers_of(j), default=0) for x in values]
         most = max(max(degrees[:count]) - min(degrees[count:], default=0), 0) + 1
         terms = [(e, place) for e in range(most + 1) for place in range(len(basis))]
         differences = [here[n] * j.value**e - there[n] * (j.value + 1) ** e for e, n in terms]
-        return Ansatz(values[:count], differences, [j.value**e * basis[n] for e, n in terms], ONE)
-
-    def _solved(self, summands: list[Value]) -> tuple[list[Value], Value] | None:
-        (first, *others), differences, unknowns, unit = self._ansatz(summands)
-        j, basic = self._j, is_basic(columns := [first, *differences, *others])
+        columns = [values[0], *differences, *values[1:count]]
         weights = combination([x.collected(lambda atom: atom is j or basic(atom)) for x in columns])
         if weights is None:
             return None
-        scale = common_denominator(multiples := [ONE, *weights[1 + len(unknowns) :]])
-        parts = (c * scale * x for c, x in zip(weights[1:], unknowns, strict=False) if c)
-        return cleared(multiples), sum(parts, ZERO) * unit
+        scale = common_denominator(multiples := [ONE, *weights[1 + len(terms) :]])
+        parts = (
+            c * j.value**e * basis[n] for c, (e, n) in zip(weights[1:], terms, strict=False) if c
+        )
+        return Telescoper(cleared(multiples), ONE, sum(parts, ZERO) * scale)
+
+    def _ratios(self, values: list[Value]) -> list[Value] | None:
+        """Each over the first, if those are all rational in j."""
+        first, *_ = values = self._reducer(self._inner, self._j, values)
+        ratios = [x.over(first) for x in values] if first else []
+        return ratios if ratios and is_rational(ratios, self._j) else None
+
+    def _least(self, earlier: Callable[[int], Row], k: Variable, step: int) -> Telescoper | None:
+        """Of the least order. The shifts of a hypergeometric term all follow from the first."""
+        first = earlier(0).body
+        known = self._ratios([first, earlier(1).body, self._next(first)])
+        ratios = [ONE] if known and is_rational(known, k) else []
+        for order in range(MAX_ORDER + 1):
+            if known and ratios:
+                found = gosper(first, ratios, known[2], self._j)
+                ratios.append(ratios[-1] * known[1].at({k: k.value - order * step}))
+            else:
+                found = self._solved([earlier(i).body for i in range(order + 1)])
+            if found:
+                return found
+        return None
 
     def _proved(
-        self, rows: list[Row], multiples: list[Value], G: Value, region: Region, about: object
+        self, rows: list[Row], found: Telescoper, region: Region, about: object
     ) -> Citation:
         """The lemma, with as few terms left out of the telescoping as the kernel allows."""
-        used = [(c, row) for c, row in zip(multiples, rows, strict=True) if c]
-        sums = [[term_of(c), self._j.label, *row.terms] for c, row in used]
-        low = max((row.low for _, row in used), key=lambda x: (x - self._sum.low).number or 0)
-        high = min((row.high for _, row in used), key=lambda x: (x - self._sum.high).number or 0)
+        used = [(term_of(c), row) for c, row in zip(found.multiples, rows, strict=True) if c]
         reals = {name for name, x in self._goal.scope.names.items() if x.atoms and x.is_in("real")}
-        for margin in _MARGINS:
-            ends = {"from": term_of(low + margin), "to": term_of(high - margin)}
-            entry: Step = {
-                "telescoping": sums,
-                "over": self._j.label,
-                "certificate": term_of(G),
-                **ends,
-            }
+        G: Term = ["mul", term_of(found.short), term_of(found.long)]
+        for sums, low, high in self._ranges(used):
+            ends = {"from": term_of(low), "to": term_of(high)}
+            entry: Step = {"telescoping": sums, "over": self._j.label, "certificate": G, **ends}
             try:
                 lemma, goal, proof = self._lemma(entry, region, reals)
             except Exhausted:
@@ -223,6 +236,17 @@ class Telescoping:
             name = self._workshop.record({**lemma, "about": about}, goal, proof)
             return citation(name, goal.indices)
         raise OutOfReach("the certificate of its recurrence has a pole inside the sum")
+
+    def _ranges(self, used: list[tuple[Term, Row]]) -> Iterator[tuple[list[Term], Value, Value]]:
+        """The sums, and where they telescope: all on the widest range, or on less and less."""
+        j, own = self._j.label, self._sum
+        lows = sorted((x.low for _, x in used), key=lambda x: (x - own.low).number or 0)
+        highs = sorted((x.high for _, x in used), key=lambda x: (x - own.high).number or 0)
+        if all((x - ends[0]).number is not None for ends in (lows, highs) for x in ends):
+            ends = [term_of(lows[0]), term_of(highs[-1])]
+            yield [[c, j, row.terms[0], *ends] for c, row in used], lows[0], highs[-1]
+        for margin in _MARGINS:
+            yield [[c, j, *row.terms] for c, row in used], lows[-1] + margin, highs[0] - margin
 
     def _lemma(self, entry: Step, region: Region, reals: set[str]) -> tuple[Step, Goal, Step]:
         """The fact, on as much of the region as it is defined on."""

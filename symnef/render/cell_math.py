@@ -10,7 +10,7 @@ from math import isfinite
 from typing import Any
 
 from flint import fmpq, fmpz
-from sympy import Add, Expr, Float, Symbol, oo, sqrt
+from sympy import Add, Expr, Float, Mul, Symbol, oo, sqrt
 
 from symnef.exact.polynomials import Scalar
 from symnef.exact.products import in_factors
@@ -70,6 +70,34 @@ class Difference(CellMath):
     def write(self, notation: Notation) -> str:
         terms = [self.symbol, *(-term for term in ordered_terms(self.subtracted))]
         return notation.sum([notation.expression(term) for term in terms])
+
+
+@dataclass(frozen=True)
+class InOrder(CellMath):
+    """A sum of products, as they are given.
+
+    >>> from sympy import symbols
+    >>> x, y = symbols("x y")
+    >>> plain(InOrder([(-x - 1, y), (x / x, x)]))
+    '-(x + 1)*y + x'
+    """
+
+    terms: Sequence[tuple[Expr, Expr]]
+
+    def write(self, notation: Notation) -> str:
+        def term(c: Expr, x: Expr) -> str:
+            if is_negative := all(t.as_coeff_Mul()[0] < 0 for t in Add.make_args(c)):
+                c = -c if c.is_Add else Mul(*(f for f in _unsigned(c) if f != 1), evaluate=False)
+            first = notation.factor(c, 1) if c.is_Add else notation.expression(c)
+            return "-" * is_negative + notation.product(
+                [first] * (c != 1) + [notation.expression(x)]
+            )
+
+        return notation.sum([term(*pair) for pair in self.terms])
+
+
+def _unsigned(product: Expr) -> list[Expr]:
+    return [abs(x) if x.is_Rational else x for x in Mul.make_args(product)]
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from sympy import Add, Eq, Expr, Function, Mul, S, Symbol
 
+from symnef.render.cell_math import InOrder
 from symnef.render.sheet import Cell, Column, Layout, Sheet
 from symnef.verdicts.certificate_files import write_certificates
 from symnef.verdicts.outcomes import Outcome
@@ -75,7 +76,7 @@ class Recurrence:
         notes: list[Cell] = [f"Proved {self.reading}{detail and '; '}{detail}."]
         steps = (f"{n}. {step}" for n, step in enumerate(proof, 1))
         notes += ["\n  ".join(["Proof", *steps])] * explain
-        rows = [(self.equation.lhs, 0), *values]
+        rows = [(InOrder([*self._terms()][::-1]), 0), *values]
         columns = [Column("name"), Column("value")]
         return Sheet(columns, rows, payload, None, notes, True, {"csv": self._layout()})
 
