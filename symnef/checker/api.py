@@ -16,10 +16,13 @@ from sympy import Basic, Expr, S, Symbol
 from symnef.checker.chains import joined
 from symnef.checker.contexts import Context, from_sympy, names_of
 from symnef.checker.convergence import value_with_limits
+from symnef.checker.formulas import closed_form
 from symnef.checker.judging import judge
 from symnef.checker.posing import Posing
 from symnef.checker.recurrences import proved_recurrence
 from symnef.checker.shells import require_few_cases
+from symnef.definitions.algebra import Unsupported
+from symnef.evaluation.calculator import Unset
 from symnef.evaluation.numeric_means import as_expectations
 from symnef.evaluation.selection import read_formulas, require_used
 from symnef.exact.guards import sympy_contained
@@ -30,9 +33,11 @@ from symnef.language.spelling import as_typed, looks_whole
 from symnef.language.statement_files import Section, read_sections
 from symnef.language.statements import Comparison, Statement, Typed
 from symnef.language.vocabulary import parse_name
-from symnef.runtime.errors import SymnefError
+from symnef.runtime.errors import SymnefError, TooLargeError, UndecidedError
 from symnef.runtime.limits import whole_number
+from symnef.terms.problems import Problem
 from symnef.verdicts.outcomes import Outcome, Result, Verdict
+from symnef.verdicts.proved_forms import Form, NoClosedForm
 from symnef.verdicts.proved_recurrences import Recurrence
 from symnef.verdicts.report import Report
 from symnef.verdicts.running import Task, run
@@ -99,14 +104,53 @@ def exact_value(
 ) -> Expr:
     """The exact value of a typed or a sympy expression, multiplied out.
 
+    With a free index it is a closed form that the kernel has accepted. Where none is found, the
+    error is an `UndecidedError`, whose `recurrence` is a proved one or None.
+
     >>> exact_value("E[y^2]", "poisson")
     mu**2 + mu
     >>> exact_value("c(k, 3)", subs={"k": 6})
     15/8
+    >>> exact_value("sum(binomial(n, j)^2, j, 0, n)")
+    binomial(2*n, n)
     """
+    return evaluated(expression, family, subs=subs, model=model, define=define).value
+
+
+def evaluated(
+    expression: str | Expr | float,
+    family: FamilyChoices | None = None,
+    *,
+    subs: Subs | None = None,
+    model: ModelChoice | None = None,
+    define: str | Iterable[str] | None = None,
+) -> Form:
+    """The same, with the proof of a closed form."""
     posing = _posed(expression, family, subs, model, define)
     with sympy_contained():
-        return as_expectations(value_with_limits(posing.expression()))
+        try:
+            return Form(as_expectations(value_with_limits(posing.expression())))
+        except (Unset, Unsupported):
+            problem = posing.expression(posing.exponents())
+            if not problem.indices or model is not None:
+                raise
+        if (found := closed_form(problem, posing.families)) is None:
+            raise _no_closed_form(problem)
+        return found
+
+
+def _no_closed_form(problem: Problem) -> NoClosedForm:
+    found, names = None, problem.indices
+    for name in names:
+        with suppress(UndecidedError, TooLargeError):
+            found = found or proved_recurrence(problem, name)
+    values = " ".join(f"--set {as_typed(name)}=3" for name in names)
+    message = f"no closed form was found and proved; give a number, as in {values}, for a value"
+    error = NoClosedForm(
+        message + (f". As S({found.index}), it has this recurrence:\n{found}" if found else "")
+    )
+    error.recurrence = found
+    return error
 
 
 def recurrence(

@@ -1,6 +1,6 @@
 """Verdicts and values where a sum, an integral or an expectation may diverge."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import cast
 
@@ -116,6 +116,30 @@ def value_with_limits(problem: Problem) -> Expr:
     value = Calculator(replace(closed, rules=(*closed.rules, *guards))).result()
     holds = And(*(Gt(Calculator(replace(closed, left=x)).result(), 0) for x in margins))
     return cast(Expr, Piecewise((value, holds)))
+
+
+def converging(
+    problem: Problem,
+) -> tuple[Problem, list[Term], Sequence[str], Sequence[Mapping[str, object]]]:
+    """With a formula for each limit on the left, and a rule for each margin that may fail.
+
+    Those margins follow, and then the steps and the certificates that give the formulas.
+    """
+    if not any(x.op in (*LIMITS, "trusted") for x in problem.left.walk()):
+        return problem, [], (), ()
+    closing = Closing(problem, _of_coefficients)
+    closed = closing.problem(is_statement=False)
+    nodes = (x for x in closed.left.walk() if x.op == "trusted")
+    own = [(closing.settled(x), node.label) for node in nodes for x in node.args[1:]]
+    known = {*closed.reals, *closed.indices}
+    doubts = [*closing.doubts, *(x for x in own if closing.site.signs(x[0]) != POSITIVE)]
+    if any(1 not in closing.site.signs(x) or not {*x.free} & known for x, _ in doubts) or any(
+        not known.issuperset(x.free) for x, _ in doubts
+    ):
+        raise Unsupported(_not_shown(doubts, closing.site))
+    margins = [*dict.fromkeys(margin for margin, _ in doubts)]
+    guarded = replace(closed, rules=(*closed.rules, *(Rule(x, POSITIVE) for x in margins)))
+    return guarded, margins, closing.steps, closing.certificates
 
 
 def without_limits(problem: Problem) -> Problem:

@@ -24,7 +24,7 @@ from symnef.language.misreadings import require_observation
 from symnef.language.settings import names_in
 from symnef.language.spelling import looks_real
 from symnef.language.statements import Statement
-from symnef.runtime.errors import TooLargeError
+from symnef.runtime.errors import SymnefError, TooLargeError
 from symnef.terms.printing import show
 from symnef.terms.problems import Problem, Rule
 from symnef.terms.tree import BINDERS, Term, from_linear, linear, name, number
@@ -101,6 +101,17 @@ class Posing:
         """The problem of finding the left side. The names `counted` are indices in any case."""
         indices = self._unset(counted_names(self.left)) | {"k", "l", *counted} & self._free
         return with_closed_means(self._problem(indices), self._lower.families)
+
+    def exponents(self) -> tuple[str, ...]:
+        """The names that a statement about the left side would read as indices, as in E[y^n]."""
+        try:
+            return self.question().problem.indices
+        except SymnefError:
+            return ()
+
+    @property
+    def families(self) -> list[Family]:
+        return [*self._lower.families]
 
     def questions(self) -> list[Question]:
         """The question of each step of a chain. All have one reading."""

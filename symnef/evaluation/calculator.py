@@ -26,6 +26,10 @@ _SHORT, _LONG = 30, 120
 _RELATIONS = {POSITIVE: ">", NONNEGATIVE: ">=", ONLY_ZERO: "==", NONZERO: "!="}
 
 
+class Unset(SymnefError):
+    """An index has no value, and the expression cannot be worked out without one."""
+
+
 class Calculator(Evaluator):
     """Evaluates a problem's left side. An index that has no value stays a symbol, where it can."""
 
@@ -78,9 +82,7 @@ class Calculator(Evaluator):
             raise SymnefError(f"the expression is undefined: {error}") from None
         except Uncounted:
             if unset := sorted(counted_names(problem.left) & {*problem.reals}):
-                raise SymnefError(
-                    f"{unset[0]} needs a value here; write --set {unset[0]}=3"
-                ) from None
+                raise Unset(f"{unset[0]} needs a value here; write --set {unset[0]}=3") from None
             raise
         if (expression := algebra.express(value)) not in self._written:
             self._written[expression] = cast(

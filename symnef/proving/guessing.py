@@ -1,10 +1,12 @@
-"""Recurrences that fit the first terms of a sequence. They are guesses until they are proved."""
+"""Relations that fit the first terms of sequences. They are guesses until they are proved."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import combinations_with_replacement
+from math import prod
 
 from flint import nmod, nmod_mat
 
-from symnef.kernel.elementary import ZERO
+from symnef.kernel.elementary import ONE, ZERO
 from symnef.kernel.rational import Value, Variable
 from symnef.proving.elimination import combination, modular_images
 
@@ -39,3 +41,41 @@ def fitted(
                 found[i] += weight * n.value**e
             return found
     return None
+
+
+def related(
+    columns: Sequence[Sequence[Value]], points: Sequence[Mapping[Variable, int]], spare: int = 2
+) -> list[Value] | None:
+    """Polynomials c_i, the first not 0, such that the sum of c_i columns[i] is 0 at each point.
+
+    They have the least degree, and there are `spare` more points than it takes to fix them.
+    """
+    rows = [at for at in range(len(points)) if any(column[at] for column in columns)]
+    names, room = [*points[0]] if rows else [], len(rows) - spare + 1
+    places: list[tuple[int, tuple[Variable, ...]]] = []
+    for degree in range(room):
+        powers = combinations_with_replacement(names, degree)
+        places += [(i, x) for x in powers for i in reversed(range(len(columns)))]
+        if len(places) >= room:
+            break
+    if len(places := places[:room]) < len(columns):
+        return None
+    images = modular_images([column[at] for at in rows for column in columns])
+    entries = [
+        [int(images[row * len(columns) + i] * prod(points[at][n] for n in x)) for i, x in places]
+        for row, at in enumerate(rows)
+    ]
+    kernel, nullity = nmod_mat(entries, images[0].modulus()).nullspace()
+    vectors = ([x for n, x in enumerate(places) if kernel[n, j] != 0] for j in range(nullity))
+    if (used := next((x[::-1] for x in vectors if any(not i for i, _ in x)), None)) is None:
+        return None
+    needed = rows[: len(used) + 2 * spare]
+    exact = [
+        {at: columns[i][at] * prod(points[at][n] for n in x) for at in needed} for i, x in used
+    ]
+    if not (weights := combination([{at: x for at, x in c.items() if x} for c in exact])):
+        return None
+    found = [ZERO] * len(columns)
+    for (i, powers), weight in zip(used, weights, strict=True):
+        found[i] += weight * prod((x.value for x in powers), start=ONE)
+    return found if found[0] else None

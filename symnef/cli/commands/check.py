@@ -71,32 +71,45 @@ def check(
 @_model
 @_define
 @options.digits
+@reports.proofs
 @output.options
 def evaluate(
     expression: str,
     family_names: tuple[str, ...],
     variance: str | None,
     digits: int | None,
+    explain: bool,
+    certificate: str | None,
     destination: output.Destination,
     **settings: Any,
 ) -> None:
-    """Print the exact value of an expression.
+    """Print the exact value of an expression; with a free index, a proved closed form.
 
     \b
     Example: symnef eval "E[y^3]" --family poisson
+    Example: symnef eval "sum(binomial(n, j)^2, j, 0, n)" --explain
     Example: symnef eval "c(30, 4)*log(2)" --digits 20
     """
-    from symnef.checker.api import exact_value
+    reports.require_own_file(certificate, destination, [settings["model"]])
+    from symnef.checker.api import evaluated
     from symnef.exact.digits import digits_of
     from symnef.render.cell_math import Digits
-    from symnef.render.sheet import Sheet
+    from symnef.verdicts.proved_forms import NoClosedForm
 
-    value = exact_value(expression.strip(), options.one_family(family_names, variance), **settings)
-    shown: object = value
-    payload: dict[str, object] = {"value": value}
-    if digits is not None:
-        shown = payload["decimal"] = Digits(digits_of(value, digits))
-    destination.write(Sheet.of_values([(None, shown)], payload))
+    try:
+        found = evaluated(
+            expression.strip(), options.one_family(family_names, variance), **settings
+        )
+    except NoClosedForm as error:
+        if error.recurrence is not None and destination.format == "json":
+            destination.write(error.recurrence.sheet(explain))
+        raise
+    decimal = None if digits is None else Digits(digits_of(found.value, digits))
+    if certificate is not None and not found.certificates:
+        raise SymnefError("the value needed no proof, so it has no certificate; leave that out")
+    destination.write(found.sheet(decimal, explain))
+    if certificate is not None:
+        found.save_certificates(certificate)
 
 
 @click.command(cls=options.TakesFormulas)

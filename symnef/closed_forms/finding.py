@@ -1,0 +1,218 @@
+"""The search for a closed form: of the whole expression, or else of each of its parts."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from typing import NamedTuple
+
+from sympy import Add, Expr, KroneckerDelta, Piecewise, Symbol
+
+from symnef.closed_forms import several_indices
+from symnef.closed_forms.hypergeometric import degree, leading
+from symnef.closed_forms.mending import Mended, mended, mended_in_several, value_at
+from symnef.closed_forms.one_index import Guesser
+from symnef.closed_forms.samples import Samples
+from symnef.closed_forms.transcribing import Transcriber
+from symnef.definitions.algebra import Undefined, Unsupported
+from symnef.definitions.registry import DEFINITIONS, counted_names
+from symnef.evaluation.calculator import Calculator
+from symnef.exact.meter import Meter
+from symnef.families.family import Family
+from symnef.kernel.rational import Value
+from symnef.kernel.session import Rejected
+from symnef.proving.failures import OutOfReach
+from symnef.runtime.errors import TooLargeError
+from symnef.terms.building import plus
+from symnef.terms.problems import Problem
+from symnef.terms.substitution import substituted
+from symnef.terms.tree import BINDERS, Term, name, number
+
+_ALLOWANCE, _MAX_FIRST, _MAX_DEPTH = 8e8, 8, 3
+_OPEN = frozenset({*BINDERS - {"let"}, "hyper", "cumulant"})
+
+
+class Special(NamedTuple):
+    """Where a divisor of the formula is 0. If that fixes a symbol, `values` has it."""
+
+    divisor: Expr
+    values: Mapping[str, Expr]
+
+
+class Candidate(NamedTuple):
+    """A formula from the index `first` on. It `is_transcribed` if it is the term as it stands."""
+
+    formula: Expr
+    first: int = 0
+    specials: tuple[Special, ...] = ()
+    is_transcribed: bool = False
+
+
+def is_open(term: Term, indices: Iterable[str]) -> bool:
+    """Whether an operator in it, such as a sum, depends on one of the indices."""
+    return any(x.op in _OPEN and not {*x.free}.isdisjoint(indices) for x in term.walk())
+
+
+class Finder:
+    """Yields candidates for the left side. It needs a kernel session, which bounds its work."""
+
+    def __init__(self, problem: Problem, families: Iterable[Family]) -> None:
+        self._problem, self._meter = problem, Meter(_ALLOWANCE)
+        self._transcriber = Transcriber(problem, families)
+
+    def candidates(self, irregular: int = 0) -> Iterator[Candidate]:
+        """The first terms may not show what happens at the index `irregular`."""
+        with suppress(TooLargeError, Rejected, OutOfReach, Unsupported):
+            yield from self._candidates(self._problem.left, irregular, 0)
+
+    def transcribed(self) -> Candidate:
+        return Candidate(self._transcriber.of(self._problem.left), is_transcribed=True)
+
+    def _indices(self, term: Term) -> tuple[str, ...]:
+        """Those that need numbers. The others can be treated as any symbol is."""
+        problem = self._problem
+        exponents = (x.args[-1] for x in term.walk() if x.op in ("pow", "exp"))
+        needed = counted_names(term).union(*(x.free for x in exponents))
+        needed |= {key for x in term.walk() if x.op in ("hyper", "when", "let") for key in x.free}
+        needed = (needed & {*term.free}).union(*(x.free for x in problem.values.values()))
+        return tuple(x for x in problem.indices if x in needed)
+
+    def _candidates(self, term: Term, irregular: int, depth: int) -> Iterator[Candidate]:
+        indices = self._indices(term)
+        problem = replace(self._problem, left=term)
+        if not indices:
+            symbols = {x: Symbol(x) for x in problem.symbols}
+            yield Candidate(Calculator(replace(problem, symbols=symbols)).result())
+            return
+        if depth > _MAX_DEPTH:
+            return
+        samples = Samples(problem, indices, self._meter)
+        moving = [
+            *indices,
+            *(x for x, value in problem.values.items() if {*value.free} & {*indices}),
+        ]
+        is_brief = not is_open(term, moving)
+        if is_brief and not any(map(_is_special, term.walk())):
+            return
+        with suppress(TooLargeError), self._meter.at_most(_ALLOWANCE / 2):
+            if len(indices) == 1:
+                yield from self._in_one(samples, term, irregular, is_brief)
+            else:
+                yield from self._in_several(samples, term, depth)
+        if (formula := self._by_parts(term, moving, depth)) is not None:
+            yield from self._checked(samples, term, formula, depth)
+
+    def _first(self, term: Term, depth: int) -> Expr | None:
+        """The likeliest formula for a part."""
+        return next((x.formula for x in self._candidates(term, 0, depth + 1)), None)
+
+    def _in_one(
+        self, samples: Samples, term: Term, irregular: int, is_brief: bool
+    ) -> Iterator[Candidate]:
+        first = _first_defined(samples, term)
+        guesser = Guesser(samples, term, self._transcriber, max(first, irregular), is_brief)
+        seen = set[Expr]()
+        for formula in guesser.candidates():
+            if formula not in seen and (found := mended(samples, term, formula, irregular)):
+                yield _candidate(samples, found, first)
+            seen.add(formula)
+
+    def _checked(
+        self, samples: Samples, term: Term, formula: Expr, depth: int
+    ) -> Iterator[Candidate]:
+        def on_slice(values: Mapping[str, Term]) -> Expr | None:
+            return self._first(substituted(term, values), depth)
+
+        if len(samples.indices) == 1:
+            found, first = mended(samples, term, formula), _first_defined(samples, term)
+        else:
+            found, first = mended_in_several(samples, term, formula, on_slice), 0
+        if found:
+            yield _candidate(samples, found, first)
+
+    def _in_several(self, samples: Samples, term: Term, depth: int) -> Iterator[Candidate]:
+        gaps = several_indices.diagonals(samples, term) if len(samples.indices) == 2 else None
+        if gaps and (formula := self._on_diagonals(samples.indices, term, gaps, depth)) is not None:
+            yield from self._checked(samples, term, formula, depth)
+        for formula in () if gaps else several_indices.hypergeometric(samples, term):
+            yield from self._checked(samples, term, formula, depth)
+
+    def _on_diagonals(
+        self, indices: tuple[str, ...], term: Term, gaps: list[int], depth: int
+    ) -> Expr | None:
+        """Each is written in the smaller of its indices."""
+        parts = []
+        for gap in gaps:
+            small, large = indices if gap <= 0 else indices[::-1]
+            there = substituted(term, {large: plus(name(small), number(abs(gap)))})
+            if (found := self._first(there, depth)) is None:
+                return None
+            parts.append(found * KroneckerDelta(Symbol(large), Symbol(small) + abs(gap)))
+        return Add(*parts)
+
+    def _by_parts(self, term: Term, moving: list[str], depth: int) -> Expr | None:
+        if term.op == "sum" and len(self._indices(term)) > 1:
+            return self._between(term, depth)
+        if term.op in _OPEN or _is_special(term):
+            return None
+        known: dict[Term, Expr] = {}
+        for part in _outermost(term, lambda x: x.op in _OPEN or _is_special(x)):
+            if not {*part.free}.isdisjoint(moving):
+                if (found := self._first(part, depth)) is not None:
+                    known[part] = found
+                elif is_open(part, moving):
+                    return None
+        return self._transcriber.of(term, known) if known else None
+
+    def _between(self, term: Term, depth: int) -> Expr | None:
+        """A sum whose terms need no index is a difference of two partial sums."""
+        (body, low, high), n = term.args, self._indices(term)[0]
+        if ({*body.free} - {term.label}) & {*self._indices(term)}:
+            return None
+        for start in (0, 1, 2) if low.free else (None,):
+            lowest = low if start is None else number(start)
+            with suppress(Undefined):
+                found = self._first(Term("sum", body, lowest, name(n), data=term.label), depth)
+                if found is None:
+                    return None
+                first, last = map(self._transcriber.of, (low, high))
+                upper = found.subs(Symbol(n), last)
+                lower = 0 if start is None else found.subs(Symbol(n), first - 1)
+                return Piecewise((upper - lower, last >= first), (0, True))
+        return None
+
+
+def _first_defined(samples: Samples, term: Term) -> int:
+    (n,) = samples.indices
+    gaps = [i for i in range(_MAX_FIRST) if value_at(samples, term, {n: i}) is None]
+    if gaps and gaps[-1] == _MAX_FIRST - 1:
+        samples.at(term, {n: gaps[-1]})  # says why
+    return max(gaps, default=-1) + 1
+
+
+def _is_special(term: Term) -> bool:
+    """Whether it is a polynomial at a point where it may be something simpler."""
+    definition = DEFINITIONS.get(term.op)
+    if not definition or definition.subscript != "first" or len(term.args) < 2:
+        return False
+    place = {"laguerre": 2, "jacobi": 3, "meixner_pollaczek": 2}.get(term.op, 1)
+    others = (x.free for n, x in enumerate(term.args) if n != place)
+    return term.op != "a_hat" and not {*term.args[place].free}.difference(*others) - {"mu"}
+
+
+def _outermost(term: Term, is_wanted: Callable[[Term], bool]) -> Iterator[Term]:
+    for part in term.args:
+        yield from [part] if is_wanted(part) else _outermost(part, is_wanted)
+
+
+def _candidate(samples: Samples, found: Mended, first: int) -> Candidate:
+    return Candidate(found.formula, first, tuple(_special(samples, x) for x in found.divisors))
+
+
+def _special(samples: Samples, divisor: Value) -> Special:
+    for x in sorted(divisor.free, key=lambda x: x.label, reverse=True):
+        if x.label in samples.problem.reals and degree(divisor, x) == 1:
+            if not (slope := leading(divisor, x)).atoms:
+                value = samples.written(x.value - divisor.over(slope))
+                if Symbol(x.label) not in value.free_symbols:
+                    return Special(samples.written(divisor), {x.label: value})
+    return Special(samples.written(divisor), {})
