@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import reduce
 from itertools import accumulate
 
-from sympy import Add, Expr, S
+from sympy import Add, Expr, S, fraction
 
 from symnef.closed_forms.hypergeometric import NoTerm, moved, placed
 from symnef.closed_forms.samples import Samples, Terms, index
@@ -80,7 +80,7 @@ class Window:
         for (ratio, functions), scale in zip(kinds, scales, strict=True):
             own = [(weight, x) for x in functions if (weight := next(weights))]
             parts += self._multiples(ratio, dict(zip(places, scale, strict=True)), own)
-        return Add(*parts)
+        return _added(parts)
 
     def _multiples(
         self, ratio: Value, scale: dict[int, Value], parts: list[tuple[Value, Expr]]
@@ -102,6 +102,15 @@ class Window:
         place, ratio = regular[len(regular) // 2], ratio * moved(common, self.n, 1).over(common)
         term = self._written(ratio, place, scale[place] * self.at(common, place))
         return [samples.factored(ONE, term, rest)]
+
+
+def _added(parts: Sequence[Expr]) -> Expr:
+    """Over one denominator, if all the parts have the same."""
+    pairs = [fraction(x) for x in parts]
+    below = next((x for _, x in pairs if not x.could_extract_minus_sign()), S.One)
+    if len(parts) < 2 or below.is_number or any(x not in (below, -below) for _, x in pairs):
+        return Add(*parts)
+    return Add(*(top if x == below else -top for top, x in pairs)) / below
 
 
 def _gcd(a: Value, b: Value) -> Value:

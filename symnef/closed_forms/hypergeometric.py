@@ -10,7 +10,6 @@ from flint import fmpq
 from symnef.closed_forms.samples import Point, index
 from symnef.kernel.elementary import ONE, ZERO
 from symnef.kernel.rational import Value, Variable
-from symnef.kernel.table import falling
 
 # Gamma(z + n)/Gamma(z) is written out as a polynomial up to this n.
 _SHORT, _MAX_STEP = 5, 6
@@ -50,8 +49,15 @@ def whole(value: Value) -> int:
     return int(value.number.p)
 
 
-def _rising(z: Value, count: int) -> Value:
-    return falling(z + count - 1, Value.of(count))
+def raised(value: Value, n: int) -> Value:
+    """A power, of what may be 0 at some indices."""
+    return value**n if n >= 0 else ONE.over(value**-n)
+
+
+def rising(z: Value, count: int, power: int = 1) -> Value:
+    """A power of Gamma(z + count)/Gamma(z)."""
+    factors = prod((z + i for i in range(min(count, 0), max(count, 0))), start=ONE)
+    return raised(factors, power if count >= 0 else -power)
 
 
 @dataclass
@@ -67,7 +73,7 @@ class Hypergeometric:
     gammas: Counter[Value] = field(default_factory=Counter)
 
     def ratio(self, n: Variable) -> Value:
-        steps = (_rising(z, whole(moved(z, n, 1) - z)) ** e for z, e in self.gammas.items())
+        steps = (rising(z, whole(moved(z, n, 1) - z), e) for z, e in self.gammas.items())
         own = moved(self.rational, n, 1).over(self.rational) * self.bases.get(n, ONE)
         return prod(steps, start=own)
 
@@ -78,7 +84,7 @@ class Hypergeometric:
 
     def shift(self, z: Value, by: int, power: int) -> None:
         """Write Gamma(z)^power with Gamma(z + by)."""
-        self.rational = self.rational.over(_rising(z, by) ** power)
+        self.rational = self.rational * rising(z, by, -power)
         self.gammas.update({z: -power})
         self.gammas.update({z + by: power})
 
@@ -106,7 +112,7 @@ def from_ratios(
     for z, e in [*term.gammas.items()]:
         start = ONE if z.is_whole else z.shifted()[0] if z.form else constant_part(z)
         start = constant_part(start)
-        there *= _rising(start, whole(placed(z, point) - start)) ** e
+        there *= rising(start, whole(placed(z, point) - start), e)
         term.gammas[start] -= 0 if z.is_whole else e
     term.rational *= value.over(there)
     return term
@@ -165,7 +171,7 @@ def _telescoped(ratio: Value, n: Variable) -> Value:
                 shift = int(gap.p)
                 if not factor.over(moved(first, n, shift)).atoms:
                     between = (moved(first, n, i) for i in range(min(shift, 0), max(shift, 0)))
-                    found *= prod(between, start=ONE) ** (e if shift > 0 else -e)
+                    found *= raised(prod(between, start=ONE), e if shift > 0 else -e)
                     break
         else:
             firsts[factor] = centre

@@ -17,6 +17,7 @@ from symnef.closed_forms.hypergeometric import (
     constant_part,
     from_ratios,
     has_index,
+    rising,
     whole,
 )
 from symnef.closed_forms.samples import Point, Samples
@@ -133,9 +134,7 @@ class _Writer:
     def _rising(self, a: Value, count: Value, side: int, below: list[Value]) -> Expr:
         term = self._term
         if not has_index(count):
-            term.rational *= prod((a + i for i in range(whole(count))), start=ONE) ** side
-            if whole(count) < 0:
-                term.rational *= prod(a + i for i in range(whole(count), 0)) ** -side
+            term.rational *= rising(a, whole(count), side)
             return S.One
         if a.number == fmpq(1, 2):
             term.times_power(ONE * 2, count * -side)
@@ -223,6 +222,10 @@ class _Writer:
 
     def _power(self, base: Value, exponent: Value) -> Expr:
         term = self._term
+        content, factors = base.factors()
+        if (size := gcd(*(e for _, e in factors))) > 1 and content == 1:
+            base = prod((x ** (e // size) for x, e in factors), start=ONE)
+            exponent *= size
         side = -1 if base.top.is_constant() and (base.atoms or base.constant < 1) else 1
         base = base**side
         if (number := base.number) is not None:
