@@ -10,6 +10,7 @@ from symnef.analysis.margins import plainly, shortened, worded
 from symnef.analysis.power_series import Judge, power_series
 from symnef.analysis.sites import Closed, Site, Unfit, at
 from symnef.analysis.weighted_sums import weighted_sum
+from symnef.analysis.whole_poles import whole_pole
 from symnef.definitions.algebra import Unsupported
 from symnef.exact.sign_sets import NONNEGATIVE, POSITIVE, Signs
 from symnef.terms.building import times
@@ -43,6 +44,8 @@ def _require_defined(body: Term, k: str, site: Site) -> None:
         for part, allowed in _needs(node, site):
             if k in part.free and known.issuperset(part.free) and not site.signs(part) <= allowed:
                 raise Unfit(f"its terms are not shown to be defined, for the sign of {show(part)}")
+    if known.issuperset(body.free) and (reason := whole_pole(body, site.problem)):
+        raise Unfit(f"its terms are not shown to be defined: {plainly(reason)}")
 
 
 def _needs(node: Term, site: Site) -> list[tuple[Term, Signs]]:

@@ -4,8 +4,12 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import groupby
 
+from sympy import Expr
+
+from symnef.analysis.whole_poles import whole_pole
 from symnef.checker.deciding import Decider, Finding, Indices, State
 from symnef.checker.divisors import later_divisors
+from symnef.checker.removable import has_closed_form
 from symnef.checker.shells import last_index, shell
 from symnef.evaluation.evaluator import Evaluator
 from symnef.exact.meter import STEP, Meter
@@ -37,7 +41,10 @@ def _placed(indices: Indices, text: str) -> str:
 
 
 class Check:
-    """One run through the indices. `is_met` once a case has held at some admissible point."""
+    """One run through the indices. `is_met` once a case has held at some admissible point.
+
+    If there is a closed form, `divisors` are those at whose zeros the first cases were not checked.
+    """
 
     def __init__(self, problem: Problem, order: int) -> None:
         self.problem, self.order = problem, order
@@ -47,6 +54,8 @@ class Check:
         self.open: list[str] = []
         self.defined: set[tuple[str, int]] = set()
         self.proviso, self.samples, self.is_met = "", 0, False
+        self.divisors: list[Expr] = []
+        self._has_closed_form = has_closed_form(problem.left, problem.right)
 
     def outcome(self) -> Outcome:
         names, last = self.problem.indices, last_index(self.problem)
@@ -103,6 +112,8 @@ class Check:
             self.is_met = True
             return None
         is_early = not self.is_met or max(indices.values(), default=0) <= _PROVISO_ORDER
+        if is_early and self._has_closed_form:
+            self.divisors += self.decider.divisors()
         if is_early and not self.proviso and (needs := self.decider.provisos()):
             self.proviso = _placed(indices, _only_where(needs))
         if is_early and self.proviso and (found := self.decider.fails_where_left_out(indices)):
@@ -176,10 +187,16 @@ class Check:
             self._gaps(),
             self.proviso,
             _only_where(later),
+            self._whole_poles() if verdict is Verdict.PROVED else "",
             no_proof and f"no proof: {no_proof}",
         ]
         extra = {"undefined": places} if places else {}
         return Outcome(verdict, "; ".join(filter(None, notes)), extra=extra)
+
+    def _whole_poles(self) -> str:
+        """A proof that reads a whole number as a real does not show that the sides are defined."""
+        reason = whole_pole(self.problem.left - self.problem.right, self.problem)
+        return reason and f"it holds only where the sides are defined, which is in doubt: {reason}"
 
     def _gaps(self) -> str:
         """Name the indices at which a side is undefined, a whole row or run at a time."""

@@ -1,22 +1,25 @@
 """Verdicts and values where a sum, an integral or an expectation may diverge."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import cast
 
-from sympy import And, Expr, Gt, Piecewise
+from sympy import And, Basic, Eq, Expr, Gt, Piecewise
 
-from symnef.analysis.closing import Closing, has_limit
+from symnef.analysis.closing import Closing
 from symnef.analysis.margins import worded
 from symnef.analysis.power_series import Mismatch
 from symnef.analysis.sites import Site
 from symnef.checker.checking import Check
+from symnef.checker.removable import at_root, has_closed_form, of_closed_forms, roots
 from symnef.definitions.algebra import Unsupported
 from symnef.evaluation.calculator import Calculator
+from symnef.exact.operands import symbols_of
 from symnef.exact.sign_sets import POSITIVE
 from symnef.runtime.errors import SymnefError
 from symnef.terms.problems import Problem, Rule
-from symnef.terms.tree import LIMITS, Term
+from symnef.terms.tree import Term
 from symnef.verdicts.outcomes import Outcome, Verdict
 
 # A margin that may not be positive, and the text of what converges only if it is.
@@ -75,9 +78,7 @@ def with_limits(
     problem: Problem, checked: Callable[[Problem], tuple[Outcome, bool]]
 ) -> tuple[Outcome, bool]:
     """What `checked` finds where each sum, integral and expectation converges."""
-    if not any(
-        x.op in (*LIMITS, "trusted") for side in (problem.left, problem.right) for x in side.walk()
-    ):
+    if not has_closed_form(problem.left, problem.right):
         return checked(problem)
     closing = Closing(problem, _of_coefficients)
     try:
@@ -104,8 +105,8 @@ def with_limits(
 
 
 def value_with_limits(problem: Problem) -> Expr:
-    """The left side; as a `Piecewise` of one case, if it converges for some values only."""
-    if not has_limit(problem.left):
+    """The left side; as a `Piecewise`, if it converges for some values only or has special ones."""
+    if not has_closed_form(problem.left):
         return Calculator(problem).result()
     closing = Closing(problem, _of_coefficients)
     closed = closing.problem(is_statement=False)
@@ -113,6 +114,22 @@ def value_with_limits(problem: Problem) -> Expr:
         raise Unsupported(_not_shown(closing.doubts, closing.site))
     margins = [margin for margin, _ in closing.doubts]
     guards = (Rule(margin, POSITIVE) for margin in margins)
-    value = Calculator(replace(closed, rules=(*closed.rules, *guards))).result()
+    calculator = Calculator(replace(closed, rules=(*closed.rules, *guards)))
+    value = calculator.result()
     holds = And(*(Gt(Calculator(replace(closed, left=x)).result(), 0) for x in margins))
-    return cast(Expr, Piecewise((value, holds)))
+    special = _special_values(problem, of_closed_forms(calculator.divisors(), closed), value)
+    return cast(Expr, Piecewise(*special, (value, holds)))
+
+
+def _special_values(
+    problem: Problem, divisors: list[Expr], value: Expr
+) -> list[tuple[Expr, Basic]]:
+    """The value at each zero of a divisor that the formula misses, and where that is."""
+    found = []
+    for key, root in (root for divisor in divisors for root in roots(divisor) or ()):
+        with suppress(SymnefError):
+            own = value_with_limits(at_root(problem, (key, root)))
+            point = root.xreplace({x: problem.symbols[x.name] for x in symbols_of(root)})
+            if value.xreplace({problem.symbols[key]: point}) != own:
+                found.append((own, Eq(problem.symbols[key], point)))
+    return found

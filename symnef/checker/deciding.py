@@ -243,6 +243,10 @@ class Decider:
             return [f for f, n in powers if n > 0 and 0 in region.signs(f)]
         return [] if region.signs(expression) <= allowed else [expression]
 
+    def divisors(self) -> list[Expr]:
+        """At the last indices, the factors that the sides divide by, and that may be 0."""
+        return [part for part, allowed in self._doubtful_needs() if allowed == NONZERO]
+
     def provisos(self) -> list[str]:
         """At the last indices, what the sides need to be defined, in words."""
         return list(

@@ -1,13 +1,14 @@
 """The verdict on a question, over the readings that its symbols may have."""
 
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
-from sympy import ceiling, floor
+from sympy import Expr, ceiling, floor
 
 from symnef.checker.checking import Check
 from symnef.checker.convergence import with_limits
 from symnef.checker.posing import Question
+from symnef.checker.removable import at_zeros, of_closed_forms
 from symnef.checker.shells import require_few_cases
 from symnef.exact.guards import sympy_contained
 from symnef.runtime.errors import SymnefError, UndecidedError
@@ -40,15 +41,20 @@ def _noted(outcome: Outcome, *notes: str) -> Outcome:
 
 def _checked(problem: Problem, order: int) -> tuple[Outcome, bool]:
     """The outcome, and whether the conditions left any case at which the sides may be defined."""
+    divisors: list[Expr] = []
 
     def finite(problem: Problem) -> tuple[Outcome, bool]:
         outcome = (check := Check(problem, order)).outcome()
+        divisors.extend(of_closed_forms(check.divisors, problem))
         return outcome, check.is_met or bool(check.open)
 
     try:
         with sympy_contained():
             require_few_cases(problem, order)
-            return with_limits(problem, finite)
+            outcome, is_met = with_limits(problem, finite)
+            if outcome.verdict in _PASSED:
+                outcome = at_zeros(problem, divisors, partial(_checked, order=order)) or outcome
+            return outcome, is_met
     except SymnefError as error:
         verdict = Verdict.UNDECIDED if isinstance(error, UndecidedError) else Verdict.REFUSED
         return Outcome(verdict, str(error)), True

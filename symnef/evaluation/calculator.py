@@ -15,6 +15,8 @@ from symnef.exact.constraints import Constraint
 from symnef.exact.fields import Field
 from symnef.exact.meter import STEP, Meter
 from symnef.exact.products import in_factors
+from symnef.exact.rewriting import factorised_anywhere
+from symnef.exact.sign_regions import Region
 from symnef.exact.sign_sets import NONNEGATIVE, NONZERO, ONLY_ZERO, POSITIVE
 from symnef.exact.signs import sign, simplified
 from symnef.runtime.errors import SymnefError
@@ -87,6 +89,14 @@ class Calculator(Evaluator):
                 Expr, self._tidy(value, expression, domain).xreplace(self._own)
             )
         return self._where_finite(self._written[expression], scope)
+
+    def divisors(self) -> list[Expr]:
+        """The factors that the last result divided by, and that may be 0."""
+        algebra = self.algebra
+        needs = dict.fromkeys(algebra.express(x) for x, ok, _ in algebra.needs if ok == NONZERO)
+        parts = (part for x in needs for part, n in factorised_anywhere(x)[1] if n > 0)
+        region = Region(self._domain(self._scope or {}), algebra.meter)
+        return [x for x in dict.fromkeys(parts) if 0 in region.signs(x)]
 
     def _where_finite(self, value: Expr, scope: Scope) -> Expr:
         """A formula for what may diverge has no value outside its range."""

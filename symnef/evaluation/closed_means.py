@@ -28,20 +28,40 @@ _FEW_TRIALS = 32
 _RATIONAL = ("number", "name", "add", "mul", "pow", "p", "tau", "inside")
 
 
+@dataclass(frozen=True, kw_only=True)
+class _Closed(Problem):
+    """A problem with closed forms, and what they were made from."""
+
+    typed: Problem
+    families: tuple[Family, ...]
+
+
+def with_value(problem: Problem, key: str, value: Term) -> Problem:
+    """The problem with one more symbol set. Its closed forms are made afresh."""
+    if isinstance(problem, _Closed):
+        return with_closed_means(with_value(problem.typed, key, value), problem.families)
+    reals, indices = (tuple(x for x in xs if x != key) for xs in (problem.reals, problem.indices))
+    return replace(problem, reals=reals, indices=indices, values={key: value, **problem.values})
+
+
 def with_closed_means(problem: Problem, families: Iterable[Family]) -> Problem:
     """The same problem. An expectation that has no closed form stays as it is."""
+    families = tuple(families)
     laws: dict[tuple[Term, ...], list[Family]] = {}
     for family in families:
         V = tuple(map(Lowering().parameter, family.variance_coefficients))
         laws.setdefault(V, []).append(family)
     rewritten = _Rewriting(laws, problem.values, frozenset(problem.indices)).of
-    return replace(
+    closed = replace(
         problem,
         left=rewritten(problem.left),
         right=rewritten(problem.right),
         rules=tuple(Rule(rewritten(term), allowed) for term, allowed in problem.rules),
         values={key: rewritten(value) for key, value in problem.values.items()},
     )
+    if closed == problem:
+        return problem
+    return _Closed(**vars(closed), typed=problem, families=families)
 
 
 @dataclass(frozen=True)
