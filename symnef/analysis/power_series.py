@@ -1,6 +1,7 @@
 """A sum as the value at s = 1 of a power series, whose coefficients the kernel has confirmed."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import chain
 
@@ -35,6 +36,9 @@ def power_series(body: Term, k: str, other: Term | None, site: Site, judge: Judg
     for guess in chain(said, from_first_terms(body, k, s, site)):
         if not is_analytic_at_zero(guess.f, s, site):
             continue
+        if site.problem.indices and guess not in said and _is_too_narrow(guess.f, s, site):
+            reason = "it is not shown to be inside its range of convergence, so it may diverge"
+            break  # a proof in several indices is costly, and would be of no use
         outcomes = list(_judged(guess, body, k, s, site, judge))
         if (last := outcomes[-1]).verdict is Verdict.PROVED:
             try:
@@ -59,6 +63,13 @@ def power_series(body: Term, k: str, other: Term | None, site: Site, judge: Judg
     if found:
         return found
     raise Mismatch(mismatch) if mismatch else Unfit(reason)
+
+
+def _is_too_narrow(f: Term, s: str, site: Site) -> bool:
+    """Whether one of the margins of its disc is nowhere positive."""
+    with suppress(Unfit):
+        return any(1 not in site.signs(margin) for margin in disc_margins(f, s, site))
+    return False
 
 
 def _judged(

@@ -54,6 +54,7 @@ class Check:
         self.open: list[str] = []
         self.defined: set[tuple[str, int]] = set()
         self.proviso, self.samples, self.is_met = "", 0, False
+        self._names_wholes = False
         self.divisors: list[Expr] = []
         self._has_closed_form = has_closed_form(problem.left, problem.right)
 
@@ -116,6 +117,7 @@ class Check:
             self.divisors += self.decider.divisors()
         if is_early and not self.proviso and (needs := self.decider.provisos()):
             self.proviso = _placed(indices, _only_where(needs))
+            self._names_wholes = self.decider.needs_wholes()
         if is_early and self.proviso and (found := self.decider.fails_where_left_out(indices)):
             return found
         if self.is_met or self.samples >= _MAX_SAMPLED:
@@ -187,7 +189,7 @@ class Check:
             self._gaps(),
             self.proviso,
             _only_where(later),
-            self._whole_poles() if verdict is Verdict.PROVED else "",
+            self._whole_poles() if verdict is Verdict.PROVED and not self._names_wholes else "",
             no_proof and f"no proof: {no_proof}",
         ]
         extra = {"undefined": places} if places else {}

@@ -126,7 +126,7 @@ def _special_values(
 ) -> list[tuple[Expr, Basic]]:
     """The value at each zero of a divisor that the formula misses, and where that is."""
     found = []
-    for key, root in (root for divisor in divisors for root in roots(divisor) or ()):
+    for key, root in (root for divisor in divisors for root in roots(divisor, problem) or ()):
         with suppress(SymnefError):
             own = value_with_limits(at_root(problem, (key, root)))
             point = root.xreplace({x: problem.symbols[x.name] for x in symbols_of(root)})

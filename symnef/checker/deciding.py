@@ -247,6 +247,11 @@ class Decider:
         """At the last indices, the factors that the sides divide by, and that may be 0."""
         return [part for part, allowed in self._doubtful_needs() if allowed == NONZERO]
 
+    def needs_wholes(self) -> bool:
+        """Whether one of the provisos at the last indices is about whole numbers alone."""
+        wholes = {self.algebra.symbols[name] for name in self.problem.wholes}
+        return any(wholes.issuperset(symbols_of(part)) for part, _ in self._doubtful_needs())
+
     def provisos(self) -> list[str]:
         """At the last indices, what the sides need to be defined, in words."""
         return list(

@@ -3,10 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from sympy import Expr
+
 from symnef.definitions.algebra import brief
 from symnef.evaluation.evaluator import Evaluator
 from symnef.exact.constraints import Constraint
 from symnef.exact.meter import Meter
+from symnef.exact.rewriting import factorised_anywhere
 from symnef.exact.sign_regions import Region
 from symnef.exact.sign_sets import NONNEGATIVE, NONZERO, POSITIVE, SPELLED, Signs
 from symnef.runtime.errors import SymnefError
@@ -21,6 +24,17 @@ def later_divisors(problem: Problem, only_margins: bool = False) -> list[str]:
 
     The margin within which a value converges counts even if it has no real symbol.
     """
+    found = _later(problem, only_margins)
+    return list(dict.fromkeys(f"{brief(x)} {SPELLED[allowed]} 0" for x, allowed in found))
+
+
+def moving_divisors(problem: Problem) -> list[Expr]:
+    """The factors of such divisors that may be 0, with each index as a symbol."""
+    divisors = (x for x, allowed in _later(problem, False) if allowed == NONZERO)
+    return [part for x in divisors for part, n in factorised_anywhere(x)[1] if n > 0]
+
+
+def _later(problem: Problem, only_margins: bool) -> list[tuple[Expr, Signs]]:
     found = []
     nodes = (node for side in (problem.left, problem.right) for node in side.walk())
     margins = {x for node in nodes if node.op == "trusted" for x in node.args[1:]}
@@ -37,7 +51,7 @@ def later_divisors(problem: Problem, only_margins: bool = False) -> list[str]:
             found += _doubtful(
                 replace(problem, left=divisor, rules=rules, indices=(), reals=free), allowed
             )
-    return list(dict.fromkeys(found))
+    return found
 
 
 def _divisors(
@@ -65,7 +79,7 @@ def _divisors(
             yield from _divisors(part, bounds, summed)
 
 
-def _doubtful(problem: Problem, allowed: Signs) -> list[str]:
+def _doubtful(problem: Problem, allowed: Signs) -> list[tuple[Expr, Signs]]:
     evaluator = Evaluator(problem, 0, meter := Meter(_ALLOWANCE))
     try:
         scope = evaluator.scope({})
@@ -75,4 +89,4 @@ def _doubtful(problem: Problem, allowed: Signs) -> list[str]:
         signs = Region([c for c in domain if c.value.free_symbols], meter).signs(divisor)
     except SymnefError:  # such as a(k), whose factors show at the first indices
         return []
-    return [] if signs <= allowed else [f"{brief(divisor)} {SPELLED[allowed]} 0"]
+    return [] if signs <= allowed else [(divisor, allowed)]

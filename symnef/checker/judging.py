@@ -7,8 +7,9 @@ from sympy import Expr, ceiling, floor
 
 from symnef.checker.checking import Check
 from symnef.checker.convergence import with_limits
+from symnef.checker.divisors import moving_divisors
 from symnef.checker.posing import Question
-from symnef.checker.removable import at_zeros, of_closed_forms
+from symnef.checker.removable import at_zeros, has_closed_form, of_closed_forms
 from symnef.checker.shells import require_few_cases
 from symnef.exact.guards import sympy_contained
 from symnef.runtime.errors import SymnefError, UndecidedError
@@ -45,7 +46,8 @@ def _checked(problem: Problem, order: int) -> tuple[Outcome, bool]:
 
     def finite(problem: Problem) -> tuple[Outcome, bool]:
         outcome = (check := Check(problem, order)).outcome()
-        divisors.extend(of_closed_forms(check.divisors, problem))
+        if outcome.verdict in _PASSED and has_closed_form(problem.left, problem.right):
+            divisors.extend(of_closed_forms([*check.divisors, *moving_divisors(problem)], problem))
         return outcome, check.is_met or bool(check.open)
 
     try:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from typing import cast
 
 import sympy
 from sympy import Expr
@@ -33,17 +34,19 @@ def of_closed_forms(divisors: Iterable[Expr], closed: Problem) -> list[Expr]:
     return [x for x in dict.fromkeys(divisors) if names & {s.name for s in symbols_of(x)}]
 
 
-def roots(divisor: Expr) -> list[Root] | None:
+def roots(divisor: Expr, problem: Problem) -> list[Root] | None:
     """All the places where an irreducible divisor is 0, if they are found."""
     symbols = sorted(symbols_of(divisor), key=str)
-    for x in symbols:
+    if not {*problem.reals, *problem.indices}.issuperset(x.name for x in symbols):
+        return None
+    for x in [x for x in symbols if x.name in problem.reals] or symbols:
         if (polynomial := divisor.as_poly(x)) is None:
             continue
         parts = polynomial.all_coeffs()
         if len(parts) == 2 and any(c.is_number and c != 0 for c in parts):
             return [(x.name, -parts[1] / parts[0])]
         if len(parts) == 3 and all(c.is_Rational for c in parts):
-            return [(x.name, root) for root in sympy.real_roots(polynomial)]
+            return [(x.name, cast(Expr, root)) for root in sympy.real_roots(polynomial)]
     return None
 
 
@@ -59,7 +62,7 @@ def at_zeros(problem: Problem, divisors: list[Expr], checked: Checked) -> Outcom
     """
     unsettled = []
     for divisor in divisors:
-        places = roots(divisor)
+        places = roots(divisor, problem)
         unsettled += [divisor] if places is None else []
         for key, value in places or ():
             outcome, is_met = checked(at_root(problem, (key, value)))
