@@ -44,7 +44,10 @@ class Oracle:
                 found.append(
                     Constraint(self._expression(goal.scope.value(term)), _ALLOWED[relation])
                 )
-        for atom in _all_atoms(value):
+        atoms = _all_atoms(value)
+        if any(atom.label == "step" for atom in atoms):
+            return found  # one branch need not be real where the other is taken
+        for atom in atoms:
             if atom.label == "log" or (
                 isinstance(atom, Power) and atom.exponent.number is not None
             ):
