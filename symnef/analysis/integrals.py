@@ -1,7 +1,8 @@
 """Integrals of a polynomial against a Gaussian, gamma, sech or beta weight."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from functools import cached_property
 
 from symnef.analysis.degrees import degree, expectation, spread_factors
 from symnef.analysis.sites import (
@@ -17,7 +18,7 @@ from symnef.analysis.sites import (
 )
 from symnef.exact.sign_sets import NONNEGATIVE, POSITIVE, negated
 from symnef.kernel.rational import Value
-from symnef.terms.building import HALF, ONE, PI, times
+from symnef.terms.building import HALF, ONE, PI, ZERO, folded, raised, times
 from symnef.terms.tree import INFINITY, MINUS_INFINITY, Term, name, number
 
 _NO_WEIGHT = "it is no polynomial times a Gaussian, gamma, sech or beta weight on that range"
@@ -41,7 +42,8 @@ def integral(body: Term, x: str, low: Term, high: Term, site: Site) -> Closed:
 class _Integrand:
     """A product of constants, polynomials, exp(exponent), (x - low)^p, (high - x)^q and secants.
 
-    It is taken apart as it is written, so that no pole or jump can cancel unseen.
+    It is taken apart as it is written, so that no pole or jump can cancel unseen. A margin narrows
+    a verdict, so none may be a mere convenience, such as the order of the bounds or a sign.
     """
 
     x: str
@@ -69,7 +71,7 @@ class _Integrand:
             elif self._is_polynomial(factor) and not (is_power and self._at_ends(factor.args[0])):
                 self.polynomials.append(factor)
             else:
-                self._take_power(factor, ONE)
+                self.constants.append(self._take_weight(factor, ONE))
 
     def _is_polynomial(self, term: Term) -> bool:
         return degree(term, self.x, self.site) is not None
@@ -94,56 +96,73 @@ class _Integrand:
             raise Unfit(_NO_WEIGHT)
         self.take(yes)
 
-    def _at_ends(self, base: Term) -> tuple[Term, int, int] | None:
-        """The c, a and b of a base that is c (x - low)^a (high - x)^b."""
-        if self.low == MINUS_INFINITY or not self._is_polynomial(base):
-            return None
+    def _without_ends(self, base: Term) -> tuple[Value, int, int]:
+        """The c, a and b of a polynomial c (x - low)^a (high - x)^b, where c may have x."""
         x, rest, counts = variable_of(self.value, self.x), self.value(base), [0, 0]
         for place, end in enumerate([self.low] if self.high == INFINITY else [self.low, self.high]):
             while x in rest.free and not rest.at({x: self.value(end)}) and counts[place] < 8:
                 rest = rest.over((x.value - self.value(end)) * (-1) ** place)
                 counts[place] += 1
-        return None if x in rest.free else (written(rest), counts[0], counts[1])
+        return rest, counts[0], counts[1]
 
-    def _take_power(self, base: Term, power: Term) -> None:
-        """Multiply by base^power, where the power is free of x."""
-        is_whole, inner = self.site.is_whole(power), base.args
+    def _at_ends(self, base: Term) -> tuple[Term, int, int] | None:
+        """The same, if c is a constant."""
+        if self.low == MINUS_INFINITY or not self._is_polynomial(base):
+            return None
+        c, a, b = self._without_ends(base)
+        return None if variable_of(self.value, self.x) in c.free else (written(c), a, b)
+
+    def _take_weight(self, base: Term, power: Term) -> Term:
+        """Write base as c w, with w positive inside the range. Multiply by w^power, and give c.
+
+        The constant stays in one piece, so its power is defined just where that of the base is.
+        """
+        inner = base.args
         if self.x not in base.free:
-            self.constants.append(base**power)
-            self.margins += [] if is_whole else [base]
-        elif base.op == "exp":
+            return base
+        if base.op == "exp":
             self.exponent += inner[0] * power
-        elif base.op == "pow" and self.x not in inner[0].free:
+            return ONE
+        if base.op == "pow" and self.x not in inner[0].free:
             self.exponent += Term("log", inner[0]) * inner[1] * power
             self.margins.append(inner[0])
-        elif not is_whole and (found := self._at_ends(base)):
-            self._take_ends(*found, power)
-        elif base.op == "pow" and self.x not in inner[1].free:
-            # The exponents may multiply to a whole number, as in sqrt(u)^2, though u must be > 0.
-            if not (is_whole and self.site.is_whole(inner[1])):
-                self._require_positive(inner[0])
-            self._take_power(inner[0], _short(inner[1] * power, self.value))
-        elif base.op == "mul":
-            for factor in inner:
-                self._take_power(factor, power)
-        elif base.op == "cosh" and power == number(-1):
+            return ONE
+        if not self.site.is_whole(power) and (found := self._at_ends(base)):
+            return self._take_ends(*found, power)
+        if base.op == "pow" and self.x not in inner[1].free:
+            c = self._take_weight(inner[0], _short(inner[1] * power, self.value))
+            return raised(c, inner[1])
+        if base.op == "mul":
+            return times(*(self._take_weight(factor, power) for factor in inner))
+        if base.op == "cosh" and power == number(-1):
             self.secants.append((ONE, inner[0] * 2 * PI**-1))
-            self.constants.append(PI**-1)
-        elif base.op == "gamma_modulus" and power == ONE:
+            return PI
+        if base.op == "gamma_modulus" and power == ONE:
             self.secants.append((inner[0], inner[1]))
-        elif found := self._at_ends(base):
-            self._take_ends(*found, power)
-        else:
-            raise Unfit(_NO_WEIGHT)
+            return ONE
+        if found := self._at_ends(base):
+            return self._take_ends(*found, power)
+        raise Unfit(_NO_WEIGHT)
 
-    def _take_ends(self, c: Term, a: int, b: int, power: Term) -> None:
-        self._take_power(c, power)
+    @cached_property
+    def _may_run_back(self) -> bool:
+        """If so, x - low and high - x are divided by high - low, which makes them positive."""
+        return self.high != INFINITY and self.site.signs(self.high - self.low) != POSITIVE
+
+    def _take_ends(self, c: Term, a: int, b: int, power: Term) -> Term:
         self.p, self.q = self.p + power * a, self.q + power * b
+        if not self._may_run_back:
+            return c
+        return times(c, raised(_short(self.high - self.low, self.value), number(a + b)))
 
-    def _require_positive(self, base: Term) -> None:
-        """Add the margins that keep a base positive inside the range."""
-        root = replace(self, constants=[], secants=[])
-        root._take_power(base, HALF)
+    def _take_zeros(self) -> None:
+        """A polynomial's zero at an end helps the integral to converge."""
+        if self.low != MINUS_INFINITY and not self.site.keeps([self.p + 1, self.q + 1]):
+            for place, factor in enumerate(self.polynomials):
+                rest, a, b = self._without_ends(factor)
+                if a or b:
+                    self.constants.append(defined_with(ONE, at(factor, self.x, 0)))
+                    self.polynomials[place] = self._take_ends(written(rest), a, b, ONE)
 
     def closed(self) -> Closed:
         """The integral of all that has been taken."""
@@ -151,7 +170,11 @@ class _Integrand:
         weight = self._sech if self.secants else self._gaussian if is_line else self._gamma
         if self.secants and not is_line:
             raise Unfit(_NO_WEIGHT)
-        found = self._beta() if is_finite else weight()
+        if ZERO in map(folded, (*self.constants, *self.polynomials)):
+            found = at(times(*self.polynomials), self.x, 0)
+        else:
+            self._take_zeros()
+            found = self._beta() if is_finite else weight()
         whole = times(*self.constants, found)
         return Closed(defined_with(whole, at(self.exponent, self.x, 0)), tuple(self.margins))
 
@@ -169,12 +192,6 @@ class _Integrand:
         if a:
             return self._half_gaussian(c, b, a)
         shape, start = self.value(self.p + 1), self.value(self.low)
-        # A polynomial's zero at the end helps it to converge.
-        for factor in [*self.polynomials] if self.site.signs(self.p + 1) != POSITIVE else ():
-            if found := self._at_ends(factor):
-                self.polynomials.remove(factor)
-                self.constants.append(found[0])
-                shape += found[1]
         self.margins += [written(-b), written(shape)]
         if not b or not shape:
             return number(0)
@@ -212,12 +229,20 @@ class _Integrand:
         (start, slope), (c, b) = self._coefficients(u, 1), self._coefficients(self.exponent, 1)
         if others or not slope or self.x in r.free:
             raise Unfit(_NO_WEIGHT)
-        if self.site.signs(written(slope)) == negated(POSITIVE):
+        signs = self.site.signs(written(slope))
+        if signs == negated(POSITIVE):
             start, slope = -start, -slope
-        theta = written(b / slope)
-        self.margins += [written(slope), r, PI * HALF - theta, PI * HALF + theta]
+        theta, width = written(b / slope), written(1 / slope)
+        if signs in (POSITIVE, negated(POSITIVE)):
+            self.margins += [written(slope), r, PI * HALF - theta, PI * HALF + theta]
+        else:
+            self.margins += [
+                r,
+                _short((PI * HALF * written(slope)) ** 2 - written(b**2), self.value),
+            ]
+            width = Term("abs", width)
         total = PI * 4 * Term("Gamma", r) * (Term("cos", theta) * 2) ** (r * -1)
-        total *= Term("exp", written(c - b * start / slope)) * written(1 / slope)
+        total *= Term("exp", written(c - b * start / slope)) * width
         point = written((self.value(name(self.x)) - start) / slope)
         moved = [at(part, self.x, point) for part in self.polynomials]
         return total * expectation(moved, self.x, r * Term("tan", theta), r, 0, r**-1)
@@ -226,7 +251,7 @@ class _Integrand:
         (c,), length = self._coefficients(self.exponent, 0), self.high - self.low
         p, q = (_short(power + 1, self.value) for power in (self.p, self.q))
         is_polynomial = self.site.is_count(p - 1) and self.site.is_count(q - 1)
-        self.margins += [] if is_polynomial and not self.margins else [length, p, q]
+        self.margins += [] if is_polynomial else [p, q]
 
         def moment(j: Term) -> Term:
             if q == ONE:
@@ -234,7 +259,8 @@ class _Integrand:
             return Term("Gamma", p + j) * Term("Gamma", q) * Term("Gamma", p + q + j) ** -1
 
         total = self._termwise(length, moment)
-        return total * length ** _short(p + q - 1, self.value) * Term("exp", written(c))
+        scale = length if self._may_run_back else length ** _short(p + q - 1, self.value)
+        return total * scale * Term("exp", written(c))
 
 
 def _short(term: Term, value: Valuation) -> Term:

@@ -40,7 +40,8 @@ def signs_under(expression: Expr, constraints: Sequence[Constraint], meter: Mete
                 return way
         if not x.is_polynomial():
             return 0
-        content, factors, *_ = sympy.factor_list(x)
+        content, *parts = sympy.factor_list(x, frac=True)  # it may divide by a constant, like pi
+        factors = [factor for part in parts for factor in part]
         if len(factors) == 1 and factors[0][1] == 1:
             return 0
         return int(sympy.sign(content) * sympy.prod(side(f) ** n for f, n in factors))

@@ -50,6 +50,14 @@ INTEGRALS = {
         lambda x, a, b, t, n: (x + 1) ** n * abs(x - t) ** a * mp.sqrt(abs(b - x)),
         lambda a, b, t: [t, b],
     ),
+    "(x + 1)^n*((x - t)*(b - x))^a, x, b, t": (
+        lambda x, a, b, t, n: (x + 1) ** n * abs((x - t) * (b - x)) ** a,
+        lambda a, b, t: [b, t],
+    ),
+    "(x + x^2)*x^(a - 2 + 1/2)*(2 - x)^b, x, 2, 0": (
+        lambda x, a, b, t, n: (1 + x) * x ** (a - 0.5) * (2 - x) ** b,
+        lambda a, b, t: [2, 0],
+    ),
     "(x - a)*(x^2 + 1)^n, x, b, t": (
         lambda x, a, b, t, n: (x - a) * (x**2 + 1) ** n,
         lambda a, b, t: [b, t],
@@ -102,6 +110,27 @@ def test_an_integral_is_that_of_quadrature(arguments, point):
     expected = mp.quad(lambda x: integrand(x, *numbers, point["n"]), path(*numbers))
     found = _value(f"integrate({arguments})", point)
     assert found == pytest.approx(float(expected), rel=1e-8, abs=1e-10)
+
+
+@pytest.mark.parametrize("a", [-2, 3])
+@pytest.mark.parametrize(
+    ("arguments", "integrand", "path"),
+    [
+        ("sqrt(a^2 - x^2), x, -a, a", lambda x, a: mp.sqrt(a * a - x * x), lambda a: [-a, a]),
+        ("(x + 1)*(x^2)^(1/3), x, 0, a", lambda x, a: (x + 1) * mp.cbrt(x * x), lambda a: [0, a]),
+        (
+            "x*exp(x)/cosh(a*x + 1), x, -oo, oo",
+            lambda x, a: x * mp.exp(x) / mp.cosh(a * x + 1),
+            lambda a: [-oo, -1, 0, 1, oo],
+        ),
+        ("sqrt((a*exp(-x))^2), x, 0, oo", lambda x, a: abs(a) * mp.exp(-x), lambda a: [0, oo]),
+    ],
+)
+def test_one_formula_holds_for_both_signs(arguments, integrand, path, a):
+    found = exact_value(f"integrate({arguments})")
+    (symbol,) = found.free_symbols
+    expected = mp.quad(lambda x: integrand(x, a), path(a))
+    assert float(found.subs(symbol, a)) == pytest.approx(float(expected), rel=1e-8)
 
 
 def test_the_sech_density_of_any_shape():

@@ -157,3 +157,26 @@ def test_an_own_function_may_be_a_series():
 def test_what_has_no_value(expression, message):
     with pytest.raises(SymnefError, match=message):
         exact_value(expression)
+
+
+@pytest.mark.parametrize(
+    ("statement", "condition"),
+    [
+        ("integrate(sqrt(a^2 - x^2), x, -a, a) = pi*a^2/2", "a > 0"),
+        ("integrate(1/sqrt(a^2 - x^2), x, -a, a) = pi", "a > 0"),
+        ("integrate(sqrt(x^2), x, 0, b) = b^2/2", "b > 0"),
+        ("integrate(sqrt(x^2), x, 0, b) > 0", "b > 0"),
+        ("integrate(sqrt((x - a)*(b - x)), x, a, b) = pi*(b - a)^2/8", "a < b"),
+        ("integrate(1/cosh(a*x), x, -oo, oo) = pi/a", "a > 0"),
+        ("integrate(sqrt((a*exp(-x))^2), x, 0, oo) = a", "a > 0"),
+        ("integrate((x + x^2)*x^(s - 1), x, 0, 1) < 3/2", "s > 0"),
+    ],
+)
+def test_only_convergence_narrows_a_verdict(statement, condition):
+    assert [result.verdict for result in check(statement)] == ["refuted"]
+    assert [result.verdict for result in check(f"{statement} for {condition}")] == ["proved"]
+
+
+@pytest.mark.parametrize(("arguments", "value"), [("x^(-1/2), x, 1, 0", -2), ("0, x, 0, oo", 0)])
+def test_a_convergent_integral_is_not_doubted(arguments, value):
+    assert exact_value(f"integrate({arguments})") == value
