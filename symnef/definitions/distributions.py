@@ -10,7 +10,7 @@ from symnef.definitions.record import Bound, Definition
 from symnef.exact.sign_sets import NONNEGATIVE, ONLY_ZERO, POSITIVE
 from symnef.exact.signs import is_positive
 from symnef.families import closed_forms
-from symnef.families.basic import Gamma, HyperbolicSecant
+from symnef.families.basic import Gamma, HyperbolicSecant, NegativeBinomial
 from symnef.families.family import MEAN, Affine, Family
 from symnef.kernel.session import Term as KernelTerm
 from symnef.runtime.errors import SymnefError
@@ -31,7 +31,7 @@ def _case_is_open(name: str) -> SymnefError:
 
 
 def _margin(family: Family, theta: Expr, mean: Expr) -> Expr | None:
-    """What is positive while psi is finite, if the logarithm in its formula does not tell."""
+    """What is positive while psi is finite, unless it always is."""
     if isinstance(family, Affine):
         return _margin(family.base, family.a * theta, family.preimage(mean))
     v0, v1, v2 = (*family.variance_coefficients, sympy.S.Zero, sympy.S.Zero)[:3]
@@ -41,9 +41,15 @@ def _margin(family: Family, theta: Expr, mean: Expr) -> Expr | None:
         or (v2 != 0 and is_positive(gap) is None)
     ):
         raise _case_is_open("psi")
+    slope = v1 + 2 * v2 * mean
     if not is_positive(gap):
-        return None
-    angle = sympy.sqrt(gap) * theta / 2 + sympy.atan((v1 + 2 * v2 * mean) / sympy.sqrt(gap))
+        if not (isinstance(family, Gamma | NegativeBinomial) or is_positive(v2)):
+            return None
+        if gap == 0:
+            return 1 - sympy.expand(slope / 2) * theta
+        root = sympy.sqrt(-gap)
+        return 1 - sympy.expand((slope / root - 1) / 2) * (sympy.exp(root * theta) - 1)
+    angle = sympy.sqrt(gap) * theta / 2 + sympy.atan(slope / sympy.sqrt(gap))
     return sympy.pi**2 / 4 - angle**2
 
 

@@ -38,6 +38,8 @@ class Calculator(Evaluator):
         self._margins: list[Value] = []
 
     def _call(self, definition: Definition, term: Term, scope: Scope) -> Value:
+        if term.op == "finite" and not self.algebra.is_number(x := self.value(term.args[1], scope)):
+            self._require_finite(term, x)
         try:
             return super()._call(definition, term, scope)
         except Uncounted:

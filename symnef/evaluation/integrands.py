@@ -104,6 +104,9 @@ class Integrand:
 
     def cancels_to_polynomial(self, term: Term) -> bool:
         """Whether it is one once its divisors have cancelled."""
+        bases = (x.args[0] for x in term.walk() if x.op == "pow" and self.y in x.args[1].free)
+        if not all(b.op == "number" and b.number > 0 for b in map(self.settled, bases)):
+            return False  # whether such a power is defined depends on the support
         with suppress(SymnefError):
             algebra, value = evaluated(self.settled(term) + name(self.y))
             own = (need for need in algebra.needs if algebra.involves(need.value, self.y))
@@ -342,18 +345,42 @@ class Integrand:
         """The same with one piece for each shape. What cancels need not converge, and goes."""
         groups: dict[Piece, list[Piece]] = {}
         for piece in pieces:
-            groups.setdefault(replace(piece, factor=ONE, polynomial=ONE), []).append(piece)
+            groups.setdefault(self._shape(piece), []).append(piece)
         found = []
-        for shape, (first, *others) in groups.items():
+        for first, *others in groups.values():
             if others and all(piece.polynomial == first.polynomial for piece in others):
                 first = replace(first, factor=plus(*(x.factor for x in (first, *others))))
             elif others:
                 addends = (times(x.factor, x.polynomial) for x in (first, *others))
-                first = replace(shape, polynomial=plus(*addends))
+                first = replace(first, factor=ONE, polynomial=plus(*addends))
             scale = times(first.factor, first.polynomial)
             is_gone = self.vanishes(scale) if others else self.settled(first.factor) == ZERO
-            found.append(Piece(first.factor, first.polynomial) if is_gone else first)
+            found.append(_cancelled(first) if is_gone else first)
         return found
+
+    def _shape(self, piece: Piece) -> Piece:
+        """All but its factor and its polynomial, with the values that are set."""
+        at, wave, corner = self.settled, piece.wave, piece.corner
+        return Piece(
+            rate=at(piece.rate),
+            curvature=at(piece.curvature),
+            base=at(piece.base),
+            power=at(piece.power),
+            wave=wave and (wave[0], at(wave[1])),
+            corner=corner and (at(corner[0]), at(corner[1])),
+            atom=piece.atom,
+            carriers=piece.carriers,
+        )
+
+
+def _cancelled(piece: Piece) -> Piece:
+    """A piece that is 0 needs no law, but is still undefined where its parts are."""
+    parts = piece.rate, piece.curvature, piece.base, piece.power, *(piece.corner or ())
+    factor = piece.factor
+    for part in (*parts, *(piece.wave or ())[1:]):
+        if linear(part) is None:
+            factor = Term("defined_with", factor, part)
+    return Piece(factor, piece.polynomial)
 
 
 def _convolved(a: list[Term], b: list[Term]) -> list[Term]:

@@ -309,3 +309,24 @@ def test_recheck_names_the_step_on_trust(tmp_path):
     (found,) = recheck(path)
     assert str(found.verdict) == "accepted"
     assert 'on trust: trusted("E[exp(t*y)], where 1 - mu*t > 0' in found.detail
+
+
+def test_pieces_cancel_at_the_values_that_are_set():
+    assert exact_value("E[exp(t*y) - exp(2*y)]", "exponential", subs={"mu": 1, "t": 2}) == 0
+
+
+@pytest.mark.parametrize(("body", "value"), [("(-2)^y/(-2)^y", 1), ("(-2)^y - (-2)^y", 0)])
+def test_what_cancels_must_be_defined_on_the_support(body, value):
+    assert exact_value(f"E[{body}]", "poisson") == value
+    with pytest.raises(SymnefError, match="undefined"):
+        exact_value(f"E[{body}]", "gaussian")
+
+
+@pytest.mark.parametrize(
+    ("family", "edge"),
+    [("sech", mp.pi / 2 - mp.atan(3 / 2)), ("gamma", 2 / 3), ("negative-binomial", mp.log(5 / 3))],
+)
+def test_psi_carries_its_range(family, edge):
+    ((_, holds),) = exact_value("psi(t)", family, subs={SHAPES[family]: 2, "mu": 3}).args
+    (t,) = holds.free_symbols
+    assert [bool(holds.subs(t, x)) for x in (edge - 0.01, edge + 0.01, 7)] == [True, False, False]
