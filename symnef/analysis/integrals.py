@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from symnef.analysis.degrees import degree, expectation, spread_factors
+from symnef.analysis.margins import worded
 from symnef.analysis.sites import (
     Closed,
     Site,
@@ -163,6 +164,16 @@ class _Integrand:
                 if a or b:
                     self.constants.append(defined_with(ONE, at(factor, self.x, 0)))
                     self.polynomials[place] = self._take_ends(written(rest), a, b, ONE)
+            self._require_known_zeros()
+
+    def _require_known_zeros(self) -> None:
+        """A zero that comes with an index, as in hermite(2n + 1, x), would widen the range."""
+        problem = self.site.problem
+        ends = (_short(power + 1, self.value) for power in (self.p, self.q))
+        margins = [x for x in ends if {*x.free} & {*problem.reals} and not self.site.keeps([x])]
+        if margins and any({*x.free} & {*problem.indices} for x in self.polynomials):
+            needed = worded(margins, self.site)
+            raise Unfit(f"its whole range of convergence is not known; add '{needed}'")
 
     def closed(self) -> Closed:
         """The integral of all that has been taken."""
@@ -236,10 +247,7 @@ class _Integrand:
         if signs in (POSITIVE, negated(POSITIVE)):
             self.margins += [written(slope), r, PI * HALF - theta, PI * HALF + theta]
         else:
-            self.margins += [
-                r,
-                _short((PI * HALF * written(slope)) ** 2 - written(b**2), self.value),
-            ]
+            self.margins += [r, written((self.value(PI) * slope / 2) ** 2 - b**2)]
             width = Term("abs", width)
         total = PI * 4 * Term("Gamma", r) * (Term("cos", theta) * 2) ** (r * -1)
         total *= Term("exp", written(c - b * start / slope)) * width

@@ -52,7 +52,6 @@ DIVERGENT = [
     "integrate(1/x^2, x, 0, 1) = -1",
     "integrate(exp(-x^2/2)*abs(x)/x, x, -oo, oo) = sqrt(2*pi)",
     "integrate(sqrt(x^2)*exp(-x^2), x, -oo, oo) = 0",
-    "integrate(sqrt(-x)^2*exp(-x), x, 0, oo) = -1",
 ]
 
 FALSE = [
@@ -180,3 +179,13 @@ def test_only_convergence_narrows_a_verdict(statement, condition):
 @pytest.mark.parametrize(("arguments", "value"), [("x^(-1/2), x, 1, 0", -2), ("0, x, 0, oo", 0)])
 def test_a_convergent_integral_is_not_doubted(arguments, value):
     assert exact_value(f"integrate({arguments})") == value
+
+
+def test_a_root_that_cancels_must_be_real():
+    with pytest.raises(SymnefError, match="undefined"):
+        check("integrate(sqrt(-x)^2*exp(-x), x, 0, oo) = -1")
+
+
+def test_a_zero_that_comes_with_an_index_does_not_narrow_a_verdict():
+    (result,) = check("0*integrate(hermite(2n + 1, x)*x^(s - 1)*exp(-x^2), x, 0, oo) < s")
+    assert result.verdict == "undecided" and "add 's > 0'" in result.detail
