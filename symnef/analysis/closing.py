@@ -12,12 +12,12 @@ from symnef.analysis.sites import Closed, Site, Unfit, at
 from symnef.analysis.weighted_sums import weighted_sum
 from symnef.analysis.whole_poles import whole_pole
 from symnef.definitions.algebra import Unsupported
-from symnef.exact.sign_sets import NONNEGATIVE, POSITIVE, Signs
+from symnef.exact.sign_sets import NONNEGATIVE, ONLY_ZERO, POSITIVE, Signs
 from symnef.terms.building import times
 from symnef.terms.printing import show
 from symnef.terms.problems import Problem, Rule
 from symnef.terms.substitution import substituted
-from symnef.terms.tree import BINDERS, LIMITS, Term, name, number
+from symnef.terms.tree import BINDERS, LIMITS, Term, linear, name, number
 
 _MAX_ADDENDS = 6
 
@@ -54,6 +54,21 @@ def _needs(node: Term, site: Site) -> list[tuple[Term, Signs]]:
     if node.op == "log" or (node.op == "pow" and not site.is_whole(node.args[1])):
         return [(node.args[0], POSITIVE if node.op == "log" else NONNEGATIVE)]
     return []
+
+
+def _is_zero(body: Term, k: str, site: Site) -> bool:
+    """Whether it is 0 times powers of positive numbers, as at the edge of a geometric series."""
+
+    def base_of(x: Term) -> Term:
+        is_power = x.op == "pow" and k in x.free and linear(x.args[1]) is not None
+        return base_of(x.args[0]) if is_power else x
+
+    parts = [*spread_factors(body)]
+    bases = [*map(base_of, parts)]
+    if any(x.free for x in bases):
+        return False
+    signs = [(site.signs(base), base is x) for base, x in zip(bases, parts, strict=True)]
+    return (ONLY_ZERO, True) in signs and all(is_fixed or s == POSITIVE for s, is_fixed in signs)
 
 
 @dataclass
@@ -165,6 +180,8 @@ class Closing:
 
     def _series(self, body: Term, k: str, other: Term | None, site: Site) -> Closed:
         """A sum from 0. One that no method fits may be that of a few that they do."""
+        if _is_zero(body, k, site):
+            return Closed(number(0))
         with suppress(Unfit):
             return weighted_sum(body, k, site)
         try:

@@ -26,6 +26,8 @@ def joined(steps: Sequence[tuple[str, Result]]) -> Result:
         return replace(worst, detail=f"{name}, {said}" + f": {worst.detail}" * bool(worst.detail))
     detail = "; ".join(f"in {name}: {result.detail}" for name, result in named if result.detail)
     undefined = [at for _, result in named for at in result.extra.get("undefined", ())]
+    narrowed = max((result for _, result in named), key=lambda result: len(result.narrowing))
+    worst = replace(worst, reading=narrowed.reading)
     found = replace(worst, detail=detail, extra={"undefined": undefined} if undefined else {})
     if worst.verdict is Verdict.VERIFIED:
         return found

@@ -174,7 +174,7 @@ class Check:
         if self.samples:
             reason = "found no values that keep the conditions and at which both sides are defined"
         else:
-            within = f" up to order {self.order}" if self.problem.indices else ""
+            within = f" up to order {self.order}; a higher one may" * bool(self.problem.indices)
             reason = f"the conditions leave nothing to check{within}"
         return self._undecided(reason)
 

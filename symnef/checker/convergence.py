@@ -5,14 +5,14 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import cast
 
-from sympy import And, Basic, Eq, Expr, Gt, Piecewise
+from sympy import And, Basic, Eq, Expr, Gt, Mul, Piecewise, factor
 
 from symnef.analysis.closing import Closing
 from symnef.analysis.margins import worded
 from symnef.analysis.power_series import Mismatch
 from symnef.analysis.sites import Site
 from symnef.checker.checking import Check
-from symnef.checker.removable import at_root, has_closed_form, of_closed_forms, roots
+from symnef.checker.removable import Checked, at_root, has_closed_form, of_closed_forms, roots
 from symnef.definitions.algebra import Unsupported
 from symnef.evaluation.calculator import Calculator
 from symnef.exact.operands import symbols_of
@@ -48,9 +48,12 @@ def _not_shown(doubts: Sequence[Doubted], site: Site) -> str:
 
 
 def _require_kept(doubts: Sequence[Doubted], closing: Closing, outcome: Outcome) -> None:
-    """Conditions that speak of a symbol of the range of convergence must keep inside that range."""
+    """Conditions that speak of a symbol of the range of convergence must keep inside that range.
+
+    So must an inequality: a series may converge outside it too, and only an identity is formal.
+    """
     given = closing.given
-    free = {*given.reals} - given.conditioned
+    free = {*given.reals} - given.conditioned if given.sign == "=" else set()
     claimed = [
         x
         for x in doubts
@@ -75,9 +78,12 @@ def _of_expectations(closing: Closing) -> list[Doubted]:
 
 
 def with_limits(
-    problem: Problem, checked: Callable[[Problem], tuple[Outcome, bool]]
+    problem: Problem, checked: Checked, at_edge: Callable[[Expr], object] = lambda _: None
 ) -> tuple[Outcome, bool]:
-    """What `checked` finds where each sum, integral and expectation converges."""
+    """What `checked` finds where each sum, integral and expectation converges.
+
+    `at_edge` is told each factor of the margins that narrow the verdict.
+    """
     if not has_closed_form(problem.left, problem.right):
         return checked(problem)
     closing = Closing(problem, _of_coefficients)
@@ -97,6 +103,12 @@ def with_limits(
         return outcome, is_met
     _require_kept([*doubts, *_of_expectations(closing)], closing, outcome)
     detail = "; ".join(filter(None, [*dict.fromkeys(closing.notes), outcome.detail]))
+    margins = [margin for margin, _ in doubts]
+    outcome = replace(outcome, narrowing=worded(margins, closing.site))
+    for margin in margins:
+        for part in Mul.make_args(factor(closing.site.expressed(margin))):
+            if part.free_symbols:
+                at_edge(part.as_base_exp()[0])
     if outcome.verdict is Verdict.VERIFIED:
         return replace(outcome, detail=detail), is_met
     proof = (*closing.steps, *outcome.proof)

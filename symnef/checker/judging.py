@@ -53,7 +53,7 @@ def _checked(problem: Problem, order: int) -> tuple[Outcome, bool]:
     try:
         with sympy_contained():
             require_few_cases(problem, order)
-            outcome, is_met = with_limits(problem, finite)
+            outcome, is_met = with_limits(problem, finite, divisors.append)
             if outcome.verdict in _PASSED:
                 outcome = at_zeros(problem, divisors, partial(_checked, order=order)) or outcome
             return outcome, is_met

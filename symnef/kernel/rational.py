@@ -149,7 +149,7 @@ class Value:
         bottom = top.context().constant(1) if bottom is None else bottom
         if not bottom:
             raise Rejected("it divides by 0")
-        charge(6 * _STEP + 20 * len(top))
+        charge(6 * _STEP + 20 * len(top) + len(atoms) ** 2 * (300 + len(top)))
         if not bottom.is_one():
             if len(bottom) > 1:  # the quotients may be dense in the atoms that both have
                 pairs = zip(top.degrees(), bottom.degrees(), strict=True)

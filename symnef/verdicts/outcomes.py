@@ -37,7 +37,8 @@ class Outcome:
 
     `detail` is a line of plain text: the cases covered, or the reason for the verdict. `proof`
     holds the steps that `--explain` prints. `extra` holds further keys for JSON. `certificates`
-    are the proofs that the kernel has accepted.
+    are the proofs that the kernel has accepted. `narrowing` has conditions that the verdict needs
+    and the statement lacks.
     """
 
     verdict: Verdict
@@ -46,6 +47,7 @@ class Outcome:
     proof: tuple[str, ...] = ()
     extra: Mapping[str, Any] = field(default_factory=dict)
     certificates: tuple[Mapping[str, object], ...] = field(default=(), repr=False)
+    narrowing: str = field(default="", repr=False)
 
 
 @dataclass(frozen=True, kw_only=True)

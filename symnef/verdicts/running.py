@@ -30,7 +30,7 @@ class Task:
             family=self.family,
             order=order,
             line=self.line,
-            reading=self.reading,
+            reading=f"{self.reading}; {found.narrowing}" if found.narrowing else self.reading,
         )
 
 

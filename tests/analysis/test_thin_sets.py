@@ -93,3 +93,26 @@ def test_a_value_has_the_case_that_its_formula_misses():
     assert float(value.subs(t, sympy.S.Half)) == pytest.approx(half)
     mean = exact_value("E[abs(a*y - 1)]", "gaussian", subs=STANDARD)
     assert mean.subs(dict.fromkeys(mean.free_symbols, 0)) == 1
+
+
+@pytest.mark.parametrize(
+    ("statement", "at"),
+    [
+        ("sum(x^k - x^(k+1), k, 0, oo) = 1", 1),
+        ("sum((1 - x)*x^k, k, 0, oo) = 1", 1),
+        ("sum(x^2/(1 + x^2)^k, k, 0, oo) = 1 + x^2", 0),
+    ],
+)
+def test_a_series_may_converge_at_its_edge_to_something_else(statement, at):
+    found = result(statement).counterexample
+    assert (found.at, found.left, found.right) == ({"x": at}, 0, 1)
+
+
+def test_an_inequality_is_not_narrowed_to_a_disc():
+    found = result("sum(binomial(1/2, k)*t^k, k, 0, oo) > 0")  # the sum is 0 at t = -1
+    assert found.verdict == "undecided" and "if you add 't > -1, t < 1'" in found.detail
+
+
+def test_the_reading_shows_the_disc_of_an_identity():
+    found = result("sum(t^k, k, 0, oo) = 1/(1 - t)")
+    assert (found.verdict, found.reading) == ("proved", "for real t; t < 1, t > -1")
