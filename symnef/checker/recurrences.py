@@ -30,7 +30,7 @@ from symnef.verdicts.proved_recurrences import Recurrence
 
 MAX_INITIAL = 500
 # How many more cases the explicit formulas check than the first; and the work, against `check`.
-_CASES, _EFFORT = 3, 6
+_CASES, _EFFORT = 3, 3
 _MAX_RESTARTS, _MAX_RESTARTS_BESIDE_OTHERS = 40, 4
 
 
@@ -99,9 +99,9 @@ def _from(problem: Problem, index: str, start: int) -> Problem:
     return replace(problem, rules=(*problem.rules, *bounds))
 
 
-def _checked(problem: Problem, order: int, prover: Prover) -> Outcome:
+def _checked(problem: Problem, order: int, prover: Prover, index: str | None = None) -> Outcome:
     def checked(closed: Problem) -> tuple[Outcome, bool]:
-        return Check(closed, order, lambda x, _: prover.proof(x, _EFFORT)).outcome(), True
+        return Check(closed, order, lambda x, _: prover.proof(x, _EFFORT, index)).outcome(), True
 
     return with_limits(problem, checked)[0]
 
@@ -117,7 +117,9 @@ def _proved(
     first = start = int(bool(problem.symbols[index].is_positive))
     is_alone = len(problem.indices) == 1
     for _ in range(_MAX_RESTARTS if is_alone else _MAX_RESTARTS_BESIDE_OTHERS):
-        outcome = _checked(_from(claim, index, start), start + _CASES + order * is_alone, prover)
+        outcome = _checked(
+            _from(claim, index, start), start + _CASES + order * is_alone, prover, index
+        )
         if outcome.verdict is Verdict.PROVED:
             return first, start, outcome
         if outcome.counterexample and index in outcome.counterexample.at:

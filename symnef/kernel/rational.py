@@ -152,7 +152,7 @@ class Value:
         charge(6 * _STEP + 20 * len(top))
         if not bottom.is_one():
             if len(bottom) > 1:  # the quotients may be dense in the atoms that both have
-                pairs = zip(top.degrees(), bottom.degrees(), strict=True)
+                pairs = zip(top.degrees(), (bottom / bottom.term_content()).degrees(), strict=True)
                 spans = [int(max(pair)) for pair in pairs if min(pair) > 0]
                 charge(20 * sum(spans) ** 2 + (prod(spans) // 5000) ** 3)
                 charge(200 * (_size(top) + _size(bottom)))

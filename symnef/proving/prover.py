@@ -58,7 +58,9 @@ class Prover:
         return []
 
     @contextmanager
-    def at_work(self, problem: Problem, effort: float) -> Iterator[tuple[Search, Step]]:
+    def at_work(
+        self, problem: Problem, effort: float, leading: str | None = None
+    ) -> Iterator[tuple[Search, Step]]:
         """The search, whose root is the problem, and the start of a certificate."""
         statement, oracle = statement_of(problem, origins := Origins()), self._oracle
         if self._values is None:
@@ -69,15 +71,16 @@ class Prover:
             self._search = search = self._search or Search(
                 goal, is_trusted=oracle.is_zero, has_sign=oracle.has_sign
             )
-            search.restart(goal, origins)
+            search.restart(goal, origins, leading)
             yield search, {"statement": statement, "trusted": self._values}
         except (Exhausted, RecursionError):
             raise OutOfReach("the search for a proof grew too large") from None
         except Rejected as error:
             raise OutOfReach(f"the kernel rejects it: {error}") from None
 
-    def proof(self, problem: Problem, effort: float = 1) -> Proof:
-        with self.at_work(problem, effort) as (search, certificate):
+    def proof(self, problem: Problem, effort: float = 1, leading: str | None = None) -> Proof:
+        """If the statement is a recurrence, its index is the `leading` one."""
+        with self.at_work(problem, effort, leading) as (search, certificate):
             proof = search.solve(goal := search.root)
             certificate |= {"lemmas": _needed(proof, search.lemmas), "proof": proof}
             trusted = taken_on_trust(certificate)

@@ -22,7 +22,7 @@ from symnef.proving.expectations import Reduction
 from symnef.proving.failures import OutOfReach
 from symnef.proving.implications import implies
 from symnef.proving.splitting import Step
-from symnef.proving.telescoping import Recurrence, Telescoping
+from symnef.proving.telescoping import MAX_ORDER, Recurrence, Telescoping
 from symnef.proving.workshop import Fact, Workshop
 from symnef.verdicts.kernel_terms import term_of
 
@@ -171,7 +171,7 @@ class Reduced:
         wider = (x for x in earlier if all(implies(region, dict(form)) for form in x))
         known = earlier.setdefault(next(wider, region), {})
         if _shape(atom) not in known:
-            for shift in sorted(range(-4, 5), key=abs) if known else ():
+            for shift in _likely_shifts(atom, known, k, self._step):
                 moved = _shifted(atom, k, -shift * self._step)
                 if moved and (place := known.get(_shape(moved))):
                     known[_shape(atom)] = place[0], place[1] + shift
@@ -253,6 +253,14 @@ def _is_multiple(first: Sum, second: Sum) -> bool:
 def _shape(atom: Sum) -> tuple[Value, ...]:
     """What sums share that differ only in a few terms at their ends."""
     return atom.args[0], *(end.shifted()[0] for end in atom.args[1:])
+
+
+def _likely_shifts(atom: Sum, known: Families, k: Variable, step: int) -> list[int]:
+    """By which a sum may differ from a known one; first those that its upper bound suggests."""
+    shifts = sorted(range(-MAX_ORDER, MAX_ORDER + 1), key=abs) if known else []
+    slope = atom.args[2].powers_of(k).get(1, ZERO).number
+    likely = atom.args[2].constant * step / slope if slope else 0
+    return sorted(shifts, key=lambda shift: abs(shift - likely))
 
 
 def _shifted(atom: Sum, k: Variable, shift: int) -> Sum | None:

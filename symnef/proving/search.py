@@ -42,11 +42,13 @@ class Search(Workshop):
     has_sign: Callable[[Goal, Value], bool] = field(default=lambda goal, value: False)
     origins: Origins = field(default_factory=dict)
     trusted_cases: list[dict[str, int]] = field(default_factory=list)
+    _leading: str | None = None
     _depth: int = 0
     _setbacks: int = 0
 
-    def restart(self, root: Goal, origins: Origins) -> None:
-        """Turn to another statement about the same symbols."""
+    def restart(self, root: Goal, origins: Origins, leading: str | None) -> None:
+        """Turn to another statement about the same symbols, perhaps a recurrence in one index."""
+        self._leading = leading
         self.root, self.origins, self.trusted_cases, self._setbacks = root, origins, [], 0
 
     def solve(self, goal: Goal, first: Step | None = None, *, is_quick: bool = False) -> Step:
@@ -203,12 +205,14 @@ class Search(Workshop):
                 if goal.conditions is None or not self.is_trusted(goal, value):
                     raise Rejected("the kernel's algebra does not show that the sides are equal")
                 return self._trusting(goal, term_of(value))
-        if (step := between_sums(self, goal)) or (step := self._by_parts(goal, value)):
+        is_led = self._leading is not None and goal.term is self.root.term
+        if not is_led and (step := between_sums(self, goal) or self._by_parts(goal, value)):
             return step
         failures = []
         for name in (
             [first]
-            if (first := self._first_index.get(id(goal.term))) in goal.indices
+            if (first := self._leading if is_led else self._first_index.get(id(goal.term)))
+            in goal.indices
             else by_cost(value, goal.indices)
         ):
             try:

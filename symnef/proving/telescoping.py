@@ -9,13 +9,13 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from math import prod
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from symnef.kernel.discrete import Recurrent, Sum
-from symnef.kernel.elementary import ONE, ZERO, Cases, line
+from symnef.kernel.elementary import ONE, ZERO, Cases, InverseGamma, Power, line
 from symnef.kernel.rational import Atom, Value, Variable, variable
 from symnef.kernel.regions import Form, Region, combined, narrowed, opposite, plus
-from symnef.kernel.rules import Goal, subgoals
+from symnef.kernel.rules import Goal, fact, subgoals
 from symnef.kernel.session import Exhausted, Rejected, Stuck, Term, current, within
 from symnef.kernel.taylor import Coefficient
 from symnef.proving.convolutions import Convolution
@@ -51,6 +51,34 @@ def _is_sequence(atom: Atom) -> bool:
     if isinstance(atom, Recurrent):
         return len(atom.rule) > 2 or any(atom.rule[1:])
     return isinstance(atom, Sum | Coefficient)
+
+
+def _is_sure(value: Value, identity: Goal, G: object, short: Term) -> bool:
+    """Whether the kernel will take a step that is long to check, so that it need not do so twice.
+
+    It will if no end leaves a term, and the identity, with only the short factor of G, is defined
+    and has only atoms whose shifts need no condition.
+    """
+
+    def shortened(term: Term) -> Term:
+        return short if term is G else [*map(shortened, term)] if isinstance(term, list) else term
+
+    if is_empty(identity.region) or not all(isinstance(x, Sum | Variable) for x in value.atoms):
+        return False
+    _, here, there, *rows = cast(list[list[Term]], identity.term)
+    try:
+        with within(identity.region):
+            parts = [here, there, *(row[2] for row in rows)]
+            atoms = {x for part in parts for x in identity.scope.value(shortened(part)).atoms}
+    except Exhausted:
+        raise
+    except Rejected:
+        return False
+    plain = (
+        x.is_split if isinstance(x, Power) else isinstance(x, InverseGamma | Variable)
+        for x in atoms
+    )
+    return all(plain)
 
 
 class Row(NamedTuple):
@@ -223,12 +251,12 @@ class Telescoping:
         """The lemma, with as few terms left out of the telescoping as the kernel allows."""
         used = [(term_of(c), row) for c, row in zip(found.multiples, rows, strict=True) if c]
         reals = {name for name, x in self._goal.scope.names.items() if x.atoms and x.is_in("real")}
-        G: Term = ["mul", term_of(found.short), term_of(found.long)]
+        G: Term = ["mul", short := term_of(found.short), term_of(found.long)]
         for sums, low, high in self._ranges(used):
             ends = {"from": term_of(low), "to": term_of(high)}
             entry: Step = {"telescoping": sums, "over": self._j.label, "certificate": G, **ends}
             try:
-                lemma, goal, proof = self._lemma(entry, region, reals)
+                lemma, goal, proof = self._lemma(entry, short, region, reals)
             except Exhausted:
                 raise
             except (Rejected, OutOfReach, Doubt):
@@ -248,19 +276,25 @@ class Telescoping:
         for margin in _MARGINS:
             yield [[c, j, *row.terms] for c, row in used], lows[-1] + margin, highs[0] - margin
 
-    def _lemma(self, entry: Step, region: Region, reals: set[str]) -> tuple[Step, Goal, Step]:
+    def _lemma(
+        self, entry: Step, short: Term, region: Region, reals: set[str]
+    ) -> tuple[Step, Goal, Step]:
         """The fact, on as much of the region as it is defined on."""
+        step: Step = {"rule": "algebra", "facts": [{"times": 1, **entry}]}
         for _ in range(_MAX_NARROWINGS):
             try:
                 with within(region):
-                    value = self._workshop.fact(replace(self._goal, region=region), entry).value
+                    there = self._workshop.informed(replace(self._goal, region=region))
+                    value, _ = fact(there, entry, left := list[Goal]())
                     for atom in value.atoms:
                         if isinstance(atom, Cases):
                             raise Stuck("", line(atom.args[0], ""))
                     lemma, goal = self._workshop.stated(
                         term_of(value), reals, self._goal.indices, region
                     )
-                    subgoals(goal, step := {"rule": "algebra", "facts": [{"times": 1, **entry}]})
+                    if _is_sure(value, left[0], entry["certificate"], short):
+                        return lemma, goal, {**step, "then": [{"rule": "algebra", "facts": []}]}
+                    subgoals(goal, step)
             except Stuck as stuck:
                 region = narrowed(region, [self._as_in_interior(obstacle(stuck)[0], region)])
             else:
