@@ -7,7 +7,7 @@ from typing import cast
 
 from sympy import And, Basic, Eq, Expr, Gt, Mul, Piecewise, factor
 
-from symnef.analysis.closing import Closing
+from symnef.analysis.closing import Closing, has_limit
 from symnef.analysis.margins import worded
 from symnef.analysis.power_series import Mismatch
 from symnef.analysis.sites import Site
@@ -145,3 +145,10 @@ def _special_values(
             if value.xreplace({problem.symbols[key]: point}) != own:
                 found.append((own, Eq(problem.symbols[key], point)))
     return found
+
+
+def without_limits(problem: Problem) -> Problem:
+    """With a formula for each infinite sum and integral on the left, where it converges."""
+    if not has_limit(problem.left):
+        return problem
+    return Closing(problem, _of_coefficients).problem(is_statement=False)

@@ -6,6 +6,7 @@ and equations it needs. A wrong guess can only lose a proof.
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import reduce
 from random import Random
 from typing import TypeVar
@@ -16,6 +17,7 @@ from flint.utils.flint_exceptions import DomainError
 from symnef.kernel.elementary import ONE, ZERO
 from symnef.kernel.rational import Atom, Value
 from symnef.kernel.session import charge
+from symnef.proving.failures import OutOfReach
 
 Key = TypeVar("Key", bound=Hashable)
 Equation = dict[int, Value]
@@ -41,6 +43,15 @@ def combination(vectors: Sequence[Mapping[Key, Value]]) -> list[Value] | None:
         break
     solution = _solved(equations)
     return [solution.get(n, ZERO) for n in range(len(vectors))] if solution else None
+
+
+def modular_images(values: Sequence[Value]) -> list[nmod]:
+    """The values at one random point, modulo a prime."""
+    for prime in _PRIMES:
+        with suppress(DomainError, ZeroDivisionError):
+            (row,) = _Images(prime).of([dict(enumerate(values))], len(values))
+            return [nmod(x, prime) for x in row]
+    raise OutOfReach("its values have roots that cannot be taken modulo a prime")
 
 
 def common_denominator(values: Iterable[Value]) -> Value:
@@ -116,7 +127,7 @@ def _needed(
     return [{n: equations[r][n] for n in (0, *used) if n in equations[r]} for r in rows]
 
 
-class _Ring:
+class Ring:
     """Polynomials in all the atoms of some values, with each root below its order."""
 
     def __init__(self, values: Iterable[Value]) -> None:
@@ -133,9 +144,9 @@ class _Ring:
     def row(self, equation: Equation) -> Row:
         """The equation without denominators, in which the unknowns have whole multiples."""
         pairs = zip(equation, cleared([*equation.values()]), strict=True)
-        return _primitive({n: self._inside(x) for n, x in pairs if x})
+        return _primitive({n: self.inside(x) for n, x in pairs if x})
 
-    def _inside(self, x: Value) -> fmpq_mpoly:
+    def inside(self, x: Value) -> fmpq_mpoly:
         if not x.atoms:
             return self._context.constant(x.constant)
         places = dict(enumerate(map(self._atoms.index, x.atoms)))
@@ -171,12 +182,13 @@ def _primitive(row: Row) -> Row:
             break
         charge(300 * len(x))
         common = common.gcd(x)
+    common *= (next(iter(row.values())) / common).leading_coefficient()
     return {n: x / common for n, x in row.items()}
 
 
 def _solved(equations: list[Equation]) -> Equation | None:
     """With the unknown 0 at 1. Each pivot is the entry that promises the least growth."""
-    ring = _Ring(x for row in equations for x in row.values())
+    ring = Ring(x for row in equations for x in row.values())
     rows, eliminated = [*map(ring.row, equations)], list[tuple[int, Row]]()
     while rows := [row for row in rows if row]:
         if any(row.keys() == {0} for row in rows):
@@ -200,8 +212,9 @@ def _solved(equations: list[Equation]) -> Equation | None:
             (_times(x, solution[n]) for n, x in row.items() if n in solution), 0 * ring.one
         ):
             common = total.gcd(row[unknown])
-            scale = row[unknown] / common
-            solution = {n: _times(x, scale) for n, x in solution.items()}
+            common *= (row[unknown] / common).leading_coefficient()
+            if not (scale := row[unknown] / common).is_one():
+                solution = {n: _times(x, scale) for n, x in solution.items()}
             solution = ring.lowered({**solution, unknown: -total / common})
     first = ring.value(solution[0])
     return {n: ring.value(x).over(first) for n, x in solution.items()}
