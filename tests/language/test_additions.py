@@ -23,7 +23,7 @@ def only(*arguments, **options):
         ("0 < 1 <= 1 = 2/2", "proved", ""),
         ("k <= k^2 <= 2k", "refuted", "step 2, k^2 <= 2k, fails"),
         ("2 < 1 < 0", "refuted", "step 1, 2 < 1, fails"),
-        ("k = k <= k^k", "verified", "in step 2, k <= k^k: no proof"),
+        ("k = k <= bell(k + 1)", "verified", "in step 2, k <= bell(k + 1): no proof"),
         ("n^2 >= n >= 1 - n!", "proved", ""),  # the last side makes n whole in all
         ("x = x = hyper([x], [], 1/2) for 0 < x < 1", "undecided", "step 2"),
         ("0 < x < x + x^2 for x > 0; x < 1", "proved", ""),
