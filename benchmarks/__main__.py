@@ -28,7 +28,7 @@ def _goals(workload: Workload, ours: Measurement, ratio: float | None) -> str:
 @click.option("--long", is_flag=True, help="Also run the workloads that take minutes.")
 def main(words: tuple[str, ...], long: bool) -> None:
     """Run the workloads whose name or module holds one of the WORDS, or all of them."""
-    against_gp, agreed = [], True
+    ratios, agreed = {"PARI/GP": [], "Maxima": []}, True
     for module, group in workloads().items():
         chosen = [
             w
@@ -47,13 +47,14 @@ def main(words: tuple[str, ...], long: bool) -> None:
                 if None not in (ours.digest, peer.digest) and ours.digest != peer.digest:
                     peer_cell += f" **disagrees**: {peer.digest} against {ours.digest}"
                     agreed = False
-                if workload.peer.label == "PARI/GP":
-                    against_gp.append(ratio)
+                ratios.get(workload.peer.label, []).append(ratio)
             cells = [workload.name, _cell(ours), peer_cell, f"{ratio:.3g}" if ratio else ""]
             print("|", " | ".join([*cells, _goals(workload, ours, ratio)]), "|", flush=True)
-    if against_gp:
-        mean = geometric_mean(against_gp)
-        print(f"\nGeometric mean of the {len(against_gp)} ratios to PARI/GP: {mean:.3g}")
+    for label, found in ratios.items():
+        if found:
+            print(
+                f"\nGeometric mean of {len(found)} ratios to {label}: {geometric_mean(found):.3g}"
+            )
     sys.exit(0 if agreed else 1)
 
 

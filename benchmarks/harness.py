@@ -147,7 +147,31 @@ class Gp:
         return Measurement(float(seconds), megabytes, self.digest and digest)
 
 
-Side = Call | Command | Gp
+@dataclass(frozen=True)
+class Maxima:
+    """A Maxima expression, timed in its process. `digest` is an expression in `result`."""
+
+    job: str
+    digest: str
+    package: str
+    label: str = "Maxima"
+
+    def measure(self, name: str, side: str) -> Measurement:
+        script = f"""
+            display2d: false$ linel: 10000$ load({self.package})$
+            t: elapsed_real_time()$ result: {self.job}$
+            print(elapsed_real_time() - t)$ print({self.digest})$
+        """
+
+        def once() -> Measurement:
+            output, _, megabytes = _run(["maxima", "--very-quiet"], ROOT, script)
+            seconds, digest = output.split()[-2:]
+            return Measurement(float(seconds), megabytes, digest)
+
+        return _best(once)
+
+
+Side = Call | Command | Gp | Maxima
 
 
 @dataclass(frozen=True)
