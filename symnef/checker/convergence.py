@@ -1,22 +1,25 @@
 """Verdicts and values where a sum, an integral or an expectation may diverge."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import cast
 
-from sympy import And, Expr, Gt, Piecewise
+from sympy import And, Basic, Eq, Expr, Gt, Mul, Piecewise, factor
 
 from symnef.analysis.closing import Closing, has_limit
 from symnef.analysis.margins import worded
 from symnef.analysis.power_series import Mismatch
 from symnef.analysis.sites import Site
 from symnef.checker.checking import Check
+from symnef.checker.removable import Checked, at_root, has_closed_form, of_closed_forms, roots
 from symnef.definitions.algebra import Unsupported
 from symnef.evaluation.calculator import Calculator
+from symnef.exact.operands import symbols_of
 from symnef.exact.sign_sets import POSITIVE
 from symnef.runtime.errors import SymnefError
 from symnef.terms.problems import Problem, Rule
-from symnef.terms.tree import LIMITS, Term
+from symnef.terms.tree import Term
 from symnef.verdicts.outcomes import Outcome, Verdict
 
 # A margin that may not be positive, and the text of what converges only if it is.
@@ -45,9 +48,12 @@ def _not_shown(doubts: Sequence[Doubted], site: Site) -> str:
 
 
 def _require_kept(doubts: Sequence[Doubted], closing: Closing, outcome: Outcome) -> None:
-    """Conditions that speak of a symbol of the range of convergence must keep inside that range."""
+    """Conditions that speak of a symbol of the range of convergence must keep inside that range.
+
+    So must an inequality: a series may converge outside it too, and only an identity is formal.
+    """
     given = closing.given
-    free = {*given.reals} - given.conditioned
+    free = {*given.reals} - given.conditioned if given.sign == "=" else set()
     claimed = [
         x
         for x in doubts
@@ -72,12 +78,13 @@ def _of_expectations(closing: Closing) -> list[Doubted]:
 
 
 def with_limits(
-    problem: Problem, checked: Callable[[Problem], tuple[Outcome, bool]]
+    problem: Problem, checked: Checked, at_edge: Callable[[Expr], object] = lambda _: None
 ) -> tuple[Outcome, bool]:
-    """What `checked` finds where each sum, integral and expectation converges."""
-    if not any(
-        x.op in (*LIMITS, "trusted") for side in (problem.left, problem.right) for x in side.walk()
-    ):
+    """What `checked` finds where each sum, integral and expectation converges.
+
+    `at_edge` is told each factor of the margins that narrow the verdict.
+    """
+    if not has_closed_form(problem.left, problem.right):
         return checked(problem)
     closing = Closing(problem, _of_coefficients)
     try:
@@ -96,6 +103,12 @@ def with_limits(
         return outcome, is_met
     _require_kept([*doubts, *_of_expectations(closing)], closing, outcome)
     detail = "; ".join(filter(None, [*dict.fromkeys(closing.notes), outcome.detail]))
+    margins = [margin for margin, _ in doubts]
+    outcome = replace(outcome, narrowing=worded(margins, closing.site))
+    for margin in margins:
+        for part in Mul.make_args(factor(closing.site.expressed(margin))):
+            if part.free_symbols:
+                at_edge(part.as_base_exp()[0])
     if outcome.verdict is Verdict.VERIFIED:
         return replace(outcome, detail=detail), is_met
     proof = (*closing.steps, *outcome.proof)
@@ -104,8 +117,8 @@ def with_limits(
 
 
 def value_with_limits(problem: Problem) -> Expr:
-    """The left side; as a `Piecewise` of one case, if it converges for some values only."""
-    if not has_limit(problem.left):
+    """The left side; as a `Piecewise`, if it converges for some values only or has special ones."""
+    if not has_closed_form(problem.left):
         return Calculator(problem).result()
     closing = Closing(problem, _of_coefficients)
     closed = closing.problem(is_statement=False)
@@ -113,9 +126,25 @@ def value_with_limits(problem: Problem) -> Expr:
         raise Unsupported(_not_shown(closing.doubts, closing.site))
     margins = [margin for margin, _ in closing.doubts]
     guards = (Rule(margin, POSITIVE) for margin in margins)
-    value = Calculator(replace(closed, rules=(*closed.rules, *guards))).result()
+    calculator = Calculator(replace(closed, rules=(*closed.rules, *guards)))
+    value = calculator.result()
     holds = And(*(Gt(Calculator(replace(closed, left=x)).result(), 0) for x in margins))
-    return cast(Expr, Piecewise((value, holds)))
+    special = _special_values(problem, of_closed_forms(calculator.divisors(), closed), value)
+    return cast(Expr, Piecewise(*special, (value, holds)))
+
+
+def _special_values(
+    problem: Problem, divisors: list[Expr], value: Expr
+) -> list[tuple[Expr, Basic]]:
+    """The value at each zero of a divisor that the formula misses, and where that is."""
+    found = []
+    for key, root in (root for divisor in divisors for root in roots(divisor, problem) or ()):
+        with suppress(SymnefError):
+            own = value_with_limits(at_root(problem, (key, root)))
+            point = root.xreplace({x: problem.symbols[x.name] for x in symbols_of(root)})
+            if value.xreplace({problem.symbols[key]: point}) != own:
+                found.append((own, Eq(problem.symbols[key], point)))
+    return found
 
 
 def converging(

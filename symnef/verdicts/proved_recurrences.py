@@ -73,7 +73,7 @@ class Recurrence:
             "proof": [*proof],
         }
         values = [(_sequence(S(n)), x) for n, x in enumerate(self.initial, self.first)]
-        notes: list[Cell] = [f"Proved {self.reading}{detail and '; '}{detail}."]
+        notes: list[Cell] = [f"proved {self.reading}", *([detail] if detail else [])]
         steps = (f"{n}. {step}" for n, step in enumerate(proof, 1))
         notes += ["\n  ".join(["Proof", *steps])] * explain
         rows = [(InOrder([*self._terms()][::-1]), 0), *values]
