@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import groupby
 from os import PathLike
@@ -36,6 +36,7 @@ from symnef.language.vocabulary import parse_name
 from symnef.runtime.errors import SymnefError, TooLargeError, UndecidedError
 from symnef.runtime.limits import whole_number
 from symnef.terms.problems import Problem
+from symnef.terms.tree import number
 from symnef.verdicts.outcomes import Outcome, Result, Verdict
 from symnef.verdicts.proved_forms import Form, NoClosedForm
 from symnef.verdicts.proved_recurrences import Recurrence
@@ -141,11 +142,18 @@ def evaluated(
 
 def _no_closed_form(problem: Problem) -> NoClosedForm:
     found, names = None, problem.indices
+    values = dict.fromkeys(names, number(3)) | {**problem.values}
+    try:
+        value_with_limits(replace(problem, indices=(), values=values))
+    except Unsupported as reason:  # a number would not help
+        return NoClosedForm(str(reason))
+    except SymnefError:
+        pass
     for name in names:
         with suppress(UndecidedError, TooLargeError):
             found = found or proved_recurrence(problem, name)
-    values = " ".join(f"--set {as_typed(name)}=3" for name in names)
-    message = f"no closed form was found and proved; give a number, as in {values}, for a value"
+    given = " ".join(f"--set {as_typed(name)}=3" for name in names)
+    message = f"no closed form was found and proved; give a number, as in {given}, for a value"
     error = NoClosedForm(
         message + (f". As S({found.index}), it has this recurrence:\n{found}" if found else "")
     )

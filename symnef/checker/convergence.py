@@ -154,7 +154,7 @@ def converging(
 
     Those margins follow, and then the steps and the certificates that give the formulas.
     """
-    if not any(x.op in (*LIMITS, "trusted") for x in problem.left.walk()):
+    if not has_closed_form(problem.left):
         return problem, [], (), ()
     closing = Closing(problem, _of_coefficients)
     closed = closing.problem(is_statement=False)

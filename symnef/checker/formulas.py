@@ -1,6 +1,7 @@
 """The value of an expression with free indices: a candidate that is checked and then proved."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from contextvars import copy_context
 from dataclasses import replace
 from itertools import islice
@@ -10,12 +11,14 @@ from sympy import And, Eq, Expr, Gt, Integer, Mod, Piecewise, Symbol
 from sympy.logic.boolalg import Boolean
 
 from symnef.checker.checking import Check
-from symnef.checker.convergence import converging
+from symnef.checker.convergence import converging, value_with_limits
+from symnef.checker.removable import at_root, has_closed_form, of_closed_forms, roots
 from symnef.closed_forms.finding import Candidate, Finder, Special, is_open
 from symnef.closed_forms.mending import cases
 from symnef.closed_forms.transcribing import Transcriber
 from symnef.definitions.algebra import Undefined, Unsupported
-from symnef.evaluation.calculator import Calculator
+from symnef.evaluation.calculator import Calculator, Unset
+from symnef.evaluation.numeric_means import as_expectations
 from symnef.exact.constraints import WHOLE
 from symnef.exact.sign_sets import NONNEGATIVE, NONZERO
 from symnef.families.family import Family
@@ -24,6 +27,7 @@ from symnef.language.lowering import Lowering
 from symnef.proving.prover import prove
 from symnef.runtime.errors import SymnefError, TooLargeError
 from symnef.terms.problems import Problem, Rule
+from symnef.terms.tree import number
 from symnef.verdicts.outcomes import Outcome, Verdict
 from symnef.verdicts.proved_forms import Form
 
@@ -31,18 +35,57 @@ _ALLOWANCE, _ORDER, _EFFORT = 3e9, 4, 2
 _MAX_CANDIDATES, _MAX_RESTARTS, _MAX_SPECIALS = 3, 2, 3
 
 
-def closed_form(problem: Problem, families: Iterable[Family]) -> Form | None:
+def closed_form(problem: Problem, families: Sequence[Family]) -> Form | None:
     """Of the left side, in the user's own symbols."""
     closed, margins, steps, certificates = converging(problem)
-    if (found := _Search([*families]).form(closed, 0)) is None:
+    if (found := _Search(families).form(closed, 0)) is None:
         return None
     holds = And(*(Gt(Calculator(replace(closed, left=x)).result(), 0) for x in margins))
-    value = cast(Expr, Piecewise((found.value, holds)))
-    return Form(value, (*steps, *found.proof), (*found.certificates, *certificates))
+    forms, pieces = [Form(found.value, steps, certificates), found], []
+    for key, root in _poles_of_limits(problem, closed):
+        with suppress(Undefined):
+            if (own := closed_form(at_root(problem, (key, root)), families)) is None:
+                return None
+            pieces.append((own.value, Eq(problem.symbols[key], _own(root, problem))))
+            forms.append(own)
+    return _joined(cast(Expr, Piecewise(*pieces, (found.value, holds))), forms)
+
+
+def value_or_form(problem: Problem) -> Expr:
+    """The value of the left side: worked out, or a closed form, or else as it stands."""
+    try:
+        return as_expectations(value_with_limits(problem))
+    except (Unset, Unsupported):
+        if not problem.indices:
+            raise
+    if found := closed_form(problem, []):
+        return found.value
+    return _own(Transcriber(problem, []).of(problem.left), problem)
+
+
+def _poles_of_limits(problem: Problem, closed: Problem) -> list[tuple[str, Expr]]:
+    """Where the formula for an infinite sum, an integral or an expectation divides by 0."""
+    if not has_closed_form(closed.left):
+        return []
+    each = []
+    for n in (2, 3):
+        values = dict.fromkeys(closed.indices, number(n)) | {**closed.values}
+        calculator = Calculator(replace(closed, indices=(), values=values))
+        with suppress(SymnefError):
+            calculator.result()
+            each.append(of_closed_forms(calculator.divisors(), closed))
+    steady = [x for x in (each or [[]])[0] if x in each[-1]]
+    return [root for divisor in steady for root in roots(divisor, problem) or ()]
+
+
+def _joined(value: Expr, forms: Sequence[Form]) -> Form:
+    proof = [step for form in forms for step in form.proof]
+    return Form(value, proof, [x for form in forms for x in form.certificates])
 
 
 def _own(formula: Expr, problem: Problem) -> Expr:
-    return cast(Expr, formula.xreplace({Symbol(x): own for x, own in problem.symbols.items()}))
+    own = ((x, problem.symbols.get(x.name, x)) for x in formula.atoms(Symbol))
+    return cast(Expr, formula.xreplace({x: new for x, new in own if x != new}))
 
 
 def _with(problem: Problem, *rules: Rule) -> Problem:
@@ -89,7 +132,7 @@ class _Search:
         except Unsupported:
             return
         except Undefined as error:
-            raise SymnefError(f"the expression is undefined: {error}") from None
+            raise Undefined(f"the expression is undefined: {error}") from None
         finally:
             context.run(own.close)
 
@@ -109,15 +152,16 @@ class _Search:
         formula = cases(pieces, _own(candidate.formula, problem))
         if candidate.first:
             formula = _from(formula, problem, candidate.first)
-        proof = [step for form in forms for step in form.proof]
-        return Form(formula, proof, [x for form in forms for x in form.certificates])
+        return _joined(formula, forms)
 
     def _special(self, problem: Problem, special: Special, depth: int) -> Form | None:
         """A closed form there or, failing that, the expression as it stands."""
         if special.values and depth < _MAX_SPECIALS:
             values = {key: Lowering()(x) for key, x in special.values.items()}
             reals = tuple(x for x in problem.reals if x not in values)
-            there = replace(problem, reals=reals, values=values | {**problem.values})
+            indices = tuple(x for x in problem.indices if x not in values)
+            values |= problem.values
+            there = replace(problem, indices=indices, reals=reals, values=values)
             try:
                 if found := self.form(there, depth + 1):
                     return found

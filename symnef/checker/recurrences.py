@@ -8,9 +8,9 @@ from flint import fmpq
 from sympy import Expr, Symbol
 
 from symnef.checker.checking import Check
-from symnef.checker.convergence import value_with_limits, with_limits, without_limits
+from symnef.checker.convergence import with_limits, without_limits
+from symnef.checker.formulas import value_or_form
 from symnef.checker.ranges import described
-from symnef.evaluation.numeric_means import as_expectations
 from symnef.exact.products import product
 from symnef.exact.sign_sets import NONNEGATIVE
 from symnef.exact.to_sympy import rational
@@ -139,4 +139,4 @@ def _proved(
 def _value_at(problem: Problem, index: str, n: int) -> Expr:
     others = tuple(x for x in problem.indices if x != index)
     there = replace(problem, indices=others, values={index: number(n), **problem.values})
-    return as_expectations(value_with_limits(there))
+    return value_or_form(there)

@@ -20,12 +20,13 @@ from symnef.exact.meter import Meter
 from symnef.families.family import Family
 from symnef.kernel.rational import Value
 from symnef.kernel.session import Rejected
+from symnef.language.spelling import as_typed
 from symnef.proving.failures import OutOfReach
 from symnef.runtime.errors import TooLargeError
-from symnef.terms.building import plus
+from symnef.terms.building import plus, times
 from symnef.terms.problems import Problem
 from symnef.terms.substitution import substituted
-from symnef.terms.tree import BINDERS, Term, name, number
+from symnef.terms.tree import BINDERS, Term, factors, name, number
 
 _ALLOWANCE, _MAX_FIRST, _MAX_DEPTH = 8e8, 8, 3
 _OPEN = frozenset({*BINDERS - {"let"}, "hyper", "cumulant"})
@@ -150,6 +151,13 @@ class Finder:
         return Add(*parts)
 
     def _by_parts(self, term: Term, moving: list[str], depth: int) -> Expr | None:
+        if term.op in ("E", "sum"):
+            parts = factors(term.args[0])
+            outer = [x for x in parts if term.label not in x.free]
+            if len(outer) < len(parts) and any({*x.free} & {*moving} for x in outer):
+                body = times(*(x for x in parts if x not in outer))
+                own = Term(term.op, body, *term.args[1:], data=term.label)
+                return self._by_parts(times(*outer, own), moving, depth)
         if term.op == "sum" and len(self._indices(term)) > 1:
             return self._between(term, depth)
         if term.op in _OPEN or _is_special(term):
@@ -185,18 +193,23 @@ def _first_defined(samples: Samples, term: Term) -> int:
     (n,) = samples.indices
     gaps = [i for i in range(_MAX_FIRST) if value_at(samples, term, {n: i}) is None]
     if gaps and gaps[-1] == _MAX_FIRST - 1:
-        samples.at(term, {n: gaps[-1]})  # says why
+        try:
+            samples.at(term, {n: gaps[0]})
+        except Undefined as error:
+            raise Undefined(f"at {as_typed(n)} = {gaps[0]}, {error}") from None
     return max(gaps, default=-1) + 1
 
 
 def _is_special(term: Term) -> bool:
-    """Whether it is a polynomial at a point where it may be something simpler."""
+    """Whether it is a polynomial, or a_hat, at a point where it may be something simpler."""
     definition = DEFINITIONS.get(term.op)
     if not definition or definition.subscript != "first" or len(term.args) < 2:
         return False
+    if term.op == "a_hat":
+        return term.args[1].op != "name"
     place = {"laguerre": 2, "jacobi": 3, "meixner_pollaczek": 2}.get(term.op, 1)
     others = (x.free for n, x in enumerate(term.args) if n != place)
-    return term.op != "a_hat" and not {*term.args[place].free}.difference(*others) - {"mu"}
+    return not {*term.args[place].free}.difference(*others) - {"mu"}
 
 
 def _outermost(term: Term, is_wanted: Callable[[Term], bool]) -> Iterator[Term]:
@@ -210,7 +223,10 @@ def _candidate(samples: Samples, found: Mended, first: int) -> Candidate:
 
 def _special(samples: Samples, divisor: Value) -> Special:
     for x in sorted(divisor.free, key=lambda x: x.label, reverse=True):
-        if x.label in samples.problem.reals and degree(divisor, x) == 1:
+        if (
+            x.label in (*samples.problem.reals, *samples.problem.indices)
+            and degree(divisor, x) == 1
+        ):
             if not (slope := leading(divisor, x)).atoms:
                 value = samples.written(x.value - divisor.over(slope))
                 if Symbol(x.label) not in value.free_symbols:

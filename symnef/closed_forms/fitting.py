@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
 from itertools import accumulate
+from math import gcd, lcm
 
+from flint import fmpq
 from sympy import Add, Expr, S, fraction
 
 from symnef.closed_forms.hypergeometric import NoTerm, moved, placed
@@ -51,10 +53,8 @@ class Window:
 
     def hypergeometric(self) -> Expr | None:
         """One such term, which may be 0."""
-        if not any(map(self.term, self.places[-_ZEROS:])) and not self.ratio():
-            return S.Zero
         if (ratio := self.ratio()) is None:
-            return None
+            return None if any(map(self.term, self.places[-_ZEROS:])) else S.Zero
         own = [n for n in self.places if self.term(n)]
         return self._written(ratio, place := own[2 * len(own) // 3], self.term(place))
 
@@ -114,5 +114,7 @@ def _added(parts: Sequence[Expr]) -> Expr:
 
 
 def _gcd(a: Value, b: Value) -> Value:
-    """Both are polynomial multiples of it, with no factor in common."""
-    return a.over(common_denominator([b.over(a)]))
+    """Both are multiples of it by polynomials with whole coefficients and no common factor."""
+    found = a.over(common_denominator([b.over(a)]))
+    numbers = [c for x in (a, b) for c in x.over(found).top.coeffs()]
+    return found * fmpq(gcd(*(int(x.p) for x in numbers)), lcm(*(int(x.q) for x in numbers)))

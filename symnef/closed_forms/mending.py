@@ -86,7 +86,7 @@ def mended(samples: Samples, term: Term, formula: Expr, last: int = 0) -> Mended
     divisors = compared.divisors(regular[-1])
     if not divisors <= compared.divisors(regular[-2]):
         return None
-    early = (x for x in regular[:_IN_SYMPY] if not compared.divisors(x) <= divisors)
+    early = (x for x in regular if not compared.divisors(x) <= divisors)
     values = {n: samples.at(term, {name: n}) for n in sorted([*wrong, *(x[name] for x in early)])}
     n, pieces = Symbol(name), list[tuple[Expr, Boolean]]()
     run = next((i for i in range(len(values)) if values.get(i) != values.get(0)), len(values))

@@ -61,9 +61,14 @@ class Guesser:
         if self._is_brief:
             return
         yield partial(window.combination, [(ONE, [S.One])])
-        with suppress(Unsupported):
-            for polynomial in polynomials.of_families(window, self._term, self._transcriber):
+        if len(window.places) in _FEW_COUNTS[:2]:
+            sources = (polynomials.of_families, polynomials.inside)
+            for polynomial in (
+                x for f in sources for x in f(window, self._term, self._transcriber)
+            ):
                 yield partial(self._multiple, window, polynomial)
+        if len(window.places) == _COUNTS[0]:
+            return  # a shorter formula may need a few more terms
         recurrence = next(filter(None, map(window.recurrence, range(2, _MAX_ORDER + 1))), [])
         ratios = solutions.ratios(recurrence, window.n) if recurrence else []
         if ratios:
@@ -117,6 +122,7 @@ class Guesser:
             if ratios and ratios != [ONE]:
                 yield [(x, [*functions, one]) for x in ratios]
         if recurs:
+            yield [(ONE, [H, harmonic(sympy.floor(n / 2)), one])]
             F, G = fibonacci(n), fibonacci(n + 1)
             for functions in ([F, G], [F * G], [F * G, F**2, G**2]):
                 yield [(ONE, [*functions, one])]

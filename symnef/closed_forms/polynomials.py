@@ -38,6 +38,18 @@ def of_families(window: Window, term: Term, transcriber: Transcriber) -> Iterato
             yield transcriber.polynomial(kind, family, n, *map(samples.written, (point, mu)))
 
 
+def inside(window: Window, term: Term, transcriber: Transcriber) -> Iterator[Expr]:
+    """The polynomials that the term has, at degrees near the index."""
+    n, problem = window.n.label, window.samples.problem
+    for x in dict.fromkeys(term.walk()):
+        names = {key for argument in x.args[1:] for key in argument.free}
+        if x.op in ("p", "tau") and names <= {*problem.reals, *problem.values}:
+            for shift in _SHIFTS[:3]:
+                mean, *V = x.args[2:]
+                place = (Symbol(n) + shift, *map(transcriber.of, (x.args[1], mean)))
+                yield transcriber.polynomial(x.op, transcriber.family(V), *place)
+
+
 def classical(window: Window, recurrence: Sequence[Value]) -> Iterator[Expr]:
     """From a recurrence of order 2.
 

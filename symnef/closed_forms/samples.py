@@ -5,6 +5,7 @@ from dataclasses import replace
 from math import prod
 from typing import cast
 
+from flint import fmpq
 from sympy import Expr, Mul, Symbol
 
 from symnef.definitions import algebra
@@ -15,7 +16,7 @@ from symnef.exact.products import product
 from symnef.exact.quotients import Quotient
 from symnef.exact.signs import sign
 from symnef.exact.to_sympy import rational
-from symnef.kernel.elementary import ONE, ZERO
+from symnef.kernel.elementary import ONE, ZERO, power
 from symnef.kernel.rational import Value, Variable, composed, variable
 from symnef.language.lowering import Lowering
 from symnef.proving.expressions import expression
@@ -50,6 +51,8 @@ class Samples:
         self._known: dict[object, tuple[Value, list[algebra.Need]]] = {}
 
     def _unknown(self, meaning: Expr) -> Value:
+        if (meaning**2).is_Integer and meaning.is_positive:  # its square is known
+            return power(Value.of(int(meaning**2)), Value.of(fmpq(1, 2)))
         meaning = cast(Expr, meaning.xreplace(self._plain))
         self._meanings[Symbol(str(meaning), real=True)] = meaning
         return variable(str(meaning), "real").value
@@ -65,7 +68,7 @@ class Samples:
 
     def _part(self, part: Expr) -> Value:
         powers = (cast(Expr, x).as_base_exp() for x in Mul.make_args(part) if x != 1)
-        whole = ((base, *power.as_coeff_Mul()) for base, power in powers)
+        whole = ((base, *exponent.as_coeff_Mul()) for base, exponent in powers)
         each = (self._unknown(base ** (rest / n.q)) ** n.p for base, n, rest in whole)
         return prod(each, start=ONE)
 

@@ -15,10 +15,11 @@ from symnef.exact.sign_sets import SPELLED
 from symnef.exact.to_sympy import rational
 from symnef.families import unevaluated
 from symnef.families.family import Family
+from symnef.families.general import NEF
 from symnef.language.lowering import Lowering
 from symnef.terms.printing import show
 from symnef.terms.problems import Problem
-from symnef.terms.substitution import substituted
+from symnef.terms.substitution import fresh_name, substituted
 from symnef.terms.tree import Term, linear, name
 
 _ARITHMETIC = {"add": sympy.Add, "mul": sympy.Mul, "pow": sympy.Pow}
@@ -34,13 +35,15 @@ class Transcriber:
         self._families = {
             tuple(map(Lowering().parameter, x.variance_coefficients)): x for x in families
         }
+        self._in_values = {key for value in problem.values.values() for key in value.free}
         self._steady = {*problem.reals}
         for key, value in problem.values.items():
             self._steady |= {key} if self._steady.issuperset(value.free) else set()
 
     def family(self, V: Sequence[Term]) -> Family:
+        """The one whose variance function has these coefficients."""
         if (family := self._families.get(tuple(V))) is None:
-            raise Unsupported("a family in it cannot be written in sympy")
+            return NEF(cast(Expr, sympy.Tuple(*map(self.of, V))))
         names = (x for x in family.free_symbols if isinstance(x, Symbol))
         return cast(Family, family.xreplace({x: self.of(name(x.name)) for x in names}))
 
@@ -73,6 +76,10 @@ class Transcriber:
         if term.op in _ARITHMETIC:
             return evaluated(_ARITHMETIC[term.op], *map(inner, term.args))
         if term.op in (*_RANGED, "E"):
+            if term.label in self._in_values:
+                label = fresh_name(term.label, term.args[0].free)
+                body = substituted(term.args[0], {term.label: name(label)})
+                term = Term(term.op, body, *term.args[1:], data=label)
             body = self._written(term.args[0], known, bound | {term.label})
             return self._binder(term, body, inner)
         return self._call(term, inner)
@@ -103,7 +110,7 @@ class Transcriber:
             case (("p" | "tau"), (k, y, mean, *V)):
                 return self.polynomial(term.op, self.family(V), *map(inner, (k, y, mean)))
         definition = DEFINITIONS.get(term.op)
-        if definition is None or definition.sympy is None or definition.node is not None:
+        if definition is None or definition.sympy is None or term.op == "hyper":
             raise Unsupported(f"{show(term)} cannot be written in sympy")
         found = definition.sympy(*map(inner, term.args))
         # Below 0 these are 0 here, and something else in sympy.

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from itertools import combinations, permutations
 from math import gcd, prod
+from typing import cast
 
 import sympy
 from flint import fmpq
@@ -47,6 +48,14 @@ def written_term(
     return min(found, key=lambda x: sympy.count_ops(x) + 2 * len(x.atoms(sympy.Function)))
 
 
+def _gathered(product: Expr) -> Expr:
+    """x^a/x^k as x^(a - k)."""
+    powers = [cast(Expr, x).as_base_exp() for x in sympy.Mul.make_args(product)]
+    if len({base for base, _ in powers}) == len(powers):
+        return product
+    return sympy.powsimp(product, combine="exp")
+
+
 def _slopes(z: Value) -> list[int]:
     return [c for x, c in ((z - constant_part(z)).form or {}).items() if x]
 
@@ -85,6 +94,7 @@ class _Writer:
         parts += [1 / sympy.factorial(self._of(x)) for x in below]
         parts += self._powers()
         found = self._factored(self._term.rational, *parts)
+        found = _gathered(found)
         if signed := [self._of(x) >= 0 for x in below if min(_slopes(x), default=0) < 0]:
             return sympy.Piecewise((found, sympy.And(*signed)), (0, True))
         return found

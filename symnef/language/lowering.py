@@ -270,6 +270,8 @@ class Lowering:
         value, condition = pieces[0]
         if condition == sympy.true:
             return self(value)
+        if isinstance(condition, sympy.Or):
+            return self._cases([*((value, x) for x in condition.args), *pieces[1:]])
         term, otherwise = self(value), self._cases(pieces[1:])
         for relation in sympy.And.make_args(condition):
             if not relation.is_Relational:

@@ -4,14 +4,17 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import combinations_with_replacement
 from math import prod
 
-from flint import nmod, nmod_mat
+from flint import fmpq, fmpq_mat, nmod, nmod_mat
 
 from symnef.kernel.elementary import ONE, ZERO
 from symnef.kernel.rational import Value, Variable
+from symnef.kernel.session import Exhausted, current
 from symnef.proving.elimination import combination, modular_images
 
 # A guess has at most this many unknowns, and must fit this many terms more.
 _MAX_UNKNOWNS, _SPARE = 26, 5
+# The work that one system with parameters may take.
+_SOLVING = 1.5e8
 
 
 def fitted(
@@ -41,6 +44,23 @@ def fitted(
                 found[i] += weight * n.value**e
             return found
     return None
+
+
+def _weights(columns: Sequence[Mapping[int, Value]]) -> list[Value] | None:
+    """With which the columns add up to 0. A costly search is given up, so that others may follow."""
+    if not any(x.atoms for column in columns for x in column.values()):
+        numbers = fmpq_mat([[x.constant for x in column.values()] for column in columns])
+        kernel, nullity = numbers.transpose().numer_denom()[0].nullspace()
+        return [Value.of(fmpq(kernel[i, 0])) for i in range(len(columns))] if nullity else None
+    session = current()
+    spared = max(session.allowance - _SOLVING, 0)
+    session.allowance -= spared
+    try:
+        return combination([{at: x for at, x in c.items() if x} for c in columns])
+    except Exhausted:
+        return None
+    finally:
+        session.allowance += spared
 
 
 def related(
@@ -73,7 +93,7 @@ def related(
     exact = [
         {at: columns[i][at] * prod(points[at][n] for n in x) for at in needed} for i, x in used
     ]
-    if not (weights := combination([{at: x for at, x in c.items() if x} for c in exact])):
+    if not (weights := _weights(exact)):
         return None
     found = [ZERO] * len(columns)
     for (i, powers), weight in zip(used, weights, strict=True):
