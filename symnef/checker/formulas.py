@@ -1,6 +1,6 @@
 """The value of an expression with free indices: a candidate that is checked and then proved."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import suppress
 from contextvars import copy_context
 from dataclasses import replace
@@ -8,7 +8,6 @@ from itertools import islice
 from typing import cast
 
 from sympy import And, Eq, Expr, Gt, Integer, Mod, Piecewise, Symbol
-from sympy.logic.boolalg import Boolean
 
 from symnef.checker.checking import Check
 from symnef.checker.convergence import converging, value_with_limits
@@ -118,7 +117,7 @@ class _Search:
     def _candidates(self, problem: Problem, irregular: int) -> Iterator[Candidate]:
         """The kernel's session for the search is not the one in which a candidate is proved."""
 
-        def found() -> Iterator[Candidate]:
+        def found() -> Generator[Candidate, None, None]:
             with started(_ALLOWANCE):
                 finder = Finder(problem, self._families)
                 yield from finder.candidates(irregular)
@@ -140,14 +139,14 @@ class _Search:
         self, problem: Problem, candidate: Candidate, outcomes: list[Outcome], depth: int
     ) -> Form | None:
         """With a case for each value of the parameters at which the formula has no meaning."""
-        pieces: list[tuple[Expr, Boolean]] = []
+        pieces: list[tuple[Expr, Expr]] = []
         forms = [Form(candidate.formula, x.proof, x.certificates) for x in outcomes]
         for special in candidate.specials:
             if (found := self._special(problem, special, depth)) is None:
                 return None
             key, value = next(iter(special.values.items()), (None, Integer(0)))
             holds = Eq(special.divisor if key is None else Symbol(key), value)
-            pieces.append((found.value, cast(Boolean, _own(holds, problem))))
+            pieces.append((found.value, _own(cast(Expr, holds), problem)))
             forms.append(found)
         formula = cases(pieces, _own(candidate.formula, problem))
         if candidate.first:

@@ -94,7 +94,7 @@ class Finder:
         is_brief = not is_open(term, moving)
         if is_brief and not any(map(_is_special, term.walk())):
             return
-        with suppress(TooLargeError), self._meter.at_most(_ALLOWANCE / 2):
+        with suppress(TooLargeError, OutOfReach), self._meter.at_most(_ALLOWANCE / 2):
             if len(indices) == 1:
                 yield from self._in_one(samples, term, irregular, is_brief)
             else:
@@ -222,13 +222,11 @@ def _candidate(samples: Samples, found: Mended, first: int) -> Candidate:
 
 
 def _special(samples: Samples, divisor: Value) -> Special:
+    names = (*samples.problem.reals, *samples.problem.indices)
     for x in sorted(divisor.free, key=lambda x: x.label, reverse=True):
-        if (
-            x.label in (*samples.problem.reals, *samples.problem.indices)
-            and degree(divisor, x) == 1
-        ):
-            if not (slope := leading(divisor, x)).atoms:
-                value = samples.written(x.value - divisor.over(slope))
-                if Symbol(x.label) not in value.free_symbols:
-                    return Special(samples.written(divisor), {x.label: value})
+        is_linear = x.label in names and degree(divisor, x) == 1
+        if is_linear and not (slope := leading(divisor, x)).atoms:
+            value = samples.written(x.value - divisor.over(slope))
+            if Symbol(x.label) not in value.free_symbols:
+                return Special(samples.written(divisor), {x.label: value})
     return Special(samples.written(divisor), {})

@@ -25,7 +25,7 @@ _ZEROS = 4
 
 @dataclass(frozen=True)
 class Window:
-    """The terms at some `places`. A formula is written with `shown` for the index, if it is given."""
+    """The terms at some `places`. A formula has `shown` for the index, if that is given."""
 
     samples: Samples
     term: Terms
@@ -49,7 +49,7 @@ class Window:
     def ratio(self) -> Value | None:
         """S(n + 1)/S(n), if that is a rational function."""
         found = self.recurrence(1)
-        return found and -found[0].over(found[1]) or None
+        return -found[0].over(found[1]) if found and found[0] else None
 
     def hypergeometric(self) -> Expr | None:
         """One such term, which may be 0."""

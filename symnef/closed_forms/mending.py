@@ -4,8 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from itertools import product
 from typing import NamedTuple, cast
 
-from sympy import Eq, Expr, Integer, KroneckerDelta, Piecewise, Product, Sum, Symbol
-from sympy.logic.boolalg import Boolean
+from sympy import Basic, Eq, Expr, Integer, KroneckerDelta, Piecewise, Product, Sum, Symbol
 
 from symnef.closed_forms.samples import Point, Samples
 from symnef.definitions.algebra import Undefined
@@ -25,7 +24,7 @@ class Mended(NamedTuple):
     divisors: list[Value]
 
 
-def cases(pieces: Iterable[tuple[Expr, Boolean]], otherwise: Expr) -> Expr:
+def cases(pieces: Iterable[tuple[Expr, Basic]], otherwise: Expr) -> Expr:
     """One `Piecewise`, even if the last formula is one."""
     rest = otherwise.args if isinstance(otherwise, Piecewise) else [(otherwise, True)]
     return cast(Expr, Piecewise(*pieces, *rest))
@@ -88,7 +87,7 @@ def mended(samples: Samples, term: Term, formula: Expr, last: int = 0) -> Mended
         return None
     early = (x for x in regular if not compared.divisors(x) <= divisors)
     values = {n: samples.at(term, {name: n}) for n in sorted([*wrong, *(x[name] for x in early)])}
-    n, pieces = Symbol(name), list[tuple[Expr, Boolean]]()
+    n, pieces = Symbol(name), list[tuple[Expr, Basic]]()
     run = next((i for i in range(len(values)) if values.get(i) != values.get(0)), len(values))
     if 0 in values and run > 1:
         pieces.append((samples.factored(values[0]), n < run))

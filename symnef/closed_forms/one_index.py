@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import product
 from math import comb
+from typing import cast
 
 import sympy
 from flint import fmpz
@@ -114,7 +115,8 @@ class Guesser:
         n, one = self._n, S.One
         if recurs and not len(ratios) > 1:
             places = [step * n + shift for step in (1, 2, 3) for shift in (0, 1, 2, -1, 3)]
-            yield from ([(ONE, [fibonacci(x), one])] for x in places)
+            for place in places:
+                yield [(ONE, [fibonacci(place), one])]
         yield from self._of_summand(window)
         H, second = harmonic(n), harmonic(n, 2)
         for functions in ([H], [H, harmonic(2 * n)], [H, second], [H, H**2, second]):
@@ -158,6 +160,7 @@ class Guesser:
         j = Symbol(next(x for x in ("j", "i", *(f"j_{i}" for i in range(99))) if x not in taken))
         if self._first or self._n.name in self._term.args[1].free:
             return
+        yield partial(self._multiple, window, sympy.bell(self._n))
         yield partial(self._of_factorial_moments, window, j)
         mean = self._samples.parameter(self._term.args[1])
         yield from (partial(self._of_moved_moments, window, j, x) for x in (mean, -mean) if x)
@@ -167,19 +170,21 @@ class Guesser:
             return ONE * int(fmpz.stirling_s1(k, i))
 
         found = _transformed(window, weight, j).hypergeometric()
-        return None if found is None else Sum(stirling2(self._n, j) * found, (j, 0, self._n))
+        return None if found is None else _sum(stirling2(self._n, j) * found, j, self._n)
 
     def _of_moved_moments(self, window: Window, j: Symbol, by: Value) -> Expr | None:
         moved = _transformed(window, lambda k, i: (-by) ** (k - i) * comb(k, i), j)
         n, base = self._n, self._samples.factored(by)
         if (found := moved.hypergeometric()) is not None:
-            return Sum(sympy.binomial(n, j) * base ** (n - j) * found, (j, 0, n))
+            return _sum(sympy.binomial(n, j) * base ** (n - j) * found, j, n)
         even, odd = self._residues(moved, 2, lambda _: j) or (None, None)
         if even is None or odd != 0:
             return None
-        return Sum(
-            sympy.binomial(n, 2 * j) * base ** (n - 2 * j) * even, (j, 0, sympy.floor(n / 2))
-        )
+        return _sum(sympy.binomial(n, 2 * j) * base ** (n - 2 * j) * even, j, sympy.floor(n / 2))
+
+
+def _sum(summand: Expr, j: Symbol, last: Expr) -> Expr:
+    return cast(Expr, Sum(summand, (j, 0, last)))
 
 
 def _transformed(window: Window, weight: Callable[[int, int], Value], j: Symbol) -> Window:

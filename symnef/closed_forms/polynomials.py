@@ -1,6 +1,6 @@
 """The named polynomials of which a sequence may be a hypergeometric multiple."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import sympy
 from sympy import Expr, Symbol
@@ -66,7 +66,9 @@ def classical(window: Window, recurrence: Sequence[Value]) -> Iterator[Expr]:
             yield function(place, *map(window.samples.factored, arguments), evaluate=False)
 
 
-def _matches(invariant: Value, n: Variable) -> Iterator[tuple]:
+def _matches(
+    invariant: Value, n: Variable
+) -> Iterator[tuple[Callable[..., Expr], *tuple[Value, ...]]]:
     t = n.value
     for function, B in (
         (sympy.hermite_prob, t),

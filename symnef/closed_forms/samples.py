@@ -1,12 +1,11 @@
-"""The exact values of terms at given indices, as rational functions to which a formula is fitted."""
+"""The exact values of terms at given indices, to which a formula is fitted."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from math import prod
 from typing import cast
 
 from flint import fmpq
-from sympy import Expr, Mul, Symbol
+from sympy import Expr, Integer, Mul, Rational, Symbol
 
 from symnef.definitions import algebra
 from symnef.evaluation.evaluator import Evaluator
@@ -67,10 +66,16 @@ class Samples:
         return sum((self._converted(c) * self._part(x) for x, c in value.parts.items()), ZERO)
 
     def _part(self, part: Expr) -> Value:
-        powers = (cast(Expr, x).as_base_exp() for x in Mul.make_args(part) if x != 1)
-        whole = ((base, *exponent.as_coeff_Mul()) for base, exponent in powers)
-        each = (self._unknown(base ** (rest / n.q)) ** n.p for base, n, rest in whole)
-        return prod(each, start=ONE)
+        """Of x^(a + 1), the unknown is x^a."""
+        found = ONE
+        for base, exponent in (cast(Expr, x).as_base_exp() for x in Mul.make_args(part) if x != 1):
+            shift, rest = exponent.as_coeff_Add()
+            if rest and shift and isinstance(shift, Integer):
+                found *= self._converted(self._algebra.absorb(base)) ** shift.p
+                exponent = rest
+            n, unit = cast(tuple[Rational, Expr], exponent.as_coeff_Mul())
+            found *= self._unknown(base ** (unit / n.q)) ** n.p
+        return found
 
     def _worked_out(self, term: Term, point: Point) -> tuple[Value, list[algebra.Need]]:
         if (key := (term, *sorted(point.items()))) not in self._known:
@@ -102,9 +107,13 @@ class Samples:
         """Whether the rules on the parameters are not seen to keep it from 0."""
         steady = (x for x in self.problem.rules if {*self.indices}.isdisjoint(x.term.free))
         pairs = [(self.parameter(x), ok) for x, ok in steady if x.op != "connected"]
-        own = {plain: symbol for symbol, plain in self._plain.items()}
-        domain = [Constraint(self.written(x).xreplace(own), ok) for x, ok in pairs if x.atoms]
-        return sign(self.written(value).xreplace(own), domain) not in (1, -1)
+        symbols = {plain: symbol for symbol, plain in self._plain.items()}
+
+        def own(x: Value) -> Expr:
+            return cast(Expr, self.written(x).xreplace(symbols))
+
+        domain = [Constraint(own(x), ok) for x, ok in pairs if x.atoms]
+        return sign(own(value), domain) not in (1, -1)
 
     def written(self, value: Value) -> Expr:
         """Multiplied out, in symbols that have no assumptions."""

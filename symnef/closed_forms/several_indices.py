@@ -13,7 +13,7 @@ from symnef.closed_forms.samples import Point, Samples, index
 from symnef.closed_forms.writing import written_term
 from symnef.definitions.algebra import Undefined
 from symnef.kernel.elementary import ZERO
-from symnef.kernel.rational import Value
+from symnef.kernel.rational import Value, Variable
 from symnef.proving.guessing import related
 from symnef.terms.tree import Term
 
@@ -45,7 +45,7 @@ def hypergeometric(samples: Samples, term: Term) -> Iterator[Expr]:
             return
         Random(0).shuffle(grid)
         points = [dict(zip(samples.indices, x, strict=True)) for x in grid]
-        ratios: dict = {}
+        ratios: dict[Variable, Value] = {}
         for n in samples.indices:
             if (ratio := _ratio(samples, term, points, n, count)) is None:
                 break

@@ -105,8 +105,8 @@ class Transcriber:
                 holds = sympy.Rel(inner(gap), 0, SPELLED[term.signs].replace("==", "eq"))
                 return Piecewise((inner(yes), holds), (inner(no), True))
             case "inverse_norm", (k, V, v):
-                norm = Term("factorial", k) * Term("a_hat", k, v) * V**k
-                return 1 / sympy.sqrt(inner(norm))
+                norm = Term("factorial", k) * Term("a_hat", k, v)
+                return inner(V) ** (-inner(k) / 2) / sympy.sqrt(inner(norm))
             case (("p" | "tau"), (k, y, mean, *V)):
                 return self.polynomial(term.op, self.family(V), *map(inner, (k, y, mean)))
         definition = DEFINITIONS.get(term.op)

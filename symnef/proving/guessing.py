@@ -47,7 +47,7 @@ def fitted(
 
 
 def _weights(columns: Sequence[Mapping[int, Value]]) -> list[Value] | None:
-    """With which the columns add up to 0. A costly search is given up, so that others may follow."""
+    """With which the columns add up to 0. A costly search is given up."""
     if not any(x.atoms for column in columns for x in column.values()):
         numbers = fmpq_mat([[x.constant for x in column.values()] for column in columns])
         kernel, nullity = numbers.transpose().numer_denom()[0].nullspace()

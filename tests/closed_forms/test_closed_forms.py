@@ -1,0 +1,295 @@
+"""Each closed form, with numbers put in by sympy, against the same thing in plain Python."""
+
+import json
+from fractions import Fraction as Q
+from itertools import product
+from math import comb, factorial, prod
+
+import pytest
+import sympy
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sympy import Product, Rational, Sum, Symbol, sympify
+
+from symnef import Gamma, SymnefError, exact_value, recheck, recurrence
+from symnef.closed_forms.finding import Candidate, Finder
+from symnef.runtime.errors import UndecidedError
+
+
+def at(formula, **values):
+    return formula.subs({Symbol(x): sympify(value) for x, value in values.items()}).doit()
+
+
+def rf(x, n):
+    return prod((x + i for i in range(n)), start=Q(1))
+
+
+def choose(x, n):
+    return rf(x - n + 1, n) / factorial(n)
+
+
+def upto(n, term, first=0):
+    return sum((term(j) for j in range(first, n + 1)), Q(0))
+
+
+def H(n):
+    return upto(n, lambda j: Q(1, j), 1)
+
+
+def laguerre(n, a, x):
+    return upto(n, lambda j: choose(n + a, n - j) * (-x) ** j / factorial(j))
+
+
+def legendre(n, x):
+    return upto(n, lambda j: comb(n, j) * comb(n + j, j) * ((x - 1) / Q(2)) ** j)
+
+
+def hermite(n, x):
+    return 1 if not n else x * hermite(n - 1, x) - (n > 1 and (n - 1) * hermite(n - 2, x))
+
+
+def monic(k, y, mu, v0, v1, v2):
+    V, slope, last, now = v0 + v1 * mu + v2 * mu**2, v1 + 2 * v2 * mu, 0, Q(1)
+    for j in range(k):
+        last, now = now, (y - mu - j * slope) * now - j * (1 + (j - 1) * v2) * V * last
+    return now
+
+
+def binomial_mean(g, m, mu):
+    return upto(m, lambda y: comb(m, y) * (mu / m) ** y * (1 - mu / m) ** (m - y) * g(y))
+
+
+def from_cumulants(k, cumulant):
+    moments = [Q(1)]
+    for n in range(k):
+        moments.append(sum(comb(n, j) * cumulant(j + 1) * moments[n - j] for j in range(n + 1)))
+    return moments[k]
+
+
+A, B, D, X = Q(2, 7), Q(-5, 3), Q(9, 4), Q(3, 5)
+SUMS = [
+    (
+        "sum(binomial(n, j)^2, j, 0, n)",
+        "binomial(2*n, n)",
+        lambda n: upto(n, lambda j: comb(n, j) ** 2),
+    ),
+    (
+        "sum(binomial(a, j)*binomial(b, n - j), j, 0, n)",
+        "binomial(a + b, n)",
+        lambda n: upto(n, lambda j: choose(A, j) * choose(B, n - j)),
+    ),
+    (
+        "sum((-1)^j*binomial(2n, j)^3, j, 0, 2n)",
+        "(-1)**n*factorial(3*n)/factorial(n)**3",
+        lambda n: upto(2 * n, lambda j: (-1) ** j * comb(2 * n, j) ** 3),
+    ),
+    (
+        "hyper([-n, b], [d], 1)",
+        "rf(d - b, n)/rf(d, n)",
+        lambda n: upto(n, lambda j: rf(-n, j) * rf(B, j) / rf(D, j) / factorial(j)),
+    ),
+    (
+        "sum((-1)^j*binomial(n, j)^2, j, 0, n)",
+        None,
+        lambda n: upto(n, lambda j: (-1) ** j * comb(n, j) ** 2),
+    ),
+    (
+        "sum((-1)^j*binomial(n, j)*binomial(j, 11), j, 0, n)",
+        "-KroneckerDelta(n, 11)",
+        lambda n: upto(n, lambda j: (-1) ** j * comb(n, j) * comb(j, 11)),
+    ),
+    ("prod(1 - 1/j^2, j, 2, n)", None, lambda n: prod(1 - Q(1, j * j) for j in range(2, n + 1))),
+    ("sum(j*j!, j, 0, n)", "factorial(n + 1) - 1", lambda n: upto(n, lambda j: j * factorial(j))),
+    ("sum(j^3, j, 1, n)", "n**2*(n + 1)**2/4", lambda n: upto(n, lambda j: j**3)),
+    ("sum(j, j, 3, n - 1)", None, lambda n: sum(range(3, n))),
+    (
+        "sum(binomial(n, j)/(j + 1), j, 0, n)",
+        "(2**(n + 1) - 1)/(n + 1)",
+        lambda n: upto(n, lambda j: Q(comb(n, j), j + 1)),
+    ),
+    ("sum(harmonic(j), j, 1, n)", "(n + 1)*harmonic(n) - n", lambda n: upto(n, H)),
+    (
+        "sum(1/(2j - 1), j, 1, n)",
+        "harmonic(2*n) - harmonic(n)/2",
+        lambda n: upto(n, lambda j: Q(1, 2 * j - 1), 1),
+    ),
+    (
+        "sum(binomial(n - j, j), j, 0, n)",
+        "fibonacci(n + 1)",
+        lambda n: upto(n, lambda j: comb(n - j, j)),
+    ),
+    (
+        "sum(laguerre(j, a, x), j, 0, n)",
+        "assoc_laguerre(n, a + 1, x)",
+        lambda n: upto(n, lambda j: laguerre(j, A, X)),
+    ),
+    (
+        "sum((2j + 1)*legendre(j, x)*legendre(j, a), j, 0, n)",
+        None,
+        lambda n: upto(n, lambda j: (2 * j + 1) * legendre(j, X) * legendre(j, A)),
+    ),
+    (
+        "sum(binomial(n, j)*hermite_e(j, x)*a^(n - j), j, 0, n)",
+        "hermite_prob(n, x + a)",
+        lambda n: upto(n, lambda j: comb(n, j) * hermite(j, X) * A ** (n - j)),
+    ),
+    ("legendre(n, 0)", None, lambda n: legendre(n, 0)),
+    ("legendre(n - 2, x)", None, lambda n: legendre(n - 2, X)),
+    ("coeff(atan(t), t, n)", None, lambda n: n % 2 and Q((-1) ** (n // 2), n)),
+    ("coeff(sqrt(1 + t), t, n)", None, lambda n: choose(Q(1, 2), n)),
+    ("diff(x^a, x, n)/x^a", None, lambda n: rf(A - n + 1, n) / X**n),
+    (
+        "harmonic(n - 2)*sum(j, j, 0, n) + n!",
+        None,
+        lambda n: H(n - 2) * sum(range(n + 1)) + factorial(n),
+    ),
+]
+
+
+@pytest.mark.parametrize(("text", "written", "direct"), SUMS, ids=[row[0] for row in SUMS])
+def test_one_index(text, written, direct):
+    formula = sympify(str(exact_value(text)))
+    assert not formula.has(Sum, Product)
+    assert written is None or formula == sympify(written)
+    formula = at(formula, a=A, b=B, d=D, x=X)
+    assert [at(formula, n=n) for n in range(16)] == [direct(n) for n in range(16)]
+
+
+@pytest.mark.parametrize(
+    ("text", "direct"),
+    [
+        ("sum(x^j, j, 0, n)", lambda n, x: upto(n, lambda j: x**j)),
+        (
+            "sum(j*binomial(n, j)*x^j, j, 0, n)",
+            lambda n, x: upto(n, lambda j: j * comb(n, j) * x**j),
+        ),
+        ("prod(2 + x*j, j, 1, n)", lambda n, x: prod(2 + x * j for j in range(1, n + 1))),
+        (
+            "sum((-1)^j*binomial(x, j), j, 0, n)",
+            lambda n, x: upto(n, lambda j: (-1) ** j * choose(x, j)),
+        ),
+    ],
+)
+def test_special_values_of_a_parameter(text, direct):
+    formula = exact_value(text)
+    for x, n in product((-1, 0, 1, 2), range(8)):
+        assert at(at(formula, n=n), x=x) == at(at(formula, x=x), n=n) == direct(n, x)
+
+
+@pytest.mark.parametrize(
+    ("text", "direct"),
+    [
+        ("sum(binomial(j, l), j, 0, k)", lambda k, l: upto(k, lambda j: comb(j, l))),
+        (
+            "sum(binomial(k, j)*binomial(j, l), j, 0, k)",
+            lambda k, l: upto(k, lambda j: comb(k, j) * comb(j, l)),
+        ),
+        ("sum(j*2^j, j, l, k)", lambda k, l: upto(k, lambda j: j * 2**j, l)),
+    ],
+)
+def test_two_indices(text, direct):
+    formula = exact_value(text)
+    for k, l in product((0, 1, 2, 3, 7, 15), repeat=2):
+        assert at(formula, k=k, l=l) == direct(k, l)
+
+
+MU, M = Q(7, 5), 4
+BINOMIAL = MU, 0, 1, Q(-1, M)
+MEANS = [
+    (
+        "E[y^k]",
+        "gamma",
+        lambda k: from_cumulants(k, lambda n: D * factorial(n - 1) * (MU / D) ** n),
+    ),
+    ("E[y^k]", "poisson", lambda k: from_cumulants(k, lambda n: MU)),
+    ("E[y^k]", "gaussian", lambda k: from_cumulants(k, lambda n: {1: MU, 2: A}.get(n, 0))),
+    ("E[(y - mu)^k]", "gaussian", lambda k: from_cumulants(k, lambda n: A * (n == 2))),
+    ("E[y^n]", "binomial", lambda k: binomial_mean(lambda y: y**k, M, MU)),
+    (
+        "E[y*p(k, y)^2]",
+        "binomial",
+        lambda k: binomial_mean(lambda y: y * monic(k, y, *BINOMIAL) ** 2, M, MU),
+    ),
+    (
+        "E[p(k, y)^2]",
+        "morris",
+        lambda k: binomial_mean(lambda y: monic(k, y, *BINOMIAL) ** 2, M, MU),
+    ),
+    ("E[p(k, y), x]", "binomial", lambda k: binomial_mean(lambda y: monic(k, y, *BINOMIAL), M, X)),
+    (
+        "E[p(k, x + y)]",
+        "binomial",
+        lambda k: binomial_mean(lambda y: monic(k, X + y, *BINOMIAL), M, MU),
+    ),
+    (
+        "E[p(k, y)*p(l, y)]",
+        "binomial",
+        lambda k: binomial_mean(lambda y: monic(k, y, *BINOMIAL) * monic(2, y, *BINOMIAL), M, MU),
+    ),
+    ("p(k, 0)", "gamma", lambda k: monic(k, 0, MU, 0, 0, 1 / D)),
+    ("p(k, x)", "poisson", lambda k: monic(k, X, MU, 0, 1, 0)),
+]
+
+
+@pytest.mark.parametrize(("text", "family", "direct"), MEANS, ids=[str(x[:2]) for x in MEANS])
+def test_families(text, family, direct):
+    values = {"mu": MU, "m": M, "alpha": D, "sigma2": A, "x": X, "l": 2}
+    formula = exact_value(text, family)
+    formula = formula.subs({**values, "v0": 0, "v1": 1, "v2": Rational(-1, M)})
+    assert [at(formula, k=k, n=k) for k in range(16)] == [direct(k) for k in range(16)]
+
+
+@settings(max_examples=12, deadline=None)
+@given(st.integers(0, 3), st.integers(-2, 2), st.integers(1, 3), st.integers(-3, 3), st.booleans())
+def test_random_sums(power, shift, first, z, is_definite):
+    """Each has a closed form, by the binomial theorem or by Gosper's algorithm."""
+    weight = "*binomial(n, j)" * is_definite
+    formula = exact_value(f"sum((j + {shift})^{power}*({z})^j{weight}, j, {first}, n)")
+    for n in range(16):
+        terms = (
+            (j + shift) ** power * z**j * comb(n, j) ** is_definite for j in range(first, n + 1)
+        )
+        assert at(formula, n=n) == sum(terms)
+
+
+def test_sympy_expressions_keep_their_symbols():
+    n, j = Symbol("n", integer=True, nonnegative=True), Symbol("j", integer=True)
+    assert exact_value(Sum(sympy.binomial(n, j), (j, 0, n))) == 2**n
+    assert exact_value(Product(2 * j, (j, 1, n))) == 2**n * sympy.factorial(n)
+    assert exact_value(Gamma(1).p(n, 0, 1)) == (-1) ** n * sympy.factorial(n)
+
+
+@pytest.mark.parametrize("wrong", ["2**n + 1", "2**n + KroneckerDelta(n, 40)", "2**n + ff(n, 90)"])
+def test_a_wrong_candidate_is_never_given(monkeypatch, wrong):
+    monkeypatch.setattr(Finder, "candidates", lambda *_: iter([Candidate(sympify(wrong))]))
+    with pytest.raises(UndecidedError, match="no closed form"):
+        exact_value("sum(binomial(n, j), j, 0, n)")
+
+
+def test_without_a_closed_form_the_recurrence_is_given(cli):
+    result = cli("eval", "sum(1/j!, j, 0, n)", "--format", "json")
+    assert result.exit_code == 3
+    assert "--set n=3" in result.stderr
+    assert "S(n + 2)" in result.stderr
+    coefficients = sympify(json.loads(result.stdout)["coefficients"])
+    terms = (upto(5 + i, lambda j: Q(1, factorial(j))) for i in range(3))
+    assert sum(at(c, n=5) * x for c, x in zip(coefficients, terms, strict=True)) == 0
+
+
+def test_an_undefined_expression_is_bad_input():
+    with pytest.raises(SymnefError, match="undefined: at n = 5") as error:
+        exact_value("sum(1/(j - 5), j, 0, n)")
+    assert not isinstance(error.value, UndecidedError)
+
+
+def test_each_case_has_a_certificate(cli, tmp_path):
+    path = tmp_path / "proof.json"
+    result = cli("eval", "sum(x^j, j, 0, n)", "--explain", "--certificate", path)
+    assert "Proof" in result.stdout
+    assert [x.verdict for x in recheck(path).results] == ["proved"] * 2
+
+
+def test_an_initial_value_with_another_index():
+    found = recurrence("sum(binomial(n, j)*binomial(j, l), j, 0, l)", "n")
+    for l, (n, value) in product(range(4), enumerate(found.initial, found.first)):
+        assert at(value, l=l) == comb(n, l)
