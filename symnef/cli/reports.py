@@ -12,6 +12,7 @@ from symnef.cli.output import Destination
 from symnef.runtime.file_access import require_apart
 
 if TYPE_CHECKING:
+    from symnef.render.sheet import Sheet
     from symnef.verdicts.report import Report
 
 proofs = options.together(
@@ -33,10 +34,10 @@ def require_own_file(
 
 
 def finish(
-    report: Report, destination: Destination, explain: bool = False, certificate: str | None = None
+    report: Report, destination: Destination, sheet: Sheet, certificate: str | None = None
 ) -> NoReturn:
-    """Write the report and its certificates, and exit with its status."""
-    destination.write(report.sheet(explain))
+    """Write the report's sheet and its certificates, and exit with its status."""
+    destination.write(sheet)
     if certificate is not None:
         report.save_certificates(certificate)
     raise click.exceptions.Exit(report.status)

@@ -1,8 +1,8 @@
 """Where the norm diverges, and its limit below that, for a model that has a limit kernel."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from sympy import (
@@ -42,6 +42,9 @@ from symnef.runtime.errors import UndecidedError
 _SHORT_BITS = 500
 
 
+SNR = Symbol("snr")
+
+
 @dataclass(frozen=True)
 class Threshold:
     """As n and then the total degree tend to infinity, the norm is bounded exactly if snr < 1.
@@ -49,6 +52,7 @@ class Threshold:
     `solutions` are the values of `symbol` at which snr = 1; of a pair +x and -x, the positive.
     Each counts where its entry in `admissible`, which is true or a condition, holds.
     `limit` is the limit of the squared norm while snr < 1, or None if no closed form is known.
+    `limit_in_snr` is the same, written with a symbol snr where that serves.
 
     `needs_entrywise_degree` is true, or a condition, where single observations make the norm
     diverge at any snr. It is then bounded at each entrywise degree if snr < 1, and not if snr > 1.
@@ -69,6 +73,7 @@ class Threshold:
     needs_entrywise_degree: Boolean
     admissible: tuple[Boolean, ...] = ()
     conditions: tuple[Relational, ...] = ()
+    limit_in_snr: Expr | None = None
 
 
 class Analysis:
@@ -142,8 +147,11 @@ class Analysis:
         constant, rest = gap.as_coeff_Add()
         return rest <= -constant
 
-    def limit(self) -> Expr | None:
-        """The limit while snr < 1: a product over cycles of length 3 or more, and single edges."""
+    def limit(self, written: Callable[[Expr], Expr] = lambda x: x) -> Expr | None:
+        """The limit while snr < 1: a product over cycles of length 3 or more, and single edges.
+
+        Each strength in it is `written` first.
+        """
         model, kernel, degree = self.model, self.kernel, self.degree
         assert isinstance(model.prior, Labels)
         if degree == 0:
@@ -155,24 +163,24 @@ class Analysis:
         if not all(x.is_Rational for x, _ in spectrum) and len(spectrum) > 2:
             return None
         pairs = [
-            (tidy(self.information * self.factor * x * y), i * j)
+            (written(tidy(self.information * self.factor * x * y)), i * j)
             for x, i in spectrum
             for y, j in spectrum
         ]
         short_cycles = Add(*((b / 2 + b**2 / 4) * times for b, times in pairs))
-        second_moment = self.strength * Add(*(x**2 * i for x, i in spectrum))
-        exponent = tidy(self._single_edges(second_moment) / 2 - short_cycles)
+        second_moment = written(self.strength * Add(*(x**2 * i for x, i in spectrum)))
+        exponent = tidy(self._single_edges(second_moment, written) / 2 - short_cycles)
         short = all(_is_short(b) or b.free_symbols for b, _ in pairs)
         cycles = (Pow(1 - b, -S.Half * times, evaluate=short) for b, times in pairs)
         return Mul(exp(exponent), *cycles, evaluate=short)
 
-    def _single_edges(self, second_moment: Expr) -> Expr:
+    def _single_edges(self, second_moment: Expr, written: Callable[[Expr], Expr]) -> Expr:
         """The limit of the sum over k of (n E c_k)^2, given that of n E z^2."""
         model, kernel = self.model, self.kernel
         if model.is_kin:
             v = self.large.limit(model.family.v2)
             double = 0 if self.degree == 1 else (1 + v) * second_moment**2 / 2
-            return self.large.limit(kernel.squared_z(kernel.bias, S.One)) + double
+            return written(self.large.limit(kernel.squared_z(kernel.bias, S.One))) + double
         moments = self.large.limit(kernel.vertices * kernel.bias), second_moment * kernel.variance
         frame = model.family.frame(model.null_means[0], *moments)
         first, second = map(frame.field.convert, moments)
@@ -182,8 +190,19 @@ class Analysis:
         )
 
     def threshold(self) -> Threshold:
-        """snr, with snr = 1 solved for the first symbol of the signal that allows it."""
-        snr = self.snr()
+        found = self._solved(snr := self.snr())
+        if found.limit is None or snr.is_Piecewise or not snr.free_symbols:
+            return replace(found, limit_in_snr=found.limit)
+
+        def written(x: Expr) -> Expr:
+            share = tidy(x / snr)
+            return x if share.free_symbols & symbols_in(*self.model.spikes) else share * SNR
+
+        is_free = all(x.name != SNR.name for x in self.model.free_symbols)
+        return replace(found, limit_in_snr=self.limit(written) if is_free else found.limit)
+
+    def _solved(self, snr: Expr) -> Threshold:
+        """With snr = 1 solved for the first symbol of the signal that allows it."""
         finite = finite_case(snr)
         in_signal = symbols_in(*self.model.spikes)
         ranked = sorted(

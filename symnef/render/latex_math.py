@@ -185,7 +185,8 @@ def _bare(factors: Sequence[str], product: str) -> str:
 
 class _Printer(LatexPrinter):
     def _print_Symbol(self, expr: Symbol, style: str = "plain") -> str:
-        return symbol_name(expr.name)
+        stem = expr.name.rstrip("'") or expr.name
+        return symbol_name(stem) + expr.name[len(stem) :]
 
     def _as_ordered_terms(self, expr: Expr, order: str | None = None) -> list[Expr]:
         terms = [x for x in super()._as_ordered_terms(expr, order) if isinstance(x, Expr)]

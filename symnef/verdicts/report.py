@@ -80,7 +80,7 @@ class Report:
             Column("family"): [result.family for result in self.results],
             Column("verdict"): [str(result.verdict) for result in self.results],
             Column("order", "right"): [result.order for result in self.results],
-            Column("detail", wrap=60): [_detail(result) for result in self.results],
+            Column("detail", wrap=60): [detail_of(result) for result in self.results],
             Column("reading", wrap=60): [result.reading or None for result in self.results],
         }
         optional = ["line", "detail", "reading"]
@@ -110,7 +110,7 @@ class Report:
         yield ", ".join(f"{counts[v]} {v}" for v in Verdict if counts[v]) or "Nothing was checked"
 
 
-def _detail(result: Result) -> Cell:
+def detail_of(result: Result) -> Cell:
     """The counterexample and the first line of the detail; a longer detail goes in the notes."""
     text = result.detail.partition("\n")[0]
     if result.counterexample is None:

@@ -11,9 +11,9 @@ from symnef.runtime.errors import SymnefError
 from symnef.runtime.limits import whole_number
 from symnef.runtime.names import lookup
 from symnef.runtime.workers import require_all_fit
-from symnef.verdicts.report import Report
 from symnef.verdicts.running import Task, run
 from symnef.verifier.claim import Claim
+from symnef.verifier.overview import PaperReport
 
 # Up to this order a refusal cannot come after much work.
 _SMALL_ORDER = 50
@@ -47,7 +47,7 @@ def verify(
     jobs: int = 1,
     executor: Executor | None = None,
     timeout: float | None = None,
-) -> Report:
+) -> PaperReport:
     """Check claims of the catalogue, by default all, for every index up to `order`.
 
     `family` is a family, a name or several; by default the six of Table 1. `subs` gives values to
@@ -77,4 +77,4 @@ def verify(
     if order > _SMALL_ORDER and len(tasks) > 1 and executor is None:
         require_all_fit([task.work for task in tasks])
     skipped = selection.skipped if any(claim.per_family for claim in chosen) else {}
-    return Report(run(tasks, jobs=jobs, executor=executor, timeout=timeout), skipped)
+    return PaperReport(run(tasks, jobs=jobs, executor=executor, timeout=timeout), skipped, chosen)

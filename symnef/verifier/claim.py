@@ -1,5 +1,6 @@
 """A claim of the catalogue, as data."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
@@ -42,6 +43,13 @@ class Claim:
     first_order: int = 1
     last_order: int | None = None
     ordered: bool = True
+
+    @property
+    def number(self) -> str:
+        """In the paper: that of its theorems, or else of its equation, table or section."""
+        numbers = [x.partition("-")[2] for x in self.aliases if "." in x]
+        equation = re.search(r"\(\d+\)", self.source)
+        return ", ".join(numbers) or (equation[0] if equation else self.source.split(";")[0])
 
     def reach(self, order: int) -> int:
         """The order that is checked when this one is asked for."""

@@ -78,3 +78,13 @@ def test_bad_input_exits_with_2(cli, arguments, cause):
     done = cli("verify", *arguments.split())
     assert (done.exit_code, done.stdout) == (2, "")
     assert cause in done.stderr
+
+
+def test_the_text_report_has_a_row_for_each_claim(cli):
+    claims = ["cor-4.2", "f-series", "addition", "prop-4.1", "c-bound", "table-1"]
+    arguments = ["verify", *claims, "--as-printed", "--order", 3]
+    header, *rows = (lines := cli(*arguments).output.splitlines())[:7]
+    assert [row.split("  ")[0] for row in rows] == ["Table 1", "3.7", "3.12", "4.1", "(58)", "4.2"]
+    assert rows[1].count("proved") == 6 and rows[2].index("refuted") == header.index("other")
+    assert lines[8].startswith("f-series is refuted: at v = 1, t = -1")
+    assert cli(*arguments, "--details").output.count("addition") == 6

@@ -61,7 +61,7 @@ def check(
 
     given = [*map(str.strip, statements), *map(Path, files)]
     report = api.check(given, options.families(family_names, variance), **settings)
-    reports.finish(report, destination, explain, certificate)
+    reports.finish(report, destination, report.sheet(explain), certificate)
 
 
 @click.command("eval", cls=options.TakesFormulas)

@@ -220,8 +220,9 @@ def threshold(
             ),
         ]
     if limit is not None:
-        notes.append(("Its square then tends to ", limit))
+        notes.append(("Its square then tends to ", shown(found.limit_in_snr)))
     payload = {"snr": snr, "symbol": found.symbol, "solutions": solutions, "limit": limit}
+    payload |= {"limit_in_snr": shown(found.limit_in_snr)}
     payload |= {"order_of_limits": order, "needs_entrywise_degree": str(needs)}
     payload["admissible"] = [str(x) if x is true else x for x in found.admissible]
     if found.conditions:

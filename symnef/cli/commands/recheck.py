@@ -17,7 +17,7 @@ def recheck(path: str, destination: output.Destination) -> None:
     """
     from symnef.verdicts import rechecking
 
-    reports.finish(rechecking.recheck(path), destination)
+    reports.finish(report := rechecking.recheck(path), destination, report.sheet())
 
 
 COMMANDS = (recheck,)

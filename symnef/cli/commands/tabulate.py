@@ -14,6 +14,7 @@ from symnef.runtime.errors import SymnefError
 @options.order
 @click.option("--degree", metavar="D", type=int, help="The same as --order.")
 @click.option("--centered", is_flag=True, help="In powers of y - mu; for moments, central ones.")
+@click.option("--short", is_flag=True, help="For p and tau: with coefficients in V, V' and v2.")
 @click.option("--bounds", "--bound", is_flag=True, help="For c: beside its bounds.")
 @options.digits
 @output.options

@@ -13,6 +13,7 @@ from symnef.cli import options, output, reports
 @options.subs
 @options.order
 @click.option("--as-printed", is_flag=True, help="Check each claim as the paper prints it.")
+@click.option("--details", is_flag=True, help="Give each claim and family a row, with its details.")
 @reports.proofs
 @options.running
 @output.options
@@ -20,6 +21,7 @@ def verify(
     names: tuple[str, ...],
     family_names: tuple[str, ...],
     variance: str | None,
+    details: bool,
     explain: bool,
     certificate: str | None,
     destination: output.Destination,
@@ -35,7 +37,10 @@ def verify(
 
     families = options.families(family_names, variance)
     report = catalogue.verify(names or None, families, **settings)
-    reports.finish(report, destination, explain, certificate)
+    is_brief = destination.format == "text" and not details
+    reports.finish(
+        report, destination, (report.overview if is_brief else report.sheet)(explain), certificate
+    )
 
 
 @click.command()

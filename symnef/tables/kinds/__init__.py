@@ -35,8 +35,8 @@ def table(
 ) -> Table:
     """A table of p, tau, p-hat, tau-hat, c, moments, families, an expansion or a norm.
 
-    The options are those of the command: `centered`, `bounds` and `digits`. An expansion takes
-    `expression`, and a norm takes `model`.
+    The options are those of the command: `centered`, `short`, `bounds` and `digits`. An
+    expansion takes `expression`, and a norm takes `model`.
 
     >>> from symnef import HyperbolicSecant
     >>> table("tau", HyperbolicSecant(1), order=5, subs={"mu": 0})

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from functools import partial
 from itertools import islice, repeat
+from math import factorial
 from typing import Literal
 
 from flint import fmpq
-from sympy import Rational, S
+from sympy import Expr, Rational, S, Symbol
 
 from symnef.exact.digits import require_numbers
 from symnef.exact.polynomials import Scalar
@@ -15,6 +16,7 @@ from symnef.language.settings import Setting
 from symnef.models.arguments import FamilyChoices, Subs
 from symnef.render.cell_math import Difference, Math, OverRoot, Powers, plain
 from symnef.render.sheet import Cell, Column, Sheet
+from symnef.runtime.errors import SymnefError
 from symnef.runtime.progress import tracked
 from symnef.tables.kind import (
     K,
@@ -65,6 +67,19 @@ def _last_degree(frame: Frame, order: int) -> int:
     return min(order, int(-1 / v)) if isinstance(v, Rational) and v.p == -1 else order
 
 
+def _in_local_terms(frame: Frame) -> tuple[Frame, dict[Symbol, Expr]]:
+    """The centered frame in V, V' and v2, and what those are. A cubic V has V'' and V'''."""
+    generic, meaning = frame.generic()
+    local = [generic.field.express(c) for c in generic.variance.coeffs()]
+    named: dict[Symbol, Expr] = {}
+    for j, w in enumerate(local):
+        if w in meaning:
+            is_v2 = j == 2 == len(local) - 1
+            symbol, scale = Symbol("v2" if is_v2 else "V" + "'" * j), 1 if is_v2 else factorial(j)
+            local[j], named[symbol] = symbol / scale, meaning[w] * scale
+    return Frame.at(local, S.Zero), named
+
+
 def build(
     name: Literal["p", "tau"],
     hat: bool,
@@ -73,15 +88,23 @@ def build(
     subs: Subs | None,
     *,
     centered: bool = False,
+    short: bool = False,
     digits: int | None = None,
 ) -> Sheet:
     setting = one_setting(family, subs)
     require_numbers(digits, setting.family, setting.mean)
-    frame, last, notes = setting.family.frame(setting.mean), order, []
+    frame, last, notes = setting.family.frame(setting.mean), order, list[Cell]()
     if hat:
         setting.family.require_quadratic(f"{name}-hat")
         if (last := _last_degree(frame, order)) < order:
             notes.append(f"The table ends at degree {last}: polynomials beyond it have norm 0.")
+    meaning: dict[Symbol, Expr] = {}
+    if short:
+        if hat or (centered and name == "tau"):
+            raise SymnefError("the short form is for the table p, and for tau in powers of y")
+        (frame, meaning), centered = _in_local_terms(frame), name == "p"
+        pairs = [(", " * bool(n), x, " = ", w) for n, (x, w) in enumerate(meaning.items())]
+        notes += [("Here ", *pairs, ".")] * bool(pairs)
     centered = centered and setting.mean is not S.Zero
     y = frame.y + frame.mean if centered else frame.y
     base = Difference(Y, setting.mean) if centered else Y
@@ -120,7 +143,8 @@ def build(
         **about(setting),
         "variable": Y - setting.mean if centered else Y,
         "rows": lambda: ({"k": k, "coefficients": values(*row)} for k, *row in computed()),
-        **({"notes": notes} if notes else {}),
+        **({"notes": notes} if notes and not short else {}),
+        **({"where": {x.name: w for x, w in meaning.items()}} if short else {}),
     }
     return Sheet(
         [index, Column(_symbol(name, hat))],

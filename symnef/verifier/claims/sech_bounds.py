@@ -233,7 +233,7 @@ CLAIMS = (
         name="harmonic-bound",
         statement="1 + 1/2 + ... + 1/k <= log(e k) for k >= 1",
         source="(59)",
-        section="4.3.1",
+        section="4.3.3",
         assertions=(Assertion("harmonic(k) <= log(e k) for k >= 1"),),
         check=harmonic_bound,
         per_family=False,
@@ -257,7 +257,7 @@ CLAIMS = (
         statement="for the sech law and k >= 1, |[x^l] tau-hat_k(x)| <= (2 log(e k))^(l-1)/(k l!), "
         "and it is 0 unless l > 0 and k - l is even",
         source="Proposition 4.1, (56)",
-        section="4.3.3",
+        section="4.3.1",
         assertions=_of_the_sech_law(
             "abs(coeff(tau_hat(k, x, 0), x, l)) <= (2 log(e k))^(l - 1)/(k l!) for k >= 1, l >= 1",
             "tau_hat(k, 0, 0) = 0 for k >= 1",
