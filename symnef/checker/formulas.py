@@ -30,7 +30,7 @@ from symnef.terms.tree import number
 from symnef.verdicts.outcomes import Outcome, Verdict
 from symnef.verdicts.proved_forms import Form
 
-_ALLOWANCE, _ORDER, _EFFORT = 3e9, 4, 2
+_ALLOWANCE, _ORDER, _EFFORT = 3e9, 4, 0.5
 _MAX_CANDIDATES, _MAX_RESTARTS, _MAX_SPECIALS = 3, 2, 3
 
 
@@ -96,9 +96,12 @@ class _Search:
         self._families = families
 
     def form(self, problem: Problem, depth: int) -> Form | None:
-        irregular = 0
+        irregular, tried = 0, set[Expr]()
         for _ in range(_MAX_RESTARTS + 1):
             for candidate in islice(self._candidates(problem, irregular), _MAX_CANDIDATES):
+                if candidate.formula in tried:
+                    continue
+                tried.add(candidate.formula)
                 outcomes = [*_outcomes(problem, candidate)]
                 last = outcomes[-1]
                 is_own = candidate.is_transcribed and last.verdict is Verdict.VERIFIED

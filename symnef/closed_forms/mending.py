@@ -1,5 +1,6 @@
 """A candidate against the first values, as symnef reads it and as sympy does, and its cases."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from itertools import product
 from typing import NamedTuple, cast
@@ -71,6 +72,10 @@ class Comparison:
         return {*filter(samples.may_vanish, own)}
 
 
+def _sorted(samples: Samples, divisors: set[Value]) -> list[Value]:
+    return sorted(divisors, key=lambda x: str(samples.written(x)))
+
+
 def mended(samples: Samples, term: Term, formula: Expr, last: int = 0) -> Mended | None:
     """With a case for each of the first indices, past `last`, at which it is wrong; if few are."""
     (name,), compared = samples.indices, Comparison(samples, term, formula)
@@ -97,7 +102,7 @@ def mended(samples: Samples, term: Term, formula: Expr, last: int = 0) -> Mended
         return None
     if formula == 0 and len(pieces) == len(values) == 1:
         return Mended(pieces[0][0] * KroneckerDelta(n, *values), [])
-    return Mended(cases(pieces, formula), sorted(divisors, key=lambda x: str(samples.written(x))))
+    return Mended(cases(pieces, formula), _sorted(samples, divisors))
 
 
 def mended_in_several(
@@ -110,7 +115,8 @@ def mended_in_several(
     compared, count = Comparison(samples, term, formula), len(samples.indices)
     grid = product(range(5 if count == 2 else 3), repeat=count)
     points = [dict(zip(samples.indices, x, strict=True)) for x in grid]
-    divisors = compared.divisors(points[-1])
+    met = Counter(divisor for x in points for divisor in compared.divisors(x))
+    divisors = {x for x, times in met.items() if 3 * times > len(points)}
     wrong = [x for x in points if not compared.agrees(x) or not compared.divisors(x) <= divisors]
     pieces = []
     for name in sorted(samples.indices, key=lambda x: -sum(not at[x] for at in wrong)):
@@ -119,4 +125,4 @@ def mended_in_several(
                 return None
             pieces.append((own, Eq(Symbol(name), 0)))
             wrong = [x for x in wrong if x[name]]
-    return None if wrong else Mended(cases(pieces, formula), [*divisors])
+    return None if wrong else Mended(cases(pieces, formula), _sorted(samples, divisors))

@@ -16,6 +16,9 @@ from symnef.kernel.elementary import ONE, ZERO
 from symnef.kernel.rational import Value, Variable
 from symnef.terms.tree import Term
 
+# A function, and its arguments after the degree.
+Match = tuple[Callable[..., Expr], *tuple[Value, ...]]
+
 _SHIFTS = (0, 1, -1, 2)
 
 
@@ -66,9 +69,7 @@ def classical(window: Window, recurrence: Sequence[Value]) -> Iterator[Expr]:
             yield function(place, *map(window.samples.factored, arguments), evaluate=False)
 
 
-def _matches(
-    invariant: Value, n: Variable
-) -> Iterator[tuple[Callable[..., Expr], *tuple[Value, ...]]]:
+def _matches(invariant: Value, n: Variable) -> Iterator[Match]:
     t = n.value
     for function, B in (
         (sympy.hermite_prob, t),

@@ -54,6 +54,7 @@ def hypergeometric(samples: Samples, term: Term) -> Iterator[Expr]:
             point = next(x for x in points if min(x.values()) > 2 and _value(samples, term, x))
             with suppress(NoTerm):
                 yield written_term(samples, ratios, point, samples.at(term, point), None)
+            return
         if not any(_value(samples, term, x) for x in points):
             yield S.Zero
             return

@@ -9,7 +9,7 @@ from sympy import Expr, Piecewise, Symbol
 
 from symnef.definitions.algebra import Unsupported
 from symnef.definitions.registry import DEFINITIONS
-from symnef.evaluation.calculator import Calculator
+from symnef.evaluation.calculator import Calculator, sympy_call
 from symnef.exact.guards import evaluated
 from symnef.exact.sign_sets import SPELLED
 from symnef.exact.to_sympy import rational
@@ -112,7 +112,7 @@ class Transcriber:
         definition = DEFINITIONS.get(term.op)
         if definition is None or definition.sympy is None or term.op == "hyper":
             raise Unsupported(f"{show(term)} cannot be written in sympy")
-        found = definition.sympy(*map(inner, term.args))
+        found = sympy_call(definition.sympy, *map(inner, term.args))
         # Below 0 these are 0 here, and something else in sympy.
         is_cut = term.op == "harmonic" or (definition.degrees and term.op not in _NUMBERS)
         if is_cut and not _is_count(term.args[0]):

@@ -1,11 +1,25 @@
 """The value of one expression, in the user's own symbols."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import cast
 
 from flint import fmpq
-from sympy import Add, And, Expr, Gt, Piecewise, Rel, cos, count_ops, gamma, gammasimp, sin
+from sympy import (
+    Add,
+    And,
+    Expr,
+    Gt,
+    Piecewise,
+    Rel,
+    S,
+    binomial,
+    cos,
+    count_ops,
+    gamma,
+    gammasimp,
+    sin,
+)
 
 from symnef.definitions.algebra import Mixed, Uncounted, Undefined, Value
 from symnef.definitions.record import Definition
@@ -32,6 +46,14 @@ class Unset(SymnefError):
     """An index has no value, and the expression cannot be worked out without one."""
 
 
+def sympy_call(function: Callable[..., Expr], *arguments: Expr) -> Expr:
+    """sympy takes binomial(-2, k) to be infinite, unless it knows that k is whole."""
+    if function is binomial and (top := arguments[0]).is_Integer and top.is_negative:
+        k = arguments[1]
+        return S.NegativeOne**k * binomial(k - top - 1, k)
+    return function(*arguments)
+
+
 class Calculator(Evaluator):
     """Evaluates a problem's left side. An index that has no value stays a symbol, where it can."""
 
@@ -52,7 +74,7 @@ class Calculator(Evaluator):
             if not definition.may_stay or definition.sympy is None:
                 raise
             values = map(self.algebra.express, self._entries(term, scope))
-            return self.algebra.absorb(definition.sympy(*values))
+            return self.algebra.absorb(sympy_call(definition.sympy, *values))
 
     def _require_finite(self, term: Term, margin: Value) -> None:
         super()._require_finite(term, margin)
