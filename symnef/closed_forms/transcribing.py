@@ -36,6 +36,7 @@ class Transcriber:
             tuple(map(Lowering().parameter, x.variance_coefficients)): x for x in families
         }
         self._in_values = {key for value in problem.values.values() for key in value.free}
+        self._set = {*self._in_values, *problem.values}
         self._steady = {*problem.reals}
         for key, value in problem.values.items():
             self._steady |= {key} if self._steady.issuperset(value.free) else set()
@@ -101,6 +102,8 @@ class Transcriber:
                 return inner(value)
             case "let", (body, value):
                 return inner(substituted(body, {term.label: value}))
+            case "diff", (body, times) if term.label not in self._set:
+                return cast(Expr, sympy.Derivative(inner(body), (Symbol(term.label), inner(times))))
             case "when", (gap, yes, no):
                 holds = sympy.Rel(inner(gap), 0, SPELLED[term.signs].replace("==", "eq"))
                 return Piecewise((inner(yes), holds), (inner(no), True))

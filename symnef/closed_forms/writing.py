@@ -156,14 +156,20 @@ class _Writer:
         rest = constant_part(a) - constant_part(a).shifted()[1]
         if a.form is None and all(c < 0 for c in rest.top.coeffs()):
             term.times_power(-ONE, count)
-            if count in below:
+            if count in below and self._may_be_top(-a):
                 below.remove(count)
                 return sympy.binomial(self._of(-a), self._of(count))
             return sympy.ff(self._of(-a), self._of(count))
-        if count in below and a.form is None and (top := a + count - 1).bottom.is_one():
+        if count in below and a.form is None and self._may_be_top(top := a + count - 1):
             below.remove(count)
             return sympy.binomial(self._of(top), self._of(count))
         return sympy.rf(self._of(a), self._of(count))
+
+    def _may_be_top(self, top: Value) -> bool:
+        """Of a binomial. sympy takes binomial(-1, n) to be infinite until n has its number."""
+        indices = {*self._samples.problem.indices}
+        is_whole = indices.issuperset(x.label for x in top.free)
+        return top.bottom.is_one() and not (is_whole and min(top.top.coeffs()) < 0)
 
     def _binomials(self, above: list[Value], below: list[Value]) -> Iterator[Expr]:
         """They use up factorials, and above all those that may have a negative argument."""

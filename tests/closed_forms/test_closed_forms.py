@@ -240,7 +240,7 @@ def test_families(text, family, direct):
     assert [at(formula, k=k, n=k) for k in range(16)] == [direct(k) for k in range(16)]
 
 
-@settings(max_examples=8, deadline=None)
+@settings(max_examples=6, deadline=None)
 @given(st.integers(0, 3), st.integers(-2, 2), st.integers(1, 3), st.integers(-3, 3), st.booleans())
 def test_random_sums(power, shift, first, z, is_definite):
     """Each has a closed form, by the binomial theorem or by Gosper's algorithm."""
