@@ -151,7 +151,11 @@ def test_exact_value(expression, family, subs, value):
 
 @pytest.mark.parametrize(
     ("expression", "family", "message"),
-    [("E[y]", None, "--family"), ("p(k, y)", "poisson", "--set k="), ("1 = 1", None, "check")],
+    [
+        ("E[y]", None, "--family"),
+        ("E[(y - mu)^k]", "poisson", "--set k="),
+        ("1 = 1", None, "check"),
+    ],
 )
 def test_exact_value_says_what_is_missing(expression, family, message):
     with pytest.raises(SymnefError, match=message):
