@@ -176,7 +176,7 @@ def recurrence(
 
     >>> found = recurrence("sum(binomial(n, j)^2, j, 0, n)", "n")
     >>> found.coefficients, found.from_, found.initial
-    ([-2*(2*n + 1), n + 1], 0, [1])
+    ([-4*n - 2, n + 1], 0, [1])
     """
     posing = _posed(expression, family, subs, None, define)
     with sympy_contained():

@@ -108,7 +108,7 @@ def with_limits(
     for margin in margins:
         for part in Mul.make_args(factor(closing.site.expressed(margin))):
             if part.free_symbols:
-                at_edge(part.as_base_exp()[0])
+                at_edge(cast(Expr, part).as_base_exp()[0])
     if outcome.verdict is Verdict.VERIFIED:
         return replace(outcome, detail=detail), is_met
     proof = (*closing.steps, *outcome.proof)

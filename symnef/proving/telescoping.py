@@ -53,32 +53,37 @@ def _is_sequence(atom: Atom) -> bool:
     return isinstance(atom, Sum | Coefficient)
 
 
-def _is_sure(value: Value, identity: Goal, G: object, short: Term) -> bool:
+def _is_sure(value: Value, identity: Goal, G: object, short: Term, deep: Region) -> bool:
     """Whether the kernel will take a step that is long to check, so that it need not do so twice.
 
-    It will if no end leaves a term, and the identity, with only the short factor of G, is defined
-    and has only atoms whose shifts need no condition.
+    It will if no end leaves a term, and each part of the identity, with only the short factor of
+    G, is what it was `deep` inside the range and has only atoms whose shifts need no condition.
     """
 
     def shortened(term: Term) -> Term:
         return short if term is G else [*map(shortened, term)] if isinstance(term, list) else term
 
+    def parts(region: Region) -> list[Value]:
+        _, here, there, *rows = cast(list[list[Term]], identity.term)
+        with within(region):
+            return [
+                identity.scope.value(shortened(x)) for x in (here, there, *(r[2] for r in rows))
+            ]
+
     if is_empty(identity.region) or not all(isinstance(x, Sum | Variable) for x in value.atoms):
         return False
-    _, here, there, *rows = cast(list[list[Term]], identity.term)
     try:
-        with within(identity.region):
-            parts = [here, there, *(row[2] for row in rows)]
-            atoms = {x for part in parts for x in identity.scope.value(shortened(part)).atoms}
+        if (found := parts(identity.region)) != parts(deep):
+            return False
     except Exhausted:
         raise
     except Rejected:
         return False
-    plain = (
+    return all(
         x.is_split if isinstance(x, Power) else isinstance(x, InverseGamma | Variable)
-        for x in atoms
+        for part in found
+        for x in part.atoms
     )
-    return all(plain)
 
 
 class Row(NamedTuple):
@@ -292,7 +297,7 @@ class Telescoping:
                     lemma, goal = self._workshop.stated(
                         term_of(value), reals, self._goal.indices, region
                     )
-                    if _is_sure(value, left[0], entry["certificate"], short):
+                    if _is_sure(value, left[0], entry["certificate"], short, self._deep):
                         return lemma, goal, {**step, "then": [{"rule": "algebra", "facts": []}]}
                     subgoals(goal, step)
             except Stuck as stuck:
