@@ -5,37 +5,18 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Mapping
 from typing import TYPE_CHECKING
 
-from sympy import And, Eq, Ge, Gt, Implies, Le, Lt, Ne, S
-from sympy.core.relational import Relational
-
 from symnef.checker.posing import Posing
+from symnef.checker.sympy_statements import from_sympy
 from symnef.evaluation.selection import select
 from symnef.families.family import MEAN, Family
 from symnef.language.settings import Setting, names_in, settings_of, substitute
-from symnef.language.statements import Comparison, Statement, Typed
-from symnef.runtime.errors import SymnefError
+from symnef.language.statements import Statement, Typed
 
 if TYPE_CHECKING:
     from symnef.checker.model_views import ModelView
     from symnef.models.arguments import FamilyChoices
 
-_SIGNS: dict[type, str] = {Eq: "==", Ne: "!=", Lt: "<", Le: "<=", Gt: ">", Ge: ">="}
-_USAGE = "text such as 'E[y] = mu', or a sympy Eq or inequality"
-
-
-def from_sympy(given: object) -> Statement:
-    """A relation, or an `Implies` of conditions and a relation."""
-    if isinstance(given, bool):
-        raise SymnefError(f"Python has already turned the statement into {given}; pass {_USAGE}")
-    claim, conditions = given, ()
-    if isinstance(given, Implies):
-        claim, conditions = given.args[1], And.make_args(given.args[0])
-    parts = [claim, *(c for c in conditions if c is not S.true)]
-    relations = [part for part in parts if isinstance(part, Relational)]
-    if len(relations) < len(parts) or isinstance(claim, Ne):
-        raise SymnefError(f"a statement is {_USAGE}, but got {given!r}")
-    first, *rest = (Comparison(r.lhs, _SIGNS[type(r)], r.rhs) for r in relations)
-    return Statement(first, tuple(rest))
+__all__ = ["Context", "from_sympy", "names_of", "own_families"]
 
 
 def own_families(statement: Statement) -> list[Family]:

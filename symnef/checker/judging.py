@@ -7,6 +7,7 @@ from sympy import ceiling, floor
 
 from symnef.checker.checking import Check
 from symnef.checker.convergence import with_limits
+from symnef.checker.corrections import correction
 from symnef.checker.posing import Question
 from symnef.checker.shells import require_few_cases
 from symnef.exact.guards import sympy_contained
@@ -26,6 +27,13 @@ _NO_CONSTANTS = {
 
 def judge(question: Question, order: int) -> Outcome:
     """What can be shown. A statement that is nowhere defined, or is too large, is refused."""
+    outcome = _verdict(question, order)
+    if outcome.verdict is not Verdict.REFUTED:
+        return outcome
+    return replace(outcome, correction=correction(question, outcome, order, _verdict))
+
+
+def _verdict(question: Question, order: int) -> Outcome:
     outcome = _with_wholes(question.problem, order)[0]
     if question.unsure and outcome.verdict in (Verdict.REFUTED, Verdict.UNDECIDED):
         outcome = _against_whole_reading(question, order, outcome)

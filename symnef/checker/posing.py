@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import combinations
 from typing import TYPE_CHECKING
 
 from flint import fmpq
-from sympy import Expr, Symbol
+from sympy import Basic, Expr, Symbol
 
 from symnef.checker import readings
 from symnef.checker.ranges import described
+from symnef.checker.sympy_statements import from_sympy
 from symnef.definitions.registry import DEFINITIONS, counted_names
 from symnef.evaluation.closed_means import with_closed_means
 from symnef.exact.constraints import WHOLE, Constraint, assumed
@@ -21,9 +23,10 @@ from symnef.families.domains import mean_gaps, parameter_domain
 from symnef.families.family import MEAN, Family
 from symnef.language.lowering import Lowering, gap
 from symnef.language.misreadings import require_observation
+from symnef.language.own_functions import OwnFunctions
 from symnef.language.settings import names_in
 from symnef.language.spelling import looks_real
-from symnef.language.statements import Statement
+from symnef.language.statements import Statement, Typed
 from symnef.runtime.errors import TooLargeError
 from symnef.terms.printing import show
 from symnef.terms.problems import Problem, Rule
@@ -33,6 +36,32 @@ if TYPE_CHECKING:
     from symnef.checker.model_views import ModelView
 
 MAX_SYMBOLS = 32
+
+
+@dataclass(frozen=True)
+class Wording:
+    """A statement as it was given, and what it takes to pose another in its place. It pickles.
+
+    `parse` reads text as the statement was read. `step` counts the steps of a chain from 0.
+    """
+
+    given: str | Statement
+    step: int
+    parse: Callable[[str], Typed]
+    family: Family | None
+    values: Mapping[str, Expr]
+    model: ModelView | None
+
+    def question(self, changed: str | Basic) -> Question:
+        is_text = isinstance(changed, str)
+        statement = self.parse(changed).statement(self.family) if is_text else from_sympy(changed)
+        return Posing(statement, self.family, self.values, self.model).questions()[0]
+
+
+def _parsed(
+    declared: Collection[str], has_model: bool, own: Callable[[], OwnFunctions], text: str
+) -> Typed:
+    return Typed.parse(text, declared, has_model, own())
 
 
 @dataclass(frozen=True)
@@ -48,6 +77,7 @@ class Question:
     unsure: tuple[str, ...]
     as_whole: str
     as_real: str
+    wording: Wording | None = None
 
 
 class Posing:
@@ -61,6 +91,7 @@ class Posing:
         model: ModelView | None,
     ) -> None:
         self._statement, self._family = statement, family
+        self._values, self._model = values, model
         self._lower = lower = Lowering(model)
         self.left, self.right = lower(statement.claim.left), lower(statement.claim.right)
         self._further = [(lower(a), sign, lower(b)) for a, sign, b in statement.further]
@@ -107,7 +138,14 @@ class Posing:
         first = self.question()
         later = (replace(first.problem, left=a, sign=sign, right=b) for a, sign, b in self._further)
         closed = (with_closed_means(x, self._lower.families) for x in (first.problem, *later))
-        return [replace(first, problem=problem) for problem in closed]
+        return [replace(first, problem=x, wording=self._wording(n)) for n, x in enumerate(closed)]
+
+    def _wording(self, step: int) -> Wording:
+        given, parse = self._statement, Typed.parse
+        if (typed := given.typed) is not None:
+            given = typed.source.text
+            parse = partial(_parsed, typed.declared, self._model is not None, typed.own.anew)
+        return Wording(given, step, parse, self._family, self._values, self._model)
 
     def question(self) -> Question:
         """The problem of deciding the statement, or the first step of a chain."""

@@ -15,9 +15,9 @@ from sympy import (
 )
 
 from symnef.families.natural_family import NaturalFamily
-from symnef.families.squared_norms import from_degree_0
 from symnef.functions import charlier, krawtchouk, meixner, meixner_pollaczek
 from symnef.functions.classical import scaled_krawtchouk
+from symnef.functions.zeros import from_degree_0
 
 
 def classical_form(family: NaturalFamily, k: Expr, y: Expr, mu: Expr) -> Expr:

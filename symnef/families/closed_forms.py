@@ -31,7 +31,7 @@ from symnef.functions.zeros import always_zero
 from symnef.runtime.errors import SymnefError
 
 
-def _local(coefficients: Sequence[Expr], mu: Expr) -> tuple[Expr, Expr, Expr, Expr]:
+def local_values(coefficients: Sequence[Expr], mu: Expr) -> tuple[Expr, Expr, Expr, Expr]:
     """V, V' and v2 at mu, and the discriminant."""
     frame = Frame.at(coefficients, mu)
     V, slope, v = (frame.local_variance[n] for n in range(3))
@@ -50,7 +50,7 @@ def case(coefficients: Sequence[Expr]) -> list[bool | None]:
         V = Poly(coefficients[::-1], x)
         values = V.LC(), V.sqf_part().discriminant().as_expr()
     else:
-        _, slope, v, discriminant = _local(coefficients, x)
+        _, slope, v, discriminant = local_values(coefficients, x)
         values = v, slope if v == 0 else discriminant
     return [always_zero(value) if value.is_number else None for value in values]
 
@@ -64,7 +64,7 @@ def variance_ratio(coefficients: Sequence[Expr], t: Expr, mu: Expr) -> Expr:
 
 def _is_circular(coefficients: Sequence[Expr]) -> bool:
     """Whether the discriminant is known to be negative."""
-    return bool(is_positive(-_local(coefficients, S.Zero)[3]))
+    return bool(is_positive(-local_values(coefficients, S.Zero)[3]))
 
 
 def finite_while(margin: Expr, theta: Expr, value: Expr) -> Expr:
@@ -80,7 +80,7 @@ def psi(
 
     The coefficients `like`, if given, choose between circular and hyperbolic functions.
     """
-    V, slope, v, discriminant = _local(coefficients, mu)
+    V, slope, v, discriminant = local_values(coefficients, mu)
     if v == 0 and slope == 0:
         return mu * theta + V * theta**2 / 2
     if v == 0:
@@ -101,7 +101,7 @@ def tilt(
     """The theta that moves the mean from mu to mu + V t, and psi(theta)."""
     if len(coefficients) > 3:
         return _tilt_by_partial_fractions(coefficients, t, mu)
-    V, slope, v, discriminant = _local(coefficients, mu)
+    V, slope, v, discriminant = local_values(coefficients, mu)
     if v == 0 and slope == 0:
         return t, mu * t + V * t**2 / 2
     if v == 0:

@@ -35,6 +35,7 @@ from symnef.exact.ball_table import NAN
 from symnef.exact.choices import choice, with_choices
 from symnef.exact.inputs import Given, variable
 from symnef.exact.operands import rewritten, substituted
+from symnef.families.asked_forms import closed_form
 from symnef.families.expectation_rules import reduced
 from symnef.families.germs import Combination, Parts, germ, sifted
 from symnef.families.integration import finite_sum, integrate_numerically, over_support
@@ -125,8 +126,11 @@ class expectation(OverLaw):
     def doit(self, **hints: object) -> Expr:
         args = [x.doit(**hints) for x in self.args] if hints.get("deep", True) else self.args
         value = self.func(*args)
-        total = finite_sum(*value.parts) if isinstance(value, expectation) else None
-        return value if total is None else total
+        if not isinstance(value, expectation):
+            return value
+        if (total := finite_sum(*value.parts)) is not None:
+            return total
+        return closed_form(value) if hints.get("closed_forms", True) else value
 
     def _converges(self) -> bool:
         return germ(self.parts, {}, {}) is not None or super()._converges()

@@ -31,6 +31,7 @@ from symnef.families.natural_family import NaturalFamily
 from symnef.families.polynomial_nodes import FamilyPolynomial, p, p_hat, tau, tau_hat
 from symnef.functions.constants import a_hat
 from symnef.functions.exact_nodes import multiplied_out
+from symnef.functions.zeros import from_degree_0
 
 
 def reduced(family: NaturalFamily, integrand: Expr, y: Symbol, mu: Expr) -> Expr | None:
@@ -92,7 +93,7 @@ def _with_symbolic_degrees(
     if value is None:
         return None
     for degree in dict.fromkeys(x.degree for x in factors):
-        value = squared_norms.from_degree_0(value, degree)
+        value = from_degree_0(value, degree)
     normalised = [x.degree for x in factors if isinstance(x, p_hat)]
     return squared_norms.while_normalised(value, family, normalised)
 
@@ -145,9 +146,7 @@ def _pair(
     # The adjoint of the recurrence: E[q p_(l+j) p_l] is c_j times the squared norm of p_l.
     found = shifts(
         q,
-        lambda n: frame.recurrence(n + 1)[1],
-        lambda n: frame.recurrence(n)[0] + frame.mean,
-        lambda n: 1,
+        lambda n: (frame.recurrence(n + 1)[1], frame.recurrence(n)[0] + frame.mean, 1),
         field.convert(l),
     )
     norm = squared_norms.squared_norm(family, l, second.args[3]) * _scale(second, l)
@@ -172,9 +171,7 @@ def _kin_spiked(
     field, null = frame.field, Frame.over(frame.field, family.variance_coefficients, mu)
     V, slope, v = (null.local_variance[n] for n in range(3))
     # Multiplying by y is x + V(x) d/dx on expectations, here on the powers of x - mu.
-    found = shifts(
-        q, lambda n: n * v + 1, lambda n: n * slope + null.mean, lambda n: n * V, field.convert(k)
-    )
+    found = shifts(q, lambda n: (n * v + 1, n * slope + null.mean, n * V), field.convert(k))
     constant = a_hat(k, family.v2)
     if isinstance(polynomial, p_hat):
         constant = (constant / factorial(k)) ** S.Half

@@ -12,13 +12,17 @@ from sympy.printing.printer import Printer
 from symnef.exact.fields import Field
 from symnef.exact.inputs import Given, exact, variable
 from symnef.exact.operands import operands
+from symnef.exact.products import in_factors
 from symnef.exact.signs import is_positive
 from symnef.exact.to_sympy import as_poly
 from symnef.families import bases, squared_norms, unevaluated
+from symnef.families.asked_forms import closed_form
+from symnef.families.cumulants import closed_cumulant
 from symnef.families.frames import SYMPY_TERM_BYTES, Kind, require_room
 from symnef.families.natural_family import MEAN, Classification, Name, NaturalFamily, parameter
 from symnef.families.quadrature import gauss_rule
 from symnef.functions.exact_nodes import argument, index
+from symnef.functions.zeros import from_degree_0
 from symnef.runtime.errors import SymnefError
 from symnef.runtime.limits import whole_number
 
@@ -172,45 +176,71 @@ class Family(NaturalFamily):
         """
         self.require_quadratic("squared_norm")
         k = exact(k, "the degree")
-        return squared_norms.from_degree_0(
-            squared_norms.squared_norm(self, k, self.require_mean(mu)), k
-        )
+        return from_degree_0(squared_norms.squared_norm(self, k, self.require_mean(mu)), k)
 
     def moment(self, n: Given, mu: Given) -> Expr:
-        """E[y^n] at the mean mu; unevaluated while n is symbolic.
+        """E[y^n] at the mean mu. For a symbolic n it is a proved closed form, or unevaluated.
 
         >>> from symnef import Poisson
         >>> Poisson().moment(2, MEAN)
         mu**2 + mu
         """
-        n, mu = exact(n, "n"), exact(mu, "the mean")
-        if index(n, "n") is not None:
-            whole_number(int(n), "n")
+        n, mu = _count(n, "n"), exact(mu, "the mean")
         y = uniquely_named_symbol("y", Tuple(self, n, mu))
-        return self.expectation(y**n, y, mu)
+        return self._expectation(y**n, y, mu, n.free_symbols)
+
+    def cumulant(self, k: Given, mu: Given) -> Expr:
+        """The cumulant of order k at the mean mu. For a symbolic k it may stay unevaluated.
+
+        >>> from symnef import Binomial
+        >>> Binomial(1).cumulant(3, MEAN)
+        mu*(mu - 1)*(2*mu - 1)
+        """
+        return closed_cumulant(self, _count(k, "the order"), self.require_mean(mu, boundary=True))
+
+    def recurrence(self, k: Given, mu: Given) -> tuple[Expr, Expr]:
+        """The b_k and c_k of p_(k+1) = (y - b_k) p_k - c_k p_(k-1).
+
+        >>> from sympy.abc import k
+        >>> from symnef import Poisson
+        >>> Poisson().recurrence(k, MEAN)
+        (k + mu, k*mu)
+        """
+        self.require_quadratic("a three-term recurrence")
+        frame = self.frame(mu, k := _count(k, "the degree"))
+        _, b, c = bases.times_y(frame, frame.field.convert(k))
+        return frame.field.express(b), in_factors(frame.field, c)
 
     def expectation(self, expr: Given, y: Symbol, mu: Given) -> Expr:
         """The expectation of `expr` over the symbol y at the mean mu, which may be on the boundary.
 
         Polynomials reduce, and so do one or two p_k of symbolic degree where (26), Corollary 3.4
-        or Proposition 3.8 applies. Anything else stays unevaluated. The assumptions on y must hold
-        on the whole support.
+        or Proposition 3.8 applies. A polynomial times exp(t y) gives a formula with its range, and
+        other symbolic degrees a proved closed form if one is found. Anything else stays
+        unevaluated. The assumptions on y must hold on the whole support.
 
         >>> from sympy.abc import k, x, y
         >>> from symnef import Poisson
         >>> Poisson().expectation(Poisson().p(k, y, 2), y, x)
         (x - 2)**k
         """
-        mu = self.require_mean(mu, boundary=True)
-        return unevaluated.expectation(self, expr, y, mu)
+        return self._expectation(expr, y, mu, set())
 
-    def p_coefficients(self, expr: Given, y: Symbol, mu: Given) -> list[Expr]:
+    def _expectation(self, expr: Given, y: Symbol, mu: Given, wholes: set[Basic]) -> Expr:
+        value = unevaluated.expectation(self, expr, y, self.require_mean(mu, boundary=True))
+        return closed_form(value, wholes) if isinstance(value, unevaluated.expectation) else value
+
+    def p_coefficients(self, expr: Given, y: Symbol, mu: Given) -> list[Expr] | dict[Expr, Expr]:
         """The coefficients of a polynomial in y in the basis p_0(y; mu), p_1(y; mu), ...
 
-        >>> from sympy.abc import y
+        With a p_k of symbolic degree in it, they come as a dict from degree to coefficient.
+
+        >>> from sympy.abc import k, y
         >>> from symnef import Poisson
         >>> Poisson().p_coefficients(Poisson().p(1, y, MEAN) ** 2, y, MEAN)
         [mu, 1, 1]
+        >>> Poisson().p_coefficients(y * Poisson().p(k, y, MEAN), y, MEAN)
+        {k - 1: k*mu, k: k + mu, k + 1: 1}
         """
         expr, y = argument(expr), variable(y, "y")
         return bases.p_coefficients(self, expr, y, self.require_mean(mu))
@@ -236,6 +266,14 @@ class Family(NaturalFamily):
         """
         self.require_quadratic("quadrature")
         return gauss_rule(self, n, self.require_mean(mu), digits)
+
+
+def _count(value: Given, name: str) -> Expr:
+    """A whole number that is not negative, or a symbolic one."""
+    count = exact(value, name)
+    if (known := index(count, name)) is not None:
+        whole_number(known, name)
+    return count
 
 
 class Affine(Family):

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from typing import Any, ClassVar, cast
 
-from sympy import Basic, Expr, S
+from sympy import Basic, Expr, S, Sum, hyper
 from sympy.printing.printer import Printer
 
 from symnef.exact.ball_fields import BallField
@@ -16,11 +16,12 @@ from symnef.exact.polynomials import Scalar
 from symnef.exact.to_sympy import univariate
 from symnef.families import squared_norms
 from symnef.families.bridges import classical_form
+from symnef.families.explicit_sums import explicit
 from symnef.families.frames import SYMPY_TERM_BYTES, Frame, Kind, require_room
 from symnef.families.natural_family import NaturalFamily
 from symnef.functions.exact_nodes import applied, index
 from symnef.functions.indexed_polynomials import IndexedPolynomial
-from symnef.functions.zeros import is_general, is_natural, is_rarely_zero
+from symnef.functions.zeros import from_degree_0, is_general, is_natural, is_rarely_zero
 
 
 def _expanded_row(family: NaturalFamily, kind: Kind, k: int, y: Expr, mu: Expr) -> Expr:
@@ -80,6 +81,11 @@ class FamilyPolynomial(IndexedPolynomial):
     def _eval_is_extended_real(self) -> bool | None:
         family, _, y, mu = self.args
         return all(x.is_real for x in self._numbers(family, y, mu)) or None
+
+    def _eval_rewrite(self, rule: Any, args: Any, **hints: object) -> Any:
+        if rule not in (Sum, hyper) or args[0].is_Symbol or not args[0].is_quadratic:
+            return None
+        return explicit(self.sequence, rule, *args)
 
     def _latex(self, printer: Printer, exp: str | None = None) -> str:
         _, k, y, mu = self.args
@@ -173,6 +179,12 @@ class _Normalised(FamilyPolynomial):
     def _eval_expand_func(self, **hints: object) -> Expr:
         family, k, _, mu = self.args
         return squared_norms.inverse_norm(family, k, mu) * self.monic(*self.args)
+
+    def _eval_rewrite(self, rule: Any, args: Any, **hints: object) -> Any:
+        if (monic := super()._eval_rewrite(rule, args, **hints)) is None:
+            return None
+        family, k, _, mu = args
+        return from_degree_0(squared_norms.inverse_norm(family, k, mu) * monic, k)
 
     def _eval_rewrite_as_classical(self, *args: Any, **hints: object) -> Expr | None:
         return self._eval_expand_func().rewrite("classical") if self.monic is p else None

@@ -11,7 +11,6 @@ from symnef.families.natural_family import NaturalFamily
 from symnef.functions.constants import a
 from symnef.functions.exact_nodes import index
 from symnef.functions.indexed_polynomials import HELD_DEGREE
-from symnef.functions.zeros import is_natural
 from symnef.runtime.errors import SymnefError
 
 # sympy's sqrt divides by the primes up to this, then spends minutes on whether the rest is prime.
@@ -30,11 +29,6 @@ def squared_norm(family: NaturalFamily, k: Expr, mu: Expr) -> Expr:
     if (degree := index(k)) is not None and degree < 0:
         return S.Zero
     return product([a(k, family.v2), factored_variance(family, mu) ** k])
-
-
-def from_degree_0(value: Expr, degree: Expr) -> Expr:
-    """`value`, a closed form that holds from degree 0 on, made 0 at a negative degree."""
-    return value if is_natural(degree) else Piecewise((value, degree >= 0), (0, True))
 
 
 def while_normalised(value: Expr, family: NaturalFamily, degrees: list[Expr]) -> Expr:

@@ -10,7 +10,9 @@ from math import factorial
 from typing import Any
 
 from flint import fmpq
-from sympy import Basic, Expr, I, RisingFactorial, S, cos, sin
+from sympy import Basic, Expr, I, RisingFactorial, S, Sum, cos, exp, hyper, sin
+from sympy import factorial as symbolic_factorial
+from sympy.logic.boolalg import Boolean
 from sympy.printing.printer import Printer
 
 from symnef.exact.ball_fields import BallField
@@ -21,7 +23,14 @@ from symnef.exact.sizes import extrapolate
 from symnef.functions.exact_nodes import applied
 from symnef.functions.expansions import is_finite
 from symnef.functions.indexed_polynomials import IndexedPolynomial
-from symnef.functions.zeros import always_zero, is_general, is_natural, is_rarely_zero
+from symnef.functions.terminating import Terminating, is_count
+from symnef.functions.zeros import (
+    always_zero,
+    from_degree_0,
+    is_general,
+    is_natural,
+    is_rarely_zero,
+)
 from symnef.runtime.errors import SymnefError
 from symnef.runtime.limits import require_memory
 
@@ -39,6 +48,11 @@ def binomial_sum(n: int, u: R, du: Ring, d: Ring, dd: Ring) -> R:
         term = term * ((u + du * j) * fmpq(n - j, j + 1))
         total = total * (dd * j + d) + term
     return total
+
+
+def _gap(c: Expr) -> Boolean:
+    """A lower parameter that DLMF asks to be positive is taken so, unless it is known not to be."""
+    return is_count(-c) if c.is_nonpositive else S.false
 
 
 class UndefinedError(SymnefError, ZeroDivisionError):
@@ -124,6 +138,18 @@ class Hypergeometric(IndexedPolynomial):
             raise cls._undefined(*args) from None
 
     @classmethod
+    def _series(cls, *args: Expr) -> tuple[Expr, Terminating]:
+        """A factor and a series, whose product is the polynomial."""
+        raise NotImplementedError
+
+    def _eval_rewrite(self, rule: Any, args: Any, **hints: object) -> Any:
+        if rule not in (Sum, hyper):
+            return None
+        factor, series = self._series(*args)
+        written = series.as_sum() if rule is Sum else series.as_hyper()
+        return from_degree_0(factor * written, series.n)
+
+    @classmethod
     def _advice(cls) -> str:
         return ""
 
@@ -148,6 +174,11 @@ class charlier(Hypergeometric):
         x, a = args
         return -x, S.One, a, S.Zero
 
+    @classmethod
+    def _series(cls, *args: Expr) -> tuple[Expr, Terminating]:
+        n, x, a = args
+        return S.One, Terminating(n, x, -1 / a, None)
+
 
 class krawtchouk(Hypergeometric):
     """krawtchouk(k, x, p, N) = 2F1(-k, -x; -N; 1/p), DLMF's K_k(x; p, N), for k <= N.
@@ -164,6 +195,12 @@ class krawtchouk(Hypergeometric):
     def steps(cls, *args: Expr) -> tuple[Expr, ...]:
         x, p, N = args
         return x, S.NegativeOne, -N * p, p
+
+    @classmethod
+    def _series(cls, *args: Expr) -> tuple[Expr, Terminating]:
+        n, x, p, N = args
+        has_gap = is_count(N) if N.is_number else S.true
+        return S.One, Terminating(n, x, 1 / p, -N, is_divided=True, has_gap=has_gap)
 
     @classmethod
     def _advice(cls) -> str:
@@ -183,6 +220,11 @@ class scaled_krawtchouk(Hypergeometric):
     @classmethod
     def steps(cls, *args: Expr) -> tuple[Expr, ...]:
         return krawtchouk.steps(*args)
+
+    @classmethod
+    def _series(cls, *args: Expr) -> tuple[Expr, Terminating]:
+        n, x, p, N = args
+        return S.One, Terminating(n, x, 1 / p, -N, has_gap=is_count(N))
 
     @classmethod
     def divisors(cls, *args: Expr) -> tuple[Expr, ...]:
@@ -220,6 +262,11 @@ class meixner(Hypergeometric):
         top, bottom = c.as_numer_denom()
         return x * (top - bottom), bottom - top, beta * top, top
 
+    @classmethod
+    def _series(cls, *args: Expr) -> tuple[Expr, Terminating]:
+        n, x, beta, c = args
+        return S.One, Terminating(n, x, 1 - 1 / c, beta, is_divided=True, has_gap=_gap(beta))
+
 
 class meixner_pollaczek(Hypergeometric):
     """meixner_pollaczek(k, lambda, x, phi), DLMF's P_k^(lambda)(x; phi).
@@ -252,6 +299,13 @@ class meixner_pollaczek(Hypergeometric):
         # e^(i k phi) (1 - e^(-2 i phi))^j = e^(i (k - j) phi) (2 i sin(phi))^j
         up, down = -2 * I * sine, cosine + I * sine
         return up * (lamda + I * x), up, 2 * lamda * down, down
+
+    @classmethod
+    def _series(cls, *args: Expr) -> tuple[Expr, Terminating]:
+        n, lamda, x, phi = args
+        up, down, c = 2 * I * sin(phi), exp(I * phi), 2 * lamda
+        series = Terminating(n, -lamda - I * x, up, c, down, has_gap=_gap(c))
+        return symbolic_factorial(n) ** -1, series
 
     @classmethod
     def scalar(cls, field: Field | BallField, n: int, steps: Sequence[Expr]) -> Scalar:

@@ -198,7 +198,8 @@ def multiplied_out(expression: Expr, y: Expr) -> Expr:
         return known and y in x.free_symbols
 
     def value(x: Expr) -> Expr:
-        return expand_func(x, deep=False) if isinstance(x, binomial) else x.doit()
+        # This runs while a node is built, so an expectation inside must not start a search.
+        return expand_func(x, deep=False) if isinstance(x, binomial) else x.doit(closed_forms=False)
 
     held = {x: value(x) for x in expression.atoms(Sum, binomial, ExactFunction) if is_held(x)}
     found = substituted(expression, held)

@@ -1,6 +1,6 @@
 """Whether an argument is 0: for certain, or for general values of its symbols."""
 
-from sympy import Basic, Dummy, Expr, Pow, log
+from sympy import Basic, Dummy, Expr, Piecewise, Pow, log
 
 from symnef.exact.operands import substituted
 from symnef.exact.signs import is_zero
@@ -45,3 +45,8 @@ def is_natural(degree: Expr) -> bool:
     """Whether a degree is 0 or more whenever its symbols are; k - 1 is not."""
     naturals = {s: Dummy(nonnegative=True) for s in degree.free_symbols if not s.is_negative}
     return bool(degree.xreplace(naturals).is_nonnegative)
+
+
+def from_degree_0(value: Expr, degree: Expr) -> Expr:
+    """`value`, a closed form that holds from degree 0 on, made 0 at a negative degree."""
+    return value if is_natural(degree) else Piecewise((value, degree >= 0), (0, True))

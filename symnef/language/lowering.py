@@ -23,11 +23,12 @@ from symnef.definitions.registry import DEFINITIONS
 from symnef.exact.inputs import exact
 from symnef.exact.sign_sets import NONNEGATIVE, NONZERO, ONLY_ZERO, POSITIVE, Signs
 from symnef.exact.signs import sign
-from symnef.families import unevaluated, waiting_formulas
+from symnef.families import ranged_formulas, unevaluated, waiting_formulas
 from symnef.families.domains import mean_gaps
 from symnef.families.family import Family
 from symnef.functions.derivatives import partial
 from symnef.runtime.errors import SymnefError, TooLargeError
+from symnef.terms.printing import show
 from symnef.terms.substitution import substituted
 from symnef.terms.tree import (
     INFINITY,
@@ -192,6 +193,12 @@ class Lowering:
             return self(node.doit(deep=False))
         if isinstance(node, unevaluated.FamilyPolynomial):
             return self._polynomial(node)
+        if kind is unevaluated.cumulant:
+            family, k, mean = node.args
+            return Term("cumulant", self(k), *self.law(family, mean, NONNEGATIVE))
+        if kind is ranged_formulas.Piecewise:
+            value = self(node.args[0].expr)
+            return Term("trusted", value, *map(self, node.margins), data=show(value))
         if kind is sympy.Piecewise:
             return self._cases(list(node.args))
         if node.is_Function and node.is_number and sign(node) is not None:

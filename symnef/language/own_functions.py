@@ -61,6 +61,8 @@ class OwnFunctions:
         self, texts: Sequence[Given] = (), declared: Collection[str] = (), has_model: bool = False
     ) -> None:
         self._declared, self._has_model = declared, has_model
+        # The records hold closures, so this is what another process is given.
+        self.anew = partial(OwnFunctions, texts, declared, has_model)
         self.errors: dict[Given, SymnefError] = {}
         self._given: dict[str, Given] = {}
         self._read: dict[str, _Own] = {}

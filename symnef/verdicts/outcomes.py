@@ -1,9 +1,14 @@
 """Verdicts, and what backs them."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from sympy import Basic
 
 
 class Verdict(StrEnum):
@@ -32,6 +37,14 @@ class Counterexample:
 
 
 @dataclass(frozen=True)
+class Correction:
+    """A statement close to a refuted one, as text or in sympy as that was, and its verdict."""
+
+    statement: str | Basic
+    verdict: Verdict
+
+
+@dataclass(frozen=True)
 class Outcome:
     """What one check found.
 
@@ -46,6 +59,7 @@ class Outcome:
     proof: tuple[str, ...] = ()
     extra: Mapping[str, Any] = field(default_factory=dict)
     certificates: tuple[Mapping[str, object], ...] = field(default=(), repr=False)
+    correction: Correction | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,7 +8,7 @@ from typing import Any
 
 from symnef.render.sheet import Cell, Column, Sheet
 from symnef.verdicts.certificate_files import write_certificates
-from symnef.verdicts.outcomes import Counterexample, Result, Verdict
+from symnef.verdicts.outcomes import Correction, Counterexample, Result, Verdict
 
 # The first of these that occurs is the exit status.
 _STATUSES = {Verdict.REFUSED: 2, Verdict.REFUTED: 1, Verdict.REJECTED: 1, Verdict.UNDECIDED: 3}
@@ -104,10 +104,22 @@ class Report:
                 family = f" ({result.family})" if result.family else ""
                 steps = (f"{n}. {step}" for n, step in enumerate(result.proof, 1))
                 yield "\n  ".join([f"{place}Proof of {result.claim}{family}", *steps])
+        yield from self._corrections()
         for family, reason in self.skipped.items():
             yield f"Skipped {family}: {reason}"
         counts = Counter(result.verdict for result in self.results)
         yield ", ".join(f"{counts[v]} {v}" for v in Verdict if counts[v]) or "Nothing was checked"
+
+    def _corrections(self) -> Iterator[str]:
+        """Each on a line of its own, so that it can be copied; once for all its families."""
+        families: dict[tuple[int | None, Correction], dict[str | None, None]] = {}
+        for result in self.results:
+            if result.correction:
+                families.setdefault((result.line, result.correction), {})[result.family] = None
+        for (line, found), names in families.items():
+            place = "" if line is None else f"line {line}: "
+            where = f" in {listed}" if (listed := ", ".join(filter(None, names))) else ""
+            yield f"{place}Corrected, and {found.verdict}{where}:\n  {found.statement}"
 
 
 def _detail(result: Result) -> Cell:
@@ -134,5 +146,7 @@ def _entry(result: Result) -> dict[str, Any]:
         "counterexample": found and {"at": found.at, "left": found.left, "right": found.right},
     }
     entry |= {} if result.reading is None else {"reading": result.reading}
+    if mended := result.correction:
+        entry["correction"] = {"statement": str(mended.statement), "verdict": str(mended.verdict)}
     optional = {"line": result.line, "detail": result.detail, "proof": list(result.proof)}
     return entry | {key: value for key, value in optional.items() if value} | dict(result.extra)

@@ -2,7 +2,7 @@
 
 import pickle
 import random
-from functools import cache
+from functools import cache, partial
 
 import mpmath as mp
 import numpy as np
@@ -53,11 +53,12 @@ from symnef import (
     Poisson,
     SymnefError,
 )
+from symnef.families import unevaluated
 from symnef.families.unevaluated import expectation, expectation_derivative
 from symnef.runtime.errors import UndecidedError
 
 k, t, x, y, mu = symbols("k t x y mu")
-E = Gaussian(1).expectation
+E = partial(unevaluated.expectation, Gaussian(1))
 TAIL = E(Piecewise((1, y > t), (0, True)), y, 0)
 PEAK = E(t / (t**2 + y**2), y, 0)
 
@@ -316,9 +317,13 @@ def test_arrays():
 def test_constants_that_sympys_evalf_loses():
     N = 10**60
     rate = N * loggamma(1 + Rational(1, N))
-    assert close(Poisson().expectation(exp(y * rate), y, 1).evalf(), mp.exp(mp.exp(-mp.euler) - 1))
+    assert close(
+        unevaluated.expectation(Poisson(), exp(y * rate), y, 1).evalf(),
+        mp.exp(mp.exp(-mp.euler) - 1),
+    )
     assert close(Poisson().expectation(Heaviside(y * rate + S.Half), y, 1).evalf(), 1 / mp.e)
-    assert close(Binomial(1).expectation(rate * y**k, y, 1).evalf(subs={k: 1}), -mp.euler)
+    held = unevaluated.expectation(Binomial(1), rate * y**k, y, 1)
+    assert close(held.evalf(subs={k: 1}), -mp.euler)
     tiny = Poisson().expectation(y**180 / factorial(180).n(), y, 1)
     assert close(tiny * 10**88, mp.bell(180) / mp.factorial(180) * 10**88)
 

@@ -26,13 +26,14 @@ from sympy import (
 
 from symnef import Binomial, Gamma, Gaussian, HyperbolicSecant, Morris, NegativeBinomial, Poisson
 from symnef.exact.signs import sign
+from symnef.families.unevaluated import expectation
 from symnef.functions import f
 
 k, l, t, v, x, y, mu = symbols("k l t v x y mu")
 
 
 def normal(integrand):
-    return Gaussian(1).expectation(integrand, y, 0)
+    return expectation(Gaussian(1), integrand, y, 0)
 
 
 GAP = normal(Heaviside(y - t)) - S.Half  # -t/sqrt(2 pi) + O(t^3)
@@ -45,7 +46,7 @@ DIVERGENT = normal(exp(y**2))
     [
         (t / GAP, 0, "+"),
         (t / (normal(exp(y + t)) - exp(S.Half)), 0, "+"),
-        (1 / (Poisson().expectation(2**y, y, t) - E), 1, "+"),
+        (1 / (expectation(Poisson(), 2**y, y, t) - E), 1, "+"),
         (log(GAP), 0, "-"),
         (sqrt(GAP), 0, "-"),
         (Abs(GAP) / t, 0, "+"),
