@@ -235,7 +235,7 @@ class _Search:
 
 
 def _by_digits(words: InText | InSympy, failure: Counterexample | None) -> Iterator[Changed]:
-    """Irrational sides, such as sin(2) and sin(1) cos(1), whose ratio or difference looks simple."""
+    """For irrational sides, such as sin(2) and sin(1) cos(1), a simple ratio or difference."""
     if failure is None or failure.left.is_Rational or failure.right.is_Rational:
         return
     if any(side.has(expectation) for side in (failure.left, failure.right)):

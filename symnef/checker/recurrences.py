@@ -30,7 +30,7 @@ from symnef.verdicts.proved_recurrences import Recurrence
 
 MAX_INITIAL = 500
 # How many more cases the explicit formulas check than the first; and the work, against `check`.
-_CASES, _EFFORT = 3, 6
+_CASES, _EFFORT = 3, 3
 _MAX_RESTARTS, _MAX_RESTARTS_BESIDE_OTHERS = 40, 4
 
 
@@ -62,7 +62,9 @@ def proved_recurrence(problem: Problem, index: str) -> Recurrence:
         note = "the initial values give the rest only while the last coefficient is not 0"
         outcome = replace(outcome, detail="; ".join(filter(None, [outcome.detail, note])))
     initial = [_value_at(problem, index, n) for n in range(first, end)]
-    reading = described(_from(problem, index, start), {})
+    reading = "; ".join(
+        filter(None, [described(_from(problem, index, start), {}), outcome.narrowing])
+    )
     return Recurrence(symbol, coefficients, start, initial, first, reading, outcome)
 
 
@@ -99,9 +101,9 @@ def _from(problem: Problem, index: str, start: int) -> Problem:
     return replace(problem, rules=(*problem.rules, *bounds))
 
 
-def _checked(problem: Problem, order: int, prover: Prover) -> Outcome:
+def _checked(problem: Problem, order: int, prover: Prover, index: str | None = None) -> Outcome:
     def checked(closed: Problem) -> tuple[Outcome, bool]:
-        return Check(closed, order, lambda x, _: prover.proof(x, _EFFORT)).outcome(), True
+        return Check(closed, order, lambda x, _: prover.proof(x, _EFFORT, index)).outcome(), True
 
     return with_limits(problem, checked)[0]
 
@@ -117,7 +119,9 @@ def _proved(
     first = start = int(bool(problem.symbols[index].is_positive))
     is_alone = len(problem.indices) == 1
     for _ in range(_MAX_RESTARTS if is_alone else _MAX_RESTARTS_BESIDE_OTHERS):
-        outcome = _checked(_from(claim, index, start), start + _CASES + order * is_alone, prover)
+        outcome = _checked(
+            _from(claim, index, start), start + _CASES + order * is_alone, prover, index
+        )
         if outcome.verdict is Verdict.PROVED:
             return first, start, outcome
         if outcome.counterexample and index in outcome.counterexample.at:

@@ -50,7 +50,8 @@ class Outcome:
 
     `detail` is a line of plain text: the cases covered, or the reason for the verdict. `proof`
     holds the steps that `--explain` prints. `extra` holds further keys for JSON. `certificates`
-    are the proofs that the kernel has accepted.
+    are the proofs that the kernel has accepted. `narrowing` has conditions that the verdict needs
+    and the statement lacks.
     """
 
     verdict: Verdict
@@ -60,6 +61,7 @@ class Outcome:
     extra: Mapping[str, Any] = field(default_factory=dict)
     certificates: tuple[Mapping[str, object], ...] = field(default=(), repr=False)
     correction: Correction | None = None
+    narrowing: str = field(default="", repr=False)
 
 
 @dataclass(frozen=True, kw_only=True)
