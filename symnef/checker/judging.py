@@ -7,11 +7,8 @@ from sympy import Expr, ceiling, floor
 
 from symnef.checker.checking import Check
 from symnef.checker.convergence import with_limits
-<<<<<<< HEAD
 from symnef.checker.corrections import correction
-=======
 from symnef.checker.divisors import moving_divisors
->>>>>>> forms
 from symnef.checker.posing import Question
 from symnef.checker.removable import at_zeros, has_closed_form, of_closed_forms
 from symnef.checker.shells import require_few_cases

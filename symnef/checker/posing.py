@@ -26,13 +26,8 @@ from symnef.language.misreadings import require_observation
 from symnef.language.own_functions import OwnFunctions
 from symnef.language.settings import names_in
 from symnef.language.spelling import looks_real
-<<<<<<< HEAD
 from symnef.language.statements import Statement, Typed
-from symnef.runtime.errors import TooLargeError
-=======
-from symnef.language.statements import Statement
 from symnef.runtime.errors import SymnefError, TooLargeError
->>>>>>> forms
 from symnef.terms.printing import show
 from symnef.terms.problems import Problem, Rule
 from symnef.terms.tree import BINDERS, Term, from_linear, linear, name, number
