@@ -3,6 +3,7 @@
 A `side` is 0 for the left and 1 for the right. `Typed` text stays text, and sympy stays sympy.
 """
 
+import re
 from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any
@@ -27,6 +28,8 @@ class InText:
     def __init__(self, typed: Typed, step: int) -> None:
         self._source, self._text, chain = typed.source, typed.source.text, typed.root.parts[0]
         self._sides = chain.parts[step : step + 2]
+        groups = (x for x in chain.walk() if x.kind == "group" and self._text[x.start] == "(")
+        self._grouped = {(x.start + 1, x.end - 1) for x in groups}
         self._cuts = [(0, self._sides[0].start, ""), (self._sides[1].end, chain.end, "")]
 
     def _edited(self, *edits: _Edit) -> str:
@@ -86,9 +89,9 @@ class InText:
         return self._edited((right.start, right.end, text))
 
     def with_right(self, product: Product) -> Iterator[str]:
-        """A new right side, if it is no longer than one of plain arithmetic."""
+        """A new right side, if it is no longer than one of arithmetic and roots."""
         right, text = self._sides[1], spelled(product)
-        if not right.texts("call") and len(_bare(text)) <= len(_bare(self._typed(right))):
+        if right.texts("call") <= {"sqrt"} and len(_bare(text)) <= len(_bare(self._typed(right))):
             yield self._edited((right.start, right.end, text))
 
     def shifted(self, side: int, index: str, by: int) -> str:
@@ -113,8 +116,10 @@ class InText:
         before, after = self._text[:start], self._text[end:]
         if before.endswith("_"):
             return start, end, f"{{{text}}}"
-        if before.endswith("^(") and after[:2].rstrip() == ")" and text.isidentifier():
-            return start - 1, end + 1, text
+        if (start, end) in self._grouped and text.isidentifier():  # (k + 1) has become k
+            head = "*" * bool(re.search(r"[\w)\]!]\s*$", before[:-1]))
+            tail = "*" * bool(re.match(r"[\w(\[]|\s+[(\[\d]", after[1:]))
+            return start - 1, end + 1, head + text + tail
         return start, end, text if is_alone or node.kind == "sum" else f"({text})"
 
     def _moved(self, node: Node, by: int) -> str:
