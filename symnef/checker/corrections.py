@@ -21,7 +21,7 @@ from symnef.checker.posing import Question, Wording
 from symnef.checker.product_fits import Case, Fitter, Product
 from symnef.checker.rewording import InSympy, InText
 from symnef.checker.shells import shell
-from symnef.definitions.algebra import ONE, Undefined, Value, parts, plain
+from symnef.definitions.algebra import ONE, Algebra, Undefined, Value, parts, plain
 from symnef.definitions.registry import DEFINITIONS
 from symnef.evaluation.evaluator import Evaluator
 from symnef.exact.balls import enclose
@@ -42,7 +42,7 @@ from symnef.verdicts.outcomes import Correction, Counterexample, Outcome, Verdic
 _ALLOWANCE = 1.5e7
 # By the number of indices: how many cases are enough. None lies past `_LAST`.
 _CASES, _LAST = (1, 8, 25, 64), 16
-_MAX_JUDGED, _MAX_ADDENDS, _MAX_ARGUMENTS, _MAX_EXPONENT = 3, 6, 12, 64
+_MAX_TRIED, _MAX_ADDENDS, _MAX_ARGUMENTS, _MAX_EXPONENT = 3, 6, 12, 64
 # A proof at this order makes a check at a higher one needless.
 _FIRST_ORDER = 12
 _BITS, _MAX_DENOMINATOR = 128, 1000
@@ -60,9 +60,9 @@ def correction(
     # What the changed statement reaches is no progress of the one that was asked about.
     with suppress(SymnefError), sympy_contained(), listening(lambda _: None):
         search = _Search(problem, wording)
-        for statement in search.changes(refutation.counterexample)[:_MAX_JUDGED]:
+        for statement in search.changes(refutation.counterexample)[:_MAX_TRIED]:
             with suppress(SymnefError):
-                if _is_trivial((changed := wording.question(statement)).problem):
+                if _is_trivial((changed := wording.question(statement)).problem, problem):
                     continue
                 outcome = judge(changed, min(order, _FIRST_ORDER))
                 if outcome.verdict is Verdict.VERIFIED and order > _FIRST_ORDER:
@@ -73,20 +73,44 @@ def correction(
     return None
 
 
-def _is_trivial(problem: Problem) -> bool:
-    """Whether the sides are the same, but for the order of terms and what cancels at sight."""
+def _outline(term: Term) -> Expr:
+    """The term with what cancels at sight taken out, and nothing known of its functions."""
+    if term.op == "number":
+        return rational(term.number)
+    args, head = [_outline(x) for x in term.args], f"{term.op} {term.data}"
+    if term.op == "exp":
+        return Pow(Symbol("e", positive=True), *args)
+    if term.op == "pow" and not (args[1].is_Rational and abs(args[1]) > _MAX_EXPONENT):
+        return Pow(*args)
+    if term.op in ("add", "mul"):
+        return (Add if term.op == "add" else Mul)(*args)
+    return Function(head)(*args) if args else Symbol(head)  # pyright: ignore
 
-    def outline(term: Term) -> Expr:
-        if term.op == "number":
-            return rational(term.number)
-        args, head = [outline(x) for x in term.args], f"{term.op} {term.data}"
-        if term.op == "pow" and not (args[1].is_Rational and abs(args[1]) > _MAX_EXPONENT):
-            return Pow(*args)
-        if term.op in ("add", "mul"):
-            return (Add if term.op == "add" else Mul)(*args)
-        return Function(head)(*args) if args else Symbol(head)  # pyright: ignore
 
-    return (outline(problem.left) - outline(problem.right)).powsimp() == 0
+def _cancelling(problem: Problem) -> int:
+    """How many terms of the sides are lost when like ones are added up."""
+    sums = (side for side in (problem.left, problem.right) if side.op == "add")
+    return sum(
+        sum(len(Add.make_args(_outline(x))) for x in side.args) - len(Add.make_args(_outline(side)))
+        for side in sums
+    )
+
+
+def _is_trivial(changed: Problem, given: Problem) -> bool:
+    """Whether the sides are now the same at sight, or the change only undoes other terms."""
+    is_same = (_outline(changed.left) - _outline(changed.right)).powsimp() == 0
+    return is_same or _cancelling(changed) > _cancelling(given)
+
+
+class _Hasty(Algebra):
+    """For a guess, a divisor that does not cancel is not 0. To show that can take seconds."""
+
+    def is_zero(self, value: Value) -> bool:
+        return not value
+
+
+class _Guessing(Evaluator):
+    algebra_kind = _Hasty
 
 
 class _Search:
@@ -97,7 +121,7 @@ class _Search:
         self._sides = [without_limits(replace(problem, left=x)).left for x in sides]
         self._problem = problem = replace(problem, left=self._sides[0], right=self._sides[1])
         self._meter = Meter(_ALLOWANCE)
-        self._evaluator = Evaluator(problem, _CASES[1], self._meter)
+        self._evaluator = _Guessing(problem, _CASES[1], self._meter)
         self._algebra, self._wording = self._evaluator.algebra, wording
         own = [] if isinstance(wording.given, str) else own_families(wording.given)
         self._family = own[0] if len(own) == 1 else wording.family
@@ -212,7 +236,9 @@ class _Search:
             for place, part in enumerate(term.args[:_MAX_ADDENDS]):
                 own = {case: self._at(part, case) for case in values}
                 pairs = {c: (x + gaps[c] if side else x - gaps[c], x) for c, x in own.items()}
-                if factor := fitter.fit(self._ratios(pairs)):
+                if not any(mended for mended, _ in pairs.values()):
+                    yield words.without(side, place)
+                elif factor := fitter.fit(self._ratios(pairs)):
                     yield words.addend_times(side, place, factor)
 
     def _ratios(self, pairs: Mapping[Case, tuple[Value, Value]]) -> dict[Case, Value]:

@@ -79,6 +79,13 @@ class InText:
         text = self._multiplied(node, product)
         return self._edited((node.start, node.end, _signed(text) if place else text))
 
+    def without(self, side: int, place: int) -> str:
+        terms = self._sides[side].parts
+        if place == 0 and terms[1].kind == "group":  # the next one loses its plus sign
+            return self._edited((terms[0].start, terms[1].parts[0].start, ""))
+        start = terms[place - 1].end if place else terms[0].start
+        return self._edited((start, terms[place].end, ""))
+
     def plus(self, product: Product) -> str:
         right, term = self._sides[1], spelled(product)
         text = self._typed(right)
@@ -179,6 +186,9 @@ class InSympy:
         terms = list(self._sides[side].args)
         terms[place] *= self._value(product)
         return self._with(side, sympy.Add(*terms))
+
+    def without(self, side: int, place: int) -> Basic:
+        return self._with(side, self._sides[side] - self._sides[side].args[place])
 
     def plus(self, product: Product) -> Basic:
         return self._with(1, self._sides[1] + self._value(product))

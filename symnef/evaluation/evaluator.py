@@ -45,6 +45,8 @@ _MAX_NEEDS, _MAX_SPREAD = 64, 16
 class Evaluator:
     """Evaluates the terms of one problem."""
 
+    algebra_kind: type[Algebra] = Algebra
+
     def __init__(self, problem: Problem, order: int, meter: Meter) -> None:
         self.problem, self._order = problem, order
         nodes = [node for term in problem.terms for node in term.walk()]
@@ -56,7 +58,7 @@ class Evaluator:
             if node.op in ("diff", "coeff", "E")
         }
         constants = dict.fromkeys(node.constant for node in nodes if node.op == "constant")
-        self.algebra = Algebra({*problem.reals, *self.bound.values()}, constants, meter)
+        self.algebra = self.algebra_kind({*problem.reals, *self.bound.values()}, constants, meter)
         self._constants = {c: self.algebra.field.convert(c) for c in constants}
         self._last: dict[Hashable, tuple[list[Value], Value, list[Need]]] = {}
         self._lone_index = cache(self._find_lone_index)

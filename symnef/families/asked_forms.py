@@ -5,6 +5,7 @@ This is the one place where a layer calls a later one. The name is looked up whe
 
 from collections.abc import Collection
 from contextvars import ContextVar
+from functools import lru_cache
 from typing import cast
 
 from sympy import And, Basic, Expr, Piecewise, Pow, Symbol, binomial, exp, ff, ordered, rf
@@ -69,13 +70,20 @@ def _asked(node: Expr, wholes: Collection[Basic]) -> Expr | None:
         else Symbol(f"x{place}", **s.assumptions0)
         for place, s in enumerate(ordered(node.free_symbols))
     }
+    if (value := _exact_value(node.xreplace(names))) is None:
+        return None
+    bound = {s: s.as_dummy() for s in value.atoms(Symbol) - value.free_symbols}
+    clashing = {s: x for s, x in bound.items() if s.name in map(str, names)}
+    return ranged(value.xreplace(clashing | {name: s for s, name in names.items()}))
+
+
+@lru_cache(maxsize=64)  # sympy's `simplify` calls `doit` again and again
+def _exact_value(node: Expr) -> Expr | None:
     token = _is_asking.set(True)
     try:
-        value = symnef.exact_value(node.xreplace(names))
-        if value.has(type(node)):
-            return None
-        return ranged(value.xreplace({name: s for s, name in names.items()}))
+        value = symnef.exact_value(node)
     except SymnefError:
         return None
     finally:
         _is_asking.reset(token)
+    return None if value.has(type(node)) else value

@@ -31,6 +31,7 @@ poisson | p_k(0) = (-μ)^(k+1) | (-μ)^k
  | sum(j, j, 0, n) = n(n-1)/2 | (n + 1)*n/2
  | sum(j^2, j, 0, n) = n(n+1)/3 | n*(n+1)*(2*n + 1)/6
  | sum(fibonacci(j), j, 0, n) = fibonacci(n+2) | fibonacci(n+2) - 1
+ | sum(2j + 1, j, 0, n) = (n + 1)^2 + sin(n) | (n + 1)^2
  | sum(t^k, k, 1, oo) = 1/(1 - t) | t/(1 - t)
  | sin(2x) = sin(x)*cos(x) | 2*sin(x)*cos(x)
  | 2*(k+1)! = 2*(k+1)*k! = (k+1)!*3 for k > 1 | 2*(k+1)*k! = 2*(k+1)! for k > 1
@@ -56,13 +57,15 @@ def test_the_offer_holds_when_it_is_pasted_back(row):
         "0 = fibonacci(k)",
         "fibonacci(k + 1) = fibonacci(k)",
         "2^k <= k!",
+        "exp(pi) - pi = 20",
+        "E[y] = mu + x^2 + 3*t + 1",
         "sum(1/j^2, j, 1, n) = harmonic(n)",
         # Twice the right side fits the first cases, and fails at k = 21.
         "2*sum(binomial(k, j), j, 0, 20) = 2^k",
     ],
 )
 def test_nothing_trivial_or_false_is_offered(typed):
-    (result,) = check(typed)
+    (result,) = check(typed, "gamma")
     assert (result.verdict, result.correction) == ("refuted", None)
 
 

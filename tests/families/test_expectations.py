@@ -75,7 +75,7 @@ def test_against_a_sum_over_the_atoms(q):
 def test_moments_against_the_cumulant_function(family):
     expected = exp(family.psi(t, mu)).diff(t, 3).subs(t, 0)
     assert cancel(family.moment(3, mu) - expected) == 0
-    assert family.moment(k, mu).subs(k, 3) == family.moment(3, mu)
+    assert expectation(family, y**k, y, mu).subs(k, 3) == family.moment(3, mu)
     assert (
         cancel(family.expectation(family.p(3, y, mu) ** 2, y, mu) / family.squared_norm(3, mu)) == 1
     )

@@ -217,6 +217,27 @@ def test_the_logarithm_of_the_formula_has_the_cumulants(family):
     assert check(Eq(mgf, exp(family.psi(t, 1)), evaluate=False))
 
 
+@pytest.mark.parametrize("family", NUMERIC[:5])
+def test_a_moment_of_symbolic_order_is_a_closed_form(family):
+    j = Symbol("j")  # the name of a bound variable in the result
+    found = family.moment(k, j)
+    assert not found.has(unevaluated.expectation)
+    for n in range(5):
+        assert expand(found.subs(k, n).doit() - family.moment(n, j)) == 0
+    assert float(found.subs({k: 3, j: 2}).evalf()) == pytest.approx(float(family.moment(3, 2)))
+    assert lambdify((k, j), found)(3, 2) == pytest.approx(float(family.moment(3, 2)))
+
+
+def test_an_exponent_that_may_not_be_whole_keeps_its_other_values():
+    whole = Symbol("n", integer=True, nonnegative=True)
+    node = unevaluated.expectation(Gaussian(1), y ** (2 * whole), y, 0)
+    assert not node.doit().has(unevaluated.expectation)
+    assert node.doit().subs(whole, 4) == 105
+    found = Gaussian(1).expectation(y**k, y, 0)
+    assert found.subs(k, 4) == 3
+    assert isinstance(found.subs(k, -2), unevaluated.expectation)
+
+
 def test_only_a_member_or_doit_asks_for_a_closed_form(monkeypatch):
     asked = []
 
@@ -225,7 +246,7 @@ def test_only_a_member_or_doit_asks_for_a_closed_form(monkeypatch):
         return node.doit()
 
     monkeypatch.setattr(symnef, "exact_value", asking_again, raising=False)
-    node = unevaluated.expectation(Poisson(), exp(t * y), y, mu)
+    node = unevaluated.expectation(Poisson(), exp(11 * t * y), y, mu)
     nested = Sum(node.subs(mu, x + l), (l, 0, 1))
     unevaluated.expectation(Poisson(), nested, x, 1)
     node.subs(t, 2).xreplace({mu: x}).diff(x)
