@@ -4,6 +4,7 @@ Both sides are worked out at a few indices, and a change is read off those value
 is then parsed and judged like any other, so nothing here has to be right for the offer to be.
 """
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
@@ -15,8 +16,8 @@ from itertools import chain, islice, product
 from flint import arb, fmpq
 from sympy import Add, Basic, Expr, Function, Mul, Pow, Symbol
 
+from symnef.analysis.closing import Closing, has_limit
 from symnef.checker.contexts import own_families
-from symnef.checker.convergence import without_limits
 from symnef.checker.posing import Question, Wording
 from symnef.checker.product_fits import Case, Fitter, Product
 from symnef.checker.rewording import InSympy, InText
@@ -32,6 +33,7 @@ from symnef.exact.to_sympy import rational
 from symnef.families.family import MEAN
 from symnef.families.unevaluated import expectation
 from symnef.language.lowering import Lowering
+from symnef.language.spelling import as_typed
 from symnef.runtime.errors import SymnefError, TooLargeError
 from symnef.runtime.progress import listening
 from symnef.terms.problems import Problem
@@ -117,8 +119,12 @@ class _Search:
     """The values of both sides at the first few cases, and the changes that they suggest."""
 
     def __init__(self, problem: Problem, wording: Wording) -> None:
-        sides = problem.left, problem.right
-        self._sides = [without_limits(replace(problem, left=x)).left for x in sides]
+        closed = problem
+        if has_limit(problem.left) or has_limit(
+            problem.right
+        ):  # a guess needs no proof of a series
+            closed = Closing(problem, lambda _: Outcome(Verdict.PROVED)).problem(is_statement=False)
+        self._sides = [closed.left, closed.right]
         self._problem = problem = replace(problem, left=self._sides[0], right=self._sides[1])
         self._meter = Meter(_ALLOWANCE)
         self._evaluator = _Guessing(problem, _CASES[1], self._meter)
@@ -238,8 +244,13 @@ class _Search:
                 pairs = {c: (x + gaps[c] if side else x - gaps[c], x) for c, x in own.items()}
                 if not any(mended for mended, _ in pairs.values()):
                     yield words.without(side, place)
-                elif factor := fitter.fit(self._ratios(pairs)):
+                elif (factor := fitter.fit(self._ratios(pairs))) and not self._has_sum(factor):
                     yield words.addend_times(side, place, factor)
+
+    def _has_sum(self, factor: Product) -> bool:
+        """A constant sum as the factor of one term would only undo the terms beside it."""
+        indices = {*map(as_typed, self._problem.indices)}
+        return any(x[0] == "(" and indices.isdisjoint(re.findall(r"\w+", x)) for x in factor)
 
     def _ratios(self, pairs: Mapping[Case, tuple[Value, Value]]) -> dict[Case, Value]:
         """Each first value over the second, or nothing if some quotient is not a single term."""

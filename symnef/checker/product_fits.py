@@ -12,13 +12,14 @@ from functools import cache
 from itertools import combinations, combinations_with_replacement, permutations
 from math import factorial, prod
 from random import Random
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from flint import fmpq, fmpz_mat
 from sympy import Expr, Mul, S, count_ops
 
 from symnef.definitions.algebra import ONE, Algebra, Mixed, Value, parts, plain
 from symnef.exact.meter import size
+from symnef.exact.polynomials import Scalar
 from symnef.exact.products import in_factors
 from symnef.exact.quotients import Quotient
 from symnef.language.spelling import as_typed
@@ -36,7 +37,10 @@ _FEW_FACTORS = 45
 
 class _Factor(NamedTuple):
     text: str
-    at: Callable[[Case], Value | int]
+    at: Callable[[Case], Scalar]
+
+
+_Table = dict[int, tuple[tuple[_Factor, int], ...]]
 
 
 class Fitter:
@@ -71,20 +75,18 @@ class Fitter:
         square = self._of_scalars(squares, S.One)
         return None if square is None else Counter([f"sqrt({spelled(square)})"])
 
-    def _residue(self, value: Value | int) -> int:
+    def _residue(self, value: Scalar) -> int:
         """The value at one point, modulo the prime."""
         if isinstance(value, Quotient):
             value = value.numerator(*self._point) / value.denominator(*self._point)
         number = fmpq(value)
         return int(number.p) * pow(int(number.q), -1, _PRIME) % _PRIME
 
-    def _mark(self, values: Sequence[Value | int], weights: Sequence[int]) -> int:
+    def _mark(self, values: Sequence[Scalar], weights: Sequence[int]) -> int:
         pairs = zip(values, weights, strict=True)
         return prod(pow(self._residue(x), w, _PRIME) for x, w in pairs) % _PRIME
 
-    def _tabulated(
-        self, cases: tuple[Case, ...]
-    ) -> tuple[list[int], dict[int, tuple[tuple[_Factor, int], ...]]] | None:
+    def _tabulated(self, cases: tuple[Case, ...]) -> tuple[list[int], _Table] | None:
         """The weights, and the shortest product of up to two factors for each mark."""
         kernel, nullity = fmpz_mat(
             [[1] * len(cases), *map(list, zip(*cases, strict=True))]
@@ -102,7 +104,8 @@ class Fitter:
                 mark = self._mark(values, weights)
                 singles.setdefault(mark, (factor, 1))
                 singles.setdefault(pow(mark, -1, _PRIME), (factor, -1))
-        table = {mark: (single,) for mark, single in singles.items()} | {1: ()}
+        table: _Table = {mark: (single,) for mark, single in singles.items()}
+        table[1] = ()
         first = list(singles.items())[: 2 * _FEW_FACTORS]
         for (a, one), (b, other) in combinations_with_replacement(first, 2):
             table.setdefault(a * b % _PRIME, (one, other))
@@ -126,7 +129,7 @@ class Fitter:
             return None
         chosen = min(found, key=lambda x: (len(x), sum(len(factor.text) for factor, _ in x)))
         rests = {
-            case: plain(prod((plain(factor.at(case)) ** -n for factor, n in chosen), start=value))
+            case: plain(prod(((factor.at(case) * ONE) ** -n for factor, n in chosen), start=value))
             for case, value in values.items()
         }
         if (product := self._geometric(rests, key)) is not None:
@@ -153,7 +156,9 @@ class Fitter:
             base = plain(values[step[1]] * self._algebra.inverse(values[step[0]], noted=False))
             if (own := self._simple(base, S.One)) is None:
                 return None
-            values = {case: plain(x * base ** -case[place]) for case, x in values.items()}
+            values = {
+                case: plain(x * cast(Scalar, base) ** -case[place]) for case, x in values.items()
+            }
             for text, n in own.items():
                 product[f"{_enclosed(text)}^{as_typed(index)}"] += n
         constant, *others = values.values()
@@ -179,7 +184,9 @@ class Fitter:
         product = Product({"-1": int(bool(top < 0)), str(abs(top)): 1})
         product[str(bottom)] -= 1
         for base, exponent in (x.as_base_exp() for x in Mul.make_args(others)):
-            base, exponent = (base, exponent) if exponent.is_Integer else (base**exponent, 1)
+            if not exponent.is_Integer:
+                side = -1 if exponent.is_negative else 1
+                base, exponent = base ** (side * exponent), side
             text = "e" if base is S.Exp1 else as_typed(str(base).replace("**", "^"))
             product[f"({text})" if base.is_Add else text] += int(exponent)
         product["V(mu)"] += n
@@ -195,14 +202,14 @@ def _factors(
 ) -> Iterator[_Factor]:
     """The likeliest come first. One that has no value at a case gives 0, which rules it out."""
 
-    def line(weights: Mapping[int, int], shift: Value | int) -> Callable[[Case], Value | int]:
+    def line(weights: Mapping[int, int], shift: Scalar) -> Callable[[Case], Scalar]:
         return lambda case: sum(w * case[place] for place, w in weights.items()) + shift
 
     def of_line(text: str, weights: Mapping[int, int]) -> _Factor:
         at = line(weights, 0)
         return _Factor(text, lambda case: factorial(n) if (n := at(case)) >= 0 else 0)
 
-    def a_hat(v: Value, place: int, is_a: bool) -> Callable[[Case], Value | int]:
+    def a_hat(v: Value, place: int, is_a: bool) -> Callable[[Case], Scalar]:
         @cache
         def of(k: int) -> Value:
             return plain(of(k - 1) * (v * (k - 1) + 1) * (k if is_a else 1)) if k else ONE

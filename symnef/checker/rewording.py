@@ -6,7 +6,7 @@ A `side` is 0 for the left and 1 for the right. `Typed` text stays text, and sym
 import re
 from collections.abc import Iterator
 from fractions import Fraction
-from typing import Any
+from typing import Any, cast
 
 import sympy
 from sympy import And, Basic, Eq, Expr, Implies, Rel, Symbol, preorder_traversal
@@ -174,7 +174,7 @@ class InSympy:
 
     def _with(self, side: int, new: Basic) -> Basic:
         claim = Eq(*(new if n == side else x for n, x in enumerate(self._sides)), evaluate=False)
-        return Implies(And(*self._conditions), claim) if self._conditions else claim
+        return Implies(And(*self._conditions), cast(Any, claim)) if self._conditions else claim
 
     def addends(self, side: int) -> int:
         return len(sympy.Add.make_args(self._sides[side]))

@@ -74,7 +74,7 @@ def _asked(node: Expr, wholes: Collection[Basic]) -> Expr | None:
         return None
     bound = {s: s.as_dummy() for s in value.atoms(Symbol) - value.free_symbols}
     clashing = {s: x for s, x in bound.items() if s.name in map(str, names)}
-    return ranged(value.xreplace(clashing | {name: s for s, name in names.items()}))
+    return ranged(cast(Expr, value.xreplace(clashing | {name: s for s, name in names.items()})))
 
 
 @lru_cache(maxsize=64)  # sympy's `simplify` calls `doit` again and again

@@ -213,7 +213,7 @@ class expectation_derivative(OverLaw):
     >>> from sympy import exp
     >>> from sympy.abc import t, y
     >>> from symnef import Gamma
-    >>> slope = Gamma(1).expectation(exp(t * y), y, 1).diff(t)
+    >>> slope = expectation(Gamma(1), exp(t * y), y, 1).diff(t)
     >>> slope, slope.subs(t, 0)
     (Derivative(expectation(Gamma(1), exp(t*y), y, 1), t), 1)
     """

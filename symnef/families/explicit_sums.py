@@ -9,6 +9,7 @@ Each coefficient is a terminating series. A d or a v2 that is 0 gives its limit.
 
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import cast
 
 from sympy import (
     Dummy,
@@ -55,7 +56,7 @@ def _cases(
         law = family.classify(mu).family.name
 
     def vanishes(value: Expr) -> Boolean:
-        return Eq(value, 0) if law is None else S(value == 0)
+        return cast(Boolean, Eq(value, 0) if law is None else S(value == 0))
 
     is_linear = vanishes(v)
     if (is_flat := is_linear & vanishes(slope)) is not S.false:
@@ -88,7 +89,8 @@ def _hermite(rule: type, k: Expr, x: Expr, V: Expr) -> Expr:
     half = floor(k / 2)
     if rule is Sum:
         j = Dummy("j", integer=True)
-        return Sum(ff(k, 2 * j) / factorial(j) * (-V / 2) ** j * x ** (k - 2 * j), (j, 0, half))
+        term = ff(k, 2 * j) / factorial(j) * (-V / 2) ** j * x ** (k - 2 * j)
+        return cast(Expr, Sum(term, (j, 0, half)))
     odd = k - 2 * half
     series = hyper([-half], [odd + S.Half], x**2 / (2 * V))
     return (-2 * V) ** half * rf(odd + S.Half, half) * x**odd * series

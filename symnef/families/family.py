@@ -5,7 +5,21 @@ from __future__ import annotations
 from itertools import islice
 from typing import Any, ClassVar, cast
 
-from sympy import Abs, Basic, Dummy, Expr, ImageSet, Interval, Lambda, Poly, S, Set, Symbol, Tuple
+from sympy import (
+    Abs,
+    Basic,
+    Dummy,
+    Expr,
+    ImageSet,
+    Interval,
+    Lambda,
+    Poly,
+    S,
+    Set,
+    Sum,
+    Symbol,
+    Tuple,
+)
 from sympy.core.symbol import uniquely_named_symbol
 from sympy.printing.printer import Printer
 
@@ -228,7 +242,10 @@ class Family(NaturalFamily):
 
     def _expectation(self, expr: Given, y: Symbol, mu: Given, wholes: set[Basic]) -> Expr:
         value = unevaluated.expectation(self, expr, y, self.require_mean(mu, boundary=True))
-        return closed_form(value, wholes) if isinstance(value, unevaluated.expectation) else value
+        if not isinstance(value, unevaluated.expectation):
+            return value
+        # A sum is left to `doit`: unlike the node, it has no series and does not reduce in `subs`.
+        return value if (found := closed_form(value, wholes)).has(Sum) else found
 
     def p_coefficients(self, expr: Given, y: Symbol, mu: Given) -> list[Expr] | dict[Expr, Expr]:
         """The coefficients of a polynomial in y in the basis p_0(y; mu), p_1(y; mu), ...

@@ -1,6 +1,7 @@
 """A terminating hypergeometric series, written as sympy's `Sum` or `hyper`."""
 
 from dataclasses import dataclass
+from typing import cast
 
 from sympy import (
     Dummy,
@@ -50,7 +51,7 @@ class Terminating:
 
     def as_sum(self) -> Expr:
         j = Dummy("j", integer=True)
-        return Sum(self._term(j), (j, 0, self.n))
+        return cast(Expr, Sum(self._term(j), (j, 0, self.n)))
 
     def _from(self, first: Expr, lower: list[Expr]) -> Expr:
         """The terms from j = `first` on."""

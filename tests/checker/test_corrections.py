@@ -58,7 +58,7 @@ def test_the_offer_holds_when_it_is_pasted_back(row):
         "fibonacci(k + 1) = fibonacci(k)",
         "2^k <= k!",
         "exp(pi) - pi = 20",
-        "E[y] = mu + x^2 + 3*t + 1",
+        "E[y^2] = E[y]^2 + Var[y] + x^2 + 3*t + 1",
         "sum(1/j^2, j, 1, n) = harmonic(n)",
         # Twice the right side fits the first cases, and fails at k = 21.
         "2*sum(binomial(k, j), j, 0, 20) = 2^k",

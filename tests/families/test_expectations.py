@@ -147,13 +147,13 @@ def test_orthogonality_is_not_applied_where_it_fails():
         (Poisson(), Poisson().p(k, y, mu) ** 3, 8 * mu**3 + 4 * mu**2),
     ]
     for family, integrand, value in cases:
-        held = family.expectation(integrand, y, mu)
+        held = expectation(family, integrand, y, mu)
         assert isinstance(held, expectation)
         assert held.subs(k, 2).expand() == value
 
 
 def test_the_variable_is_bound():
-    held = Poisson().expectation((t + y) ** k, y, mu)
+    held = expectation(Poisson(), (t + y) ** k, y, mu)
     assert held.free_symbols == {t, k, mu}
     assert held.subs(y, 3) == pickle.loads(pickle.dumps(held)) == held
     assert held.diff(y) == 0
@@ -167,7 +167,7 @@ def test_the_variable_is_bound():
 
 @pytest.mark.parametrize("symbol", [t, mu, m])
 def test_derivatives_of_an_expectation(symbol):
-    held = NegativeBinomial().expectation((t + y) ** k, y, mu * t)
+    held = expectation(NegativeBinomial(), (t + y) ** k, y, mu * t)
     assert cancel(held.diff(symbol).subs(k, 3).doit() - held.subs(k, 3).diff(symbol)) == 0
 
 

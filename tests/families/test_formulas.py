@@ -9,6 +9,7 @@ from sympy import (
     Rational,
     S,
     Sum,
+    Symbol,
     exp,
     expand,
     hyper,
@@ -220,7 +221,8 @@ def test_the_logarithm_of_the_formula_has_the_cumulants(family):
 @pytest.mark.parametrize("family", NUMERIC[:5])
 def test_a_moment_of_symbolic_order_is_a_closed_form(family):
     j = Symbol("j")  # the name of a bound variable in the result
-    found = family.moment(k, j)
+    k = Symbol("k", integer=True, nonnegative=True)
+    found = family.moment(k, j).doit()
     assert not found.has(unevaluated.expectation)
     for n in range(5):
         assert expand(found.subs(k, n).doit() - family.moment(n, j)) == 0

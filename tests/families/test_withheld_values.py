@@ -45,8 +45,8 @@ DIVERGENT = normal(exp(y**2))
     ("formula", "point", "side"),
     [
         (t / GAP, 0, "+"),
-        (t / (normal(exp(y + t)) - exp(S.Half)), 0, "+"),
-        (1 / (expectation(Poisson(), 2**y, y, t) - E), 1, "+"),
+        (t / (normal(cos(y + t)) - exp(-S.Half)), 0, "+"),
+        (1 / (expectation(Poisson(), 1 / (y + 1), y, t) - 1 + 1 / E), 1, "+"),
         (log(GAP), 0, "-"),
         (sqrt(GAP), 0, "-"),
         (Abs(GAP) / t, 0, "+"),

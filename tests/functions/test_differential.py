@@ -114,6 +114,11 @@ COUNTS = {k: DEGREES, x: POINTS, u: "0.4 1 20.5", w: "1 2.5"}
 QUADRATIC = {x: "0 0.01 -0.02", u: "0 0.5 1.5", w: "0 0.5 1"}
 FAMILY = NegativeBinomial(w)
 CASES = [
+    Case(
+        FAMILY.cumulant(k, u),
+        lambda n, mu, m: m * mpmath.polylog(1 - n, mu / (m + mu)) if n else mpf(0),
+        {k: DEGREES, u: "0.4 1 2.5", w: "1 2.5"},
+    ),
     Case(functions.a_hat(k, x), a_hat, {k: DEGREES, x: SHAPES}),
     Case(functions.a(k, x), lambda n, v: a_hat(n, v) * mpmath.fac(n), {k: DEGREES, x: SHAPES}),
     Case(functions.c(k, 2), lambda n: compositions(n, 2), {k: DEGREES}),
