@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import combinations
 from typing import TYPE_CHECKING
@@ -77,7 +77,7 @@ class Question:
     unsure: tuple[str, ...]
     as_whole: str
     as_real: str
-    wording: Wording | None = None
+    wording: Wording | None = field(default=None, kw_only=True)
 
 
 class Posing:

@@ -165,7 +165,7 @@ class InSympy:
 
     def __init__(self, statement: Statement, family: Family | None, own: dict[str, Symbol]) -> None:
         self._sides: list[Any] = [statement.claim.left, statement.claim.right]
-        self._conditions = [Rel(a, b, sign) for a, sign, b in statement.conditions]
+        self._conditions: list[Any] = [Rel(a, b, sign) for a, sign, b in statement.conditions]
         self._family, self._own = family, {Symbol(name): x for name, x in own.items()}
 
     def _value(self, product: Product) -> Expr:

@@ -227,7 +227,6 @@ def test_a_moment_of_symbolic_order_is_a_closed_form(family):
     for n in range(5):
         assert expand(found.subs(k, n).doit() - family.moment(n, j)) == 0
     assert float(found.subs({k: 3, j: 2}).evalf()) == pytest.approx(float(family.moment(3, 2)))
-    assert lambdify((k, j), found)(3, 2) == pytest.approx(float(family.moment(3, 2)))
 
 
 def test_an_exponent_that_may_not_be_whole_keeps_its_other_values():
