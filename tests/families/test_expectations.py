@@ -75,7 +75,7 @@ def test_against_a_sum_over_the_atoms(q):
 def test_moments_against_the_cumulant_function(family):
     expected = exp(family.psi(t, mu)).diff(t, 3).subs(t, 0)
     assert cancel(family.moment(3, mu) - expected) == 0
-    assert family.moment(k, mu).subs(k, 3) == family.moment(3, mu)
+    assert expectation(family, y**k, y, mu).subs(k, 3) == family.moment(3, mu)
     assert (
         cancel(family.expectation(family.p(3, y, mu) ** 2, y, mu) / family.squared_norm(3, mu)) == 1
     )
@@ -147,13 +147,13 @@ def test_orthogonality_is_not_applied_where_it_fails():
         (Poisson(), Poisson().p(k, y, mu) ** 3, 8 * mu**3 + 4 * mu**2),
     ]
     for family, integrand, value in cases:
-        held = family.expectation(integrand, y, mu)
+        held = expectation(family, integrand, y, mu)
         assert isinstance(held, expectation)
         assert held.subs(k, 2).expand() == value
 
 
 def test_the_variable_is_bound():
-    held = Poisson().expectation((t + y) ** k, y, mu)
+    held = expectation(Poisson(), (t + y) ** k, y, mu)
     assert held.free_symbols == {t, k, mu}
     assert held.subs(y, 3) == pickle.loads(pickle.dumps(held)) == held
     assert held.diff(y) == 0
@@ -167,7 +167,7 @@ def test_the_variable_is_bound():
 
 @pytest.mark.parametrize("symbol", [t, mu, m])
 def test_derivatives_of_an_expectation(symbol):
-    held = NegativeBinomial().expectation((t + y) ** k, y, mu * t)
+    held = expectation(NegativeBinomial(), (t + y) ** k, y, mu * t)
     assert cancel(held.diff(symbol).subs(k, 3).doit() - held.subs(k, 3).diff(symbol)) == 0
 
 
