@@ -27,6 +27,7 @@ from symnef.evaluation.numeric_means import as_expectations
 from symnef.evaluation.selection import read_formulas, require_used
 from symnef.exact.guards import sympy_contained
 from symnef.exact.inputs import exact
+from symnef.language.lowering import Lowering
 from symnef.language.own_functions import OwnFunctions
 from symnef.language.settings import listed
 from symnef.language.spelling import as_typed, looks_whole
@@ -180,8 +181,12 @@ def recurrence(
     """
     posing = _posed(expression, family, subs, None, define)
     with sympy_contained():
-        name = _chosen_index(posing, None if index is None else parse_name(str(index)))
+        name = _chosen_index(posing, None if index is None else _index_name(index))
         return proved_recurrence(posing.expression([name]), name)
+
+
+def _index_name(index: str | Symbol) -> str:
+    return Lowering()(index).label if isinstance(index, Symbol) else parse_name(str(index))
 
 
 def _chosen_index(posing: Posing, name: str | None) -> str:

@@ -118,22 +118,24 @@ def _proved(
     claim = replace(problem, left=plus(*terms), right=ZERO)
     first = start = int(bool(problem.symbols[index].is_positive))
     is_alone = len(problem.indices) == 1
+    why = ""
     for _ in range(_MAX_RESTARTS if is_alone else _MAX_RESTARTS_BESIDE_OTHERS):
         outcome = _checked(
             _from(claim, index, start), start + _CASES + order * is_alone, prover, index
         )
         if outcome.verdict is Verdict.PROVED:
             return first, start, outcome
+        why = outcome.detail.replace("no proof: ", "")
         if outcome.counterexample and index in outcome.counterexample.at:
             start = int(outcome.counterexample.at[index]) + 1
+            why = f"it fails at {index} = {start - 1}"
         elif places := outcome.extra.get("undefined"):
             first = start = 1 + max(int(at[index]) for at in places)
         else:
             break
         if start > MAX_INITIAL:
             break
-    why = outcome.detail if outcome.counterexample is None else f"it fails at {index} = {start - 1}"
-    raise OutOfReach(f"one of order {order} was tried, but {why.replace('no proof: ', '')}")
+    raise OutOfReach(f"one of order {order} was tried, but {why}")
 
 
 def _value_at(problem: Problem, index: str, n: int) -> Expr:

@@ -34,8 +34,8 @@ def is_rational(values: Sequence[Value], j: Variable) -> bool:
     return all(atom is j or j not in atom.free for x in values for atom in x.atoms)
 
 
-def gosper(first: Value, ratios: Sequence[Value], step: Value, j: Variable) -> Telescoper | None:
-    """For the summands `first` times each ratio, if one is. `step` is first(j + 1)/first(j).
+def gosper(ratios: Sequence[Value], step: Value, j: Variable) -> Telescoper | None:
+    """For the summands F times each ratio, where `step` is F(j + 1)/F(j). G lacks its factor F.
 
     Most tries fail, so numbers stand for the other symbols at first.
     """
@@ -47,8 +47,7 @@ def gosper(first: Value, ratios: Sequence[Value], step: Value, j: Variable) -> T
     }
     if point and not _solved([x.replaced(point) for x in ratios], step.replaced(point), j):
         return None
-    found = _solved(ratios, step, j)
-    return found and found._replace(short=found.short * first)
+    return _solved(ratios, step, j)
 
 
 def _solved(ratios: Sequence[Value], step: Value, j: Variable) -> Telescoper | None:
@@ -121,7 +120,7 @@ class _Equation:
 
 
 def _moved(value: Value, j: Variable, shift: int) -> Value:
-    return value.at({j: j.value + shift})
+    return value.replaced({j: j.value + shift})
 
 
 def _gosper_form(step: Value, denominator: Value, j: Variable) -> tuple[Value, Value, Value]:

@@ -144,7 +144,9 @@ class Telescoping:
             about = (
                 "Some sums are related by creative telescoping, up to a few terms at their ends."
             )
-            for margin in range(3) if found else ():  # the sums may be at earlier indices
+            if found is None:
+                return None
+            for margin in range(3):  # the sums may be at earlier indices
                 region = narrowed(Region(), (plus(dict(f), -margin) for f in self._goal.region))
                 if cite := self._workshop.attempt(
                     partial(self._proved, rows, found, region, about)
@@ -210,7 +212,7 @@ class Telescoping:
         """By Gosper's method, which is complete; or else with G of about the summands' degree."""
         goal, j, count = self._inner, self._j, len(summands)
         if ratios := self._ratios([*summands, self._next(summands[0])]):
-            return gosper(summands[0], ratios[:-1], ratios[-1], j)
+            return self._with_term(gosper(ratios[:-1], ratios[-1], j), lambda: summands)
         basis = self._basis(goal, summands)
         values = self._reducer(goal, j, [*summands, *basis, *map(self._next, basis)])
         basic, values = is_basic(values), cleared(values)
@@ -229,6 +231,15 @@ class Telescoping:
         )
         return Telescoper(cleared(multiples), ONE, sum(parts, ZERO) * scale)
 
+    def _with_term(
+        self, found: Telescoper | None, summands: Callable[[], list[Value]]
+    ) -> Telescoper | None:
+        """Times the first summand, in the atoms that all share: those cancel removable poles."""
+        if found is None:
+            return None
+        first = self._reducer(self._inner, self._j, [*summands(), self._next(summands()[0])])[0]
+        return found._replace(short=found.short * first)
+
     def _ratios(self, values: list[Value]) -> list[Value] | None:
         """Each over the first, if those are all rational in j."""
         first, *_ = values = self._reducer(self._inner, self._j, values)
@@ -237,15 +248,19 @@ class Telescoping:
 
     def _least(self, earlier: Callable[[int], Row], k: Variable, step: int) -> Telescoper | None:
         """Of the least order. The shifts of a hypergeometric term all follow from the first."""
+
+        def bodies(order: int) -> list[Value]:
+            return [earlier(i).body for i in range(order + 1)]
+
         first = earlier(0).body
         known = self._ratios([first, earlier(1).body, self._next(first)])
         ratios = [ONE] if known and is_rational(known, k) else []
         for order in range(MAX_ORDER + 1):
             if known and ratios:
-                found = gosper(first, ratios, known[2], self._j)
-                ratios.append(ratios[-1] * known[1].at({k: k.value - order * step}))
+                found = self._with_term(gosper(ratios, known[2], self._j), partial(bodies, order))
+                ratios.append(ratios[-1] * known[1].replaced({k: k.value - order * step}))
             else:
-                found = self._solved([earlier(i).body for i in range(order + 1)])
+                found = self._solved(bodies(order))
             if found:
                 return found
         return None

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import cast
 
 from sympy import Add, Eq, Expr, Function, Mul, S, Symbol
 
@@ -49,7 +50,7 @@ class Recurrence:
     @property
     def equation(self) -> Eq:
         """In sympy, for a function S."""
-        return Eq(Add(*(Mul(c, x) for c, x in self._terms())), 0, evaluate=False)
+        return cast(Eq, Eq(Add(*(Mul(c, x) for c, x in self._terms())), 0, evaluate=False))
 
     def _terms(self) -> Iterator[tuple[Expr, Expr]]:
         shifts = enumerate(self.coefficients)
