@@ -42,7 +42,7 @@ class Destination:
 
     def write(self, sheet: Sheet) -> None:
         """Stream the sheet to stdout or to the file. CSV has no place for notes: see stderr."""
-        from symnef.render.cell_math import plain
+        from symnef.render.cell_math import plain_note
 
         if self.path is not None:
             save(sheet, self.path, self.format, **self.options)
@@ -56,7 +56,7 @@ class Destination:
                     binary.flush()
         if self.format == "csv":
             for note in sheet.each_note():
-                click.echo(plain(note), err=True)
+                click.echo(plain_note(note), err=True)
 
 
 def options(command: Callable[..., None]) -> Callable[..., None]:

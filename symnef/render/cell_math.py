@@ -16,7 +16,7 @@ from symnef.exact.polynomials import Scalar
 from symnef.exact.products import in_factors
 from symnef.exact.quotients import Quotient
 from symnef.exact.to_sympy import rational
-from symnef.render.content import Cell, Mathematics, called, parts
+from symnef.render.content import Cell, Display, Mathematics, Note, Theorem, blocks, called, parts
 from symnef.render.notation import CellMath, Notation
 from symnef.render.plain_math import Plain
 from symnef.render.scalar_printer import ScalarPrinter
@@ -214,6 +214,26 @@ def plain(cell: Cell, strict: bool = False) -> str:
     """
     notation = STRICT if strict else PLAIN
     return "".join(p if isinstance(p, str) else written(p, notation) for p in parts(cell))
+
+
+def plain_note(note: Note, margin: str = "") -> str:
+    """A note as plain text. Lines after the first start with `margin`.
+
+    >>> print(plain_note(Theorem("Proof", None, [("Add", Display(2), "to both sides."), "Done."])))
+    Proof
+      1. Add
+           2
+         to both sides.
+      2. Done.
+    """
+    if isinstance(note, Theorem):
+        steps = (f"{n}. {plain_note(step, ' ' * 5)}" for n, step in enumerate(note.proof, 1))
+        return "\n  ".join([plain(note.heading), *steps])
+    found = list(blocks(note))
+    if not any(isinstance(block, Display) for block in found):
+        return plain(note)
+    lines = ("  " * isinstance(block, Display) + plain(block).strip() for block in found)
+    return f"\n{margin}".join(lines)
 
 
 def expressed(value: object) -> Any:

@@ -11,6 +11,7 @@ A cell, a column's title, a caption or a note is one of:
     a tuple of these            its parts, one after another: ("at k = ", 2, ": ", left)
 
 A text may have several lines. A note that has is kept line for line, in a fixed-width font.
+A note may hold a `Display` among its parts, or be a `Theorem`.
 
 The payload is the object that JSON shows. There a str, int, float, bool or None is itself, and
 all mathematics is a string that `sympy.sympify` reads back. Lists may be iterators.
@@ -27,6 +28,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import groupby
 from types import FunctionType, MethodType
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypeVar
 
@@ -39,7 +41,8 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 Mathematics: TypeAlias = "int | float | Basic | fmpz | fmpq | Quotient | CellMath"
-Cell: TypeAlias = "str | Mathematics | tuple[Cell, ...] | None"
+Cell: TypeAlias = "str | Mathematics | Display | tuple[Cell, ...] | None"
+Note: TypeAlias = "Cell | Theorem"
 Deferred: TypeAlias = T | Callable[[], T]
 
 # Writers choose the widths of columns from this much of the start of a table.
@@ -60,6 +63,30 @@ class Column:
     widest: Cell = None
 
 
+@dataclass(frozen=True)
+class Display:
+    """A formula on a line of its own in a note, with its closing punctuation: Display((x, ".")).
+
+    In a table or a caption it is just its cell.
+    """
+
+    cell: Cell
+
+
+@dataclass(frozen=True)
+class Theorem:
+    """A statement and the steps of its proof.
+
+    Plain text shows the heading and the numbered steps. LaTeX and Markdown show a lemma instead:
+    "Lemma (name). statement", and then the proof.
+    """
+
+    heading: Cell
+    statement: Cell
+    proof: Sequence[Cell]
+    name: Cell = None
+
+
 Rows: TypeAlias = Deferred[Iterable[Sequence[Cell]]]
 Layout: TypeAlias = tuple[Sequence[Column], Rows]
 
@@ -72,7 +99,7 @@ class Content:
     rows: Rows
     payload: Mapping[str, object]
     caption: Cell = None
-    notes: Deferred[Iterable[Cell]] = ()
+    notes: Deferred[Iterable[Note]] = ()
     is_values: bool = False
     layouts: Mapping[str, Layout] = field(default_factory=dict)
 
@@ -85,7 +112,7 @@ class Content:
         for label, value in self.each_row():
             yield value if label is None else (label, " = ", value)
 
-    def each_note(self) -> Iterator[Cell]:
+    def each_note(self) -> Iterator[Note]:
         """The notes. Writers ask for them after the last row."""
         return iter(called(self.notes))
 
@@ -100,8 +127,37 @@ def parts(cell: Cell) -> Iterator[str | Mathematics]:
     if isinstance(cell, tuple):
         for part in cell:
             yield from parts(part)
+    elif isinstance(cell, Display):
+        yield from parts(cell.cell)
     elif cell is not None:
         yield cell
+
+
+def blocks(cell: Cell) -> Iterator[Cell]:
+    """The displays of a note, and the runs of prose between them.
+
+    >>> list(blocks(("So ", (2, Display(3)), " ")))
+    [('So ', 2), Display(cell=3)]
+    """
+    for is_display, run in groupby(_flat(cell), lambda part: isinstance(part, Display)):
+        found = tuple(run)
+        if is_display:
+            yield from found
+        elif not all(isinstance(part, str) and not part.strip() for part in found):
+            yield found
+
+
+def _flat(cell: Cell) -> Iterator[Cell]:
+    if isinstance(cell, tuple):
+        for part in cell:
+            yield from _flat(part)
+    elif cell is not None:
+        yield cell
+
+
+def is_verbatim(note: Cell) -> bool:
+    """Whether the note has a text of several lines."""
+    return any(isinstance(part, str) and "\n" in part for part in parts(note))
 
 
 def first_rows(rows: Iterator[T], size: Callable[[T], int]) -> tuple[list[T], bool]:

@@ -10,11 +10,11 @@ from dataclasses import replace
 from importlib import import_module
 from typing import Unpack
 
-from symnef.render.content import Cell, Column, Content, Deferred, Layout
+from symnef.render.content import Cell, Column, Content, Deferred, Display, Layout, Note, Theorem
 from symnef.render.formats import FilePath, Style, choose_format, encoded
 from symnef.runtime.file_access import replacing
 
-__all__ = ["Cell", "Column", "Layout", "Sheet", "chunks", "save"]
+__all__ = ["Cell", "Column", "Display", "Layout", "Note", "Sheet", "Theorem", "chunks", "save"]
 
 
 class Sheet(Content):
@@ -49,7 +49,7 @@ class Sheet(Content):
         values: Iterable[tuple[Cell, Cell]],
         payload: Mapping[str, object],
         caption: Cell = None,
-        notes: Deferred[Iterable[Cell]] = (),
+        notes: Deferred[Iterable[Note]] = (),
     ) -> Sheet:
         """Lines `label = value` in place of a table. A label of None leaves the value alone.
 

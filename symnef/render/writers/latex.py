@@ -13,7 +13,18 @@ from functools import cache
 from itertools import chain, zip_longest
 
 from symnef.render.cell_math import plain, written
-from symnef.render.content import Cell, Column, Content, first_rows, parts
+from symnef.render.content import (
+    Cell,
+    Column,
+    Content,
+    Display,
+    Note,
+    Theorem,
+    blocks,
+    first_rows,
+    is_verbatim,
+    parts,
+)
 from symnef.render.latex_math import UNBROKEN, Latex
 from symnef.render.latex_text import breakable, typewritten
 from symnef.render.latex_width import width
@@ -213,9 +224,22 @@ def _one_paragraph(latex: str) -> str:
     return re.sub(r"\n\n+", "\n", latex) if "\n\n" in latex else latex
 
 
-def _note(note: Cell) -> str:
-    if "\n" not in (text := plain(note)):
-        return f"{{\\raggedright\\noindent\n{_latex(note, _notation(_WIDEST_FRACTION))}\\par}}\n"
+def _prose(cell: Cell) -> str:
+    def block(part: Cell) -> str:
+        latex = _latex(part, _notation(_WIDEST_FRACTION))
+        shape = "centering" if isinstance(part, Display) else "raggedright"
+        return f"{{\\{shape}\\noindent\n{latex}\\par}}\n"
+
+    return "".join(map(block, blocks(cell)))
+
+
+def _note(note: Note) -> str:
+    if isinstance(note, Theorem):
+        name = None if note.name is None else (" (", note.name, ")")
+        return "".join(map(_prose, [("Lemma", name, ". ", note.statement), "Proof.", *note.proof]))
+    if not is_verbatim(note):
+        return _prose(note)
+    text = plain(note)
     lines = (
         f"\\noindent\\hangindent=2.5em\\mbox{{}}{typewritten(line)}\\par\n"
         for line in text.expandtabs().splitlines()

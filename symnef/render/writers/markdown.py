@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from symnef.render.cell_math import plain, written
-from symnef.render.content import Cell, Content, Mathematics, parts
+from symnef.render.content import Cell, Content, Mathematics, Theorem, blocks, is_verbatim, parts
 from symnef.render.latex_math import UNBROKEN
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>|$&~]")
@@ -21,11 +21,20 @@ def write(sheet: Content) -> Iterator[str]:
         yield _row("--:" if column.align == "right" else ":--" for column in sheet.columns)
         yield from (_row(map(_inline, row)) for row in sheet.each_row())
     for note in sheet.each_note():
-        if "\n" in (text := plain(note)):
+        if isinstance(note, Theorem):
+            name = "" if note.name is None else f" ({_inline(note.name)})"
+            yield f"\n**Lemma{name}.** {_prose(note.statement)}\n\n*Proof.*\n"
+            yield from (f"\n{_prose(step)}\n" for step in note.proof)
+        elif is_verbatim(note):
+            text = plain(note)
             fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
             yield f"\n{fence}\n{text.rstrip()}\n{fence}\n"
         else:
-            yield f"\n{_paragraph(note)}\n"
+            yield f"\n{_prose(note)}\n"
+
+
+def _prose(cell: Cell) -> str:
+    return "\n\n".join(map(_paragraph, blocks(cell)))
 
 
 def _row(cells: Iterable[str]) -> str:

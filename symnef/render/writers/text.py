@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, zip_longest
 from textwrap import TextWrapper
 
-from symnef.render.cell_math import plain
+from symnef.render.cell_math import plain, plain_note
 from symnef.render.content import Cell, Column, Content, first_rows
 
 # A longer cell pushes the rest of its own row to the right, and leaves the other rows alone.
@@ -19,7 +19,7 @@ def write(sheet: Content) -> Iterator[str]:
     else:
         yield from _table(sheet)
     after_block = True
-    for note in map(plain, sheet.each_note()):
+    for note in map(plain_note, sheet.each_note()):
         is_block = "\n" in note
         yield "\n" * (after_block or is_block) + note.rstrip("\n") + "\n"
         after_block = is_block
