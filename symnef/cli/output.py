@@ -3,7 +3,7 @@
     from symnef.cli import output
 
     @click.command()
-    @output.options                  # --format, -o, --standalone, --caption, --label
+    @output.options                  # --format, -o, --standalone, --caption[-tex], --label
     def answer(destination: output.Destination) -> None:
         from symnef.render.sheet import Sheet
 
@@ -69,16 +69,17 @@ def options(command: Callable[..., None]) -> Callable[..., None]:
         output: str | None,
         standalone: bool,
         caption: str | None,
+        caption_tex: str | None,
         label: str | None,
         **named: object,
     ) -> None:
         given = (
             x
-            for v in (*named.values(), caption, label)
+            for v in (*named.values(), caption, caption_tex, label)
             for x in (v if isinstance(v, tuple) else [v])
         )
         require_apart([output], (word for word in given if isinstance(word, str)))
-        style = Style(standalone=standalone, caption=caption, label=label)
+        style = Style(standalone=standalone, caption=caption, caption_tex=caption_tex, label=label)
         destination = Destination(choose_format(format, output, **style), output, style)
         return command(*arguments, destination=destination, **named)
 
@@ -91,5 +92,6 @@ def options(command: Callable[..., None]) -> Callable[..., None]:
         shared.output,
         click.option("--standalone", is_flag=True, help="LaTeX as a whole document."),
         click.option("--caption", metavar="TEXT", help="Replace the caption."),
-        click.option("--label", metavar="KEY", help="The LaTeX table's key for \\ref."),
+        click.option("--caption-tex", metavar="LATEX", help="The same, with $mathematics$."),
+        click.option("--label", metavar="KEY", help="The LaTeX table's or display's key for \\ref."),
     )(run)

@@ -6,6 +6,7 @@ import os
 from pathlib import Path
 from typing import TypedDict
 
+from symnef.render.tex_captions import require_whole
 from symnef.runtime.errors import SymnefError
 from symnef.runtime.names import lookup
 
@@ -15,7 +16,7 @@ FORMATS = tuple(SUFFIXES.values())
 _OTHER_SUFFIXES = {
     **dict.fromkeys([".pdf", ".png", ".svg"], "write a .tex with --standalone, and run pdflatex"),
     **dict.fromkeys([".xlsx", ".xls", ".ods", ".tsv"], "write a .csv, which spreadsheets open"),
-    **dict.fromkeys([".docx", ".html"], "write a .md, which pandoc converts"),
+    **dict.fromkeys([".docx", ".html"], "write a .md, which pandoc -f gfm converts"),
     **dict.fromkeys([".gz", ".bz2", ".xz", ".zst", ".zip"], "write it plain, and then compress it"),
 }
 
@@ -27,6 +28,7 @@ class Style(TypedDict, total=False):
 
     standalone: bool
     caption: str | None
+    caption_tex: str | None
     label: str | None
 
 
@@ -36,6 +38,7 @@ def choose_format(
     *,
     standalone: bool = False,
     caption: str | None = None,
+    caption_tex: str | None = None,
     label: str | None = None,
 ) -> str:
     """The format that was named, or else that of the file's suffix. It must suit the options.
@@ -53,8 +56,12 @@ def choose_format(
     if format != "latex" and (standalone or label is not None):
         option = "--standalone" if standalone else "--label"
         raise SymnefError(f"{option} is for LaTeX, but the format is {format}; use --format latex")
-    if format == "csv" and caption is not None:
-        raise SymnefError("CSV has no place for a caption; leave out --caption")
+    if caption is not None and caption_tex is not None:
+        raise SymnefError("give --caption or --caption-tex, not both")
+    if format == "csv" and (caption is not None or caption_tex is not None):
+        option = "--caption-tex" if caption is None else "--caption"
+        raise SymnefError(f"CSV has no place for a caption; leave out {option}")
+    require_whole(caption_tex or "")
     if label is not None and not (
         label.isascii() and label.isprintable() and label and set(label).isdisjoint("\\{}%#~^$&")
     ):

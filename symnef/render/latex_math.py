@@ -78,7 +78,7 @@ class Latex(Notation):
 
     def root(self, inner: str) -> str:
         if self._fits(inner):
-            return rf"\sqrt{{{_whole(inner)}}}"
+            return rf"\sqrt{{{without_breaks(inner)}}}"
         return f"{self.bracket(inner)}^{{1/2}}"
 
     def product(self, factors: Sequence[str]) -> str:
@@ -101,8 +101,8 @@ class Latex(Notation):
         # The factors that are too wide to stand over the line follow the fraction.
         count = self._fitting(upper)
         if self._fitting(lower) == len(lower) and (count or not upper or not upper[0][0].isdigit()):
-            above = _whole(_bare(upper[:count], self.product(upper[:count] or ["1"])))
-            below = _whole(_bare(lower, bottom))
+            above = without_breaks(_bare(upper[:count], self.product(upper[:count] or ["1"])))
+            below = without_breaks(_bare(lower, bottom))
             return self.product([rf"\frac{{{above}}}{{{below}}}", *upper[count:], *rest])
         if len(lower) > 1:
             bottom = self.bracket(bottom)
@@ -167,7 +167,7 @@ def _has_long_number(node: Basic) -> bool:
     return any(max(abs(n.p), n.q).bit_length() > _LONG_BITS for n in numbers)
 
 
-def _whole(latex: str) -> str:
+def without_breaks(latex: str) -> str:
     """The formula without the marks for breaks."""
     for mark in (BREAK, _TIMES, _GLUE, "\n"):
         latex = latex.replace(mark, " ")

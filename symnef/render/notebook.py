@@ -1,6 +1,7 @@
 """A sheet's columns and rows as one formula, for displays that know only LaTeX's math mode."""
 
 import re
+from collections.abc import Callable
 
 from symnef.render.cell_math import written
 from symnef.render.content import Cell, Content, parts
@@ -15,13 +16,15 @@ def array(sheet: Content) -> str:
     '\\begin{array}{r} \\text{k} \\\\ \\hline 1 \\\\[1ex] 2 \\end{array}'
     """
     alignment = "".join(column.align[0] for column in sheet.columns)
-    head = " & ".join(_cell(column.title) for column in sheet.columns)
-    body = r" \\[1ex] ".join(" & ".join(map(_cell, row)) for row in sheet.each_row())
+    head = " & ".join(formula(column.title) for column in sheet.columns)
+    body = r" \\[1ex] ".join(" & ".join(map(formula, row)) for row in sheet.each_row())
     return rf"\begin{{array}}{{{alignment}}} {head} \\ \hline {body} \end{{array}}"
 
 
-def _cell(cell: Cell) -> str:
-    return "".join(_text(p) if isinstance(p, str) else written(p, UNBROKEN) for p in parts(cell))
+def formula(cell: Cell, text: Callable[[str], str] | None = None) -> str:
+    """A cell as one formula. `text` writes its words, if not for MathJax and KaTeX."""
+    text = text or _text
+    return " ".join(text(p) if isinstance(p, str) else written(p, UNBROKEN) for p in parts(cell))
 
 
 def _text(text: str) -> str:

@@ -12,6 +12,7 @@ from typing import Unpack
 
 from symnef.render.content import Cell, Column, Content, Deferred, Display, Layout, Note, Theorem
 from symnef.render.formats import FilePath, Style, choose_format, encoded
+from symnef.render.tex_captions import runs
 from symnef.runtime.file_access import replacing
 
 __all__ = ["Cell", "Column", "Display", "Layout", "Note", "Sheet", "Theorem", "chunks", "save"]
@@ -64,6 +65,12 @@ class Sheet(Content):
         """The sheet as text, json, latex, markdown or csv, with the options of `chunks`."""
         return "".join(chunks(self, format, **options))
 
+    def for_notebook(self) -> str:
+        """Markdown as Jupyter reads it, with every formula between plain dollar signs."""
+        from symnef.render.writers.markdown import write
+
+        return "".join(write(_arranged(self, "markdown"), notebook=True))
+
 
 def chunks(
     sheet: Sheet,
@@ -71,24 +78,39 @@ def chunks(
     *,
     standalone: bool = False,
     caption: str | None = None,
+    caption_tex: str | None = None,
     label: str | None = None,
 ) -> Iterator[str]:
     """The sheet in a format, piece by piece.
 
-    `caption` replaces the sheet's own, and is text. `standalone` makes LaTeX a whole document, and
+    `caption` replaces the sheet's own, and is text. `caption_tex` is LaTeX: Markdown sets its
+    formulas, and text and JSON show it as typed. `standalone` makes LaTeX a whole document, and
     `label` is its key for `\\ref`.
     """
-    format = choose_format(format, standalone=standalone, caption=caption, label=label)
-    if format in sheet.layouts:
-        columns, rows = sheet.layouts[format]
-        sheet = replace(sheet, columns=columns, rows=rows, is_values=False)
+    format = choose_format(format, standalone=standalone, caption=caption, caption_tex=caption_tex, label=label)
+    if caption_tex is not None:
+        caption = caption_tex = " ".join(caption_tex.split())
+    sheet = _arranged(sheet, format)
     if caption is not None:
         payload = sheet.payload
         if isinstance(payload, dict):
             payload = {**payload, "caption": caption}
         sheet = replace(sheet, caption=caption or None, payload=payload)
-    options = {"standalone": standalone, "label": label} if format == "latex" else {}
+    if caption_tex and format == "markdown":
+        from symnef.render.cell_math import Math
+
+        words = (Math(x, x) if is_formula else x for is_formula, x in runs(caption_tex))
+        sheet = replace(sheet, caption=tuple(words))
+    for_latex = {"standalone": standalone, "label": label, "caption_tex": caption_tex}
+    options = for_latex if format == "latex" else {}
     return import_module(f"symnef.render.writers.{format}").write(sheet, **options)
+
+
+def _arranged(sheet: Sheet, format: str) -> Sheet:
+    if format not in sheet.layouts:
+        return sheet
+    columns, rows = sheet.layouts[format]
+    return replace(sheet, columns=columns, rows=rows, is_values=False)
 
 
 def save(sheet: Sheet, path: FilePath, format: str | None = None, **options: Unpack[Style]) -> None:

@@ -44,6 +44,7 @@ class Table:
         *,
         standalone: bool = False,
         caption: str | None = None,
+        caption_tex: str | None = None,
         label: str | None = None,
     ) -> str:
         """The table as text, json, latex, markdown or csv; the options are the command's.
@@ -55,7 +56,7 @@ class Table:
         1,0,1,0
         2,0,-1,1
         """
-        return self.sheet.render(format, standalone=standalone, caption=caption, label=label)
+        return self.sheet.render(format, standalone=standalone, caption=caption, caption_tex=caption_tex, label=label)
 
     def save(self, path: FilePath, format: str | None = None, **options: Unpack[Style]) -> None:
         """Write the table to a file, in the format of its suffix, with the options of `render`.
@@ -79,4 +80,4 @@ class Table:
         return f"$${array(self.sheet)}$$"
 
     def _repr_markdown_(self) -> str:
-        return self.render("markdown")
+        return self.sheet.for_notebook()

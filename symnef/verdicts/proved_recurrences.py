@@ -44,7 +44,7 @@ class Recurrence:
         return self.sheet().render().rstrip("\n")
 
     def _repr_markdown_(self) -> str:
-        return self.sheet().render("markdown")
+        return self.sheet().for_notebook()
 
     @property
     def equation(self) -> Eq:

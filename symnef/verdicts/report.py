@@ -44,7 +44,7 @@ class Report:
         return self.sheet().render().rstrip("\n")
 
     def _repr_markdown_(self) -> str:
-        return self.sheet().render("markdown")
+        return self.sheet().for_notebook()
 
     @property
     def status(self) -> int:

@@ -9,7 +9,7 @@ from sympy import Integer, Rational, exp, log, pi, sqrt
 
 needs_tex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
 
-LAYOUT = r"\\(allowbreak|nobreak|displaystyle|wrapped|raggedleft|Big[lr]|left|right|[ ,*])|\{\}|\$"
+LAYOUT = r"\\(allowbreak|nobreak|displaystyle|Big[lr]|left|right|[ ,*])|\{\}|\$"
 TOKEN = r"\\frac|\\sqrt|\\cdot|\\times|\\exp|\\log|\\?[A-Za-z]+(?:_\{\d\})?|[0-9.]+|\S"
 
 
@@ -78,16 +78,22 @@ def read_latex(source, point):
     return value
 
 
-def latex_rows(document):
-    """The cells of each row of a longtable, with continuation rows joined."""
-    start = r"\endfoot" if r"\endfoot" in document else "@{}}"
-    body = document.partition(start)[2].partition(r"\end{longtable}")[0]
+def on_a_line(source, ems):
+    """The source with the forms that TeX chooses for a line of this width."""
+    choice = r"\\ifdim\\linewidth<(\d+)em\{\}(\$[^$]*\$)\\else\s(\$[^$]*\$)\\fi\{\}"
+    while re.search(choice, source):
+        source = re.sub(choice, lambda found: found[2 if ems < int(found[1]) else 3], source)
+    return source
+
+
+def latex_rows(document, ems=19):
+    """The cells of each row of a table, with continuation rows joined."""
+    body = document.partition("\\nefbegin\n")[2].partition("\\nefend\n")[0]
     rows = []
-    for row in body.split("\\addlinespace\n"):
-        lines = re.split(r"(?:\\tabularnewline|\\\\)\s*(?:\\addlinespace\[2pt\])?", row)[:-1]
-        columns = zip(*(line.split(" & ") for line in lines), strict=True)
-        bare = [[re.sub(r"\\wrapped|\\displaystyle", "", c).strip() for c in cs] for cs in columns]
-        rows.append(["".join(cells) for cells in bare])
+    for row in on_a_line(body, ems).split("\\nefrow\n"):
+        row = re.sub(r"\\nefmore( & | \\nefnext | )+\\nefragged", "", row)
+        cells = re.split(r" & | \\nefnext ", row)
+        rows.append([re.sub(r"\\nef[A-Z]+|\\displaystyle", "", cell).strip() for cell in cells])
     return rows
 
 
@@ -103,11 +109,12 @@ def compile_latex(document, folder):
     return log
 
 
+def paper(start, *body):
+    """A document that loads no more than a fragment may ask for."""
+    packages = r"\usepackage{amsmath,booktabs,longtable}"
+    return f"{start}\n{packages}\n\\begin{{document}}\n{''.join(body)}\\end{{document}}\n"
+
+
 def in_an_article(*fragments, options=""):
-    """A paper with LaTeX's narrow default text, which loads what the fragments ask for."""
-    packages = re.match(r"% Needs (.*)", fragments[0])[1]
-    body = "".join(fragments)
-    return (
-        f"\\documentclass[{options}]{{article}}\n{packages}\n"
-        f"\\begin{{document}}\n{body}\\end{{document}}\n"
-    )
+    """A paper with LaTeX's narrow default text."""
+    return paper(f"\\documentclass[{options}]{{article}}", *fragments)

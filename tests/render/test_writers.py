@@ -15,7 +15,7 @@ from symnef import SymnefError
 from symnef.render.cell_math import Digits
 from symnef.render.formats import FORMATS
 from symnef.render.sheet import Column, Sheet, chunks, save
-from tests.render.reading import compile_latex, in_an_article, latex_rows, needs_tex, read_latex
+from tests.render.reading import compile_latex, in_an_article, needs_tex, on_a_line, read_latex
 
 x, y = symbols("x y")
 AWKWARD = [
@@ -122,8 +122,8 @@ def test_long_values_break_across_lines_and_pages(tmp_path):
     compile_latex(in_an_article(*fragments), tmp_path)
     point = {"x": Rational(1, 3), "y": Rational(2, 7)}
     for value, fragment in zip(values[1:3], fragments[1:3], strict=True):
-        ((cell,),) = latex_rows(fragment)
-        assert read_latex(cell, point) == value.subs(point)
+        display = fragment.partition(r"\centering")[2].partition(r"\par}")[0]
+        assert read_latex(on_a_line(display, 19).replace(r"\par\noindent", ""), point) == value.subs(point)
 
 
 @needs_tex
@@ -145,7 +145,7 @@ def test_a_line_that_breaks_between_factors_says_so(tmp_path):
 
 def test_a_word_stands_apart_from_other_factors():
     value = Symbol("n") * Symbol("size")
-    assert Sheet.of_values([(None, value)], None).render("markdown") == "$n\\, \\mathit{size}$\n"
+    assert Sheet.of_values([(None, value)], None).for_notebook() == "$n\\, \\mathit{size}$\n"
 
 
 @needs_tex

@@ -149,7 +149,7 @@ def _report(destination: output.Destination, facts: Mapping[str, Fact]) -> None:
     facts = {name: value for name, value in facts.items() if value != ""}
     shown = [(name, _shown(value)) for name, value in facts.items()]
     # The writers import sympy, which would take as long as the experiment.
-    if destination.path is None and not destination.options.get("caption"):
+    if destination.path is None and not any(destination.options.values()):
         if destination.format == "json":
             return click.echo(json.dumps(facts, indent=2))
         if destination.format == "text":
