@@ -93,5 +93,7 @@ def options(command: Callable[..., None]) -> Callable[..., None]:
         click.option("--standalone", is_flag=True, help="LaTeX as a whole document."),
         click.option("--caption", metavar="TEXT", help="Replace the caption."),
         click.option("--caption-tex", metavar="LATEX", help="The same, with $mathematics$."),
-        click.option("--label", metavar="KEY", help="The LaTeX table's or display's key for \\ref."),
+        click.option(
+            "--label", metavar="KEY", help="The LaTeX table's or display's key for \\ref."
+        ),
     )(run)

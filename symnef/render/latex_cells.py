@@ -22,15 +22,15 @@ BREAKING = r"""\emergencystretch=\linewidth \let\sloppy\relax \parskip=0pt
 \def\nefragged{\raggedright\lineskiplimit=3pt\lineskip=3pt\relax}
 """
 
-# In ems, the rooms that a formula is written for, and the part of a line that one may take.
-_ROOMS, _FILL = (16, 28), 0.85
-_DISPLAY = r"\displaystyle "
+# In ems, the rooms of a formula's other forms, and the most; the part of a line that is its room.
+_ROOMS, _WIDEST, _FILL = (16, 24), 28, 0.85
+DISPLAY = r"\displaystyle "
 _TALL = re.compile(r"\\(frac|binom|sum|prod|int|lim)(?![A-Za-z])")
 
 _notation = cache(Latex)
 
 
-def inline(cell: Cell, line: float | None = None, style: str = _DISPLAY) -> str:
+def inline(cell: Cell, line: float | None = None, style: str = DISPLAY) -> str:
     """The cell in one form, for a line of at least `line` ems, or else with formulas unbroken."""
     notation = UNBROKEN if line is None else _notation(_room(line))
     return _one_paragraph(
@@ -46,7 +46,7 @@ def ems(latex: str) -> float:
     return len(latex) / 4 if len(latex) > 2000 else width(latex, True) + latex.count("\n") / 3
 
 
-def pieces(cell: Cell, line: float, most: int, style: str = _DISPLAY) -> list[str]:
+def pieces(cell: Cell, line: float, most: int, style: str = DISPLAY) -> list[str]:
     """The cell for a line of at least `line` ems, in pieces of about `most` characters."""
     room, found, size = _room(line), [""], 0
     for part in parts(cell):
@@ -67,7 +67,7 @@ def pieces(cell: Cell, line: float, most: int, style: str = _DISPLAY) -> list[st
 
 
 def _room(line: float) -> int:
-    return max(int(min(_FILL * line, _ROOMS[-1])), 2)
+    return max(int(min(_FILL * line, _WIDEST)), 2)
 
 
 def _forms(value: Mathematics, source: str, room: int, style: str) -> str:

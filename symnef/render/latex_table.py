@@ -19,31 +19,37 @@ from itertools import chain
 from symnef.render.content import Cell, Column, Content, first_rows
 from symnef.render.latex_cells import ems, inline, pieces
 
-# In ems: the gap between columns, the least width of one that wraps, and the most that one asks for.
+# In ems: the gap between columns, and the least and the most that a column that wraps asks for.
 _GAP, _LEAST, _MOST = 1.0, 8.0, 60.0
 # Small mathematics is wider than its share of the text's em.
 _MARGIN = 1.07
 # The characters of source in one row, for each em of the column and at least.
 _SOURCE_PER_EM, _SOURCE = 30, 400
 
+# In a box, in a column, or in revtex, whose own longtable overfills pages.
+_IF_NO_LONGTABLE = (
+    r"\ifdim\ifinner0pt\else\ifcsname pagegrid@col\endcsname0pt\else\linewidth\fi\fi<\textwidth"
+)
 _LONGTABLE = r"""  \def\nefbegin{\LTchunksize=10 \LTcapwidth=\linewidth
     \begin{longtable}{<columns>}
     <caption>\nefhead\endfirsthead\nefhead\endhead\bottomrule\endfoot}
   \def\nefrow{\tabularnewline\addlinespace}\def\nefmore{\tabularnewline\addlinespace[2pt]}
   \def\nefend{\tabularnewline\end{longtable}<uncount>}
 """
+# Without the empty rule, a slide would not count the depth of its last row.
 _TABULARS = r"""  \def\nefopen{\noindent\begin{tabular}{<columns>}}
   \def\nefbegin{\nefabove\centering\nefopen\nefhead}
-  \def\nefrow{\end{tabular}\par\vskip\defaultaddspace\nointerlineskip\nefopen}
-  \def\nefmore{\end{tabular}\par\vskip2pt\nointerlineskip\nefopen}
-  \def\nefend{\tabularnewline\bottomrule\end{tabular}\par\medskip}
+  \def\nefclose{\end{tabular}\par\hrule height0pt\relax}
+  \def\nefrow{\nefclose\vskip\defaultaddspace\nefopen}\def\nefmore{\nefclose\vskip2pt\nefopen}
+  \def\nefend{\tabularnewline\bottomrule\nefclose\nefbelow}
 """
-_PARAGRAPHS = r"""  \def\nefbegin{\nefabove\nefrule\nobreak\smallskip\nefragged\leftskip=1em\parindent=-1em}
+_PARAGRAPHS = r"""  \def\nefbegin{\nefabove\nefrule\nobreak\smallskip
+    \nefragged\leftskip=1em\parindent=-1em}
   \def\nefrule{{\parindent=0pt\leftskip=0pt\nointerlineskip\rule{\linewidth}{\heavyrulewidth}\par}}
   \def\nefrow{\par\medskip}\def\nefmore{}\def\nefnext{}
-  \def\nefend{\par\nobreak\smallskip\nefrule\medskip}
+  \def\nefend{\par\nobreak\smallskip\nefrule\nefbelow}
 """
-_CAPTION = r"""\noindent\parbox[b]{\linewidth}{%
+_CAPTION = r"""\centering\noindent\parbox[b]{\linewidth}{%
   \expandafter\def\csname @captype\endcsname{table}\nefcaption}\par\nobreak\smallskip"""
 
 
@@ -85,6 +91,7 @@ def table(sheet: Content, caption: str, line: float) -> Iterator[str]:
     if caption:
         yield f"\\def\\nefcaption{{{caption}}}\n"
     yield f"\\def\\nefabove{{\\addvspace{{\\medskipamount}}{_CAPTION if caption else ''}}}\n"
+    yield "\\def\\nefbelow{\\ifinner\\smallskip\\else\\bigskip\\fi}\n"
     yield f"\\def\\nefhead{{\\toprule\n{row_of([c.title for c in sheet.columns])}"
     yield " \\tabularnewline\\midrule}\n"
     columns = _as_columns(places, bool(caption), least, gaps + sum(needs))
@@ -124,10 +131,7 @@ def _as_columns(places: Sequence[_Place], has_caption: bool, least: float, natur
     for place in places:
         side = r"\raggedleft" if place.column.align == "right" else ""
         lines.append(f"\\def{place.macro}{{\\nefragged{side}\\hspace{{0pt}}}}\n")
-    choice = (
-        f"\\ifdim\\ifinner0pt\\else\\linewidth\\fi<\\textwidth\n{_TABULARS}"
-        f"\\else\n{_LONGTABLE}\\fi\n"
-    )
+    choice = f"{_IF_NO_LONGTABLE}\n{_TABULARS}\\else\n{_LONGTABLE}\\fi\n"
     for name, latex in {
         "<columns>": f"@{{}}{''.join(place.specifier for place in places)}@{{}}",
         "<caption>": r"\nefcaption\tabularnewline" if has_caption else "",

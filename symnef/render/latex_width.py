@@ -17,6 +17,8 @@ _EMS = {
     **dict.fromkeys("mwMW", 1.0),
     **dict.fromkeys([r"\{", r"\}", "\\ ", r"\,"], 0.5),
     r"\infty": 1.0,
+    r"\ell": 0.45,
+    r"\qquad": 2.0,
     r"\cdot": 0.75,
     r"\frac": 0.25,
 }

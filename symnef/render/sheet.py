@@ -87,7 +87,9 @@ def chunks(
     formulas, and text and JSON show it as typed. `standalone` makes LaTeX a whole document, and
     `label` is its key for `\\ref`.
     """
-    format = choose_format(format, standalone=standalone, caption=caption, caption_tex=caption_tex, label=label)
+    format = choose_format(
+        format, standalone=standalone, caption=caption, caption_tex=caption_tex, label=label
+    )
     if caption_tex is not None:
         caption = caption_tex = " ".join(caption_tex.split())
     sheet = _arranged(sheet, format)

@@ -56,7 +56,9 @@ class Table:
         1,0,1,0
         2,0,-1,1
         """
-        return self.sheet.render(format, standalone=standalone, caption=caption, caption_tex=caption_tex, label=label)
+        return self.sheet.render(
+            format, standalone=standalone, caption=caption, caption_tex=caption_tex, label=label
+        )
 
     def save(self, path: FilePath, format: str | None = None, **options: Unpack[Style]) -> None:
         """Write the table to a file, in the format of its suffix, with the options of `render`.

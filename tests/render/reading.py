@@ -9,6 +9,21 @@ from sympy import Integer, Rational, exp, log, pi, sqrt
 
 needs_tex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
 
+
+def _has(*files):
+    command = ["kpsewhich", *files]
+    return subprocess.run(command, capture_output=True, check=False).returncode == 0
+
+
+needs_classes = pytest.mark.skipif(
+    not (
+        shutil.which("pdftotext")
+        and shutil.which("kpsewhich")
+        and _has("beamer.cls", "pgf.sty", "IEEEtran.cls", "revtex4-2.cls", "ptmr7t.tfm")
+    ),
+    reason="the TeX packages that .ci/run names are not installed",
+)
+
 LAYOUT = r"\\(allowbreak|nobreak|displaystyle|Big[lr]|left|right|[ ,*])|\{\}|\$"
 TOKEN = r"\\frac|\\sqrt|\\cdot|\\times|\\exp|\\log|\\?[A-Za-z]+(?:_\{\d\})?|[0-9.]+|\S"
 

@@ -11,9 +11,9 @@ from symnef import table
 from symnef.cli.app import symnef
 from symnef.render.cell_math import Math
 from symnef.render.sheet import Column, Display, Sheet, Theorem
-from tests.render.reading import compile_latex, needs_tex, paper
+from tests.render.reading import compile_latex, needs_classes, paper
 
-pytestmark = needs_tex
+pytestmark = needs_classes
 
 x = Symbol("x")
 SUM = expand((x / 3 + 1) ** 12)
@@ -63,6 +63,7 @@ CLASSES = {
     "revtex": r"\documentclass[reprint]{revtex4-2}",
     "revtex-preprint": r"\documentclass[preprint]{revtex4-2}",
     "amsart": r"\documentclass{amsart}",
+    "packages": r"\documentclass{article}\usepackage{amssymb,amsthm,array,caption,hyperref}",
     "beamer": r"\documentclass{beamer}",
 }
 
@@ -88,18 +89,17 @@ def long():
 
 
 def placed(name, short, long):
-    floats = ["table", "table*"]
     if name == "beamer":
         frame = "\\begin{frame}[allowframebreaks]\n%s\\end{frame}\n"
         yield from (frame % fragment for fragment in [*short, *long])
-        yield f"\\begin{{frame}}\\begin{{table}}\n{short[0]}\\end{{table}}\\end{{frame}}\n"
+        yield f"\\begin{{frame}}\\begin{{table}}\n{short[2]}\\end{{table}}\\end{{frame}}\n"
         return
     yield from (f"Some words.\n{fragment}\n" for fragment in [*short, *long])
-    for kind in floats:
+    yield f"\\begin{{itemize}}\\item In a list.\n{short[0]}\\end{{itemize}}\n"
+    for kind in ("table", "table*"):
         for n, fragment in enumerate(short):
-            yield f"\\begin{{{kind}}}\\centering\n{fragment}\\end{{{kind}}}\n" + "\\clearpage\n" * (
-                n % 6 == 5
-            )
+            flush = "\\clearpage\n" if n % 6 == 5 else ""
+            yield f"\\begin{{{kind}}}\\centering\n{fragment}\\end{{{kind}}}\n{flush}"
 
 
 @pytest.mark.parametrize("name", CLASSES)
@@ -108,7 +108,9 @@ def test_every_output_fits_every_place(name, short, long, tmp_path):
     log = compile_latex(paper(CLASSES[name], *body), tmp_path)
     assert "Float too large" not in log
     # Tables and displays each count up from 1, with no gap.
-    numbers = dict(re.findall(r"newlabel\{key(\d+)\}\{\{+(\w+)", (tmp_path / "page.aux").read_text()))
+    numbers = dict(
+        re.findall(r"newlabel\{key(\d+)\}\{\{+(\w+)", (tmp_path / "page.aux").read_text())
+    )
     for is_table in (True, False):
         found = [numbers[str(n)] for n, x in enumerate(body) if (r"\caption" in x) == is_table]
         assert list(map(counted, found)) == list(range(1, len(found) + 1))

@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 from sympy import Integer, Mul, Rational, Symbol, exp, expand, factorial, sqrt, symbols, sympify
 
 from symnef import SymnefError
-from symnef.render.cell_math import Digits
+from symnef.render.cell_math import Digits, Math
 from symnef.render.formats import FORMATS
-from symnef.render.sheet import Column, Sheet, chunks, save
+from symnef.render.sheet import Column, Display, Sheet, Theorem, chunks, save
 from tests.render.reading import compile_latex, in_an_article, needs_tex, on_a_line, read_latex
 
 x, y = symbols("x y")
@@ -67,6 +67,69 @@ def test_markdown_keeps_text_as_text():
         "^",
         "````",
     ]
+
+
+@pytest.mark.parametrize(
+    "latex", [r"a\, b", r"\{0, 1\}", r"\hat{p}_k + \hat{p}_l", "a*b*c", "a <b", r"a \\ b", "[a](b)"]
+)
+def test_markdown_shields_what_github_would_read_as_markdown(latex):
+    sheet = Sheet([Column("a")], [[Math("", latex)]], None)
+    assert sheet.render("markdown").splitlines()[2] == f"| $`{latex}`$ |"
+    assert sheet.for_notebook().splitlines()[2] == f"| ${latex}$ |"
+
+
+def test_markdown_shields_a_formula_that_touches_a_word_and_joins_neighbours():
+    cells = [(x, "th"), ("(", x, ") and ", y, "."), (x, Math("=", "="), y)]
+    found = Sheet.of_values([(None, cell) for cell in cells], None).render("markdown")
+    assert found.split("\n\n") == ["$`x`$th", "($`x`$) and $y$.", "$x = y$\n"]
+
+
+def test_a_theorem_in_each_format():
+    proof = [("Add", Display((x / 2, ",")), "twice."), "Done."]
+    theorem = Theorem("Proof of it", ("For all ", x, "."), proof, name="halves")
+    sheet = Sheet.of_values([(None, 1)], None, notes=[theorem])
+    assert sheet.render() == "1\n\nProof of it\n  1. Add\n       x/2,\n     twice.\n  2. Done.\n"
+    assert sheet.render("markdown").split("\n\n")[1:] == [
+        "**Lemma** (halves). For all $x$.",
+        r"*Proof.* 1\. Add",
+        "```math\n\\frac{x}{2} \\text{,}\n```",
+        "twice.",
+        "2\\. Done.\n",
+    ]
+    assert r"$$\frac{x}{2} \text{,}$$" in sheet.for_notebook()
+    assert "1.~Add%\n\\[\n\\frac{x}{2} ,\n\\]\n" in sheet.render("latex")
+
+
+def test_a_value_is_a_display(cli):
+    found = cli("eval", "5/4", "--format", "latex").stdout
+    assert "\\[\n\\frac{5}{4}\n\\]" in found
+    assert "\\begin{" not in found
+
+
+def test_a_caption_with_mathematics_in_each_format():
+    sheet, typed = Sheet([Column("a")], [], {}), r"5\% of~$\mu_1$ and \(x\,y\)"
+    assert rf"\caption{{{typed}}}" in sheet.render("latex", caption_tex=typed)
+    assert sheet.render("markdown", caption_tex=typed).startswith("5% of $\\mu_1$ and $`x\\,y`$\n")
+    assert sheet.render(caption_tex=typed).startswith(typed)
+    assert json.loads(sheet.render("json", caption_tex=typed)) == {"caption": typed}
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["$x"], "a $ that is not closed"),
+        (["${x$"], "that is not closed"),
+        (["x}"], "a stray }"),
+        (["x\\"], "a stray \\"),
+        (["5% of"], r"write \%"),
+        (["x", "--caption", "y"], "not both"),
+        (["x", "--format", "csv"], "leave out --caption-tex"),
+    ],
+)
+def test_a_caption_that_would_break_the_paper_is_refused(cli, options, message):
+    result = cli("eval", "1", "--caption-tex", *options)
+    assert result.exit_code == 2
+    assert message in result.stderr
 
 
 def test_text_wraps_words_in_their_column():
@@ -123,7 +186,9 @@ def test_long_values_break_across_lines_and_pages(tmp_path):
     point = {"x": Rational(1, 3), "y": Rational(2, 7)}
     for value, fragment in zip(values[1:3], fragments[1:3], strict=True):
         display = fragment.partition(r"\centering")[2].partition(r"\par}")[0]
-        assert read_latex(on_a_line(display, 19).replace(r"\par\noindent", ""), point) == value.subs(point)
+        assert read_latex(
+            on_a_line(display, 19).replace(r"\par\noindent", ""), point
+        ) == value.subs(point)
 
 
 @needs_tex

@@ -24,8 +24,8 @@ _DOCUMENT = rf"""\documentclass{{article}}
 \begin{{document}}
 """
 # In a float, a \label after the fragment is the table's, although the caption was in a group.
-_FOR_A_LATER_LABEL = r"""\ifcsname @captype\endcsname
-  \expandafter\edef\csname @currentlabel\endcsname{\thetable}\fi
+_FOR_A_LATER_LABEL = r"""\ifinner\ifcsname @captype\endcsname
+  \expandafter\edef\csname @currentlabel\endcsname{\thetable}\fi\fi
 """
 
 

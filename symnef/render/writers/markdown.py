@@ -48,7 +48,7 @@ class _Markdown:
     def note(self, note: Note) -> Iterator[str]:
         if isinstance(note, Theorem):
             name = "" if note.name is None else f" ({self.inline(note.name)})"
-            yield from self._prose(note.statement, f"**Lemma**{name}**.** ".replace("****", ""))
+            yield from self._prose(note.statement, f"**Lemma**{name}. ")
             for n, step in enumerate(note.proof, 1):
                 yield from self._prose(
                     step, "*Proof.* " * (n == 1) + f"{n}\\. " * (len(note.proof) > 1)
