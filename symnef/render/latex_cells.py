@@ -14,7 +14,7 @@ from symnef.render.cell_math import written
 from symnef.render.content import Cell, Mathematics, parts
 from symnef.render.latex_math import UNBROKEN, Latex, without_breaks
 from symnef.render.latex_text import breakable
-from symnef.render.latex_width import width
+from symnef.render.latex_width import widest_run, width
 
 # Lines break at a plus or minus sign if they can, and inside a term only if they must.
 BREAKING = r"""\emergencystretch=\linewidth \let\sloppy\relax \parskip=0pt
@@ -44,6 +44,13 @@ def inline(cell: Cell, line: float | None = None, style: str = DISPLAY) -> str:
 def ems(latex: str) -> float:
     """The width of what `inline` wrote. What is far longer than a line need not be measured."""
     return len(latex) / 4 if len(latex) > 2000 else width(latex, True) + latex.count("\n") / 3
+
+
+def unbreakable(cell: Cell, line: float) -> float:
+    """The ems of the widest piece of the cell's formulas that stays whole on this line."""
+    notation = _notation(_room(line))
+    formulas = (written(part, notation) for part in parts(cell) if not isinstance(part, str))
+    return max(map(widest_run, formulas), default=0)
 
 
 def pieces(cell: Cell, line: float, most: int, style: str = DISPLAY) -> list[str]:

@@ -17,7 +17,7 @@ from dataclasses import dataclass
 from itertools import chain
 
 from symnef.render.content import Cell, Column, Content, first_rows
-from symnef.render.latex_cells import ems, inline, pieces
+from symnef.render.latex_cells import ems, inline, pieces, unbreakable
 
 # In ems: the gap between columns, and the least and the most that a column that wraps asks for.
 _GAP, _LEAST, _MOST = 1.0, 8.0, 60.0
@@ -78,7 +78,13 @@ def table(sheet: Content, caption: str, line: float) -> Iterator[str]:
         _need(column, [latex[n] for _, latex in first], is_all)
         for n, column in enumerate(sheet.columns)
     ]
-    places = _places(sheet.columns, needs)
+    floors = [
+        _floor([column.title, *(row[n] for row, latex in first if len(latex[n]) < _SOURCE)])
+        if needs[n] > _LEAST
+        else needs[n]
+        for n, column in enumerate(sheet.columns)
+    ]
+    places = _places(sheet.columns, needs, list(map(min, floors, needs)))
     gaps = _GAP * (len(places) - 1)
     least = gaps + sum(place.least for place in places)
     is_wide, free = least > line, max(line - least, 0)
@@ -109,17 +115,22 @@ def _need(column: Column, sample: list[str], is_all: bool) -> float:
     return min(round(_MARGIN * max(map(ems, cells)) + 0.1, 1), _MOST)
 
 
-def _places(columns: Sequence[Column], needs: list[float]) -> list[_Place]:
+def _floor(cells: Sequence[Cell]) -> float:
+    """The least width of a column that wraps. Notation that is spelt out may not break as asked."""
+    return round(max(_LEAST, *(unbreakable(cell, _LEAST) for cell in cells)), 1)
+
+
+def _places(columns: Sequence[Column], needs: list[float], floors: list[float]) -> list[_Place]:
     """Narrow columns get the width that they need, and the others share what is left."""
-    wanted = sum(max(need - _LEAST, 0) for need in needs)
+    wanted = sum(needs) - sum(floors)
     return [
         _Place(
             column,
-            min(need, _LEAST),
-            int(1000 * (need - _LEAST) / wanted) / 1000 if need > _LEAST else 0,
+            floor,
+            int(1000 * (need - floor) / wanted) / 1000 if need > floor else 0,
             "\\nef" + "".join(chr(ord("A") + int(digit)) for digit in str(n)),
         )
-        for n, (column, need) in enumerate(zip(columns, needs, strict=True))
+        for n, (column, need, floor) in enumerate(zip(columns, needs, floors, strict=True))
     ]
 
 
@@ -161,8 +172,8 @@ def _either(columns: str, places: Sequence[_Place], least: float) -> str:
 def _row(cells: Sequence[Cell], places: Sequence[_Place], free: float, tab: str) -> str:
     written = []
     for n, (cell, place) in enumerate(zip(cells, places, strict=True)):
-        # A column that does not wrap was measured, and has room to spare.
-        line = place.least + place.share * free if place.share else place.least + 2
+        # A narrow column was measured, and has room to spare.
+        line = place.least + place.share * free if place.least >= _LEAST else place.least + 2
         found = pieces(cell, line, max(int(_SOURCE_PER_EM * line), _SOURCE))
         more = f"\n\\nefmore{tab * n or ' '}\\nefragged "
         written.append(f"{place.macro} {more.join(found)}" if any(found) else "")

@@ -22,6 +22,7 @@ _EMS = {
     r"\cdot": 0.75,
     r"\frac": 0.25,
 }
+_BREAKS = {*"+-=<>", r"\le", r"\ge", r"\ne", r"\cdot", r"\times", r"\allowbreak", r"\*"}
 # What is narrower in text than in a formula.
 _TEXT_EMS = {**dict.fromkeys("fijl-", 0.35), **dict.fromkeys("cerstz", 0.47)}
 
@@ -62,6 +63,22 @@ def width(latex: str, is_text: bool = False) -> float:
             scale = 1.0
         last = token
     return groups[0][0]
+
+
+def widest_run(latex: str) -> float:
+    r"""The width of the widest part of a formula that TeX cannot break.
+
+    >>> widest_run(r"12 = 123^{1 + 1}") == width("123^{1 + 1}")
+    True
+    """
+    runs, start, depth = [], 0, 0
+    for found in _TOKEN.finditer(latex):
+        token = found[0]
+        depth += (token in ("{", r"\left")) - (token in ("}", r"\right"))
+        if not depth and token in _BREAKS:
+            runs.append(latex[start : found.end()])
+            start = found.end()
+    return max(map(width, [*runs, latex[start:]]))
 
 
 def _ems(token: str) -> float:

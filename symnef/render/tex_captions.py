@@ -35,5 +35,5 @@ def runs(caption: str) -> Iterator[tuple[bool, str]]:
     [(False, '5% of '), (True, '\\mu')]
     """
     for dollars, brackets, text in _FORMULA.findall(caption):
-        words = "".join(_IN_TEXT.get(token, token) for token in _TOKEN.findall(text))
+        words = _TOKEN.sub(lambda token: _IN_TEXT.get(token[0], token[0]), text)
         yield not text, dollars or brackets or words

@@ -79,7 +79,9 @@ def short():
     """Fragments that fit a float or a slide. KEY stands for the label."""
     lemma = Sheet.of_values([("snr", Rational(1, 2))], {}, notes=[LEMMA])
     wide = Sheet([Column("claim"), Column("verdict")], [[SUM / (x + 1) ** 2, "proved"]], {})
-    made = [sheet.render("latex", label="KEY") for sheet in (wide, lemma)]
+    whole = Math("", r"\mathbb{E} f^{\le D}(r; \max(v_2, 0)) g(r)")
+    spelt = Sheet([Column(c) for c in "abc"], [[whole, "word " * 9, "word " * 30]], {})
+    made = [sheet.render("latex", label="KEY") for sheet in (wide, spelt, lemma)]
     return [*(output(command, "--label", "KEY") for command in SHORT), *made]
 
 
