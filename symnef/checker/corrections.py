@@ -19,7 +19,7 @@ from sympy import Add, Basic, Expr, Function, Mul, Pow, Symbol
 from symnef.analysis.closing import Closing, has_limit
 from symnef.checker.contexts import own_families
 from symnef.checker.posing import Question, Wording
-from symnef.checker.product_fits import Case, Fitter, Product
+from symnef.checker.product_fits import Case, Fitter, Product, of_number
 from symnef.checker.rewording import InSympy, InText
 from symnef.checker.shells import shell
 from symnef.definitions.algebra import ONE, Algebra, Undefined, Value, parts, plain
@@ -284,9 +284,7 @@ def _by_digits(words: InText | InSympy, failure: Counterexample | None) -> Itera
         if ball.rel_accuracy_bits() > _BITS // 2 and 0 < abs(float(ball)) < _MAX_DENOMINATOR:
             near = Fraction(float(ball)).limit_denominator(_MAX_DENOMINATOR)
             if near and ball.overlaps(_ball_of(near)):
-                number = Product({"-1": int(near < 0), str(abs(near.numerator)): 1})
-                number[str(near.denominator)] -= 1
-                yield change(number)
+                yield change(of_number(near))
 
 
 def _ball_of(number: Fraction) -> arb:

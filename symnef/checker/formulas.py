@@ -7,11 +7,13 @@ from dataclasses import replace
 from itertools import islice
 from typing import cast
 
-from sympy import And, Eq, Expr, Gt, Integer, Mod, Piecewise, Symbol
+from flint import fmpq
+from sympy import And, Eq, Expr, Gt, Integer, Mod, Ne, Piecewise, Symbol
 
 from symnef.checker.checking import Check
 from symnef.checker.convergence import converging, value_with_limits
 from symnef.checker.removable import at_root, has_closed_form, of_closed_forms, roots
+from symnef.closed_forms.binomials import with_safe_binomials
 from symnef.closed_forms.finding import Candidate, Finder, Special, is_open
 from symnef.closed_forms.mending import cases
 from symnef.closed_forms.transcribing import Transcriber
@@ -25,8 +27,9 @@ from symnef.kernel.session import started
 from symnef.language.lowering import Lowering
 from symnef.proving.prover import prove
 from symnef.runtime.errors import SymnefError, TooLargeError
+from symnef.terms.building import plus, times
 from symnef.terms.problems import Problem, Rule
-from symnef.terms.tree import number
+from symnef.terms.tree import Term, name, number
 from symnef.verdicts.outcomes import Outcome, Verdict
 from symnef.verdicts.proved_forms import Form
 
@@ -45,7 +48,7 @@ def closed_form(problem: Problem, families: Sequence[Family]) -> Form | None:
         with suppress(Undefined):
             if (own := closed_form(at_root(problem, (key, root)), families)) is None:
                 return None
-            pieces.append((own.value, Eq(problem.symbols[key], _own(root, problem))))
+            pieces.append((own.value, Eq(problem.symbols[key], in_own_symbols(root, problem))))
             forms.append(own)
     return _joined(cast(Expr, Piecewise(*pieces, (found.value, holds))), forms)
 
@@ -59,7 +62,7 @@ def value_or_form(problem: Problem) -> Expr:
             raise
     if found := closed_form(problem, []):
         return found.value
-    return _own(Transcriber(problem, []).of(problem.left), problem)
+    return in_own_symbols(Transcriber(problem, []).of(problem.left), problem)
 
 
 def _poles_of_limits(problem: Problem, closed: Problem) -> list[tuple[str, Expr]]:
@@ -82,13 +85,26 @@ def _joined(value: Expr, forms: Sequence[Form]) -> Form:
     return Form(value, proof, [x for form in forms for x in form.certificates])
 
 
-def _own(formula: Expr, problem: Problem) -> Expr:
+def in_own_symbols(formula: Expr, problem: Problem) -> Expr:
+    """As the user gets it."""
     own = ((x, problem.symbols.get(x.name, x)) for x in formula.atoms(Symbol))
-    return cast(Expr, formula.xreplace({x: new for x, new in own if x != new}))
+    formula = cast(Expr, formula.xreplace({x: new for x, new in own if x != new}))
+    return with_safe_binomials(formula, [problem.symbols[x] for x in problem.indices])
 
 
-def _with(problem: Problem, *rules: Rule) -> Problem:
+def with_rules(problem: Problem, *rules: Rule) -> Problem:
     return replace(problem, rules=(*problem.rules, *rules))
+
+
+def from_index(problem: Problem, index: str, start: int) -> Problem:
+    """The same, where the index is `start` or more."""
+    if not start:
+        return problem
+    return with_rules(problem, Rule(plus(name(index), number(-start)), NONNEGATIVE))
+
+
+def has_residue(n: Term, residue: int, period: int) -> Rule:
+    return Rule(times(number(fmpq(1, period)), plus(n, number(-residue))), WHOLE)
 
 
 class _Search:
@@ -149,11 +165,11 @@ class _Search:
                 return None
             key, value = next(iter(special.values.items()), (None, Integer(0)))
             holds = Eq(special.divisor if key is None else Symbol(key), value)
-            pieces.append((found.value, _own(cast(Expr, holds), problem)))
+            pieces.append((found.value, in_own_symbols(cast(Expr, holds), problem)))
             forms.append(found)
-        formula = cases(pieces, _own(candidate.formula, problem))
-        if candidate.first:
-            formula = _from(formula, problem, candidate.first)
+        formula = cases(pieces, in_own_symbols(candidate.formula, problem))
+        if candidate.gaps:
+            formula = _without_gaps(formula, problem.symbols[candidate.along], candidate.gaps)
         return _joined(formula, forms)
 
     def _special(self, problem: Problem, special: Special, depth: int) -> Form | None:
@@ -170,19 +186,20 @@ class _Search:
             except SymnefError:
                 pass
         try:
-            return Form(_own(Transcriber(problem, self._families).of(problem.left), problem))
+            return Form(
+                in_own_symbols(Transcriber(problem, self._families).of(problem.left), problem)
+            )
         except Unsupported:
             return None
 
 
-def _from(formula: Expr, problem: Problem, first: int) -> Expr:
-    """The formula, with no value at the indices before `first`, where the expression has none."""
-    moving = [x for key in problem.indices if (x := problem.symbols[key]) in formula.free_symbols]
-    n = (moving or [problem.symbols[problem.indices[0]]])[0]
-    there = (formula.subs(n, i) for i in range(first))
+def _without_gaps(formula: Expr, n: Symbol, gaps: Sequence[int]) -> Expr:
+    """The formula, with no value at the indices where the expression has none."""
+    there = (formula.subs(n, i) for i in gaps)
     if all(x.has(Integer(0) ** -1, Integer(0) / 0) for x in there):
         return formula
-    return cast(Expr, Piecewise((formula, n >= first)))
+    holds = n >= len(gaps) if gaps[-1] < len(gaps) else And(*(cast(Ne, Ne(n, i)) for i in gaps))
+    return cast(Expr, Piecewise((formula, holds)))
 
 
 def _outcomes(problem: Problem, candidate: Candidate) -> Iterator[Outcome]:
@@ -192,15 +209,14 @@ def _outcomes(problem: Problem, candidate: Candidate) -> Iterator[Outcome]:
     for mod in () if candidate.is_transcribed else sorted(formula.atoms(Mod), key=str):
         n, period = cast(tuple[Expr, Integer], mod.args)
         claims = [
-            (x.xreplace({mod: Integer(r)}), [*rules, Rule(lower((n - r) / period), WHOLE)])
+            (x.xreplace({mod: Integer(r)}), [*rules, has_residue(lower(n), r, period.p)])
             for x, rules in claims
             for r in range(period.p)
         ]
     bounds = [Rule(lower(x.divisor), NONZERO) for x in candidate.specials]
-    if candidate.first:
-        bounds += [Rule(lower(Symbol(x) - candidate.first), NONNEGATIVE) for x in problem.indices]
+    problem = from_index(problem, candidate.along, candidate.first)
     for right, rules in claims:
-        claim = _with(replace(problem, right=lower(right)), *rules, *bounds)
+        claim = with_rules(replace(problem, right=lower(right)), *rules, *bounds)
         try:
             check = Check(claim, candidate.first + _ORDER, lambda x, _: prove(x, _EFFORT))
             yield (outcome := check.outcome())

@@ -8,6 +8,7 @@ So the factors are found by looking up that one number, and the rest is read off
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from fractions import Fraction
 from functools import cache
 from itertools import combinations, combinations_with_replacement, permutations
 from math import factorial, prod
@@ -181,8 +182,7 @@ class Fitter:
         top, bottom = number.as_numer_denom()
         if count_ops(others) > _MAX_OPERATIONS or max(abs(top), bottom) > _MAX_HEIGHT:
             return None
-        product = Product({"-1": int(bool(top < 0)), str(abs(top)): 1})
-        product[str(bottom)] -= 1
+        product = of_number(Fraction(int(top), int(bottom)))
         for base, exponent in (x.as_base_exp() for x in Mul.make_args(others)):
             if not exponent.is_Integer:
                 side = -1 if exponent.is_negative else 1
@@ -191,6 +191,12 @@ class Fitter:
             product[f"({text})" if base.is_Add else text] += int(exponent)
         product["V(mu)"] += n
         return Product({text: n for text, n in product.items() if n and text != "1"})
+
+
+def of_number(number: Fraction) -> Product:
+    product = Product({"-1": int(number < 0), str(abs(number.numerator)): 1})
+    product[str(number.denominator)] -= 1
+    return product
 
 
 def _length(value: Expr) -> int:

@@ -2,17 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import cast
+from math import lcm
 
 from flint import fmpq
-from sympy import Expr, Symbol
+from sympy import Expr
 
 from symnef.checker.checking import Check
 from symnef.checker.convergence import with_limits, without_limits
-from symnef.checker.formulas import value_or_form
+from symnef.checker.formulas import (
+    from_index,
+    has_residue,
+    in_own_symbols,
+    value_or_form,
+    with_rules,
+)
 from symnef.checker.ranges import described
 from symnef.exact.products import product
-from symnef.exact.sign_sets import NONNEGATIVE
 from symnef.exact.to_sympy import rational
 from symnef.kernel.rational import Value
 from symnef.language.lowering import Lowering
@@ -23,15 +28,15 @@ from symnef.proving.operators import operator
 from symnef.proving.prover import Prover, searching
 from symnef.runtime.errors import SymnefError, TooLargeError, UndecidedError
 from symnef.terms.building import ZERO, plus, times
-from symnef.terms.problems import Problem, Rule
-from symnef.terms.tree import Term, name, number
+from symnef.terms.problems import Problem
+from symnef.terms.tree import Term, linear, name, number
 from symnef.verdicts.outcomes import Outcome, Verdict
 from symnef.verdicts.proved_recurrences import Recurrence
 
 MAX_INITIAL = 500
 # How many more cases the explicit formulas check than the first; and the work, against `check`.
 _CASES, _EFFORT = 3, 3
-_MAX_RESTARTS, _MAX_RESTARTS_BESIDE_OTHERS = 40, 4
+_MAX_RESTARTS, _MAX_RESTARTS_BESIDE_OTHERS, _MAX_PERIOD = 40, 4, 12
 
 
 def proved_recurrence(problem: Problem, index: str) -> Recurrence:
@@ -55,15 +60,14 @@ def proved_recurrence(problem: Problem, index: str) -> Recurrence:
     end = max([start, *(zero + 1 for zero in zeros if zero is not None)]) + len(coefficients) - 1
     if end - first > MAX_INITIAL:
         raise TooLargeError(f"the recurrence would need more than {MAX_INITIAL} initial values")
-    own = {x: problem.symbols[x.name] for c in coefficients for x in c.atoms(Symbol)}
     others = {problem.symbols[x] for x in problem.indices if x != index}
-    coefficients = [cast(Expr, c.xreplace(own)) for c in coefficients]
+    coefficients = [in_own_symbols(c, problem) for c in coefficients]
     if coefficients[-1].free_symbols & others:
         note = "the initial values give the rest only while the last coefficient is not 0"
         outcome = replace(outcome, detail="; ".join(filter(None, [outcome.detail, note])))
     initial = [_value_at(problem, index, n) for n in range(first, end)]
     reading = "; ".join(
-        filter(None, [described(_from(problem, index, start), {}), outcome.narrowing])
+        filter(None, [described(from_index(problem, index, start), {}), outcome.narrowing])
     )
     return Recurrence(symbol, coefficients, start, initial, first, reading, outcome)
 
@@ -96,16 +100,29 @@ def _zero(factor: Value, index: str) -> int | None:
     return -form[""] // form[index] if is_whole else None
 
 
-def _from(problem: Problem, index: str, start: int) -> Problem:
-    bounds = [Rule(plus(name(index), number(-start)), NONNEGATIVE)] * (start > 0)
-    return replace(problem, rules=(*problem.rules, *bounds))
-
-
 def _checked(problem: Problem, order: int, prover: Prover, index: str | None = None) -> Outcome:
     def checked(closed: Problem) -> tuple[Outcome, bool]:
         return Check(closed, order, lambda x, _: prover.proof(x, _EFFORT, index)).outcome(), True
 
     return with_limits(problem, checked)[0]
+
+
+def _by_residue(problem: Problem, order: int, prover: Prover, index: str) -> Outcome:
+    """What is not proved at once may be for each residue that a `floor` tells apart."""
+    whole = _checked(problem, order, prover, index)
+    forms = (linear(x.args[0]) or {} for x in problem.left.walk() if x.op == "floor")
+    period = lcm(*(int(form[index].q) for form in forms if index in form))
+    if whole.verdict is not Verdict.VERIFIED or not 1 < period <= _MAX_PERIOD:
+        return whole
+    parts = []
+    for residue in range(period):
+        part = with_rules(problem, has_residue(name(index), residue, period))
+        parts.append(_checked(part, order + period, prover, index))
+        if parts[-1].verdict is not Verdict.PROVED:
+            return parts[-1]
+    proof = tuple(step for x in parts for step in x.proof)
+    certificates = tuple(certificate for x in parts for certificate in x.certificates)
+    return replace(parts[0], proof=proof, certificates=certificates)
 
 
 def _proved(
@@ -120,8 +137,8 @@ def _proved(
     is_alone = len(problem.indices) == 1
     why = ""
     for _ in range(_MAX_RESTARTS if is_alone else _MAX_RESTARTS_BESIDE_OTHERS):
-        outcome = _checked(
-            _from(claim, index, start), start + _CASES + order * is_alone, prover, index
+        outcome = _by_residue(
+            from_index(claim, index, start), start + _CASES + order * is_alone, prover, index
         )
         if outcome.verdict is Verdict.PROVED:
             return first, start, outcome

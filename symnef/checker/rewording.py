@@ -11,7 +11,7 @@ from typing import Any, cast
 import sympy
 from sympy import And, Basic, Eq, Expr, Implies, Rel, Symbol, preorder_traversal
 
-from symnef.checker.product_fits import Product, spelled
+from symnef.checker.product_fits import Product, of_number, spelled
 from symnef.families.family import Family
 from symnef.language.spelling import as_typed
 from symnef.language.statements import Statement, Typed
@@ -56,8 +56,7 @@ class InText:
             else:
                 kept[text] += n
         kept.update(product)
-        kept.update({"-1": int(number < 0), str(abs(number.numerator)): 1})
-        kept[str(number.denominator)] -= 1
+        kept.update(of_number(number))
         return spelled(kept)
 
     def _factors(self, node: Node, n: int) -> Iterator[tuple[str, int]]:

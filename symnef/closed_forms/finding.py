@@ -40,12 +40,22 @@ class Special(NamedTuple):
 
 
 class Candidate(NamedTuple):
-    """A formula from the index `first` on. It `is_transcribed` if it is the term as it stands."""
+    """A formula, which `is_transcribed` if it is the term as it stands.
+
+    The term has no value at the `gaps` of the index `along`. Before the last of them, the formula
+    has been compared with each value that there is.
+    """
 
     formula: Expr
-    first: int = 0
+    along: str = ""
+    gaps: tuple[int, ...] = ()
     specials: tuple[Special, ...] = ()
     is_transcribed: bool = False
+
+    @property
+    def first(self) -> int:
+        """From where the term has no gap."""
+        return max(self.gaps, default=-1) + 1
 
 
 def is_open(term: Term, indices: Iterable[str]) -> bool:
@@ -109,12 +119,13 @@ class Finder:
     def _in_one(
         self, samples: Samples, term: Term, irregular: int, is_brief: bool
     ) -> Iterator[Candidate]:
-        first = _first_defined(samples, term)
-        guesser = Guesser(samples, term, self._transcriber, max(first, irregular), is_brief)
+        gaps = _gaps(samples, term)
+        first = max([irregular, *(n + 1 for n in gaps)])
+        guesser = Guesser(samples, term, self._transcriber, first, is_brief)
         seen = set[Expr]()
         for formula in guesser.candidates():
             if formula not in seen and (found := mended(samples, term, formula, irregular)):
-                yield _candidate(samples, found, first)
+                yield _candidate(samples, found, gaps)
             seen.add(formula)
 
     def _checked(
@@ -124,11 +135,11 @@ class Finder:
             return self._first(substituted(term, values), depth)
 
         if len(samples.indices) == 1:
-            found, first = mended(samples, term, formula), _first_defined(samples, term)
+            found, gaps = mended(samples, term, formula), _gaps(samples, term)
         else:
-            found, first = mended_in_several(samples, term, formula, on_slice), 0
+            found, gaps = mended_in_several(samples, term, formula, on_slice), ()
         if found:
-            yield _candidate(samples, found, first)
+            yield _candidate(samples, found, gaps)
 
     def _in_several(self, samples: Samples, term: Term, depth: int) -> Iterator[Candidate]:
         gaps = several_indices.diagonals(samples, term) if len(samples.indices) == 2 else None
@@ -189,7 +200,7 @@ class Finder:
         return None
 
 
-def _first_defined(samples: Samples, term: Term) -> int:
+def _gaps(samples: Samples, term: Term) -> tuple[int, ...]:
     (n,) = samples.indices
     gaps = [i for i in range(_MAX_FIRST) if value_at(samples, term, {n: i}) is None]
     if gaps and gaps[-1] == _MAX_FIRST - 1:
@@ -197,7 +208,7 @@ def _first_defined(samples: Samples, term: Term) -> int:
             samples.at(term, {n: gaps[0]})
         except Undefined as error:
             raise Undefined(f"at {as_typed(n)} = {gaps[0]}, {error}") from None
-    return max(gaps, default=-1) + 1
+    return tuple(gaps)
 
 
 def _is_special(term: Term) -> bool:
@@ -217,8 +228,9 @@ def _outermost(term: Term, is_wanted: Callable[[Term], bool]) -> Iterator[Term]:
         yield from [part] if is_wanted(part) else _outermost(part, is_wanted)
 
 
-def _candidate(samples: Samples, found: Mended, first: int) -> Candidate:
-    return Candidate(found.formula, first, tuple(_special(samples, x) for x in found.divisors))
+def _candidate(samples: Samples, found: Mended, gaps: tuple[int, ...]) -> Candidate:
+    specials = tuple(_special(samples, x) for x in found.divisors)
+    return Candidate(found.formula, samples.indices[0], gaps, specials)
 
 
 def _special(samples: Samples, divisor: Value) -> Special:

@@ -80,7 +80,7 @@ class Guesser:
         for kinds in self._kinds(window, ratios, bool(recurrence)):
             yield partial(window.combination, kinds)
         yield from (partial(self._by_residue, window, period) for period in _PERIODS[1:])
-        if self._term.op == "E":
+        if self._term.op == "E" or any(x.op == "stirling2" for x in self._term.walk()):
             yield from self._moment_sums(window)
 
     def _residues(self, window: Window, period: int, n: Callable[[int], Expr]) -> list[Expr] | None:
@@ -156,13 +156,16 @@ class Guesser:
 
     def _moment_sums(self, window: Window) -> Iterator[Guess]:
         """One sum, of factorial moments or of the moments about another point."""
-        taken = {*self._samples.problem.symbols}
+        problem = self._samples.problem
+        taken = {*problem.reals, *problem.indices, *problem.values}
+        taken |= {x for x, symbol in problem.symbols.items() if symbol != Symbol(x)}
         j = Symbol(next(x for x in ("j", "i", *(f"j_{i}" for i in range(99))) if x not in taken))
-        if self._first or self._n.name in self._term.args[1].free:
+        is_mean = self._term.op == "E"
+        if self._first or (is_mean and self._n.name in self._term.args[1].free):
             return
         yield partial(self._multiple, window, sympy.bell(self._n))
         yield partial(self._of_factorial_moments, window, j)
-        mean = self._samples.parameter(self._term.args[1])
+        mean = self._samples.parameter(self._term.args[1]) if is_mean else ZERO
         yield from (partial(self._of_moved_moments, window, j, x) for x in (mean, -mean) if x)
 
     def _of_factorial_moments(self, window: Window, j: Symbol) -> Expr | None:

@@ -9,9 +9,9 @@ from random import Random
 from sympy import Expr, S
 
 from symnef.closed_forms.hypergeometric import NoTerm
+from symnef.closed_forms.mending import value_at
 from symnef.closed_forms.samples import Point, Samples, index
 from symnef.closed_forms.writing import written_term
-from symnef.definitions.algebra import Undefined
 from symnef.kernel.elementary import ZERO
 from symnef.kernel.rational import Value, Variable
 from symnef.proving.guessing import related
@@ -21,10 +21,7 @@ _SIDE, _MAX_DIAGONALS, _MAX_DEGREE, _MAX_POINTS = 6, 5, 5, 90
 
 
 def _value(samples: Samples, term: Term, point: Point) -> Value:
-    try:
-        return samples.at(term, point)
-    except Undefined:
-        return ZERO
+    return value_at(samples, term, point) or ZERO
 
 
 def diagonals(samples: Samples, term: Term) -> list[int] | None:

@@ -12,6 +12,7 @@ from flint import fmpq
 from sympy import Expr, S
 
 from symnef import functions
+from symnef.closed_forms.binomials import is_safe
 from symnef.closed_forms.hypergeometric import (
     Hypergeometric,
     NoTerm,
@@ -155,21 +156,22 @@ class _Writer:
             return functions.a_hat(self._of(count), self._of(ONE.over(v) * scale))
         rest = constant_part(a) - constant_part(a).shifted()[1]
         if a.form is None and all(c < 0 for c in rest.top.coeffs()):
-            term.times_power(-ONE, count)
-            if count in below and self._may_be_top(-a):
+            if count not in below:
+                term.times_power(-ONE, count)
+                return sympy.ff(self._of(-a), self._of(count))
+            if self._may_be_top(-a, count):
+                term.times_power(-ONE, count)
                 below.remove(count)
                 return sympy.binomial(self._of(-a), self._of(count))
-            return sympy.ff(self._of(-a), self._of(count))
-        if count in below and a.form is None and self._may_be_top(top := a + count - 1):
+        elif count in below and a.form is None and self._may_be_top(top := a + count - 1, count):
             below.remove(count)
             return sympy.binomial(self._of(top), self._of(count))
         return sympy.rf(self._of(a), self._of(count))
 
-    def _may_be_top(self, top: Value) -> bool:
-        """Of a binomial. sympy takes binomial(-1, n) to be infinite until n has its number."""
-        indices = {*self._samples.problem.indices}
-        is_whole = indices.issuperset(x.label for x in top.free)
-        return top.bottom.is_one() and not (is_whole and min(top.top.coeffs()) < 0)
+    def _may_be_top(self, top: Value, count: Value) -> bool:
+        """Of a binomial."""
+        indices = [*map(sympy.Symbol, self._samples.problem.indices)]
+        return top.bottom.is_one() and is_safe(self._of(top), self._of(count), indices)
 
     def _binomials(self, above: list[Value], below: list[Value]) -> Iterator[Expr]:
         """They use up factorials, and above all those that may have a negative argument."""

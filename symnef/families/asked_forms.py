@@ -6,9 +6,10 @@ This is the one place where a layer calls a later one. The name is looked up whe
 from collections.abc import Collection
 from contextvars import ContextVar
 from functools import lru_cache
+from itertools import permutations
 from typing import cast
 
-from sympy import And, Basic, Expr, Piecewise, Pow, Symbol, binomial, exp, ff, ordered, rf
+from sympy import And, Basic, Expr, Piecewise, Pow, Symbol, binomial, exp, ff, gamma, ordered, rf
 
 import symnef
 from symnef.families.natural_family import NaturalFamily
@@ -72,9 +73,20 @@ def _asked(node: Expr, wholes: Collection[Basic]) -> Expr | None:
     }
     if (value := _exact_value(node.xreplace(names))) is None:
         return None
+    value = _with_rising(value)
     bound = {s: s.as_dummy() for s in value.atoms(Symbol) - value.free_symbols}
     clashing = {s: x for s, x in bound.items() if s.name in map(str, names)}
     return ranged(cast(Expr, value.xreplace(clashing | {name: s for s, name in names.items()})))
+
+
+def _with_rising(value: Expr) -> Expr:
+    """Gamma(a + n)/Gamma(a) as rf(a, n), for a whole n."""
+    below = {x.base for x in value.atoms(Pow) if x.exp == -1}
+    for top, bottom in permutations(ordered(value.atoms(gamma)), 2):
+        a, z = (cast(Expr, x.args[0]) for x in (bottom, top))
+        if bottom in below and top not in below and (z - a).is_integer:
+            value = cast(Expr, value.xreplace({top: bottom * rf(a, z - a)}))
+    return value
 
 
 @lru_cache(maxsize=64)  # sympy's `simplify` calls `doit` again and again

@@ -13,7 +13,6 @@ from sympy import (
     S,
     Sum,
     binomial,
-    ff,
     hyper,
     rf,
 )
@@ -45,9 +44,10 @@ class Terminating:
 
     def _term(self, j: Expr) -> Expr:
         n, x, c = self.n, self.x, self.c
-        above = [] if x is None else [ff(x, j)]
+        # Where ff(x, j) is 0, the code from `lambdify` gives nan for it, but not for rf(-x, j).
+        above = [self.up**j] if x is None else [(-self.up) ** j, rf(-x, j)]
         below = [] if c is None else [rf(c, j) ** -1 if self.is_divided else rf(c + j, n - j)]
-        return Mul(binomial(n, j), self.up**j, self.down ** (n - j), *above, *below)
+        return Mul(binomial(n, j), self.down ** (n - j), *above, *below)
 
     def as_sum(self) -> Expr:
         j = Dummy("j", integer=True)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from sympy import Expr
 
-from symnef.render.cell_math import Digits
+from symnef.render.cell_math import Digits, Theorem, plain_note
 from symnef.render.sheet import Sheet
 from symnef.runtime.errors import UndecidedError
 from symnef.verdicts.certificate_files import write_certificates
@@ -30,8 +30,8 @@ class Form:
         payload: dict[str, object] = {"value": self.value}
         payload |= {} if decimal is None else {"decimal": decimal}
         payload |= {"proof": [*self.proof]} if explain else {}
-        steps = [f"{n}. {step}" for n, step in enumerate(self.proof, 1)]
-        note = "\n  ".join(["Proof", *steps]) if steps else "It was worked out, and needs no proof."
+        proof = plain_note(Theorem("Proof", None, self.proof))
+        note = proof if self.proof else "It was worked out, and needs no proof."
         shown = self.value if decimal is None else decimal
         return Sheet.of_values([(None, shown)], payload, notes=[note] * explain)
 

@@ -11,7 +11,7 @@ import sympy
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from symnef import Poisson, recheck, recurrence
+from symnef import Gaussian, Poisson, recheck, recurrence
 from symnef.checker import recurrences
 from symnef.proving.operators import operator
 from symnef.runtime.errors import UndecidedError
@@ -145,3 +145,11 @@ def test_the_formats_and_the_certificate(cli, tmp_path):
     rows = [*csv.reader(io.StringIO(cli("recurrence", "k!", "--format", "csv").stdout))]
     assert [row[0] for row in rows[1:]] == ["coefficient", "coefficient", "from", "initial"]
     assert "telescoping" in cli("recurrence", APERY, "--explain").output
+
+
+def test_a_formula_with_a_case_for_each_residue(tmp_path):
+    k = sympy.Symbol("k")
+    found = recurrence(Gaussian(3).moment(k, 0), k)
+    assert unrolled(found, 7) == [1, 0, 3, 0, 27, 0, 405]
+    found.save_certificates(path := tmp_path / "proof.json")
+    assert [x.verdict for x in recheck(path).results] == ["accepted"] * 2

@@ -75,7 +75,7 @@ SUMS = [
     ),
     (
         "sum(binomial(a, j)*binomial(b, n - j), j, 0, n)",
-        "binomial(a + b, n)",
+        "(-1)**n*rf(-a - b, n)/factorial(n)",
         lambda n: upto(n, lambda j: choose(A, j) * choose(B, n - j)),
     ),
     (
@@ -295,3 +295,51 @@ def test_an_initial_value_with_another_index():
     assert found.initial == [sympify("l*(l + 1)/2")]
     found = recurrence("2^n*sum(j^j, j, 1, l)", "n")
     assert at(found.initial[0], l=3) == 1 + 2**2 + 3**3
+
+
+@pytest.mark.parametrize(
+    ("text", "direct"),
+    [
+        ("coeff((1 + t)^a, t, n)", lambda a, n, k: choose(a, n)),
+        ("coeff(t*(1 + t^2)^a, t, n)", lambda a, n, k: n % 2 * choose(a, n // 2)),
+        (
+            "binomial(a, k - 1)*sum(j, j, 0, n)",
+            lambda a, n, k: k and choose(a, k - 1) * comb(n + 1, 2),
+        ),
+        (
+            "binomial(n - 3, k)*sum(j, j, 0, n)",
+            lambda a, n, k: choose(n - 3, k) * comb(n + 1, 2),
+        ),
+    ],
+)
+def test_symbols_may_get_their_values_in_any_order(text, direct):
+    formula = exact_value(text)
+    for a, n, k in product((-2, -1, 0, 3), (0, 1, 5), (0, 1, 3)):
+        assert at(at(at(formula, a=a), n=n), k=k) == direct(a, n, k)
+
+
+@pytest.mark.parametrize(
+    ("text", "gap", "direct"),
+    [
+        ("k*sum(j, j, 0, n)/(n - 2)", 2, lambda n, k: Q(k * comb(n + 1, 2), n - 2)),
+        ("k*sum(j, j, 0, n)/n", 0, lambda n, k: Q(k * (n + 1), 2)),
+        ("prod(j - 3, j, 1, n)/(n - 5)", 5, lambda n, k: rf(-2, n) / (n - 5)),
+    ],
+)
+def test_only_an_index_without_a_value_is_left_out(text, gap, direct):
+    formula = exact_value(text)
+    assert at(formula, k=1, n=gap) in (sympy.nan, sympy.zoo)
+    for n, k in product({*range(8)} - {gap}, (0, 1, 4)):
+        assert at(formula, k=k, n=n) == direct(n, k)
+
+
+@pytest.mark.parametrize("family", ["poisson", "negative-binomial"])
+def test_a_sum_of_stirling_numbers_is_its_own_closed_form(family):
+    moment = exact_value("E[y^k]", family)
+    assert exact_value(moment) == moment
+
+
+@pytest.mark.parametrize(("a", "b"), [(1, 1), (2, -2)])
+def test_a_jacobi_polynomial_that_sympy_would_rename_is_no_bad_input(a, b):
+    with pytest.raises(UndecidedError, match="no closed form"):
+        exact_value(f"jacobi(n, {a}, {b}, x)")

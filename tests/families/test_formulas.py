@@ -254,3 +254,12 @@ def test_only_a_member_or_doit_asks_for_a_closed_form(monkeypatch):
     assert not asked
     assert node.doit() == node
     assert len(asked) == 1
+
+
+def test_a_moment_of_a_gamma_law_is_a_rising_factorial():
+    assert Gamma(m).moment(k, mu) == (mu / m) ** k * rf(m, k)
+
+
+def test_a_sum_whose_last_terms_are_zero_goes_through_lambdify():
+    node = Poisson().p(k, y, 1)
+    assert lambdify((k, y), node.rewrite(Sum))(4, 1.0) == pytest.approx(node.subs({k: 4, y: 1}))
