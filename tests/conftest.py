@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -5,6 +6,11 @@ from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
 
 from symnef.cli.app import symnef
+
+# The tests run side by side, and BLAS's own threads would only wait for each other.
+for library in ("OPENBLAS", "MKL", "OMP"):
+    os.environ.setdefault(f"{library}_NUM_THREADS", "1")
+gc.set_threshold(100_000)  # as the command does
 
 settings.register_profile(
     "seeded",

@@ -23,17 +23,19 @@ def enclose(number: sympy.Basic) -> arb:
     return ball.real if ball.imag.is_zero() else arb.nan()
 
 
-def _precisions(start: int) -> Iterator[int]:
+def _precisions(start: int, most: int) -> Iterator[int]:
     yield start
     extra = START_BITS
-    while extra <= max(MAX_EXTRA_BITS, 4 * start):
+    while extra <= max(most, 4 * start):
         yield start + extra
         extra *= 4
 
 
-def refine(attempt: Callable[[], T | None], bits: int = START_BITS) -> T | None:
-    """The first answer of `attempt` as the working precision rises from `bits`, or None."""
-    for precision in _precisions(bits):
+def refine(
+    attempt: Callable[[], T | None], bits: int = START_BITS, most: int = MAX_EXTRA_BITS
+) -> T | None:
+    """The first answer of `attempt` as the precision rises from `bits` by `most`, or None."""
+    for precision in _precisions(bits, most):
         with working_bits(precision):
             if (answer := attempt()) is not None:
                 return answer

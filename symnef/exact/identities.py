@@ -17,6 +17,8 @@ from symnef.runtime.errors import TooLargeError
 
 _WAVES = (sympy.sin, sympy.cos, sympy.tan, sympy.sinh, sympy.cosh, sympy.tanh)
 _MAX_WAVE_NUMBER = 32
+# At four times this precision, each value of one of these takes half a second.
+_GAMMAS, _MAX_GAMMA_BITS = (sympy.gamma, sympy.factorial, sympy.loggamma, sympy.polygamma), 2**14
 _MAX_REWRITTEN_OPERATIONS = 400
 
 
@@ -87,4 +89,5 @@ def number_sign(number: Expr) -> int | None:
         return None
     if vanishes(number):
         return 0
-    return balls.refine(lambda: balls.ball_sign(balls.enclose(number)))
+    most = _MAX_GAMMA_BITS if number.has(*_GAMMAS) else balls.MAX_EXTRA_BITS
+    return balls.refine(lambda: balls.ball_sign(balls.enclose(number)), most=most)

@@ -31,8 +31,9 @@ from symnef.runtime.errors import SymnefError, TooLargeError
 Domain = Sequence[Constraint] | None
 
 _ALLOWANCE = 2e8
-# A number is compared with the simplest rational in a ball of this many bits.
-_GUESS_BITS = 512
+# A number is compared with the simplest rational in a ball of this many bits. An integral gets
+# fewer, since across a jump its cost grows as their cube.
+_GUESS_BITS, _INTEGRAL_BITS = 512, 128
 _WITNESSES, _MAX_BARS, _MAX_CONJUGATES = 12, 4, 5
 _SINGLE_VALUED = (
     *(sympy.exp, sympy.sin, sympy.cos, sympy.tan, sympy.sinh, sympy.cosh, sympy.tanh),
@@ -103,18 +104,21 @@ def as_rational(number: Expr) -> Expr | None:
     """
     if number.is_Rational:
         return number
-    with working_bits(_GUESS_BITS):
+    has_integral = any(hasattr(x, "bound_symbols") for x in sympy.preorder_traversal(number))
+    with working_bits(bits := _INTEGRAL_BITS if has_integral else _GUESS_BITS):
         ball = enclose(number)
         if not (ball.is_finite() and abs(ball) < 2 ** (8 * _GUESS_BITS)):
             return S.Zero if number_sign(number) == 0 else None
-        low, high = ends(
-            ball.union(ball + 2.0 ** (8 - _GUESS_BITS)).union(ball - 2.0**-_GUESS_BITS)
-        )
+        low, high = ends(ball.union(ball + 2.0 ** (8 - bits)).union(ball - 2.0**-bits))
     guess = simplest(low, high)
     # Any interval holds a rational whose denominator is about the root of 1/width.
     if guess.q**2 * (high - low) * 2**32 > 1 and guess.q > 1:
         return None
-    return rational(guess) if number_sign(number - rational(guess)) == 0 else None
+    # Only a zero matters here, so no precision is spent on the sign of a gap.
+    gap = number - (found := rational(guess))
+    with working_bits(bits):
+        is_exact = enclose(gap).is_zero()
+    return found if is_exact or vanishes(gap) else None
 
 
 def simplified(value: Expr, domain: Domain = None) -> Expr:

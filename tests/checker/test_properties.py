@@ -92,12 +92,17 @@ def late_terms(draw):
     )
 
 
+@cache  # different draws often spell one statement
+def result_of(statement):
+    (result,) = check(statement, "poisson", order=3, subs={"mu": MEAN}).results
+    return result
+
+
 @settings(max_examples=80)
 @given(identities(), late_terms(), st.sampled_from(["1", "(k + 1)", "2^k", "(1/k!)"]))
 def test_verdicts_agree_with_direct_evaluation(identity, late, factor):
     (left, right, difference), (extra, term) = identity, late
-    statement = f"{factor}*({left}) = {factor}*({right} + {extra})"
-    (result,) = check(statement, "poisson", order=3, subs={"mu": MEAN}).results
+    result = result_of(f"{factor}*({left}) = {factor}*({right} + {extra})")
     first = next((k for k in range(FAR) if difference(k) or (term and term(k))), None)
     if first is not None:
         assert result.verdict != "proved"
