@@ -81,7 +81,8 @@ def _combinations(expression: Expr) -> list[Expr]:
     logarithms = (operands(x)[0] for x in expression.atoms(sympy.log) if not x.is_number)
     if len(pair := sorted(logarithms, key=default_sort_key)) == 2:
         found |= {pair[0] * pair[1], pair[0] / pair[1], pair[1] / pair[0]}
-    kept = (x for x in found if len(symbols_of(x)) > 1 and x.is_rational_function())
+    values = (x for x in found if isinstance(x, Expr))  # not a case of a Piecewise, or a list
+    kept = (x for x in values if len(symbols_of(x)) > 1 and x.is_rational_function())
     return sorted(kept, key=default_sort_key)[:_MAX_COMBINATIONS]
 
 

@@ -238,7 +238,8 @@ class Telescoping:
         for order in range(MAX_ORDER + 1):
             if known and ratios:
                 found = gosper(first, ratios, known[2], self._j)
-                ratios.append(ratios[-1] * known[1].at({k: k.value - order * step}))
+                # A ratio may have a pole inside the range, which the certificate need not have.
+                ratios.append(ratios[-1] * known[1].replaced({k: k.value - order * step}))
             else:
                 found = self._solved([earlier(i).body for i in range(order + 1)])
             if found:

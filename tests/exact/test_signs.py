@@ -6,9 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sympy import (
     Abs,
+    Float,
     Function,
     Integral,
     Max,
+    Piecewise,
     Rational,
     S,
     Symbol,
@@ -25,7 +27,7 @@ from sympy import (
     symbols,
 )
 
-from symnef import Binomial, SymnefError
+from symnef import Binomial, Gaussian, SymnefError
 from symnef.exact.constraints import WHOLE, Constraint
 from symnef.exact.sign_sets import NONNEGATIVE, ONLY_ZERO
 from symnef.exact.signs import as_rational, in_common_terms, is_positive, is_zero, sign, simplified
@@ -121,3 +123,18 @@ def test_a_parameter_is_the_rational_that_it_is_shown_to_be():
     assert Binomial(log(4) / log(2)) == Binomial(2)
     with pytest.raises(SymnefError, match="trials"):
         Binomial(log(5) / log(2))
+
+
+def test_a_piecewise_value_in_several_symbols_has_no_false_sign():
+    assert is_positive(1 - Piecewise((x * y, x > y), (x + y, True)), []) is None
+
+
+def test_an_integral_is_not_refined_to_guess_a_rational(monkeypatch):
+    """It is -1/2, which no ball can show. Each jump makes high precision dear."""
+    value, asked = Gaussian(1).expectation(floor(y), y, 0), []
+    monkeypatch.setattr(
+        "symnef.families.expectation_nodes.integrate_numerically",
+        lambda bits, *_: asked.append(bits) or Float(-0.5, precision=bits),
+    )
+    assert as_rational(value) is None
+    assert 0 < max(asked) < 200
