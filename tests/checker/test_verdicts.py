@@ -21,7 +21,8 @@ def only(*arguments, **options):
 
 @pytest.mark.parametrize(("verdict", "setting", "statement"), ROWS)
 def test_verdict(verdict, setting, statement):
-    family, *values = setting.split() or [None]
+    names, *values = setting.split() or [None]
+    family = names and names.split(",")
     options = {"subs": dict(value.split("=") for value in values)}
     if verdict == "refused":
         with pytest.raises(SymnefError):

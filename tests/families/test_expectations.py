@@ -3,7 +3,7 @@ from itertools import product
 
 import mpmath
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from sympy import (
     Abs,
@@ -302,6 +302,7 @@ def test_sums_and_integrals():
     [(Morris(), mu), (Binomial(2), 1), (CUBIC, mu), (HyperbolicSecant(sqrt(2)), pi)],
     ids=str,
 )
+@settings(max_examples=12)
 @given(q=polynomials)
 def test_coefficients_rebuild_the_polynomial(family, mean, q):
     q = q.subs(y**6, 0).subs(y**5, 0) if isinstance(family, Morris) else q

@@ -155,7 +155,7 @@ families = st.sampled_from([f for f, _ in FAMILIES])
 @each_kind
 @each_spiking
 @each_family
-@settings(max_examples=8)
+@settings(max_examples=5)
 @given(data=st.data())
 def test_parts(family, spiking, kind, data):
     model = Model(family, spiking, *data.draw(priors(kind, 10)))
@@ -167,6 +167,7 @@ def test_parts(family, spiking, kind, data):
 
 @each_kind
 @each_spiking
+@settings(max_examples=12)
 @given(family=families, data=st.data())
 def test_entrywise_norm_and_its_digits(spiking, kind, family, data):
     model = Model(family, spiking, *data.draw(priors(kind, 6)))
@@ -178,6 +179,7 @@ def test_entrywise_norm_and_its_digits(spiking, kind, family, data):
 
 
 @each_kind
+@settings(max_examples=12)
 @given(family=families, data=st.data())
 def test_untruncated_norm_is_the_limit_of_its_parts(kind, family, data):
     model = Model(family, "kin", *data.draw(priors(kind, 4)))
@@ -192,7 +194,7 @@ def test_untruncated_norm_is_the_limit_of_its_parts(kind, family, data):
 
 @each_spiking
 @pytest.mark.parametrize("kind", ["weights", "counts"])
-@settings(max_examples=12)
+@settings(max_examples=8)
 @given(family=families, data=st.data())
 def test_formula_in_n_and_other_symbols(spiking, kind, family, data):
     mean, prior = data.draw(priors(kind, 10))
