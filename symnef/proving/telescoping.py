@@ -139,7 +139,9 @@ class Telescoping:
             about = (
                 "Some sums are related by creative telescoping, up to a few terms at their ends."
             )
-            for margin in range(3) if found else ():  # the sums may be at earlier indices
+            if not found:
+                return None
+            for margin in range(3):  # the sums may be at earlier indices
                 region = narrowed(Region(), (plus(dict(f), -margin) for f in self._goal.region))
                 if cite := self._workshop.attempt(
                     partial(self._proved, rows, found, region, about)
