@@ -167,6 +167,6 @@ def aligned(values: Sequence[Value]) -> list[Value]:
         late = [(x.height, x.serial, which, x) for a, (b, _, n, which, x) in ends if b - a >= n]
         if not late:
             return values
-        steps = [max(late), *(x for x in late if x[-1].label == "rgamma")]  # those cannot fail
+        steps = [x for x in late if x[-1].label == "rgamma"] or [max(late)]  # those cannot fail
         new = {atom: atom.stepped(which) for *_, which, atom in steps}
         values = [value.replaced(new) for value in values]

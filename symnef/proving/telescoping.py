@@ -272,7 +272,7 @@ class Telescoping:
         used = [(term_of(c), row) for c, row in zip(found.multiples, rows, strict=True) if c]
         reals = {name for name, x in self._goal.scope.names.items() if x.atoms and x.is_in("real")}
         G: Term = ["mul", short := term_of(found.short), term_of(found.long)]
-        for sums, low, high in self._ranges(used):
+        for sums, low, high, is_widest in self._ranges(used):
             ends = {"from": term_of(low), "to": term_of(high)}
             entry: Step = {"telescoping": sums, "over": self._j.label, "certificate": G, **ends}
             try:
@@ -281,20 +281,30 @@ class Telescoping:
                 raise
             except (Rejected, OutOfReach, Doubt):
                 continue
+            if is_widest and any(len(form) > 2 for form in goal.region - region):
+                continue  # it would leave out a whole diagonal, which a shorter range may keep
             name = self._workshop.record({**lemma, "about": about}, goal, proof)
             return citation(name, goal.indices)
         raise OutOfReach("the certificate of its recurrence has a pole inside the sum")
 
-    def _ranges(self, used: list[tuple[Term, Row]]) -> Iterator[tuple[list[Term], Value, Value]]:
-        """The sums, and where they telescope: all on the widest range, or on less and less."""
+    def _ranges(
+        self, used: list[tuple[Term, Row]]
+    ) -> Iterator[tuple[list[Term], Value, Value, bool]]:
+        """The sums, and where they telescope: on the widest range if hypergeometric, or on less."""
         j, own = self._j.label, self._sum
         lows = sorted((x.low for _, x in used), key=lambda x: (x - own.low).number or 0)
         highs = sorted((x.high for _, x in used), key=lambda x: (x - own.high).number or 0)
-        if all((x - ends[0]).number is not None for ends in (lows, highs) for x in ends):
+        is_plain = not any(_is_sequence(x) for _, row in used for x in row.body.atoms)
+        if is_plain and not any((x - ends[0]).atoms for ends in (lows, highs) for x in ends):
             ends = [term_of(lows[0]), term_of(highs[-1])]
-            yield [[c, j, row.terms[0], *ends] for c, row in used], lows[0], highs[-1]
+            yield [[c, j, row.terms[0], *ends] for c, row in used], lows[0], highs[-1], True
         for margin in _MARGINS:
-            yield [[c, j, *row.terms] for c, row in used], lows[-1] + margin, highs[0] - margin
+            yield (
+                [[c, j, *row.terms] for c, row in used],
+                lows[-1] + margin,
+                highs[0] - margin,
+                False,
+            )
 
     def _lemma(
         self, entry: Step, short: Term, region: Region, reals: set[str]
