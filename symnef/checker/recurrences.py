@@ -31,7 +31,8 @@ from symnef.verdicts.proved_recurrences import Recurrence
 MAX_INITIAL = 500
 # How many more cases the explicit formulas check than the first; and the work, against `check`.
 _CASES, _EFFORT = 3, 3
-_MAX_RESTARTS, _MAX_RESTARTS_BESIDE_OTHERS = 40, 4
+# How often the start is moved on: for a derived recurrence in the only index, and for any other.
+_MAX_RESTARTS, _FEW_RESTARTS = 200, 6
 
 
 def proved_recurrence(problem: Problem, index: str) -> Recurrence:
@@ -49,7 +50,7 @@ def proved_recurrence(problem: Problem, index: str) -> Recurrence:
         except OutOfReach as reason:
             raise _failure(problem, str(reason), prover) from None
         try:
-            first, start, outcome = _proved(problem, index, coefficients, prover)
+            first, start, outcome = _proved(problem, index, coefficients, prover, bool(doubt))
         except OutOfReach as reason:
             raise _failure(problem, doubt or str(reason), prover) from None
     end = max([start, *(zero + 1 for zero in zeros if zero is not None)]) + len(coefficients) - 1
@@ -109,7 +110,7 @@ def _checked(problem: Problem, order: int, prover: Prover, index: str | None = N
 
 
 def _proved(
-    problem: Problem, index: str, coefficients: Sequence[Expr], prover: Prover
+    problem: Problem, index: str, coefficients: Sequence[Expr], prover: Prover, is_guess: bool
 ) -> tuple[int, int, Outcome]:
     """From where the expression is defined, from where the recurrence holds, and its proof."""
     lower, n, order = Lowering(), name(index), len(coefficients) - 1
@@ -119,7 +120,7 @@ def _proved(
     first = start = int(bool(problem.symbols[index].is_positive))
     is_alone = len(problem.indices) == 1
     why = ""
-    for _ in range(_MAX_RESTARTS if is_alone else _MAX_RESTARTS_BESIDE_OTHERS):
+    for _ in range(_MAX_RESTARTS if is_alone and not is_guess else _FEW_RESTARTS):
         outcome = _checked(
             _from(claim, index, start), start + _CASES + order * is_alone, prover, index
         )

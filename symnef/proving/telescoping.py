@@ -106,6 +106,9 @@ class Telescoping:
         self._inner = goal.declaring([self._j.label], "whole").where(*ends)
         deep = narrowed(self._interior, (plus(end, -_MARGINS[-1] - MAX_ORDER) for end in ends))
         self._deep = interior(self._inner.region) if is_empty(deep) else deep
+        with within(self._deep), suppress(Stuck):
+            if not self._sum.body.at({self._j: j}):  # as binomial(25, j) is: it is 0 from j = 26 on
+                self._deep = narrowed(self._interior, ends)
 
     def _row(self, atom: Sum) -> Row:
         body, low, high = parts = [x.renamed(atom.bound or self._j, self._j) for x in atom.args]

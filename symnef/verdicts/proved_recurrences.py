@@ -77,7 +77,13 @@ class Recurrence:
         notes: list[Cell] = [f"proved {self.reading}", *([detail] if detail else [])]
         steps = (f"{n}. {step}" for n, step in enumerate(proof, 1))
         notes += ["\n  ".join(["Proof", *steps])] * explain
-        rows = [(InOrder([*self._terms()][::-1]), 0), *values]
+        rows = [
+            (
+                InOrder([*self._terms()][::-1]),
+                (0, " for ", self.index >= self.from_) if self.from_ else 0,
+            ),
+            *values,
+        ]
         columns = [Column("name"), Column("value")]
         return Sheet(columns, rows, payload, None, notes, True, {"csv": self._layout()})
 

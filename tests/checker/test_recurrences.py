@@ -66,6 +66,12 @@ def total(summand, last=lambda n: n):
         ("harmonic(n)", 2, lambda n: sum(Fraction(1, j) for j in range(1, n + 1))),
         ("(n - 15)*2^n", 1, lambda n: (n - 15) * 2**n),  # its last coefficient is 0 at 15
         ("sum((-1)^j*binomial(n, j)*binomial(j, 20), j, 0, n)", 0, lambda n: int(n == 20)),
+        ("sum(j, j, n, 45)", 0, lambda n: sum(range(n, 46))),
+        (
+            "sum(binomial(n, j)*binomial(25, j)*2^j, j, 0, n)",
+            2,
+            total(lambda n, j: comb(n, j) * comb(25, j) * 2**j),
+        ),
         ("1/(n - 3)", 1, lambda n: Fraction(1, n - 3)),
         ("coeff(exp(-t)/(1 - t), t, n)", 2, total(lambda n, j: Fraction((-1) ** j, factorial(j)))),
         ("integrate(t^n*exp(-t), t, 0, oo)", 1, factorial),
@@ -75,7 +81,7 @@ def total(summand, last=lambda n: n):
 def test_it_gives_the_sequence(text, order, direct):
     found = recurrence(text, "n")
     assert order in (None, len(found.coefficients) - 1)
-    assert unrolled(found, 30, x=X) == [direct(found.first + n) for n in range(30)]
+    assert unrolled(found, 50, x=X) == [direct(found.first + n) for n in range(50)]
 
 
 @settings(max_examples=8)
