@@ -36,7 +36,12 @@ from symnef.verdicts.proved_recurrences import Recurrence
 MAX_INITIAL = 500
 # How many more cases the explicit formulas check than the first; and the work, against `check`.
 _CASES, _EFFORT = 3, 3
+<<<<<<< HEAD
 _MAX_RESTARTS, _MAX_RESTARTS_BESIDE_OTHERS, _MAX_PERIOD = 40, 4, 12
+=======
+# How often the start is moved on: for a derived recurrence in the only index, and for any other.
+_MAX_RESTARTS, _FEW_RESTARTS = 200, 6
+>>>>>>> kernel
 
 
 def proved_recurrence(problem: Problem, index: str) -> Recurrence:
@@ -54,7 +59,7 @@ def proved_recurrence(problem: Problem, index: str) -> Recurrence:
         except OutOfReach as reason:
             raise _failure(problem, str(reason), prover) from None
         try:
-            first, start, outcome = _proved(problem, index, coefficients, prover)
+            first, start, outcome = _proved(problem, index, coefficients, prover, bool(doubt))
         except OutOfReach as reason:
             raise _failure(problem, doubt or str(reason), prover) from None
     end = max([start, *(zero + 1 for zero in zeros if zero is not None)]) + len(coefficients) - 1
@@ -126,7 +131,7 @@ def _by_residue(problem: Problem, order: int, prover: Prover, index: str) -> Out
 
 
 def _proved(
-    problem: Problem, index: str, coefficients: Sequence[Expr], prover: Prover
+    problem: Problem, index: str, coefficients: Sequence[Expr], prover: Prover, is_guess: bool
 ) -> tuple[int, int, Outcome]:
     """From where the expression is defined, from where the recurrence holds, and its proof."""
     lower, n, order = Lowering(), name(index), len(coefficients) - 1
@@ -136,9 +141,15 @@ def _proved(
     first = start = int(bool(problem.symbols[index].is_positive))
     is_alone = len(problem.indices) == 1
     why = ""
+<<<<<<< HEAD
     for _ in range(_MAX_RESTARTS if is_alone else _MAX_RESTARTS_BESIDE_OTHERS):
         outcome = _by_residue(
             from_index(claim, index, start), start + _CASES + order * is_alone, prover, index
+=======
+    for _ in range(_MAX_RESTARTS if is_alone and not is_guess else _FEW_RESTARTS):
+        outcome = _checked(
+            _from(claim, index, start), start + _CASES + order * is_alone, prover, index
+>>>>>>> kernel
         )
         if outcome.verdict is Verdict.PROVED:
             return first, start, outcome

@@ -21,6 +21,7 @@ from symnef.definitions.algebra import Undefined, Unsupported
 from symnef.definitions.counting import stirling2
 from symnef.definitions.registry import DEFINITIONS
 from symnef.evaluation.evaluator import spread
+from symnef.functions.whole_limits import floor
 from symnef.kernel.elementary import ONE, ZERO
 from symnef.kernel.rational import Value
 from symnef.terms.building import plus
@@ -183,7 +184,7 @@ class Guesser:
         even, odd = self._residues(moved, 2, lambda _: j) or (None, None)
         if even is None or odd != 0:
             return None
-        return _sum(sympy.binomial(n, 2 * j) * base ** (n - 2 * j) * even, j, sympy.floor(n / 2))
+        return _sum(sympy.binomial(n, 2 * j) * base ** (n - 2 * j) * even, j, floor(n / 2))
 
 
 def _sum(summand: Expr, j: Symbol, last: Expr) -> Expr:

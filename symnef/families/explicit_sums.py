@@ -20,7 +20,6 @@ from sympy import (
     Sum,
     factorial,
     ff,
-    floor,
     hyper,
     rf,
     sqrt,
@@ -33,6 +32,7 @@ from symnef.families.closed_forms import local_values
 from symnef.families.frames import Kind
 from symnef.families.natural_family import NaturalFamily
 from symnef.functions.terminating import Terminating
+from symnef.functions.whole_limits import floor
 from symnef.functions.zeros import from_degree_0
 from symnef.runtime.errors import SymnefError
 

@@ -27,6 +27,7 @@ from symnef.families import ranged_formulas, unevaluated, waiting_formulas
 from symnef.families.domains import mean_gaps
 from symnef.families.family import Family
 from symnef.functions.derivatives import partial
+from symnef.functions.whole_limits import floor
 from symnef.runtime.errors import SymnefError, TooLargeError
 from symnef.terms.printing import show
 from symnef.terms.substitution import substituted
@@ -92,6 +93,7 @@ _REWRITTEN: dict[type[Basic], Callable[..., Term]] = {
     sympy.acosh: lambda x: Term("log", x + (x - 1) ** _HALF * (x + 1) ** _HALF),
     sympy.atanh: lambda x: Term("log", (x + 1) * (number(1) - x) ** -1) * _HALF,
     sympy.erfc: lambda x: number(1) - Term("erf", x),
+    floor: lambda x: Term("floor", x),
     sympy.ceiling: lambda x: Term("floor", x * -1) * -1,
     sympy.frac: lambda x: x - Term("floor", x),
     sympy.Mod: lambda x, y: x - y * Term("floor", x * y**-1),

@@ -263,3 +263,8 @@ def test_a_moment_of_a_gamma_law_is_a_rising_factorial():
 def test_a_sum_whose_last_terms_are_zero_goes_through_lambdify():
     node = Poisson().p(k, y, 1)
     assert lambdify((k, y), node.rewrite(Sum))(4, 1.0) == pytest.approx(node.subs({k: 4, y: 1}))
+
+
+def test_a_sum_up_to_half_the_degree_goes_through_lambdify():
+    assert lambdify((k, mu), Gaussian(1).moment(k, mu).doit())(4, 1.0) == pytest.approx(10)
+    assert lambdify((k, y), Gaussian(1).p(k, y, 0).rewrite(Sum))(4, 0.0) == pytest.approx(3)
