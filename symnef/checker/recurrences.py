@@ -36,12 +36,9 @@ from symnef.verdicts.proved_recurrences import Recurrence
 MAX_INITIAL = 500
 # How many more cases the explicit formulas check than the first; and the work, against `check`.
 _CASES, _EFFORT = 3, 3
-<<<<<<< HEAD
-_MAX_RESTARTS, _MAX_RESTARTS_BESIDE_OTHERS, _MAX_PERIOD = 40, 4, 12
-=======
 # How often the start is moved on: for a derived recurrence in the only index, and for any other.
 _MAX_RESTARTS, _FEW_RESTARTS = 200, 6
->>>>>>> kernel
+_MAX_PERIOD = 12
 
 
 def proved_recurrence(problem: Problem, index: str) -> Recurrence:
@@ -141,15 +138,9 @@ def _proved(
     first = start = int(bool(problem.symbols[index].is_positive))
     is_alone = len(problem.indices) == 1
     why = ""
-<<<<<<< HEAD
-    for _ in range(_MAX_RESTARTS if is_alone else _MAX_RESTARTS_BESIDE_OTHERS):
+    for _ in range(_MAX_RESTARTS if is_alone and not is_guess else _FEW_RESTARTS):
         outcome = _by_residue(
             from_index(claim, index, start), start + _CASES + order * is_alone, prover, index
-=======
-    for _ in range(_MAX_RESTARTS if is_alone and not is_guess else _FEW_RESTARTS):
-        outcome = _checked(
-            _from(claim, index, start), start + _CASES + order * is_alone, prover, index
->>>>>>> kernel
         )
         if outcome.verdict is Verdict.PROVED:
             return first, start, outcome
