@@ -170,7 +170,8 @@ def _posed(
     require_used(subs, names_of(given) | (context.names if context.is_asked else set()))
     _, setting = next(context.each(given))
     if isinstance(given, Typed):
-        given = given.expression(setting and setting.family)
+        family_there = setting and setting.family
+        given = given.cases_in(family_there)[0].expression(family_there)
     with sympy_contained():
         return context.posed(given, setting)
 
@@ -300,8 +301,9 @@ class _Plan:
         self.names |= names | (context.names if context.is_asked else set())
         for (line, item), given in zip(section.statements, read, strict=True):
             text = " ".join(str(item).split())
+            cases = range(1 + len(given.other_cases) if isinstance(given, Typed) else 1)
             try:
-                self.groups.append(self._group(context, given, text, line))
+                self.groups += [self._group(context, given, case, text, line) for case in cases]
             except SymnefError as error:
                 self._refuse(line, text, error)
 
@@ -314,29 +316,32 @@ class _Plan:
         except SymnefError as error:
             return error
 
-    def _group(self, context: Context, given: _Read, text: str, line: int | None) -> _Group:
+    def _group(
+        self, context: Context, given: _Read, case: int, text: str, line: int | None
+    ) -> _Group:
         if isinstance(given, SymnefError):
             raise given
         if not isinstance(given, Typed | Statement):
             verdict = Verdict.PROVED if given else Verdict.REFUTED
             return _Group([_settled(text, line, verdict, "sympy decided it as it was built")])
-        tasks = []
+        tasks, steps = [], [text]
         for name, setting in context.each(given):
-            statement = (
-                given.statement(setting and setting.family) if isinstance(given, Typed) else given
-            )
+            if isinstance(given, Typed):
+                typed = given.cases_in(setting and setting.family)[case]
+                statement = typed.statement(setting and setting.family)
+                steps, read_as = typed.steps, typed.read_as
+            else:
+                statement, read_as = given, None
             with sympy_contained():
                 questions = context.posed(statement, setting).questions()
             for question in questions:
                 require_few_cases(question.problem, self.order)
                 work = partial(judge, question, self.order)
-                tasks.append(Task(text, name, self.order, work, line, question.reading))
+                tasks.append(Task(text, name, self.order, work, line, question.reading, read_as))
         if context.involves(given):
             self.names |= context.names
             self.skipped |= context.skipped
-        return _Group(
-            tasks, not context.is_asked, given.steps if isinstance(given, Typed) else [text]
-        )
+        return _Group(tasks, not context.is_asked, steps)
 
 
 def _settled(text: str, line: int | None, verdict: Verdict, detail: str) -> Task:

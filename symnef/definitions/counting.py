@@ -294,7 +294,7 @@ DEFINITIONS = [
     Definition(
         "harmonic",
         "k",
-        "H_{#1}",
+        r"\operatorname{harmonic}(#1)",
         elsewhere="harmonicnumber",
         is_reserved=True,
         wholes=(0,),
@@ -331,7 +331,7 @@ DEFINITIONS = [
     Definition(
         "bernoulli",
         "k",
-        "B_{#1}",
+        r"\operatorname{bernoulli}(#1)",
         elsewhere="bernoullib bernfrac bern",
         degrees=(0,),
         domain=_whole_from(0, "bernoulli has no value below 0"),
@@ -341,11 +341,11 @@ DEFINITIONS = [
     ),
     _numbers(
         "euler",
-        "E_{#1}",
+        r"\operatorname{euler}(#1)",
         "eulere eulerfrac",
         lambda algebra, k: 2 * _euler_mean(algebra, k, lambda j: 2 * j + 1),
         sympy.euler,
     ),
-    _numbers("bell", "B(#1)", "bellb belln", _bell, sympy.bell),
-    _numbers("fibonacci", "F_{#1}", "fib", _fibonacci, sympy.fibonacci),
+    _numbers("bell", r"\operatorname{bell}(#1)", "bellb belln", _bell, sympy.bell),
+    _numbers("fibonacci", r"\operatorname{fibonacci}(#1)", "fib", _fibonacci, sympy.fibonacci),
 ]

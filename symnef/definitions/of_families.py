@@ -175,7 +175,7 @@ DEFINITIONS = [
     Definition(
         "a",
         "k[, v2]",
-        "a_{#1}",
+        "a_{#1}(v_2)",
         subscript="first",
         is_reserved=True,
         degrees=(0,),

@@ -11,6 +11,8 @@ from symnef.definitions.nodes import Filled
 from symnef.definitions.record import Definition
 from symnef.families.basic import Poisson
 from symnef.families.family import MEAN, Family
+from symnef.language.latex.equations import head, is_latex, translated
+from symnef.language.latex.rows import Known
 from symnef.language.misreadings import require_observation, require_own_names
 from symnef.language.reading import build
 from symnef.language.recurrent import read_recurrence
@@ -65,6 +67,7 @@ class OwnFunctions:
         self._given: dict[str, Given] = {}
         self._read: dict[str, _Own] = {}
         self._reading: list[str] = []
+        self._counts: dict[str, int] = {}
         for given in texts:
             try:
                 self._given[self._name(given[1])] = given
@@ -82,6 +85,18 @@ class OwnFunctions:
         """The variables of a text, with those of the functions that it calls."""
         called = root.texts("call") & self._read.keys()
         return root.texts("name").union(*(self._read[name].names for name in called))
+
+    def sources(
+        self, text: str, declared: Collection[str], is_definition: bool = False
+    ) -> Sequence[Source]:
+        """The text in the typed language. LaTeX with cases gives one for each."""
+        if not is_latex(text):
+            return [Source(text.replace(":=", " =") if is_definition else text)]
+        return translated(text, Known(declared, self._counts, self._may_use), is_definition)
+
+    def _may_use(self, function: str, name: str) -> bool:
+        own = None if function in self._reading else self._function(function)
+        return own is None or spelled(name) in own.free
 
     def parse(
         self, source: Source, declared: Collection[str], has_model: bool, start: str = "statement"
@@ -101,15 +116,16 @@ class OwnFunctions:
         return root, functions
 
     def _name(self, text: str) -> str:
-        found = _HEAD.match(text)
-        if not found or not NAME.fullmatch(name := spelled(found[1])):
+        found = head(text) if is_latex(text) else _typed_head(text)
+        if not found or not NAME.fullmatch(name := spelled(found[0])):
             raise SymnefError(f"'{Source(text).piece(0, len(text))}' is no definition; {_USAGE}")
         if name in self._given and self._given[name][1].split() != text.split():
-            raise SymnefError(f"{found[1]} is defined twice")
+            raise SymnefError(f"{found[0]} is defined twice")
         if name in built_in() or is_keyword(name):
-            raise SymnefError(f"{found[1]} is part of the language; choose another name")
+            raise SymnefError(f"{found[0]} is part of the language; choose another name")
         if name in (*CONSTANTS, *PARAMETERS, *self._declared, MEAN.name) or is_observation(name):
-            raise SymnefError(f"{found[1]} is the name of a value; choose another name")
+            raise SymnefError(f"{found[0]} is the name of a value; choose another name")
+        self._counts[name] = found[1]
         return name
 
     def _called(self, source: Source, call: Node) -> _Own:
@@ -131,7 +147,8 @@ class OwnFunctions:
         if name not in self._read and given not in self.errors:
             self._reading.append(name)
             try:
-                self._read[name] = self._defined(name, Source(given[1].replace(":=", " =")))
+                (source,) = self.sources(given[1], self._declared, is_definition=True)
+                self._read[name] = self._defined(name, source)
             except SymnefError as error:
                 self.errors[given] = error
             self._reading.pop()
@@ -140,9 +157,9 @@ class OwnFunctions:
     def _defined(self, name: str, source: Source) -> _Own:
         root, functions = self.parse(source, self._declared, self._has_model, "definition")
         for equation in root.parts:
-            head = equation.parts[0]
-            if equation.text != "=" or (head.kind, head.text) != ("call", name):
-                raise source.error(f"expected {name}(...) alone, and then =; {_USAGE}", head.start)
+            left = equation.parts[0]
+            if equation.text != "=" or (left.kind, left.text) != ("call", name):
+                raise source.error(f"expected {name}(...) alone, and then =; {_USAGE}", left.start)
         formulas = [equation.parts[1] for equation in root.parts]
 
         def built(family: Family | None, node: Node) -> Expr:
@@ -230,6 +247,12 @@ class OwnFunctions:
                 f"large: the limit is {MAX_WRITTEN_OUT} operations, {3 * MAX_NESTING} deep"
             )
         return size, depth
+
+
+def _typed_head(text: str) -> tuple[str, int] | None:
+    """The name that a definition starts with, and how many arguments it has."""
+    found = _HEAD.match(text)
+    return found and (found[1], len(re.split("[,;]", text.partition("=")[0])))
 
 
 def _two_meanings(variable: str, function: str) -> str:

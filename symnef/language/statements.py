@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -11,9 +11,11 @@ from sympy import Basic, Expr, S
 
 from symnef.families.family import Family
 from symnef.language.declarations import Declaration, sort_conditions
+from symnef.language.latex.pieces import Translation
 from symnef.language.misreadings import require_no_equation_number, require_own_names
 from symnef.language.own_functions import OwnFunctions, needs_family
 from symnef.language.reading import build
+from symnef.language.settings import names_in
 from symnef.language.source import Source
 from symnef.language.spelling import spelled
 from symnef.language.syntax import Node, parse
@@ -77,6 +79,8 @@ def read_formula(text: str, declared: Collection[str], is_set: bool) -> Expr:
 class Typed:
     """A text that has been parsed, and that has a meaning in each family.
 
+    LaTeX with `cases` is a statement for each: the first, and its `other_cases`.
+
     >>> from symnef import Poisson
     >>> typed = Typed.parse("E[p(k, y)] = 0 for k >= 1")
     >>> typed.statement(Poisson()).claim.left
@@ -88,6 +92,8 @@ class Typed:
     declared: frozenset[str]
     functions: Functions
     own: OwnFunctions
+    has_model: bool
+    other_cases: tuple[Typed, ...] = ()
 
     @classmethod
     def parse(
@@ -98,14 +104,31 @@ class Typed:
         own: OwnFunctions | None = None,
     ) -> Typed:
         """Names in `declared` multiply a bracket. With a model, `norm` and `part` are functions."""
-        source, own = Source(text), own or OwnFunctions()
-        root, functions = own.parse(source, declared, has_model)
-        return cls(source, root, frozenset(declared), functions, own)
+        own = own or OwnFunctions()
+        found: list[Typed] = []
+        for source in own.sources(text, declared):
+            root, functions = own.parse(source, declared, has_model)
+            found.append(cls(source, root, frozenset(declared), functions, own, has_model))
+        return replace(found[0], other_cases=tuple(found[1:]))
+
+    def cases_in(self, family: Family | None) -> list[Typed]:
+        """Each case as it is read in a family. Where that has sigma2, LaTeX's sigma is its root."""
+        typed, source = self, self.source
+        if isinstance(source, Translation) and "sigma" in self.names - self.declared:
+            if family is not None and "sigma2" in names_in(family):
+                declared = {*self.declared, "sigma2"}
+                typed = Typed.parse(source.latex.text, declared, self.has_model, self.own)
+        return [typed, *typed.other_cases]
+
+    @property
+    def read_as(self) -> str | None:
+        """The typed text, if LaTeX was given."""
+        return self.source.text if isinstance(self.source, Translation) else None
 
     @property
     def names(self) -> set[str]:
         """Every name of a variable, bound or free."""
-        return self.own.names_in(self.root)
+        return self.own.names_in(self.root).union(*(case.names for case in self.other_cases))
 
     @property
     def needs_family(self) -> bool:

@@ -23,8 +23,8 @@ MAX_LENGTH = 20_000
 
 _RELATIONS = {"==": "=", "≤": "<=", "⩽": "<=", "≥": ">=", "⩾": ">=", "≠": "!="}
 _ADVICE = {
-    "\\": "write plain text, not LaTeX: mu for \\mu, a/b for \\frac{a}{b}",
-    "$": "write plain text, not LaTeX",
+    "\\": "a value is plain text, not LaTeX: mu for \\mu, a/b for \\frac{a}{b}",
+    "$": "put all of a LaTeX formula between dollar signs; a value is plain text",
     "'": "write a derivative as diff(V(mu), mu)",
     "′": "write a derivative as diff(V(mu), mu)",
     "√": "write a root as sqrt(x)",

@@ -56,6 +56,7 @@ class Result(Outcome):
 
     `order` is the order that was asked for or, after a timeout, the order that was reached.
     `reading` is the range of each symbol of a statement; a claim of the paper has None.
+    `read_as` is the typed form of a statement that was given in LaTeX.
     """
 
     claim: str
@@ -63,3 +64,4 @@ class Result(Outcome):
     order: int | None
     line: int | None = None
     reading: str | None = None
+    read_as: str | None = None

@@ -77,13 +77,14 @@ class Report:
         columns = {
             Column("line", "right"): [result.line for result in self.results],
             Column("claim", wrap=48): [result.claim for result in self.results],
+            Column("read as", wrap=48): [result.read_as for result in self.results],
             Column("family"): [result.family for result in self.results],
             Column("verdict"): [str(result.verdict) for result in self.results],
             Column("order", "right"): [result.order for result in self.results],
             Column("detail", wrap=60): [_detail(result) for result in self.results],
             Column("reading", wrap=60): [result.reading or None for result in self.results],
         }
-        optional = ["line", "detail", "reading"]
+        optional = ["line", "read as", "detail", "reading"]
         if any(result.verdict in (Verdict.ACCEPTED, Verdict.REJECTED) for result in self.results):
             optional += ["family", "order"]
         shown = {
@@ -134,5 +135,6 @@ def _entry(result: Result) -> dict[str, Any]:
         "counterexample": found and {"at": found.at, "left": found.left, "right": found.right},
     }
     entry |= {} if result.reading is None else {"reading": result.reading}
+    entry |= {} if result.read_as is None else {"read_as": result.read_as}
     optional = {"line": result.line, "detail": result.detail, "proof": list(result.proof)}
     return entry | {key: value for key, value in optional.items() if value} | dict(result.extra)

@@ -18,6 +18,7 @@ class Task:
     work: Callable[[], Outcome]
     line: int | None = None
     reading: str | None = None
+    read_as: str | None = None
 
     def result(self, found: Outcome | Lost) -> Result:
         order = self.order
@@ -30,6 +31,7 @@ class Task:
             family=self.family,
             order=order,
             line=self.line,
+            read_as=self.read_as,
             reading=f"{self.reading}; {found.narrowing}" if found.narrowing else self.reading,
         )
 

@@ -1,0 +1,1 @@
+"""LaTeX, translated to the typed language. What has two readings is refused."""
