@@ -139,6 +139,8 @@ class Expressions(Row):
             return functions.elementary(self)
         if token.is_variable:
             return letters.letter(self)
+        if token.text in RELATIONS and not self.place:
+            raise self.error("the left side is missing; give the equation from its start")
         if token.text == "|":
             return self._absolute()
         if token.text == "{":

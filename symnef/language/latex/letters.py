@@ -125,7 +125,7 @@ def _classical(
 
 def _own(row: Row, token: Token, below: Row | None) -> _Call | None:
     own = row.scope.known.own
-    if (name := full_name(row, token, below)) in own:
+    if (name := full_name(row, token, below)) and name in own:
         return _Call(name, [], arguments(row), [])
     if token.text not in own or below is None:
         return None
@@ -154,7 +154,7 @@ def _of_language(row: Row, token: Token, below: Row | None) -> _Call | None:
         return None
     is_list = len(row.inside(bracket).split(",", ";")) > 1
     is_call = text in _UNLESS_BARE and (text not in scope.bare or _is_lone(bracket))
-    if text in _PLAIN or is_call or (is_list and name in DEFINITIONS):
+    if text in _PLAIN or is_call or (is_list and name in DEFINITIONS and name not in _WITH_DEGREE):
         return _Call(name, [], arguments(row), [])
     return None
 

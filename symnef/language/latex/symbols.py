@@ -67,10 +67,10 @@ _LETTERS = {
     r"\ell": "l",
 }
 _SPACES = {r"\,", r"\;", r"\:", r"\>", "~", r"\enspace", r"\thinspace"}
-_UNSEEN = {
-    *r"\! $ \[ \] \( \) \limits \nolimits \displaystyle \textstyle \scriptstyle \mathop".split(),
-    *r"\nonumber \notag \qedhere \allowbreak \displaybreak \mathopen \mathclose \boxed".split(),
-}
+_UNSEEN = re.compile(
+    r"\$|\\(?:[!*()\[\]]|(?:no)?limits|(?:display|text|script)style|math(?:op|open|close)|boxed"
+    r"|no(?:number|tag)|qedhere|(?:no|allow|display)break)"
+)
 _DISPLAYS = "equation|displaymath|math|align|aligned|gather|gathered|multline|split|eqnarray|dmath"
 _PROSE = "for|if|and|all|otherwise|odd|even|where|when"
 _ARGUMENT = r"\{(?:[^{}]|\{[^{}]*\})*\}"
@@ -88,6 +88,7 @@ _PATTERN = re.compile(
     |\{{\s*\\(?:rm|it)\s+(?P<upright>[A-Za-z]+)\s*\}}
     |(?<![A-Za-z])(?P<word>{_PROSE})(?![A-Za-z])
     |\\genfrac\s*\{{?(?P<delimiter>[(\[]|\\\{{)\}}?\s*\{{?(?:[)\]]|\\\}})\}}?(?=\s*\{{0)
+    |(?P<caret>\\mathbin\{{\\hat\{{\}}\}})
     |(?P<hermite>He(?=_))
     |\\not\s*=|\\[A-Za-z]+|\\.|[<>:]=|&&|\.\.\.|.""",
     re.VERBOSE,
@@ -108,7 +109,7 @@ def symbols(source: Source) -> Iterator[Token]:
 def _between(source: Source, start: int, end: int) -> Iterator[Token]:
     for found in _PATTERN.finditer(source.text, start, end):
         text, at = "".join(found[0].split()), found.start()
-        if found["unseen"] or text in _UNSEEN:
+        if found["unseen"] or _UNSEEN.fullmatch(text):
             continue
         if found["side"]:
             side = found["side"]
@@ -127,6 +128,8 @@ def _between(source: Source, start: int, end: int) -> Iterator[Token]:
             yield Token(name, at, "name")
         elif found["delimiter"]:
             yield Token(f"\\genfrac{found['delimiter']}", at)
+        elif found["caret"]:
+            yield Token("^", at)
         elif found["word"]:
             yield Token(text, at, "word")
         elif text in _LETTERS or (len(text) == 1 and text.isalpha() and text not in _SAME):
