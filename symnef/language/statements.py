@@ -114,10 +114,10 @@ class Typed:
     def cases_in(self, family: Family | None) -> list[Typed]:
         """Each case as it is read in a family. Where that has sigma2, LaTeX's sigma is its root."""
         typed, source = self, self.source
-        if isinstance(source, Translation) and "sigma" in self.names - self.declared:
-            if family is not None and "sigma2" in names_in(family):
-                declared = {*self.declared, "sigma2"}
-                typed = Typed.parse(source.latex.text, declared, self.has_model, self.own)
+        is_root = "sigma" in self.names - self.declared and family and "sigma2" in names_in(family)
+        if isinstance(source, Translation) and is_root:
+            declared = {*self.declared, "sigma2"}
+            typed = Typed.parse(source.latex.text, declared, self.has_model, self.own)
         return [typed, *typed.other_cases]
 
     @property

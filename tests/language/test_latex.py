@@ -54,8 +54,8 @@ $x^2y + x^23$ ::: x^2*y + x^2*3
 V'(\mu) p_k''(y) ::: diff(V(mu), mu)*diff(p(k, y), y, 2)
 \frac{d}{dy} y^2 e^y ::: diff(y^2*e^y, y)
 \frac{\partial^k}{\partial\mu^k} V(\mu) ::: diff(V(mu), mu, k)
-[t^k] e^{t} ::: coeff(e^t, t, k)
-{}_2F_1(-n, b; c; x) ::: hyper([-n, b], [c], x)
+$[t^k] e^{t}$ ::: coeff(e^t, t, k)
+${}_2F_1(-n, b; c; x)$ ::: hyper([-n, b], [c], x)
 {{}_{1}F_{0}\left(\begin{matrix} -n \\ \end{matrix}\middle| {x} \right)} ::: hyper([-n], [], x)
 $a(b+c) = ab + ac$ ::: a*(b+c) = a*b + a*c
 $$k! \geq k, \quad (k \ge 1).$$ ::: k! >= k for k >= 1
@@ -94,7 +94,7 @@ ${a+b}^2$ ::: braces
 \phi = \varphi ::: one variable or two
 e^{i\pi} = -1 ::: imaginary
 x = 1, \quad y = 2 ::: second statement
-x = 1 \\ y = 2 ::: another equation
+x = 1 \\ y = 2 ::: second statement
 n \ge 1 \text{ for } n \in \mathbb{N} ::: with 0 and without
 \frac{1}{2 ::: never closed
 \input{x} ::: not read

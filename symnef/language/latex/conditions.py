@@ -62,9 +62,10 @@ def conditions(row: Row, is_introduced: bool = False) -> list[Piece]:
             if kinds and not subjects:
                 raise row.error("declare one name at a time, as in k odd", sides[0].at)
             if not signs and row.peek().text != r"\in":
-                if not kinds and (not is_introduced or (found and row.peek(-2).text == ",")):
-                    if not (row.peek().text == "," and row.peek(1).is_variable):
-                        raise row.error("a name alone is no condition", sides[0].at)
+                is_stray = not is_introduced or (found and row.peek(-2).text == ",")
+                is_listed = row.peek().text == "," and row.peek(1).is_variable
+                if is_stray and not (kinds or is_listed):
+                    raise row.error("a name alone is no condition", sides[0].at)
                 is_closed = row.peek(-1).kind == "word"
                 names, kinds = ([], []) if is_closed else (subjects, kinds)
                 continue

@@ -123,9 +123,10 @@ def _parameters(row: Row, may_be_flat: bool) -> list[Row] | None:
 
 def _norm(row: Row) -> Piece:
     at = row.next().at
-    if row.take("L") and (above := row.scripts()[1]) and (sign := above.take("<=", "=")):
-        if row.take(r"\|") and row.take("^") and row.argument().texts == ["2"]:
-            return called("norm" if sign.text == "<=" else "part", at, above.whole())
+    above = row.take("L") and row.scripts()[1]
+    is_squared = row.take(r"\|") and row.take("^") and row.argument().texts == ["2"]
+    if above and is_squared and (sign := above.take("<=", "=")):
+        return called("norm" if sign.text == "<=" else "part", at, above.whole())
     raise row.error(r"the only norm that is read is a model's, \|L^{\le D}\|^2", at)
 
 

@@ -33,6 +33,7 @@ _RENAMED = {"rho": "density", "rho_tilde": "density", "kappa": "cumulant"}
 _PLAIN = ("V", "f", "Gamma", "E")
 # Two digits under a delta are Kronecker's.
 _PAIRS = [f"delta_{a}{b}" for a in range(10) for b in range(10)]
+_ACCENT = re.compile(r"\\(?:wide)?hat")
 _UNLESS_BARE = ("z", "psi", "rho")
 # Functions of the family depend on these without showing them.
 _PARAMETERS = ("mu", "m", "r", "alpha", "sigma2", "v0", "v1", "v2", "e", "pi")
@@ -136,23 +137,24 @@ def _own(row: Row, token: Token, below: Row | None) -> _Call | None:
 def _of_language(row: Row, token: Token, below: Row | None) -> _Call | None:
     text, bracket, scope = token.text, row.bracket(), row.scope
     name = _RENAMED.get(text, text)
-    if full_name(row, token, below) in scope.known.declared and text not in ("Gamma", "V", "f"):
-        if not (bracket and below is None and len(row.inside(bracket).split(",", ";")) > 1):
-            return None
+    is_list = bracket and not below and len(row.inside(bracket).split(",", ";")) > 1
+    is_value = full_name(row, token, below) in scope.known.declared
+    if is_value and not (is_list or text in ("V", "f")):
+        return None
     if below and text in _NUMBERS:
         return _number(row, token, below)
     if below and bracket and text in _WITH_DEGREE:
         return _Call(name, [below.whole()], arguments(row), [])
     if below and bracket and text in ("z", "rho_tilde") and not "".join(below.texts).isdigit():
         return _Call(name, [], arguments(row), [below.whole()])
-    if token.kind == "name" and text in built_in() and (bracket or below or row.bracket("[")):
+    is_word = token.kind == "name" and not _ACCENT.match(scope.source.text, token.at)
+    if is_word and text in built_in() and (bracket or below or row.bracket("[")):
         scripts = below.listed() if below else []
         inside = arguments(row) if row.bracket("(", "[") and _takes_more(text, scripts) else []
         is_last = built_in()[text].subscript == "last"
         return _Call(text, [] if is_last else scripts, inside, scripts if is_last else [])
     if below or not bracket:
         return None
-    is_list = len(row.inside(bracket).split(",", ";")) > 1
     is_call = text in _UNLESS_BARE and (text not in scope.bare or _is_lone(bracket))
     if text in _PLAIN or is_call or (is_list and name in DEFINITIONS and name not in _WITH_DEGREE):
         return _Call(name, [], arguments(row), [])

@@ -191,7 +191,7 @@ _ADVICE = {
     for texts, advice in {
         r"\pm \mp": "this has two readings, + and -; state each",
         r"\dots": r"the terms that the dots stand for are not said; write \sum or \prod",
-        r"\\": "this line starts another equation; give one at a time",
+        r"\\": "this line may start another equation; give one at a time",
         r"\quad": r"a wide space has two readings; write \cdot, or \text{for } before conditions",
         r"\mathbf \boldsymbol \bm \vec \langle": "vectors are not in the language",
         r"\lim \limsup \liminf \to": "limits are not in the language",
