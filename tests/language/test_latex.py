@@ -96,6 +96,7 @@ e^{i\pi} = -1 ::: imaginary
 x = 1, \quad y = 2 ::: second statement
 x = 1 \\ y = 2 ::: second statement
 n \ge 1 \text{ for } n \in \mathbb{N} ::: with 0 and without
+x < y \text{ for all } x \text{ and } y > 0 ::: state each
 \frac{1}{2 ::: never closed
 \input{x} ::: not read
 """

@@ -47,6 +47,9 @@ def conditions(row: Row, is_introduced: bool = False) -> list[Piece]:
             found += conditions(row.inside(row.next()), True)
         elif token.text in (*GAPS, *INTRODUCTIONS, "and") or _is_word(token, _FILLERS):
             is_introduced |= row.next().text in INTRODUCTIONS
+            if token.text == "and" and names and not kinds and {*row.texts} & {*RELATIONS}:
+                message = f"what follows may be about {names[0].text} too, or not; state each"
+                raise row.error(message, token.at)
             if token.text in (*INTRODUCTIONS, WIDE, ";"):
                 names, kinds = [], kinds * (not names)
         elif _is_word(token, _KINDS):
