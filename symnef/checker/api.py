@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import groupby
 from os import PathLike
@@ -16,6 +16,7 @@ from sympy import Basic, Expr, S, Symbol
 from symnef.checker.chains import joined
 from symnef.checker.contexts import Context, from_sympy, names_of
 from symnef.checker.convergence import value_with_limits
+from symnef.checker.draft_steps import skip, stepwise, unread
 from symnef.checker.judging import judge
 from symnef.checker.posing import Posing
 from symnef.checker.recurrences import proved_recurrence
@@ -24,10 +25,12 @@ from symnef.evaluation.numeric_means import as_expectations
 from symnef.evaluation.selection import read_formulas, require_used
 from symnef.exact.guards import sympy_contained
 from symnef.exact.inputs import exact
+from symnef.language.drafts.equations import Equation, StepError
 from symnef.language.own_functions import OwnFunctions
+from symnef.language.places import Line, Place
 from symnef.language.settings import listed
 from symnef.language.spelling import as_typed, looks_whole
-from symnef.language.statement_files import Section, read_sections
+from symnef.language.statement_files import Draft, Section, is_latex_file, read_sections
 from symnef.language.statements import Comparison, Statement, Typed
 from symnef.language.vocabulary import parse_name
 from symnef.runtime.errors import SymnefError
@@ -41,7 +44,7 @@ if TYPE_CHECKING:
     from symnef.checker.model_views import ModelChoice, ModelView
     from symnef.models.arguments import FamilyChoices, Subs
 
-Given = str | Basic | PathLike[str]
+Given = str | Basic | PathLike[str] | Draft
 # A statement, what sympy has already made of it, or the error that it gives.
 _Read = Typed | Statement | bool | SymnefError
 
@@ -54,6 +57,7 @@ def check(
     subs: Subs | None = None,
     model: ModelChoice | None = None,
     define: str | Iterable[str] | None = None,
+    all: bool = False,
     jobs: int = 1,
     executor: Executor | None = None,
     timeout: float | None = None,
@@ -61,6 +65,7 @@ def check(
     """Check identities and inequalities for every index up to `order`, and prove what can be.
 
     A statement is text, or a sympy `Eq` or inequality. Give one, several, or the `Path` of a file.
+    Of a LaTeX document the marked displays are checked or, with `all`, every one that can be read.
     `family` is a family, a name or several; by default the six of Table 1. `subs` gives values to
     symbols. A `model` adds `norm(D)` and `part(d)`, and `define` functions of your own, such as
     "g(x) = x^2". The checks run on `jobs` processes or on an `executor`, for at most
@@ -75,10 +80,11 @@ def check(
     if not given:
         raise SymnefError("give a statement, such as 'E[y] = mu'")
     plan = _Plan(family, _by_name(subs), model, order, define)
-    for is_file, items in groupby(given, lambda item: isinstance(item, PathLike)):
+    given = with_drafts(given, all)
+    for is_file, items in groupby(given, lambda item: isinstance(item, PathLike | Draft)):
         if is_file:
-            for path in items:
-                plan.add(read_sections(cast(PathLike[str], path)))
+            for file in items:
+                plan.add_file(cast(PathLike[str] | Draft, file))
         else:
             plan.add([Section(statements=[(None, item) for item in items])])
     if plan.is_sound:
@@ -87,6 +93,19 @@ def check(
     results = iter(run(tasks, jobs=jobs, executor=executor, timeout=timeout))
     kept = [r for group in plan.groups for r in group.kept(results, plan.skipped)]
     return Report(kept, plan.skipped)
+
+
+def with_drafts(given: Sequence[Given], every: bool) -> list[Given]:
+    """The same, with each LaTeX document read."""
+    found = [*given]
+    for n, item in enumerate(given):
+        if isinstance(item, PathLike) and is_latex_file(item):
+            from symnef.language.drafts.draft import read_draft
+
+            found[n] = read_draft(item, every)
+    if every and not any(isinstance(item, Draft) for item in found):
+        raise SymnefError("--all is for a LaTeX document; give one, such as --file paper.tex")
+    return found
 
 
 def exact_value(
@@ -207,27 +226,36 @@ def _declared(subs: Mapping[str, object], view: ModelView | None) -> set[str]:
 class _Group:
     """The tasks of one statement. They are `optional` if they are for the default families.
 
-    A chain has a task for each of its `steps` in each family.
+    A chain has a task for each of its `steps` in each family. If it is an `equation` of a
+    document, each step keeps its own result.
     """
 
     tasks: list[Task]
     optional: bool = False
     steps: Sequence[str] = ("",)
+    equation: Equation | None = None
 
     def kept(self, results: Iterator[Result], skipped: dict[str, str]) -> list[Result]:
         """Its results. A default family in which the statement has no meaning is skipped."""
         families = range(len(self.tasks) // len(self.steps))
-        own = [joined([(step, next(results)) for step in self.steps]) for _ in families]
+        found = [[next(results) for _ in self.steps] for _ in families]
+        own = [joined([*zip(self.steps, each, strict=True)]) for each in found]
         unfit = [r for r in own if r.verdict is Verdict.REFUSED and "undefined" in r.extra]
         if self.optional and len(unfit) < len(own):
             skipped |= {
                 str(result.family): f"in {result.claim}, {result.detail}" for result in unfit
             }
+            found = [each for each, result in zip(found, own, strict=True) if result not in unfit]
             own = [result for result in own if result not in unfit]
         for result in own:
             if result.verdict is Verdict.REFUSED and result.line is None:
                 raise SymnefError(f"{result.family}: " * bool(result.family) + result.detail)
-        return own
+        if self.equation is None:
+            return own
+        if self.equation.is_optional and (reason := unread(own)):
+            skip(skipped, self.equation.steps[0].place, reason)
+            return []
+        return stepwise(self.equation.steps, found)
 
 
 class _Plan:
@@ -249,11 +277,19 @@ class _Plan:
         self.names: set[str] = set()
         self.is_sound = True
 
-    def _refuse(self, line: int | None, text: str, error: SymnefError) -> None:
+    def _refuse(self, line: Line | None, item: object, error: SymnefError) -> None:
         if line is None:
             raise error
-        self.is_sound = False
+        if isinstance(item, Equation) and item.is_optional:
+            skip(self.skipped, cast(Place, line), str(error))
+            return
+        self.is_sound, text = False, " ".join(str(item).split())
         self.groups.append(_Group([_settled(text, line, Verdict.REFUSED, str(error))]))
+
+    def add_file(self, file: PathLike[str] | Draft) -> None:
+        for place, reason in file.skipped if isinstance(file, Draft) else ():
+            skip(self.skipped, place, reason)
+        self.add(file.sections if isinstance(file, Draft) else read_sections(file))
 
     def add(self, sections: Sequence[Section]) -> None:
         """The sections of one file, throughout which its definitions hold."""
@@ -294,27 +330,32 @@ class _Plan:
             self._refuse(section.line, section.heading or "", error)
             for line, text in section.statements:
                 self._refuse(
-                    line, str(text), SymnefError(f"not checked: line {section.line} is refused")
+                    line, text, SymnefError(f"not checked: line {section.line} is refused")
                 )
             return
         self.names |= names | (context.names if context.is_asked else set())
         for (line, item), given in zip(section.statements, read, strict=True):
             text = " ".join(str(item).split())
             try:
-                self.groups.append(self._group(context, given, text, line))
+                group = self._group(context, given, text, line)
+                self.groups.append(
+                    replace(group, equation=item) if isinstance(item, Equation) else group
+                )
             except SymnefError as error:
-                self._refuse(line, text, error)
+                self._refuse(error.place if isinstance(error, StepError) else line, item, error)
 
     def _read(self, item: object, declared: set[str], own: OwnFunctions) -> _Read:
         """The statement, or the error that it gives."""
         try:
+            if isinstance(item, Equation):
+                return item.parsed(declared, self.model is not None, own)
             if isinstance(item, str):
                 return Typed.parse(item, declared, self.model is not None, own)
             return bool(item) if item is S.true or item is S.false else from_sympy(item)
         except SymnefError as error:
             return error
 
-    def _group(self, context: Context, given: _Read, text: str, line: int | None) -> _Group:
+    def _group(self, context: Context, given: _Read, text: str, line: Line | None) -> _Group:
         if isinstance(given, SymnefError):
             raise given
         if not isinstance(given, Typed | Statement):
@@ -339,5 +380,5 @@ class _Plan:
         )
 
 
-def _settled(text: str, line: int | None, verdict: Verdict, detail: str) -> Task:
+def _settled(text: str, line: Line | None, verdict: Verdict, detail: str) -> Task:
     return Task(text, None, None, partial(Outcome, verdict, detail), line, "")

@@ -12,6 +12,7 @@ from symnef.definitions.record import Definition
 from symnef.families.basic import Poisson
 from symnef.families.family import MEAN, Family
 from symnef.language.misreadings import require_observation, require_own_names
+from symnef.language.places import Line
 from symnef.language.reading import build
 from symnef.language.recurrent import read_recurrence
 from symnef.language.settings import names_in
@@ -32,7 +33,7 @@ _USUAL = ("k", "l", "m", "n", "r", "x", "y", "mu", "alpha", "e", "pi")
 _HEAD = re.compile(r"\s*([^\s(\[{=]+)\s*[(\[]")
 
 # The line of a file that a definition is on, if any, and its text.
-Given = tuple[int | None, str]
+Given = tuple[Line | None, str]
 
 
 @dataclass(frozen=True)

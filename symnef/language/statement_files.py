@@ -1,9 +1,11 @@
 """Files of statements: one a line, under lines such as `@family poisson mu=1`, and definitions."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from os import PathLike
+from os import PathLike, fspath
 
+from symnef.language.places import Line, Place
 from symnef.language.settings import NAMED
 from symnef.runtime.errors import SymnefError
 from symnef.runtime.file_access import read_text
@@ -18,9 +20,9 @@ class Section:
     """Statements and `@define` lines with their numbers, and the `@family` line above, if any."""
 
     heading: str | None = None
-    line: int | None = None
-    statements: list[tuple[int | None, object]] = field(default_factory=list)
-    definitions: list[tuple[int, str]] = field(default_factory=list)
+    line: Line | None = None
+    statements: list[tuple[Line | None, object]] = field(default_factory=list)
+    definitions: list[tuple[Line, str]] = field(default_factory=list)
 
     def choice(self) -> tuple[list[str], dict[str, str]]:
         """The names of the families, and the values that are set.
@@ -43,15 +45,35 @@ class Section:
         return families, values
 
 
+@dataclass(frozen=True)
+class Draft:
+    """A LaTeX document that was read from `paths`. `skipped` has what only looks like a mark."""
+
+    sections: Sequence[Section]
+    paths: Sequence[str]
+    skipped: Sequence[tuple[Place, str]]
+
+
+def add_directive(sections: list[Section], line: Line, text: str) -> None:
+    """A definition joins the last section. Any other line with an @ starts a new one."""
+    if found := _DEFINE.match(text):
+        sections[-1].definitions.append((line, text[found.end() :]))
+    else:
+        sections.append(Section(text, line))
+
+
+def is_latex_file(path: str | PathLike[str]) -> bool:
+    """Whether a file is a document, and not one statement a line."""
+    return fspath(path).lower().endswith((".tex", ".ltx", ".latex"))
+
+
 def read_sections(path: str | PathLike[str]) -> list[Section]:
     """The sections of a file. Blank lines, and all that follows a `#`, are left out."""
     sections = [Section()]
     for number, line in enumerate(read_text(path).split("\n"), 1):
         text = line.partition("#")[0].strip().strip("\ufeff\u200b\x1a").strip()
-        if found := _DEFINE.match(text):
-            sections[-1].definitions.append((number, text[found.end() :]))
-        elif text.startswith("@"):
-            sections.append(Section(text, number))
+        if text.startswith("@"):
+            add_directive(sections, number, text)
         elif text:
             sections[-1].statements.append((number, text))
     if not any(section.statements for section in sections):

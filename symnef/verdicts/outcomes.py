@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
+from symnef.language.places import Line, Place
+
 
 class Verdict(StrEnum):
     """What was shown. Each compares equal to its name in lower case."""
@@ -56,6 +58,7 @@ class Result(Outcome):
 
     `order` is the order that was asked for or, after a timeout, the order that was reached.
     `reading` is the range of each symbol of a statement; a claim of the paper has None.
+    An equation of a LaTeX document has a `file`, and perhaps a `label`.
     """
 
     claim: str
@@ -63,3 +66,17 @@ class Result(Outcome):
     order: int | None
     line: int | None = None
     reading: str | None = None
+    file: str | None = None
+    label: str | None = None
+
+    @property
+    def place(self) -> str | int | None:
+        """The line or, in a LaTeX document, `paper.tex:41`."""
+        return self.line if self.file is None else f"{self.file}:{self.line}"
+
+
+def located(line: Line | None) -> dict[str, Any]:
+    """The fields of a `Result` that say where its statement is."""
+    if isinstance(line, Place):
+        return {"file": line.file, "line": line.line, "label": line.label}
+    return {"line": line}

@@ -18,7 +18,8 @@ _STATUSES = {Verdict.REFUSED: 2, Verdict.REFUTED: 1, Verdict.REJECTED: 1, Verdic
 class Report:
     """What `verify` and `check` return. It is truthy only if it has results, and all of them hold.
 
-    `skipped` says, by name, why each default family that was left out does not fit the values.
+    `skipped` says, by name, why each default family that was left out does not fit the values;
+    and, by file and line, why a display of a LaTeX document was not read.
 
     >>> from symnef import verify
     >>> report = verify("addition", "poisson", order=5)
@@ -75,7 +76,8 @@ class Report:
         addition,poisson,proved,12
         """
         columns = {
-            Column("line", "right"): [result.line for result in self.results],
+            Column("line", "right"): [result.place for result in self.results],
+            Column("label"): [result.label for result in self.results],
             Column("claim", wrap=48): [result.claim for result in self.results],
             Column("family"): [result.family for result in self.results],
             Column("verdict"): [str(result.verdict) for result in self.results],
@@ -83,7 +85,7 @@ class Report:
             Column("detail", wrap=60): [detail_of(result) for result in self.results],
             Column("reading", wrap=60): [result.reading or None for result in self.results],
         }
-        optional = ["line", "detail", "reading"]
+        optional = ["line", "label", "detail", "reading"]
         if any(result.verdict in (Verdict.ACCEPTED, Verdict.REJECTED) for result in self.results):
             optional += ["family", "order"]
         shown = {
@@ -97,7 +99,7 @@ class Report:
 
     def _notes(self, explain: bool) -> Iterator[Cell]:
         for result in self.results:
-            place = "" if result.line is None else f"line {result.line}: "
+            place = "" if result.line is None else f"{'line ' * (not result.file)}{result.place}: "
             if "\n" in result.detail:
                 yield place + result.detail
             if explain and result.proof:
@@ -134,5 +136,6 @@ def _entry(result: Result) -> dict[str, Any]:
         "counterexample": found and {"at": found.at, "left": found.left, "right": found.right},
     }
     entry |= {} if result.reading is None else {"reading": result.reading}
+    entry |= {} if result.file is None else {"file": result.file, "label": result.label}
     optional = {"line": result.line, "detail": result.detail, "proof": list(result.proof)}
     return entry | {key: value for key, value in optional.items() if value} | dict(result.extra)

@@ -4,8 +4,9 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
 
+from symnef.language.places import Line
 from symnef.runtime.workers import Lost, run_all
-from symnef.verdicts.outcomes import Outcome, Result, Verdict
+from symnef.verdicts.outcomes import Outcome, Result, Verdict, located
 
 
 @dataclass(frozen=True)
@@ -16,7 +17,7 @@ class Task:
     family: str | None
     order: int | None
     work: Callable[[], Outcome]
-    line: int | None = None
+    line: Line | None = None
     reading: str | None = None
 
     def result(self, found: Outcome | Lost) -> Result:
@@ -29,7 +30,7 @@ class Task:
             claim=self.claim,
             family=self.family,
             order=order,
-            line=self.line,
+            **located(self.line),
             reading=f"{self.reading}; {found.narrowing}" if found.narrowing else self.reading,
         )
 

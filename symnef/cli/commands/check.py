@@ -23,8 +23,13 @@ _define = click.option(
 @click.command(cls=options.TakesFormulas)
 @click.argument("statements", metavar="[STATEMENT]...", nargs=-1)
 @click.option(
-    "--file", "files", metavar="FILE", multiple=True, help="Check each line of FILE. Repeatable."
+    "--file",
+    "files",
+    metavar="FILE",
+    multiple=True,
+    help="Check each line of FILE, or each display of a .tex file under '% symnef'. Repeatable.",
 )
+@click.option("--all", "every", is_flag=True, help="Try every display of a .tex file.")
 @options.family
 @options.subs
 @options.order
@@ -36,6 +41,7 @@ _define = click.option(
 def check(
     statements: tuple[str, ...],
     files: tuple[str, ...],
+    every: bool,
     family_names: tuple[str, ...],
     variance: str | None,
     explain: bool,
@@ -48,6 +54,7 @@ def check(
     \b
     Example: symnef check "E[p(k, y), x] = a_hat(k)*(x - mu)^k" --explain
     Example: symnef check "c(k, l) <= (2 log(e k))^(l-1)/k for k >= 1, l >= 1" --order 40
+    Example: symnef check --file paper.tex --all
     """
     if not statements and not files:
         raise SymnefError('give a statement in quotes, such as "E[y] = mu", or --file FILE')
@@ -58,8 +65,11 @@ def check(
             raise SymnefError(f"{text} is a file; write --file {text}")
     reports.require_own_file(certificate, destination, [*files, settings["model"]])
     from symnef.checker import api
+    from symnef.language.statement_files import Draft
 
-    given = [*map(str.strip, statements), *map(Path, files)]
+    given = api.with_drafts([*map(str.strip, statements), *map(Path, files)], every)
+    read = [path for item in given if isinstance(item, Draft) for path in item.paths]
+    reports.require_own_file(certificate, destination, read)
     report = api.check(given, options.families(family_names, variance), **settings)
     reports.finish(report, destination, report.sheet(explain), certificate)
 

@@ -1,0 +1,31 @@
+"""The results for an equation of a document: one for each step, at that step's line."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from symnef.language.drafts.equations import Step
+from symnef.language.places import Place
+from symnef.verdicts.outcomes import Result, Verdict, located
+
+
+def stepwise(steps: Sequence[Step], families: Sequence[Sequence[Result]]) -> list[Result]:
+    """From the results of all steps in each family, in the order of the steps."""
+    return [_placed(step, results[n]) for n, step in enumerate(steps) for results in families]
+
+
+def _placed(step: Step, result: Result) -> Result:
+    first, newline, rest = result.detail.partition("\n")
+    unread = f"the remark '{step.reason}' is not read" * bool(step.reason)
+    detail = "; ".join(filter(None, (first, unread))) + newline + rest
+    return replace(result, claim=step.text, detail=detail, **located(step.place))
+
+
+def skip(skipped: dict[str, str], place: Place, reason: str) -> None:
+    """List what was left out under its file and line, which several things may share."""
+    key, text = f"{place.file}:{place.line}", f"({place.label}) " * bool(place.label) + reason
+    skipped[key] = f"{skipped[key]}\n{text}" if key in skipped else text
+
+
+def unread(results: Sequence[Result]) -> str | None:
+    """Why an equation turned out to be bad input, if it did."""
+    return next((x.detail for x in results if x.verdict is Verdict.REFUSED), None)

@@ -1,0 +1,1 @@
+"""LaTeX documents: their displayed equations, as statements. TeX is never run."""
