@@ -56,7 +56,7 @@ class _Reader:
             self._refuse(found.token, found.token.text, found.message)
         elif isinstance(found, Note):
             self._note(found)
-        elif self._mark or self._every:
+        elif self._mark or self._every or found.is_endless:
             self._display(found)
             self._mark = None
 
@@ -84,7 +84,7 @@ class _Reader:
             self._mark = note
 
     def _display(self, display: Display) -> None:
-        is_optional, fault = self._mark is None, display.fault
+        is_optional, fault = not (self._mark or display.is_endless), display.fault
         try:
             chains = [] if fault else chains_of(display)
         except UnclosedError:

@@ -1,7 +1,6 @@
 """The tokens that TeX would typeset: macros are expanded, and what is hidden is left out."""
 
 import re
-from collections.abc import Callable
 
 from symnef.language.drafts.macros import Macro, Macros
 from symnef.language.drafts.tex_tokens import SPACE, Stream, Token, UnclosedError, written
@@ -32,10 +31,10 @@ _TAKES_TWO = re.compile(r"\\[dtc]?frac|\\[dt]?binom")
 
 
 class Expansion:
-    """The state of TeX that lasts from file to file. `complain` is told of each fault."""
+    """The state of TeX that lasts from file to file."""
 
-    def __init__(self, complain: Callable[[Token, str], None]) -> None:
-        self.macros, self._complain = Macros(), complain
+    def __init__(self) -> None:
+        self.macros = Macros()
         self._verbatim = {name + star for name in _VERBATIM.split() for star in ("", "*")}
         self._switches: dict[str, bool | None] = {r"\iftrue": True, r"\iffalse": False}
         self._branches: list[bool] = []  # for each open conditional, whether it was decided
@@ -96,8 +95,6 @@ class Expansion:
 
     def _expanded(self, token: Token, macro: Macro, stream: Stream) -> bool:
         if macro.fault:
-            if macro.fault == ENDLESS:
-                self._complain(token, f"{token.text} {ENDLESS}")
             return False
         self._use = use = self._use or token
         found = macro.expanded(token, stream, self._room(stream) + 10 * MAX_EXPANSION)
@@ -113,7 +110,7 @@ class Expansion:
         if self._room(stream) < 0:
             stream.pending[:] = [x for x in stream.pending if x.is_note and x.line != token.line]
             self.macros.spoil(token.text, ENDLESS)
-            return self._expanded(token, Macro(fault=ENDLESS), stream)
+            return False
         if token.text.startswith(r"\begin{"):
             self.macros.open(r"\end" + token.text.removeprefix(r"\begin"))
         elif token.text.startswith(r"\end{"):

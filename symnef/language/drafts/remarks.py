@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from enum import Enum, auto
+from itertools import pairwise
 
 from symnef.language.drafts.rows import GAP, RELATION, TEXT, depth_change
 from symnef.language.drafts.tex_tokens import SPACE, Token, written
@@ -69,7 +70,7 @@ def relations(atoms: Atoms) -> list[int]:
 def sides(atoms: Atoms) -> list[Atoms]:
     """What stands between the relations."""
     cuts = [-1, *relations(atoms), len(atoms)]
-    return [trimmed(atoms[a + 1 : b]) for a, b in zip(cuts, cuts[1:], strict=False)]
+    return [trimmed(atoms[a + 1 : b]) for a, b in pairwise(cuts)]
 
 
 def words(atoms: Atoms) -> str:

@@ -114,7 +114,7 @@ def _add(token: Token, stream: Stream, cell: list[Token]) -> None:
         is_first = all(x.text in (SPACE, GAP) for x in cell)
         if text in _AROUND or (is_first and _has_relation(inside)):
             stream.put_back(inside)
-        else:
+        elif inside or not _follows_relation(cell, stream):
             cell.append(token._replace(text=f"{text.rstrip('{')}{{{_inner(inside)}}}"))
     elif text in (r"\overset", r"\stackrel", r"\underset"):
         reason, sign = stream.word(), stream.word()
@@ -140,6 +140,12 @@ def _has_relation(inside: Sequence[Token]) -> bool:
         if not depth and RELATION.fullmatch(token.text):
             return True
     return False
+
+
+def _follows_relation(cell: Sequence[Token], stream: Stream) -> bool:
+    """Whether empty braces only make room, as in `={}&`, and carry no index."""
+    last = next((x.text for x in reversed(cell) if x.text != SPACE), "")
+    return bool(RELATION.fullmatch(last)) and not any(x.text in "_^" for x in stream.pending[-1:])
 
 
 def _inner(tokens: Sequence[Token]) -> str:

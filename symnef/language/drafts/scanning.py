@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from symnef.language.drafts.expansion import Expansion
+from symnef.language.drafts.expansion import ENDLESS, Expansion
 from symnef.language.drafts.inputs import Inputs
 from symnef.language.drafts.tex_tokens import (
     PARAGRAPH,
@@ -36,6 +36,11 @@ class Display:
     tokens: list[Token] = field(default_factory=list)
     fault: str = ""
 
+    @property
+    def is_endless(self) -> bool:
+        """Whether a macro in it ran away, which may have cost more than this display."""
+        return self.fault.endswith(ENDLESS)
+
 
 class Note(NamedTuple):
     """A mark or a directive. It `is_beside` a display if it is in one, or on its last line."""
@@ -61,7 +66,7 @@ class Scan:
     def __init__(self, path: str) -> None:
         self.found: list[Display | Note | Fault] = []
         self.inputs = Inputs(path)
-        self._expansion = Expansion(lambda *fault: self.found.append(Fault(*fault)))
+        self._expansion = Expansion()
         self._has_ended = self._has_begun = self._is_in_subequations = False
         self._label: str | None = None
         self._closed_at: tuple[str, int] | None = None
@@ -124,7 +129,9 @@ class Scan:
         name, text = token.text, self._expansion.text
         if macro := self._expansion.macros.get(token):
             body = written(macro.body)
-            if _OPENING.search(body.replace("\\\\", "")) and self._has_begun:
+            if macro.fault == ENDLESS:
+                self.found.append(Fault(token, f"{name} {ENDLESS}"))
+            elif _OPENING.search(body.replace("\\\\", "")) and self._has_begun:
                 self.found.append(Display(token, fault=f"{name} {macro.fault}"))
             elif any(x.text in (*_INPUTS, *_IMPORTS) for x in macro.body):
                 self.found.append(Fault(token, f"{name} reads a file, but {macro.fault}"))
@@ -211,11 +218,12 @@ class Scan:
             self._note(token, bool(begun))
             return
         if macro := self._expansion.macros.get(token):
-            display.fault = display.fault or f"{token.text} {macro.fault or 'lacks an argument'}"
+            if not display.is_endless:
+                display.fault = f"{token.text} {macro.fault or 'lacks an argument'}"
         elif token.text == r"\input":
             path = self.inputs.find(self._expansion.text(_file_name(stream)))
             self.inputs.paths += [path] if path else []
-            display.fault = r"\input is not followed inside a display"
+            display.fault = display.fault or r"\input is not followed inside a display"
         display.tokens.append(token._replace(text=SPACE) if token.text == PARAGRAPH else token)
 
 
