@@ -39,7 +39,9 @@ def found(text, every=True):
 @pytest.mark.parametrize("star", ["", "*"])
 def test_each_environment(name, star):
     count = "{2}" * (name == "alignat")
-    text = f"\\[x=y\\]\n% symnef\n\\begin{{{name}{star}}}{count} a = b. \\end {{{name}{star}}}$$u=v$$"
+    text = (
+        f"\\[x=y\\]\n% symnef\n\\begin{{{name}{star}}}{count} a = b. \\end {{{name}{star}}}$$u=v$$"
+    )
     assert found(text, every=False) == ["a=b"]
     assert found(text) == ["x=y", "a=b", "u=v"]
 
@@ -231,7 +233,14 @@ def test_files_are_found_from_the_main_one():
     sections = read_draft("book/main.tex", True).sections
     places = [(os.path.relpath(p.file, "book"), p.line, x.latex) for p, x in sections[0].statements]
     b = (os.path.join("parts", "b.tex"), 1, "n=2")
-    assert places == [(os.path.join("parts", "a.tex"), 2, "n=1"), b, b, b, b, ("main.tex", 2, "n=0")]
+    assert places == [
+        (os.path.join("parts", "a.tex"), 2, "n=1"),
+        b,
+        b,
+        b,
+        b,
+        ("main.tex", 2, "n=0"),
+    ]
     save("book/parts/t.tex", r"\documentclass[../main]{subfiles}\begin{document}\[\s=3\]")
     ((_, alone),) = read_draft("book/parts/t.tex", True).sections[0].statements
     assert alone.latex == "n=3"
@@ -239,7 +248,11 @@ def test_files_are_found_from_the_main_one():
 
 @pytest.mark.parametrize(
     ("name", "fault"),
-    [("absent", "no file absent.tex"), ("a", "paper.tex reads a.tex reads paper"), ("pipe", "regular")],
+    [
+        ("absent", "no file absent.tex"),
+        ("a", "paper.tex reads a.tex reads paper"),
+        ("pipe", "regular"),
+    ],
 )
 def test_a_bad_input_hides_nothing_else(name, fault):
     save("a.tex", r"\input{paper}")

@@ -16,6 +16,8 @@ from symnef.language.places import Place
 from symnef.language.statement_files import Draft, Section, add_directive
 from symnef.runtime.errors import SymnefError
 
+MAX_DISPLAY = 10_000
+
 _MARK = re.compile(r"symnef[\s:,]*", re.IGNORECASE)
 _COMMAND = re.compile(r"(?!for\b)[a-z]{4,}\b.*(\s--?[a-z]|[\"'])|(check|eval|table|verify)\b")
 
@@ -85,6 +87,8 @@ class _Reader:
 
     def _display(self, display: Display) -> None:
         is_optional, fault = not (self._mark or display.is_endless), display.fault
+        if len(display.tokens) > MAX_DISPLAY:
+            fault = f"the display is too long: the limit is {MAX_DISPLAY} tokens"
         try:
             chains = [] if fault else chains_of(display)
         except UnclosedError:

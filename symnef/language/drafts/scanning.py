@@ -78,8 +78,8 @@ class Scan:
         stream, is_inline = Stream(file), False
         try:
             while not self._has_ended:
-                if not stream.pending and not is_inline:
-                    file.skip_prose()
+                if not stream.pending:
+                    file.skip_prose(is_inline)
                 token = self._expansion.next(stream)
                 if token is None or token.text == r"\endinput":
                     return

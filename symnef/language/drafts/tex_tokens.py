@@ -15,6 +15,7 @@ SPACE, PARAGRAPH = " ", r"\par"
 _LETTERS = {False: re.compile(r"\\[A-Za-z]+"), True: re.compile(r"\\[A-Za-z@]+")}
 # All of a run of prose but its last character, which tells a group from an argument.
 _PROSE = re.compile(r"[^\\%${}]*(?=[^\\%${}])")
+_INLINE = re.compile(r"[^\\%${}\n]*(?=[^\\%${}\n])")
 _BLANK = re.compile(r"[\s\ufeff\u200b\x1a]+")
 _NOTE = re.compile(r"[%\s]*(symnef(?![^\s:,])|@\s*([a-z]+))", re.IGNORECASE)
 
@@ -71,6 +72,9 @@ class TexFile:
             if blank := _BLANK.match(self._text, start):
                 self._at = blank.end()
                 return self._token(PARAGRAPH if blank[0].count("\n") > 1 else SPACE, start)
+            if self._text[start : start + 1] not in "\\%":
+                self._at += 1
+                return self._token(self._text[start], start)
             try:
                 found = self._walker.get_token(start, environments=False, parsing_state=self._state)
             except LatexWalkerEndOfStream:
@@ -82,11 +86,11 @@ class TexFile:
                 continue
             word = _LETTERS[self.at_is_letter].match(self._text, start)
             self._at = word.end() if word else start + 1 + (self._text[start] == "\\")
-            return self._token(re.sub(r"\s", SPACE, self._text[start : self._at]), start)
+            return self._token(self._text[start : self._at].replace("\n", SPACE), start)
 
-    def skip_prose(self) -> None:
-        """Pass over plain words at once: they are most of a document."""
-        if prose := _PROSE.match(self._text, self._at):
+    def skip_prose(self, is_inline: bool) -> None:
+        """Pass over plain words at once: they are most of a document. A blank line ends a $."""
+        if prose := (_INLINE if is_inline else _PROSE).match(self._text, self._at):
             self._at = prose.end()
 
     def skip(self, pattern: re.Pattern[str]) -> bool:
