@@ -1,12 +1,16 @@
 """One equation or chain of a document, and the statement that it makes."""
 
+import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from symnef.language.own_functions import OwnFunctions
 from symnef.language.places import Place
 from symnef.language.statements import Typed
 from symnef.runtime.errors import SymnefError
+
+_INTRODUCTION = re.compile(r"^(for|if|when|where)\b(\s+(all|any|each|every)\b)?\s*", re.IGNORECASE)
+_WORD = re.compile(r"(?<![\\{\w])(integers?|real|positive|nonnegative)\b(?!\s*\})")
 
 
 @dataclass(frozen=True)
@@ -16,6 +20,7 @@ class Step:
     place: Place
     text: str
     reason: str = ""
+    read_as: str | None = None
 
 
 class StepError(SymnefError):
@@ -44,4 +49,40 @@ class Equation:
         """The whole chain as one statement, so that its steps have one reading."""
         if self.fault:
             raise SymnefError(self.fault)
-        return Typed.parse(self.latex, declared, has_model, own)
+        try:
+            found = self._typed(self.latex, declared, has_model, own)
+        except SymnefError as error:
+            for step in self.steps if len(self.steps) > 1 else ():
+                try:
+                    self._typed(step.text, declared, has_model, own)
+                except SymnefError as first:
+                    message = f"no step of this chain is checked: {first}"
+                    raise StepError(message, step.place) from error
+            raise
+        if found.steps and len(found.steps) != len(self.steps):
+            raise SymnefError("the steps of this chain cannot be told apart; remove its braces")
+        return found
+
+    def _typed(
+        self, latex: str, declared: Collection[str], has_model: bool, own: OwnFunctions
+    ) -> Typed:
+        """The display is LaTeX even without a backslash. The mark may be typed text."""
+        marked, later = _INTRODUCTION.sub("", self.marked), [*self.conditions]
+        if "\\" in marked or "$" in marked:
+            later.append(rf"\text{{for {marked}}}" if "$" in marked else _worded(marked))
+            marked = ""
+        # With a range, i is a variable and not the imaginary unit.
+        known = {*declared, *re.findall(r"\bi\b", marked)}
+        found: list[Typed] = []
+        for source in own.sources(r" \quad ".join([latex, *later]) + r"\,", known):
+            if marked:
+                joint = "," if re.search(r"\bfor\b", source.text) else " for"
+                source = replace(source, text=f"{source.text}{joint} {marked}")
+            root, functions = own.parse(source, declared, has_model)
+            found.append(Typed(source, root, frozenset(declared), functions, own))
+        return replace(found[0], other_cases=tuple(found[1:]))
+
+
+def _worded(conditions: str) -> str:
+    """LaTeX from a comment, in which words are not set apart."""
+    return r"\text{for } " + _WORD.sub(r"\\text{ \g<0> }", conditions)

@@ -94,7 +94,8 @@ def _opening_words(atoms: Atoms) -> str | None:
         return name if _LIMITING.match(name) or _REASON.match(name) else None
     if first and (TEXT.match(first.text) or _REFERENCE.match(first.text)):
         return words([first]).lstrip("([ ").lower()
-    return first.text if first and first.text == r"\forall" else None
+    found = re.match(r"\\forall\b|(for|if) ", written(trimmed(atoms)[:4]))
+    return found and found[0]
 
 
 def pieces(atoms: Atoms, depth: int) -> Iterator[list[Token]]:
@@ -149,7 +150,9 @@ def role(atoms: Atoms, equation: Atoms, is_column: bool, is_listed: bool) -> Rol
             return Role.REASON
         is_aside = is_column or text[:1] in "([" or _REFERENCE.match(text)
         return Role.REASON if is_aside and not is_limiting(text) else Role.CONDITION
-    if re.fullmatch(r"\((\w{1,3}|[\d.]+|\*|\\ast|\\star|\\dagger)\)", text) and is_column:
+    if re.fullmatch(r"\(\d[\d.]*[a-z]?\)", text):  # an equation's number, typed by hand
+        return Role.REASON
+    if re.fullmatch(r"\((\w{1,3}|\*|\\ast|\\star|\\dagger)\)", text) and is_column:
         return Role.REASON
     signs = {atoms[place].text for place in relations(atoms)}
     parts = [written(side).replace(SPACE, "") for side in sides(atoms)]
