@@ -64,16 +64,16 @@ def test_each_environment(name, star):
         ("align", r"a &= b && \text{($k$ odd)} \\ &= c", [r"a=b=c|\text{($k$odd)}"]),
         ("align", r"a &= b, & k &\ge 1", [r"a=b|k\ge1"]),
         ("align", r"a &= b & c &= d \\ &= e & &= f", ["a=b=e", "c=d=f"]),
-        ("align", r"a &= b \\ c &= d \\ &\text{for } k>0", [rf"{x}|\text{{for}}k>0" for x in ("a=b", "c=d")]),
+        ("align", r"a&=b \\ c&=d \\ &\forall k", [r"a=b|\forallk", r"c=d|\forallk"]),
         ("align", r"a &= \left(b \right. \\ &\left. + c\right)", [r"a=\left(b+c\right)"]),
         ("align", r"a &= \sum_{\substack{j=0\\j<n}} j", [r"a=\sum_{\substack{j=0\\j<n}}j"]),
-        ("align", r"a &= \begin{cases} 1 & k=0 \\ 0 \end{cases}", [r"a=\begin{cases}1&k=0\\0\end{cases}"]),
+        ("align", r"a &= \begin{cases}1&k\\0\end{cases}", [r"a=\begin{cases}1&k\\0\end{cases}"]),
         ("flalign", r"&& a &= b && \\ && &= c &&", ["a=b=c"]),
         ("eqnarray", r"\lefteqn{a} \\ &=& b \\ && {} + c \\ d &<& e", ["a=b+c", "d<e"]),
         ("gather", r"a = b, \\ -a = -b \\ c = d", ["a=b", "-a=-b", "c=d"]),
         ("multline", r"a = b \\ (c + d) \\ - e = f", ["a=b(c+d)-e=f"]),
         ("equation", r"\begin{split} a &= b \\ &= c \end{split}.", ["a=b=c"]),
-        ("equation", r"\begin{aligned}[t] a&=b \\ c&=d \end{aligned} \quad k>0", ["a=b|k>0", "c=d|k>0"]),
+        ("equation", r"\begin{aligned}[t]a&=b\\c&=d\end{aligned}\quad k>0", ["a=b|k>0", "c=d|k>0"]),
         ("equation", r"\boxed{a = b}", ["a=b"]),
         ("equation", r"a = b, \qquad c = d \quad\text{and}\quad e = f", ["a=b", "c=d", "e=f"]),
         ("equation", r"a = b, \quad \text{Var}(y) = d", ["a=b", r"\text{Var}(y)=d"]),
@@ -223,7 +223,7 @@ def test_a_document_without_marks_says_what_to_do():
 
 
 def test_files_are_found_from_the_main_one():
-    save("book/main.tex", "\\usepackage{amsmath, own}\\begin{document}\\input{parts/a}\n"
+    save("book/main.tex", "\\usepackage{bm, own}\\begin{document}\\input{parts/a}\n"
          "\\include{parts/b.tex}\\subfile{parts/s}\\input parts/b \\[\\s=0\\]\\end{document}")  # fmt: skip
     save("book/own.sty", r"\def\o@n{n}\newcommand{\s}{\o@n}\endinput\def\s{m}")
     save("book/parts/a.tex", "\n\\[\\s=1\\]\\input{parts/b}")

@@ -87,7 +87,7 @@ class _Reader:
 
     def _display(self, display: Display) -> None:
         is_optional, fault = not (self._mark or display.is_endless), display.fault
-        if len(display.tokens) > MAX_DISPLAY:
+        if not fault and len(display.tokens) > MAX_DISPLAY:
             fault = f"the display is too long: the limit is {MAX_DISPLAY} tokens"
         try:
             chains = [] if fault else chains_of(display)
