@@ -127,3 +127,12 @@ def test_a_comment_about_symnef_is_listed_and_is_no_mark():
 def test_all_needs_a_document():
     with pytest.raises(SymnefError, match="LaTeX document"):
         check("1 = 1", all=True)
+
+
+def test_an_operator_with_a_font_of_its_own():
+    text = r"\DeclareMathOperator*{\E}{\mathbb{E}} \[ \E[y] = \mu \quad (3) \]"
+    assert [x.verdict for x in results(text, family="poisson", all=True)] == ["proved"]
+
+
+def test_a_wide_space_is_no_product():
+    assert [x.verdict for x in results("% symnef\n\\[ x = x \\qquad z \\]")] == ["refused"]

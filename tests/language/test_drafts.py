@@ -74,6 +74,7 @@ def test_each_environment(name, star):
         ("multline", r"a = b \\ (c + d) \\ - e = f", ["a=b(c+d)-e=f"]),
         ("equation", r"\begin{split} a &= b \\ &= c \end{split}.", ["a=b=c"]),
         ("equation", r"\begin{aligned}[t]a&=b\\c&=d\end{aligned}\quad k>0", ["a=b|k>0", "c=d|k>0"]),
+        ("align", r"a &= b \quad (3) \\ &= c \qquad (A.4)", ["a=b=c"]),
         ("equation", r"\boxed{a = b}", ["a=b"]),
         ("equation", r"a = b, \qquad c = d \quad\text{and}\quad e = f", ["a=b", "c=d", "e=f"]),
         ("equation", r"a = b, \quad \text{Var}(y) = d", ["a=b", r"\text{Var}(y)=d"]),
@@ -223,8 +224,9 @@ def test_a_document_without_marks_says_what_to_do():
 
 
 def test_files_are_found_from_the_main_one():
-    save("book/main.tex", "\\usepackage{bm, own}\\begin{document}\\input{parts/a}\n"
-         "\\include{parts/b.tex}\\subfile{parts/s}\\input parts/b \\[\\s=0\\]\\end{document}")  # fmt: skip
+    main = r"""\usepackage{amsmath, own}\begin{document}\input{parts/a}
+        \include{parts/b.tex}\subfile{parts/s}\input parts/b \[\s=0\]\end{document}"""
+    save("book/main.tex", main)
     save("book/own.sty", r"\def\o@n{n}\newcommand{\s}{\o@n}\endinput\def\s{m}")
     save("book/parts/a.tex", "\n\\[\\s=1\\]\\input{parts/b}")
     save("book/parts/b.tex", r"\[\s=2\]")

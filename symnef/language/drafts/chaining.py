@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from symnef.language.drafts import remarks
 from symnef.language.drafts.remarks import PUNCTUATION, Atoms, Role, is_joint, relations, trimmed
-from symnef.language.drafts.rows import RELATION, Row, depth_change, rows_of
+from symnef.language.drafts.rows import GAP, RELATION, Row, depth_change, rows_of
 from symnef.language.drafts.scanning import Display
 from symnef.language.drafts.tex_tokens import SPACE, Token, written
 
@@ -37,7 +37,7 @@ class Chain:
         """Whether it cannot end here."""
         return self.depth > 0 or is_joint(self.atoms[-1])
 
-    def add(self, piece: Atoms) -> None:
+    def add(self, piece: Atoms, gap: str = SPACE) -> None:
         atoms = trimmed(piece, () if self.depth + depth_change(piece) > 0 else PUNCTUATION)
         self.has_ended = len(atoms) < len(trimmed(piece))
         texts = [atom.text for atom in atoms]
@@ -51,7 +51,7 @@ class Chain:
                 self.doubt(atoms[0], "a minus sign ends one row and starts the next; keep one")
             self.atoms.pop()
         if atoms:
-            self.atoms += [atoms[0]._replace(text=SPACE)] * bool(self.atoms) + atoms
+            self.atoms += [atoms[0]._replace(text=gap)] * bool(self.atoms) + atoms
             self.signs, self.depth = relations(self.atoms), depth_change(self.atoms)
 
     def doubt(self, at: Token, message: str) -> None:
@@ -126,7 +126,8 @@ class _Gathering:
         if chain is None:
             self._start(atoms, number, column)
         elif self._aside is None and self._continues(chain, bare, row, column, is_first):
-            self._extend(chain, atoms)
+            # Whether a wide space is a product is for the reader of formulas to say.
+            self._extend(chain, atoms, GAP if column is None else SPACE)
         elif is_first and row.closes is None and not remarks.is_range(bare):
             if not relations(bare) and not chain.has_ended:
                 self._extend(chain, atoms)
@@ -201,11 +202,11 @@ class _Gathering:
         self._by_column[column or 0] = chain
         self._extend(chain, atoms)
 
-    def _extend(self, chain: Chain, atoms: Atoms) -> None:
+    def _extend(self, chain: Chain, atoms: Atoms, gap: str = SPACE) -> None:
         starts_step = bool(RELATION.fullmatch(trimmed(atoms)[0].text))
         self._touched.setdefault(chain, len(chain.signs) if starts_step else chain.step)
         self._current = chain
-        chain.add(atoms)
+        chain.add(atoms, gap)
 
     def _add_aside(self, role: Role, piece: Atoms, row: Row) -> None:
         if self._aside is None or self._aside[0] is not role:

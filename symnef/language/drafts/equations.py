@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
+from symnef.language.latex.equations import is_latex
 from symnef.language.own_functions import OwnFunctions
 from symnef.language.places import Place
 from symnef.language.statements import Typed
@@ -74,7 +75,8 @@ class Equation:
         # With a range, i is a variable and not the imaginary unit.
         known = {*declared, *re.findall(r"\bi\b", marked)}
         found: list[Typed] = []
-        for source in own.sources(r" \quad ".join([latex, *later]) + r"\,", known):
+        text = r" \quad ".join([latex, *later])
+        for source in own.sources(text if is_latex(text) else f"${text}$", known):
             if marked:
                 joint = "," if re.search(r"\bfor\b", source.text) else " for"
                 source = replace(source, text=f"{source.text}{joint} {marked}")

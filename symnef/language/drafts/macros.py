@@ -142,7 +142,9 @@ class Macros:
     def _operator(self, command: Token, stream: Stream) -> None:
         stream.take("*")
         name, body = stream.word(), stream.argument() or []
-        head, tail = tokens_of(r"\operatorname{", command), tokens_of("}", command)
+        has_font = written(body).lstrip("{").startswith("\\")
+        head = tokens_of(r"\mathop{" if has_font else r"\operatorname{", command)
+        tail = tokens_of("}", command)
         self._set(name, _plain([*head, *body, *tail], []))
 
     def _delimiter(self, command: Token, stream: Stream) -> None:

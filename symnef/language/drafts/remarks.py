@@ -24,6 +24,7 @@ _LETTER = r"(?:[A-Za-zα-ω]|\\(?:var)?(?:{}))(?:_\w|_\{{\w+\}})?".format(
     "alpha|beta|gamma|delta|epsilon|zeta|eta|theta|kappa|lambda|mu|nu|xi|pi|rho|sigma|tau|phi|chi"
     "|psi|omega|ell"
 )
+_TYPED_NUMBER = re.compile(r"\([A-Z]?\.?\d[\d.]*[a-z]?\)")  # of an equation
 _NUMBER = r"-?[\d./]+|-?\\infty"
 _PLAIN = re.compile(rf"(?:{_LETTER}|[-+|/{{}}\d.]|\\(?:infty|[dt]?frac|mathbb|[lr]vert))*")
 
@@ -150,7 +151,7 @@ def role(atoms: Atoms, equation: Atoms, is_column: bool, is_listed: bool) -> Rol
             return Role.REASON
         is_aside = is_column or text[:1] in "([" or _REFERENCE.match(text)
         return Role.REASON if is_aside and not is_limiting(text) else Role.CONDITION
-    if re.fullmatch(r"\(\d[\d.]*[a-z]?\)", text):  # an equation's number, typed by hand
+    if _TYPED_NUMBER.fullmatch(text):
         return Role.REASON
     if re.fullmatch(r"\((\w{1,3}|\*|\\ast|\\star|\\dagger)\)", text) and is_column:
         return Role.REASON
@@ -197,5 +198,7 @@ def opens_condition(atoms: Atoms) -> bool:
 
 
 def is_aside(atoms: Atoms) -> bool:
-    """Whether what follows a wide space is words or a condition in brackets, and no factor."""
-    return _opening_words(atoms) is not None or (atoms[0].text == "(" and is_limiting(words(atoms)))
+    """Whether what follows a wide space is words, a number or a condition, and no factor."""
+    if _opening_words(atoms) is not None or _TYPED_NUMBER.fullmatch(text := words(atoms)):
+        return True
+    return atoms[0].text == "(" and is_limiting(text)
