@@ -30,7 +30,9 @@ def _placed(step: Step, result: Result) -> Result:
     first, newline, rest = result.detail.partition("\n")
     unread = f"the remark '{step.reason}' is not read" * bool(step.reason)
     detail = "; ".join(filter(None, (first, unread))) + newline + rest
-    return replace(result, claim=step.text, read_as=step.read_as, detail=detail, **located(step.place))
+    return replace(
+        result, claim=step.text, read_as=step.read_as, detail=detail, **located(step.place)
+    )
 
 
 def skip(skipped: dict[str, str], place: Place, reason: str) -> None:
