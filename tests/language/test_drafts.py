@@ -209,6 +209,7 @@ def test_what_is_not_typeset_is_not_checked(hidden):
         ("\\[a=b\\] % symnef\n\\[c=d\\]", "line of its own"),
         ("\\[a=b\n% symnef\n=c\\]", "line of its own"),
         ("% symnef\n\\[a=b\n\\begin{equation}c=d\\end{equation}", r"has no \]"),
+        ("% symnef\n\\begin{numcases}{a=}b\\end{numcases}\\[c=d\\]", "numcases is not read"),
         ("\\iffalse\n% symnef\n\\[a=b\\]", r"has no \fi"),
         ("\\newcommand{\\s}{a\n% symnef\n\\[a=b\\]", "has no }"),
         ("\\def\\eq#1;{\\[#1\\]}\\begin{document}\n% symnef\n\\eq a=b; \\[c=d\\]", "substitution"),
@@ -270,3 +271,8 @@ def test_inputs_that_multiply_are_refused(monkeypatch):
         save(f"{n}.tex", rf"\input{{{n + 1}}}\input{{{n + 1}}}")
     with pytest.raises(SymnefError, match="too large"):
         found(r"\input{0}")
+
+
+def test_a_subfile_ends_its_own_definitions_only():
+    save("a.tex", r"\documentclass[paper]{subfiles}\begin{document}\def\s{b}\[\s=1\]\end{document}")
+    assert found(r"\begin{document}\def\s{a}\subfile{a}\[\s=2\]") == ["b=1", "a=2"]

@@ -20,7 +20,10 @@ from symnef.language.drafts.tex_tokens import (
 from symnef.runtime.errors import SymnefError
 
 _NAMES = "equation|align|gather|multline|eqnarray|flalign|x{0,2}alignat|displaymath|dmath"
-_OPENING = re.compile(rf"\\\[|\$\$|\\begin\{{(?:{_NAMES}|IEEEeqnarray|empheq)\*?\}}")
+# These are displays too, so a mark must not pass over them.
+_UNREAD = ("numcases", "subnumcases", "subeqnarray", "dgroup", "darray", "dseries")
+_NAMES += "|IEEEeqnarray|empheq|" + "|".join(_UNREAD)
+_OPENING = re.compile(rf"\\\[|\$\$|\\begin\{{(?:{_NAMES})\*?\}}")
 _INPUTS = (r"\input", r"\include", r"\subfile", r"\subfileinclude")
 _IMPORTS = (r"\import", r"\subimport", r"\inputfrom", r"\subinputfrom")
 _PACKAGES = {r"\usepackage": ".sty", r"\RequirePackage": ".sty", r"\documentclass": ".cls"}
@@ -109,6 +112,7 @@ class Scan:
     def _skip_preamble(self, opening: Token, stream: Stream) -> None:
         for token in stream:
             if token.text == r"\begin" and stream.word() == "document":
+                self._expansion.macros.open(r"\end{document}")
                 return
             if token.is_note:
                 self._note(token, False)
@@ -131,7 +135,7 @@ class Scan:
             body = written(macro.body)
             if macro.fault == ENDLESS:
                 self.found.append(Fault(token, f"{name} {ENDLESS}"))
-            elif _OPENING.search(body.replace("\\\\", "")) and self._has_begun:
+            elif _OPENING.search(body.replace("\\\\", "")):
                 self.found.append(Display(token, fault=f"{name} {macro.fault}"))
             elif any(x.text in (*_INPUTS, *_IMPORTS) for x in macro.body):
                 self.found.append(Fault(token, f"{name} reads a file, but {macro.fault}"))
@@ -195,6 +199,8 @@ class Scan:
         if display.kind.endswith(("alignat", "empheq", "IEEEeqnarray")):
             inner = re.match("[a-z]*", stream.word())
             display.kind = inner[0] if inner and display.kind == "empheq" else display.kind
+        if display.kind in _UNREAD:
+            display.fault = f"{display.kind} is not read; use align or cases"
         depth = 0
         while token := self._expansion.next(stream):
             if token.text == "$" and not depth and _doubled(stream):
