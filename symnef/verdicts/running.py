@@ -19,6 +19,7 @@ class Task:
     work: Callable[[], Outcome]
     line: Line | None = None
     reading: str | None = None
+    read_as: str | None = None
 
     def result(self, found: Outcome | Lost) -> Result:
         order = self.order
@@ -31,6 +32,7 @@ class Task:
             family=self.family,
             order=order,
             **located(self.line),
+            read_as=self.read_as,
             reading=f"{self.reading}; {found.narrowing}" if found.narrowing else self.reading,
         )
 
