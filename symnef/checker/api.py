@@ -7,7 +7,7 @@ from concurrent.futures import Executor
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import groupby
+from itertools import groupby, repeat
 from os import PathLike
 from typing import TYPE_CHECKING, cast
 
@@ -339,11 +339,9 @@ class _Plan:
             text = " ".join(str(item).split())
             cases = range(1 + len(given.other_cases) if isinstance(given, Typed) else 1)
             try:
-                groups = [self._group(context, x, text, line) for x in (given, *cases)]
-                if isinstance(item, Equation) and isinstance(given, Typed):
-                    read_as = (as_read(item, x) for x in (given, *cases))
-                    groups = [replace(x, equation=next(read_as)) for x in groups]
-                self.groups += groups
+                groups = [self._group(context, given, case, text, line) for case in cases]
+                equation = item if isinstance(item, Equation) else None
+                self.groups += [replace(group, equation=equation) for group in groups]
             except SymnefError as error:
                 self._refuse(error.place if isinstance(error, StepError) else line, item, error)
 
@@ -359,9 +357,8 @@ class _Plan:
             return error
 
     def _group(
-        self, context: Context, given: _Read, case: int, text: str, line: int | None
+        self, context: Context, given: _Read, case: int, text: str, line: Line | None
     ) -> _Group:
-    def _group(self, context: Context, given: _Read, text: str, line: Line | None) -> _Group:
         if isinstance(given, SymnefError):
             raise given
         if not isinstance(given, Typed | Statement):
@@ -372,15 +369,15 @@ class _Plan:
             if isinstance(given, Typed):
                 typed = given.cases_in(setting and setting.family)[case]
                 statement = typed.statement(setting and setting.family)
-                steps, read_as = typed.steps, typed.read_as
+                steps, read_as = typed.steps, as_read(typed, line)
             else:
-                statement, read_as = given, None
+                statement, read_as = given, repeat(None)
             with sympy_contained():
                 questions = context.posed(statement, setting).questions()
-            for question in questions:
+            for question, shown in zip(questions, read_as, strict=False):
                 require_few_cases(question.problem, self.order)
                 work = partial(judge, question, self.order)
-                tasks.append(Task(text, name, self.order, work, line, question.reading, read_as))
+                tasks.append(Task(text, name, self.order, work, line, question.reading, shown))
         if context.involves(given):
             self.names |= context.names
             self.skipped |= context.skipped

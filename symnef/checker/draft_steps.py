@@ -4,21 +4,21 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from symnef.language.drafts.equations import Equation, Step
-from symnef.language.places import Place
+from symnef.language.drafts.equations import Step
+from symnef.language.places import Line, Place
 from symnef.language.statements import Typed
 from symnef.verdicts.outcomes import Result, Verdict, located
 
 
-def as_read(equation: Equation, given: Typed) -> Equation:
-    """With each step's own part of the typed text, and the conditions."""
+def as_read(given: Typed, line: Line | None) -> list[str | None]:
+    """The typed text that each step shows: in a document, its own part and the conditions."""
     text, claim = given.source.text, given.root.parts[0]
-    sides = pairwise(claim.parts)
-    steps = [
-        replace(step, read_as=text[left.start : right.end] + text[claim.end :])
-        for step, (left, right) in zip(equation.steps, sides, strict=True)
+    return [
+        text[left.start : right.end] + text[claim.end :]
+        if isinstance(line, Place)
+        else given.read_as
+        for left, right in pairwise(claim.parts)
     ]
-    return replace(equation, steps=steps)
 
 
 def stepwise(steps: Sequence[Step], families: Sequence[Sequence[Result]]) -> list[Result]:
@@ -30,9 +30,7 @@ def _placed(step: Step, result: Result) -> Result:
     first, newline, rest = result.detail.partition("\n")
     unread = f"the remark '{step.reason}' is not read" * bool(step.reason)
     detail = "; ".join(filter(None, (first, unread))) + newline + rest
-    return replace(
-        result, claim=step.text, read_as=step.read_as, detail=detail, **located(step.place)
-    )
+    return replace(result, claim=step.text, detail=detail, **located(step.place))
 
 
 def skip(skipped: dict[str, str], place: Place, reason: str) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -94,6 +95,7 @@ class Typed:
     own: OwnFunctions
     has_model: bool
     other_cases: tuple[Typed, ...] = ()
+    conditions: str = ""
 
     @classmethod
     def parse(
@@ -102,14 +104,22 @@ class Typed:
         declared: Collection[str] = (),
         has_model: bool = False,
         own: OwnFunctions | None = None,
+        conditions: str = "",
     ) -> Typed:
-        """Names in `declared` multiply a bracket. With a model, `norm` and `part` are functions."""
+        """Names in `declared` multiply a bracket. With a model, `norm` and `part` are functions.
+
+        Further `conditions` are typed text, even if the statement is LaTeX.
+        """
         own = own or OwnFunctions()
         found: list[Typed] = []
-        for source in own.sources(text, declared):
+        # With a range, i is a variable and not the imaginary unit.
+        for source in own.sources(text, {*declared, *re.findall(r"\bi\b", conditions)}):
+            if conditions:
+                joint = "," if re.search(r"\bfor\b", source.text) else " for"
+                source = replace(source, text=f"{source.text}{joint} {conditions}")
             root, functions = own.parse(source, declared, has_model)
             found.append(cls(source, root, frozenset(declared), functions, own, has_model))
-        return replace(found[0], other_cases=tuple(found[1:]))
+        return replace(found[0], other_cases=tuple(found[1:]), conditions=conditions)
 
     def cases_in(self, family: Family | None) -> list[Typed]:
         """Each case as it is read in a family. Where that has sigma2, LaTeX's sigma is its root."""
@@ -117,7 +127,8 @@ class Typed:
         if isinstance(source, Translation) and "sigma" in self.names - self.declared:
             if family is not None and "sigma2" in names_in(family):
                 declared = {*self.declared, "sigma2"}
-                typed = Typed.parse(source.latex.text, declared, self.has_model, self.own)
+                given = re.sub(r"\b(sigma|σ)\b", "sqrt(sigma2)", self.conditions)
+                typed = Typed.parse(source.latex.text, declared, self.has_model, self.own, given)
         return [typed, *typed.other_cases]
 
     @property

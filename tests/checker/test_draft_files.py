@@ -136,3 +136,9 @@ def test_an_operator_with_a_font_of_its_own():
 
 def test_a_wide_space_is_no_product():
     assert [x.verdict for x in results("% symnef\n\\[ x = x \\qquad z \\]")] == ["refused"]
+
+
+def test_a_mark_holds_where_sigma_is_the_root_of_the_variance():
+    text = "% symnef for sigma >= 2\n\\[ V(\\mu) = \\sigma^2 \\ge 4 \\]"
+    first, second = results(text, family="gaussian")
+    assert first.verdict == second.verdict == "proved"

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from symnef.language.latex.equations import is_latex
 from symnef.language.own_functions import OwnFunctions
@@ -21,7 +21,6 @@ class Step:
     place: Place
     text: str
     reason: str = ""
-    read_as: str | None = None
 
 
 class StepError(SymnefError):
@@ -72,17 +71,10 @@ class Equation:
         if "\\" in marked or "$" in marked:
             later.append(rf"\text{{for {marked}}}" if "$" in marked else _worded(marked))
             marked = ""
-        # With a range, i is a variable and not the imaginary unit.
-        known = {*declared, *re.findall(r"\bi\b", marked)}
-        found: list[Typed] = []
         text = r" \quad ".join([latex, *later])
-        for source in own.sources(text if is_latex(text) else f"${text}$", known):
-            if marked:
-                joint = "," if re.search(r"\bfor\b", source.text) else " for"
-                source = replace(source, text=f"{source.text}{joint} {marked}")
-            root, functions = own.parse(source, declared, has_model)
-            found.append(Typed(source, root, frozenset(declared), functions, own))
-        return replace(found[0], other_cases=tuple(found[1:]))
+        return Typed.parse(
+            text if is_latex(text) else f"${text}$", declared, has_model, own, marked
+        )
 
 
 def _worded(conditions: str) -> str:
