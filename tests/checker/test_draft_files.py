@@ -139,6 +139,6 @@ def test_a_wide_space_is_no_product():
 
 
 def test_a_mark_holds_where_sigma_is_the_root_of_the_variance():
-    text = "% symnef for sigma >= 2\n\\[ V(\\mu) = \\sigma^2 \\ge 4 \\]"
+    text = "% symnef for x > 0\n\\[ x V(\\mu) = x \\sigma^2 > 0 \\]"
     first, second = results(text, family="gaussian")
     assert first.verdict == second.verdict == "proved"
