@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from sympy import Basic
 
+from symnef.language.places import Line, Place
+
 
 class Verdict(StrEnum):
     """What was shown. Each compares equal to its name in lower case."""
@@ -71,6 +73,7 @@ class Result(Outcome):
     `order` is the order that was asked for or, after a timeout, the order that was reached.
     `reading` is the range of each symbol of a statement; a claim of the paper has None.
     `read_as` is the typed form of a statement that was given in LaTeX.
+    An equation of a LaTeX document has a `file`, and perhaps a `label`.
     """
 
     claim: str
@@ -79,3 +82,17 @@ class Result(Outcome):
     line: int | None = None
     reading: str | None = None
     read_as: str | None = None
+    file: str | None = None
+    label: str | None = None
+
+    @property
+    def place(self) -> str | int | None:
+        """The line or, in a LaTeX document, `paper.tex:41`."""
+        return self.line if self.file is None else f"{self.file}:{self.line}"
+
+
+def located(line: Line | None) -> dict[str, Any]:
+    """The fields of a `Result` that say where its statement is."""
+    if isinstance(line, Place):
+        return {"file": line.file, "line": line.line, "label": line.label}
+    return {"line": line}
