@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from symnef.analysis.degrees import degree, spread_factors
 from symnef.analysis.integrals import integral
@@ -18,6 +19,8 @@ from symnef.terms.printing import show
 from symnef.terms.problems import Problem, Rule
 from symnef.terms.substitution import substituted
 from symnef.terms.tree import BINDERS, LIMITS, Term, linear, name, number
+from symnef.typesetting.formulas import sentence
+from symnef.verdicts.outcomes import Steps
 
 _MAX_ADDENDS = 6
 
@@ -83,7 +86,7 @@ class Closing:
     judge: Judge
     doubts: list[tuple[Term, str]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    steps: list[str] = field(default_factory=list)
+    steps: Steps = ()
     certificates: list[Mapping[str, object]] = field(default_factory=list)
 
     def __post_init__(self) -> None:
@@ -202,9 +205,7 @@ class Closing:
         self.doubts += [(x, text) for x in margins if site.signs(x) != POSITIVE]
         where = f" where {worded(margins, site)}" if margins else ""
         self.notes.append(f"{text} converges{where or ' everywhere' * bool(closed.value.free)}")
-        self.steps += [
-            *closed.steps,
-            f"So {self.notes[-1]}." if closed.steps else f"{self.notes[-1]}.",
-        ]
+        start = "So " if closed.steps else "By a known formula, "
+        self.steps += (*closed.steps, partial(sentence, start, self.notes[-1], "."))
         self.certificates += closed.certificates
         return Term("trusted", closed.value, data=f"{text},{where}," if where else text)

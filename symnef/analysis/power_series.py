@@ -47,7 +47,7 @@ def power_series(body: Term, k: str, other: Term | None, site: Site, judge: Judg
                 reason = "its closed form has singularities that are not found, so it may diverge"
                 continue
             certificates = tuple(x for outcome in outcomes for x in outcome.certificates)
-            steps = tuple(step for outcome in outcomes for step in outcome.proof)
+            steps = tuple(step for outcome in outcomes for step in outcome.steps)
             value = defined_with(_without_ones(at(guess.f, s, 1)), at(body, k, 1))
             found = Closed(value, margins, certificates, steps)
             if site.keeps(margins) or guess not in said:

@@ -27,6 +27,7 @@ from symnef.runtime.errors import SymnefError
 from symnef.terms.problems import Problem, Rule
 from symnef.terms.substitution import substituted
 from symnef.terms.tree import Term, is_whole, name, number
+from symnef.verdicts.outcomes import Steps
 
 _ALGEBRA_ALLOWANCE, _SIGN_ALLOWANCE = 4e8, 3e8
 
@@ -43,7 +44,7 @@ class Closed(NamedTuple):
     value: Term
     margins: tuple[Term, ...] = ()
     certificates: tuple[Mapping[str, object], ...] = ()
-    steps: tuple[str, ...] = ()
+    steps: Steps = ()
 
 
 class Site:

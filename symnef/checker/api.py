@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import groupby
 from os import PathLike
@@ -32,6 +32,7 @@ from symnef.language.statements import Comparison, Statement, Typed
 from symnef.language.vocabulary import parse_name
 from symnef.runtime.errors import SymnefError
 from symnef.runtime.limits import whole_number
+from symnef.typesetting.statements import Stated
 from symnef.verdicts.outcomes import Outcome, Result, Verdict
 from symnef.verdicts.proved_recurrences import Recurrence
 from symnef.verdicts.report import Report
@@ -129,7 +130,8 @@ def recurrence(
     posing = _posed(expression, family, subs, None, define)
     with sympy_contained():
         name = _chosen_index(posing, None if index is None else parse_name(str(index)))
-        return proved_recurrence(posing.expression([name]), name)
+        found = proved_recurrence(posing.expression([name]), name)
+    return replace(found, stated=posing.stated(str(expression)))
 
 
 def _chosen_index(posing: Posing, name: str | None) -> str:
@@ -327,10 +329,11 @@ class _Plan:
             )
             with sympy_contained():
                 questions = context.posed(statement, setting).questions()
+            stated = Stated.of(text, given, setting and setting.family)
             for question in questions:
                 require_few_cases(question.problem, self.order)
                 work = partial(judge, question, self.order)
-                tasks.append(Task(text, name, self.order, work, line, question.reading))
+                tasks.append(Task(text, name, self.order, work, line, question.reading, stated))
         if context.involves(given):
             self.names |= context.names
             self.skipped |= context.skipped

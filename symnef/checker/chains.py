@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from symnef.render.content import Cell
 from symnef.verdicts.outcomes import Result, Verdict
 
 # A chain has the first of these that one of its steps has.
@@ -13,6 +14,10 @@ _WORST_FIRST = (
     Verdict.VERIFIED,
     Verdict.PROVED,
 )
+
+
+def _heading(n: int, text: str, result: Result) -> Cell:
+    return f"For step {n}, ", result.stated.step(n, text) if result.stated else text, ":"
 
 
 def joined(steps: Sequence[tuple[str, Result]]) -> Result:
@@ -33,6 +38,10 @@ def joined(steps: Sequence[tuple[str, Result]]) -> Result:
         return found
     return replace(
         found,
-        proof=tuple(line for name, result in named for line in (f"For {name}:", *result.proof)),
+        steps=tuple(
+            x
+            for n, (text, result) in enumerate(steps, 1)
+            for x in (_heading(n, text, result), *result.steps)
+        ),
         certificates=tuple(x for _, result in named for x in result.certificates),
     )

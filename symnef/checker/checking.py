@@ -149,7 +149,7 @@ class Check:
             reason = "" if self.undefined else doubt.reason
             return refutation or self._passed(Verdict.VERIFIED, reason)
         return replace(
-            self._passed(Verdict.PROVED), proof=proof.steps, certificates=(proof.certificate,)
+            self._passed(Verdict.PROVED), steps=proof.steps, certificates=(proof.certificate,)
         )
 
     @property

@@ -111,9 +111,9 @@ def with_limits(
                 at_edge(part.as_base_exp()[0])
     if outcome.verdict is Verdict.VERIFIED:
         return replace(outcome, detail=detail), is_met
-    proof = (*closing.steps, *outcome.proof)
+    steps = (*closing.steps, *outcome.steps)
     certificates = (*outcome.certificates, *closing.certificates)
-    return replace(outcome, detail=detail, proof=proof, certificates=certificates), is_met
+    return replace(outcome, detail=detail, steps=steps, certificates=certificates), is_met
 
 
 def value_with_limits(problem: Problem) -> Expr:

@@ -28,6 +28,7 @@ from symnef.runtime.errors import TooLargeError
 from symnef.terms.printing import show
 from symnef.terms.problems import Problem, Rule
 from symnef.terms.tree import BINDERS, Term, from_linear, linear, name, number
+from symnef.typesetting.statements import Stated
 
 if TYPE_CHECKING:
     from symnef.checker.model_views import ModelView
@@ -87,6 +88,10 @@ class Posing:
             raise TooLargeError(f"there are too many symbols: the limit is {MAX_SYMBOLS}")
         self._parameters = {key for law in families for key in names_in(law, MEAN)}
         self._parameters |= set() if model is None else {x.name for x in model.symbols}
+
+    def stated(self, text: str) -> Stated:
+        """The statement, to be typeset."""
+        return Stated.of(text, self._statement.typed or self._statement, self._family)
 
     def _lowered(self, constraints: Sequence[Constraint]) -> list[Rule]:
         return [Rule(self._lower.parameter(c.value), c.allowed) for c in constraints]

@@ -44,6 +44,7 @@ class _Own:
     formulas: Sequence[Node]
     names: frozenset[str]
     free: frozenset[str]
+    root: Node
 
 
 def needs_family(root: Node, functions: Functions) -> bool:
@@ -82,6 +83,13 @@ class OwnFunctions:
         """The variables of a text, with those of the functions that it calls."""
         called = root.texts("call") & self._read.keys()
         return root.texts("name").union(*(self._read[name].names for name in called))
+
+    def definitions_in(self, root: Node) -> list[Node]:
+        """The definitions that a text uses, each after those that it uses itself."""
+        used = root.texts("call")
+        for name in reversed(self._read):
+            used |= self._read[name].root.texts("call") if name in used else set()
+        return [own.root for name, own in self._read.items() if name in used]
 
     def parse(
         self, source: Source, declared: Collection[str], has_model: bool, start: str = "statement"
@@ -186,7 +194,7 @@ class OwnFunctions:
         record = Definition(name, as_typed(", ".join(parameters)), subscript="first")
         record = replace(record, node=node, of_family=of_family)
         names = self.names_in(root) - {*parameters}
-        return _Own(record, parameters, formulas, frozenset(names), frozenset(free))
+        return _Own(record, parameters, formulas, frozenset(names), frozenset(free), root)
 
     def _extent(
         self,

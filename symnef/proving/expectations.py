@@ -25,8 +25,8 @@ from symnef.proving.workshop import Citation, Fact, Workshop, citation, reals_of
 from symnef.verdicts.kernel_terms import term_of
 
 _ORTHOGONAL = (
-    "The polynomials under E are orthogonal, and their norms are products: this follows by "
-    "induction, since E[u(k) y u(l)] can be expanded by the recurrence on either side."
+    "The polynomials are orthogonal, and their norms are products. This follows by induction, "
+    "since under the expectation a factor y can be taken in by the recurrence of either."
 )
 
 
@@ -113,7 +113,7 @@ class Reduction:
         ):
             body = power(base, l.value) * at_degree(u, n.value)
             value = expected(lambda y: body.at({self._y: y}), self._law[0], self._law[1:])
-        about = "A polynomial under E is orthogonal to each lower power, by induction on the power."
+        about = "A polynomial is orthogonal to each lower power, by induction on the power."
         return self._workshop.attempt(
             partial(self._workshop.lemma, value, [l.label, n.label], region, about, l.label)
         )

@@ -13,6 +13,7 @@ from symnef.kernel.regions import EVERYWHERE
 from symnef.kernel.session import Term, within
 from symnef.kernel.terms import Scope
 from symnef.proving.failures import OutOfReach
+from symnef.verdicts.readable_terms import names_in
 
 _FUNCTIONS: dict[str, Callable[..., Expr]] = {
     **{name: getattr(sympy, name) for name in ("log", "sin", "cos", "atan", "erf", "floor")},
@@ -48,12 +49,6 @@ def expression(value: Value, other: Callable[[Atom], Expr] = unknown) -> Expr:
 
 def with_real_names(term: Term) -> Value:
     """A term of the certificate, with every name read as real."""
-    names = {x: variable(x, "real").value for x in _names(term)}
+    names = {x: variable(x, "real").value for x in names_in(term)}
     with within(EVERYWHERE):
         return Scope(names).value(term)
-
-
-def _names(term: Term) -> set[str]:
-    if isinstance(term, list):
-        return set[str]().union(*map(_names, term[1:])) if term[0] != "number" else set()
-    return {term} if isinstance(term, str) else set()

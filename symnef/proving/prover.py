@@ -1,8 +1,9 @@
 """From a problem to a certificate that the kernel has accepted, or to why there is none."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import TypeVar, cast
 
 from symnef.kernel.certificate import statement_goal
@@ -16,6 +17,7 @@ from symnef.proving.translation import Origins, statement_of
 from symnef.proving.trusting import Oracle
 from symnef.terms.problems import Problem
 from symnef.verdicts.kernel_terms import taken_on_trust
+from symnef.verdicts.outcomes import Steps
 
 T = TypeVar("T")
 
@@ -25,14 +27,24 @@ _ALLOWANCE = 3e9
 
 @dataclass(frozen=True)
 class Proof:
-    """A certificate that the kernel has accepted, and its steps in words.
+    """A certificate that the kernel has accepted, with the search's notes on its steps.
 
+    `trusted` is what the kernel takes on trust.
     At each of the `trusted_cases`, which give the indices, it takes the statement on trust.
     """
 
-    certificate: Mapping[str, object]
-    steps: tuple[str, ...]
+    noted: Mapping[str, object]
+    trusted: Sequence[tuple[Term, str]] = ()
     trusted_cases: tuple[Mapping[str, int], ...] = ()
+
+    @property
+    def certificate(self) -> Mapping[str, object]:
+        return _without_notes(self.noted)
+
+    @property
+    def steps(self) -> Steps:
+        """They are put in words only if somebody asks."""
+        return (partial(explained, self.noted, self.trusted),)
 
 
 def prove(problem: Problem, effort: float = 1) -> Proof:
@@ -87,8 +99,7 @@ class Prover:
             for term, relation in trusted:
                 if relation == "!=" and not self._oracle.may_divide(goal, with_real_names(term)):
                     raise OutOfReach("it divides by what could not be told from 0")
-            steps = tuple(explained(certificate, trusted))
-            return Proof(_without_notes(certificate), steps, tuple(search.trusted_cases))
+            return Proof(certificate, trusted, tuple(search.trusted_cases))
 
 
 @contextmanager

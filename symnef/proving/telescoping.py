@@ -125,6 +125,7 @@ class Telescoping:
         order, region = len(found.multiples) - 1, self._goal.region
         forms = (plus(f, -order * step * f.get(k.label, 0)) for f in map(dict, region))
         about = {"index": k.label, "step": step, "times": [term_of(c) for c in found.multiples]}
+        about["sum"] = ["sum", self._j.label, *self._sum.terms]
         cite = self._proved(
             [*map(earlier, range(order + 1))], found, narrowed(region, forms), about
         )

@@ -1,9 +1,19 @@
 """Verdicts, and what backs them."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeAlias, cast
+
+from symnef.render.cell_math import plain
+from symnef.render.content import Cell
+
+if TYPE_CHECKING:
+    from symnef.typesetting.statements import Stated
+
+# A step of a proof, or a `partial` that gives some from the letters that they may not use.
+Steps: TypeAlias = "tuple[Cell | Callable[[Collection[str]], Iterable[Cell]], ...]"
 
 
 class Verdict(StrEnum):
@@ -35,8 +45,8 @@ class Counterexample:
 class Outcome:
     """What one check found.
 
-    `detail` is a line of plain text: the cases covered, or the reason for the verdict. `proof`
-    holds the steps that `--explain` prints. `extra` holds further keys for JSON. `certificates`
+    `detail` is a line of plain text: the cases covered, or the reason for the verdict. `steps`
+    are what `--explain` prints. `extra` holds further keys for JSON. `certificates`
     are the proofs that the kernel has accepted. `narrowing` has conditions that the verdict needs
     and the statement lacks.
     """
@@ -44,10 +54,20 @@ class Outcome:
     verdict: Verdict
     detail: str = ""
     counterexample: Counterexample | None = None
-    proof: tuple[str, ...] = ()
+    steps: Steps = field(default=(), repr=False, compare=False)
     extra: Mapping[str, Any] = field(default_factory=dict)
     certificates: tuple[Mapping[str, object], ...] = field(default=(), repr=False)
     narrowing: str = field(default="", repr=False)
+
+    def explanation(self, taken: Collection[str] = ()) -> list[Cell]:
+        """The steps, in which no letter that is `taken` gets a new meaning."""
+        runs = (x(taken) if isinstance(x, partial) else [x] for x in self.steps)
+        return [step for run in runs for step in cast(Iterable[Cell], run)]
+
+    @property
+    def proof(self) -> tuple[str, ...]:
+        """The steps as plain text."""
+        return tuple(map(plain, self.explanation()))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,7 +75,8 @@ class Result(Outcome):
     """An outcome with what it is about: a claim or a typed statement, in one family or none.
 
     `order` is the order that was asked for or, after a timeout, the order that was reached.
-    `reading` is the range of each symbol of a statement; a claim of the paper has None.
+    `reading` is the range of each symbol of a statement; a claim of the paper has None. `stated`
+    is what LaTeX and Markdown set in place of `claim`, and `summary` says what a named claim is.
     """
 
     claim: str
@@ -63,3 +84,8 @@ class Result(Outcome):
     order: int | None
     line: int | None = None
     reading: str | None = None
+    stated: "Stated | None" = field(default=None, repr=False, compare=False)
+    summary: Cell = field(default=None, repr=False, compare=False)
+
+    def explanation(self, taken: Collection[str] = ()) -> list[Cell]:
+        return super().explanation({*taken, *(self.stated.letters if self.stated else ())})

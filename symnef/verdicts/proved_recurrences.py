@@ -6,8 +6,11 @@ from dataclasses import dataclass, field
 
 from sympy import Add, Eq, Expr, Function, Mul, S, Symbol
 
-from symnef.render.cell_math import InOrder
+from symnef.render.cell_math import InOrder, plain
+from symnef.render.content import Display, Note, Theorem
 from symnef.render.sheet import Cell, Column, Layout, Sheet
+from symnef.typesetting.formulas import in_words, listed
+from symnef.typesetting.statements import Stated, ranges
 from symnef.verdicts.certificate_files import write_certificates
 from symnef.verdicts.outcomes import Outcome
 
@@ -33,6 +36,7 @@ class Recurrence:
     first: int
     reading: str
     outcome: Outcome = field(repr=False)
+    stated: Stated | None = field(default=None, repr=False, compare=False)
 
     def __getattr__(self, name: str) -> int:
         """JSON's key is a keyword of Python."""
@@ -61,7 +65,7 @@ class Recurrence:
 
     def sheet(self, explain: bool = False) -> Sheet:
         """The recurrence for any writer. With `explain`, the notes give its proof."""
-        detail, proof = self.outcome.detail, self.outcome.proof
+        detail = self.outcome.detail
         payload = {
             "coefficients": self.coefficients,
             "from": self.from_,
@@ -70,15 +74,28 @@ class Recurrence:
             "index": self.index,
             "reading": self.reading,
             **({"detail": detail} if detail else {}),
-            "proof": [*proof],
+            "proof": lambda: [*map(plain, self._steps())],
         }
         values = [(_sequence(S(n)), x) for n, x in enumerate(self.initial, self.first)]
-        notes: list[Cell] = [f"proved {self.reading}", *([detail] if detail else [])]
-        steps = (f"{n}. {step}" for n, step in enumerate(proof, 1))
-        notes += ["\n  ".join(["Proof", *steps])] * explain
+        notes: list[Note] = [("proved ", in_words(self.reading)), *([detail] if detail else [])]
         rows = [(InOrder([*self._terms()][::-1]), 0), *values]
+        notes += [self._theorem(rows)] if explain else []
         columns = [Column("name"), Column("value")]
         return Sheet(columns, rows, payload, None, notes, True, {"csv": self._layout()})
+
+    def _steps(self) -> list[Cell]:
+        return self.outcome.explanation({"S", *(self.stated.letters if self.stated else ())})
+
+    def _theorem(self, rows: Sequence[tuple[Cell, Cell]]) -> Theorem:
+        (left, right), *values = rows
+        first = listed([(x, " = ", value) for x, value in values])
+        given = None
+        if stated := self.stated:
+            definition = Display((_sequence(self.index), " = ", stated.side, "."))
+            given = stated.givens(stated.family and stated.family.name), "Let", definition
+        statement = given, ranges(self.reading), Display((left, " = ", right, "."))
+        start = first and (" It starts with ", first, ".")
+        return Theorem("Proof", (statement, start), self._steps())
 
     def _layout(self) -> Layout:
         rows: list[Sequence[Cell]] = [("coefficient", *x) for x in enumerate(self.coefficients)]

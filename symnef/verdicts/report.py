@@ -2,11 +2,17 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
+from operator import attrgetter
 from typing import Any
 
+from symnef.render.content import Display, Note, Theorem
 from symnef.render.sheet import Cell, Column, Sheet
+from symnef.typesetting.formulas import Formula, in_words
+from symnef.typesetting.statements import ranges
+from symnef.typesetting.trees import named
 from symnef.verdicts.certificate_files import write_certificates
 from symnef.verdicts.outcomes import Counterexample, Result, Verdict
 
@@ -74,14 +80,22 @@ class Report:
         claim,family,verdict,order
         addition,poisson,proved,12
         """
+        columns, rows = self._table(is_typeset=False)
+        payload = {"results": lambda: [*map(_entry, self.results)], "skipped": self.skipped}
+        typeset = columns, lambda: self._table(is_typeset=True)[1]
+        layouts = {"latex": typeset, "markdown": typeset}
+        return Sheet(columns, rows, payload, notes=partial(self._notes, explain), layouts=layouts)
+
+    def _table(self, is_typeset: bool) -> tuple[list[Column], list[tuple[Cell, ...]]]:
+        claim, words = (_formula, in_words) if is_typeset else (attrgetter("claim"), str)
         columns = {
             Column("line", "right"): [result.line for result in self.results],
-            Column("claim", wrap=48): [result.claim for result in self.results],
+            Column("claim", wrap=48): [claim(result) for result in self.results],
             Column("family"): [result.family for result in self.results],
             Column("verdict"): [str(result.verdict) for result in self.results],
             Column("order", "right"): [result.order for result in self.results],
-            Column("detail", wrap=60): [_detail(result) for result in self.results],
-            Column("reading", wrap=60): [result.reading or None for result in self.results],
+            Column("detail", wrap=60): [_detail(result, words) for result in self.results],
+            Column("reading", wrap=60): [x.reading and words(x.reading) for x in self.results],
         }
         optional = ["line", "detail", "reading"]
         if any(result.verdict in (Verdict.ACCEPTED, Verdict.REJECTED) for result in self.results):
@@ -91,36 +105,52 @@ class Report:
             for column, cells in columns.items()
             if column.title not in optional or any(cells)
         }
-        payload = {"results": [_entry(result) for result in self.results], "skipped": self.skipped}
-        rows = list(zip(*shown.values(), strict=True))
-        return Sheet(list(shown), rows, payload, notes=list(self._notes(explain)))
+        return list(shown), list(zip(*shown.values(), strict=True))
 
-    def _notes(self, explain: bool) -> Iterator[Cell]:
+    def _notes(self, explain: bool) -> Iterator[Note]:
         for result in self.results:
             place = "" if result.line is None else f"line {result.line}: "
             if "\n" in result.detail:
                 yield place + result.detail
-            if explain and result.proof:
-                family = f" ({result.family})" if result.family else ""
-                steps = (f"{n}. {step}" for n, step in enumerate(result.proof, 1))
-                yield "\n  ".join([f"{place}Proof of {result.claim}{family}", *steps])
+            if explain and result.steps:
+                yield theorem(result)
         for family, reason in self.skipped.items():
             yield f"Skipped {family}: {reason}"
         counts = Counter(result.verdict for result in self.results)
         yield ", ".join(f"{counts[v]} {v}" for v in Verdict if counts[v]) or "Nothing was checked"
 
 
-def _detail(result: Result) -> Cell:
+def theorem(result: Result) -> Theorem:
+    """What was proved, with its proof."""
+    place = "" if result.line is None else f"line {result.line}"
+    family = f" ({result.family})" if result.family else ""
+    heading = f"{place and f'{place}: '}Proof of {result.claim}{family}"
+    if (stated := result.stated) is None:
+        scope = result.family and f"Take the family {result.family}. "
+        return Theorem(heading, (scope, result.summary, "."), result.explanation(), result.claim)
+    hypotheses = stated.givens(result.family), ranges(result.reading or "")
+    statement = hypotheses, Display((stated.claim, "."))
+    caveat = result.detail and (" Here ", in_words(result.detail), ".")
+    return Theorem(heading, (statement, caveat), result.explanation(), place or None)
+
+
+def _formula(result: Result) -> Cell:
+    """What could not be read, or was refused, stays text."""
+    is_read = result.stated and result.verdict is not Verdict.REFUSED
+    return result.stated.formula if result.stated and is_read else result.claim
+
+
+def _detail(result: Result, words: Callable[[str], Cell]) -> Cell:
     """The counterexample and the first line of the detail; a longer detail goes in the notes."""
     text = result.detail.partition("\n")[0]
     if result.counterexample is None:
-        return text or None
+        return (text if result.verdict is Verdict.REFUSED else words(text)) or None
     return *_described(result.counterexample), f" ({text})" if text else None
 
 
 def _described(found: Counterexample) -> Iterator[Any]:
     for n, (name, value) in enumerate(found.at.items()):
-        yield f"{', ' if n else 'at '}{name} = ", value
+        yield ", " if n else "at ", Formula(name, named(name)), " = ", value
     yield ": " if found.at else "", "left ", found.left, ", right ", found.right
 
 

@@ -4,7 +4,9 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
 
+from symnef.render.content import Cell
 from symnef.runtime.workers import Lost, run_all
+from symnef.typesetting.statements import Stated
 from symnef.verdicts.outcomes import Outcome, Result, Verdict
 
 
@@ -18,6 +20,8 @@ class Task:
     work: Callable[[], Outcome]
     line: int | None = None
     reading: str | None = None
+    stated: Stated | None = None
+    summary: Cell = None
 
     def result(self, found: Outcome | Lost) -> Result:
         order = self.order
@@ -30,6 +34,8 @@ class Task:
             family=self.family,
             order=order,
             line=self.line,
+            stated=self.stated,
+            summary=self.summary,
             reading=f"{self.reading}; {found.narrowing}" if found.narrowing else self.reading,
         )
 

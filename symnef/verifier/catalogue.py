@@ -70,6 +70,7 @@ def verify(
             setting and setting.name,
             claim.reach(order) if claim.ordered else None,
             partial(claim.run, setting, order, as_printed),
+            summary=claim.summary,
         )
         for claim in chosen
         for setting in (selection.settings if claim.per_family else [None])

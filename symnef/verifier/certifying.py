@@ -18,7 +18,9 @@ from symnef.language.settings import Setting
 from symnef.proving.failures import Doubt, OutOfReach
 from symnef.proving.prover import Proof, prove
 from symnef.proving.translation import statement_of
+from symnef.render.content import Cell
 from symnef.terms.problems import Problem
+from symnef.typesetting.formulas import formula
 from symnef.verifier.generic_families import EVERY_QUADRATIC
 from symnef.verifier.results import listing
 from symnef.verifier.stating import Assertion, posed
@@ -28,20 +30,24 @@ STORE = Path(__file__).with_name("found_proofs.json")
 _EFFORT = 30
 
 
-def proofs(assertions: Iterable[Assertion], setting: Setting | None) -> Iterator[tuple[str, Proof]]:
+def proofs(
+    assertions: Iterable[Assertion], setting: Setting | None
+) -> Iterator[tuple[Cell, Proof]]:
     """Each assertion that applies, in words, with its proof; or `OutOfReach` if one has none."""
     for assertion in assertions:
         for family in assertion.families(setting) if setting else [assertion.law]:
             found = _proof(assertion.text, family, tuple(assertion.forms_in(family).items()))
             if isinstance(found, str):
                 raise OutOfReach(f"in '{assertion.text}', {found}")
-            yield f"To show{_scope(family)}: {assertion}.", found
+            yield ("To show", _scope(family), ": ", assertion.displayed(".")), found
 
 
-def _scope(family: Family | None) -> str:
+def _scope(family: Family | None) -> Cell:
     if family is None:
-        return ""
-    return ", for V = v0 + v1 mu + v2 mu^2" if family == EVERY_QUADRATIC else f", for {family}"
+        return None
+    if family == EVERY_QUADRATIC:
+        return ", for ", formula("V = v0 + v1 mu + v2 mu^2")
+    return ", for ", family
 
 
 @lru_cache(maxsize=1024)
@@ -73,18 +79,14 @@ def _stored() -> dict[str, Proof]:
     """The stored proofs, by the statement that each certificate has."""
     try:
         entries = json.loads(STORE.read_bytes())
-        found = (Proof(x["certificate"], tuple(x["steps"])) for x in entries)
-        return {json.dumps(proof.certificate["statement"]): proof for proof in found}
+        found = (Proof(x["certificate"]) for x in entries)
+        return {json.dumps(proof.noted["statement"]): proof for proof in found}
     except (OSError, ValueError, LookupError, TypeError):
         return {}
 
 
 def store(found: Iterable[Proof]) -> None:
     """Replace the stored proofs by those of these that take nothing on trust."""
-    entries = (
-        {"certificate": x.certificate, "steps": x.steps}
-        for x in found
-        if not accepted(x.certificate)
-    )
+    entries = ({"certificate": x.noted} for x in found if not accepted(x.certificate))
     lines = dict.fromkeys(json.dumps(entry, separators=(",", ":")) for entry in entries)
     STORE.write_text("[\n" + ",\n".join(lines) + "\n]\n", encoding="utf-8")

@@ -5,7 +5,9 @@ from dataclasses import dataclass, replace
 
 from symnef.language.settings import Setting
 from symnef.proving.failures import OutOfReach
+from symnef.render.content import Cell
 from symnef.runtime.errors import SymnefError, TooLargeError
+from symnef.typesetting.formulas import marked
 from symnef.verdicts.outcomes import Outcome, Verdict
 from symnef.verifier.certifying import proofs
 from symnef.verifier.stating import Assertion
@@ -18,6 +20,7 @@ class Claim:
     `check` is a module-level function of `(setting, order)`, or of `(order)` alone if the claim
     is not `per_family`. It finds counterexamples, and proves nothing. `as_printed` is the check of
     the printed form, where that differs. `section` is the paper's, and orders the catalogue.
+    `typeset` is the statement as a sentence with LaTeX, and `conclusion` may have some: see `marked`.
 
     A claim that passes is proved if the kernel accepts each of its `assertions`. Then `conclusion`
     says how they give the statement, and `proviso` is the detail. A claim that can have no proof
@@ -30,6 +33,7 @@ class Claim:
     name: str
     aliases: tuple[str, ...] = ()
     statement: str
+    typeset: str = ""
     assertions: tuple[Assertion, ...] = ()
     conclusion: str = ""
     proviso: str = ""
@@ -42,6 +46,11 @@ class Claim:
     first_order: int = 1
     last_order: int | None = None
     ordered: bool = True
+
+    @property
+    def summary(self) -> Cell:
+        """The statement in words, with its formulas."""
+        return marked(self.typeset) if self.typeset else self.statement
 
     def reach(self, order: int) -> int:
         """The order that is checked when this one is asked for."""
@@ -77,6 +86,6 @@ class Claim:
         return Outcome(
             Verdict.PROVED,
             self.proviso or checked.detail,
-            proof=(*steps, *filter(None, [self.conclusion])),
+            steps=(*steps, *[marked(self.conclusion)] * bool(self.conclusion)),
             certificates=tuple(proof.certificate for _, proof in found),
         )

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import cast
 
 from sympy import Basic, Expr, Symbol
@@ -10,7 +11,10 @@ from symnef.checker.posing import Posing
 from symnef.definitions.nodes import Coefficient
 from symnef.families.family import Family
 from symnef.language.statements import Comparison, Typed
+from symnef.language.syntax import Node
+from symnef.render.content import Cell, Display
 from symnef.terms.problems import Problem
+from symnef.typesetting.formulas import Formula
 from symnef.verifier.generic_families import Families, any_variance
 
 Forms = Mapping[str, Expr]
@@ -37,8 +41,19 @@ class Assertion:
             return {}
         return self.forms() if family is None else self.forms(family)
 
+    def displayed(self, end: str = "") -> Cell:
+        """As a formula on its own line, and then what its names are."""
+        found = Formula(self.text, partial(_tree, self.text))
+        if self.where:
+            return Display((found, ",")), f" where {self.where}{end}"
+        return Display((found, end))
+
     def __str__(self) -> str:
         return f"{self.text}, where {self.where}" if self.where else self.text
+
+
+def _tree(text: str) -> Node:
+    return Typed.parse(text).root
 
 
 def posed(text: str, family: Family | None, forms: Forms) -> Problem:

@@ -43,7 +43,7 @@ def fails(error):
 def test_the_store_is_current():
     """If not, run `python -m symnef.verifier.regenerate`."""
     used = {
-        json.dumps({"certificate": proof.certificate, "steps": proof.steps}): proof
+        json.dumps({"certificate": proof.noted}): proof
         for proof in usual_proofs()
     }
     stored = set(map(json.dumps, STORED))
@@ -91,7 +91,7 @@ def test_a_stored_proof_of_a_false_statement_is_not_used(stored):
     statement = certificate["statement"]
     for proof in certificate["proof"], {"rule": "trust", "claim": -1}:
         false = {**statement, "right": ["add", 2, "x"]}
-        forged = {"certificate": {**certificate, "statement": false, "proof": proof}, "steps": []}
+        forged = {"certificate": {**certificate, "statement": false, "proof": proof}}
         stored.write_text(json.dumps([forged]))
         certifying._stored.cache_clear()
         certifying._proof.cache_clear()

@@ -60,12 +60,16 @@ def claims(destination: output.Destination) -> None:
         for claim in catalogue()
     ]
     widths = {"name": None, "aliases": 12, "statement": 52, "source": 20}
-    rows = [[c.name, ", ".join(c.aliases), c.statement, c.source] for c in catalogue()]
-    notes: list[Cell] = [
-        "\n  ".join([f"{claim.name} is stated as", *map(str, claim.assertions)])
-        for claim in catalogue()
-        if claim.assertions
+    rows: list[list[Cell]] = [
+        [c.name, ", ".join(c.aliases), c.statement, c.source] for c in catalogue()
     ]
+    stated = [claim for claim in catalogue() if claim.assertions]
+    notes: list[Cell] = [
+        "\n  ".join([f"{claim.name} is stated as", *map(str, claim.assertions)]) for claim in stated
+    ]
+    if destination.format in ("latex", "markdown"):
+        rows = [[c.name, ", ".join(c.aliases), c.summary, c.source] for c in catalogue()]
+        notes = [(f"{c.name} is stated as", *(x.displayed() for x in c.assertions)) for c in stated]
     columns = [Column(key, wrap=wrap) for key, wrap in widths.items()]
     destination.write(Sheet(columns, rows, {"claims": entries}, notes=notes))
 

@@ -148,14 +148,17 @@ CLAIMS = (
         name="f-series",
         aliases=("prop-3.12",),
         statement="f(t; v) = sum a-hat_k(v) t^k/k!, where the series converges",
+        typeset=r"Where the series converges, $f(t; v) = \sum_k \hat{a}_k(v) t^k/k!$",
         assertions=(
             Assertion("coeff(F, t, k) = a_hat(k, v)/k!", "F is f(t, v) for v != 0", _closed_forms),
             Assertion("coeff(G, t, k) = a_hat(k, 0)/k!", "G is f(t, 0)", _closed_forms),
             Assertion("a_hat(k, v) = form", "form is a_hat(k, v).rewrite(Product)", _product),
             Assertion("a_hat(k + 1, v)/(k + 1)! = (v + (1 - v)/(k + 1)) a_hat(k, v)/k!"),
         ),
-        conclusion="The ratio of the coefficients tends to v, so the radius is 1/v for v > 0. "
-        "For v = -1/m the factor 1 + v m ends the series.",
+        conclusion=(
+            r"The ratio of the coefficients tends to $v$, so the radius is $1/v$ for $v > 0$. For "
+            r"$v = -1/m$ the factor $1 + v m$ ends the series."
+        ),
         proviso="as a series; as numbers for |t| < 1/v if v > 0, and for all t if v is 0 or -1/m",
         source="Proposition 3.12, (39), corrected",
         section="3.3.2",
@@ -167,6 +170,9 @@ CLAIMS = (
         name="a-monotone",
         aliases=("prop-3.13",),
         statement="a-hat_k(v) is non-negative, and does not fall as the admissible v rises",
+        typeset=(
+            r"Each $\hat{a}_k(v)$ is non-negative, and does not fall as the admissible $v$ rises"
+        ),
         source="Proposition 3.13",
         section="3.4.1",
         assertions=(
@@ -175,7 +181,10 @@ CLAIMS = (
             Assertion("a_hat(k, -1/m) <= a_hat(k, 0) for m integer, m >= 1"),
             Assertion("a_hat(k, -1) >= 0"),
         ),
-        conclusion="The admissible v are -1 < -1/2 < -1/3 < ... and v >= 0, so these make a chain.",
+        conclusion=(
+            r"The admissible $v$ are $-1 < -1/2 < -1/3 < ... @ -1 < -1/2 < -1/3 < \dots$ and $v >="
+            r" 0 @ v \ge 0$, so these make a chain."
+        ),
         check=a_monotone,
         first_order=2,  # a-hat_0 and a-hat_1 are 1
         per_family=False,
@@ -185,6 +194,10 @@ CLAIMS = (
         aliases=("prop-3.14",),
         statement="the product of the a-hat_(k_i)(v) is <=, = or >= a-hat_(sum of k_i)(v), "
         "as v is >, = or < 0",
+        typeset=(
+            r"The product of the $\hat{a}_{k_i}(v)$ is at most, equal to or at least "
+            r"$\hat{a}_{\sum k_i}(v)$, as $v > 0$, $v = 0$ or $v < 0$"
+        ),
         source="Proposition 3.14",
         section="3.4.2",
         assertions=(

@@ -140,6 +140,10 @@ CLAIMS = (
         name="classical",
         statement="p_k is a multiple of the Hermite, Charlier, Laguerre, Krawtchouk, Meixner or "
         "Meixner-Pollaczek polynomial",
+        typeset=(
+            r"Each $p_k$ is a multiple of the Hermite, Charlier, Laguerre, Krawtchouk, Meixner or "
+            r"Meixner-Pollaczek polynomial"
+        ),
         assertions=(
             Assertion(
                 "p(k, y) = form", 'form is family.p(k, y, mu).rewrite("classical")', _form, _bridged

@@ -149,6 +149,10 @@ CLAIMS = (
         aliases=("prop-3.5",),
         statement="sum p_k s^k/k! = exp(y theta - psi(theta)) and sum tau_k s^k/k! = exp(y theta), "
         "where psi'(theta) = mu + V s",
+        typeset=(
+            r"Where $\psi'(\theta) = \mu + Vs$, $\sum_k p_k s^k/k! = \exp(y\theta - \psi(\theta))$"
+            r" and $\sum_k \tau_k s^k/k! = \exp(y\theta)$"
+        ),
         assertions=(
             *_of_closed_form("p", "y - mu - s"),
             *_of_closed_form("tau", "y"),
@@ -156,9 +160,12 @@ CLAIMS = (
             P_IN_USE,
             TAU_IN_USE,
         ),
-        conclusion="p_k and tau_k are defined by G'/G = (y - M) V/V(M) and T'/T = y V/V(M), with "
-        "M = mu + V s. Since d theta = dM/V(M), G = exp(y theta - psi(theta)) and "
-        "T = exp(y theta).",
+        conclusion=(
+            r"$p_k$ and $tau_k @ \tau_k$ are defined by $G'/G = (y - M) V/V(M)$ and $T'/T = y "
+            r"V/V(M)$, with $M = mu + V s @ M = \mu + V s$. Since $d theta = dM/V(M) @ d\theta = "
+            r"dM/V(M)$, $G = exp(y theta - psi(theta)) @ G = \exp(y\theta - \psi(\theta))$ and $T "
+            r"= exp(y theta) @ T = \exp(y\theta)$."
+        ),
         source="Proposition 3.5, (29) and (30), corrected",
         section="3.1.4",
         check=generating_function,

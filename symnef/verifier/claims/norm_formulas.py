@@ -228,6 +228,10 @@ CLAIMS = (
         aliases=("prop-1.9",),
         statement="on a small model, L^(<=D)/||L^(<=D)|| has the largest planted mean, "
         "||L^(<=D)||, of all polynomials of degree D and norm 1",
+        typeset=(
+            r"On a small model, $L^{\le D}/\lVert L^{\le D}\rVert$ has the largest planted mean, "
+            r"$\lVert L^{\le D}\rVert$, of all polynomials of degree $D$ and norm 1"
+        ),
         source="Proposition 1.9, (8)",
         section="1.2",
         check=optimal_polynomial,
@@ -239,6 +243,10 @@ CLAIMS = (
         aliases=("thm-2.3",),
         statement="on a small model, ||L^(<=D)||^2 <= E f^(<=D)(r; max(v2, 0)), "
         "and >= E f^(<=D)(r; v2) if v2 <= 0",
+        typeset=(
+            r"On a small model, $\lVert L^{\le D}\rVert^2 \le \mathbb{E} f^{\le D}(r; \max(v_2, "
+            r"0))$, and $\lVert L^{\le D}\rVert^2 \ge \mathbb{E} f^{\le D}(r; v_2)$ if $v_2 \le 0$"
+        ),
         source="Theorem 2.3, (9), (13), (14)",
         section="2.1",
         check=overlap_bounds,
@@ -250,6 +258,10 @@ CLAIMS = (
         aliases=("thm-2.4",),
         statement="on small models with one law of the z-scores, ||L^(<=D)||^2 does not fall "
         "as v2 rises",
+        typeset=(
+            r"On small models with one law of the $z$-scores, $\lVert L^{\le D}\rVert^2$ does not "
+            r"fall as $v_2$ rises"
+        ),
         source="Theorem 2.4, (15)",
         section="2.2",
         check=channel_monotonicity,
@@ -264,6 +276,11 @@ CLAIMS = (
         aliases=("lemma-3.9", "lemma-3.10"),
         statement="on a small model, <L, P-hat_k> is E prod sqrt(a-hat_k/k!) z(x)^k under kin "
         "spiking, and E prod tau-hat_k(x) under additive",
+        typeset=(
+            r"On a small model, $\langle L, \hat{P}_k\rangle$ is $\mathbb{E} \prod "
+            r"\sqrt{\hat{a}_k/k!}\, z(x)^k$ under kin spiking, and $\mathbb{E} \prod "
+            r"\hat{\tau}_k(x)$ under additive"
+        ),
         source="Lemmas 3.9 and 3.10, (36), (37)",
         section="3.2",
         check=components,
@@ -275,6 +292,10 @@ CLAIMS = (
         aliases=("thm-3.11",),
         statement="on a small model, ||L||^2 = E prod f(z(x) z(x'); v2) under kin spiking, "
         "as a series in the size of the spike",
+        typeset=(
+            r"On a small model, $\lVert L\rVert^2 = \mathbb{E} \prod f(z(x) z(x'); v_2)$ under kin"
+            r" spiking, as a series in the size of the spike"
+        ),
         source="Theorem 3.11, (38)",
         section="3.3.1",
         check=full_norm,

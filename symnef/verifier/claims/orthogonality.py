@@ -106,13 +106,17 @@ CLAIMS = (
     Claim(
         name="rodrigues",
         statement="p_k is V^k/L times the k-th derivative of L in mu",
+        typeset=r"For each $k$, $p_k = \frac{V^k}{L} \frac{\partial^k L}{\partial \mu^k}$",
         assertions=(
             Assertion(
                 "p(k + 1, y) = (y - mu - k diff(V(mu), mu)) p(k, y) + V(mu) diff(p(k, y), mu)"
             ),
             P_IN_USE,
         ),
-        conclusion="Since p_0 = 1 and d/dmu log L = (y - mu)/V, that is (25).",
+        conclusion=(
+            r"Since $p_0 = 1$ and $d/dmu log L = (y - mu)/V @ \frac{\partial}{\partial \mu} \log L"
+            r" = (y - \mu)/V$, that is (25)."
+        ),
         source="Proposition 3.2, (25)",
         section="3.1.1",
         check=rodrigues,
@@ -121,6 +125,10 @@ CLAIMS = (
         name="orthogonality",
         aliases=("prop-3.2",),
         statement="E[p_k p_l] = delta(k, l) a_k(v2) V^k, so the p-hat_k are orthonormal",
+        typeset=(
+            r"We have $\mathbb{E}[p_k p_l] = \delta_{k,l}\, a_k(v_2) V^k$, so the $\hat{p}_k$ are "
+            r"orthonormal"
+        ),
         assertions=(
             Assertion("E[p(k, y) p(l, y)] = delta(k, l) a(k) V(mu)^k"),
             _NORMALISING,
@@ -135,13 +143,20 @@ CLAIMS = (
         aliases=("prop-3.3", "cor-3.4"),
         statement="at the mean x, E[p_k] = a-hat_k(v2) (x - mu)^k "
         "and E[p-hat_k] = sqrt(a-hat_k(v2)/k!) z(x)^k",
+        typeset=(
+            r"At the mean $x$, $\mathbb{E}[p_k] = \hat{a}_k(v_2) (x - \mu)^k$ and "
+            r"$\mathbb{E}[\hat{p}_k] = \sqrt{\hat{a}_k(v_2)/k!}\, z(x)^k$"
+        ),
         assertions=(
             Assertion("E[p(k, y), x] = a_hat(k) (x - mu)^k"),
             Assertion("E[p_hat(k, y), x]^2 = a_hat(k) z(x)^(2k)/k!", families=quadratic_only),
             _NORMALISING,
             P_IN_USE,
         ),
-        conclusion="p-hat_k is a positive multiple of p_k, so (28) gives the sign of the root.",
+        conclusion=(
+            r"$p-hat_k @ \hat{p}_k$ is a positive multiple of $p_k$, so (28) gives the sign of the"
+            r" root."
+        ),
         source="Proposition 3.3, Corollary 3.4",
         section="3.1.3",
         check=kin_expectation,

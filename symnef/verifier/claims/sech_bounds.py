@@ -232,6 +232,7 @@ CLAIMS = (
     Claim(
         name="harmonic-bound",
         statement="1 + 1/2 + ... + 1/k <= log(e k) for k >= 1",
+        typeset=r"For $k \ge 1$, $1 + 1/2 + \dots + 1/k \le \log(ek)$",
         source="(59)",
         section="4.3.1",
         assertions=(Assertion("harmonic(k) <= log(e k) for k >= 1"),),
@@ -242,6 +243,10 @@ CLAIMS = (
         name="c-bound",
         statement="c(k, l) <= (2 log(e k))^(l-1)/k, and c(k, l) <= l H_(k-1)^(l-1)/k, "
         "for k, l >= 1",
+        typeset=(
+            r"For $k, l \ge 1$, $c(k, l) \le (2 \log(ek))^{l-1}/k$ and $c(k, l) \le l "
+            r"H_{k-1}^{l-1}/k$"
+        ),
         source="proof of Proposition 4.1, (58)",
         section="4.3.2",
         assertions=(
@@ -256,6 +261,10 @@ CLAIMS = (
         aliases=("prop-4.1",),
         statement="for the sech law and k >= 1, |[x^l] tau-hat_k(x)| <= (2 log(e k))^(l-1)/(k l!), "
         "and it is 0 unless l > 0 and k - l is even",
+        typeset=(
+            r"For the sech law and $k \ge 1$, $\lvert [x^l] \hat{\tau}_k(x)\rvert \le (2 "
+            r"\log(ek))^{l-1}/(k\, l!)$, and it is 0 unless $l > 0$ and $k - l$ is even"
+        ),
         source="Proposition 4.1, (56)",
         section="4.3.3",
         assertions=_of_the_sech_law(
@@ -263,7 +272,7 @@ CLAIMS = (
             "tau_hat(k, 0, 0) = 0 for k >= 1",
             "tau_hat(k, -x, 0) = (-1)^k tau_hat(k, x, 0)",
         ),
-        conclusion="A polynomial with the parity of k has no x^l for odd k - l.",
+        conclusion=r"A polynomial with the parity of $k$ has no $x^l$ for odd $k - l$.",
         check=tau_coefficient_bound,
         per_family=False,
     ),
@@ -272,6 +281,10 @@ CLAIMS = (
         aliases=("cor-4.2",),
         statement="for the sech law, k >= 1 and x > 0, |tau-hat_k(x)| <= x (e k)^(2x)/k "
         "for odd k, and x^2 2 log(e k) (e k)^(2x)/k for even k",
+        typeset=(
+            r"For the sech law, $k \ge 1$ and $x > 0$, $\lvert\hat{\tau}_k(x)\rvert$ is at most $x"
+            r" (ek)^{2x}/k$ for odd $k$, and $2 x^2 \log(ek) (ek)^{2x}/k$ for even $k$"
+        ),
         source="Corollary 4.2, (60)",
         section="4.3.4",
         assertions=_of_the_sech_law(

@@ -148,6 +148,10 @@ CLAIMS = (
         aliases=("thm-2.8",),
         statement="with sech noise and entrywise degree D, snr = lambda^2 F_D is below 1 for "
         "lambda < lambda_* + 1/(20 D)",
+        typeset=(
+            r"With sech noise and entrywise degree $D$, $\mathit{snr} = \lambda^2 F_D$ is below 1 "
+            r"for $\lambda < \lambda_* + 1/(20 D)$"
+        ),
         source="Theorem 2.8, (19)",
         section="2.3.1",
         assertions=_below_1("1/(20 k)"),
@@ -161,6 +165,10 @@ CLAIMS = (
         aliases=("thm-2.10",),
         statement="with sech noise, snr = lambda^2 F_D is below 1 for "
         "lambda < lambda_* + 1/(10 alpha), at each degree D with 2 D + 1 < alpha",
+        typeset=(
+            r"With sech noise, $\mathit{snr} = \lambda^2 F_D$ is below 1 for $\lambda < \lambda_* "
+            r"+ 1/(10 \alpha)$, at each degree $D$ with $2D + 1 < \alpha$"
+        ),
         source="Theorem 2.10, (20)",
         section="2.4",
         assertions=_below_1("1/(10 (2k + 1))"),
@@ -173,6 +181,10 @@ CLAIMS = (
         name="kesten-stigum",
         statement="with 2, 3 or 4 communities, the block model has "
         "snr = (a - b)^2/(k (a + (k - 1) b))",
+        typeset=(
+            r"With 2, 3 or 4 communities, the block model has $\mathit{snr} = (a - b)^2/(k (a + (k"
+            r" - 1) b))$"
+        ),
         source="Section 4.1, (51)",
         section="4.1",
         check=kesten_stigum,
@@ -185,6 +197,10 @@ CLAIMS = (
         aliases=("remark-4.4",),
         statement="for three laws, F_D, the sum of ([x] tau-hat_k)^2 over k <= D, is at most "
         "1/(2D) below the Fisher information I of the translates",
+        typeset=(
+            r"For three laws, $F_D = \sum_{k \le D} ([x] \hat{\tau}_k)^2$ is at most $1/(2D)$ "
+            r"below the Fisher information $I$ of the translates"
+        ),
         source="Remark 4.4",
         section="4.3.5",
         check=fisher_information,

@@ -79,6 +79,10 @@ CLAIMS = (
         aliases=("prop-2.6",),
         statement="2/L < (2/L + lambda/L^2 + 1/lambda)/2 < lambda/L^2 + 1/lambda "
         "for lambda > L = 2 sqrt(2)/pi",
+        typeset=(
+            r"For $\lambda > L = 2\sqrt{2}/\pi$, $2/L < (2/L + \lambda/L^2 + 1/\lambda)/2 < "
+            r"\lambda/L^2 + 1/\lambda$"
+        ),
         assertions=(
             *(
                 Assertion(x, "w is the density (16), and detect uses score", _law)
@@ -86,8 +90,11 @@ CLAIMS = (
             ),
             *(Assertion(x, "the names are the values that detect uses", _formulas) for x in _GAPS),
         ),
-        conclusion="So E score^2 = E score' = pi^2/8 = 1/L^2, which gives BBP's edge and outlier. "
-        "Both gaps are positive for every lambda > L.",
+        conclusion=(
+            r"So $E score^2 = E score' = pi^2/8 = 1/L^2 @ \mathbb{E}\,\mathit{score}^2 = "
+            r"\mathbb{E}\,\mathit{score}' = \pi^2/8 = 1/L^2$, which gives BBP's edge and outlier. "
+            r"Both gaps are positive for every $lambda > L @ \lambda > L$."
+        ),
         proviso="for every lambda > lambda_*, given the BBP limits of the top eigenvalue",
         ordered=False,
         source="Proposition 2.6, (18)",

@@ -88,6 +88,7 @@ CLAIMS = (
         name="addition",
         aliases=("prop-3.7",),
         statement="p_k(x + y) = sum over l of binomial(k, l) tau_(k-l)(x) p_l(y)",
+        typeset=r"For each $k$, $p_k(x + y) = \sum_l \binom{k}{l} \tau_{k-l}(x) p_l(y)$",
         assertions=(
             Assertion(
                 "p(k, x + y) = sum(binomial(k, l) tau(k - l, x) p(l, y), l, 0, k)",
@@ -112,6 +113,10 @@ CLAIMS = (
         name="additive-expectation",
         aliases=("prop-3.8",),
         statement="E[p_k(x + y)] = tau_k(x), so E[p-hat_k(x + y)] = tau-hat_k(x)",
+        typeset=(
+            r"We have $\mathbb{E}[p_k(x + y)] = \tau_k(x)$, so $\mathbb{E}[\hat{p}_k(x + y)] = "
+            r"\hat{\tau}_k(x)$"
+        ),
         assertions=(
             Assertion("E[p(k, x + y)] = tau(k, x)"),
             Assertion("E[p_hat(k, x + y)] = tau_hat(k, x)", families=quadratic_only),

@@ -145,6 +145,10 @@ CLAIMS = (
         aliases=("table-1",),
         statement="psi is the cumulant function for the V of Table 1 and, where V fixes the law, "
         "the density has the score (y - mu)/V",
+        typeset=(
+            r"$\psi$ is the cumulant function for the $V$ of Table 1 and, where $V$ fixes the law,"
+            r" the density has the score $(y - \mu)/V$"
+        ),
         assertions=(
             *PSI_ASSERTIONS,
             Assertion(
@@ -164,6 +168,10 @@ CLAIMS = (
         aliases=("prop-1.6", "prop-2.1"),
         statement="a X + b has the variance function a^2 V((mu - b)/a), with the same v2; "
         "at one point, a quadratic V is that of such an image of Table 1",
+        typeset=(
+            r"The image $aX + b$ has the variance function $a^2 V((\mu - b)/a)$, with the same "
+            r"$v_2$; at one point, a quadratic $V$ is that of such an image of Table 1"
+        ),
         no_proof="the language has no affine images",
         first_order=0,
         source="Propositions 1.6 and 2.1",

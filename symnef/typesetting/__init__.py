@@ -1,0 +1,1 @@
+"""Statements and the formulas of proofs, set as mathematics."""

@@ -1,0 +1,313 @@
+"""A syntax tree in LaTeX, with the fewest brackets with which it is read back as the same.
+
+Each function is spelled by the template in its record.
+"""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
+
+from symnef.definitions.registry import DEFINITIONS
+from symnef.language.spelling import is_letter
+from symnef.language.syntax import Node
+from symnef.render.latex_math import UNBROKEN, Latex
+from symnef.render.latex_text import escaped, symbol_name
+from symnef.render.latex_width import width
+from symnef.typesetting.trees import Foreign, called, node, whole
+
+# How tightly a formula holds together. One that is `_OPEN`, as a \sum is, would take in a factor
+# that followed it; one that is `_RAISED` ends in a power, a subscript or the like.
+_SUM, _OPEN, _PRODUCT, _RAISED, _ATOM = range(5)
+
+_SIGNS = {"<=": r"\le", ">=": r"\ge", "!=": r"\ne"}
+_NAMES = {"oo": r"\infty", "inf": r"\infty", "infty": r"\infty", "...": r"\dots"}
+_OPERATORS = ("sum", "prod", "integrate", "diff", "coeff")
+_TRIGONOMETRIC = ("sin", "cos", "tan", "sinh", "cosh", "tanh")
+# Before a bracket, these are always factors, and those may be taken for functions.
+_MULTIPLIERS = ("k", "l", "mu", "pi", "e")
+_CALLABLE = re.compile("[A-Zacfpz]|tau|psi|gamma|zeta|delta|kappa|rho|[A-Z][a-z]+")
+_TALL = re.compile(r"\\(frac|binom|genfrac|sum|prod|int|atop|Bigl)\b|\\(sum|prod|int)_")
+_STARTS_WITH_BRACKET = re.compile(r"(\\Bigl|\\left)?[(\[]")
+_PLACE = re.compile(r"#([1-9])")
+_ROOM_IN_A_SCRIPT = 0.5
+
+
+class _Set(NamedTuple):
+    """Some LaTeX. If it `may_call`, a bracket after it could be read as holding its arguments."""
+
+    latex: str
+    tightness: int = _ATOM
+    may_call: bool = False
+
+
+def typeset(tree: Node, notation: Latex = UNBROKEN, own: Collection[str] = ()) -> str:
+    r"""A statement, a relation or an expression. `own` are the names of the user's functions.
+
+    >>> from symnef.language.statements import Typed
+    >>> print(typeset(Typed.parse("E[p(k, y)/(k!)] <= (x^(1/2)) for k odd").root))
+    \mathbb{E}\Bigl[\frac{p_{k}(y)}{k!}\Bigr] \le x^{1/2} \quad \text{for } k \text{ odd}
+    """
+    called_here = tree.texts("call")
+    multipliers = {
+        name
+        for name in (*_MULTIPLIERS, *_standing_alone(tree))
+        if is_letter(name) and name[-1].isalpha() and not _CALLABLE.fullmatch(name)
+    }
+    return _Writer(notation, own, multipliers - {*own, *called_here}).set(tree).latex
+
+
+def _standing_alone(tree: Node) -> Iterator[str]:
+    """The names that somewhere have no factor after them, and so are plainly variables."""
+    for x in tree.walk():
+        if x.kind in ("sum", "relation", "call"):
+            yield from (part.text for part in x.parts if part.kind == "name")
+
+
+def _bare(tree: Node) -> Node:
+    while tree.kind == "group" or (tree.kind in ("product", "sum") and len(tree.parts) == 1):
+        tree = tree.parts[0]
+    return tree
+
+
+def _is(tree: Node, text: str) -> bool:
+    return (tree := _bare(tree)).kind in ("name", "number") and tree.text == text
+
+
+def _fractions(factors: Sequence[Node]) -> Iterator[tuple[list[Node], list[Node]]]:
+    """The factors in runs, each with the divisors that follow it."""
+    above, below = list[Node](), list[Node]()
+    for factor in factors:
+        if factor.kind == "reciprocal":
+            below.append(factor.parts[0])
+            continue
+        if below:
+            yield above, below
+            above, below = [], []
+        above.append(factor)
+    yield above, below
+
+
+def _name(name: str) -> str:
+    letters = name.rstrip("'")
+    return _NAMES.get(name.lower()) or symbol_name(letters) + name[len(letters) :]
+
+
+class _Writer:
+    def __init__(
+        self,
+        notation: Latex,
+        own: Collection[str],
+        multipliers: Collection[str],
+        is_script: bool = False,
+    ) -> None:
+        self._notation, self._own, self._multipliers = notation, own, multipliers
+        self._is_script = is_script
+        self._gap = " " if notation is UNBROKEN else "\n"
+
+    def _unbroken(self, is_script: bool = False) -> "_Writer":
+        """For what stands in braces, where no line can end."""
+        return _Writer(UNBROKEN, self._own, self._multipliers, is_script or self._is_script)
+
+    def _fits(self, latex: str, share: float = 1) -> bool:
+        return self._notation is UNBROKEN or width(latex) <= share * self._notation.room
+
+    def _enclosed(self, inner: str, left: str = "(", right: str = ")") -> str:
+        if _TALL.search(inner) and not self._is_script:
+            return rf"\Bigl{left}{inner}\Bigr{right}"
+        return f"{left}{inner}{right}"
+
+    def _at_least(self, found: _Set, tightness: int) -> _Set:
+        return found if found.tightness >= tightness else _Set(self._enclosed(found.latex))
+
+    def _listed(self, trees: Sequence[Node]) -> str:
+        return f",{self._gap}".join(self.set(x).latex for x in trees)
+
+    def set(self, tree: Node) -> _Set:
+        tree = _bare(tree)
+        match tree.kind:
+            case "number":
+                latex = self._notation.decimal(tree.text.rstrip("."))
+                return _Set(latex, _PRODUCT if "e" in tree.text.lower() else _ATOM)
+            case "name":
+                latex = _name(tree.text)
+                tightness = _RAISED if "^" in latex or latex.endswith("'") else _ATOM
+                return _Set(latex, tightness, tree.text not in self._multipliers)
+            case "negative":
+                return _Set("-" + self._at_least(self.set(tree.parts[0]), _OPEN).latex, _SUM)
+            case "sum":
+                return _Set(self._notation.sum([self.set(x).latex for x in tree.parts]), _SUM)
+            case "product":
+                return self._product(tree.parts)
+            case "power":
+                return self._power(*map(_bare, tree.parts))
+            case "call":
+                return self._call(tree)
+            case "expectation":
+                y, law = (self._unbroken(True).set(x).latex for x in tree.parts[1:])
+                body = self._enclosed(self.set(tree.parts[0]).latex, "[", "]")
+                return _Set(rf"\mathbb{{E}}_{{{y} \sim {law}}}{body}")
+            case "cases":
+                yes, condition, no = (self.set(x).latex for x in tree.parts)
+                words = rf"{yes} \text{{ if }} {condition},{self._gap}\text{{ else }} {no}"
+                return _Set(self._enclosed(words))
+            case "at":
+                body, place = self.set(tree.parts[0]), self._unbroken(True).set(tree.parts[1])
+                return _Set(f"{self._enclosed(body.latex, '[', ']')}_{{{place.latex}}}")
+            case "foreign":
+                assert isinstance(tree, Foreign)
+                return _Set(self._notation.expression(tree.given), _PRODUCT)
+            case _:
+                return _Set(self._statement(tree), _SUM)
+
+    def _statement(self, tree: Node) -> str:
+        first, *rest = [self.set(x).latex for x in tree.parts] or [""]
+        match tree.kind:
+            case "relation":
+                pairs = zip(tree.text.split(), rest, strict=True)
+                return first + "".join(f"{self._gap}{_SIGNS.get(s, s)} {x}" for s, x in pairs)
+            case "declaration" if tree.start < tree.parts[0].start:
+                return rf"\text{{{tree.text} }} {first}"
+            case "declaration":
+                return rf"{first} \text{{ {tree.text}}}"
+            case "statement" if rest:
+                return rf"{first} \quad{self._gap}\text{{for }} {self._conditions(tree, rest)}"
+            case _:
+                return self._notation.listing([first, *rest])
+
+    def _conditions(self, statement: Node, written: list[str]) -> str:
+        """A comma joins them, unless the names on its two sides could be taken for one list."""
+        conditions, latex = statement.parts[1:], written[0]
+        for before, after, text in zip(conditions, conditions[1:], written[1:], strict=False):
+            a, b = (x.parts[0] if x.kind == "declaration" else x for x in (before, after))
+            is_list = a.parts[-1].kind == b.parts[0].kind == "name"
+            is_apart = after.start - before.end > len(" , ") and (is_list or not a.text)
+            latex += rf" \text{{ and }}{self._gap}" if is_apart else rf",\ {self._gap}"
+            latex += text
+        return latex
+
+    def _product(self, factors: Sequence[Node]) -> _Set:
+        if (first := _bare(factors[0])).kind == "negative":
+            return self.set(node("negative", node("product", first.parts[0], *factors[1:])))
+        return self._joined([x for run in _fractions(factors) for x in self._fraction(*run)])
+
+    def _fraction(self, above: list[Node], below: list[Node]) -> list[_Set]:
+        if not below:
+            return [*map(self.set, above)]
+        sides = node("product", *above), node("product", *below)
+        top, bottom = (self._unbroken().set(x).latex for x in sides)
+        if not self._is_script and self._fits(latex := rf"\frac{{{top}}}{{{bottom}}}"):
+            return [_Set(latex, _PRODUCT)]
+        top, bottom = self._at_least(self.set(sides[0]), _PRODUCT), self.set(sides[1])
+        return [_Set(f"{top.latex}/{self._at_least(bottom, _RAISED).latex}", _OPEN)]
+
+    def _joined(self, factors: Sequence[_Set]) -> _Set:
+        if len(factors) == 1:
+            return factors[0]
+        last = self._at_least(factors[-1], _OPEN)
+        first, *rest = [*(self._at_least(x, _PRODUCT) for x in factors[:-1]), last]
+        pieces, before = [first.latex], first
+        for factor in rest:
+            is_argument = before.may_call and _STARTS_WITH_BRACKET.match(factor.latex)
+            is_mixed = before.latex[-1].isdigit() and re.match(r"\\frac\{[0-9]+\}", factor.latex)
+            if is_argument or is_mixed or factor.latex[0] in "0123456789.":
+                pieces[-1] += rf" \cdot {factor.latex}"
+            elif before.latex.endswith("!") and not _STARTS_WITH_BRACKET.match(factor.latex):
+                pieces[-1] += rf"\,{factor.latex}"
+            else:
+                pieces.append(factor.latex)
+            before = factor
+        return _Set(self._notation.product(pieces), min(last.tightness, _PRODUCT), last.may_call)
+
+    def _power(self, base: Node, exponent: Node) -> _Set:
+        above = self._unbroken(is_script=True).set(exponent).latex
+        if _is(base, "e") and not self._fits(above, _ROOM_IN_A_SCRIPT):
+            return self.set(called("exp", exponent))
+        if base.kind == "call" and base.text in _TRIGONOMETRIC and above.isdigit():
+            argument = self._enclosed(self._listed(base.parts))
+            return _Set(rf"\{base.text}^{{{above}}}{argument}", _RAISED)
+        below = self.set(base)
+        if base.kind == "call" and base.text in (*_TRIGONOMETRIC, "log", "ln", "exp", "atan"):
+            below = below._replace(tightness=_PRODUCT)  # log(x)^2 may be log(x^2)
+        below = self._at_least(below, _ATOM)
+        return _Set(f"{below.latex}^{{{above}}}", _RAISED, below.may_call)
+
+    def _call(self, tree: Node) -> _Set:
+        name, arguments = tree.text, [*tree.parts]
+        record = None if name in self._own else DEFINITIONS.get(name)
+        record = record or next((x for x in DEFINITIONS.values() if name in x.spellings), None)
+        if record is None or not record.usage or not record.takes(len(arguments)):
+            head = _name(name) if is_letter(name) else rf"\operatorname{{{escaped(name)}}}"
+            return _Set(head + self._enclosed(self._listed(arguments)))
+        if record.name in _OPERATORS:
+            return self._operator(record.name, record.latex, arguments)
+        template = record.latex
+        if len(arguments) > record.least:
+            template = _with_optional(record.name, template, record.least, len(arguments))
+        if record.name == "hyper":
+            above, below = (len(_bare(x).parts) for x in arguments[:2])
+            template = rf"{{}}_{{{above}}}F_{{{below}}}{template.removeprefix('F')}"
+        if record.name in ("sqrt", "abs") and not self._fits(self._filled(template, arguments)):
+            if record.name == "sqrt":
+                return self._power(arguments[0], node("product", *_HALF))
+            template = r"\Bigl\lvert #1\Bigr\rvert"
+        latex = self._filled(template, arguments)
+        is_closed = re.search(r"[)\]|]$|floor$|vert$|binom|genfrac", template)
+        if is_closed:
+            return _Set(latex)
+        is_indexed = re.search(r"_\{[^{}]*\}$", template) and not template.startswith("(")
+        return _Set(latex, _ATOM if is_indexed else _RAISED, bool(is_indexed))
+
+    def _operator(self, name: str, template: str, arguments: list[Node]) -> _Set:
+        body, *rest = arguments
+        if name == "diff" and len(rest) > 1 and not _is(rest[1], "1"):
+            template = r"\frac{\partial^{#3}}{\partial #2^{#3}} #1"
+        if name == "coeff" and _is(rest[1], "1"):
+            template = template.replace("^{#3}", "")
+        found = self.set(body)
+        # A derivative or a coefficient is not agreed to reach over a product.
+        is_product = _bare(body).kind == "product" and not re.fullmatch(_FRACTION, found.latex)
+        if found.tightness == _SUM or (name in ("diff", "coeff") and is_product):
+            found = _Set(self._enclosed(found.latex))
+        before, after = (self._filled(piece, arguments) for piece in template.split("#1"))
+        return _Set(before + found.latex + after, _OPEN)
+
+    def _filled(self, template: str, arguments: Sequence[Node]) -> str:
+        """An argument is set to suit its place: in a script, in other braces, or on the line."""
+
+        def argument(place: re.Match[str]) -> str:
+            before, after = template[: place.start()], template[place.end() :]
+            unescaped = re.sub(r"\\[{}]", "", before)
+            is_braced = unescaped.count("{") > unescaped.count("}") or r"\left" in before
+            is_script = bool(re.search(r"[_^]\{([^{}]*|\\underline\{)$", before))
+            writer = self._unbroken(is_script) if is_braced else self
+            found = writer.set(arguments[int(place[1]) - 1])
+            return writer._at_least(found, _ATOM if after[:1] in ("!", "^") else _SUM).latex
+
+        pair = re.fullmatch(r"(.*)([(\[])(#[^()\[\]]*)([)\]])(_\{#.\})?", template)
+        if pair and not self._is_script:
+            inside = (arguments[int(n) - 1] for n in _PLACE.findall(pair[3]))
+            if any(map(_is_tall, inside)):
+                template = rf"{pair[1]}\Bigl{pair[2]}{pair[3]}\Bigr{pair[4]}{pair[5] or ''}"
+        return _PLACE.sub(argument, template)
+
+
+_HALF = whole(1), node("reciprocal", whole(2))
+_FRACTION = re.compile(r"\\frac\{.*\}")
+_TALL_CALLS = (*_OPERATORS[:-1], "binomial", "stirling1", "stirling2", "hyper")
+
+
+def _is_tall(tree: Node) -> bool:
+    if tree.kind == "reciprocal" or (tree.kind == "call" and tree.text in _TALL_CALLS):
+        return True
+    return any(map(_is_tall, tree.parts[:1] if tree.kind == "power" else tree.parts))
+
+
+def _with_optional(name: str, template: str, least: int, count: int) -> str:
+    """The template with a place for each further argument."""
+    if name in ("max", "min"):
+        return template.replace("#2", ", ".join(f"#{n}" for n in range(2, count + 1)))
+    if DEFINITIONS[name].subscript == "last":
+        return re.sub(r"[(\[]#1", lambda found: f"_{{#{count}}}{found[0]}", template)
+    if template.endswith(f"#{least})"):
+        return f"{template[:-1]}; #{count})"
+    return f"{template}(#{count})"
