@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain
 
 from symnef.analysis.discs import disc_margins, is_analytic_at_zero
@@ -15,6 +16,7 @@ from symnef.terms.building import times
 from symnef.terms.printing import show
 from symnef.terms.problems import Problem
 from symnef.terms.tree import Term, linear, name, number
+from symnef.typesetting.formulas import sentence
 from symnef.verdicts.outcomes import Outcome, Verdict
 
 Judge = Callable[[Problem], Outcome]
@@ -84,8 +86,9 @@ def _judged(
         left = summand if rest == own else number(0)
         right = Term("coeff", guess.f, place, data=s)
         outcome = judge(replace(site.with_index(k).problem, left=left, right=right))
-        claim = f"A lemma: {plainly(show(left))} = {plainly(show(right))} for {k} = 0, 1, ...."
-        yield replace(outcome, proof=(claim, *outcome.proof))
+        claim = plainly(f"{show(left)} = {show(right)} for {k} = 0, 1, ...")
+        heading = partial(sentence, "First compare coefficients, to show that ", claim, ":")
+        yield replace(outcome, steps=(heading, *outcome.steps))
         if outcome.verdict is not Verdict.PROVED:
             return
 

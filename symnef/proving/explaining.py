@@ -106,16 +106,24 @@ class _Proof:
             yield from self._sequences()
             yield step
         self._words.afresh()
-        yield "Let ", shown(self._d), " be the left side less the right."
+        if any(x["rule"] == "induction" for x in _walk(self._proof)):
+            yield "Let ", shown(self._d), " be the left side less the right."
         yield from self._of_step(self._goal, self._proof)
 
     def on_trust(self, term: Term, relation: str) -> Cell:
         match term:
             case ["trusted", str(what), value]:
-                found = _displayed(self._words.term(value))
+                forms = [self._words.term(value)]
+                with suppress(Rejected), within(self._goal.region):
+                    known = with_values(value, self._statement["values"])
+                    forms.append(self._words.value(self._goal.scope.value(known)))
+                found = _displayed(min(forms, key=lambda x: len(shown(x).text))), self._defined()
                 return "The kernel takes on trust that ", in_words(what), " is", found
         found = _displayed(self._words.term(term), relation, 0)
-        return "The kernel takes on trust that", found, *((" ", x) for x in self._sequences())
+        return "The kernel takes on trust that", found, self._defined()
+
+    def _defined(self) -> Cell:
+        return tuple((" ", x) for x in self._sequences())
 
     def _sequences(self) -> Iterator[Cell]:
         for (left, right), *start in self._words.definitions():
@@ -154,14 +162,13 @@ class _Proof:
         with suppress(Rejected):
             if isinstance(about, dict):
                 return self._of_sum(name, goal, about, entry)
+            if entry is not None:
+                return self._of_related_sums(goal, entry)
             with within(goal.region):
                 zero = self._words.value(goal.scope.value(goal.term))
-            reason = (
-                "The next follows in the same way. " if about == self._last_reason else f"{about} "
-            )
+            reason = "The next follows in the same way." if about == self._last_reason else about
             self._last_reason = about
-            claim = reason, self._range(goal.region), _displayed(zero, "=", 0)
-            return claim, entry and self._of_related_sums(goal, entry)
+            return reason, " ", self._range(goal.region), _displayed(zero, "=", 0)
         return about if isinstance(about, str) else f"A sum has a recurrence, which is {_TOO_LONG}."
 
     def _summands(self, goal: Goal, entry: Step, terms: Sequence[Term]) -> list[Term]:
@@ -181,10 +188,14 @@ class _Proof:
         rows = entry["telescoping"]
         terms = (["mul", c, ["let", i, body, entry["over"]]] for c, i, body, *_ in rows)
         G, *summands = self._summands(goal, entry, [entry["certificate"], *terms])
+        with within(goal.region):
+            first, last = (self._words.value(goal.scope.value(entry[x])) for x in ("from", "to"))
+        bounds = listed([*self._bounds(goal.region), shown(first, "<=", j, "<=", last)])
         return (
-            " This is the sum over ", shown(j), " of",
-            _displayed(["add", *summands], "=", self._difference(j), end=","),
-            " where the certificate is", _displayed([self._G, j], "=", G),
+            "Creative telescoping gives the certificate", _displayed([self._G, j], "=", G, end=","),
+            " with which, for ", bounds, ",",
+            _displayed(["add", *summands], "=", self._difference(j)),
+            " The sum of this over ", shown(j), " relates the sums of the terms on the left.",
         )  # fmt: skip
 
     def _of_sum(self, name: str, goal: Goal, about: Step, entry: Step | None) -> Cell:
@@ -230,11 +241,11 @@ class _Proof:
             start = "By", self._means(step), ", the terms of ", shown(self._d), " cancel in the"
             yield from self._of_cases(goal, cases, start)
         elif step["rule"] == "trust":
-            yield "What is left of ", shown(self._d), " was decided by the test of signs."
+            yield "What does not cancel between the two sides was decided by the test of signs."
         else:
             yield from self._of_facts(step)
             cut = "The range is cut into cases. In each, by" if len(cases) > 1 else "By"
-            yield cut, self._means(step), ", the terms of ", shown(self._d), " cancel."
+            yield cut, self._means(step), ", the terms of the two sides cancel."
 
     def _means(self, step: Step) -> Cell:
         cited = {fact.get("lemma") for fact in _facts(step)} & self._lemmas.keys()

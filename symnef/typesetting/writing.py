@@ -29,7 +29,7 @@ _CALLABLE = re.compile("[A-Zacfpz]|tau|psi|gamma|zeta|delta|kappa|rho|[A-Z][a-z]
 _TALL = re.compile(r"\\(frac|binom|genfrac|sum|prod|int|atop|Bigl)\b|\\(sum|prod|int)_")
 _STARTS_WITH_BRACKET = re.compile(r"(\\Bigl|\\left)?[(\[]")
 _PLACE = re.compile(r"#([1-9])")
-_ROOM_IN_A_SCRIPT = 0.5
+_ROOM_IN_A_SCRIPT, _SHORT = 0.5, 16
 
 
 class _Set(NamedTuple):
@@ -92,6 +92,11 @@ def _name(name: str) -> str:
     return _NAMES.get(name.lower()) or symbol_name(letters) + name[len(letters) :]
 
 
+def _together(latex: str) -> str:
+    """No line ends inside a short argument, such as n + 1."""
+    return re.sub(r"\n([-+]) ", r" \1\\nobreak ", latex) if len(latex) <= _SHORT else latex
+
+
 class _Writer:
     def __init__(
         self,
@@ -114,7 +119,7 @@ class _Writer:
     def _enclosed(self, inner: str, left: str = "(", right: str = ")") -> str:
         if _TALL.search(inner) and not self._is_script:
             return rf"\Bigl{left}{inner}\Bigr{right}"
-        return f"{left}{inner}{right}"
+        return f"{left}{_together(inner)}{right}"
 
     def _at_least(self, found: _Set, tightness: int) -> _Set:
         return found if found.tightness >= tightness else _Set(self._enclosed(found.latex))
@@ -171,6 +176,8 @@ class _Writer:
                 return rf"{first} \text{{ {tree.text}}}"
             case "statement" if rest:
                 return rf"{first} \quad{self._gap}\text{{for }} {self._conditions(tree, rest)}"
+            case "series":
+                return ", ".join([first, *rest])
             case _:
                 return self._notation.listing([first, *rest])
 
@@ -197,6 +204,9 @@ class _Writer:
         top, bottom = (self._unbroken().set(x).latex for x in sides)
         if not self._is_script and self._fits(latex := rf"\frac{{{top}}}{{{bottom}}}"):
             return [_Set(latex, _PRODUCT)]
+        for n in range(len(above)) if len(above) > 1 and self._fits(bottom) else ():
+            if not self._fits(self._unbroken().set(above[n]).latex, _ROOM_IN_A_SCRIPT):
+                return [*self._fraction(above[:n] + above[n + 1 :], below), self.set(above[n])]
         top, bottom = self._at_least(self.set(sides[0]), _PRODUCT), self.set(sides[1])
         return [_Set(f"{top.latex}/{self._at_least(bottom, _RAISED).latex}", _OPEN)]
 
@@ -211,7 +221,9 @@ class _Writer:
             is_mixed = before.latex[-1].isdigit() and re.match(r"\\frac\{[0-9]+\}", factor.latex)
             if is_argument or is_mixed or factor.latex[0] in "0123456789.":
                 pieces[-1] += rf" \cdot {factor.latex}"
-            elif before.latex.endswith("!") and not _STARTS_WITH_BRACKET.match(factor.latex):
+            elif (before.latex.endswith("!") and not _STARTS_WITH_BRACKET.match(factor.latex)) or (
+                re.match(r"[a-z]\(", factor.latex) and before.latex[-1].isalpha()
+            ):
                 pieces[-1] += rf"\,{factor.latex}"
             else:
                 pieces.append(factor.latex)
@@ -281,7 +293,8 @@ class _Writer:
             is_script = bool(re.search(r"[_^]\{([^{}]*|\\underline\{)$", before))
             writer = self._unbroken(is_script) if is_braced else self
             found = writer.set(arguments[int(place[1]) - 1])
-            return writer._at_least(found, _ATOM if after[:1] in ("!", "^") else _SUM).latex
+            tightness = _ATOM if after[:1] in ("!", "^") else _SUM
+            return _together(writer._at_least(found, tightness).latex)
 
         pair = re.fullmatch(r"(.*)([(\[])(#[^()\[\]]*)([)\]])(_\{#.\})?", template)
         if pair and not self._is_script:

@@ -145,7 +145,7 @@ def _detail(result: Result, words: Callable[[str], Cell]) -> Cell:
     text = result.detail.partition("\n")[0]
     if result.counterexample is None:
         return (text if result.verdict is Verdict.REFUSED else words(text)) or None
-    return *_described(result.counterexample), f" ({text})" if text else None
+    return *_described(result.counterexample), (" (", words(text), ")") if text else None
 
 
 def _described(found: Counterexample) -> Iterator[Any]:

@@ -20,7 +20,7 @@ class Claim:
     `check` is a module-level function of `(setting, order)`, or of `(order)` alone if the claim
     is not `per_family`. It finds counterexamples, and proves nothing. `as_printed` is the check of
     the printed form, where that differs. `section` is the paper's, and orders the catalogue.
-    `typeset` is the statement as a sentence with LaTeX, and `conclusion` may have some: see `marked`.
+    `typeset` is the statement as a sentence. It and `conclusion` have LaTeX, as `marked` takes it.
 
     A claim that passes is proved if the kernel accepts each of its `assertions`. Then `conclusion`
     says how they give the statement, and `proviso` is the detail. A claim that can have no proof
