@@ -17,7 +17,9 @@ from symnef.typesetting.trees import named, node
 from symnef.typesetting.writing import typeset
 
 _WORDS = "for|converges|everywhere|where|and|or|between|integer|real|whole|odd|even"
-_BETWEEN_FORMULAS = re.compile(rf"((?:(?:^|[,;]? )(?:{_WORDS})\b)+(?:; | |$)|; |,$|^left - right = )")
+_BETWEEN_FORMULAS = re.compile(
+    rf"((?:(?:^|[,;]? )(?:{_WORDS})\b)+(?:; | |$)|; |,$|^left - right = )"
+)
 _AND_SO_ON = ", ..."
 
 

@@ -219,10 +219,12 @@ class _Writer:
         for factor in rest:
             is_argument = before.may_call and _STARTS_WITH_BRACKET.match(factor.latex)
             is_mixed = before.latex[-1].isdigit() and re.match(r"\\frac\{[0-9]+\}", factor.latex)
-            if is_argument or is_mixed or factor.latex[0] in "0123456789.":
+            if is_mixed or factor.latex[0] in "0123456789.":
                 pieces[-1] += rf" \cdot {factor.latex}"
-            elif (before.latex.endswith("!") and not _STARTS_WITH_BRACKET.match(factor.latex)) or (
-                re.match(r"[a-z]\(", factor.latex) and before.latex[-1].isalpha()
+            elif (
+                is_argument
+                or (before.latex.endswith("!") and not _STARTS_WITH_BRACKET.match(factor.latex))
+                or (re.match(r"[a-z]\(", factor.latex) and before.latex[-1].isalpha())
             ):
                 pieces[-1] += rf"\,{factor.latex}"
             else:
