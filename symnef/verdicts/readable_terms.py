@@ -73,6 +73,8 @@ class Wording:
             if _op(base) == "add" and all(map(_is_negative, cast(list[Term], base)[1:-1])):
                 base, number = self.term(term_of(-factor, is_read=True)), number * (-1) ** n
             powers.append(["pow", base, n])
+        if number == -1 and [n for _, n in factors] == [1]:  # y - mu
+            return self.term(term_of(value, is_read=True))
         return _product([number_term(number), *powers])
 
     def combination(self, terms: Sequence[tuple[Value, Term]]) -> Term:

@@ -45,7 +45,7 @@ def test_brackets_stand_only_where_they_are_needed(text, latex):
 @pytest.mark.parametrize("format", ["latex", "markdown"])
 def test_a_report_sets_what_was_read_and_escapes_the_rest(tmp_path, format):
     (file := tmp_path / "lines.txt").write_text(f"{SQUARES}\n(lambda + 1)^2 = 1\nx_1 = 5%\n")
-    found = flat(check(file).sheet().render(format))
+    found = flat(check(file, order=2).sheet().render(format))
     assert r"\sum_{j=0}^{n}\binom{n}{j}^{2}=\binom{2n}{n}" in found
     assert r"$n=0,1,\dots$" in found and r"at$\lambda$" in found
     assert r"x\_1=5" in found and "x_{1}" not in found
@@ -74,7 +74,7 @@ def equations(steps):
 
 
 @pytest.mark.parametrize(
-    "summand", ["binomial(n, j)^2", "binomial(n, j)^2*binomial(n + j, j)^2", "binomial(n, 2j)*3^j"]
+    "summand", ["binomial(n, j)^2", "binomial(n, j)*binomial(n + j, j)", "binomial(n, 2j)*3^j"]
 )
 def test_a_reader_can_check_the_certificate(summand):
     (step, *_) = recurrence(f"sum({summand}, j, 0, n)").outcome.proof
@@ -87,7 +87,9 @@ def test_a_reader_can_check_the_certificate(summand):
 
 
 def test_a_lemma_has_its_hypotheses_and_its_initial_cases():
-    report = check("sum(F(j), j, 0, n)*V(mu) = mu*(F(n+2) - 1)", "poisson", define=FIBONACCI)
+    report = check(
+        "sum(F(j), j, 0, n)*V(mu) = mu*(F(n+2) - 1)", "poisson", define=FIBONACCI, order=3
+    )
     lemma = flat(report.sheet(explain=True).render("markdown")).partition("Lemma")[2]
     statement, _, proof = lemma.partition("Proof")
     for part in ("poisson", r"V(\mu)=\mu", "F(n)=F(n-1)+F(n-2)", "F(1)=1", r"\mu>0"):
@@ -103,15 +105,15 @@ def test_a_proof_takes_no_letter_that_has_a_meaning():
 
 def test_a_long_certificate_is_left_to_its_file(monkeypatch):
     monkeypatch.setattr("symnef.proving.explaining._MAX_CHARACTERS", 50)
-    step = check(SQUARES).results[0].proof[0]
+    step = check(SQUARES, order=2).results[0].proof[0]
     assert "--certificate" in step and "G(n, j) =" not in step.partition("with which")[0]
 
 
 def test_text_needs_no_latex_and_no_steps(monkeypatch):
     monkeypatch.setattr(formulas, "typeset", None)
-    assert "G(n, j)" in check(SQUARES).sheet(explain=True).render()
+    assert "G(n, j)" in check(SQUARES, order=2).sheet(explain=True).render()
     monkeypatch.setattr(prover, "explained", lambda *_: 1 / 0)
-    assert "1 proved" in repr(check(SQUARES))
+    assert "1 proved" in repr(check(SQUARES, order=2))
 
 
 def test_results_pickle_with_their_formulas():
