@@ -147,7 +147,8 @@ class _Proof:
         return shown(left, ">=" if more else "<=", right)
 
     def _range(self, region: Region) -> Cell:
-        return ((bounds := self._bounds(region)) and ("For ", listed(bounds), ",")) or "Then"
+        bounds = listed(self._bounds(region))
+        return ("For ", bounds, ",") if bounds else "Then"
 
     def _combination(self, weights: Sequence[Value], about: Step, name: str, *rest: Term) -> Term:
         """c_0 S(k + r) + ... + c_r S(k)."""
@@ -251,7 +252,7 @@ class _Proof:
         cited = {fact.get("lemma") for fact in _facts(step)} & self._lemmas.keys()
         sums = [shown(S) for name, S in self._sums.items() if name in cited]
         others = " and what is shown above" * (len(cited) > len(sums))
-        own = (sums and (f", the recurrence{'s' * (len(sums) > 1)} of ", listed(sums))) or None
+        own = (f", the recurrence{'s' * (len(sums) > 1)} of ", listed(sums)) if sums else None
         if own or others:
             return " the definitions", own, others or " and the recurrences of the other terms"
         return " the definitions and their recurrences"
@@ -372,7 +373,7 @@ class _Proof:
             for x in facts
             if "tangent" in x
         ]
-        cited = sorted({numbers[name] for x in facts if (name := x.get("lemma")) in numbers})
+        cited = sorted({numbers[name] for x in facts if (name := x.get("lemma", "")) in numbers})
         means += [f"Claim {n}" for n in cited]
         means += ["the test of signs" for x in steps if x["rule"] == "trust"]
         *first, last = [*{plain(x): x for x in means}.values()] or ["the signs of its terms"]

@@ -71,7 +71,10 @@ class Wording:
         for factor, n in sorted(factors, key=lambda pair: _place(pair[0])):
             base = self.term(term_of(factor, is_read=True))
             if _op(base) == "add" and all(map(_is_negative, cast(list[Term], base)[1:-1])):
-                base, number = self.term(term_of(-factor, is_read=True)), number * (-1) ** n
+                base, number = (
+                    self.term(term_of(-factor, is_read=True)),
+                    -number if n % 2 else number,
+                )
             powers.append(["pow", base, n])
         if number == -1 and [n for _, n in factors] == [1]:  # y - mu
             return self.term(term_of(value, is_read=True))

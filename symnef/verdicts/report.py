@@ -2,19 +2,16 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from operator import attrgetter
 from typing import Any
 
-from symnef.render.content import Display, Note, Theorem
-from symnef.render.sheet import Cell, Column, Sheet
-from symnef.typesetting.formulas import Formula, in_words
-from symnef.typesetting.statements import ranges
-from symnef.typesetting.trees import named
+from symnef.render.content import Note
+from symnef.render.sheet import Column, Sheet
 from symnef.verdicts.certificate_files import write_certificates
-from symnef.verdicts.outcomes import Counterexample, Result, Verdict
+from symnef.verdicts.outcomes import Result, Verdict
+from symnef.verdicts.result_cells import detail, layouts, theorem
 
 # The first of these that occurs is the exit status.
 _STATUSES = {Verdict.REFUSED: 2, Verdict.REFUTED: 1, Verdict.REJECTED: 1, Verdict.UNDECIDED: 3}
@@ -80,22 +77,14 @@ class Report:
         claim,family,verdict,order
         addition,poisson,proved,12
         """
-        columns, rows = self._table(is_typeset=False)
-        payload = {"results": lambda: [*map(_entry, self.results)], "skipped": self.skipped}
-        typeset = columns, lambda: self._table(is_typeset=True)[1]
-        layouts = {"latex": typeset, "markdown": typeset}
-        return Sheet(columns, rows, payload, notes=partial(self._notes, explain), layouts=layouts)
-
-    def _table(self, is_typeset: bool) -> tuple[list[Column], list[tuple[Cell, ...]]]:
-        claim, words = (_formula, in_words) if is_typeset else (attrgetter("claim"), str)
         columns = {
             Column("line", "right"): [result.line for result in self.results],
-            Column("claim", wrap=48): [claim(result) for result in self.results],
+            Column("claim", wrap=48): [result.claim for result in self.results],
             Column("family"): [result.family for result in self.results],
             Column("verdict"): [str(result.verdict) for result in self.results],
             Column("order", "right"): [result.order for result in self.results],
-            Column("detail", wrap=60): [_detail(result, words) for result in self.results],
-            Column("reading", wrap=60): [x.reading and words(x.reading) for x in self.results],
+            Column("detail", wrap=60): [detail(result) for result in self.results],
+            Column("reading", wrap=60): [result.reading or None for result in self.results],
         }
         optional = ["line", "detail", "reading"]
         if any(result.verdict in (Verdict.ACCEPTED, Verdict.REJECTED) for result in self.results):
@@ -105,7 +94,10 @@ class Report:
             for column, cells in columns.items()
             if column.title not in optional or any(cells)
         }
-        return list(shown), list(zip(*shown.values(), strict=True))
+        payload = {"results": lambda: [*map(_entry, self.results)], "skipped": self.skipped}
+        rows = list(zip(*shown.values(), strict=True))
+        notes, typeset = partial(self._notes, explain), layouts(self.results, list(shown), rows)
+        return Sheet(list(shown), rows, payload, notes=notes, layouts=typeset)
 
     def _notes(self, explain: bool) -> Iterator[Note]:
         for result in self.results:
@@ -118,40 +110,6 @@ class Report:
             yield f"Skipped {family}: {reason}"
         counts = Counter(result.verdict for result in self.results)
         yield ", ".join(f"{counts[v]} {v}" for v in Verdict if counts[v]) or "Nothing was checked"
-
-
-def theorem(result: Result) -> Theorem:
-    """What was proved, with its proof."""
-    place = "" if result.line is None else f"line {result.line}"
-    family = f" ({result.family})" if result.family else ""
-    heading = f"{place and f'{place}: '}Proof of {result.claim}{family}"
-    if (stated := result.stated) is None:
-        scope = result.family and f"Take the family {result.family}. "
-        return Theorem(heading, (scope, result.summary, "."), result.explanation(), result.claim)
-    hypotheses = stated.givens(result.family), ranges(result.reading or "")
-    statement = hypotheses, Display((stated.claim, "."))
-    caveat = result.detail and (" Here ", in_words(result.detail), ".")
-    return Theorem(heading, (statement, caveat), result.explanation(), place or None)
-
-
-def _formula(result: Result) -> Cell:
-    """What could not be read, or was refused, stays text."""
-    is_read = result.stated and result.verdict is not Verdict.REFUSED
-    return result.stated.formula if result.stated and is_read else result.claim
-
-
-def _detail(result: Result, words: Callable[[str], Cell]) -> Cell:
-    """The counterexample and the first line of the detail; a longer detail goes in the notes."""
-    text = result.detail.partition("\n")[0]
-    if result.counterexample is None:
-        return (text if result.verdict is Verdict.REFUSED else words(text)) or None
-    return *_described(result.counterexample), (" (", words(text), ")") if text else None
-
-
-def _described(found: Counterexample) -> Iterator[Any]:
-    for n, (name, value) in enumerate(found.at.items()):
-        yield ", " if n else "at ", Formula(name, named(name)), " = ", value
-    yield ": " if found.at else "", "left ", found.left, ", right ", found.right
 
 
 def _entry(result: Result) -> dict[str, Any]:

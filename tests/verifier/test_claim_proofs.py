@@ -42,10 +42,7 @@ def fails(error):
 
 def test_the_store_is_current():
     """If not, run `python -m symnef.verifier.regenerate`."""
-    used = {
-        json.dumps({"certificate": proof.noted}): proof
-        for proof in usual_proofs()
-    }
+    used = {json.dumps({"certificate": proof.noted}): proof for proof in usual_proofs()}
     stored = set(map(json.dumps, STORED))
     assert stored <= used.keys()
     assert all(accepted(used[entry].certificate) for entry in used.keys() - stored)  # on trust
