@@ -101,7 +101,7 @@ class _Proof:
             yield from self._of_inequality()
             return
         for name, lemma in self._lemmas.items():
-            self._words.afresh()
+            self._words.afresh(lemma["indices"])
             step = self._of_lemma(name, lemma)
             yield from self._sequences()
             yield step
@@ -334,7 +334,6 @@ class _Proof:
     def _of_facts(self, step: Step) -> Iterator[Cell]:
         for fact in _facts(step):
             if "tilt" in fact:
-                self._words.afresh()
                 s = self._words.name(fact["series"])
                 mean = shown(self._words.value(with_real_names(fact["tilt"][2])))
                 yield (
@@ -354,7 +353,7 @@ class _Proof:
         numbers = {name: n for n, name in enumerate(kept, 1)}
         for name in kept:
             lemma = self._lemmas[name]
-            self._words.afresh()
+            self._words.afresh(lemma["indices"])
             bounds = listed(self._bounds(lemma_goal(self._goal, lemma).region))
             claim = _displayed(self._words.term(lemma["term"]), lemma["relation"], 0)
             is_identity = lemma["relation"] == "="

@@ -10,7 +10,7 @@ from symnef.language.syntax import Node, parse
 from symnef.language.vocabulary import built_in
 from symnef.render.cell_math import Math
 from symnef.render.content import Cell, Deferred, called
-from symnef.render.latex_math import Latex
+from symnef.render.latex_math import UNBROKEN, Latex
 from symnef.render.notation import CellMath, Notation
 from symnef.runtime.errors import SymnefError
 from symnef.typesetting.trees import named, node
@@ -35,6 +35,15 @@ class Formula(CellMath):
         if isinstance(notation, Latex):
             return typeset(called(self.tree), notation, self.own)
         return self.text
+
+
+class _Marked(Math):
+    """In a narrow column, a line may end after a comma or a bracket."""
+
+    def write(self, notation: Notation) -> str:
+        found = super().write(notation)
+        is_narrow = isinstance(notation, Latex) and notation is not UNBROKEN
+        return re.sub(r"(?<=[,;)]) ", r"\\allowbreak ", found) if is_narrow else found
 
 
 def formula(text: str) -> Cell:
@@ -70,7 +79,7 @@ def marked(text: str) -> Cell:
     'mu > 0'
     """
     pieces = enumerate(text.split("$"))
-    return tuple(Math(x.split(" @ ")[0], x.split(" @ ")[-1]) if n % 2 else x for n, x in pieces)
+    return tuple(_Marked(x.split(" @ ")[0], x.split(" @ ")[-1]) if n % 2 else x for n, x in pieces)
 
 
 def listed(cells: Sequence[Cell], comma: str = ", ") -> Cell:

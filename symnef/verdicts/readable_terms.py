@@ -5,6 +5,8 @@ from functools import partial
 from itertools import chain, count
 from typing import Any, cast
 
+from flint import fmpq
+
 from symnef.kernel.rational import Value
 from symnef.kernel.session import Term
 from symnef.language.syntax import Node
@@ -26,7 +28,8 @@ class Wording:
 
     def __init__(self, statement: Mapping[str, Any], taken: Collection[str]) -> None:
         self._symbols = {*statement["indices"], *statement["reals"], *dict(statement["values"])}
-        self._wholes, self._taken = {*statement["indices"]}, {*self._symbols, *taken}
+        self._indices, self._taken = {*statement["indices"]}, {*self._symbols, *taken}
+        self._wholes = {*self._indices}
         self._variance = next(_variances(["list", statement["left"], statement["right"]]), None)
         self._letters: dict[str, str] = {}
         self._sequences: dict[str, str] = {}
@@ -42,9 +45,16 @@ class Wording:
         used = {*self._taken, *self._letters.values()}
         return next(x for x in chain(choices, numbered) if x not in used)
 
-    def afresh(self) -> None:
-        """Free the letters of bound names, between two steps."""
+    def afresh(self, own: Sequence[str] = ()) -> None:
+        """Free the letters of bound names, between two steps.
+
+        A lemma has its `own` indices, so these may have the letters of the statement's.
+        """
         self._letters.clear()
+        for name in own:
+            stem = name.partition("'")[0]
+            if stem in self._indices - {*own, *self._letters.values()}:
+                self._letters[name] = stem
 
     def definitions(self) -> list[list[tuple[Term, Term]]]:
         """The equations of each sequence that has been given a letter since the last call."""
@@ -73,7 +83,7 @@ class Wording:
             if _op(base) == "add" and all(map(_is_negative, cast(list[Term], base)[1:-1])):
                 base, number = (
                     self.term(term_of(-factor, is_read=True)),
-                    -number if n % 2 else number,
+                    number * fmpq(-1) ** n,
                 )
             powers.append(["pow", base, n])
         if number == -1 and [n for _, n in factors] == [1]:  # y - mu

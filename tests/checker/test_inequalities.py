@@ -111,7 +111,7 @@ def test_only_what_the_test_of_signs_decides_is_taken_on_trust(monkeypatch):
 
 def test_the_proof_is_explained():
     steps = "\n".join(result("harmonic(k)", "<=", "2 + log(k)", "k >= 1").proof)
-    assert "log(e*k) - harmonic(k) >= 0, for k - 1 >= 0" in steps
+    assert "for k >= 1, log(e*k) - harmonic(k) >= 0" in steps
     assert "induction on k" in steps
     assert "log(b) <= b - 1" in steps
     assert "#" not in steps
