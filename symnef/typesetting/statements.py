@@ -41,7 +41,7 @@ class Stated:
     @property
     def claim(self) -> Formula:
         """Without them."""
-        return Formula(self.text, called(self.tree).parts[0], self.letters)
+        return Formula(self.text, trees.node("statement", called(self.tree).parts[0]), self.letters)
 
     def step(self, n: int, text: str) -> Formula:
         """The step of a chain that has this number, from 1, and this text."""

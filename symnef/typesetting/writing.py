@@ -8,19 +8,28 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from symnef.definitions.registry import DEFINITIONS
-from symnef.language.spelling import is_letter
+from symnef.language.spelling import as_typed, is_letter
 from symnef.language.syntax import Node
 from symnef.render.latex_math import UNBROKEN, Latex
 from symnef.render.latex_text import escaped, symbol_name
 from symnef.render.latex_width import width
-from symnef.typesetting.trees import Foreign, called, node, whole
+from symnef.typesetting.trees import Foreign, called, named, node, whole
 
 # How tightly a formula holds together. One that is `_OPEN`, as a \sum is, would take in a factor
 # that followed it; one that is `_RAISED` ends in a power, a subscript or the like.
 _SUM, _OPEN, _PRODUCT, _RAISED, _ATOM = range(5)
 
 _SIGNS = {"<=": r"\le", ">=": r"\ge", "!=": r"\ne"}
-_NAMES = {"oo": r"\infty", "inf": r"\infty", "infty": r"\infty", "...": r"\dots"}
+_NAMES = {
+    **dict.fromkeys(["oo", "inf", "infty", "infinity"], r"\infty"),
+    "...": r"\dots",
+    "sigma2": r"\mathord{\sigma^{2}}",  # one name, and no square
+}
+# Many sequences share these letters, so a reader could not tell which is meant.
+_SPELLED_OUT = ("bernoulli", "euler", "bell", "fibonacci")
+_UNAMBIGUOUS = {"harmonic": r"\mathrm{H}_{#1}"}
+# In a bracket after a_k, only a number or one of these is plainly an argument.
+_USUAL_ARGUMENTS = {"a": {"v", "v2", "m"}, "a_hat": {"v", "v2", "m"}, "cumulant": {"mu", "x"}}
 _OPERATORS = ("sum", "prod", "integrate", "diff", "coeff")
 _TRIGONOMETRIC = ("sin", "cos", "tan", "sinh", "cosh", "tanh")
 # Before a bracket, these are always factors, and those may be taken for functions.
@@ -53,7 +62,9 @@ def typeset(tree: Node, notation: Latex = UNBROKEN, own: Collection[str] = ()) -
         for name in (*_MULTIPLIERS, *_standing_alone(tree))
         if is_letter(name) and name[-1].isalpha() and not _CALLABLE.fullmatch(name)
     }
-    return _Writer(notation, own, multipliers - {*own, *called_here}).set(tree).latex
+    latex = _Writer(notation, own, multipliers - {*own, *called_here}).set(tree).latex
+    # Text with no backslash is read as typed text.
+    return rf"\displaystyle {latex}" if tree.kind == "statement" and "\\" not in latex else latex
 
 
 def _standing_alone(tree: Node) -> Iterator[str]:
@@ -250,12 +261,17 @@ class _Writer:
         record = None if name in self._own else DEFINITIONS.get(name)
         record = record or next((x for x in DEFINITIONS.values() if name in x.spellings), None)
         if record is None or not record.usage or not record.takes(len(arguments)):
-            head = _name(name) if is_letter(name) else rf"\operatorname{{{escaped(name)}}}"
-            return _Set(head + self._enclosed(self._listed(arguments)))
+            return self._spelled_out(name, arguments, is_letter(name))
+        if record.name == "a" and len(arguments) == 1:  # a_k could be any sequence
+            arguments.append(named("v2"))
+        if self._is_doubtful(record.name, arguments):
+            return self._spelled_out(record.name, arguments)
         if record.name in _OPERATORS:
             return self._operator(record.name, record.latex, arguments)
-        template = record.latex
-        if len(arguments) > record.least:
+        template = _UNAMBIGUOUS.get(record.name, record.latex)
+        if record.name in ("E", "Var") and arguments[1:] and _may_be_no_mean(arguments[1]):
+            template = template.replace("[", r"_{y \sim \tilde\rho_{#2}}[")
+        elif len(arguments) > record.least:
             template = _with_optional(record.name, template, record.least, len(arguments))
         if record.name == "hyper":
             above, below = (len(_bare(x).parts) for x in arguments[:2])
@@ -271,6 +287,33 @@ class _Writer:
         is_indexed = re.search(r"_\{[^{}]*\}$", template) and not template.startswith("(")
         return _Set(latex, _ATOM if is_indexed else _RAISED, bool(is_indexed))
 
+    def _spelled_out(self, name: str, arguments: Sequence[Node], is_italic: bool = False) -> _Set:
+        head = _name(name) if is_italic else rf"\operatorname{{{escaped(as_typed(name))}}}"
+        lists = (
+            x.kind == "list" and self._enclosed(self.set(x).latex, "[", "]") for x in arguments
+        )
+        parts = (latex or self.set(x).latex for latex, x in zip(lists, arguments, strict=True))
+        return _Set(head + self._enclosed(f",{self._gap}".join(parts)))
+
+    def _is_doubtful(self, name: str, arguments: Sequence[Node]) -> bool:
+        """Whether the usual notation would have a second reading here."""
+        first, *rest = map(_bare, arguments)
+        if name in _USUAL_ARGUMENTS and rest:
+            is_short = all(x.kind != "sum" and len(x.parts) < 3 for x in rest[0].walk())
+            return not (is_short and not rest[0].texts("call")) or bool(
+                rest[0].texts("name") - _USUAL_ARGUMENTS[name]
+            )
+        if name == "hermite":  # H_n(n + 1) may be a harmonic number times a bracket
+            return not first.texts("name").isdisjoint(rest[0].texts("name"))
+        if name in ("diff", "coeff"):  # of what does not show the variable
+            hides = (
+                x in self._own or x not in DEFINITIONS or DEFINITIONS[x].of_family
+                for x in first.texts("call")
+            )
+            names = first.texts("name")
+            return bool(names) and rest[0].text not in names and not any(hides)
+        return name in _SPELLED_OUT
+
     def _operator(self, name: str, template: str, arguments: list[Node]) -> _Set:
         body, *rest = arguments
         if name == "diff" and len(rest) > 1 and not _is(rest[1], "1"):
@@ -278,9 +321,11 @@ class _Writer:
         if name == "coeff" and _is(rest[1], "1"):
             template = template.replace("^{#3}", "")
         found = self.set(body)
-        # A derivative or a coefficient is not agreed to reach over a product.
-        is_product = _bare(body).kind == "product" and not re.fullmatch(_FRACTION, found.latex)
-        if found.tightness == _SUM or (name in ("diff", "coeff") and is_product):
+        # Only a sum or an integral is agreed to reach over a product.
+        runs = [*_fractions(_bare(body).parts)] if _bare(body).kind == "product" else []
+        is_fraction = len(runs) == 1 and runs[0][1] and _FRACTION.fullmatch(found.latex)
+        is_product = runs and not (is_fraction and self._fits(found.latex))
+        if found.tightness == _SUM or (name in ("diff", "coeff", "prod") and is_product):
             found = _Set(self._enclosed(found.latex))
         before, after = (self._filled(piece, arguments) for piece in template.split("#1"))
         return _Set(before + found.latex + after, _OPEN)
@@ -309,6 +354,11 @@ class _Writer:
 _HALF = whole(1), node("reciprocal", whole(2))
 _FRACTION = re.compile(r"\\frac\{.*\}")
 _TALL_CALLS = (*_OPERATORS[:-1], "binomial", "stirling1", "stirling2", "hyper")
+
+
+def _may_be_no_mean(subscript: Node) -> bool:
+    """Under E, y may be the variable and theta the natural parameter."""
+    return _is(subscript, "y") or not subscript.texts("name").isdisjoint({"theta", "eta"})
 
 
 def _is_tall(tree: Node) -> bool:

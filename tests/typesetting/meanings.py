@@ -69,6 +69,8 @@ def _atom(tree):
             return "power", "", ((1, frozenset({((("name", "e"), 1), 1)})), *forms)
         case "call", "diff" if forms[2:] == ((1, frozenset()),):
             return "call", "diff", forms[:2]
+        case "call", "a" if forms[1:] == ((1, frozenset({((("name", "v2"), 1), 1)})),):
+            return "call", "a", forms[:1]
         case "call", "Γ":
             return "call", "Gamma", forms
     return tree.kind, tree.text, forms

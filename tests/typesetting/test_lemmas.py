@@ -39,7 +39,7 @@ def flat(latex):
     ],
 )
 def test_brackets_stand_only_where_they_are_needed(text, latex):
-    assert typeset(Typed.parse(text).root) == latex
+    assert typeset(Typed.parse(text).root.parts[0]) == latex
 
 
 @pytest.mark.parametrize("format", ["latex", "markdown"])
