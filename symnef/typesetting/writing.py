@@ -250,10 +250,7 @@ class _Writer:
         if base.kind == "call" and base.text in _TRIGONOMETRIC and above.isdigit():
             argument = self._enclosed(self._listed(base.parts))
             return _Set(rf"\{base.text}^{{{above}}}{argument}", _RAISED)
-        below = self.set(base)
-        if base.kind == "call" and base.text in (*_TRIGONOMETRIC, "log", "ln", "exp", "atan"):
-            below = below._replace(tightness=_PRODUCT)  # log(x)^2 may be log(x^2)
-        below = self._at_least(below, _ATOM)
+        below = self._at_least(self.set(base), _ATOM)
         return _Set(f"{below.latex}^{{{above}}}", _RAISED, below.may_call)
 
     def _call(self, tree: Node) -> _Set:
@@ -281,6 +278,8 @@ class _Writer:
                 return self._power(arguments[0], node("product", *_HALF))
             template = r"\Bigl\lvert #1\Bigr\rvert"
         latex = self._filled(template, arguments)
+        if record.name in (*_TRIGONOMETRIC, "log", "ln", "exp", "atan"):
+            return _Set(latex, _RAISED)  # log(x)^2 may be log(x^2)
         is_closed = re.search(r"[)\]|]$|floor$|vert$|binom|genfrac", template)
         if is_closed:
             return _Set(latex)
@@ -303,6 +302,8 @@ class _Writer:
             return not (is_short and not rest[0].texts("call")) or bool(
                 rest[0].texts("name") - _USUAL_ARGUMENTS[name]
             )
+        if re.sub(r"\\mathit\{|\}?[_(].*", "", DEFINITIONS[name].latex) in self._own:
+            return True  # the user's function has this letter
         if name == "hermite":  # H_n(n + 1) may be a harmonic number times a bracket
             return not first.texts("name").isdisjoint(rest[0].texts("name"))
         if name in ("diff", "coeff"):  # of what does not show the variable
