@@ -79,6 +79,11 @@ class OwnFunctions:
         """The functions that have a y of their own."""
         return {name for name, own in self._read.items() if any(map(is_observation, own.free))}
 
+    @property
+    def defined(self) -> frozenset[str]:
+        """The name of each function."""
+        return frozenset(self._given)
+
     def names_in(self, root: Node) -> set[str]:
         """The variables of a text, with those of the functions that it calls."""
         called = root.texts("call") & self._read.keys()

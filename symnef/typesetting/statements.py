@@ -1,6 +1,6 @@
 """A statement as it was read, for a table and for a lemma."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -15,23 +15,24 @@ from symnef.typesetting.formulas import Formula, in_words, listed
 
 @dataclass(frozen=True)
 class Stated:
-    """Its text and syntax tree, the definitions that it uses, and the family that it is about."""
+    """Its text and syntax tree, the definitions that it uses, and the family that it is about.
+
+    `letters` are the names of all the user's functions.
+    """
 
     text: str
     tree: Deferred[Node]
     definitions: Sequence[Node] = ()
     family: Family | None = None
+    letters: Collection[str] = ()
 
     @classmethod
     def of(cls, text: str, given: Typed | Statement, family: Family | None = None) -> "Stated":
         if isinstance(given, Statement):
             return cls(text, partial(trees.of_statement, given._replace(typed=None)), (), family)
-        return cls(text, given.root, given.own.definitions_in(given.root), family)
-
-    @property
-    def letters(self) -> set[str]:
-        """The names of the user's functions."""
-        return {x.parts[0].parts[0].text for x in self.definitions}
+        return cls(
+            text, given.root, given.own.definitions_in(given.root), family, given.own.defined
+        )
 
     @property
     def formula(self) -> Formula:

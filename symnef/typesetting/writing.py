@@ -280,6 +280,8 @@ class _Writer:
         latex = self._filled(template, arguments)
         if record.name in (*_TRIGONOMETRIC, "log", "ln", "exp", "atan"):
             return _Set(latex, _RAISED)  # log(x)^2 may be log(x^2)
+        if record.name in _USUAL_ARGUMENTS and arguments[1:] and _bare(arguments[1]).kind != "name":
+            return _Set(latex, _RAISED)
         is_closed = re.search(r"[)\]|]$|floor$|vert$|binom|genfrac", template)
         if is_closed:
             return _Set(latex)
@@ -372,7 +374,7 @@ def _with_optional(name: str, template: str, least: int, count: int) -> str:
     """The template with a place for each further argument."""
     if name in ("max", "min"):
         return template.replace("#2", ", ".join(f"#{n}" for n in range(2, count + 1)))
-    if DEFINITIONS[name].subscript == "last":
+    if name in ("E", "Var", "log"):
         return re.sub(r"[(\[]#1", lambda found: f"_{{#{count}}}{found[0]}", template)
     if template.endswith(f"#{least})"):
         return f"{template[:-1]}; #{count})"
