@@ -13,7 +13,7 @@ from symnef.language.syntax import Node
 from symnef.render.latex_math import UNBROKEN, Latex
 from symnef.render.latex_text import escaped, symbol_name
 from symnef.render.latex_width import width
-from symnef.typesetting.trees import Foreign, called, named, node, whole
+from symnef.typesetting.trees import Foreign, called, node, whole
 
 # How tightly a formula holds together. One that is `_OPEN`, as a \sum is, would take in a factor
 # that followed it; one that is `_RAISED` ends in a power, a subscript or the like.
@@ -23,11 +23,7 @@ _SIGNS = {"<=": r"\le", ">=": r"\ge", "!=": r"\ne"}
 _NAMES = {
     **dict.fromkeys(["oo", "inf", "infty", "infinity"], r"\infty"),
     "...": r"\dots",
-    "sigma2": r"\mathord{\sigma^{2}}",  # one name, and no square
 }
-# Many sequences share these letters, so a reader could not tell which is meant.
-_SPELLED_OUT = ("bernoulli", "euler", "bell", "fibonacci")
-_UNAMBIGUOUS = {"harmonic": r"\mathrm{H}_{#1}"}
 # In a bracket after a_k, only a number or one of these is plainly an argument.
 _USUAL_ARGUMENTS = {"a": {"v", "v2", "m"}, "a_hat": {"v", "v2", "m"}, "cumulant": {"mu", "x"}}
 _OPERATORS = ("sum", "prod", "integrate", "diff", "coeff")
@@ -259,13 +255,11 @@ class _Writer:
         record = record or next((x for x in DEFINITIONS.values() if name in x.spellings), None)
         if record is None or not record.usage or not record.takes(len(arguments)):
             return self._spelled_out(name, arguments, is_letter(name))
-        if record.name == "a" and len(arguments) == 1:  # a_k could be any sequence
-            arguments.append(named("v2"))
         if self._is_doubtful(record.name, arguments):
             return self._spelled_out(record.name, arguments)
         if record.name in _OPERATORS:
             return self._operator(record.name, record.latex, arguments)
-        template = _UNAMBIGUOUS.get(record.name, record.latex)
+        template = record.latex
         if record.name in ("E", "Var") and arguments[1:] and _may_be_no_mean(arguments[1]):
             template = template.replace("[", r"_{y \sim \tilde\rho_{#2}}[")
         elif len(arguments) > record.least:
@@ -315,7 +309,7 @@ class _Writer:
             )
             names = first.texts("name")
             return bool(names) and rest[0].text not in names and not any(hides)
-        return name in _SPELLED_OUT
+        return False
 
     def _operator(self, name: str, template: str, arguments: list[Node]) -> _Set:
         body, *rest = arguments
@@ -376,6 +370,8 @@ def _with_optional(name: str, template: str, least: int, count: int) -> str:
         return template.replace("#2", ", ".join(f"#{n}" for n in range(2, count + 1)))
     if name in ("E", "Var", "log"):
         return re.sub(r"[(\[]#1", lambda found: f"_{{#{count}}}{found[0]}", template)
+    if template.endswith("(v_2)"):
+        return template.replace("v_2", f"#{count}")
     if template.endswith(f"#{least})"):
         return f"{template[:-1]}; #{count})"
     return f"{template}(#{count})"

@@ -77,6 +77,7 @@ class Result(Outcome):
     `order` is the order that was asked for or, after a timeout, the order that was reached.
     `reading` is the range of each symbol of a statement; a claim of the paper has None. `stated`
     is what LaTeX and Markdown set in place of `claim`, and `summary` says what a named claim is.
+    `read_as` is the typed form of a statement that was given in LaTeX.
     """
 
     claim: str
@@ -84,6 +85,7 @@ class Result(Outcome):
     order: int | None
     line: int | None = None
     reading: str | None = None
+    read_as: str | None = None
     stated: "Stated | None" = field(default=None, repr=False, compare=False)
     summary: Cell = field(default=None, repr=False, compare=False)
 

@@ -20,6 +20,7 @@ class Task:
     work: Callable[[], Outcome]
     line: int | None = None
     reading: str | None = None
+    read_as: str | None = None
     stated: Stated | None = None
     summary: Cell = None
 
@@ -34,6 +35,7 @@ class Task:
             family=self.family,
             order=order,
             line=self.line,
+            read_as=self.read_as,
             stated=self.stated,
             summary=self.summary,
             reading=f"{self.reading}; {found.narrowing}" if found.narrowing else self.reading,

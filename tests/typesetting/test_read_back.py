@@ -77,7 +77,8 @@ def statement(rng, record):
 
 def assert_read_back(typed, notation=UNBROKEN):
     latex = Stated.of("", typed).formula.write(notation)
-    again = Typed.parse(latex, typed.declared, has_model=True, own=typed.own)
+    declared = {*typed.declared, *typed.names & {"sigma2"}}  # as in the Gaussian family
+    again = Typed.parse(latex, declared, has_model=True, own=typed.own)
     assert meaning(again) == meaning(typed), (typed.source.text, latex, again.source.text)
 
 
