@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import partial
 
 from symnef.families.family import MEAN, Family
+from symnef.language.declarations import sort_conditions
+from symnef.language.source import Source
 from symnef.language.statements import Statement, Typed
 from symnef.language.syntax import Node
 from symnef.render.cell_math import plain
@@ -30,9 +32,8 @@ class Stated:
     def of(cls, text: str, given: Typed | Statement, family: Family | None = None) -> "Stated":
         if isinstance(given, Statement):
             return cls(text, partial(trees.of_statement, given._replace(typed=None)), (), family)
-        return cls(
-            text, given.root, given.own.definitions_in(given.root), family, given.own.defined
-        )
+        tree, own = partial(_tree, given.source, given.root), given.own
+        return cls(text, tree, own.definitions_in(given.root), family, own.defined)
 
     @property
     def formula(self) -> Formula:
@@ -67,6 +68,13 @@ class Stated:
             start = (" ", listed(first), ", and") if first else None
             sentences += [("Let", start, Display((rule, ".")))]
         return tuple(sentences)
+
+
+def _tree(source: Source, root: Node) -> Node:
+    """With each name declared by itself, so that no word can be taken to cover another."""
+    comparisons, declarations = sort_conditions(source, root.parts[1:])
+    declared = (trees.node("declaration", trees.named(x), text=kind) for x, kind in declarations)
+    return trees.node("statement", root.parts[0], *declared, *comparisons)
 
 
 def ranges(reading: str) -> Cell:

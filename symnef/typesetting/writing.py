@@ -177,8 +177,6 @@ class _Writer:
             case "relation":
                 pairs = zip(tree.text.split(), rest, strict=True)
                 return first + "".join(f"{self._gap}{_SIGNS.get(s, s)} {x}" for s, x in pairs)
-            case "declaration" if tree.start < tree.parts[0].start:
-                return rf"\text{{{tree.text} }} {first}"
             case "declaration":
                 return rf"{first} \text{{ {tree.text}}}"
             case "statement" if rest:
@@ -192,9 +190,9 @@ class _Writer:
         """A comma joins them, unless the names on its two sides could be taken for one list."""
         conditions, latex = statement.parts[1:], written[0]
         for before, after, text in zip(conditions, conditions[1:], written[1:], strict=False):
-            a, b = (x.parts[0] if x.kind == "declaration" else x for x in (before, after))
-            is_list = a.parts[-1].kind == b.parts[0].kind == "name"
-            is_apart = after.start - before.end > len(" , ") and (is_list or not a.text)
+            is_bound = before.kind == "relation" and not before.parts[0].texts("name")
+            is_apart = is_bound and before.parts[-1].kind == after.parts[0].kind == "name"
+            is_apart &= len(before.parts) == len(after.parts) == 2
             latex += rf" \text{{ and }}{self._gap}" if is_apart else rf",\ {self._gap}"
             latex += text
         return latex

@@ -12,9 +12,10 @@ from symnef.definitions.nodes import Coefficient
 from symnef.families.family import Family
 from symnef.language.statements import Comparison, Typed
 from symnef.language.syntax import Node
-from symnef.render.content import Cell, Display
+from symnef.render.content import Cell, Display, called
 from symnef.terms.problems import Problem
 from symnef.typesetting.formulas import Formula
+from symnef.typesetting.statements import Stated
 from symnef.verifier.generic_families import Families, any_variance
 
 Forms = Mapping[str, Expr]
@@ -53,7 +54,7 @@ class Assertion:
 
 
 def _tree(text: str) -> Node:
-    return Typed.parse(text).root
+    return called(Stated.of(text, Typed.parse(text)).tree)
 
 
 def posed(text: str, family: Family | None, forms: Forms) -> Problem:
