@@ -45,7 +45,7 @@ def _gather(tree, side, factors):
             for part in parts:
                 number *= _gather(part, side, factors)
             return number
-        case "power", _ if _form(parts[0]) == (10, frozenset()) and _is_whole(parts[1]):
+        case "power", _ if parts[0].text == "10" and _is_whole(parts[1]):
             return Fraction(10) ** (side * _form(parts[1])[0])
     factors[_atom(tree), side] += 1
     return 1
