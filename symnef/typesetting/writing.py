@@ -282,10 +282,10 @@ class _Writer:
 
     def _spelled_out(self, name: str, arguments: Sequence[Node], is_italic: bool = False) -> _Set:
         head = _name(name) if is_italic else rf"\operatorname{{{escaped(as_typed(name))}}}"
-        lists = (
-            x.kind == "list" and self._enclosed(self.set(x).latex, "[", "]") for x in arguments
+        parts = (
+            self._enclosed(self.set(x).latex, "[", "]") if x.kind == "list" else self.set(x).latex
+            for x in arguments
         )
-        parts = (latex or self.set(x).latex for latex, x in zip(lists, arguments, strict=True))
         return _Set(head + self._enclosed(f",{self._gap}".join(parts)))
 
     def _is_doubtful(self, name: str, arguments: Sequence[Node]) -> bool:
