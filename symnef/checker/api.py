@@ -41,6 +41,7 @@ from symnef.runtime.errors import SymnefError, TooLargeError, UndecidedError
 from symnef.runtime.limits import whole_number
 from symnef.terms.problems import Problem
 from symnef.terms.tree import number
+from symnef.typesetting.statements import Stated
 from symnef.verdicts.outcomes import Outcome, Result, Verdict
 from symnef.verdicts.proved_forms import Form, NoClosedForm
 from symnef.verdicts.proved_recurrences import Recurrence
@@ -201,7 +202,8 @@ def recurrence(
     posing = _posed(expression, family, subs, None, define)
     with sympy_contained():
         name = _chosen_index(posing, None if index is None else _index_name(index))
-        return proved_recurrence(posing.expression([name]), name)
+        found = proved_recurrence(posing.expression([name]), name)
+    return replace(found, stated=posing.stated(str(expression)))
 
 
 def _index_name(index: str | Symbol) -> str:
@@ -431,10 +433,12 @@ class _Plan:
                 statement, read_as = given, repeat(None)
             with sympy_contained():
                 questions = context.posed(statement, setting).questions()
+            stated = Stated.of(text, statement.typed or statement, setting and setting.family)
             for question, shown in zip(questions, read_as, strict=False):
                 require_few_cases(question.problem, self.order)
                 work = partial(judge, question, self.order)
-                tasks.append(Task(text, name, self.order, work, line, question.reading, shown))
+                task = Task(text, name, self.order, work, line, question.reading, shown, stated)
+                tasks.append(task)
         if context.involves(given):
             self.names |= context.names
             self.skipped |= context.skipped

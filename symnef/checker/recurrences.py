@@ -122,9 +122,9 @@ def _by_residue(problem: Problem, order: int, prover: Prover, index: str) -> Out
         parts.append(_checked(part, order + period, prover, index))
         if parts[-1].verdict is not Verdict.PROVED:
             return parts[-1]
-    proof = tuple(step for x in parts for step in x.proof)
+    proof = tuple(step for x in parts for step in x.steps)
     certificates = tuple(certificate for x in parts for certificate in x.certificates)
-    return replace(parts[0], proof=proof, certificates=certificates)
+    return replace(parts[0], steps=proof, certificates=certificates)
 
 
 def _proved(

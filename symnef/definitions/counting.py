@@ -294,7 +294,7 @@ DEFINITIONS = [
     Definition(
         "harmonic",
         "k",
-        r"\operatorname{harmonic}(#1)",
+        r"\mathrm{H}_{#1}",
         elsewhere="harmonicnumber",
         is_reserved=True,
         wholes=(0,),

@@ -4,11 +4,14 @@ import os
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
-from symnef.render.sheet import Cell, Column, Sheet
+from symnef.render.content import Note
+from symnef.render.sheet import Column, Sheet
 from symnef.verdicts.certificate_files import write_certificates
-from symnef.verdicts.outcomes import Correction, Counterexample, Result, Verdict
+from symnef.verdicts.outcomes import Correction, Result, Verdict
+from symnef.verdicts.result_cells import detail, layouts, place_of, theorem
 
 # The first of these that occurs is the exit status.
 _STATUSES = {Verdict.REFUSED: 2, Verdict.REFUTED: 1, Verdict.REJECTED: 1, Verdict.UNDECIDED: 3}
@@ -83,7 +86,7 @@ class Report:
             Column("family"): [result.family for result in self.results],
             Column("verdict"): [str(result.verdict) for result in self.results],
             Column("order", "right"): [result.order for result in self.results],
-            Column("detail", wrap=60): [detail_of(result) for result in self.results],
+            Column("detail", wrap=60): [detail(result) for result in self.results],
             Column("reading", wrap=60): [result.reading or None for result in self.results],
         }
         optional = ["line", "label", "read as", "detail", "reading"]
@@ -94,19 +97,18 @@ class Report:
             for column, cells in columns.items()
             if column.title not in optional or any(cells)
         }
-        payload = {"results": [_entry(result) for result in self.results], "skipped": self.skipped}
+        payload = {"results": lambda: [*map(_entry, self.results)], "skipped": self.skipped}
         rows = list(zip(*shown.values(), strict=True))
-        return Sheet(list(shown), rows, payload, notes=list(self._notes(explain)))
+        notes, typeset = partial(self._notes, explain), layouts(self.results, list(shown), rows)
+        return Sheet(list(shown), rows, payload, notes=notes, layouts=typeset)
 
-    def _notes(self, explain: bool) -> Iterator[Cell]:
+    def _notes(self, explain: bool) -> Iterator[Note]:
         for result in self.results:
-            place = "" if result.line is None else f"{'line ' * (not result.file)}{result.place}: "
+            place = place_of(result)
             if "\n" in result.detail:
                 yield place + result.detail
-            if explain and result.proof:
-                family = f" ({result.family})" if result.family else ""
-                steps = (f"{n}. {step}" for n, step in enumerate(result.proof, 1))
-                yield "\n  ".join([f"{place}Proof of {result.claim}{family}", *steps])
+            if explain and result.steps:
+                yield theorem(result)
         yield from self._corrections()
         for family, reason in self.skipped.items():
             yield f"Skipped {family}: {reason}"
@@ -115,28 +117,13 @@ class Report:
 
     def _corrections(self) -> Iterator[str]:
         """Each on a line of its own, so that it can be copied; once for all its families."""
-        families: dict[tuple[int | None, Correction], dict[str | None, None]] = {}
+        families: dict[tuple[str, Correction], dict[str | None, None]] = {}
         for result in self.results:
             if result.correction:
-                families.setdefault((result.line, result.correction), {})[result.family] = None
-        for (line, found), names in families.items():
-            place = "" if line is None else f"line {line}: "
+                families.setdefault((place_of(result), result.correction), {})[result.family] = None
+        for (place, found), names in families.items():
             where = f" in {listed}" if (listed := ", ".join(filter(None, names))) else ""
             yield f"{place}Corrected, and {found.verdict}{where}:\n  {found.statement}"
-
-
-def detail_of(result: Result) -> Cell:
-    """The counterexample and the first line of the detail; a longer detail goes in the notes."""
-    text = result.detail.partition("\n")[0]
-    if result.counterexample is None:
-        return text or None
-    return *_described(result.counterexample), f" ({text})" if text else None
-
-
-def _described(found: Counterexample) -> Iterator[Any]:
-    for n, (name, value) in enumerate(found.at.items()):
-        yield f"{', ' if n else 'at '}{name} = ", value
-    yield ": " if found.at else "", "left ", found.left, ", right ", found.right
 
 
 def _entry(result: Result) -> dict[str, Any]:

@@ -5,7 +5,9 @@ from concurrent.futures import Executor
 from dataclasses import dataclass
 
 from symnef.language.places import Line
+from symnef.render.content import Cell
 from symnef.runtime.workers import Lost, run_all
+from symnef.typesetting.statements import Stated
 from symnef.verdicts.outcomes import Outcome, Result, Verdict, located
 
 
@@ -20,6 +22,8 @@ class Task:
     line: Line | None = None
     reading: str | None = None
     read_as: str | None = None
+    stated: Stated | None = None
+    summary: Cell = None
 
     def result(self, found: Outcome | Lost) -> Result:
         order = self.order
@@ -33,6 +37,8 @@ class Task:
             order=order,
             **located(self.line),
             read_as=self.read_as,
+            stated=self.stated,
+            summary=self.summary,
             reading=f"{self.reading}; {found.narrowing}" if found.narrowing else self.reading,
         )
 

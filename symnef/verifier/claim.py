@@ -6,7 +6,9 @@ from dataclasses import dataclass, replace
 
 from symnef.language.settings import Setting
 from symnef.proving.failures import OutOfReach
+from symnef.render.content import Cell
 from symnef.runtime.errors import SymnefError, TooLargeError
+from symnef.typesetting.formulas import marked
 from symnef.verdicts.outcomes import Outcome, Verdict
 from symnef.verifier.certifying import proofs
 from symnef.verifier.stating import Assertion
@@ -19,6 +21,7 @@ class Claim:
     `check` is a module-level function of `(setting, order)`, or of `(order)` alone if the claim
     is not `per_family`. It finds counterexamples, and proves nothing. `as_printed` is the check of
     the printed form, where that differs. `section` is the paper's, and orders the catalogue.
+    `typeset` is the statement as a sentence. It and `conclusion` have LaTeX, as `marked` takes it.
 
     A claim that passes is proved if the kernel accepts each of its `assertions`. Then `conclusion`
     says how they give the statement, and `proviso` is the detail. A claim that can have no proof
@@ -31,6 +34,7 @@ class Claim:
     name: str
     aliases: tuple[str, ...] = ()
     statement: str
+    typeset: str = ""
     assertions: tuple[Assertion, ...] = ()
     conclusion: str = ""
     proviso: str = ""
@@ -50,6 +54,11 @@ class Claim:
         numbers = [x.partition("-")[2] for x in self.aliases if "." in x]
         equation = re.search(r"\(\d+\)", self.source)
         return ", ".join(numbers) or (equation[0] if equation else self.source.split(";")[0])
+
+    @property
+    def summary(self) -> Cell:
+        """The statement in words, with its formulas."""
+        return marked(self.typeset) if self.typeset else self.statement
 
     def reach(self, order: int) -> int:
         """The order that is checked when this one is asked for."""
@@ -85,6 +94,6 @@ class Claim:
         return Outcome(
             Verdict.PROVED,
             self.proviso or checked.detail,
-            proof=(*steps, *filter(None, [self.conclusion])),
+            steps=(*steps, *[marked(self.conclusion)] * bool(self.conclusion)),
             certificates=tuple(proof.certificate for _, proof in found),
         )

@@ -4,9 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from operator import attrgetter
 
+from symnef.render.content import Note
 from symnef.render.sheet import Cell, Column, Sheet
 from symnef.verdicts.outcomes import Result, Verdict
-from symnef.verdicts.report import Report, detail_of
+from symnef.verdicts.report import Report
+from symnef.verdicts.result_cells import detail
 from symnef.verifier.claim import Claim
 
 _PASSED = (Verdict.PROVED, Verdict.VERIFIED)
@@ -45,7 +47,7 @@ class PaperReport(Report):
         orders = [x.order for x in own.values() if x.order is not None]
         return [claim.number, claim.name, *verdicts, max(orders, default=None)]
 
-    def _notes_for(self, sheet: Sheet) -> Iterator[Cell]:
+    def _notes_for(self, sheet: Sheet) -> Iterator[Note]:
         """What did not pass, each on its line; then the usual notes."""
         yield from (_failure(x) for x in self.results if x.verdict not in _PASSED)
         *others, count = sheet.each_note()
@@ -57,4 +59,4 @@ class PaperReport(Report):
 
 def _failure(result: Result) -> Cell:
     family = f" ({result.family})" * (result.family is not None)
-    return f"{result.claim}{family} is {result.verdict}: ", detail_of(result)
+    return f"{result.claim}{family} is {result.verdict}: ", detail(result)

@@ -139,7 +139,10 @@ def _statement(row: Row) -> Piece:
         at = claim.places[next(re.finditer(r"\bi\b", claim.text)).start()]
         message = "i may be the imaginary unit, which is not in the language, or a variable"
         raise row.error(f"{message}; rename it, or give its range", at)
-    return filled("#1 for #2", claim.at, claim, joined(", ", given, row.end)) if given else claim
+    # After a comma, the names of 0 < x, y < 1 would be taken for one list.
+    is_apart = any(re.fullmatch(r"[^A-Za-z]+ [<>]=? \w+", x.text) for x in given[:-1])
+    listed = joined(" and " if is_apart else ", ", given, row.end)
+    return filled("#1 for #2", claim.at, claim, listed) if given else claim
 
 
 def _apart(tokens: list[Token]) -> list[Token]:

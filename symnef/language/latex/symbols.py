@@ -77,6 +77,7 @@ _ARGUMENT = r"\{(?:[^{}]|\{[^{}]*\})*\}"
 _PATTERN = re.compile(
     rf"""(?P<unseen>\s+|%.*|\\(?:label|tag\*?|[hv]?phantom)\s*{_ARGUMENT}
         |\\(?:begin|end)\s*\{{(?:{_DISPLAYS})\*?\}}|\\(?:left|right|[bB]igg?[lr]?)\s*\.)
+    |(?P<harmonic>\\mathrm\s*\{{H\}}(?=_))
     |(?P<space>\\\s)
     |(?P<wide>\\hspace\*?\s*\{{[^{{}}]*\}})
     |(?P<newline>\\\\\*?(?:\[[-0-9. ]+[a-z]{{2}}\])?)
@@ -126,6 +127,8 @@ def _between(source: Source, start: int, end: int) -> Iterator[Token]:
             yield from _styled(source, found)
         elif name := found["upright"] or found["hermite"]:
             yield Token(name, at, "name")
+        elif found["harmonic"]:
+            yield Token("harmonic", at, "name")
         elif found["delimiter"]:
             yield Token(f"\\genfrac{found['delimiter']}", at)
         elif found["caret"]:
