@@ -158,7 +158,7 @@ def evaluated(
                 raise
         if (found := closed_form(problem, posing.families)) is None:
             raise _no_closed_form(problem)
-        return found
+    return replace(found, stated=posing.stated(str(expression)))
 
 
 def _no_closed_form(problem: Problem) -> NoClosedForm:

@@ -20,7 +20,7 @@ from symnef.exact.sign_sets import POSITIVE
 from symnef.runtime.errors import SymnefError
 from symnef.terms.problems import Problem, Rule
 from symnef.terms.tree import Term
-from symnef.verdicts.outcomes import Outcome, Verdict
+from symnef.verdicts.outcomes import Outcome, Steps, Verdict
 
 # A margin that may not be positive, and the text of what converges only if it is.
 Doubted = tuple[Term, str]
@@ -106,9 +106,9 @@ def with_limits(
     margins = [margin for margin, _ in doubts]
     outcome = replace(outcome, narrowing=worded(margins, closing.site))
     for margin in margins:
-        for part in Mul.make_args(factor(closing.site.expressed(margin))):
+        for part in Mul.make_args(cast(Expr, factor(closing.site.expressed(margin)))):
             if part.free_symbols:
-                at_edge(cast(Expr, part).as_base_exp()[0])
+                at_edge(part.as_base_exp()[0])
     if outcome.verdict is Verdict.VERIFIED:
         return replace(outcome, detail=detail), is_met
     steps = (*closing.steps, *outcome.steps)
@@ -149,7 +149,7 @@ def _special_values(
 
 def converging(
     problem: Problem,
-) -> tuple[Problem, list[Term], Sequence[str], Sequence[Mapping[str, object]]]:
+) -> tuple[Problem, list[Term], Steps, Sequence[Mapping[str, object]]]:
     """With a formula for each limit on the left, and a rule for each margin that may fail.
 
     Those margins follow, and then the steps and the certificates that give the formulas.

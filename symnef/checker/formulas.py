@@ -81,8 +81,8 @@ def _poles_of_limits(problem: Problem, closed: Problem) -> list[tuple[str, Expr]
 
 
 def _joined(value: Expr, forms: Sequence[Form]) -> Form:
-    proof = [step for form in forms for step in form.proof]
-    return Form(value, proof, [x for form in forms for x in form.certificates])
+    steps = tuple(step for form in forms for step in form.steps)
+    return Form(value, steps, [x for form in forms for x in form.certificates])
 
 
 def in_own_symbols(formula: Expr, problem: Problem) -> Expr:
@@ -159,7 +159,7 @@ class _Search:
     ) -> Form | None:
         """With a case for each value of the parameters at which the formula has no meaning."""
         pieces: list[tuple[Expr, Expr]] = []
-        forms = [Form(candidate.formula, x.proof, x.certificates) for x in outcomes]
+        forms = [Form(candidate.formula, x.steps, x.certificates) for x in outcomes]
         for special in candidate.specials:
             if (found := self._special(problem, special, depth)) is None:
                 return None

@@ -6,10 +6,13 @@ from dataclasses import dataclass
 
 from sympy import Expr
 
-from symnef.render.cell_math import Digits, Theorem, plain_note
+from symnef.render.cell_math import Digits, plain
+from symnef.render.content import Display, Note, Theorem
 from symnef.render.sheet import Sheet
 from symnef.runtime.errors import UndecidedError
+from symnef.typesetting.statements import Stated
 from symnef.verdicts.certificate_files import write_certificates
+from symnef.verdicts.outcomes import Outcome, Steps, Verdict
 from symnef.verdicts.proved_recurrences import Recurrence
 
 
@@ -18,8 +21,9 @@ class Form:
     """A value. One that was not simply worked out has the steps and certificates of its proof."""
 
     value: Expr
-    proof: Sequence[str] = ()
+    steps: Steps = ()
     certificates: Sequence[Mapping[str, object]] = ()
+    stated: Stated | None = None
 
     def save_certificates(self, path: str | os.PathLike[str]) -> None:
         """Write the proof to a file, which `symnef.recheck` reads."""
@@ -29,11 +33,20 @@ class Form:
         """The value or its digits, for any writer. With `explain`, the notes give its proof."""
         payload: dict[str, object] = {"value": self.value}
         payload |= {} if decimal is None else {"decimal": decimal}
-        payload |= {"proof": [*self.proof]} if explain else {}
-        proof = plain_note(Theorem("Proof", None, self.proof))
-        note = proof if self.proof else "It was worked out, and needs no proof."
+        notes: list[Note] = []
+        if explain:
+            taken = {
+                *map(str, self.value.free_symbols),
+                *(self.stated.letters if self.stated else ()),
+            }
+            steps = Outcome(Verdict.PROVED, steps=self.steps).explanation(taken)
+            payload["proof"] = [*map(plain, steps)]
+            claim = Display((self.stated and self.stated.claim, " = ", self.value, "."))
+            givens = self.stated and self.stated.givens(None)
+            proof = Theorem("Proof", (givens, "At every index,", claim), steps)
+            notes.append(proof if steps else "It was worked out, and needs no proof.")
         shown = self.value if decimal is None else decimal
-        return Sheet.of_values([(None, shown)], payload, notes=[note] * explain)
+        return Sheet.of_values([(None, shown)], payload, notes=notes)
 
 
 class NoClosedForm(UndecidedError):
