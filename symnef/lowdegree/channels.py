@@ -8,7 +8,7 @@ and the part of degree d of the squared norm is [u^d] E prod_i phi(u; x_i, x'_i)
 spiking phi = f(u z z'; v2). Observations that share their phi are of one *kind*.
 """
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
@@ -19,7 +19,9 @@ from symnef.exact.logarithms import exponential, logarithm
 from symnef.exact.polynomials import Scalar
 from symnef.exact.products import in_factors
 from symnef.families.frames import Frame
+from symnef.functions.sequences import a_hat_sequence
 from symnef.lowdegree.scalar_arithmetic import common_factor, key, transfer
+from symnef.models.blocks import Noise
 from symnef.models.spiked import Spiked
 
 # A multiset of kinds, as sorted pairs (kind, how many).
@@ -35,6 +37,14 @@ class Logs:
     scale: Expr
 
 
+def planted_means(noise: Noise, frame: Frame, x: Scalar) -> Iterator[Scalar]:
+    """E p_0, E p_1, ... under the spike x, a scalar or polynomial: (28), or Proposition 3.8."""
+    if noise.spiking == "additive":
+        return frame.rows("tau", x)
+    a_hats = a_hat_sequence(frame.variance[2])
+    return ((x - frame.mean) ** k * a_hat for k, a_hat in enumerate(a_hats))
+
+
 class Channel:
     """Numbers the kinds of observation in a model, with phi cut at `degree` if it is additive.
 
@@ -45,48 +55,57 @@ class Channel:
     def __init__(
         self, model: Spiked, degree: int, *, gaussian: bool = False, null_weight: int = 0
     ) -> None:
-        coefficients, means = model.family.variance_coefficients, dict.fromkeys(model.null_means)
         self.degree, self.is_kin = degree, model.is_kin or gaussian
-        self.field = field = Field([*coefficients, *means, *model.spikes])
-        self.frames = {mean: Frame.over(field, coefficients, mean) for mean in means}
-        self.v = field.zero if gaussian else self.frames[model.null_means[0]].variance[2]
-        self._is_shift = model.spiking == "additive"
-        self._weights = {
-            mean: self._inverse_norms(frame, null_weight) for mean, frame in self.frames.items()
+        self.field = field = Field(model.channel_values)
+        self.frames = {
+            noise: Frame.over(field, noise.family.variance_coefficients, noise.mean)
+            for noise in model.noises
         }
-        self._moments: dict[tuple[Expr, Expr], list[Scalar]] = {}
+        self.v = {x: field.zero if gaussian else f.variance[2] for x, f in self.frames.items()}
+        self._weights = {
+            noise: self._inverse_norms(frame, null_weight) for noise, frame in self.frames.items()
+        }
+        self._moments: dict[tuple[Noise, Expr], list[Scalar]] = {}
         self._kinds: dict[Hashable, int] = {}
-        self._known: dict[tuple[Expr, Expr, Expr], int] = {}
+        self._known: dict[tuple[Noise, Expr, Expr], int] = {}
         self.signatures: list[list[Scalar]] = []
-        """For each kind, z z' under kin spiking, and otherwise the coefficients of phi from u^1."""
+        """For each kind, z z' if all spiking is kin, and else the coefficients of phi from u^1."""
+        self.noises: list[Noise] = []
+        """For each kind, a noise in which it occurs."""
+
+    @property
+    def is_gaussian(self) -> bool:
+        """Whether each phi is exp(u z z')."""
+        return self.is_kin and not any(self.v.values())
 
     def _inverse_norms(self, frame: Frame, null_weight: int) -> list[Scalar]:
         norms = islice(frame.squared_norms(), 1, 2 if self.is_kin else self.degree + 1)
         return [1 / norm if norm else self.field.number(null_weight) for norm in norms]
 
-    def moments(self, mean: Expr, x: Scalar) -> list[Scalar]:
+    def moments(self, noise: Noise, x: Scalar) -> list[Scalar]:
         """E p_1, E p_2, ... under the spike x, a scalar or polynomial; if kin, the first alone."""
-        if self.is_kin:
-            return [x if self._is_shift else x - self.frames[mean].mean]
-        return list(islice(self.frames[mean].rows("tau", x), 1, self.degree + 1))
+        means = planted_means(noise, self.frames[noise], x)
+        return list(islice(means, 1, 2 if self.is_kin else self.degree + 1))
 
     def signature(
-        self, mean: Expr, first: Sequence[Scalar], second: Sequence[Scalar]
+        self, noise: Noise, first: Sequence[Scalar], second: Sequence[Scalar]
     ) -> list[Scalar]:
         """What fixes phi, from the `moments` of the two spikes."""
-        return [a * b * w for a, b, w in zip(first, second, self._weights[mean], strict=True)]
+        return [a * b * w for a, b, w in zip(first, second, self._weights[noise], strict=True)]
 
-    def kind(self, mean: Expr, x: Expr, other: Expr) -> int:
-        """The number of the kind of an observation with this null mean and these two spikes."""
-        if (found := self._known.get((mean, x, other))) is None:
+    def kind(self, noise: Noise, x: Expr, other: Expr) -> int:
+        """The number of the kind of an observation in this noise with these two spikes."""
+        if (found := self._known.get((noise, x, other))) is None:
             for spike in (x, other):
-                if (mean, spike) not in self._moments:
-                    self._moments[mean, spike] = self.moments(mean, self.field.convert(spike))
-            signature = self.signature(mean, self._moments[mean, x], self._moments[mean, other])
-            found = self._kinds.setdefault(tuple(map(key, signature)), len(self.signatures))
+                if (noise, spike) not in self._moments:
+                    self._moments[noise, spike] = self.moments(noise, self.field.convert(spike))
+            signature = self.signature(noise, self._moments[noise, x], self._moments[noise, other])
+            marks = [*signature, self.v[noise]] if self.is_kin else signature
+            found = self._kinds.setdefault(tuple(map(key, marks)), len(self.signatures))
             if found == len(self.signatures):
                 self.signatures.append(signature)
-            self._known[mean, x, other] = self._known[mean, other, x] = found
+                self.noises.append(noise)
+            self._known[noise, x, other] = self._known[noise, other, x] = found
         return found
 
     def log_of(self, signature: Sequence[Scalar], v: Scalar, degree: int) -> list[Scalar]:
@@ -94,7 +113,7 @@ class Channel:
         if not self.is_kin:
             return logarithm(signature[:degree])
         (t,), powers = signature, list(signature)
-        while v and len(powers) < degree:
+        while not self.is_gaussian and len(powers) < degree:
             powers.append(powers[-1] * t * v)
         return [power / j for j, power in enumerate(powers[:degree], 1)]
 
@@ -106,19 +125,16 @@ class Channel:
             if not self.field.is_rational and rows[0][0]:  # the first is a square, so positive
                 scale *= 1 if rows[0][0].numerator.leading_coefficient() > 0 else -1
             rows = [[t / scale] for (t,) in rows]
-        field, ((v,), *rows) = transfer(self.field, [[self.v * int(self.is_kin)], *rows], others)
-        logs = [self.log_of(row, v, self.degree) for row in rows]
+        v2s = [self.v[noise] * int(self.is_kin) for noise in self.noises]
+        field, (v2s, *rows) = transfer(self.field, [v2s, *rows], others)
+        logs = [self.log_of(row, v, self.degree) for row, v in zip(rows, v2s, strict=True)]
         return Logs(field, logs, in_factors(self.field, scale))
 
     def cut_values(self) -> list[Scalar]:
         """phi of each kind at u = 1, cut at the degree: its factor at that entrywise degree."""
         rows, zero = self.signatures, self.field.zero
         if self.is_kin:
-            logs = (self.log_of(row, self.v, self.degree) for row in rows)
+            pairs = zip(rows, self.noises, strict=True)
+            logs = (self.log_of(row, self.v[noise], self.degree) for row, noise in pairs)
             rows = [exponential(L + [zero] * (self.degree - len(L))) for L in logs]
         return [sum(row, self.field.one) for row in rows]
-
-    @property
-    def has_null_polynomials(self) -> bool:
-        """Whether some p_k up to the degree has norm 0, and may yet have a planted mean."""
-        return not self.is_kin and any(not self.v * j + 1 for j in range(self.degree))

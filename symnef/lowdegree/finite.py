@@ -24,7 +24,7 @@ from symnef.families.basic import Binomial
 from symnef.lowdegree.channels import Channel, Tally
 from symnef.lowdegree.count_lines import Counts
 from symnef.lowdegree.enclosures import expected_product, guard_bits
-from symnef.lowdegree.listed import atom_law
+from symnef.lowdegree.engines.atoms import atom_law
 from symnef.lowdegree.pairs import Pairs
 from symnef.lowdegree.scalar_arithmetic import common_denominator, shortened, transfer
 from symnef.models.priors import Labels
@@ -102,16 +102,16 @@ class Product:
         self.channel = channel = Channel(
             model, entrywise_degree or 0, gaussian=gaussian, null_weight=null_weight
         )
-        prior, means = model.prior, model.null_means
+        prior, means = model.prior, [block.noise for block in model.blocks]
         if isinstance(prior, Labels):
             self.counts, self._law = Counts(Pairs(prior, means[0], channel)), {}
         else:
             self.counts, self._law = None, atom_law(prior, means, channel)
         if not self.is_whole:
             bases, self.power = channel.cut_values(), S.One
-        elif channel.v:  # Definition 2.2
-            bases = [1 - channel.v * t for (t,) in channel.signatures]
-            self.power = in_factors(channel.field, -1 / channel.v)
+        elif v := channel.v[means[0]]:  # Definition 2.2
+            bases = [1 - v * t for (t,) in channel.signatures]
+            self.power = in_factors(channel.field, -1 / v)
         else:
             bases, self.power = [t for (t,) in channel.signatures], None
         self.field, (self.bases,) = transfer(channel.field, [bases])
@@ -124,7 +124,7 @@ class Product:
         """What must be positive for the norm to be finite: 1 - v2 z^2 at each possible spike."""
         if not self.is_whole or self.power is None or sign_of_v2(self.model) < 0:
             return []
-        prior, means = self.model.prior, self.model.null_means
+        prior, means = self.model.prior, [block.noise for block in self.model.blocks]
         if isinstance(prior, Labels):
             supply = prior.counts or [prior.vertices * int(w != 0) for w in prior.shares]
             spikes = [

@@ -25,10 +25,12 @@ class Model(Spiked):
     A value is a number, a sympy expression or text. `subs` does what `--set` does, and `defaults`
     what a file's `[set]` does. Every attribute has those values put in:
 
-        family       a `Family`; `family_name` is its name on the command line
-        spiking      "kin" or "additive"
-        null_means   one for each coordinate of listed atoms; a single one for a label prior
-        prior        `symnef.models.priors.Atoms` or `Labels`
+        kinds        each `symnef.models.kinds.VertexKind`
+        blocks       each `symnef.models.blocks.Block` of observations
+        family       the first block's `Family`; `family_name` names those of all blocks
+        spiking      the first block's: "kin" or "additive"
+        null_means   one for each block, or for each coordinate of listed atoms
+        prior        `symnef.models.priors.Atoms`, or `Labels` for listed ones in a single block
         names        the names that `subs` can set; `free_symbols` are those still unset
         values       what was set, by name, defaults included
         name         the built-in name or the path
@@ -45,19 +47,23 @@ class Model(Spiked):
 
     def __init__(
         self,
-        family: FamilyChoice,
-        spiking: str,
-        null_mean: object,
-        prior: Mapping[str, object],
+        family: FamilyChoice | None = None,
+        spiking: str | None = None,
+        null_mean: object = None,
+        prior: Mapping[str, object] | None = None,
         *,
+        vertices: Mapping[str, Mapping[str, object]] | None = None,
+        observations: Sequence[Mapping[str, object]] | None = None,
         subs: Subs | None = None,
         defaults: Mapping[str, object] | None = None,
         name: str = "the model",
     ) -> None:
-        read = read_model(family, spiking, null_mean, prior, subs, defaults)
+        tables = {"family": family, "spiking": spiking, "null_mean": null_mean, "prior": prior}
+        tables |= {"vertices": vertices, "observations": observations, "set": defaults}
+        read = read_model(tables, subs)
         self.name, self.family_name = name, read.family_name
         self.names, self.values, found = read.names, read.values, read.model
-        super().__init__(found.family, found.spiking, found.null_means, found.prior)
+        super().__init__(found.kinds, found.blocks, found.has_atoms)
 
     @classmethod
     def load(
@@ -81,7 +87,8 @@ class Model(Spiked):
 
     def __repr__(self) -> str:
         symbols = ", ".join(sorted(map(str, self.free_symbols)))
-        head = f"{self.name}: {self.family}, {self.spiking} spiking"
+        noises = dict.fromkeys(f"{x.family}, {x.spiking} spiking" for x in self.noises)
+        head = f"{self.name}: {'; '.join(noises)}"
         return f"<Model {head}, in {symbols}>" if symbols else f"<Model {head}>"
 
     def norm_by_degree(self, degree: int) -> list[Expr]:

@@ -13,6 +13,7 @@ from sympy import Expr
 from symnef.exact.fields import Field
 from symnef.exact.polynomials import Polynomial, Scalar
 from symnef.lowdegree.channels import Channel
+from symnef.models.blocks import Noise
 from symnef.models.priors import Labels
 from symnef.runtime.errors import TooLargeError
 
@@ -28,7 +29,7 @@ class Pairs:
     the cells of a square table, row by row, whose rows and columns sum to `shares`.
     """
 
-    def __init__(self, prior: Labels, mean: Expr, channel: Channel) -> None:
+    def __init__(self, prior: Labels, noise: Noise, channel: Channel) -> None:
         self.prior, self.arity, self.is_fixed = prior, prior.arity, prior.counts is not None
         self.labels = [s for s, share in enumerate(prior.shares) if share != 0]
         self.shares = [prior.shares[s] for s in self.labels]
@@ -40,7 +41,7 @@ class Pairs:
 
         def kind(together: Iterable[LabelPair]) -> int:
             first, second = zip(*together, strict=True)
-            return channel.kind(mean, prior.spike(first), prior.spike(second))
+            return channel.kind(noise, prior.spike(first), prior.spike(second))
 
         rests = list(combinations_with_replacement(cells, self.arity - 1))
         merged: dict[tuple[int, ...], list[LabelPair]] = {}

@@ -3,41 +3,24 @@
 from sympy import Add, Expr, oo
 
 from symnef.exact.constraints import Constraint
+from symnef.exact.fields import cancels
 from symnef.exact.sign_sets import NONZERO
 from symnef.lowdegree import conditions
-from symnef.lowdegree.channels import Channel
-from symnef.lowdegree.graded import LabelSeries, Parts
-from symnef.lowdegree.listed import AtomSeries
+from symnef.lowdegree.parts import Parts
+from symnef.lowdegree.plans import Job, cheapest
 from symnef.lowdegree.scalar_arithmetic import has_compound_numbers, shortened
-from symnef.models.priors import Labels
 from symnef.models.spiked import Spiked
-from symnef.runtime.limits import require_memory, whole_number
-
-# The cost of a higher degree is estimated from a plan for this one.
-_PROBE = 6
+from symnef.runtime.limits import whole_number
 
 
-def _plan(model: Spiked, channel: Channel) -> LabelSeries | AtomSeries:
-    if isinstance(model.prior, Labels):
-        return LabelSeries(model.prior, model.null_means[0], channel)
-    return AtomSeries(model.prior, model.null_means, channel)
+def _parts(model: Spiked, degree: int, *, gaussian: bool = False, null_weight: int = 0) -> Parts:
+    return cheapest(Job(model, whole_number(degree, "the degree"), gaussian, null_weight)).parts()
 
 
-def _parts(
-    model: Spiked, degree: int, *, gaussian: bool = False, null_weight: int = 0
-) -> tuple[Parts, bool]:
-    """The parts, and whether a polynomial of norm 0 was left out of them."""
-    degree = whole_number(degree, "the degree")
-    channel = Channel(model, min(degree, _PROBE), gaussian=gaussian, null_weight=null_weight)
-    plan = _plan(model, channel)
-    require_memory(plan.cost, degree, "degree")
-    if channel.is_kin and not channel.v and isinstance(plan, LabelSeries):
-        plan.degree = degree  # log phi has one term, which the probe has seen
-    elif degree > _PROBE:
-        channel = Channel(model, degree, gaussian=gaussian, null_weight=null_weight)
-        plan = _plan(model, channel)
-        require_memory(plan.cost, degree, "degree")
-    return plan.parts(), channel.has_null_polynomials
+def has_null_polynomials(model: Spiked, degree: int) -> bool:
+    """Whether some p_k up to the degree has norm 0, and may yet have a planted mean."""
+    v2s = {noise.family.v2 for noise in model.noises if not noise.is_kin}
+    return any(cancels(v * j + 1) for v in v2s for j in range(degree))
 
 
 def _each(model: Spiked, parts: Parts) -> list[Expr]:
@@ -49,7 +32,7 @@ def _each(model: Spiked, parts: Parts) -> list[Expr]:
 def _with_infinities(model: Spiked, parts: Parts) -> tuple[list[Expr], list[Constraint]]:
     """A part is infinite if a polynomial that vanishes under the null has a planted mean."""
     found, assumed = _each(model, parts), []
-    for d, weighted in enumerate(_parts(model, parts.degree, null_weight=1)[0].each()):
+    for d, weighted in enumerate(_parts(model, parts.degree, null_weight=1).each()):
         if not conditions.is_always_zero(gap := weighted - found[d], model.domain):
             found[d] = oo
             assumed.append(Constraint(gap, NONZERO))
@@ -58,7 +41,8 @@ def _with_infinities(model: Spiked, parts: Parts) -> tuple[list[Expr], list[Cons
 
 def graded(model: Spiked, degree: int) -> tuple[list[Expr], list[Constraint]]:
     """The parts of degree 0, ..., `degree`, and what those that are infinite assume."""
-    parts, is_degenerate = _parts(model, degree)
+    parts = _parts(model, degree)
+    is_degenerate = has_null_polynomials(model, parts.degree)
     return _with_infinities(model, parts) if is_degenerate else (_each(model, parts), [])
 
 
@@ -69,7 +53,8 @@ def add_up(parts: list[Expr]) -> Expr:
 
 def up_to_degree(model: Spiked, degree: int) -> Expr:
     """The sum of the parts."""
-    parts, is_degenerate = _parts(model, degree)
+    parts = _parts(model, degree)
+    is_degenerate = has_null_polynomials(model, parts.degree)
     if is_degenerate:
         return add_up(_with_infinities(model, parts)[0])
     return add_up(_each(model, parts)) if model.quantities else parts.total()
@@ -77,4 +62,4 @@ def up_to_degree(model: Spiked, degree: int) -> Expr:
 
 def overlap_terms(model: Spiked, degree: int) -> list[Expr]:
     """E r^d/d! for d = 0, ..., `degree`, where r is the z-score overlap (12)."""
-    return _each(model, _parts(model, degree, gaussian=True)[0])
+    return _each(model, _parts(model, degree, gaussian=True))

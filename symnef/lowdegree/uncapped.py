@@ -7,7 +7,6 @@ from symnef.exact.constraints import Constraint
 from symnef.exact.digits import checked_digits, digits_of, require_numbers
 from symnef.exact.sign_sets import NONZERO
 from symnef.lowdegree import conditions, total_degree
-from symnef.lowdegree.channels import Channel
 from symnef.lowdegree.finite import Product, require_kin
 from symnef.models.spiked import Spiked
 from symnef.runtime.limits import whole_number
@@ -31,7 +30,7 @@ def _prepared(model: Spiked, entrywise_degree: int | None) -> tuple[int | None, 
     degree = checked_entrywise(entrywise_degree, bool(model.free_symbols))
     if degree is None:
         require_kin(model, "without a total or an entrywise degree, the norm (Theorem 3.11)")
-    return degree, degree is not None and Channel(model, degree).has_null_polynomials
+    return degree, degree is not None and total_degree.has_null_polynomials(model, degree)
 
 
 def exact_norm(model: Spiked, entrywise_degree: int | None) -> tuple[Expr, list[Constraint]]:
@@ -48,7 +47,7 @@ def exact_norm(model: Spiked, entrywise_degree: int | None) -> tuple[Expr, list[
             return oo, [Constraint(gap, NONZERO)]
     assumed = conditions.of_formula(model, degree or 0, is_total=False)
     if value.has(oo):  # a spike of chance 0 does no harm
-        assumed += [Constraint(share, NONZERO) for share in model.prior.shares]
+        assumed += [Constraint(share, NONZERO) for share in model.shares]
     return value, assumed
 
 

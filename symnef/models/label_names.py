@@ -90,7 +90,7 @@ def refuse_other_names(signal: object, arity: int, lines: Mapping[str, object]) 
             fixed = _INDEXED.sub(lambda m, p=places: f"s{p[m[0]]} " if m[0] in p else m[0], text)
             fixed = re.sub(r"(s[0-9]+) (?!\w)", r"\1", fixed)
             raise SymnefError(
-                "prior.signal: the labels are called s1, s2, ..., so "
+                "the labels are called s1, s2, ..., so "
                 f"{', '.join(sorted(places))} would be constant. Write\n"
                 f"    signal = {_written(fixed)}\n"
                 "For constants, choose names with no index, or give them values under [set]"

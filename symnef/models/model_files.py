@@ -11,14 +11,14 @@ from symnef.runtime.errors import SymnefError
 from symnef.runtime.file_access import read_text
 from symnef.runtime.names import lookup, suggestion
 
-_KEYS = ("family", "spiking", "null_mean", "prior")
+NOISE_KEYS = ("family", "spiking", "null_mean")
 
 
 def built_ins() -> dict[str, Path]:
     """The files of the built-in models, by name. The first line of each says what it is.
 
-    >>> list(built_ins())
-    ['clique', 'dense-subgraph', 'sbm', 'sparse-pca', 'tensor-pca', 'wigner']
+    >>> list(built_ins())[:4]
+    ['biclique', 'clique', 'contextual', 'dense-subgraph']
     """
     return {path.stem: path for path in sorted(Path(__file__).with_name("built_in").glob("*.toml"))}
 
@@ -71,7 +71,7 @@ def read_tables(path: Path) -> dict[str, Any]:
             raise SymnefError(
                 f'not valid TOML: {error}. Words, fractions and formulas go in quotes, as in "1/2"'
             ) from None
-        require_keys(tables, _KEYS, ["set"])
+        require_keys(tables, [], [*NOISE_KEYS, "prior", "vertices", "observations", "set"])
     return tables
 
 

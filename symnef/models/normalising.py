@@ -5,6 +5,8 @@ from sympy import Expr, Function, Pow, S
 from symnef.exact.fields import Field
 from symnef.exact.signs import in_common_terms, is_zero, simplified
 from symnef.families.family import Family
+from symnef.models.blocks import Block, Noise
+from symnef.models.kinds import Rule
 from symnef.models.spiked import Spiked
 from symnef.runtime.errors import SymnefError, UndecidedError
 
@@ -15,16 +17,24 @@ def normalised(model: Spiked) -> Spiked:
     if not values:
         return model
     rule = dict(zip(values, _in_common_terms(model, values), strict=True))
-    rule |= {share: S.Zero for share in model.prior.shares if _is_zero(share, model)}
-    for mean in dict.fromkeys(model.null_means):
-        if _is_zero(model.family.variance(mean), model):
-            raise SymnefError(f"null_mean: the variance of {model.family} at {mean} is 0")
+    rule |= {share: S.Zero for share in model.shares if _is_zero(share, model)}
+    noises = {noise: _noise(noise, rule, model) for noise in model.noises}
+    blocks = (
+        Block(b.on, {index: rule.get(x, x) for index, x in b.signal.items()}, noises[b.noise])
+        for b in model.blocks
+    )
+    kinds = tuple(kind.rewritten(rule) for kind in model.kinds)
+    return Spiked(kinds, tuple(blocks), model.has_atoms)
+
+
+def _noise(noise: Noise, rule: Rule, model: Spiked) -> Noise:
+    if _is_zero(noise.family.variance(noise.mean), model):
+        raise SymnefError(f"null_mean: the variance of {noise.family} at {noise.mean} is 0")
     # Whether a polynomial has norm 0 depends on whether a parameter is a whole number.
-    numbers = [x for x in model.family.args if isinstance(x, Expr) and x.is_number]
-    family = model.family.xreplace({x: simplified(x) for x in numbers})
+    numbers = [x for x in noise.family.args if isinstance(x, Expr) and x.is_number]
+    family = noise.family.xreplace({x: simplified(x) for x in numbers})
     assert isinstance(family, Family)
-    means = tuple(rule.get(mean, mean) for mean in model.null_means)
-    return Spiked(family, model.spiking, means, model.prior.rewritten(rule))
+    return Noise(family, noise.spiking, rule.get(noise.mean, noise.mean))
 
 
 def _has_compound_parts(value: Expr) -> bool:

@@ -1,6 +1,6 @@
-"""The two kinds of prior, as plain data. Every value is a sympy expression."""
+"""`Model.prior`: the table `[prior]` of a model that it can state with listed atoms or labels."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from sympy import Expr
@@ -22,10 +22,6 @@ class Atoms:
     def shares(self) -> tuple[Expr, ...]:
         """The weights, under the name that a label prior has for its weights or counts."""
         return self.weights
-
-    def rewritten(self, rule: Mapping[Expr, Expr]) -> "Atoms":
-        """With each value replaced by its entry in `rule`, if it has one."""
-        return Atoms(tuple(_each(atom, rule) for atom in self.atoms), _each(self.weights, rule))
 
 
 @dataclass(frozen=True)
@@ -56,14 +52,3 @@ class Labels:
     def shares(self) -> tuple[Expr, ...]:
         """The weights or the counts, whichever there are."""
         return self.weights or self.counts or ()
-
-    def rewritten(self, rule: Mapping[Expr, Expr]) -> "Labels":
-        """With each size and spike replaced by its entry in `rule`, if it has one."""
-        signal = dict(zip(self.signal, _each(self.signal.values(), rule), strict=True))
-        shares = (x and _each(x, rule) for x in (self.weights, self.counts))
-        vertices = rule.get(self.vertices, self.vertices)
-        return Labels(vertices, self.arity, self.labels, signal, *shares)
-
-
-def _each(values: Iterable[Expr], rule: Mapping[Expr, Expr]) -> tuple[Expr, ...]:
-    return tuple(rule.get(x, x) for x in values)

@@ -6,60 +6,132 @@ from functools import cached_property
 
 from sympy import Basic, Expr, Integral, Pow, Symbol, default_sort_key, log
 
-from symnef.exact.constraints import WHOLE, Constraint
+from symnef.exact.constraints import Constraint
 from symnef.exact.sign_sets import NONNEGATIVE, POSITIVE
 from symnef.families.domains import mean_gaps, parameter_domain
 from symnef.families.family import Family
+from symnef.models.blocks import Block, Noise
+from symnef.models.kinds import VertexKind
 from symnef.models.priors import Atoms, Labels
+from symnef.models.spike_ranges import require_in_range
+from symnef.runtime.errors import UndecidedError
 
 
 @dataclass(frozen=True, repr=False)
 class Spiked:
-    """Definitions 1.7 and 1.8. `symnef.Model` builds one, and documents the fields."""
+    """Definitions 1.7 and 1.8, on kinds of vertex and blocks of observations.
 
-    family: Family
-    spiking: str
-    null_means: tuple[Expr, ...]
-    prior: Atoms | Labels
+    A prior that `has_atoms` is one vertex, whose label is the atom's number, with a block for each
+    coordinate. `symnef.Model` builds one, and documents the attributes.
+    """
+
+    kinds: tuple[VertexKind, ...]
+    blocks: tuple[Block, ...]
+    has_atoms: bool = False
+
+    @property
+    def family(self) -> Family:
+        """That of the first block."""
+        return self.blocks[0].noise.family
+
+    @property
+    def spiking(self) -> str:
+        """That of the first block."""
+        return self.blocks[0].noise.spiking
+
+    @cached_property
+    def null_means(self) -> tuple[Expr, ...]:
+        """That of each block."""
+        return tuple(block.noise.mean for block in self.blocks)
+
+    @cached_property
+    def noises(self) -> list[Noise]:
+        """The distinct ones of the blocks."""
+        return list(dict.fromkeys(block.noise for block in self.blocks))
+
+    @cached_property
+    def families(self) -> list[Family]:
+        """The distinct ones of the blocks."""
+        return list(dict.fromkeys(noise.family for noise in self.noises))
+
+    @cached_property
+    def atoms(self) -> Atoms | None:
+        """The listed prior, if it is one."""
+        if not self.has_atoms:
+            return None
+        columns = (block.signal.values() for block in self.blocks)
+        return Atoms(tuple(zip(*columns, strict=True)), self.kinds[0].shares)
+
+    @cached_property
+    def prior(self) -> Atoms | Labels:
+        """The table `[prior]`, for atoms or for one block on one kind with listed labels."""
+        if self.atoms:
+            return self.atoms
+        (kind, *_), (block, *others) = self.kinds, self.blocks
+        if others or len(self.kinds) > 1 or not kind.labels:
+            raise UndecidedError(
+                "this needs a single block of observations on one kind of vertex with listed labels"
+            )
+        arity = len(block.on)
+        return Labels(kind.count, arity, kind.labels, block.signal, kind.weights, kind.counts)
 
     @property
     def is_kin(self) -> bool:
-        """Whether the spiked laws are in the family, as translates of a Gaussian law are too."""
-        return self.spiking == "kin" or not any(self.family.variance_coefficients[1:])
+        """Whether all spiked laws are in their families."""
+        return all(noise.is_kin for noise in self.noises)
+
+    def is_listed(self, block: Block | None = None) -> bool:
+        """Whether all labels are listed, or all of a block, whose signal is then a table."""
+        return all(self.kinds[k].labels for k in (block.on if block else range(len(self.kinds))))
+
+    @cached_property
+    def spikes(self) -> list[Expr]:
+        """The distinct coefficients of the signals: with listed labels, the spike's values."""
+        return list(dict.fromkeys(x for block in self.blocks for x in block.signal.values()))
 
     @property
-    def spikes(self) -> list[Expr]:
-        """The distinct values that the spike takes."""
-        if isinstance(self.prior, Labels):
-            return list(dict.fromkeys(self.prior.signal.values()))
-        return list(dict.fromkeys(x for atom in self.prior.atoms for x in atom))
+    def shares(self) -> list[Expr]:
+        """The weights and counts of all listed labels."""
+        return [share for kind in self.kinds for share in kind.shares]
+
+    @property
+    def sizes(self) -> list[Expr]:
+        """The values on which the law of the labels depends."""
+        return [size for kind in self.kinds for size in kind.sizes]
+
+    @cached_property
+    def channel_values(self) -> list[Expr]:
+        """The values on which the laws of the observations depend, given the labels."""
+        coefficients = (c for family in self.families for c in family.variance_coefficients)
+        return list(dict.fromkeys([*coefficients, *self.null_means, *self.spikes]))
 
     @cached_property
     def quantities(self) -> list[Expr]:
         """The distinct values that it is made of, apart from the rational ones."""
-        prior = self.prior
-        sizes = (prior.vertices, *prior.shares) if isinstance(prior, Labels) else prior.shares
-        values = (*self.family.variance_coefficients, *self.null_means, *self.spikes, *sizes)
-        return [x for x in dict.fromkeys(values) if not x.is_Rational]
+        return [x for x in dict.fromkeys([*self.channel_values, *self.sizes]) if not x.is_Rational]
 
     @property
     def free_symbols(self) -> set[Symbol]:
         """The symbols that have no value."""
-        return symbols_in(self.family, *self.quantities)
+        laws = (kind.law[0] for kind in self.kinds if kind.law)
+        return symbols_in(*self.families, *laws, *self.quantities)
 
     @cached_property
     def domain(self) -> list[Constraint]:
         """What the symbols must keep for this to be a model."""
-        prior = self.prior
-        found = parameter_domain(self.family)
-        means = [(mean, POSITIVE) for mean in dict.fromkeys(self.null_means)]
-        means += [(x, NONNEGATIVE) for x in self.spikes if self.spiking == "kin"]
-        means = [(x, ok) for x, ok in means if x.free_symbols or self.family.free_symbols]
-        found += [Constraint(g, ok) for x, ok in means for g in mean_gaps(self.family, x)]
-        if isinstance(prior, Labels):
-            found += [Constraint(prior.vertices, allowed) for allowed in (POSITIVE, WHOLE)]
-            found += [Constraint(count, WHOLE) for count in prior.counts or ()]
-        found += [Constraint(share, NONNEGATIVE) for share in prior.shares]
+        found = [c for family in self.families for c in parameter_domain(family)]
+        means = [(noise.family, noise.mean, POSITIVE) for noise in self.noises]
+        for block in (block for block in self.blocks if block.noise.spiking == "kin"):
+            if self.is_listed(block):
+                family = block.noise.family
+                is_open = bool(family.free_symbols)
+                spikes = (x for x in block.signal.values() if is_open or not x.is_Rational)
+                means += [(family, x, NONNEGATIVE) for x in spikes]
+            else:
+                found += require_in_range(block, self.kinds)
+        means = [(f, x, ok) for f, x, ok in dict.fromkeys(means) if symbols_in(f, x)]
+        found += [Constraint(g, ok) for family, x, ok in means for g in mean_gaps(family, x)]
+        found += [c for kind in self.kinds for c in kind.domain]
         roots = radicands(self.quantities)
         found += [c for c in roots if Constraint(c.value, POSITIVE) not in found]
         return [c for c in dict.fromkeys(found) if c.value.free_symbols]

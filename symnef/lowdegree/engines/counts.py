@@ -1,114 +1,37 @@
 """The squared norm, degree by degree, under a label prior."""
 
-from dataclasses import dataclass
 from itertools import accumulate
-from math import ceil, comb, log2
+from math import comb, log2
 from operator import mul
 
-from flint import fmpq_poly, fmpz, fmpz_mat
-from sympy import Add, Expr, Mul, Rational
+from flint import fmpq_poly, fmpz
 
 from symnef.exact.fields import Field
 from symnef.exact.logarithms import exponential
 from symnef.exact.polynomials import Polynomial, Scalar
-from symnef.exact.products import in_factors, product
 from symnef.exact.sizes import measure
 from symnef.lowdegree import one_count
-from symnef.lowdegree.channels import Channel, Logs, Tally
+from symnef.lowdegree.channels import Channel
 from symnef.lowdegree.count_lines import MAX_LINES, Counts
 from symnef.lowdegree.many_counts import ManyCounts
 from symnef.lowdegree.pairs import Pairs, binomial_of
-from symnef.lowdegree.scalar_arithmetic import RATIONALS, common_factor
+from symnef.lowdegree.parts import BYTES_PER_TERM, Parts, coefficient_size, part_bytes, parts_of_law
+from symnef.lowdegree.plans import Engine, Job, OutOfReachError
+from symnef.lowdegree.probing import SECONDS_PER_BYTE, probed
 from symnef.lowdegree.statistics import separate
+from symnef.models.blocks import Noise
 from symnef.models.priors import Labels
 from symnef.runtime.progress import tracked
 
-_BYTES_PER_TERM, _BYTES_PER_SYMPY_TERM, _BYTES_PER_TABLE = 64, 600, 400
-# Factors of a larger polynomial take long to find, and do not make it readable.
-_MOST_FACTORED_DEGREE = 40
-
-
-@dataclass(frozen=True)
-class Parts:
-    """The part of degree d is series[d] scale^d/divisor, for d up to `degree`."""
-
-    field: Field
-    series: Polynomial
-    divisor: Scalar
-    scale: Expr
-    degree: int
-
-    def each(self) -> list[Expr]:
-        """The parts, as sympy expressions."""
-        field, inverse = self.field, 1 / self.divisor
-        if field.is_rational and self.scale.is_Rational:
-            scale = field.convert(self.scale)
-            powers = accumulate([scale] * self.degree, mul, initial=inverse)
-            return [field.express(self.series[d] * power) for d, power in enumerate(powers)]
-        # Factor by factor, or sympy would turn 1/(2 n - a)^3 into -1/(a - 2 n)^3.
-        scale = [factor.as_base_exp() for factor in Mul.make_args(self.scale)]
-        return [
-            product([_shown(field, self.series[d] * inverse), *(b ** (e * d) for b, e in scale)])
-            for d in tracked(range(self.degree + 1), "parts", self.degree + 1)
-        ]
-
-    def total(self) -> Expr:
-        """Their sum."""
-        if self.field.is_rational and self.scale.is_Rational:
-            return self.field.express(self.series(self.field.convert(self.scale)) / self.divisor)
-        return Add(*self.each())
-
-
-def _shown(field: Field, value: Scalar) -> Expr:
-    """A scalar in factors or, if it is large, with only its monomial factor taken out."""
-    if field.is_rational or value.numerator.total_degree() <= _MOST_FACTORED_DEGREE:
-        return in_factors(field, value)
-    upper = value.numerator
-    content = upper.term_content() * common_factor(RATIONALS, upper.coeffs())
-    outside = field.element(content) / field.element(value.denominator)
-    return product([in_factors(field, outside), field.express(field.element(upper / content))])
-
-
-def coefficient_size(logs: Logs, degree: int, copies: int = 1) -> tuple[float, float]:
-    """About the terms and the bits of a coefficient of this degree in exp of such logs."""
-    first = [c for row in logs.rows for c in row[:2] if c]
-    per_degree = [measure(c)[1] / j for row in logs.rows for j, c in enumerate(row, 1)]
-    scale = sum(r.p.bit_length() + r.q.bit_length() for r in logs.scale.atoms(Rational))
-    bits = degree * (max(per_degree, default=0) + scale + log2(degree + 2))
-    if logs.field.is_rational or not first:
-        return 1, bits
-    # The exponents lie in a lattice of this dimension: a polynomial in x^2/n has only one.
-    monomials = {
-        tuple(int(e - low) for e, low in zip(monomial, c.denominator.monomial(0), strict=True))
-        for c in first
-        for monomial in (*c.numerator.monoms(), *c.denominator.monoms())
-    }
-    dimension = max(fmpz_mat(list(monomials)).rank(), 1)
-    spread = max(2, ceil(max(measure(c)[0] for c in first) ** (1 / dimension) / 2))
-    filled = comb(spread * degree + dimension, dimension)
-    return float(min(filled, copies * comb(len(monomials) + degree, degree), 2**99)), bits
-
-
-def part_bytes(field: Field, terms: float, bits: float) -> float:
-    """The memory that a part takes on FLINT and in sympy, and to print."""
-    return terms * (bits / 2 + (_BYTES_PER_TERM if field.is_rational else _BYTES_PER_SYMPY_TERM))
-
-
-def parts_of_law(law: dict[Tally, Expr], logs: Logs, field: Field, degree: int) -> Parts:
-    """The parts by one series for each multiset of kinds, given the chance of each."""
-    rows, total, zero = logs.rows, field.polynomial([]), logs.field.zero
-    for tally, chance in tracked(law.items(), "series", len(law)):
-        sums = [sum((rows[T][j] * N for T, N in tally), zero) for j in range(len(rows[0]))]
-        series = exponential(sums + [zero] * (degree - len(sums)))
-        total += field.polynomial([1, *series]) * field.convert(chance)
-    return Parts(field, total, field.one, logs.scale, degree)
+_BYTES_PER_TABLE = 400
+_SECONDS_PER_STEP = 3e-7
 
 
 class LabelSeries:
     """E exp(sum_T N_T log phi_T) up to the channel's degree: a plan, its cost and its result."""
 
-    def __init__(self, prior: Labels, mean: Expr, channel: Channel) -> None:
-        self.pairs = pairs = Pairs(prior, mean, channel)
+    def __init__(self, prior: Labels, noise: Noise, channel: Channel) -> None:
+        self.pairs = pairs = Pairs(prior, noise, channel)
         self.logs, self.degree = channel.logs(pairs.sizes), channel.degree
         self.field = Field(pairs.sizes) if self.logs.field.is_rational else self.logs.field
         self.statistics = separate(self.logs, with_base=pairs.has_one_count)
@@ -123,7 +46,7 @@ class LabelSeries:
         tables = comb(int(pairs.prior.vertices) + free, free)
         return tables < min(self.statistics.products(degree), MAX_LINES)
 
-    def cost(self, degree: int) -> float:
+    def memory(self, degree: int) -> float:
         """About how many bytes this takes at any degree."""
         pairs, reach = self.pairs, self.pairs.arity * degree
         terms, bits = coefficient_size(self.logs, degree)
@@ -131,7 +54,7 @@ class LabelSeries:
         moment_bits = reach * (2 * max(height for _, height in sizes) + log2(reach + 2))
         symbols = len(set().union(*(size.free_symbols for size in pairs.sizes)))
         moment_terms = float(min((reach + 1) ** symbols, 2**99))
-        moment = moment_terms * (_BYTES_PER_TERM + moment_bits / 8)
+        moment = moment_terms * (BYTES_PER_TERM + moment_bits / 8)
         held, tables = self.statistics.products(degree) + 4 * reach, 0.0
         if self._is_small(degree):
             held = 4 * degree
@@ -145,6 +68,14 @@ class LabelSeries:
             / 3 ** (1 + symbols)
         )
         return held * moment + tables + parts
+
+    def seconds(self) -> float:
+        """About how long it takes."""
+        degree, steps = self.degree, 0.0
+        if self.many and not self._is_small(degree):
+            each = self.statistics.products(degree) + 30 * len(self.pairs.classes)
+            steps = min(self.many.tables(degree), 2**99) * each
+        return self.memory(degree) * SECONDS_PER_BYTE + steps * _SECONDS_PER_STEP
 
     def parts(self) -> Parts:
         """The parts of the squared norm."""
@@ -189,3 +120,17 @@ class LabelSeries:
                     power if own is field or field.is_rational else field.polynomial(power.coeffs())
                 ) * moment
         return total
+
+
+def _plan(job: Job) -> LabelSeries:
+    model = job.model
+    if model.has_atoms or not model.is_listed():
+        raise OutOfReachError("needs vertices with listed labels")
+    if len(model.kinds) > 1 or len(model.blocks) > 1:
+        raise OutOfReachError("needs a single block on one kind of vertex")
+    prior = model.prior
+    assert isinstance(prior, Labels)
+    return probed(job, lambda channel: LabelSeries(prior, model.noises[0], channel), True)
+
+
+ENGINES = [Engine("counts", _plan)]

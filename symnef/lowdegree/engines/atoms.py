@@ -11,8 +11,11 @@ from sympy import Add, Expr, S
 from symnef.exact.fields import Field
 from symnef.exact.polynomials import Polynomial
 from symnef.lowdegree.channels import Channel, Logs, Tally
-from symnef.lowdegree.graded import Parts, coefficient_size, part_bytes, parts_of_law
+from symnef.lowdegree.parts import Parts, coefficient_size, part_bytes, parts_of_law
+from symnef.lowdegree.plans import Engine, Job, OutOfReachError
+from symnef.lowdegree.probing import SECONDS_PER_BYTE, probed
 from symnef.lowdegree.scalar_arithmetic import common_denominator, from_whole
+from symnef.models.blocks import Noise
 from symnef.models.priors import Atoms
 from symnef.runtime.errors import TooLargeError
 from symnef.runtime.progress import tracked
@@ -29,15 +32,15 @@ def _pairs(prior: Atoms) -> Iterator[tuple[int, int]]:
     return tracked(combinations_with_replacement(live, 2), "pairs of atoms", total)
 
 
-def atom_law(prior: Atoms, means: tuple[Expr, ...], channel: Channel) -> dict[Tally, Expr]:
+def atom_law(prior: Atoms, noises: list[Noise], channel: Channel) -> dict[Tally, Expr]:
     """The chance of each multiset of kinds, over two independent draws."""
-    if len(prior.atoms) * (len(prior.atoms) + 1) // 2 * len(means) > MAX_PRODUCTS:
+    if len(prior.atoms) * (len(prior.atoms) + 1) // 2 * len(noises) > MAX_PRODUCTS:
         raise TooLargeError(
             f"pairs of atoms times coordinates is too large: the limit is {MAX_PRODUCTS}"
         )
     chances: dict[Tally, list[Expr]] = {}
     for a, b in _pairs(prior):
-        tally = Counter(map(channel.kind, means, prior.atoms[a], prior.atoms[b]))
+        tally = Counter(map(channel.kind, noises, prior.atoms[a], prior.atoms[b]))
         chance = prior.weights[a] * prior.weights[b] * (1 + (a != b))
         chances.setdefault(tuple(sorted(tally.items())), []).append(chance)
     return {tally: Add(*terms) for tally, terms in chances.items()}
@@ -70,35 +73,39 @@ def _summed(
 class AtomSeries:
     """E exp(sum_i log phi_i) up to the channel's degree: a plan, its cost and its result."""
 
-    def __init__(self, prior: Atoms, means: tuple[Expr, ...], channel: Channel) -> None:
-        self.prior, self.means, self.channel, self.degree = prior, means, channel, channel.degree
+    def __init__(self, prior: Atoms, noises: list[Noise], channel: Channel) -> None:
+        self.prior, self.noises, self.channel, self.degree = prior, noises, channel, channel.degree
         self.by_matrices = channel.field.is_rational and 2 * len(prior.atoms) > self.degree
         if self.by_matrices:  # a sample of the kinds is enough for the cost
-            for mean, x in zip(means, prior.atoms[0], strict=True):
-                channel.kind(mean, x, x)
-        self.law = {} if self.by_matrices else atom_law(prior, means, channel)
+            for noise, x in zip(noises, prior.atoms[0], strict=True):
+                channel.kind(noise, x, x)
+        self.law = {} if self.by_matrices else atom_law(prior, noises, channel)
         self.logs: Logs = channel.logs(prior.weights)
         self.field = Field(prior.weights) if self.logs.field.is_rational else self.logs.field
 
-    def cost(self, degree: int) -> float:
+    def memory(self, degree: int) -> float:
         """About how many bytes this takes at any degree."""
-        atoms, size = len(self.prior.atoms), len(self.means)
+        atoms, size = len(self.prior.atoms), len(self.noises)
         terms, bits = coefficient_size(self.logs, degree, atoms**2)
         logs = (2 * atoms**2 + 4 * atoms * size) if self.by_matrices else len(self.logs.rows)
         each = part_bytes(self.logs.field, 1, bits / 8)
         return (logs * each + part_bytes(self.field, terms, bits)) * degree
 
-    def _separated(self, mean: Expr) -> list[list[tuple[fmpq_poly, fmpq_poly]]]:
+    def seconds(self) -> float:
+        """About how long it takes."""
+        return self.memory(self.degree) * SECONDS_PER_BYTE
+
+    def _separated(self, noise: Noise) -> list[list[tuple[fmpq_poly, fmpq_poly]]]:
         """For each j, pairs (g, h) with [u^j] log phi = sum g(x) h(x')."""
         channel, x = self.channel, fmpq_poly([0, 1])
         ring = fmpq_mpoly_ctx.get(("x", 2), "lex")
         if channel.is_kin:
-            (offset,) = channel.moments(mean, x)
-            logs = channel.log_of(channel.signature(mean, [1], [1]), channel.v, self.degree)
+            (offset,) = channel.moments(noise, x)
+            logs = channel.log_of(channel.signature(noise, [1], [1]), channel.v[noise], self.degree)
             return [[(offset**j, offset**j * L)] for j, L in enumerate(logs, 1)]
-        signature = channel.signature(mean, *(channel.moments(mean, g) for g in ring.gens()))
+        signature = channel.signature(noise, *(channel.moments(noise, g) for g in ring.gens()))
         separated = []
-        for j, L in enumerate(channel.log_of(signature, channel.v, self.degree), 1):
+        for j, L in enumerate(channel.log_of(signature, channel.v[noise], self.degree), 1):
             rows = [[L[p, q] for q in range(j + 1)] for p in range(1, j + 1)]
             separated.append([(x**p, fmpq_poly(row)) for p, row in enumerate(rows, 1)])
         return separated
@@ -106,11 +113,11 @@ class AtomSeries:
     def _log_matrices(self) -> Iterator[tuple[list[fmpz], fmpz]]:
         """[u^j] sum_i log phi_i for the atoms a <= b, over one denominator, for j = 1, 2, ..."""
         columns = zip(*self.prior.atoms, strict=True)
-        by_mean: dict[Expr, list[list[fmpq]]] = {}
-        for mean, column in zip(self.means, columns, strict=True):
-            by_mean.setdefault(mean, []).append(list(map(self.channel.field.convert, column)))
-        for terms in zip(*map(self._separated, by_mean), strict=True):
-            total, lower = _summed(list(zip(terms, by_mean.values(), strict=True)))
+        by_noise: dict[Noise, list[list[fmpq]]] = {}
+        for noise, column in zip(self.noises, columns, strict=True):
+            by_noise.setdefault(noise, []).append(list(map(self.channel.field.convert, column)))
+        for terms in zip(*map(self._separated, by_noise), strict=True):
+            total, lower = _summed(list(zip(terms, by_noise.values(), strict=True)))
             yield total.entries(), lower
 
     def _by_matrices(self) -> Polynomial:
@@ -144,3 +151,13 @@ class AtomSeries:
         if self.by_matrices:
             return Parts(self.field, self._by_matrices(), self.field.one, S.One, self.degree)
         return parts_of_law(self.law, self.logs, self.field, self.degree)
+
+
+def _plan(job: Job) -> AtomSeries:
+    if (prior := job.model.atoms) is None:
+        raise OutOfReachError("needs a list of them")
+    noises = [block.noise for block in job.model.blocks]
+    return probed(job, lambda channel: AtomSeries(prior, noises, channel))
+
+
+ENGINES = [Engine("atoms", _plan)]

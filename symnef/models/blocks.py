@@ -1,0 +1,94 @@
+"""Blocks of observations: the vertices that each is on, its signal, and its noise."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import product
+
+from sympy import Expr, S
+from sympy.utilities.iterables import multiset_permutations
+
+from symnef.families.family import Family
+
+# For each vertex of an observation, a function of its kind's basis.
+Index = tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Noise:
+    """The null law of an observation, and what a spike does to it: "kin" or "additive"."""
+
+    family: Family
+    spiking: str
+    mean: Expr
+
+    def __hash__(self) -> int:
+        return hash(self.mean)
+
+    @cached_property
+    def is_kin(self) -> bool:
+        """Whether the spiked laws are in the family, as translates of a Gaussian law are too."""
+        return self.spiking == "kin" or not any(self.family.variance_coefficients[1:])
+
+    @property
+    def origin(self) -> Expr:
+        """The spike that changes nothing."""
+        return self.mean if self.spiking == "kin" else S.Zero
+
+
+@dataclass(frozen=True)
+class Block:
+    """One observation for each choice of distinct vertices of the kinds `on`, unordered in a kind.
+
+    `on` has places in the model's `kinds`. `signal` has the spike's coefficients in their bases,
+    at the indices that are `in_order`. With listed labels that is the table of the spikes, and is
+    full; otherwise a coefficient that is left out is 0.
+
+    >>> from symnef import Model
+    >>> (block,) = Model.load("wishart").blocks
+    >>> block.on, block.signal
+    ((0, 1), {(1, 0): -sqrt(beta/n), (1, 1): sqrt(beta/n)})
+    """
+
+    on: tuple[int, ...]
+    signal: Mapping[Index, Expr] = field(hash=False)
+    noise: Noise
+
+    @cached_property
+    def takes(self) -> Counter[int]:
+        """How many vertices of each kind an observation is on."""
+        return Counter(self.on)
+
+    def at(self, index: Sequence[int]) -> Expr:
+        """The coefficient at any index: with listed labels, the spike at those of these places."""
+        return self.signal.get(in_order(self.on, index), S.Zero)
+
+    def terms(self) -> Iterator[tuple[Index, Expr]]:
+        """Each index, in order or not, whose coefficient is not 0, with that."""
+        for index, x in self.signal.items():
+            groups = _by_kind(self.on, index)
+            for orders in product(*map(multiset_permutations, groups.values())) if x != 0 else ():
+                left = dict(zip(groups, map(iter, orders), strict=True))
+                yield tuple(next(left[kind]) for kind in self.on), x
+
+
+def _by_kind(on: Sequence[int], entries: Sequence[int]) -> dict[int, list[int]]:
+    groups: dict[int, list[int]] = {}
+    for kind, entry in zip(on, entries, strict=True):
+        groups.setdefault(kind, []).append(entry)
+    return groups
+
+
+def in_order(on: Sequence[int], entries: Sequence[int]) -> Index:
+    """The entries, sorted within each kind.
+
+    >>> in_order([0, 1, 0], [5, 1, 2])
+    (2, 1, 5)
+    """
+    if on.count(on[0]) == len(on):
+        return tuple(sorted(entries))
+    left = {kind: iter(sorted(group)) for kind, group in _by_kind(on, entries).items()}
+    return tuple(next(left[kind]) for kind in on)
