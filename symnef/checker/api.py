@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import groupby
 from os import PathLike
@@ -16,23 +16,30 @@ from sympy import Basic, Expr, S, Symbol
 from symnef.checker.chains import joined
 from symnef.checker.contexts import Context, from_sympy, names_of
 from symnef.checker.convergence import value_with_limits
+from symnef.checker.formulas import closed_form
 from symnef.checker.judging import judge
 from symnef.checker.posing import Posing
 from symnef.checker.recurrences import proved_recurrence
 from symnef.checker.shells import require_few_cases
+from symnef.definitions.algebra import Unsupported
+from symnef.evaluation.calculator import Unset
 from symnef.evaluation.numeric_means import as_expectations
 from symnef.evaluation.selection import read_formulas, require_used
 from symnef.exact.guards import sympy_contained
 from symnef.exact.inputs import exact
+from symnef.language.lowering import Lowering
 from symnef.language.own_functions import OwnFunctions
 from symnef.language.settings import listed
 from symnef.language.spelling import as_typed, looks_whole
 from symnef.language.statement_files import Section, read_sections
 from symnef.language.statements import Comparison, Statement, Typed
 from symnef.language.vocabulary import parse_name
-from symnef.runtime.errors import SymnefError
+from symnef.runtime.errors import SymnefError, TooLargeError, UndecidedError
 from symnef.runtime.limits import whole_number
+from symnef.terms.problems import Problem
+from symnef.terms.tree import number
 from symnef.verdicts.outcomes import Outcome, Result, Verdict
+from symnef.verdicts.proved_forms import Form, NoClosedForm
 from symnef.verdicts.proved_recurrences import Recurrence
 from symnef.verdicts.report import Report
 from symnef.verdicts.running import Task, run
@@ -99,14 +106,60 @@ def exact_value(
 ) -> Expr:
     """The exact value of a typed or a sympy expression, multiplied out.
 
+    With a free index it is a closed form that the kernel has accepted. Where none is found, the
+    error is an `UndecidedError`, whose `recurrence` is a proved one or None.
+
     >>> exact_value("E[y^2]", "poisson")
     mu**2 + mu
     >>> exact_value("c(k, 3)", subs={"k": 6})
     15/8
+    >>> exact_value("sum(binomial(n, j)^2, j, 0, n)")
+    binomial(2*n, n)
     """
+    return evaluated(expression, family, subs=subs, model=model, define=define).value
+
+
+def evaluated(
+    expression: str | Expr | float,
+    family: FamilyChoices | None = None,
+    *,
+    subs: Subs | None = None,
+    model: ModelChoice | None = None,
+    define: str | Iterable[str] | None = None,
+) -> Form:
+    """The same, with the proof of a closed form."""
     posing = _posed(expression, family, subs, model, define)
     with sympy_contained():
-        return as_expectations(value_with_limits(posing.expression()))
+        try:
+            return Form(as_expectations(value_with_limits(posing.expression())))
+        except (Unset, Unsupported):
+            problem = posing.expression(posing.exponents())
+            if not problem.indices or model is not None:
+                raise
+        if (found := closed_form(problem, posing.families)) is None:
+            raise _no_closed_form(problem)
+        return found
+
+
+def _no_closed_form(problem: Problem) -> NoClosedForm:
+    found, names = None, problem.indices
+    values = dict.fromkeys(names, number(3)) | {**problem.values}
+    try:
+        value_with_limits(replace(problem, indices=(), values=values))
+    except Unsupported as reason:  # a number would not help
+        return NoClosedForm(str(reason))
+    except SymnefError:
+        pass
+    for name in names:
+        with suppress(UndecidedError, TooLargeError):
+            found = found or proved_recurrence(problem, name)
+    given = " ".join(f"--set {as_typed(name)}=3" for name in names)
+    message = f"no closed form was found and proved; give a number, as in {given}, for a value"
+    error = NoClosedForm(
+        message + (f". As S({found.index}), it has this recurrence:\n{found}" if found else "")
+    )
+    error.recurrence = found
+    return error
 
 
 def recurrence(
@@ -124,12 +177,16 @@ def recurrence(
 
     >>> found = recurrence("sum(binomial(n, j)^2, j, 0, n)", "n")
     >>> found.coefficients, found.from_, found.initial
-    ([-2*(2*n + 1), n + 1], 0, [1])
+    ([-4*n - 2, n + 1], 0, [1])
     """
     posing = _posed(expression, family, subs, None, define)
     with sympy_contained():
-        name = _chosen_index(posing, None if index is None else parse_name(str(index)))
+        name = _chosen_index(posing, None if index is None else _index_name(index))
         return proved_recurrence(posing.expression([name]), name)
+
+
+def _index_name(index: str | Symbol) -> str:
+    return Lowering()(index).label if isinstance(index, Symbol) else parse_name(str(index))
 
 
 def _chosen_index(posing: Posing, name: str | None) -> str:

@@ -21,7 +21,8 @@ def only(*arguments, **options):
 
 @pytest.mark.parametrize(("verdict", "setting", "statement"), ROWS)
 def test_verdict(verdict, setting, statement):
-    family, *values = setting.split() or [None]
+    names, *values = setting.split() or [None]
+    family = names and names.split(",")
     options = {"subs": dict(value.split("=") for value in values)}
     if verdict == "refused":
         with pytest.raises(SymnefError):
@@ -151,7 +152,11 @@ def test_exact_value(expression, family, subs, value):
 
 @pytest.mark.parametrize(
     ("expression", "family", "message"),
-    [("E[y]", None, "--family"), ("p(k, y)", "poisson", "--set k="), ("1 = 1", None, "check")],
+    [
+        ("E[y]", None, "--family"),
+        ("E[(y - mu)^k]", "poisson", "--set k="),
+        ("1 = 1", None, "check"),
+    ],
 )
 def test_exact_value_says_what_is_missing(expression, family, message):
     with pytest.raises(SymnefError, match=message):
