@@ -10,6 +10,7 @@ from symnef.exact.digits import digits_of
 from symnef.exact.fields import Field
 from symnef.exact.powers import power
 from symnef.exact.products import in_factors, product
+from symnef.exact.signs import is_zero
 from symnef.functions.sequences import a_hat_sequence
 from symnef.lowdegree import total_degree
 from symnef.lowdegree.channels import Tally
@@ -22,6 +23,7 @@ from symnef.lowdegree.finite import (
 )
 from symnef.lowdegree.uncapped import product_digits
 from symnef.models.spiked import Spiked
+from symnef.runtime.errors import SymnefError
 
 # Up to this many trials, E f(r; -1/m) is found from m moments, whatever n is.
 _FEW_TRIALS = 100
@@ -76,6 +78,12 @@ def _whole(model: Spiked, sign: int) -> Expr:
 def bounds(model: Spiked, degree: int | None, digits: int | None) -> Bounds:
     """(13) and (14) at a total degree or untruncated, exactly or as text to some digits."""
     require_kin(model, "Theorem 2.3")
+    first, *others = model.families
+    for other in (x for x in others if not is_zero(x.v2 - first.v2, model.domain)):
+        raise SymnefError(
+            f"Theorem 2.3 needs one v2 for all blocks, but {first} has {first.v2} and {other} "
+            f"has {other.v2}"
+        )
 
     def shown(value: Expr) -> Expr | str:
         return value if digits is None else digits_of(value, digits)

@@ -34,7 +34,6 @@ from symnef.exact.rewriting import factorised_anywhere
 from symnef.exact.roots import cells
 from symnef.exact.sign_sets import NONNEGATIVE, NONZERO, POSITIVE
 from symnef.exact.signs import is_positive, is_zero, sign
-from symnef.models.priors import Labels
 from symnef.models.spiked import Spiked, radicands
 from symnef.runtime.errors import UndecidedError
 
@@ -54,10 +53,13 @@ def of_formula(model: Spiked, degree: int, *, is_total: bool = True) -> list[Con
     With fixed counts it divides by n - k for each k below the most vertices that a term involves,
     and under additive spiking by the norm of each p_k, which is 0 in a binomial law once k > m.
     """
-    prior, v, found = model.prior, model.family.v2, []
-    if is_total and isinstance(prior, Labels) and prior.counts and prior.vertices.free_symbols:
-        found.append(Constraint(prior.vertices - prior.arity * degree, NONNEGATIVE))
-    if not model.is_kin and v.free_symbols and degree > 1:
+    found = []
+    for k, kind in enumerate(model.kinds):
+        if is_total and kind.counts and kind.count.free_symbols:
+            most = max(block.takes[k] for block in model.blocks) * degree
+            found.append(Constraint(kind.count - most, NONNEGATIVE))
+    v2s = dict.fromkeys(noise.family.v2 for noise in model.noises if not noise.is_kin)
+    for v in (v for v in v2s if v.free_symbols and degree > 1):
         is_binomial = sign(v, model.domain) == -1
         gap = (-1 / v - degree, NONNEGATIVE) if is_binomial else (1 + (degree - 1) * v, POSITIVE)
         found.append(Constraint(*gap))

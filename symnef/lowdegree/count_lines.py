@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, product
 from math import comb, prod
 from typing import TypeVar
 
@@ -12,7 +12,7 @@ from sympy import Expr
 from symnef.exact.fields import Field
 from symnef.exact.products import in_factors
 from symnef.lowdegree.channels import Tally
-from symnef.lowdegree.pairs import Pairs
+from symnef.lowdegree.pairs import Pairs, Side
 from symnef.models.spiked import symbols_in
 from symnef.runtime.errors import SymnefError, TooLargeError
 from symnef.runtime.progress import tracked
@@ -66,27 +66,50 @@ def _multinomial(counts: Sequence[int]) -> int:
     return prod(comb(sum(counts[: c + 1]), count) for c, count in enumerate(counts))
 
 
+def _lines(side: Side) -> Iterator[CountLine]:
+    vertices, *margins = map(int, side.numbers)
+    return _tables(margins) if side.is_fixed else _compositions(vertices, len(side.classes))
+
+
+def _direction(side: Side) -> list[int]:
+    size, k = len(side.classes), len(side.labels)
+    moved = {size - 2: 1, size - 1: -1}
+    if side.is_fixed:
+        moved = {size - k - 2: 1, size - k - 1: -1, size - 2: -1, size - 1: 1}
+    return [moved.get(c, 0) if size > 1 else 0 for c in range(size)]
+
+
+def _points(side: Side) -> Iterator[CountLine]:
+    """Each table as a line of its own."""
+    direction = _direction(side)
+    for line in _lines(side):
+        for c in range(line.length):
+            yield CountLine(tuple(x + c * d for x, d in zip(line.start, direction, strict=True)), 1)
+
+
 class Counts:
-    """Every table of counts that two draws of a label prior can give."""
+    """Every table of counts that two draws of listed labels can give.
+
+    The lines move the counts of one kind of vertex, the largest that has several tables.
+    """
 
     def __init__(self, pairs: Pairs) -> None:
-        self.pairs, size = pairs, len(pairs.classes)
-        numbers = pairs.sizes if pairs.is_fixed else pairs.sizes[:1]
-        if unset := sorted({s.name for s in symbols_in(*numbers)}):
+        self.pairs, sides = pairs, pairs.sides
+        if unset := sorted({s.name for side in sides for s in symbols_in(*side.numbers)}):
             raise SymnefError(
                 f"without a total degree the norm is a sum whose length depends on "
                 f"{' and '.join(unset)}; set a number, or give a total degree, or take the limit"
             )
-        self.vertices, *self.margins = map(int, numbers)
-        lines = _tables(self.margins) if pairs.is_fixed else _compositions(self.vertices, size)
-        self.lines = list(islice(lines, MAX_LINES + 1))
-        if len(self.lines) > MAX_LINES:
+        self.vertices = sum(int(side.kind.count) for side in sides)
+        moving = max(sides, key=lambda side: int(side.kind.count) * bool(side.freedom))
+        each = [list(islice((_lines if x is moving else _points)(x), MAX_LINES + 1)) for x in sides]
+        if prod(map(len, each)) > MAX_LINES:
             raise self.too_many()
-        moved = {size - 2: 1, size - 1: -1}
-        if pairs.is_fixed:
-            k = len(self.margins)
-            moved = {size - k - 2: 1, size - k - 1: -1, size - 2: -1, size - 1: 1}
-        self.direction = [moved.get(c, 0) if size > 1 else 0 for c in range(size)]
+        self.lines = [
+            CountLine(sum((x.start for x in parts), ()), max(x.length for x in parts))
+            for parts in product(*each)
+        ]
+        self.direction = [step * (side is moving) for side in sides for step in _direction(side)]
 
     def too_many(self, advice: str = "") -> TooLargeError:
         """The error for a sum with too many terms."""
@@ -108,19 +131,23 @@ class Counts:
 
     def law(self) -> dict[Tally, Expr]:
         """The chance of each multiset of kinds."""
-        pairs, k, tables = self.pairs, len(self.margins), sum(line.length for line in self.lines)
-        random = self.vertices - max(self.margins, default=0)
+        sides, tables = self.pairs.sides, sum(line.length for line in self.lines)
+        margins = [list(map(int, side.shares)) for side in sides if side.is_fixed]
+        random = self.vertices - sum(map(max, margins))
         if tables > MAX_TABLES or tables * random * self.vertices.bit_length() > MAX_CHANCE_BITS:
             raise self.too_many("ask for digits, or ")
-        field = Field(pairs.shares)
-        chances, sums = [] if pairs.is_fixed else pairs.chances(field), {}
+        field, sums = Field(self.pairs.model.shares), {}
+        chances = [[] if side.is_fixed else side.chances(field) for side in sides]
         every = (self.at(line, c) for line in self.lines for c in range(line.length))
         for counts in tracked(every, "tables of counts", tables):
-            if pairs.is_fixed:
-                ways = prod(_multinomial(counts[t::k]) for t in range(k))
-            else:
-                ways = prod(map(pow, chances, counts)) * _multinomial(counts)
+            ways = 1
+            for side, own_chances in zip(sides, chances, strict=True):
+                own, k = counts[side.start : side.places.stop], len(side.labels)
+                if side.is_fixed:
+                    ways *= prod(_multinomial(own[t::k]) for t in range(k))
+                else:
+                    ways *= prod(map(pow, own_chances, own)) * _multinomial(own)
             tally = self._tally(counts)
             sums[tally] = sums.get(tally, field.zero) + ways
-        total = _multinomial(self.margins)
+        total = prod(map(_multinomial, margins))
         return {tally: in_factors(field, ways / total) for tally, ways in sums.items()}

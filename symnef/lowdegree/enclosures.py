@@ -97,20 +97,23 @@ def _peaks(lines: Sequence[tuple[_Terms, int]], bits: int) -> Iterator[arb]:
 
 def guard_bits(counts: Counts) -> int:
     """The bits that are lost to the size of the exponents."""
-    return (counts.pairs.arity + 1) * counts.vertices.bit_length() + 24
+    arity = max(len(block.on) for block in counts.pairs.model.blocks)
+    return (arity + 1) * counts.vertices.bit_length() + 24
 
 
 def expected_product(counts: Counts, factors: Sequence[arb], bits: int) -> arb:
     """The mean of the product of `factors[T]` over all observations, to about `bits` bits."""
     if sum(isqrt(line.length) for line in counts.lines) > MAX_WIDTH:
         raise counts.too_many()
-    pairs, log_total = counts.pairs, arb(counts.vertices + 1).lgamma()
-    if pairs.is_fixed:
-        chances = [arb(0)] * len(pairs.classes)
-        log_total = 2 * sum(arb(margin + 1).lgamma() for margin in counts.margins) - log_total
-    else:
-        field = Field(pairs.shares)
-        chances = [enclose(field.express(chance)).log() for chance in pairs.chances(field)]
+    field, log_total, chances = Field(counts.pairs.model.shares), arb(0), []
+    for side in counts.pairs.sides:
+        whole, *margins = (arb(int(x) + 1).lgamma() for x in side.numbers)
+        if side.is_fixed:
+            chances += [arb(0)] * len(side.classes)
+            log_total += 2 * sum(margins) - whole
+        else:
+            chances += [enclose(field.express(chance)).log() for chance in side.chances(field)]
+            log_total += whole
     logs = [arb(_LOG_OF_ZERO) if x.is_zero() else abs(x).log() for x in factors]
     if not all(x.is_finite() for x in (*logs, *chances)):
         return arb.nan()

@@ -27,7 +27,7 @@ from symnef.lowdegree.enclosures import expected_product, guard_bits
 from symnef.lowdegree.engines.atoms import atom_law
 from symnef.lowdegree.pairs import Pairs
 from symnef.lowdegree.scalar_arithmetic import common_denominator, shortened, transfer
-from symnef.models.priors import Labels
+from symnef.models.blocks import Noise
 from symnef.models.spiked import Spiked
 from symnef.runtime.errors import SymnefError, TooLargeError, UndecidedError
 from symnef.runtime.progress import tracked
@@ -59,11 +59,12 @@ def cases_of(value: Expr) -> list[tuple[Expr, Boolean]]:
     return [(x.expr, x.cond) for x in pairs] if value.is_Piecewise else [(value, S.true)]
 
 
-def sign_of_v2(model: Spiked) -> int:
+def sign_of_v2(model: Spiked, noise: Noise | None = None) -> int:
     """-1, 0 or 1. A family of Table 1 has a sign even while its parameter is a symbol."""
-    if (found := sign(model.family.v2, model.domain)) is not None:
+    noise = noise or model.noises[0]
+    if (found := sign(noise.family.v2, model.domain)) is not None:
         return found
-    return -1 if isinstance(model.family.classify(model.null_means[0]).family, Binomial) else 1
+    return -1 if isinstance(noise.family.classify(noise.mean).family, Binomial) else 1
 
 
 def require_kin(model: Spiked, what: str) -> None:
@@ -87,7 +88,7 @@ def _too_long() -> TooLargeError:
 class Product:
     """The squared norm at an entrywise degree or, for None, untruncated.
 
-    phi_T is `bases[T]` to the `power`, or its exponential if that is None.
+    phi_T is `bases[T]` to the power `powers[T]`, or its exponential if that is None.
     """
 
     def __init__(
@@ -102,18 +103,24 @@ class Product:
         self.channel = channel = Channel(
             model, entrywise_degree or 0, gaussian=gaussian, null_weight=null_weight
         )
-        prior, means = model.prior, [block.noise for block in model.blocks]
-        if isinstance(prior, Labels):
-            self.counts, self._law = Counts(Pairs(prior, means[0], channel)), {}
+        if not model.is_listed():
+            raise UndecidedError(
+                "without a total degree the norm needs listed labels: with labels from a law or "
+                "the sphere it is no finite sum"
+            )
+        if model.atoms:
+            noises = [block.noise for block in model.blocks]
+            self.counts, self._law = None, atom_law(model.atoms, noises, channel)
         else:
-            self.counts, self._law = None, atom_law(prior, means, channel)
-        if not self.is_whole:
-            bases, self.power = channel.cut_values(), S.One
-        elif v := channel.v[means[0]]:  # Definition 2.2
-            bases = [1 - v * t for (t,) in channel.signatures]
-            self.power = in_factors(channel.field, -1 / v)
+            self.counts, self._law = Counts(Pairs(model, channel)), {}
+        self.powers: list[Expr | None] = [S.One] * len(channel.signatures)
+        if self.is_whole:  # Definition 2.2
+            v2s = [channel.v[noise] for noise in channel.noises]
+            bases = [1 - v * t if v else t for v, (t,) in zip(v2s, channel.signatures, strict=True)]
+            shown = {x: in_factors(channel.field, -1 / v) for x, v in channel.v.items() if v}
+            self.powers = list(map(shown.get, channel.noises))
         else:
-            bases, self.power = [t for (t,) in channel.signatures], None
+            bases = channel.cut_values()
         self.field, (self.bases,) = transfer(channel.field, [bases])
 
     def law(self) -> dict[Tally, Expr]:
@@ -122,21 +129,22 @@ class Product:
 
     def gaps(self) -> list[Expr]:
         """What must be positive for the norm to be finite: 1 - v2 z^2 at each possible spike."""
-        if not self.is_whole or self.power is None or sign_of_v2(self.model) < 0:
+        model, channel = self.model, self.channel
+        if not self.is_whole:
             return []
-        prior, means = self.model.prior, [block.noise for block in self.model.blocks]
-        if isinstance(prior, Labels):
-            supply = prior.counts or [prior.vertices * int(w != 0) for w in prior.shares]
-            spikes = [
-                (means[0], x)
-                for together, x in prior.signal.items()
-                if prior.arity <= prior.vertices
-                and all(times <= supply[s] for s, times in Counter(together).items())
-            ]
-        else:
-            atoms = (atom for atom, w in zip(prior.atoms, prior.weights, strict=True) if w != 0)
-            spikes = [pair for atom in atoms for pair in zip(means, atom, strict=True)]
-        kinds = {self.channel.kind(mean, x, x) for mean, x in spikes}
+        wide = {x for x in model.noises if channel.v[x] and sign_of_v2(model, x) > 0}
+        supply = [k.counts or [k.count * int(w != 0) for w in k.shares] for k in model.kinds]
+        kinds = {
+            channel.kind(block.noise, x, x)
+            for block in model.blocks
+            if block.noise in wide
+            and all(m <= model.kinds[k].count for k, m in block.takes.items())
+            for index, x in block.signal.items()
+            if all(
+                m <= supply[k][s]
+                for (k, s), m in Counter(zip(block.on, index, strict=True)).items()
+            )
+        }
         return [in_factors(self.field, self.bases[T]) for T in sorted(kinds)]
 
     def is_infinite(self) -> bool:
@@ -148,19 +156,20 @@ class Product:
         return where_positive(self.gaps(), self._finite, self.model.domain)
 
     def _finite(self) -> Expr:
-        field, bases, power = self.field, self.bases, self.power
-        if power is None:
-            law = self.law()
-            require_few_factors(law, lambda _: 1)
-            overlaps = (sum((bases[T] * N for T, N in tally), field.zero) for tally in law)
-            return Add(
-                *(
-                    w * exp(shortened(in_factors(field, r), self.model.domain))
-                    for w, r in zip(law.values(), overlaps, strict=True)
-                )
-            )
-        stretch = int(abs(power.as_coeff_Mul()[0])) + 1
-        bits = [0 if base == 1 else measure(base)[1] * stretch for base in bases]
+        field, bases, exponents = self.field, self.bases, self.powers
+
+        def gaussian_part(tally: Tally) -> Expr:
+            r = sum((bases[T] * N for T, N in tally if exponents[T] is None), field.zero)
+            return exp(shortened(in_factors(field, r), self.model.domain)) if r else S.One
+
+        raised = {T: power for T, power in enumerate(exponents) if power is not None}
+        if not raised:
+            require_few_factors(law := self.law(), lambda _: 1)
+            return Add(*(w * gaussian_part(tally) for tally, w in law.items()))
+        bits = [0] * len(bases)
+        for T, power in raised.items():
+            if bases[T] != 1:
+                bits[T] = measure(bases[T])[1] * (int(abs(power.as_coeff_Mul()[0])) + 1)
 
         def require_short(tallies: Iterable[Tally]) -> None:
             if any(sum(bits[T] * N for T, N in tally) > MAX_EXACT_BITS for tally in tallies):
@@ -168,32 +177,39 @@ class Product:
 
         require_short(self.counts.ends() if self.counts else ())
         require_short(law := self.law())
-        if field.is_rational and power.is_Integer and all(w.is_Rational for w in law.values()):
-            return _rational_sum(law, [base ** int(power) if base else base for base in bases])
+        whole = [int(power) for power in raised.values() if power.is_Integer]
+        if (
+            field.is_rational
+            and len(whole) == len(bases)
+            and all(w.is_Rational for w in law.values())
+        ):
+            return _rational_sum(law, [x**m if x else x for x, m in zip(bases, whole, strict=True)])
         require_few_factors(law)
         shown = list(map(field.factored, bases))
-        return Add(
-            *(
-                Mul(w, *(powers.power(shown[T], power * N) for T, N in tally))
-                for tally, w in law.items()
-            )
-        )
+
+        def factors(tally: Tally) -> Iterable[Expr]:
+            return (powers.power(shown[T], raised[T] * N) for T, N in tally if T in raised)
+
+        return Add(*(Mul(w, *factors(tally), gaussian_part(tally)) for tally, w in law.items()))
 
     def ball(self) -> arb:
         """A ball around the value, at the working precision."""
         bits = ctx.prec
         with working_bits(bits + (guard_bits(self.counts) if self.counts else 32)):
-            factors = [enclose(self.field.express(base)) for base in self.bases]
-            if self.power is None:
-                factors = [x.exp() for x in factors]
-            else:  # a base outside the domain of f belongs to a kind that never occurs
-                power = enclose(self.power)
-                factors = [x if power == 1 else arb(0) if x <= 0 else x**power for x in factors]
+            bases = (enclose(self.field.express(base)) for base in self.bases)
+            factors = list(map(_raised, bases, self.powers))
             if self.counts:
                 return expected_product(self.counts, factors, bits)
             law = self._law.items()
             terms = (enclose(w) * prod(factors[T] ** N for T, N in tally) for tally, w in law)
             return sum(terms, arb(0))
+
+
+def _raised(base: arb, power: Expr | None) -> arb:
+    if power is None:
+        return base.exp()
+    # A base outside the domain of f belongs to a kind that never occurs.
+    return base if power == 1 else arb(0) if base <= 0 else base ** enclose(power)
 
 
 def _rational_sum(law: dict[Tally, Expr], factors: list[fmpq]) -> Expr:

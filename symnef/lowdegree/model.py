@@ -178,7 +178,8 @@ class Model(Spiked):
         """<L, P-hat_k> of Lemmas 3.9 and 3.10.
 
         `index` has a degree for each of `variables`, or maps coordinates to degrees. A coordinate
-        is a tuple of vertices, or a place in a listed atom; both count from 1.
+        is a tuple of vertices, or a place in a listed atom. Where there are several blocks, the
+        tuple starts with the block's number. All count from 1.
 
         >>> Model.load("wigner").component({(1, 2): 1, (2, 3): 1, (1, 3): 1})
         lamda**3/n**(3/2)

@@ -41,18 +41,20 @@ class _Variable:
 
 def _variable(pairs: Pairs, statistics: Statistics, field: Field, counted: int) -> _Variable:
     """X for the count of class `counted` or, with fixed counts, of that label twice."""
-    n, c = field.convert(pairs.prior.vertices), field.polynomial([0, 1])
+    side = max(pairs.sides, key=lambda side: side.freedom)
+    n, c = field.convert(side.kind.count), field.polynomial([0, 1])
+    others = [c * 0 + field.convert(x.kind.count) for x in pairs.sides if x is not side]
 
     def at(*counts: Polynomial) -> list[Polynomial]:
-        observations = pairs.observations(counts[::-1] if counted else counts, binomial_of)
-        return [c * 0 + S for S in statistics.at(observations)]
+        every = [*others[: side.start], *counts[:: -1 if counted else 1], *others[side.start :]]
+        return [c * 0 + S for S in statistics.at(pairs.observations(every, binomial_of))]
 
-    if pairs.is_fixed:
-        a = field.convert(pairs.shares[counted])
-        most = int(pairs.prior.vertices) if pairs.prior.vertices.is_Integer else inf
+    if side.is_fixed:
+        a = field.convert(side.shares[counted])
+        most = int(side.kind.count) if side.kind.count.is_Integer else inf
         cells = at(c, a - c, a - c, n - a * 2 + c)
         return _Variable(cells, a, lambda k: (a - k) / (n - k), most=most)
-    chance = pairs.chances(field)[counted]
+    chance = side.chances(field)[counted]
     if chance == fmpq(1, 2):
         rows = [S.coeffs() for S in at((n + c) / 2, (n - c) / 2)]
         if not any(any(row[1::2]) for row in rows):

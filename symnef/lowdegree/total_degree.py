@@ -1,6 +1,6 @@
 """The squared norm of the low-degree likelihood ratio at a total degree."""
 
-from sympy import Add, Expr, oo
+from sympy import Add, Expr, Rational, oo
 
 from symnef.exact.constraints import Constraint
 from symnef.exact.fields import cancels
@@ -17,10 +17,15 @@ def _parts(model: Spiked, degree: int, *, gaussian: bool = False, null_weight: i
     return cheapest(Job(model, whole_number(degree, "the degree"), gaussian, null_weight)).parts()
 
 
-def has_null_polynomials(model: Spiked, degree: int) -> bool:
-    """Whether some p_k up to the degree has norm 0, and may yet have a planted mean."""
+def degenerate_v2s(model: Spiked, degree: int) -> list[Expr]:
+    """v2 of each noise in which a p_k up to the degree has norm 0, and may have a planted mean."""
     v2s = {noise.family.v2 for noise in model.noises if not noise.is_kin}
-    return any(cancels(v * j + 1) for v in v2s for j in range(degree))
+    return [Rational(-1, j) for v in v2s for j in range(1, degree) if cancels(v * j + 1)]
+
+
+def has_null_polynomials(model: Spiked, degree: int) -> bool:
+    """Whether there is such a noise."""
+    return bool(degenerate_v2s(model, degree))
 
 
 def _each(model: Spiked, parts: Parts) -> list[Expr]:

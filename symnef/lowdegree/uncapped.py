@@ -37,7 +37,8 @@ def exact_norm(model: Spiked, entrywise_degree: int | None) -> tuple[Expr, list[
     """The squared norm at an entrywise degree or, for None, untruncated; and what it assumes."""
     degree, is_degenerate = _prepared(model, entrywise_degree)
     if is_degenerate:
-        parts, assumed = total_degree.graded(model, int(min(degree or 0, 1 - 2 / model.family.v2)))
+        enough = 1 - 2 / max(total_degree.degenerate_v2s(model, degree or 0))
+        parts, assumed = total_degree.graded(model, int(min(degree or 0, enough)))
         if oo in parts:
             return oo, assumed[:1]
     value = Product(model, degree).exact()

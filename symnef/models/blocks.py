@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import product
 
-from sympy import Expr, S
+from sympy import Expr, Mul, S
 from sympy.utilities.iterables import multiset_permutations
 
 from symnef.families.family import Family
@@ -66,6 +66,14 @@ class Block:
         """The coefficient at any index: with listed labels, the spike at those of these places."""
         return self.signal.get(in_order(self.on, index), S.Zero)
 
+    def by_kind(self, index: Sequence[int]) -> Expr:
+        """The same, for an index that lists the vertices in the order of the model's kinds."""
+        return self.at([index[rank] for rank in self._ranks])
+
+    @cached_property
+    def _ranks(self) -> list[int]:
+        return [sum(j < k for j in self.on) + self.on[:i].count(k) for i, k in enumerate(self.on)]
+
     def terms(self) -> Iterator[tuple[Index, Expr]]:
         """Each index, in order or not, whose coefficient is not 0, with that."""
         for index, x in self.signal.items():
@@ -73,6 +81,19 @@ class Block:
             for orders in product(*map(multiset_permutations, groups.values())) if x != 0 else ():
                 left = dict(zip(groups, map(iter, orders), strict=True))
                 yield tuple(next(left[kind]) for kind in self.on), x
+
+    def polynomials(self, symbols: Sequence[Expr | None]) -> dict[Index, Expr]:
+        """The spike at the places of the listed labels, which have None among `symbols`.
+
+        It is a polynomial in the symbols of the others. Where it is 0, it is left out.
+        """
+        found: dict[Index, Expr] = {}
+        for index, x in self.terms():
+            slots = list(zip(symbols, index, strict=True))
+            places = tuple(i for s, i in slots if s is None)
+            term = Mul(x, *(s**i for s, i in slots if s is not None))
+            found[places] = found.get(places, S.Zero) + term
+        return found
 
 
 def _by_kind(on: Sequence[int], entries: Sequence[int]) -> dict[int, list[int]]:

@@ -11,10 +11,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import cast
 
-from sympy import Expr, Mul, S, factorial2, oo, sqrt
+from sympy import Expr, Mul, S, oo, sqrt
 
 from symnef.exact.constraints import WHOLE, Constraint
 from symnef.exact.sign_sets import NONNEGATIVE, POSITIVE
+from symnef.families.basic import Gaussian
 from symnef.families.domains import mean_gaps, parameter_domain
 from symnef.families.family import Family
 
@@ -66,6 +67,15 @@ class VertexKind(ABC):
     @abstractmethod
     def mean_of(self, indices: Sequence[int]) -> Expr:
         """The mean of the product of these functions of the basis, each at a vertex of its own."""
+
+    @property
+    def parent(self) -> VertexKind | None:
+        """A kind with independent labels, whose moments are these but for `rescaling`."""
+        return self if self.is_independent else None
+
+    def rescaling(self, degree: int) -> Expr:
+        """A moment of this degree, over that of `parent`."""
+        return S.One
 
     def times(self, first: int, second: int) -> int | None:
         """The product of two functions of the basis at one vertex, or None if it is 0."""
@@ -147,12 +157,15 @@ class SphereKind(VertexKind):
     def ends(self) -> tuple[Expr, Expr]:
         return -sqrt(self.count), sqrt(self.count)
 
+    @property
+    def parent(self) -> VertexKind:
+        return DrawnKind(self.name, self.count, law=(Gaussian(1), S.Zero))
+
+    def rescaling(self, degree: int) -> Expr:
+        return Mul(*(self.count / (self.count + 2 * j) for j in range(degree // 2)))
+
     def mean_of(self, indices: Sequence[int]) -> Expr:
-        if any(power % 2 for power in indices):
-            return S.Zero
-        n = self.count
-        rescaling = (n / (n + 2 * j) for j in range(sum(indices) // 2))
-        return Mul(*(factorial2(power - 1) for power in indices), *rescaling)
+        return self.parent.mean_of(indices) * self.rescaling(sum(indices))
 
 
 def each(values: Iterable[Expr], rule: Rule) -> tuple[Expr, ...]:

@@ -8,13 +8,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice, product
 from math import prod
 
-from sympy import Add, Dummy, Expr, Mul, Poly, Rational, S, Symbol, oo, sqrt
+from sympy import Add, Dummy, Expr, Poly, Rational, S, Symbol, oo, sqrt
 
 from symnef.exact.constraints import Constraint
 from symnef.exact.sign_sets import NONNEGATIVE
 from symnef.exact.signs import is_positive
 from symnef.families.domains import mean_gaps
-from symnef.models.blocks import Block, Index
+from symnef.models.blocks import Block
 from symnef.models.kinds import VertexKind
 from symnef.runtime.errors import SymnefError, UndecidedError
 
@@ -58,13 +58,9 @@ def _shown(spike: Expr, labels: Sequence[Dummy]) -> Expr:
 
 def _spikes(block: Block, on: Sequence[VertexKind], labels: Sequence[Dummy]) -> list[Expr]:
     """The polynomial at each choice of the labels that are listed."""
-    places = product(*(range(len(kind.labels) or 1) for kind in on))
-    found: dict[Index, Expr] = dict.fromkeys(places, S.Zero)
-    for index, x in block.terms():
-        slots = list(zip(on, labels, index, strict=True))
-        place = tuple(i if kind.labels else 0 for kind, _, i in slots)
-        found[place] += x * Mul(*(s**i for kind, s, i in slots if not kind.labels))
-    return list(dict.fromkeys(found.values()))
+    found = block.polynomials([None if k.labels else s for k, s in zip(on, labels, strict=True)])
+    places = product(*(range(len(kind.labels)) for kind in on if kind.labels))
+    return list(dict.fromkeys(found.get(place, S.Zero) for place in places))
 
 
 def _some_labels(kind: VertexKind) -> list[Expr]:

@@ -1,7 +1,7 @@
-"""The squared norm, degree by degree, under a label prior."""
+"""The squared norm, degree by degree, from the counts of pairs of listed labels."""
 
 from itertools import accumulate
-from math import comb, log2
+from math import comb, log2, prod
 from operator import mul
 
 from flint import fmpq_poly, fmpz
@@ -14,13 +14,12 @@ from symnef.lowdegree import one_count
 from symnef.lowdegree.channels import Channel
 from symnef.lowdegree.count_lines import MAX_LINES, Counts
 from symnef.lowdegree.many_counts import ManyCounts
-from symnef.lowdegree.pairs import Pairs, binomial_of
+from symnef.lowdegree.pairs import Pairs
 from symnef.lowdegree.parts import BYTES_PER_TERM, Parts, coefficient_size, part_bytes, parts_of_law
 from symnef.lowdegree.plans import Engine, Job, OutOfReachError
 from symnef.lowdegree.probing import SECONDS_PER_BYTE, probed
 from symnef.lowdegree.statistics import separate
-from symnef.models.blocks import Noise
-from symnef.models.priors import Labels
+from symnef.models.spiked import Spiked
 from symnef.runtime.progress import tracked
 
 _BYTES_PER_TABLE = 400
@@ -30,8 +29,8 @@ _SECONDS_PER_STEP = 3e-7
 class LabelSeries:
     """E exp(sum_T N_T log phi_T) up to the channel's degree: a plan, its cost and its result."""
 
-    def __init__(self, prior: Labels, noise: Noise, channel: Channel) -> None:
-        self.pairs = pairs = Pairs(prior, noise, channel)
+    def __init__(self, model: Spiked, channel: Channel) -> None:
+        self.pairs = pairs = Pairs(model, channel)
         self.logs, self.degree = channel.logs(pairs.sizes), channel.degree
         self.field = Field(pairs.sizes) if self.logs.field.is_rational else self.logs.field
         self.statistics = separate(self.logs, with_base=pairs.has_one_count)
@@ -39,16 +38,15 @@ class LabelSeries:
 
     def _is_small(self, degree: int) -> bool:
         """Whether there are fewer tables of counts than moments, so that to list them is best."""
-        pairs = self.pairs
-        if not all(size.is_Integer for size in pairs.sizes[: None if pairs.is_fixed else 1]):
+        sides = self.pairs.sides
+        if not all(size.is_Integer for side in sides for size in side.numbers):
             return False
-        free = (len(pairs.labels) - 1) ** 2 if pairs.is_fixed else len(pairs.classes) - 1
-        tables = comb(int(pairs.prior.vertices) + free, free)
+        tables = prod(comb(int(side.kind.count) + side.freedom, side.freedom) for side in sides)
         return tables < min(self.statistics.products(degree), MAX_LINES)
 
     def memory(self, degree: int) -> float:
         """About how many bytes this takes at any degree."""
-        pairs, reach = self.pairs, self.pairs.arity * degree
+        pairs, reach = self.pairs, max(len(block.on) for block in self.pairs.model.blocks) * degree
         terms, bits = coefficient_size(self.logs, degree)
         sizes = [measure(self.field.convert(size)) for size in pairs.sizes]
         moment_bits = reach * (2 * max(height for _, height in sizes) + log2(reach + 2))
@@ -60,7 +58,7 @@ class LabelSeries:
             held = 4 * degree
         elif self.many:
             held = 3 * self.statistics.products(degree) + reach
-            each = _BYTES_PER_TABLE + 16 * len(pairs.classes) + moment / (reach + 1)
+            each = _BYTES_PER_TABLE + 16 * pairs.sides[-1].places.stop + moment / (reach + 1)
             tables = 2 * min(self.many.tables(degree), 2**99) * each
         parts = (
             part_bytes(self.field, terms * moment_terms, bits + moment_bits)
@@ -73,8 +71,8 @@ class LabelSeries:
         """About how long it takes."""
         degree, steps = self.degree, 0.0
         if self.many and not self._is_small(degree):
-            each = self.statistics.products(degree) + 30 * len(self.pairs.classes)
-            steps = min(self.many.tables(degree), 2**99) * each
+            each = self.statistics.products(degree) + 30 * self.pairs.sides[-1].places.stop
+            steps = self.many.visits(degree) * each
         return self.memory(degree) * SECONDS_PER_BYTE + steps * _SECONDS_PER_STEP
 
     def parts(self) -> Parts:
@@ -88,7 +86,7 @@ class LabelSeries:
             moments, divisor = one_count.moments(self.pairs, statistics, field, degree)
         series = self._combined(moments)
         if statistics.base:
-            N = binomial_of(field.convert(self.pairs.prior.vertices), self.pairs.arity)
+            N = self.pairs.total(field)
             base = exponential([N * statistics.base[j] for j in range(1, degree + 1)])
             series = series.mul_low(field.polynomial([1, *base]), degree + 1)
         return Parts(field, series, divisor, self.logs.scale, degree)
@@ -126,11 +124,7 @@ def _plan(job: Job) -> LabelSeries:
     model = job.model
     if model.has_atoms or not model.is_listed():
         raise OutOfReachError("needs vertices with listed labels")
-    if len(model.kinds) > 1 or len(model.blocks) > 1:
-        raise OutOfReachError("needs a single block on one kind of vertex")
-    prior = model.prior
-    assert isinstance(prior, Labels)
-    return probed(job, lambda channel: LabelSeries(prior, model.noises[0], channel), True)
+    return probed(job, lambda channel: LabelSeries(model, channel), takes_short_logs=True)
 
 
 ENGINES = [Engine("counts", _plan)]

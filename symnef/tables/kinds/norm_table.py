@@ -38,11 +38,12 @@ def build(
     answer = model.answer(degree=order)
     parts, conditions = answer.parts or [], answer.conditions
     norm = Math("||L^{<=D}||^2", r"\Vert L^{\le D} \Vert^2")
+    spiking = " and ".join(dict.fromkeys(noise.spiking for noise in model.noises))
     caption = (
         ("The squared norm ", norm, " of the low-degree likelihood ratio is the sum of these "),
         ("parts over ", Math("d <= D", r"d \le D"), f". Model: {model.name}, "),
         (
-            f"{model.spiking} spiking, family {model.family_name}",
+            f"{spiking} spiking, family {model.family_name}",
             assigned(model.values, model.names),
             ".",
         ),
