@@ -59,7 +59,10 @@ class Context:
         """Whether a statement is about this context's families."""
         if isinstance(given, Statement) and own_families(given):
             return False
-        if self.model is not None or (isinstance(given, Typed) and given.needs_family):
+        needs_family = isinstance(given, Typed) and given.needs_family
+        if needs_family and self.model is not None:
+            self.model.require_one_family()
+        if self.model is not None or needs_family:
             return True
         return self.is_asked and bool(names_of(given) & self.names)
 

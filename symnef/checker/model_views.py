@@ -78,6 +78,15 @@ class ModelView:
             view = ModelView(self._source, self._family, kept)
         return view
 
+    def require_one_family(self) -> None:
+        """Refuse to speak of the family where the blocks differ in its type or in v2."""
+        if len({(type(family), family.v2) for family in self.model.families}) > 1:
+            families = " and ".join(map(str, self.model.families))
+            raise SymnefError(
+                f"the statement needs a family, but the blocks of this model differ: {families}; "
+                "write out the value that you mean"
+            )
+
     def reader(self, kind: str) -> Norm:
         return Norm(self, kind)
 

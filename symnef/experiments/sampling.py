@@ -1,32 +1,28 @@
 """One observation from a model's planted law, or from its null law."""
 
 import secrets
-from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.random import Generator
-from numpy.typing import NDArray
-from sympy import Expr
 
 from symnef.evaluation.selection import read_values, require_used
 from symnef.experiments import laws
 from symnef.experiments.numbers import real, require_set
-from symnef.experiments.observation import require_matrix_room
+from symnef.experiments.planting import Floats, Planting, floats
 from symnef.lowdegree.model import Model
 from symnef.models.arguments import FamilyChoice, Subs
+from symnef.models.blocks import Noise
 from symnef.models.model_files import built_ins, locate
-from symnef.models.priors import Atoms, Labels
+from symnef.models.priors import Atoms
 from symnef.render.formats import FilePath
 from symnef.runtime.errors import SymnefError
 from symnef.runtime.limits import whole_number
 from symnef.runtime.names import lookup
-from symnef.runtime.progress import tracked
 
 MIXED = "mixed"
 MAX_SEED = 2**128
-MAX_VERTICES = 10**6
 
 _MIXED_NAMES = ("n", "lamda", "alpha")
 
@@ -35,14 +31,25 @@ _MIXED_NAMES = ("n", "lamda", "alpha")
 class Sample:
     """What was drawn, with the seed that draws it again and the name of its family of noise.
 
-    `observed` is a symmetric matrix with a zero diagonal or, for listed atoms, a vector. `labels`
-    has the label of each vertex, or the atom that was drawn; under the null law it is None.
+    `arrays` has a matrix or a vector for each block, with a diagonal inside its matrix; for listed
+    atoms, one vector. `all_labels` has the labels of each kind of vertex, or the atom that was
+    drawn; under the null law it is empty.
     """
 
-    observed: NDArray[np.float64]
-    labels: NDArray[np.float64] | None
+    arrays: tuple[Floats, ...]
+    all_labels: tuple[Floats, ...]
     seed: int
     noise: str
+
+    @property
+    def observed(self) -> Floats:
+        """The first of `arrays`."""
+        return self.arrays[0]
+
+    @property
+    def labels(self) -> Floats | None:
+        """The first of `all_labels`, or None under the null law."""
+        return self.all_labels[0] if self.all_labels else None
 
 
 def sample(
@@ -72,22 +79,28 @@ def sample(
         raise SymnefError("give family and subs to Model.load, or give sample the model's name")
     _require_drawable(model, null)
     noise = "heavy" if draw else model.family_name
-    draw = draw or laws.sampler(model.family, model.null_means[0], random)
-    means = _floats(model.null_means, "the null mean")
+    samplers = {
+        x.family: draw or laws.sampler(x.family, x.mean, random) for x in reversed(model.noises)
+    }
+    means = {x: real(x.mean, "the null mean") for x in model.noises}
 
-    def observe(spike: NDArray[np.float64]) -> NDArray[np.float64]:
-        if not null and model.spiking == "kin":
-            return draw(spike)
-        return draw(np.broadcast_to(means, spike.shape)) + spike
+    def observe(x: Noise, spike: Floats, mean: Floats | None = None) -> Floats:
+        if not null and x.spiking == "kin":
+            return samplers[x.family](spike)
+        centre = np.broadcast_to(means[x] if mean is None else mean, spike.shape)
+        return samplers[x.family](centre) + spike
 
     with np.errstate(all="ignore"):
-        if isinstance(model.prior, Atoms):
-            observed, labels = _vector(model.prior, observe, null, random)
+        if model.atoms:
+            atom = np.zeros(len(model.blocks)) if null else _atom(model.atoms, random)
+            arrays = [observe(model.noises[0], atom, floats(model.null_means, "the null mean"))]
+            labels = [] if null else [atom]
         else:
-            observed, labels = _matrix(model.prior, observe, null, random)
-    if not np.isfinite([observed.min(), observed.max()]).all():
+            planting = Planting(model, null, random)
+            arrays, labels = planting.arrays(observe), [x.values for x in planting.labellings]
+    if not np.isfinite([(Y.min(), Y.max()) for Y in arrays]).all():
         raise SymnefError(f"a draw of the {noise} law is beyond the range of floating point")
-    return Sample(observed, labels, seed, noise)
+    return Sample(tuple(arrays), tuple(labels), seed, noise)
 
 
 def _is_mixed(model: Model | FilePath) -> bool:
@@ -117,45 +130,14 @@ def _mixed(
 
 
 def _require_drawable(model: Model, null: bool) -> None:
-    prior = model.prior
-    if isinstance(prior, Labels) and prior.arity != 2:
-        raise SymnefError(f"sample draws matrices, of arity 2, but {model.name} has {prior.arity}")
-    values = [model.family, *model.null_means]
-    if isinstance(prior, Labels):
-        values += [prior.vertices, *(() if null else prior.labels)]
+    if (arity := max(len(block.on) for block in model.blocks)) > 2:
+        raise SymnefError(f"sample draws matrices, of arity 2, but {model.name} has {arity}")
+    values = [*model.families, *model.null_means, *(kind.count for kind in model.kinds)]
+    values += [] if null else [label for kind in model.kinds for label in kind.labels]
     unset = set().union(*(x.free_symbols for x in values), () if null else model.free_symbols)
     require_set(unset, "a sample")
 
 
-def _floats(values: Sequence[Expr], name: str) -> NDArray[np.float64]:
-    return np.array([real(value, name) for value in values])
-
-
-def _vector(
-    prior: Atoms, observe: Callable[..., NDArray[np.float64]], null: bool, random: Generator
-) -> tuple[NDArray[np.float64], NDArray[np.float64] | None]:
-    if null:
-        return observe(np.zeros(len(prior.atoms[0]))), None
-    chosen = random.choice(len(prior.atoms), p=_floats(prior.weights, "a weight"))
-    atom = _floats(prior.atoms[chosen], "the spike")
-    return observe(atom), atom
-
-
-def _matrix(
-    prior: Labels, observe: Callable[..., NDArray[np.float64]], null: bool, random: Generator
-) -> tuple[NDArray[np.float64], NDArray[np.float64] | None]:
-    n = whole_number(prior.vertices, "the number of vertices", least=1, most=MAX_VERTICES)
-    require_matrix_room(n)
-    kinds = np.arange(len(prior.labels))
-    signal, positions = np.zeros((len(kinds), len(kinds))), np.zeros(n, int)
-    if not null:
-        for (a, b), spike in prior.signal.items():
-            signal[a, b] = signal[b, a] = real(spike, "the signal")
-        if prior.counts is None:
-            positions = random.choice(kinds, n, p=_floats(prior.shares, "a weight"))
-        else:
-            positions = random.permutation(np.repeat(kinds, [int(c) for c in prior.counts]))
-    Y = np.zeros((n, n))
-    for i in tracked(range(n - 1), "rows", n - 1):
-        Y[i, i + 1 :] = Y[i + 1 :, i] = observe(signal[positions[i], positions[i + 1 :]])
-    return Y, None if null else _floats(prior.labels, "a label")[positions]
+def _atom(prior: Atoms, random: Generator) -> Floats:
+    chosen = random.choice(len(prior.atoms), p=floats(prior.weights, "a weight"))
+    return floats(prior.atoms[chosen], "the spike")

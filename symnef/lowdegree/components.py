@@ -1,9 +1,10 @@
 """The likelihood ratio in the basis (35): Lemmas 3.9 and 3.10, and Proposition 1.9."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import reduce
 from itertools import combinations, groupby, islice, product
 from math import comb, prod
-from operator import mul
+from operator import add, mul
 from typing import NamedTuple
 
 from flint import fmpq
@@ -109,7 +110,8 @@ class _Draws:
 
     def mean(self, terms: Iterable[Scalar]) -> Scalar:
         """From a value times its chance at each choice, to its mean."""
-        field, total = self.field, sum(terms, self.field.zero)
+        field = self.field
+        total = reduce(add, terms)
         if not self.symbols:
             return total
         places = [field.generators.index(s) for s in self.symbols.values()]

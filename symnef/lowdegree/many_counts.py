@@ -201,5 +201,7 @@ def _joint(first: Law, second: Law) -> Law:
     return {a + b: p * q for a, p in first.items() for b, q in second.items()}
 
 
-def _added(sums: list[Whole], weight: Whole | int, more: Sequence[Whole | int]) -> list[Whole]:
+def _added(
+    sums: Sequence[Whole | int], weight: Whole | int, more: Sequence[Whole | int]
+) -> list[Whole | int]:
     return [old + weight * new for old, new in zip_longest(sums, more, fillvalue=0)]

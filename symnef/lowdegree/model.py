@@ -17,6 +17,7 @@ from symnef.models.arguments import FamilyChoice, Subs
 from symnef.models.model_files import locate, place, read_tables
 from symnef.models.model_reader import read_model
 from symnef.models.spiked import Spiked
+from symnef.runtime.errors import SymnefError
 
 
 class Model(Spiked):
@@ -83,7 +84,11 @@ class Model(Spiked):
         if family is not None:
             tables["family"] = family
         with place(name):
-            return cls(defaults=tables.pop("set", None), subs=subs, name=name, **tables)
+            model = cls(defaults=tables.pop("set", None), subs=subs, name=name, **tables)
+            blocks = tables.get("observations", [{}])
+            if family is not None and all("family" in block for block in blocks):
+                raise SymnefError("every block has its own family, so no other can be chosen")
+        return model
 
     def __repr__(self) -> str:
         symbols = ", ".join(sorted(map(str, self.free_symbols)))

@@ -12,6 +12,7 @@ from sympy import Expr, Mul, S
 from sympy.utilities.iterables import multiset_permutations
 
 from symnef.families.family import Family
+from symnef.runtime.errors import SymnefError
 
 # For each vertex of an observation, a function of its kind's basis.
 Index = tuple[int, ...]
@@ -32,6 +33,15 @@ class Noise:
     def is_kin(self) -> bool:
         """Whether the spiked laws are in the family, as translates of a Gaussian law are too."""
         return self.spiking == "kin" or not any(self.family.variance_coefficients[1:])
+
+    @property
+    def oriented(self) -> Family:
+        """The family as an image of one in Table 1, if known. V alone fits its mirror too."""
+        try:
+            base, a, b = self.family.classify(self.mean)
+        except SymnefError:
+            return self.family
+        return base.affine(a, b)
 
     @property
     def origin(self) -> Expr:

@@ -136,9 +136,6 @@ class _Reader:
                 ons.append(tuple(_place_of(name, places) for name in names))
         for name in (name for name, k in places.items() if not any(k in on for on in ons)):
             raise SymnefError(f"vertices.{name}: no block of observations is on this kind")
-        for key in NOISE_KEYS:
-            if key in self.tables and all(key in table for table in blocks.values()):
-                raise SymnefError(f"{key}: every block has its own, so this one has no effect")
         lines = self._lines(tables | blocks, max(map(len, ons)))
         kinds = tuple(
             read_kind(self.values, name, path, table, "count")
@@ -242,11 +239,7 @@ def _check_spikes(
     """Refuse a kin spike outside the closure of the mean domain."""
     if noise.spiking != "kin":
         return
-    try:  # V alone would let a spike be a mean of the mirror image
-        base, a, b = noise.family.classify(noise.mean)
-        law = base.affine(a, b)
-    except SymnefError:
-        law = noise.family
+    law = noise.oriented
     rationals = [x for x in spikes if x.is_Rational]
     ends = [min(rationals), max(rationals)] if rationals else []
     for x in (*ends, *(x for x in spikes if not x.is_Rational)):

@@ -24,29 +24,32 @@ _FAR = Dummy("t", positive=True)
 
 def require_in_range(block: Block, kinds: Sequence[VertexKind]) -> list[Constraint]:
     """Refuse a spike that can leave the range. Returns some of what its symbols must keep."""
-    on, family = [kinds[k] for k in block.on], block.noise.family
+    on, family = [kinds[k] for k in block.on], block.noise.oriented
     labels = [Dummy(f"s{i}", real=True) for i in range(1, len(on) + 1)]
+    if not mean_gaps(family, block.noise.mean):
+        return []
     known = [c for kind in on for c in kind.domain if c.value.free_symbols]
     needed: dict[Expr, None] = {}
+    points = list(islice(_points(on, labels), _MOST_POINTS))
     for spike in _spikes(block, on, labels):
         for gap in mean_gaps(family, spike):
-            if not gap.has(*labels):
-                found, is_whole = [gap], True
-            else:
-                points = list(islice(_points(on, labels), _MOST_POINTS))
-                found = list(dict.fromkeys(_far_value(gap.subs(point.items())) for point in points))
+            found, is_whole = [gap], True
+            if gap.has(*labels):
+                found = list(dict.fromkeys(_far_value(gap.subs(x.items())) for x in points))
                 is_whole = _is_listed_by(points, gap, on, labels)
             for x in found:
-                if is_positive(-x, known) or (x != 0 and -x in found):
+                # To keep both c and -c, the symbols would have to switch the labels off.
+                if is_positive(-x, known) or (x != 0 and -x in (*found, *needed)):
                     raise SymnefError(
-                        f"the spiked mean {_shown(spike, labels)} can leave the range of {family}; "
-                        "use listed labels or additive spiking, or change the signal"
+                        f"the spiked mean {_shown(spike, labels)} can leave the range of "
+                        f"{block.noise.family}; use listed labels or additive spiking, or change "
+                        "the signal"
                     )
             is_open = any(x.free_symbols for x in found) or gap.free_symbols - {*labels}
             if not (is_whole or is_open or _is_shown(gap, on, labels)):
                 raise UndecidedError(
                     f"could not show that the spiked mean {_shown(spike, labels)} stays in the "
-                    f"range of {family}"
+                    f"range of {block.noise.family}"
                 )
             needed |= dict.fromkeys(x for x in found if x.free_symbols)
     return [Constraint(x, NONNEGATIVE) for x in needed]

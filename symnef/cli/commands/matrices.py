@@ -26,8 +26,21 @@ summary_format = click.option(
 @options.subs
 @click.option("--null", is_flag=True, help="Draw from the null law.")
 @click.option("--seed", metavar="N", type=int, help="By default a fresh one, which is printed.")
-@click.option("-o", "--output", "path", metavar="FILE", required=True, help="For the sample.")
-@click.option("--labels", metavar="FILE", help="Write the planted labels, or the atom, to FILE.")
+@click.option(
+    "-o",
+    "--output",
+    "paths",
+    metavar="FILE",
+    required=True,
+    multiple=True,
+    help="For the sample; once for each matrix or vector of the model.",
+)
+@click.option(
+    "--labels",
+    metavar="FILE",
+    multiple=True,
+    help="For the planted labels, or the atom; once for each kind of vertex.",
+)
 @summary_format
 def sample(
     model: str,
@@ -36,8 +49,8 @@ def sample(
     subs: dict[str, str],
     null: bool,
     seed: int | None,
-    path: str,
-    labels: str | None,
+    paths: tuple[str, ...],
+    labels: tuple[str, ...],
     format: str | None,
 ) -> None:
     """Draw from MODEL, or from 'mixed', into a .npy, .mtx, .csv, .tsv or .txt file.
@@ -45,21 +58,30 @@ def sample(
     \b
     Example: symnef sample wigner --set n=1000 --set lambda=3/2 --seed 1 -o y.npy
     """
-    if null and labels is not None:
+    if null and labels:
         raise SymnefError("the null law has no planted labels; leave out --labels or --null")
     destination = output.Destination(choose_format(format))
-    _require_outputs([path, labels], inputs=[model])
+    _require_outputs([*paths, *labels], inputs=[model])
 
     from symnef.experiments import files, sampling
 
     family = options.one_family(family_names, variance)
     drawn = sampling.sample(model, family=family, subs=subs, null=null, seed=seed)
-    arrays = {path: drawn.observed}
-    if labels is not None and drawn.labels is not None:
-        arrays[labels] = drawn.labels
-    files.write_arrays(arrays)
-    facts = {"planted": not null, "noise": drawn.noise, "n": len(drawn.observed)}
-    with _apart_from(path, labels):
+    shapes = " and ".join(" x ".join(map(str, Y.shape)) for Y in drawn.arrays)
+    if len(paths) != len(drawn.arrays):
+        raise SymnefError(f"give -o once for each array of {model}, in order: they are {shapes}")
+    if labels and len(labels) != (kinds := len(drawn.all_labels)):
+        raise SymnefError(
+            f"give --labels once for each kind of vertex, in order: there are {kinds}"
+        )
+    arrays = [*drawn.arrays, *drawn.all_labels]
+    files.write_arrays(dict(zip([*paths, *labels], arrays, strict=False)))
+    facts: dict[str, Fact] = {"planted": not null, "noise": drawn.noise}
+    if len(drawn.arrays) == 1 and len(set(drawn.observed.shape)) == 1:
+        facts["n"] = len(drawn.observed)
+    else:
+        facts["shape"] = shapes
+    with _apart_from(*paths, *labels):
         _report(destination, facts | {"seed": drawn.seed})
 
 

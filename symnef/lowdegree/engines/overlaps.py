@@ -109,7 +109,8 @@ class _Overlaps:
 
     def over_subsets(self, f: Function, size: int) -> Form:
         """The sum of prod f(s_i) f(s'_i) over sets of `size` vertices, by Newton's identities."""
-        sums, overlaps, power = [{(): self.field.one}], [], self.one
+        sums: list[Form] = [{(): self.field.one}]
+        overlaps, power = [], self.one
         for m in range(1, size + 1):
             overlaps.append(self._overlap(power := self._product(power, f)))
             products = enumerate(map(_times, overlaps, reversed(sums)))
