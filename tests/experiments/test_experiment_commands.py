@@ -43,6 +43,16 @@ def test_the_quick_route_prints_what_the_writers_do(run, format):
     assert printed == Path(f"found.{format}").read_text()
 
 
+def test_a_file_for_each_kind_of_vertex(run):
+    sizes = "--set N=40 --set n=30 --set rho=1/2"
+    run(f"sample biclique {sizes} --seed 1 -o x.csv --labels rows.txt --labels columns.txt")
+    X, planted = (
+        np.loadtxt("x.csv", delimiter=","),
+        np.outer(np.loadtxt("rows.txt"), np.loadtxt("columns.txt")) == 1,
+    )
+    assert X[planted].all() and X[~planted].mean() == pytest.approx(0.5, abs=0.06)
+
+
 def test_no_signal_leaves_the_old_estimate(run):
     Path("m.txt").write_text("old")
     run("sample wigner --null --set n=200 --seed 1 -o z.mtx")
@@ -55,6 +65,8 @@ def test_no_signal_leaves_the_old_estimate(run):
     ("line", "cause"),
     [
         ("detect y.npy", "--set lambda"),
+        ("sample contextual --null --set N=2 --set n=3 -o x.csv", "2 x 3 and 3 x 3"),
+        ("sample biclique --set N=2 --set n=3 --set rho=1 -o x.csv --labels l.txt", "there are 2"),
         ("detect y.npy --set lambda=0", "positive"),
         ("detect y.npy --set lambda=1/0", "Error"),
         ("detect y.npy --set lambda=2 --set n=3", "'n'"),

@@ -307,3 +307,22 @@ def test_bounds_need_one_v2():
 def test_an_uncapped_norm_needs_listed_labels():
     with pytest.raises(UndecidedError, match="needs listed labels"):
         Model.load("wishart", subs={"N": 2, "n": 2}).squared_norm(entrywise_degree=2)
+
+
+@pytest.mark.parametrize("shares", [{"weights": [R(1, 3)] * 3}, {"counts": [n / 3] * 3}], ids=str)
+def test_labels_are_swapped_only_where_every_block_allows(shares):
+    kinds = {
+        "a": {"count": n, "labels": [-1, 0, 1], **shares},
+        "b": {"count": N, "labels": [-1, 1], "weights": [R(1, 2)] * 2},
+    }
+    same = 1 - (s1 - s2) ** 2 * (5 - (s1 - s2) ** 2) / 4
+    blocks = [
+        block("aa", R(1, 3) + same / 2, Binomial(2), "kin"),
+        block("ba", R(1, 2) + s1 * (3 * s2**2 - 2) / 5, Poisson(), "kin"),
+    ]
+    job = Job(Model(vertices=kinds, observations=blocks), 2)
+    parts = [x.subs({n: 3, N: 2}) for x in engines()["counts"].plan(job).parts().each()]
+    kinds["a"] |= {"count": 3, **({"counts": [1] * 3} if "counts" in shares else {})}
+    kinds["b"]["count"] = 2
+    valid = 2 if "counts" in shares else 3  # with counts, the formula needs n >= 2 D
+    assert parts[:valid] == brute_listed(kinds, blocks, 2)[:valid]

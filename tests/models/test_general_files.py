@@ -106,9 +106,9 @@ def test_a_chosen_family_must_have_an_effect(tmp_path):
 
 def test_a_claim_cannot_lean_on_one_of_several_families(tmp_path):
     (path := tmp_path / "m.toml").write_text(
-        built_ins()["contextual"].read_text().replace(ON, ON + '\nfamily = "sech"')
+        built_ins()["goe"].read_text().replace("set = {", 'family = "sech"\nset = {')
     )
-    assert check("part(0) = 1", model=path).ok
+    assert [x.verdict for x in check("part(0) = 1", model=path).results] == ["proved"]
     with pytest.raises(SymnefError, match="blocks of this model differ"):
         check("part(0) = 1 + v2", model=path)
 

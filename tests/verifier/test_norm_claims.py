@@ -42,10 +42,14 @@ def wrong_last(values):
     return [*values[:-1], values[-1] * 2]
 
 
+def wrong_second(values):
+    return (2 * x if k == 2 else x for k, x in enumerate(values))
+
+
 def stretched_power(original):
     def init(self, *arguments, **options):
         original(self, *arguments, **options)
-        self.power *= 2
+        self.powers = [2 * power for power in self.powers]
 
     return init
 
@@ -57,10 +61,10 @@ def result_of(change):
 @pytest.mark.parametrize(
     ("claim", "owner", "name", "corrupt"),
     [
-        ("prop-1.9", components, "_means", result_of(wrong_last)),
+        ("prop-1.9", components, "planted_means", result_of(wrong_second)),
         ("prop-1.9", Model, "squared_norm", result_of(lambda x: x + 1)),
         ("prop-1.9", Model, "optimal_polynomial", result_of(lambda x: -x)),
-        ("lemma-3.9", components, "_means", result_of(wrong_last)),
+        ("lemma-3.9", components, "planted_means", result_of(wrong_second)),
         ("lemma-3.10", Model, "component", result_of(abs)),
         ("thm-3.11", finite.Product, "__init__", stretched_power),
         ("thm-2.3", bounds, "_truncated", result_of(lambda x: x + 1)),
