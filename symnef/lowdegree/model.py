@@ -17,6 +17,7 @@ from symnef.models.arguments import FamilyChoice, Subs
 from symnef.models.model_files import locate, place, read_tables
 from symnef.models.model_reader import read_model
 from symnef.models.spiked import Spiked
+from symnef.runtime.errors import SymnefError
 
 
 class Model(Spiked):
@@ -25,10 +26,12 @@ class Model(Spiked):
     A value is a number, a sympy expression or text. `subs` does what `--set` does, and `defaults`
     what a file's `[set]` does. Every attribute has those values put in:
 
-        family       a `Family`; `family_name` is its name on the command line
-        spiking      "kin" or "additive"
-        null_means   one for each coordinate of listed atoms; a single one for a label prior
-        prior        `symnef.models.priors.Atoms` or `Labels`
+        kinds        each `symnef.models.kinds.VertexKind`
+        blocks       each `symnef.models.blocks.Block` of observations
+        family       the first block's `Family`; `family_name` names those of all blocks
+        spiking      the first block's: "kin" or "additive"
+        null_means   one for each block, or for each coordinate of listed atoms
+        prior        `symnef.models.priors.Atoms`, or `Labels` for listed ones in a single block
         names        the names that `subs` can set; `free_symbols` are those still unset
         values       what was set, by name, defaults included
         name         the built-in name or the path
@@ -45,19 +48,23 @@ class Model(Spiked):
 
     def __init__(
         self,
-        family: FamilyChoice,
-        spiking: str,
-        null_mean: object,
-        prior: Mapping[str, object],
+        family: FamilyChoice | None = None,
+        spiking: str | None = None,
+        null_mean: object = None,
+        prior: Mapping[str, object] | None = None,
         *,
+        vertices: Mapping[str, Mapping[str, object]] | None = None,
+        observations: Sequence[Mapping[str, object]] | None = None,
         subs: Subs | None = None,
         defaults: Mapping[str, object] | None = None,
         name: str = "the model",
     ) -> None:
-        read = read_model(family, spiking, null_mean, prior, subs, defaults)
+        tables = {"family": family, "spiking": spiking, "null_mean": null_mean, "prior": prior}
+        tables |= {"vertices": vertices, "observations": observations, "set": defaults}
+        read = read_model(tables, subs)
         self.name, self.family_name = name, read.family_name
         self.names, self.values, found = read.names, read.values, read.model
-        super().__init__(found.family, found.spiking, found.null_means, found.prior)
+        super().__init__(found.kinds, found.blocks, found.has_atoms)
 
     @classmethod
     def load(
@@ -77,11 +84,16 @@ class Model(Spiked):
         if family is not None:
             tables["family"] = family
         with place(name):
-            return cls(defaults=tables.pop("set", None), subs=subs, name=name, **tables)
+            model = cls(defaults=tables.pop("set", None), subs=subs, name=name, **tables)
+            blocks = tables.get("observations", [{}])
+            if family is not None and all("family" in block for block in blocks):
+                raise SymnefError("every block has its own family, so no other can be chosen")
+        return model
 
     def __repr__(self) -> str:
         symbols = ", ".join(sorted(map(str, self.free_symbols)))
-        head = f"{self.name}: {self.family}, {self.spiking} spiking"
+        noises = dict.fromkeys(f"{x.family}, {x.spiking} spiking" for x in self.noises)
+        head = f"{self.name}: {'; '.join(noises)}"
         return f"<Model {head}, in {symbols}>" if symbols else f"<Model {head}>"
 
     def norm_by_degree(self, degree: int) -> list[Expr]:
@@ -171,7 +183,8 @@ class Model(Spiked):
         """<L, P-hat_k> of Lemmas 3.9 and 3.10.
 
         `index` has a degree for each of `variables`, or maps coordinates to degrees. A coordinate
-        is a tuple of vertices, or a place in a listed atom; both count from 1.
+        is a tuple of vertices, or a place in a listed atom. Where there are several blocks, the
+        tuple starts with the block's number. All count from 1.
 
         >>> Model.load("wigner").component({(1, 2): 1, (2, 3): 1, (1, 3): 1})
         lamda**3/n**(3/2)

@@ -7,7 +7,6 @@ from symnef.exact.constraints import Constraint
 from symnef.exact.digits import checked_digits, digits_of, require_numbers
 from symnef.exact.sign_sets import NONZERO
 from symnef.lowdegree import conditions, total_degree
-from symnef.lowdegree.channels import Channel
 from symnef.lowdegree.finite import Product, require_kin
 from symnef.models.spiked import Spiked
 from symnef.runtime.limits import whole_number
@@ -31,14 +30,15 @@ def _prepared(model: Spiked, entrywise_degree: int | None) -> tuple[int | None, 
     degree = checked_entrywise(entrywise_degree, bool(model.free_symbols))
     if degree is None:
         require_kin(model, "without a total or an entrywise degree, the norm (Theorem 3.11)")
-    return degree, degree is not None and Channel(model, degree).has_null_polynomials
+    return degree, degree is not None and total_degree.has_null_polynomials(model, degree)
 
 
 def exact_norm(model: Spiked, entrywise_degree: int | None) -> tuple[Expr, list[Constraint]]:
     """The squared norm at an entrywise degree or, for None, untruncated; and what it assumes."""
     degree, is_degenerate = _prepared(model, entrywise_degree)
     if is_degenerate:
-        parts, assumed = total_degree.graded(model, int(min(degree or 0, 1 - 2 / model.family.v2)))
+        enough = 1 - 2 / max(total_degree.degenerate_v2s(model, degree or 0))
+        parts, assumed = total_degree.graded(model, int(min(degree or 0, enough)))
         if oo in parts:
             return oo, assumed[:1]
     value = Product(model, degree).exact()
@@ -48,7 +48,7 @@ def exact_norm(model: Spiked, entrywise_degree: int | None) -> tuple[Expr, list[
             return oo, [Constraint(gap, NONZERO)]
     assumed = conditions.of_formula(model, degree or 0, is_total=False)
     if value.has(oo):  # a spike of chance 0 does no harm
-        assumed += [Constraint(share, NONZERO) for share in model.prior.shares]
+        assumed += [Constraint(share, NONZERO) for share in model.shares]
     return value, assumed
 
 
