@@ -1,6 +1,6 @@
 """Verdicts and values where a sum, an integral or an expectation may diverge."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import cast
@@ -108,7 +108,7 @@ def with_limits(
     for margin in margins:
         for part in Mul.make_args(factor(closing.site.expressed(margin))):
             if part.free_symbols:
-                at_edge(part.as_base_exp()[0])
+                at_edge(cast(Expr, part).as_base_exp()[0])
     if outcome.verdict is Verdict.VERIFIED:
         return replace(outcome, detail=detail), is_met
     proof = (*closing.steps, *outcome.proof)
@@ -145,6 +145,30 @@ def _special_values(
             if value.xreplace({problem.symbols[key]: point}) != own:
                 found.append((own, Eq(problem.symbols[key], point)))
     return found
+
+
+def converging(
+    problem: Problem,
+) -> tuple[Problem, list[Term], Sequence[str], Sequence[Mapping[str, object]]]:
+    """With a formula for each limit on the left, and a rule for each margin that may fail.
+
+    Those margins follow, and then the steps and the certificates that give the formulas.
+    """
+    if not has_closed_form(problem.left):
+        return problem, [], (), ()
+    closing = Closing(problem, _of_coefficients)
+    closed = closing.problem(is_statement=False)
+    nodes = (x for x in closed.left.walk() if x.op == "trusted")
+    own = [(closing.settled(x), node.label) for node in nodes for x in node.args[1:]]
+    known = {*closed.reals, *closed.indices}
+    doubts = [*closing.doubts, *(x for x in own if closing.site.signs(x[0]) != POSITIVE)]
+    if any(1 not in closing.site.signs(x) or not {*x.free} & known for x, _ in doubts) or any(
+        not known.issuperset(x.free) for x, _ in doubts
+    ):
+        raise Unsupported(_not_shown(doubts, closing.site))
+    margins = [*dict.fromkeys(margin for margin, _ in doubts)]
+    guarded = replace(closed, rules=(*closed.rules, *(Rule(x, POSITIVE) for x in margins)))
+    return guarded, margins, closing.steps, closing.certificates
 
 
 def without_limits(problem: Problem) -> Problem:

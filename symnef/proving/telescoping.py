@@ -53,32 +53,37 @@ def _is_sequence(atom: Atom) -> bool:
     return isinstance(atom, Sum | Coefficient)
 
 
-def _is_sure(value: Value, identity: Goal, G: object, short: Term) -> bool:
+def _is_sure(value: Value, identity: Goal, G: object, short: Term, deep: Region) -> bool:
     """Whether the kernel will take a step that is long to check, so that it need not do so twice.
 
-    It will if no end leaves a term, and the identity, with only the short factor of G, is defined
-    and has only atoms whose shifts need no condition.
+    It will if no end leaves a term, and each part of the identity, with only the short factor of
+    G, is what it was `deep` inside the range and has only atoms whose shifts need no condition.
     """
 
     def shortened(term: Term) -> Term:
         return short if term is G else [*map(shortened, term)] if isinstance(term, list) else term
 
+    def parts(region: Region) -> list[Value]:
+        _, here, there, *rows = cast(list[list[Term]], identity.term)
+        with within(region):
+            return [
+                identity.scope.value(shortened(x)) for x in (here, there, *(r[2] for r in rows))
+            ]
+
     if is_empty(identity.region) or not all(isinstance(x, Sum | Variable) for x in value.atoms):
         return False
-    _, here, there, *rows = cast(list[list[Term]], identity.term)
     try:
-        with within(identity.region):
-            parts = [here, there, *(row[2] for row in rows)]
-            atoms = {x for part in parts for x in identity.scope.value(shortened(part)).atoms}
+        if (found := parts(identity.region)) != parts(deep):
+            return False
     except Exhausted:
         raise
     except Rejected:
         return False
-    plain = (
+    return all(
         x.is_split if isinstance(x, Power) else isinstance(x, InverseGamma | Variable)
-        for x in atoms
+        for part in found
+        for x in part.atoms
     )
-    return all(plain)
 
 
 class Row(NamedTuple):
@@ -139,7 +144,9 @@ class Telescoping:
             about = (
                 "Some sums are related by creative telescoping, up to a few terms at their ends."
             )
-            for margin in range(3) if found else ():  # the sums may be at earlier indices
+            if found is None:
+                return None
+            for margin in range(3):  # the sums may be at earlier indices
                 region = narrowed(Region(), (plus(dict(f), -margin) for f in self._goal.region))
                 if cite := self._workshop.attempt(
                     partial(self._proved, rows, found, region, about)
@@ -205,7 +212,7 @@ class Telescoping:
         """By Gosper's method, which is complete; or else with G of about the summands' degree."""
         goal, j, count = self._inner, self._j, len(summands)
         if ratios := self._ratios([*summands, self._next(summands[0])]):
-            return gosper(summands[0], ratios[:-1], ratios[-1], j)
+            return self._with_term(gosper(ratios[:-1], ratios[-1], j), lambda: summands)
         basis = self._basis(goal, summands)
         values = self._reducer(goal, j, [*summands, *basis, *map(self._next, basis)])
         basic, values = is_basic(values), cleared(values)
@@ -224,6 +231,15 @@ class Telescoping:
         )
         return Telescoper(cleared(multiples), ONE, sum(parts, ZERO) * scale)
 
+    def _with_term(
+        self, found: Telescoper | None, summands: Callable[[], list[Value]]
+    ) -> Telescoper | None:
+        """Times the first summand, in the atoms that all share: those cancel removable poles."""
+        if found is None:
+            return None
+        first = self._reducer(self._inner, self._j, [*summands(), self._next(summands()[0])])[0]
+        return found._replace(short=found.short * first)
+
     def _ratios(self, values: list[Value]) -> list[Value] | None:
         """Each over the first, if those are all rational in j."""
         first, *_ = values = self._reducer(self._inner, self._j, values)
@@ -232,15 +248,19 @@ class Telescoping:
 
     def _least(self, earlier: Callable[[int], Row], k: Variable, step: int) -> Telescoper | None:
         """Of the least order. The shifts of a hypergeometric term all follow from the first."""
+
+        def bodies(order: int) -> list[Value]:
+            return [earlier(i).body for i in range(order + 1)]
+
         first = earlier(0).body
         known = self._ratios([first, earlier(1).body, self._next(first)])
         ratios = [ONE] if known and is_rational(known, k) else []
         for order in range(MAX_ORDER + 1):
             if known and ratios:
-                found = gosper(first, ratios, known[2], self._j)
-                ratios.append(ratios[-1] * known[1].at({k: k.value - order * step}))
+                found = self._with_term(gosper(ratios, known[2], self._j), partial(bodies, order))
+                ratios.append(ratios[-1] * known[1].replaced({k: k.value - order * step}))
             else:
-                found = self._solved([earlier(i).body for i in range(order + 1)])
+                found = self._solved(bodies(order))
             if found:
                 return found
         return None
@@ -252,7 +272,7 @@ class Telescoping:
         used = [(term_of(c), row) for c, row in zip(found.multiples, rows, strict=True) if c]
         reals = {name for name, x in self._goal.scope.names.items() if x.atoms and x.is_in("real")}
         G: Term = ["mul", short := term_of(found.short), term_of(found.long)]
-        for sums, low, high in self._ranges(used):
+        for sums, low, high, is_widest in self._ranges(used):
             ends = {"from": term_of(low), "to": term_of(high)}
             entry: Step = {"telescoping": sums, "over": self._j.label, "certificate": G, **ends}
             try:
@@ -261,20 +281,30 @@ class Telescoping:
                 raise
             except (Rejected, OutOfReach, Doubt):
                 continue
+            if is_widest and any(len(form) > 2 for form in goal.region - region):
+                continue  # it would leave out a whole diagonal, which a shorter range may keep
             name = self._workshop.record({**lemma, "about": about}, goal, proof)
             return citation(name, goal.indices)
         raise OutOfReach("the certificate of its recurrence has a pole inside the sum")
 
-    def _ranges(self, used: list[tuple[Term, Row]]) -> Iterator[tuple[list[Term], Value, Value]]:
-        """The sums, and where they telescope: all on the widest range, or on less and less."""
+    def _ranges(
+        self, used: list[tuple[Term, Row]]
+    ) -> Iterator[tuple[list[Term], Value, Value, bool]]:
+        """The sums, and where they telescope: on the widest range if hypergeometric, or on less."""
         j, own = self._j.label, self._sum
         lows = sorted((x.low for _, x in used), key=lambda x: (x - own.low).number or 0)
         highs = sorted((x.high for _, x in used), key=lambda x: (x - own.high).number or 0)
-        if all((x - ends[0]).number is not None for ends in (lows, highs) for x in ends):
+        is_plain = not any(_is_sequence(x) for _, row in used for x in row.body.atoms)
+        if is_plain and not any((x - ends[0]).atoms for ends in (lows, highs) for x in ends):
             ends = [term_of(lows[0]), term_of(highs[-1])]
-            yield [[c, j, row.terms[0], *ends] for c, row in used], lows[0], highs[-1]
+            yield [[c, j, row.terms[0], *ends] for c, row in used], lows[0], highs[-1], True
         for margin in _MARGINS:
-            yield [[c, j, *row.terms] for c, row in used], lows[-1] + margin, highs[0] - margin
+            yield (
+                [[c, j, *row.terms] for c, row in used],
+                lows[-1] + margin,
+                highs[0] - margin,
+                False,
+            )
 
     def _lemma(
         self, entry: Step, short: Term, region: Region, reals: set[str]
@@ -292,7 +322,7 @@ class Telescoping:
                     lemma, goal = self._workshop.stated(
                         term_of(value), reals, self._goal.indices, region
                     )
-                    if _is_sure(value, left[0], entry["certificate"], short):
+                    if _is_sure(value, left[0], entry["certificate"], short, self._deep):
                         return lemma, goal, {**step, "then": [{"rule": "algebra", "facts": []}]}
                     subgoals(goal, step)
             except Stuck as stuck:
