@@ -13,6 +13,7 @@ from symnef.lowdegree.answers import Answer, answer, require_one_degree
 from symnef.lowdegree.asymptotics import for_large_size
 from symnef.lowdegree.bounds import Bounds, bounds, overlap_moments
 from symnef.lowdegree.divergence import Threshold
+from symnef.lowdegree.shapes.terms import ShapeTerm, in_the_limit, shape_terms
 from symnef.models.arguments import FamilyChoice, Subs
 from symnef.models.model_files import locate, place, read_tables
 from symnef.models.model_reader import read_model
@@ -98,6 +99,18 @@ class Model(Spiked):
         [1, 9/10, 3/10, 1/10]
         """
         return total_degree.graded(self, degree)[0]
+
+    def norm_by_shape(self, degree: int, *, limit: bool = False) -> list[ShapeTerm]:
+        """What each shape of subgraph adds to the parts of degree 1 to `degree`, unless it is 0.
+
+        >>> [(term.name, term.value) for term in Model.load("sbm", subs={"b": 0}).norm_by_shape(3)]
+        [('triangle', a**3*binomial(n, 3)/(-a + 2*n)**3)]
+        >>> Model.load("wigner").norm_by_shape(2, limit=True)[0].value
+        lamda**4/4
+        """
+        large = for_large_size(self) if limit else None
+        terms = shape_terms(self, degree)
+        return in_the_limit(terms, large) if large else terms
 
     def answer(
         self, *, degree: int | None = None, entrywise_degree: int | None = None, limit: bool = False

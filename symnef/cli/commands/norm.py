@@ -96,6 +96,7 @@ def models(name: str | None, destination: output.Destination) -> None:
 @_model
 @click.option("--degree", metavar="D", type=int, help="The total degree; shows each part too.")
 @_entrywise
+@click.option("--by-shape", is_flag=True, help="Show what each subgraph adds, up to that degree.")
 @click.option("--limit", is_flag=True, help="Let n tend to infinity at that degree.")
 @click.option("--bounds", is_flag=True, help="Show the bounds of Theorem 2.3 too.")
 @options.digits
@@ -107,6 +108,7 @@ def norm(
     subs: dict[str, str],
     degree: int | None,
     entrywise_degree: int | None,
+    by_shape: bool,
     limit: bool,
     bounds: bool,
     digits: int | None,
@@ -118,11 +120,13 @@ def norm(
 
     \b
     Example: symnef norm sbm --degree 4
+             symnef norm dense-subgraph --degree 3 --by-shape
              symnef norm wigner --family sech --entrywise-degree 3 \\
                  --set n=1000 --set lambda=4/5 --digits 10
     """
     from sympy import oo
 
+    from symnef.cli import shape_sheets
     from symnef.exact.digits import require_numbers
     from symnef.lowdegree.answers import require_one_degree
     from symnef.lowdegree.asymptotics import for_large_size
@@ -137,6 +141,7 @@ def norm(
     if not limit:
         require_numbers(digits, model)
     large, payload, rows, notes, ends = for_large_size(model) if limit else None, {}, [], [], {}
+    shapes = shape_sheets.terms(model, degree, large) if by_shape else None
     if bounds:
         found = model.bounds(degree=degree, digits=None if limit else digits)._asdict()
         for side, end in found.items():
@@ -165,7 +170,10 @@ def norm(
         payload["conditions"] = conditions
         notes.append(("This holds if ", _in_words(conditions), "."))
     caption = ("In the limit of large ", large.n, ":") if large else None
-    destination.write(Sheet.of_values(rows, payload, caption, notes))
+    sheet = Sheet.of_values(rows, payload, caption, notes)
+    if shapes is not None:
+        sheet = shape_sheets.with_shapes(sheet, model, shapes, shown)
+    destination.write(sheet)
 
 
 @click.command()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from math import factorial, prod
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -22,7 +22,7 @@ class Edge(NamedTuple):
 class Shape(NamedTuple):
     """Vertices count from 0, and `kinds` has the place of each one's kind.
 
-    The vertices of an edge are in increasing order, and so are `kinds` if the shape is connected.
+    The vertices of an edge are in increasing order, and so are `kinds` in a canonical form.
     `automorphisms` counts the permutations of vertices that keep it.
     """
 
@@ -43,12 +43,10 @@ class Shape(NamedTuple):
 def canonical(kinds: Sequence[int], edges: Sequence[Edge]) -> tuple[tuple[Edge, ...], list[int]]:
     """The edges and the kinds, numbered so that isomorphic multigraphs give equal ones."""
     graph, colours = _incidence(kinds, edges)
-    # Vertices in the order of their canonical places, which `permute_vertices` would give them.
+    # Since igraph 1.0 this lists the node at each canonical place, not each node's place.
     order = [v for v in graph.canonical_permutation(color=colours) if v < len(kinds)]
     order.sort(key=kinds.__getitem__)
-    new = {v: place for place, v in enumerate(order)}.__getitem__
-    renamed = (Edge(tuple(sorted(map(new, on))), block, times) for on, block, times in edges)
-    return tuple(sorted(renamed)), sorted(kinds)
+    return _renamed(edges, {v: place for place, v in enumerate(order)}), sorted(kinds)
 
 
 def automorphisms(kinds: Sequence[int], edges: Sequence[Edge]) -> int:
@@ -72,8 +70,26 @@ def _incidence(kinds: Sequence[int], edges: Sequence[Edge]) -> tuple[GraphBase, 
     return GraphBase(len(colours), links), colours
 
 
+def walked(shape: Shape) -> Shape:
+    """A connected shape, numbered along a walk from a vertex of least degree, as people do."""
+    near = [[w for on, _, _ in shape.edges if v in on for w in on] for v in range(len(shape.kinds))]
+    new: dict[int, int] = {}
+    waiting = [min(range(len(near)), key=lambda v: len(near[v]))]
+    while waiting:
+        if (v := waiting.pop()) not in new:
+            new[v] = len(new)
+            waiting += sorted(near[v], key=lambda w: -len(near[w]))
+    kinds = tuple(shape.kinds[v] for v in new)
+    return Shape(kinds, _renamed(shape.edges, new), shape.automorphisms)
+
+
+def _renamed(edges: Iterable[Edge], new: Mapping[int, int]) -> tuple[Edge, ...]:
+    moved = (Edge(tuple(sorted([new[v] for v in on])), block, times) for on, block, times in edges)
+    return tuple(sorted(moved))
+
+
 def union(pieces: Iterable[Shape]) -> Shape:
-    """The disjoint union of connected shapes in canonical form."""
+    """The disjoint union of connected shapes, of which isomorphic ones must be equal."""
     kinds, edges, counted = [], [], Counter(pieces)
     for piece in counted.elements():
         first = len(kinds)

@@ -1,21 +1,29 @@
 """Each shape's term of the squared norm, in factors."""
 
 from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import factorial, prod
 
-from sympy import Expr, Integer, binomial
+from sympy import Expr, Integer, Mul, binomial, oo
 
 from symnef.exact.products import in_factors, product
+from symnef.lowdegree.asymptotics import Asymptotics
+from symnef.lowdegree.conditions import is_always_zero
 from symnef.lowdegree.plans import Job
 from symnef.lowdegree.scalar_arithmetic import shortened
 from symnef.lowdegree.shapes.contraction import Entry
+from symnef.lowdegree.shapes.estimates import Costs, shape_count
 from symnef.lowdegree.shapes.listing import connected, multisets
-from symnef.lowdegree.shapes.multigraphs import Shape, union
+from symnef.lowdegree.shapes.multigraphs import Shape, union, walked
 from symnef.lowdegree.shapes.names import name_of
 from symnef.lowdegree.shapes.weighing import Weigher, sorts_of
 from symnef.models.spiked import Spiked
+from symnef.runtime.errors import SymnefError
+from symnef.runtime.limits import require_memory, whole_number
 from symnef.runtime.progress import tracked
+
+# A connected shape comes with two or three unions, each with a term in sympy.
+_BYTES_PER_SHAPE = 8000
 
 
 @dataclass(frozen=True)
@@ -29,6 +37,8 @@ class ShapeTerm:
     sizes      how many vertices it has of each of the model's kinds
     copies     how often it occurs among the model's vertices
     square     the square of the component of each copy
+
+    In a limit, `value` is that of `leading_term`, and the rest is as it is at a finite size.
     """
 
     name: str | None
@@ -39,6 +49,7 @@ class ShapeTerm:
     copies: Expr
     square: Expr
     value: Expr
+    leading_term: Expr | None = None
 
     @property
     def degree(self) -> int:
@@ -48,20 +59,48 @@ class ShapeTerm:
 
 def shape_terms(model: Spiked, degree: int, *, only_connected: bool = False) -> list[ShapeTerm]:
     """The terms that are not 0, by degree and then by the number of vertices."""
-    found = list(_Terms(Job(model, degree)).each(only_connected))
+    if model.has_atoms:
+        raise SymnefError("shapes need a model with vertices, and this one is a list of atoms")
+    terms = _Terms(model, whole_number(degree, "the degree"))
+    require_memory(terms.memory, terms.degree, "degree")
+    found = terms.each(only_connected)
     return sorted(found, key=lambda x: (x.degree, len(x.kinds), x.edges, x.blocks, x.kinds))
 
 
+def in_the_limit(terms: Sequence[ShapeTerm], large: Asymptotics) -> list[ShapeTerm]:
+    """The terms that do not tend to 0, each with its limit and its leading term."""
+    leading: dict[Expr, tuple[Expr, Expr]] = {}
+    for term in terms:
+        if term.value not in leading:
+            copies = term.copies.replace(binomial, _as_product)
+            first = oo if term.square is oo else large.term(Mul(copies, term.square))
+            leading[term.value] = large.limit(first), first
+    found = (replace(x, value=leading[x.value][0], leading_term=leading[x.value][1]) for x in terms)
+    return [term for term in found if term.value != 0]
+
+
+def _as_product(n: Expr, v: Integer) -> Expr:
+    return Mul(*(n - i for i in range(v))) / factorial(v)
+
+
 class _Terms:
-    def __init__(self, job: Job) -> None:
-        self.weigher, self.model, self.degree = Weigher(job), job.model, job.degree
+    def __init__(self, model: Spiked, degree: int) -> None:
+        self.model, self.degree = model, degree
+        self.weigher = Weigher(Job(model, degree, null_weight=1))
+        # Beyond these multiplicities p_k has norm 0, so that a planted mean makes a term infinite.
+        self._finite_times = Weigher(Job(model, degree)).rules.most_times
+        self._costs = Costs(self.weigher)
         self._squares: dict[Hashable, Expr] = {}
         self._values: dict[Hashable, tuple[Expr, Expr]] = {}
+
+    def memory(self, degree: int) -> float:
+        shapes = shape_count(self.weigher.rules, degree)
+        return self._costs.memory(degree) + shapes * _BYTES_PER_SHAPE
 
     def each(self, only_connected: bool) -> Iterator[ShapeTerm]:
         weigher, kinds = self.weigher, len(self.model.kinds)
         cores = ((x, weigher.core(x)) for x in connected(weigher.rules, self.degree))
-        pieces = [(shape, core) for shape, core in cores if core]
+        pieces = [(walked(shape), core) for shape, core in cores if core]
         choices = [(place,) for place in range(len(pieces))]
         if not only_connected:
             costs = [(shape.degree, *shape.sizes(kinds)) for shape, _ in pieces]
@@ -82,7 +121,7 @@ class _Terms:
             ways = Integer(prod(map(factorial, sizes)) // shape.automorphisms)
             choices = (binomial(kind.count, v) for kind, v in zip(kinds, sizes, strict=True))
             copies = product([ways, *choices])
-            self._values[key] = copies, product([copies, square])
+            self._values[key] = copies, oo if square is oo else product([copies, square])
         copies, value = self._values[key]
         edges = [edge for edge in shape.edges for _ in range(edge.times)]
         return ShapeTerm(
@@ -100,4 +139,6 @@ class _Terms:
         weigher = self.weigher
         front = weigher.of_edges(sorts_of(shape)) * weigher.of_vertices(sizes)
         square = in_factors(weigher.field, front * weigher.mean(core) ** 2)
-        return shortened(square, self.model.domain)
+        square = shortened(square, self.model.domain)
+        is_null = any(edge.times > self._finite_times[edge.block] for edge in shape.edges)
+        return oo if is_null and not is_always_zero(square, self.model.domain) else square

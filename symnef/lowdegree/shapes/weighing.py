@@ -79,8 +79,6 @@ class Weigher:
 
     def _most_times(self, place: int) -> int:
         noise, job = self.model.blocks[place].noise, self.job
-        if not self.signals[place].table.entries:
-            return 0
         v2 = noise.family.v2
         if job.gaussian or (job.null_weight and not noise.is_kin) or not v2.is_Rational or v2 >= 0:
             return job.degree
@@ -131,9 +129,9 @@ class Weigher:
         padding = (0,) * len(self._markers)
         return self._context.from_dict({(*powers, *padding): c for powers, c in x.terms()})
 
-    def scalar(self, x: Entry) -> Scalar:
-        """An entry without markers, in the field."""
-        return self.field.number(x) if isinstance(x, int) else self.field.element(x)
+    def scalar(self, x: Entry | fmpq) -> Scalar:
+        """A number or an entry without markers, in the field."""
+        return self.field.element(x) if isinstance(x, fmpq_mpoly) else self.field.number(x)
 
     def _constants(self, block: Block) -> Iterable[tuple[int, ...]]:
         """The indices whose functions add up to 1."""
