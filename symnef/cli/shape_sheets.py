@@ -1,6 +1,6 @@
 """What `symnef norm --by-shape` adds to a norm."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from sympy import Expr, oo
 
@@ -38,7 +38,7 @@ def with_shapes(
         for label, value in norm.each_row():
             yield [None, label, *[None] * len(titles), value]
 
-    def records() -> Iterator[dict[str, object]]:
+    def records() -> Iterator[Mapping[str, object]]:
         for term, value in zip(shapes, values, strict=True):
             record = {"edges": term.edges, "degree": term.degree, "value": value, "name": term.name}
             record |= {"blocks": term.blocks} if has_blocks else {}

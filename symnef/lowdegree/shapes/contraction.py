@@ -97,7 +97,8 @@ class Contraction:
             whole = Table({(i,): 1 for i in range(len(self._weights[kinds[0]]))}), (0,)
         for factor in factors:
             whole = multiplied(whole, factor, is_listed)
-        weights, found = self._weights[kinds[0]], defaultdict(int)
+        weights = self._weights[kinds[0]]
+        found: dict[Index, Entry] = defaultdict(int)
         for index, x in whole[0].entries.items():
             found[index[1:]] += weights[index[0]] * x
         return table_of(found.items())
@@ -105,8 +106,10 @@ class Contraction:
     def _by_rows(self, kinds: Sequence[int], factors: Sequence[Factor]) -> Table:
         """The same for listed labels, where each entry is an inner product of whole rows."""
         weights, sliced = self._weights[kinds[0]], []
+        labels = len(weights)
         for table, on in factors:
-            at, rows = on.index(0), defaultdict(lambda: [0] * len(weights))
+            at = on.index(0)
+            rows: dict[Index, list[Entry]] = defaultdict(lambda: [0] * labels)
             for index, x in table.entries.items():
                 rows[index[:at] + index[at + 1 :]][index[at]] = x
             if len(on) == 1:

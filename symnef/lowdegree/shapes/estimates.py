@@ -9,8 +9,8 @@ from symnef.lowdegree.shapes.weighing import Weigher
 
 _LOG_OF_TOO_MANY = 100
 _BYTES_PER_SHAPE, _BYTES_PER_ENTRY, _BYTES_PER_SHOWN_TERM = 1000, 150, 600
-_SECONDS_TO_START = 0.4  # the import of igraph
-_SECONDS_PER_SHAPE, _SECONDS_PER_PRODUCT, _SECONDS_PER_TERM = 5e-4, 2e-7, 2e-5
+_SECONDS_TO_START = 0.5  # the import of igraph
+_SECONDS_PER_SHAPE, _SECONDS_PER_PRODUCT, _SECONDS_PER_TERM = 2e-4, 1e-7, 1e-5
 
 
 def _capped(logarithm: float) -> float:
@@ -29,8 +29,8 @@ def _log_shapes_on(rules: Rules, sizes: Sequence[int], degree: int) -> float:
     if not (total := sum(places)):
         return -inf
     if max(rules.most_times) > 1:
-        degree = min(degree, total * max(rules.most_times))
-        labelled = _log_choose(total + degree, degree)
+        bounded = total * log(max(rules.most_times) + 1)
+        labelled = min(_log_choose(total + degree, degree), bounded)
     else:
         labelled = _log_choose(total, min(degree, total / 2))
     return labelled - sum(lgamma(size + 1) for size in sizes)
@@ -49,7 +49,9 @@ def shape_count(rules: Rules, degree: int) -> float:
     if not degree:
         return 0
     arity = max(map(len, rules.blocks))
-    most = [int(min(count, arity * degree)) for count in rules.most_vertices]
+    joined = {kind for on in rules.blocks if len(on) > 1 for kind in on}
+    counts = enumerate(rules.most_vertices)
+    most = [int(min(count, arity * degree if kind in joined else 1)) for kind, count in counts]
     sizes = [min(arity, count) for count in most]
     for kind in [*range(len(sizes))] * 3:
         for step in (2**j for j in reversed(range(most[kind].bit_length()))):
@@ -58,7 +60,7 @@ def shape_count(rules: Rules, degree: int) -> float:
             if _log_shapes_on(rules, larger, degree) >= _log_shapes_on(rules, before, degree):
                 sizes = larger
     twins = max(prod(factorial(on.count(k)) for k in set(on)) for on in rules.blocks)
-    symmetry = degree * log(max(twins / 2, 1)) / 4
+    symmetry = degree * log(max(twins / 2, 1)) / 8
     return degree + _capped(_log_shapes_on(rules, sizes, degree) + symmetry + 0.8)
 
 

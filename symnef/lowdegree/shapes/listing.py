@@ -79,9 +79,15 @@ def _choices(
 ) -> Iterator[tuple[tuple[int, ...], list[int]]]:
     """The ways to take so many vertices of a kind: the old ones, and the kinds of the new."""
     there = [v for v, k in enumerate(shape.kinds) if k == kind]
+    # Vertices on the same edges are alike, so one is taken only with the twin before it.
+    last, twins = {}, {}
+    for v in there:
+        edges = tuple(v in edge.vertices for edge in shape.edges)
+        twins[v], last[edges] = last.get(edges, v), v
     for new in range(int(min(taken, rules.most_vertices[kind] - len(there))) + 1):
         for old in combinations(there, taken - new):
-            yield old, [kind] * new
+            if all(twins[v] in old for v in old):
+                yield old, [kind] * new
 
 
 def multisets(costs: Sequence[Sequence[int]], room: Sequence[float]) -> Iterator[tuple[int, ...]]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from math import factorial, prod
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -17,6 +18,10 @@ class Edge(NamedTuple):
     vertices: tuple[int, ...]
     block: int
     times: int
+
+
+# Millions of shapes are made of a few hundred different edges.
+_shared = lru_cache(2**14)(Edge)
 
 
 class Shape(NamedTuple):
@@ -84,7 +89,9 @@ def walked(shape: Shape) -> Shape:
 
 
 def _renamed(edges: Iterable[Edge], new: Mapping[int, int]) -> tuple[Edge, ...]:
-    moved = (Edge(tuple(sorted([new[v] for v in on])), block, times) for on, block, times in edges)
+    moved = (
+        _shared(tuple(sorted([new[v] for v in on])), block, times) for on, block, times in edges
+    )
     return tuple(sorted(moved))
 
 

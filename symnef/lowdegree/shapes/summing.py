@@ -63,10 +63,11 @@ class ShapeSum:
         sums: dict[tuple[Sorts, _Sizes, str], Entry | fmpq] = defaultdict(int)
         for shape in connected(weigher.rules, self.degree):
             if core := weigher.core(shape):
-                out = (
-                    core if is_independent or isinstance(core, int) else core.leading_coefficient()
-                )
-                kept = self._named(1 if out is core else core / out)
+                if is_independent or isinstance(core, int):
+                    out, kept = core, self._named(1)
+                else:
+                    out = core.leading_coefficient()
+                    kept = self._named(core / out)
                 key = sorts_of(shape), shape.sizes(len(self.kinds)), kept
                 sums[key] += out**2 * fmpq(1, shape.automorphisms)
         logs: list[_Level] = [defaultdict(lambda: self.field.zero) for _ in range(self.degree + 1)]

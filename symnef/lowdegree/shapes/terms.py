@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from math import factorial, prod
+from typing import cast
 
 from sympy import Expr, Integer, Mul, binomial, oo
 
@@ -72,7 +73,7 @@ def in_the_limit(terms: Sequence[ShapeTerm], large: Asymptotics) -> list[ShapeTe
     leading: dict[Expr, tuple[Expr, Expr]] = {}
     for term in terms:
         if term.value not in leading:
-            copies = term.copies.replace(binomial, _as_product)
+            copies = cast(Expr, term.copies.replace(binomial, _as_product))
             first = oo if term.square is oo else large.term(Mul(copies, term.square))
             leading[term.value] = large.limit(first), first
     found = (replace(x, value=leading[x.value][0], leading_term=leading[x.value][1]) for x in terms)
@@ -113,7 +114,8 @@ class _Terms:
     def _term(self, pieces: Sequence[Shape], core: Entry) -> ShapeTerm | None:
         shape, kinds = union(pieces), self.model.kinds
         sizes = shape.sizes(len(kinds))
-        if (key := (sorts_of(shape), sizes, str(core))) not in self._squares:
+        key = sorts_of(shape), sizes, core if isinstance(core, int) else str(core)
+        if key not in self._squares:
             self._squares[key] = self._square(shape, sizes, core)
         if (square := self._squares[key]) == 0:
             return None

@@ -25,7 +25,7 @@ from symnef.lowdegree.scalar_arithmetic import RATIONALS, common_denominator, co
 from symnef.lowdegree.shapes.contraction import Contraction, Entry, Table, multiplied, table_of
 from symnef.lowdegree.shapes.listing import Rules
 from symnef.lowdegree.shapes.multigraphs import Shape
-from symnef.models.blocks import Block
+from symnef.models.blocks import Block, Index
 
 # The block and the multiplicity of each edge of a shape, in order.
 Sorts = tuple[tuple[int, int], ...]
@@ -133,7 +133,7 @@ class Weigher:
         """A number or an entry without markers, in the field."""
         return self.field.element(x) if isinstance(x, fmpq_mpoly) else self.field.number(x)
 
-    def _constants(self, block: Block) -> Iterable[tuple[int, ...]]:
+    def _constants(self, block: Block) -> Iterable[Index]:
         """The indices whose functions add up to 1."""
         return product(*(range(len(self.model.kinds[k].labels) or 1) for k in sorted(block.on)))
 
@@ -172,7 +172,7 @@ class Weigher:
             mean = next(islice(planted_means(noise, frame, spike), k, None))
             norm = next(islice(frame.squared_norms(), k, None))
         factor, coefficients = self.split([c and c * unit**j for j, c in enumerate(mean.coeffs())])
-        found = defaultdict(int)
+        found: dict[Index, Entry] = defaultdict(int)
         for j, c in enumerate(coefficients):
             power = self._power(place, j)
             for index, x in power.entries.items() if c else ():
