@@ -10,6 +10,7 @@ from operator import add, mul
 
 from flint import fmpq_mpoly
 
+from symnef.exact.polynomials import Scalar
 from symnef.models.blocks import Index
 
 # With no denominators there is no gcd to take, and most models need nothing but integers.
@@ -105,11 +106,11 @@ class Contraction:
 
     def _by_rows(self, kinds: Sequence[int], factors: Sequence[Factor]) -> Table:
         """The same for listed labels, where each entry is an inner product of whole rows."""
-        weights, sliced = self._weights[kinds[0]], []
-        labels = len(weights)
+        weights: list[Scalar] = list(self._weights[kinds[0]])
+        labels, sliced = len(weights), []
         for table, on in factors:
             at = on.index(0)
-            rows: dict[Index, list[Entry]] = defaultdict(lambda: [0] * labels)
+            rows: dict[Index, list[Scalar]] = defaultdict(lambda: [0] * labels)
             for index, x in table.entries.items():
                 rows[index[:at] + index[at + 1 :]][index[at]] = x
             if len(on) == 1:

@@ -10,7 +10,7 @@ from symnef.lowdegree.shapes.weighing import Weigher
 _LOG_OF_TOO_MANY = 100
 _BYTES_PER_SHAPE, _BYTES_PER_ENTRY, _BYTES_PER_SHOWN_TERM = 1000, 150, 600
 _SECONDS_TO_START = 0.5  # the import of igraph
-_SECONDS_PER_SHAPE, _SECONDS_PER_PRODUCT, _SECONDS_PER_TERM = 2e-4, 1e-7, 1e-5
+_SECONDS_PER_SHAPE, _SECONDS_PER_PRODUCT, _SECONDS_PER_TERM = 3e-4, 1e-7, 1e-5
 
 
 def _capped(logarithm: float) -> float:
@@ -61,7 +61,8 @@ def shape_count(rules: Rules, degree: int) -> float:
                 sizes = larger
     twins = max(prod(factorial(on.count(k)) for k in set(on)) for on in rules.blocks)
     symmetry = degree * log(max(twins / 2, 1)) / 8
-    return degree + _capped(_log_shapes_on(rules, sizes, degree) + symmetry + 0.8)
+    fitted = 2.2 if max(rules.most_times) > 1 else 3.8
+    return degree + fitted * _capped(_log_shapes_on(rules, sizes, degree) + symmetry)
 
 
 class Costs:
