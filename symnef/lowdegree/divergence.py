@@ -1,6 +1,6 @@
-"""Where the norm diverges, and its limit below that, for a model that has a limit kernel."""
+"""Where the norm diverges, and its limit below that, for a model that has limit kernels."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -8,17 +8,18 @@ from functools import cached_property
 from sympy import (
     Add,
     And,
+    Basic,
     Expr,
     Integral,
     Max,
     Mul,
+    Or,
     Piecewise,
     Poly,
     Pow,
     Rational,
     S,
     Symbol,
-    default_sort_key,
     exp,
     oo,
     roots,
@@ -27,15 +28,17 @@ from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean
 
 from symnef.exact.constraints import Constraint
-from symnef.exact.products import in_factors, product
+from symnef.exact.products import in_factors
 from symnef.exact.sign_sets import ANY, NONNEGATIVE, NONZERO, POSITIVE
 from symnef.exact.signs import is_positive, is_zero
-from symnef.lowdegree import conditions, fisher
-from symnef.lowdegree.asymptotics import tidy
-from symnef.lowdegree.finite import cases_of, finite_case, require_kin, sign_of_v2, where_positive
-from symnef.lowdegree.limit_kernel import LimitKernel, outside
+from symnef.families.basic import Binomial
+from symnef.lowdegree import conditions, cycles, fisher
+from symnef.lowdegree.asymptotics import for_large_size, tidy
+from symnef.lowdegree.finite import cases_of, finite_case, require_kin, where_positive
+from symnef.lowdegree.limit_kernel import LimitKernel, LimitLabels, outside
+from symnef.lowdegree.proportions import Proportions
 from symnef.lowdegree.uncapped import checked_entrywise
-from symnef.models.priors import Labels
+from symnef.models.blocks import Noise
 from symnef.models.spiked import Spiked, radicands, symbols_in
 from symnef.runtime.errors import UndecidedError
 
@@ -57,6 +60,7 @@ class Threshold:
     `needs_entrywise_degree` is true, or a condition, where single observations make the norm
     diverge at any snr. It is then bounded at each entrywise degree if snr < 1, and not if snr > 1.
     `conditions` are the relations that all of this takes for granted.
+    `growing` are the symbols that tend to infinity, in proportion if there are several.
 
     >>> from symnef import Model
     >>> found = Model.load("wigner").threshold()
@@ -74,27 +78,50 @@ class Threshold:
     admissible: tuple[Boolean, ...] = ()
     conditions: tuple[Relational, ...] = ()
     limit_in_snr: Expr | None = None
+    growing: tuple[Expr, ...] = ()
 
 
 class Analysis:
-    """The kernel of a model, with its eigenvalues, at an entrywise degree or at none."""
+    """The kernels of a model, with the weight of its cycles, at an entrywise degree or at none."""
 
     def __init__(self, model: Spiked, entrywise_degree: int | None) -> None:
-        self.model, self.kernel = model, LimitKernel(model)
-        self.large, self.domain = self.kernel.large, model.domain
-        family, mean = model.family, model.null_means[0]
-        is_symbolic = not model.is_kin and bool(family.free_symbols | mean.free_symbols)
-        self.degree = degree = checked_entrywise(entrywise_degree, is_symbolic)
-        unit, self.eigenvalues = self.kernel.spectrum()
-        self.strength = self.large.written(self.kernel.gain * unit**2)
-        if degree == 0 or model.is_kin:
-            self.information, self.factor = S(int(degree != 0)), self.strength
-        else:
-            if degree is None:
-                self.information = fisher.information(family, mean, self.domain)
-            else:
-                self.information = fisher.truncated_information(family, mean, degree)
-            self.factor = tidy(self.strength * self.kernel.variance)
+        if model.has_atoms:
+            raise outside("its prior is listed, and labels on vertices are needed")
+        self.proportions = found = Proportions(model)
+        self.model = model = found.model
+        self.large, self.domain = found.large, model.domain
+        labels = [LimitLabels(model, k, self.large) for k in range(len(model.kinds))]
+        self.kernels = [LimitKernel(model, block, labels, self.large) for block in model.blocks]
+        is_symbolic = any(symbols_in(x.family, x.mean) for x in model.noises if not x.is_kin)
+        self.degree = checked_entrywise(entrywise_degree, is_symbolic)
+        self.information = {noise: self._information(noise) for noise in model.noises}
+
+    def _information(self, noise: Noise) -> Expr:
+        """The sum over k of c_k^2, over the square of a small offset: of a z-score, if kin."""
+        if self.degree == 0 or noise.is_kin:
+            return S(int(self.degree != 0))
+        if self.degree is None:
+            return fisher.information(noise.family, noise.mean, self.domain)
+        return fisher.truncated_information(noise.family, noise.mean, self.degree)
+
+    def _steps_of(self, kernel: LimitKernel) -> list[cycles.Step]:
+        information = finite_case(self.information[kernel.noise])
+        unit = S.One if kernel.noise.is_kin else kernel.variance
+        return [
+            cycles.Step(*ends, information, unit * kernel.strength(*ends), rows)
+            for (ends, rows), square in zip(kernel.operators.items(), kernel.squares, strict=True)
+            if square != 0
+        ]
+
+    @cached_property
+    def steps(self) -> list[cycles.Step]:
+        """Those of all blocks, where their information is finite."""
+        return [step for kernel in self.kernels for step in self._steps_of(kernel)]
+
+    @cached_property
+    def spectra(self) -> list[cycles.Spectrum]:
+        """Of the operator whose traces weigh the cycles."""
+        return cycles.spectra(self.steps, self.large)
 
     def assumed(self) -> list[Constraint]:
         """What the results so far take for granted."""
@@ -102,111 +129,147 @@ class Analysis:
         return [*self.large.assumed, *own]
 
     def snr(self) -> Expr:
-        """The largest squared eigenvalue of the kernel, times F_D for additive noise."""
-        if not self.eigenvalues:
-            is_shifted = (not conditions.is_always_zero(x, self.domain) for x in self.model.spikes)
-            if self.information is oo and sign_of_v2(self.model) < 0 and any(is_shifted):
-                raise outside("a polynomial that is 0 on the noise detects any small shift")
-            if self.information.has(oo) and self.kernel.has_trees:
-                raise outside(
-                    "its kernel is 0, but a mean of its signal shows at any size in noise of "
-                    "infinite Fisher information; give an entrywise degree"
-                )
-            return S.Zero
-        squares = {x**2 if x.is_number else tidy(x**2) for x in self.eigenvalues}
-        largest = product([self.factor, _largest(squares, self.domain)])
-        if self.information.has(oo):  # any kernel but 0 makes snr infinite
-            size = self.factor * Add(*squares)
-            if conditions.is_always_zero(size, self.domain):
-                raise outside("its kernel is 0, in noise of infinite Fisher information")
-            self.large.assumed.append(Constraint(size, NONZERO))
+        """Below 1 exactly if the norm is bounded, in the model's own symbols."""
+        return self._restored(self._snr)
 
-        def scaled(F: Expr) -> Expr:
-            return oo if F is oo else product([F, largest])
+    def _restored[T: Basic](self, value: T) -> T:
+        ratios = self.proportions.ratios
+        return value.xreplace(ratios) if ratios else value
 
-        information = self.information
-        if information.is_Piecewise:
-            return Piecewise(*((scaled(F), case) for F, case in cases_of(information)))
-        return scaled(information)
+    @cached_property
+    def _snr(self) -> Expr:
+        unbounded = [x for x in self.kernels if self.information[x.noise].has(oo)]
+        cases = []
+        for kernel in (x for x in unbounded if x.has_cycles):  # any kernel but 0 makes snr infinite
+            self._assume_cycles(kernel)
+            if (information := self.information[kernel.noise]) is oo:
+                return oo
+            cases.append(cases_of(information)[0][1])
+        for kernel in (x for x in unbounded if not x.has_cycles):
+            self._require_unseen(kernel)
+        largest = cycles.largest_eigenvalue(self.spectra, self.domain)
+        return Piecewise((largest, And(*cases)), (oo, True)) if cases else largest
+
+    def _assume_cycles(self, kernel: LimitKernel) -> None:
+        size = self.large.written(kernel.gain * kernel.variance * Add(*kernel.squares))
+        if conditions.is_always_zero(size, self.domain):
+            raise kernel.outside("its kernel is 0, in noise of infinite Fisher information")
+        self.large.assumed.append(Constraint(size, NONZERO))
+
+    def _require_unseen(self, kernel: LimitKernel) -> None:
+        """Refuse a block with no cycles whose infinite information may show its signal."""
+        noise, spikes = kernel.noise, kernel.block.signal.values()
+        if isinstance(noise.family.classify(noise.mean).family, Binomial) and not all(
+            conditions.is_always_zero(x, self.domain) for x in spikes
+        ):
+            raise kernel.outside("a polynomial that is 0 on the noise detects any small shift")
+        if kernel.has_trees:
+            raise kernel.outside(
+                "its kernel is 0, but a mean of its signal shows at any size in noise of "
+                "infinite Fisher information; give an entrywise degree"
+            )
 
     def _needs_entrywise_degree(self) -> Boolean:
-        """Each of the n^2/2 observations has E x^2 of order 1/n, which [x^2] tau-hat_k sees."""
-        model = self.model
-        if (
-            model.is_kin
-            or self.degree is not None
-            or not self.eigenvalues
-            or self.information is oo
-        ):
+        if self.degree is not None or self._snr is oo:
             return S.false
-        gap = fisher.curvature_gap(model.family, model.null_means[0])
-        if (found := is_positive(gap, self.domain)) is not None:
-            return S.false if found else S.true
+        return Or(*(self._shows_squares(x) for x in self.kernels if not x.noise.is_kin))
+
+    def _shows_squares(self, kernel: LimitKernel) -> Boolean:
+        """Of order n^2 observations on pairs have E x^2 of order 1/n, which [x^2] tau-hat_k sees."""
+        is_single = kernel.arity == 1 and kernel.has_paths
+        if not is_single and not (kernel.arity == 2 and kernel.has_cycles):
+            return S.false
+        gap = fisher.curvature_gap(kernel.noise.family, kernel.noise.mean)
+        if found := is_positive(gap, self.domain):
+            return S.false
+        if is_single:
+            raise kernel.outside(
+                "the square of its signal may show at any size in gamma noise of shape 4 or less; "
+                "give an entrywise degree"
+            )
+        if len(self.kernels) > 1:
+            self._assume_cycles(kernel)
+        if found is False:
+            return S.true
         if gap.is_number:
             raise UndecidedError(f"could not tell whether {gap} is positive")
         constant, rest = gap.as_coeff_Add()
         return rest <= -constant
 
     def limit(self, written: Callable[[Expr], Expr] = lambda x: x) -> Expr | None:
-        """The limit while snr < 1: a product over cycles of length 3 or more, and single edges.
+        """The limit while snr < 1: a product over cycles, and over what is no cycle of T.
 
         Each strength in it is `written` first.
         """
-        model, kernel, degree = self.model, self.kernel, self.degree
-        assert isinstance(model.prior, Labels)
-        if degree == 0:
+        if self.degree == 0:
             return S.One
-        is_open = degree is None and not model.is_kin
-        if is_open or model.prior.counts or kernel.has_paths or self.information is oo:
+        for kernel in self.kernels:
+            if kernel.has_paths or self.information[kernel.noise] is oo:
+                return None
+        if not all(x.is_plain for x in self.spectra):
             return None
-        spectrum = list(self.eigenvalues.items())
-        if not all(x.is_Rational for x, _ in spectrum) and len(spectrum) > 2:
+        own = [self._of_block(kernel, written) for kernel in self.kernels]
+        if None in own:
             return None
-        pairs = [
-            (written(tidy(self.information * self.factor * x * y)), i * j)
-            for x, i in spectrum
-            for y, j in spectrum
+        exponent = tidy(Add(*own) - Add(*(written(tidy(x.trace)) for x in self.steps)) / 2)
+        eigenvalues = [
+            (written(tidy(part.scaled(x))), times)
+            for part in self.spectra
+            for x, times in part.values.items()
         ]
-        short_cycles = Add(*((b / 2 + b**2 / 4) * times for b, times in pairs))
-        second_moment = written(self.strength * Add(*(x**2 * i for x, i in spectrum)))
-        exponent = tidy(self._single_edges(second_moment, written) / 2 - short_cycles)
-        short = all(_is_short(b) or b.free_symbols for b, _ in pairs)
-        cycles = (Pow(1 - b, -S.Half * times, evaluate=short) for b, times in pairs)
-        return Mul(exp(exponent), *cycles, evaluate=short)
+        short = all(_is_short(b) or b.free_symbols for b, _ in eigenvalues)
+        factors = (Pow(1 - b, -S.Half * times, evaluate=short) for b, times in eigenvalues)
+        return Mul(exp(exponent), *factors, evaluate=short)
 
-    def _single_edges(self, second_moment: Expr, written: Callable[[Expr], Expr]) -> Expr:
-        """The limit of the sum over k of (n E c_k)^2, given that of n E z^2."""
-        model, kernel = self.model, self.kernel
-        if model.is_kin:
-            v = self.large.limit(model.family.v2)
-            double = 0 if self.degree == 1 else (1 + v) * second_moment**2 / 2
-            return written(self.large.limit(kernel.squared_z(kernel.bias, S.One))) + double
-        moments = self.large.limit(kernel.vertices * kernel.bias), second_moment * kernel.variance
-        frame = model.family.frame(model.null_means[0], *moments)
-        first, second = map(frame.field.convert, moments)
-        rows = fisher.low_coefficients(frame, self.degree or 0)
-        return in_factors(
-            frame.field, sum((a * first + b * second) ** 2 / norm for a, b, norm in rows)
-        )
+    def _of_block(self, kernel: LimitKernel, written: Callable[[Expr], Expr]) -> Expr | None:
+        """The limit of the sum of (E c_k)^2 over k and the observations, less false cycles.
+
+        T counts an observation on a pair, taken twice, as a cycle of length 2.
+        """
+        noise, large, half = kernel.noise, self.large, Rational(kernel.arity, 2)
+        second = large.written(kernel.gain * kernel.squares[0]) if kernel.arity == 2 else S.Zero
+        if noise.is_kin:
+            first = written(tidy(kernel.share * large.limit(kernel.squared_z(kernel.bias, half))))
+            double = S.Zero if self.degree == 1 else 1 + large.limit(noise.family.v2)
+            return first + (double - 1) * kernel.share * written(second) ** 2 / 2
+        if self.degree is None:
+            return None
+        moments = large.limit(kernel.size**half * kernel.bias), written(second) * kernel.variance
+        frame = noise.family.frame(noise.mean, *moments)
+        mean, square = map(frame.field.convert, moments)
+        rows = fisher.low_coefficients(frame, self.degree)
+        single = sum((a * mean + b * square) ** 2 / norm for a, b, norm in rows)
+        twice = (self.information[noise] * moments[1]) ** 2 / 2
+        return kernel.share * (in_factors(frame.field, single) - twice)
 
     def threshold(self) -> Threshold:
-        found = self._solved(snr := self.snr())
-        if found.limit is None or snr.is_Piecewise or not snr.free_symbols:
-            return replace(found, limit_in_snr=found.limit)
+        found = self._solved(snr := self._snr)
 
         def written(x: Expr) -> Expr:
             share = tidy(x / snr)
             return x if share.free_symbols & symbols_in(*self.model.spikes) else share * SNR
 
         is_free = all(x.name != SNR.name for x in self.model.free_symbols)
-        return replace(found, limit_in_snr=self.limit(written) if is_free else found.limit)
+        serves = found.limit is not None and is_free and snr.free_symbols and not snr.is_Piecewise
+        in_snr, restored = self.limit(written) if serves else found.limit, self._restored
+        return replace(
+            found,
+            snr=restored(snr),
+            solutions=tuple(map(restored, found.solutions)),
+            limit=None if found.limit is None else restored(found.limit),
+            needs_entrywise_degree=restored(found.needs_entrywise_degree),
+            admissible=tuple(map(restored, found.admissible)),
+            conditions=tuple(map(restored, found.conditions)),
+            limit_in_snr=None if in_snr is None else restored(in_snr),
+            growing=tuple(self.proportions.growing),
+        )
 
     def _solved(self, snr: Expr) -> Threshold:
         """With snr = 1 solved for the first symbol of the signal that allows it."""
         finite = finite_case(snr)
         in_signal = symbols_in(*self.model.spikes)
         ranked = sorted(
-            symbols_in(finite), key=lambda s: (s not in in_signal, s.name != "lamda", s.name)
+            symbols_in(finite) - set(self.proportions.ratios), key=lambda s: (s not in in_signal, s.name != "lamda", s.name)
         )
         rest = None if _is_above(snr, self.domain) else self.limit(), self._needs_entrywise_degree()
         assumed = tuple(conditions.stated(self.assumed(), self.domain))
@@ -226,7 +289,7 @@ class Analysis:
         """The model's domain once n is large, as far as that is known."""
         found = []
         for c in self.domain:
-            if c.value.has(self.kernel.n):
+            if c.value.has(self.large.n):
                 with suppress(UndecidedError):
                     found += self.large.eventually([c] if c.allowed <= ANY else [])
             else:
@@ -249,15 +312,6 @@ class Analysis:
             return S.false
         domain = [c for c in domain if not c.value.has(symbol)]
         return conditions.all_of([*needs, *radicands([value])], domain)
-
-
-def _largest(squares: Iterable[Expr], domain: Sequence[Constraint]) -> Expr:
-    """Their maximum, without those that are shown to be no larger than another."""
-    kept: list[Expr] = []
-    for x in sorted(squares, key=default_sort_key):
-        if not any(is_positive(x - other, domain) is False for other in kept):
-            kept = [*(other for other in kept if is_positive(other - x, domain) is not False), x]
-    return Max(*kept, evaluate=False) if len(kept) > 1 else kept[0]
 
 
 def _is_short(value: Expr) -> bool:
@@ -298,19 +352,21 @@ def uncapped_limit(model: Spiked, entrywise_degree: int | None) -> tuple[Expr, l
     """The limit in n of the norm with no cap on the total degree, and what it assumes.
 
     It is at least the limit that takes n first, and is known to equal it only for two equally
-    likely labels, whose overlap has Gaussian tails. Elsewhere rare large overlaps may dominate.
+    likely labels seen in pairs, whose overlap has Gaussian tails. Elsewhere rare large overlaps may
+    dominate.
     """
     if entrywise_degree is None:
         require_kin(model, "without a total or an entrywise degree, the norm (Theorem 3.11)")
+    for_large_size(model)  # a limit, unlike a threshold, has one growing symbol
     analysis = Analysis(model, entrywise_degree)
     if _is_above(snr := analysis.snr(), model.domain):
         return oo, analysis.assumed()
-    assert isinstance(model.prior, Labels)
-    is_fair = [w for w in model.prior.shares if w != 0] == [S.Half] * 2
+    is_fair = [w for w in model.shares if w != 0] == [S.Half] * 2 and len(model.kinds) == 1
+    is_fair = is_fair and all(len(block.on) <= 2 for block in model.blocks)
     if not (is_fair or entrywise_degree == 0) or (limit := analysis.limit()) is None:
         raise UndecidedError(
             "with no cap on the total degree, the limit is known only above the threshold, or "
-            "for two equally likely labels. Give a total degree; or ask for the threshold, which "
-            "lets n grow before the degree"
+            "for two equally likely labels seen in pairs. Give a total degree; or ask for the "
+            "threshold, which lets n grow before the degree"
         )
     return where_positive([1 - snr], lambda: limit, model.domain), analysis.assumed()

@@ -19,11 +19,18 @@ from symnef.lowdegree.scalar_arithmetic import common_factor, transfer
 from symnef.runtime.errors import UndecidedError
 from symnef.runtime.progress import tracked
 
-_Rows = Sequence[Sequence[Scalar]]
+Rows = Sequence[Sequence[Expr]]
+_Scalars = Sequence[Sequence[Scalar]]
+
+
+def matrix_product(first: Rows, second: Rows) -> Rows:
+    """The product of two matrices, which is quick if the second is sparse."""
+    columns = [[(i, x) for i, x in enumerate(xs) if x != 0] for xs in zip(*second, strict=True)]
+    return [[Add(*(row[i] * x for i, x in column)) for column in columns] for row in first]
 
 
 def spectrum(
-    rows: Sequence[Sequence[Expr]], domain: Sequence[Constraint]
+    rows: Rows, domain: Sequence[Constraint]
 ) -> tuple[Expr, Counter[Expr]]:
     """A unit, and its multiples that are eigenvalues, with their multiplicities.
 
@@ -46,10 +53,10 @@ def spectrum(
     return in_factors(field, unit), _roots(coefficients, domain)
 
 
-def _traces(matrix: _Rows) -> Iterator[Scalar]:
+def _traces(matrix: _Scalars) -> Iterator[Scalar]:
     """Those of the powers 1, 2, ..., two for each product of matrices."""
 
-    def of_product(a: _Rows, b: _Rows) -> Scalar:
+    def of_product(a: _Scalars, b: _Scalars) -> Scalar:
         return sum(sum(map(mul, *pair)) for pair in zip(a, zip(*b, strict=True), strict=True))
 
     yield sum(row[s] for s, row in enumerate(matrix))
@@ -61,7 +68,7 @@ def _traces(matrix: _Rows) -> Iterator[Scalar]:
         power = higher
 
 
-def _characteristic(field: Field, matrix: _Rows, domain: Sequence[Constraint]) -> list[Expr]:
+def _characteristic(field: Field, matrix: _Scalars, domain: Sequence[Constraint]) -> list[Expr]:
     """The coefficients from the highest down, by Newton's identities, until the rest are 0.
 
     All roots are real, so two coefficients in a row are 0 only if all later ones are.

@@ -1,21 +1,34 @@
-"""The limit kernel of a model of arity 2, and the regime in which it fixes the threshold.
+"""The limit kernels of a block of observations, and the regime in which they fix the threshold.
 
-Let sqrt(n) times the z-score of the signal tend to K(s1, s2). As n grows at a fixed total degree,
-each part of the squared norm tends to a sum over disjoint cycles and single edges, provided that
-trees do not count: the mean of the z-score must be O(1/n), and O(n^(-3/4)) given one label. A
-cycle of length m gives a trace of K^m, squared, so the eigenvalues of K decide.
+Let every kind have of the order of n vertices, and a block of arity r have z-scores of order
+n^((1 - r)/2) at most. A connected shape then adds at most n^(1 - c) to the squared norm, where c
+counts the independent cycles of its factor graph. So only trees and shapes with one cycle can count.
+
+A leaf is an observation that shares one vertex only. Let the mean z-score given one label be
+O(n^(1/4 - r/2)): then each leaf costs n^(-1/2), which removes all trees but paths, and all that
+hangs on a cycle. Let the mean z-score be O(n^(-r/2)): then single observations are bounded too.
+What is left is cycles, on which an observation acts through its mean given two labels, the kernel.
+
+Fixed counts and the sphere have the same limits as independent labels: the kernels are centered,
+and the overlaps of centered functions of two draws have the same Gaussian limit.
 """
 
 from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import product
 
-from sympy import Add, Expr, Rational, S, oo
+from sympy import Add, Expr, Mul, Rational, S, count_ops, factorial, oo
 
 from symnef.exact.signs import is_zero
-from symnef.lowdegree.asymptotics import Leading, for_large_size, tidy
-from symnef.lowdegree.eigenvalues import spectrum
-from symnef.models.priors import Labels
+from symnef.lowdegree.asymptotics import Asymptotics, Leading, tidy
+from symnef.lowdegree.eigenvalues import Rows, matrix_product
+from symnef.models.blocks import Block, Index
 from symnef.models.spiked import Spiked
 from symnef.runtime.errors import UndecidedError
+
+# The coefficients of a function of several labels.
+_Table = dict[Index, Expr]
 
 
 def outside(reason: str) -> UndecidedError:
@@ -23,49 +36,97 @@ def outside(reason: str) -> UndecidedError:
     return UndecidedError(f"the model is outside the regime in which snr is known: {reason}")
 
 
-class LimitKernel:
-    """K = sqrt(gain) `entries`, as an operator on the limit law `weights` of the labels.
+class LimitLabels:
+    """The functions of one kind's label that the signals use, by their indices in its basis.
 
-    `bias` is the signal's mean offset. `has_paths` says that the mean z-score given a label is of
-    the exact order n^(-3/4), which keeps the threshold but changes the limit. `has_trees` says
-    that paths or the bias may count in the limit.
+    `means` has the mean of each, and `gram` the limits of the means of their products. `share` is
+    the limit of the kind's count over `size`, the count in which all orders are measured.
     """
 
-    def __init__(self, model: Spiked) -> None:
-        prior, mean = model.prior, model.null_means[0]
-        if not isinstance(prior, Labels):
-            raise outside("its prior is listed, and a label prior of arity 2 is needed")
-        if prior.arity != 2:
-            raise outside(f"its arity is {prior.arity}, not 2")
-        self.large = large = for_large_size(model)
-        self.n, self.vertices = large.n, prior.vertices
-        self.variance = model.family.variance(mean)
-        if not model.is_kin and (mean.has(self.n) or model.family.has(self.n)):
-            raise outside(f"the law of its additive noise changes with {self.n}")
-        if large.limit(model.family.v2) is oo:
-            raise outside(f"v2 grows with {self.n}")
-        live = [s for s, share in enumerate(prior.shares) if share != 0]
-        chances = [prior.shares[s] / (prior.vertices if prior.counts else 1) for s in live]
-        origin = mean if model.spiking == "kin" else 0
-        offsets = [[prior.spike([s, t]) - origin for t in live] for s in live]
-        self.weights = [large.limit(chance) for chance in chances]
-        if oo in self.weights:
-            raise outside(f"the weights of its labels are no probabilities for large {self.n}")
-        self.gain = large.leading(self.vertices / self.variance).coefficient
-        entry = {x: self._entry(x) for x in dict.fromkeys(x for row in offsets for x in row)}
-        self.entries = [[entry[x] for x in row] for row in offsets]
-        means = [self._mean(chances, row) for row in offsets]
-        self.bias = self._mean(chances, means)
-        self._require_centered(set(means))
+    def __init__(self, model: Spiked, place: int, large: Asymptotics) -> None:
+        kind, n = model.kinds[place], large.n
+        self.size = size = min((x.count for x in model.kinds), key=count_ops)
+        if (ratio := large.leading(kind.count / size)).growth:
+            raise outside(f"its counts {kind.count} and {size} do not grow in proportion")
+        self.share = ratio.coefficient
+        if kind.labels:
+            self.basis = [s for s, share in enumerate(kind.shares) if share != 0]
+        else:
+            places = ((x, i) for x in model.blocks for i, k in enumerate(x.on) if k == place)
+            highest = max((index[i] for x, i in places for index in x.signal), default=0)
+            self.basis = list(range(highest + 1))
+        if kind.law and oo in map(large.limit, kind.sizes[1:]):
+            raise outside(f"the moments of the labels of {kind.name} grow with {n}")
+        self.means = {s: kind.mean_of([s]) for s in self.basis}
+        products = [[kind.times(s, t) for t in self.basis] for s in self.basis]
+        used = {s for row in products for s in row if s is not None}
+        limits = {s: large.limit(kind.mean_of([s])) for s in used}
+        if oo in limits.values():
+            raise outside(f"the weights of its labels are no probabilities for large {n}")
+        self.gram = [[S.Zero if s is None else limits[s] for s in row] for row in products]
 
-    def _mean(self, chances: list[Expr], values: list[Expr]) -> Expr:
-        times = Counter(zip(chances, values, strict=True))
-        total = tidy(Add(*(chance * value * count for (chance, value), count in times.items())))
+
+class LimitKernel:
+    """What is left of one block for large n.
+
+    `has_paths` says that the mean z-score given a label is of the highest order allowed, which
+    keeps the threshold but changes the limit. `has_trees` says that paths or single observations
+    may count in the limit. `bias` is the signal's mean offset, and `share` the limit of the number
+    of observations over size^r.
+    """
+
+    def __init__(
+        self, model: Spiked, block: Block, labels: Sequence[LimitLabels], large: Asymptotics
+    ) -> None:
+        self.block, self.noise, self.labels, self.large = block, block.noise, labels, large
+        self.arity, self.size = len(block.on), labels[0].size
+        family, mean, n = self.noise.family, self.noise.mean, large.n
+        names = ", ".join(model.kinds[k].name for k in block.on)
+        self._where = f"in the block on {names}, " if len(model.blocks) > 1 else ""
+        if not self.noise.is_kin and (mean.has(n) or family.has(n)):
+            raise self.outside(f"the law of its additive noise changes with {n}")
+        if large.limit(family.v2) is oo:
+            raise self.outside(f"v2 grows with {n}")
+        self.variance = family.variance(mean)
+        self.share = Mul(*(labels[k].share ** m / factorial(m) for k, m in block.takes.items()))
+        self.gain = large.leading(self.size ** (self.arity - 1) / self.variance).coefficient
+        self._offsets = {index: block.at(index) for index in self._indices(block.on)}
+        for index in self._offsets:
+            if all(model.kinds[k].labels or s == 0 for k, s in zip(block.on, index, strict=True)):
+                self._offsets[index] -= self.noise.origin
+        for offset in dict.fromkeys(self._offsets.values()):
+            self._entry(offset)
+        means = {x for k in block.takes for x in self._given([k]).values()}
+        self.bias = self._given([])[()]
+        self._require_centered(means)
+
+    def outside(self, reason: str) -> UndecidedError:
+        """The error for this block."""
+        return outside(self._where + reason)
+
+    def _indices(self, kinds: Sequence[int]) -> list[Index]:
+        return list(product(*(self.labels[k].basis for k in kinds)))
+
+    def _given(self, kinds: Sequence[int]) -> _Table:
+        """The mean offset, given the labels at distinct vertices of these kinds."""
+        on, kept = self.block.on, []
+        for k in kinds:
+            kept.append(next(i for i in range(self.arity) if on[i] == k and i not in kept))
+        terms: dict[Index, Counter[tuple[Expr, ...]]] = {x: Counter() for x in self._indices(kinds)}
+        for index, offset in self._offsets.items():
+            means = (self.labels[on[i]].means[s] for i, s in enumerate(index) if i not in kept)
+            terms[tuple(index[i] for i in kept)][offset, *means] += 1
+        if len(kept) == self.arity:
+            return {index: next(iter(found))[0] for index, found in terms.items()}
+        return {index: self._sum(found) for index, found in terms.items()}
+
+    def _sum(self, terms: Counter[tuple[Expr, ...]]) -> Expr:
+        total = tidy(Add(*(Mul(*factors) * times for factors, times in terms.items())))
         return S.Zero if is_zero(total, self.large.domain) else total
 
     def squared_z(self, offset: Expr, power: Expr) -> Expr:
-        """The square of n^power times the z-score of an offset."""
-        return self.vertices ** (2 * power) * offset**2 / self.variance
+        """The square of size^power times the z-score of an offset."""
+        return self.size ** (2 * power) * offset**2 / self.variance
 
     def _square(self, offset: Expr, power: Expr, least: int) -> Leading:
         """Its leading term, which is shown not to be 0 if its growth is `least` or more."""
@@ -73,28 +134,63 @@ class LimitKernel:
         return self.large.certain(found) if found.growth >= least else found
 
     def _entry(self, offset: Expr) -> Expr:
-        if (growth := self._square(offset, S.Half, 1).growth) > 0:
-            raise outside(
-                f"sqrt({self.vertices}) times the z-score of the signal has no finite limit; "
-                f"its square grows as {self.large.term(self.squared_z(offset, S.Half))}"
+        power = Rational(self.arity - 1, 2)
+        if (growth := self._square(offset, power, 1).growth) > 0:
+            scaled = f"{self.size**power} times " if power else ""
+            arity = "" if self.arity == 2 else f"its arity is {self.arity}, and "
+            raise self.outside(
+                f"{arity}{scaled}the z-score of the signal has no finite limit; "
+                f"its square grows as {self.large.term(self.squared_z(offset, power))}"
             )
         return S.Zero if growth else self.large.leading(offset).coefficient
 
     def _require_centered(self, means: set[Expr]) -> None:
-        if any(self._square(mean, S.Half, 0).growth >= 0 for mean in means):
-            raise outside(
-                "its kernel does not have mean 0 in each argument, so degrees or the count of "
-                "edges already detect the spike"
+        half = Rational(self.arity, 2)
+        if any(self._square(mean, half - S.Half, 0).growth >= 0 for mean in means):
+            raise self.outside(
+                "each observation tells of its vertex's label even for large sizes"
+                if self.arity == 1
+                else "its kernel does not have mean 0 in each argument, so degrees or the count "
+                "of edges already detect the spike"
             )
-        growths = {self._square(mean, Rational(3, 4), 1).growth for mean in means}
-        if (highest := max(*growths, self._square(self.bias, S.One, 1).growth)) > 0:
-            raise outside(
-                "the mean of its kernel tends to 0 too slowly: the mean z-score must be "
-                "O(1/n), and O(n^(-3/4)) given one label"
+        power = half - Rational(1, 4)
+        growths = {self._square(mean, power, 1).growth for mean in means}
+        if (highest := max(*growths, self._square(self.bias, half, 1).growth)) > 0:
+            raise self.outside(
+                "the mean of its signal tends to 0 too slowly: the mean z-score must be "
+                f"O({self.size**-half}), and O({self.size**-power}) given one label"
             )
         self.has_paths, self.has_trees = 0 in growths, highest == 0
 
-    def spectrum(self) -> tuple[Expr, Counter[Expr]]:
-        """A unit, and its multiples that are eigenvalues of K/sqrt(gain), with multiplicities."""
-        rows = [[x * w for x, w in zip(row, self.weights, strict=True)] for row in self.entries]
-        return spectrum(rows, self.large.domain)
+    @cached_property
+    def operators(self) -> dict[tuple[int, int], Rows]:
+        """For kinds k and l, the kernel over sqrt(gain), from functions of l to functions of k."""
+        found, takes = {}, self.block.takes
+        for k, other in product(takes, takes):
+            if takes[other] > (k == other):
+                table, columns = self._given([k, other]), self.labels[other]
+                entry = {x: self._entry(x) for x in dict.fromkeys(table.values())}
+                rows = [[entry[table[s, t]] for t in columns.basis] for s in self.labels[k].basis]
+                found[k, other] = matrix_product(rows, columns.gram)
+        return found
+
+    def strength(self, k: int, other: int) -> Expr:
+        """`gain` times the ways to leave a vertex of kind k for the other kind, over size^(r-1)."""
+        takes = self.block.takes
+        ends = takes[k] * (takes[other] - (k == other))
+        return self.gain * self.share * ends / self.labels[k].share
+
+    @cached_property
+    def squares(self) -> list[Expr]:
+        """For each of `operators`, the mean square of its kernel."""
+        found = []
+        for (k, other), rows in self.operators.items():
+            back = self.operators[other, k]
+            terms = Counter((x, back[t][s]) for s, row in enumerate(rows) for t, x in enumerate(row))
+            found.append(self._sum(terms))
+        return found
+
+    @property
+    def has_cycles(self) -> bool:
+        """Whether some kernel is not shown to be 0."""
+        return any(x != 0 for x in self.squares)

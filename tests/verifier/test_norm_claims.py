@@ -4,7 +4,7 @@ import pytest
 from sympy import Rational, pi, sqrt
 
 from symnef import Gamma, Model, verify
-from symnef.lowdegree import bounds, components, finite, fisher, limit_kernel
+from symnef.lowdegree import bounds, components, cycles, finite, fisher
 from symnef.lowdegree.channels import Channel
 from symnef.verifier.claims import norm_formulas, snr_bounds
 
@@ -72,7 +72,7 @@ def result_of(change):
         ("thm-2.10", snr_bounds, "_MIXED_MARGIN", lambda margin: 3 * margin),
         (
             "kesten-stigum",
-            limit_kernel.LimitKernel,
+            cycles,
             "spectrum",
             result_of(lambda x: (2 * x[0], x[1])),
         ),

@@ -186,12 +186,12 @@ def threshold(
 
     \b
     Example: symnef threshold sbm --set k=3
+             symnef threshold wishart --set N=gamma*n
              symnef threshold wigner --family sech --entrywise-degree 3
     """
-    from sympy import And, Le, false, true
+    from sympy import And, Or, false, true
 
     from symnef.exact.digits import require_numbers
-    from symnef.lowdegree.asymptotics import for_large_size
     from symnef.render.sheet import Sheet
 
     model, formatted = _load(name, family_names, variance, subs), _formatter(digits)
@@ -202,7 +202,8 @@ def threshold(
         return value if value is None or value.free_symbols else formatted(value)
 
     snr, solutions, limit = shown(found.snr), list(map(shown, found.solutions)), shown(found.limit)
-    order = f"{for_large_size(model).n} tends to infinity, and then the total degree"
+    grow = "tend to infinity in proportion" if found.growing[1:] else "tends to infinity"
+    order = f"{' and '.join(map(str, found.growing))} {grow}, and then the total degree"
     rows: list[tuple[Cell, Cell]] = [("snr", snr)]
     for x, case in zip(solutions, found.admissible, strict=True):
         value = x if case is true else (x, " if ", _in_words(And.make_args(case)))
@@ -210,13 +211,13 @@ def threshold(
     notes: list[Cell] = [f"As {order}, the norm stays bounded exactly if snr < 1."]
     if (needs := found.needs_entrywise_degree) is not false:
         order += ", at any fixed entrywise degree"
+        cases = () if needs is true else Or.make_args(needs)
+        words = [x for c in sorted(cases, key=str) for x in (" or ", c.lhs, " is at most ", c.rhs)]
         notes = [
             f"As {order}, the norm stays bounded if snr < 1; at a high one it diverges if snr > 1.",
             (
                 "With no entrywise degree, single observations make it diverge at any snr > 0",
-                (" if ", needs.lhs, " is at most ", needs.rhs, ".")
-                if isinstance(needs, Le)
-                else ".",
+                (" if ", *words[1:], ".") if words else ".",
             ),
         ]
     if limit is not None:
