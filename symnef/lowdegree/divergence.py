@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TypeVar
 
 from sympy import (
     Add,
@@ -30,7 +31,7 @@ from sympy.logic.boolalg import Boolean
 from symnef.exact.constraints import Constraint
 from symnef.exact.products import in_factors
 from symnef.exact.sign_sets import ANY, NONNEGATIVE, NONZERO, POSITIVE
-from symnef.exact.signs import is_positive, is_zero
+from symnef.exact.signs import is_positive, is_zero, sign
 from symnef.families.basic import Binomial
 from symnef.lowdegree import conditions, cycles, fisher
 from symnef.lowdegree.asymptotics import for_large_size, tidy
@@ -43,6 +44,7 @@ from symnef.models.spiked import Spiked, radicands, symbols_in
 from symnef.runtime.errors import UndecidedError
 
 _SHORT_BITS = 500
+_Value = TypeVar("_Value", bound=Basic)
 
 
 SNR = Symbol("snr")
@@ -132,7 +134,7 @@ class Analysis:
         """Below 1 exactly if the norm is bounded, in the model's own symbols."""
         return self._restored(self._snr)
 
-    def _restored[T: Basic](self, value: T) -> T:
+    def _restored(self, value: _Value) -> _Value:
         ratios = self.proportions.ratios
         return value.xreplace(ratios) if ratios else value
 
@@ -159,9 +161,10 @@ class Analysis:
     def _require_unseen(self, kernel: LimitKernel) -> None:
         """Refuse a block with no cycles whose infinite information may show its signal."""
         noise, spikes = kernel.noise, kernel.block.signal.values()
-        if isinstance(noise.family.classify(noise.mean).family, Binomial) and not all(
-            conditions.is_always_zero(x, self.domain) for x in spikes
-        ):
+        is_finite = sign(noise.family.v2, self.domain) == -1 or isinstance(
+            noise.family.classify(noise.mean).family, Binomial
+        )
+        if is_finite and not all(conditions.is_always_zero(x, self.domain) for x in spikes):
             raise kernel.outside("a polynomial that is 0 on the noise detects any small shift")
         if kernel.has_trees:
             raise kernel.outside(
