@@ -283,6 +283,11 @@ class Analysis:
                 for x in _solve(arm, symbol, self.domain)
                 if (case := self._admits(symbol, x, arm, snr)) is not S.false
             }
+            found = {
+                x: case
+                for x, case in found.items()
+                if not (x.could_extract_minus_sign() and found.get(-x) == case)
+            }
             if found:
                 return Threshold(snr, symbol, tuple(found), *rest, tuple(found.values()), assumed)
         return Threshold(snr, None, (), *rest, (), assumed)
