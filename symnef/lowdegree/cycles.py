@@ -104,7 +104,9 @@ def _connected(steps: Sequence[Step]) -> list[list[Step]]:
     groups: list[set[int]] = []
     for step in steps:
         ends = {step.start, step.end}
-        groups = [x for x in groups if not x & ends] + [ends.union(*(x for x in groups if x & ends))]
+        groups = [x for x in groups if not x & ends] + [
+            ends.union(*(x for x in groups if x & ends))
+        ]
     return [[x for x in steps if x.start in group] for group in groups]
 
 
@@ -141,7 +143,9 @@ def _multiples(steps: Sequence[Step]) -> list[Expr] | None:
 
 def _of_any_kernels(steps: Sequence[Step], domain: Sequence[Constraint]) -> Spectrum:
     widths = {x.start: len(x.rows) for x in steps}
-    states = [(k, *pair) for k, width in widths.items() for pair in pairs_of(range(width), repeat=2)]
+    states = [
+        (k, *pair) for k, width in widths.items() for pair in pairs_of(range(width), repeat=2)
+    ]
     if len(states) > _MOST_PAIRS:
         raise UndecidedError(
             f"the kernels of the blocks are not multiples of one, and act on {len(states)} pairs "

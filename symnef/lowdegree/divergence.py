@@ -272,7 +272,8 @@ class Analysis:
         finite = finite_case(snr)
         in_signal = symbols_in(*self.model.spikes)
         ranked = sorted(
-            symbols_in(finite) - set(self.proportions.ratios), key=lambda s: (s not in in_signal, s.name != "lamda", s.name)
+            symbols_in(finite) - set(self.proportions.ratios),
+            key=lambda s: (s not in in_signal, s.name != "lamda", s.name),
         )
         rest = None if _is_above(snr, self.domain) else self.limit(), self._needs_entrywise_degree()
         assumed = tuple(conditions.stated(self.assumed(), self.domain))

@@ -29,9 +29,7 @@ def matrix_product(first: Rows, second: Rows) -> Rows:
     return [[Add(*(row[i] * x for i, x in column)) for column in columns] for row in first]
 
 
-def spectrum(
-    rows: Rows, domain: Sequence[Constraint]
-) -> tuple[Expr, Counter[Expr]]:
+def spectrum(rows: Rows, domain: Sequence[Constraint]) -> tuple[Expr, Counter[Expr]]:
     """A unit, and its multiples that are eigenvalues, with their multiplicities.
 
     >>> from sympy.abc import x

@@ -186,7 +186,9 @@ class LimitKernel:
         found = []
         for (k, other), rows in self.operators.items():
             back = self.operators[other, k]
-            terms = Counter((x, back[t][s]) for s, row in enumerate(rows) for t, x in enumerate(row))
+            terms = Counter(
+                (x, back[t][s]) for s, row in enumerate(rows) for t, x in enumerate(row)
+            )
             found.append(self._sum(terms))
         return found
 

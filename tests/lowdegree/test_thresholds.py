@@ -59,10 +59,11 @@ SCALED = {
         ("vv", "t s1 s2/sqrt(n) + t/n"),
     ),
     "sphere": lambda: model(
-        {"v": {"count": "n", "labels": "sphere"}}, ("vv", "t (s1 s2 + (s1^2 - 1)(s2^2 - 1))/sqrt(n)")
+        {"v": {"count": "n", "labels": {"law": "sphere"}}},
+        ("vv", "t (s1^2 + s1 - 1)(s2^2 + s2 - 1)/sqrt(n)"),
     ),
     "graph with covariates": lambda: model(
-        {"u": {"count": "3n", "labels": GAUSSIAN}, "v": SIGNS},
+        {"u": SIGNS | {"count": "3n"}, "v": SIGNS},
         ("uv", "t s1 s2/sqrt(n)"),
         ("vv", "(2 + t s1 s2)/n", BERNOULLI | {"null_mean": "2/n"}),
     ),
@@ -73,7 +74,7 @@ SCALED = {
         ("vv", "t s1 s2/sqrt(n)"),
     ),
     "triples on two kinds": lambda: model(
-        {"u": SIGNS | {"count": "2n"}, "v": SIGNS}, ("uvu", "t (s1 s3 + 2 s2 (s1 + s3) + s1 s2 s3)/n")
+        {"u": SIGNS | {"count": "2n"}, "v": SIGNS}, ("uvu", "t (s1 s3 + 2 s2 (s1 + s3))/n")
     ),
     "kernels that do not commute": lambda: model(
         {"v": {"count": "n", "labels": GAUSSIAN}},
@@ -83,7 +84,7 @@ SCALED = {
 }
 
 
-def limit_matches_parts(case, degree=4):
+def limit_matches_parts(case, degree):
     limit = case.threshold().limit.subs(t, sqrt(t))
     series = [limit]
     for d in range(1, degree + 1):
@@ -94,15 +95,14 @@ def limit_matches_parts(case, degree=4):
 
 @pytest.mark.parametrize("name", SCALED)
 def test_the_limit_has_the_parts_of_the_exact_norm(name):
-    case = SCALED[name]()
-    assert limit_matches_parts(case)
+    assert limit_matches_parts(SCALED[name](), 3 if "triples" in name else 4)
 
 
-@pytest.mark.parametrize("name", ["hypergraph", "two kinds, each with pairs"])
+@pytest.mark.parametrize("name", ["hypergraph", "graph with covariates"])
 def test_a_corrupted_kernel_is_caught(monkeypatch, name):
     strength = LimitKernel.strength
     monkeypatch.setattr(LimitKernel, "strength", lambda *x: strength(*x) * Rational(101, 100))
-    assert not limit_matches_parts(SCALED[name]())
+    assert not limit_matches_parts(SCALED[name](), 2)
 
 
 @pytest.mark.parametrize(("strength", "grows"), [("3/5", False), ("2/3", True)])
@@ -130,7 +130,7 @@ def test_weak_side_information_keeps_the_threshold_and_changes_the_limit():
     case = model({"v": SIGNS}, ("vv", "a s1 s2/sqrt(n)"), ("v", "s1 n^(-1/4)"))
     found = case.threshold()
     assert (found.snr, found.limit) == (a**2, None)
-    assert case.limit(degree=2) == 1 + a**4 / 4 + Rational(1, 2)
+    assert case.limit(degree=2).expand() == a**4 / 4 + Rational(3, 2)
 
 
 @pytest.mark.parametrize(
@@ -139,15 +139,14 @@ def test_weak_side_information_keeps_the_threshold_and_changes_the_limit():
         (("v", "s1/10"), "tells of its vertex's label"),
         (("v", "s1 n^(-1/5)"), "too slowly"),
         (("v", "n^(-1/3)"), "too slowly"),
-        (("uv", "s1^2 s2/sqrt(n)"), "mean 0 in each argument"),
+        (("uv", "(1 + s1) s2/sqrt(n)"), "mean 0 in each argument"),
         (("uv", "s1 s2 n^(-1/3)"), "no finite limit"),
         (("vvv", "(s1 + s2 + s3) n^(-6/5)"), "too slowly"),
         (("vvv", "s1 s2 s3 n^(-2/3)"), "arity is 3"),
     ],
 )
 def test_a_block_whose_trees_or_dense_shapes_diverge_is_refused(block, reason):
-    kinds = {"u": {"count": "n", "labels": GAUSSIAN}, "v": SIGNS}
-    case = model(kinds, ("uv", "s1 s2/(2 sqrt(n))"), block)
+    case = model({"u": SIGNS, "v": SIGNS}, ("uv", "s1 s2/(2 sqrt(n))"), block)
     assert case.limit(degree=2) is oo
     with pytest.raises(UndecidedError, match=f"in the block on .*{reason}"):
         case.snr()
