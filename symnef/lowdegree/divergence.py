@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from sympy import (
     Add,
@@ -135,8 +135,7 @@ class Analysis:
         return self._restored(self._snr)
 
     def _restored(self, value: _Value) -> _Value:
-        ratios = self.proportions.ratios
-        return value.xreplace(ratios) if ratios else value
+        return cast(_Value, value.xreplace(self.proportions.ratios))
 
     @cached_property
     def _snr(self) -> Expr:
@@ -178,7 +177,7 @@ class Analysis:
         return Or(*(self._shows_squares(x) for x in self.kernels if not x.noise.is_kin))
 
     def _shows_squares(self, kernel: LimitKernel) -> Boolean:
-        """Of order n^2 observations on pairs have E x^2 of order 1/n, which [x^2] tau-hat_k sees."""
+        """Some n^2 observations on pairs have E x^2 of order 1/n, which [x^2] tau-hat_k sees."""
         is_single = kernel.arity == 1 and kernel.has_paths
         if not is_single and not (kernel.arity == 2 and kernel.has_cycles):
             return S.false
@@ -211,8 +210,8 @@ class Analysis:
                 return None
         if not all(x.is_plain for x in self.spectra):
             return None
-        own = [self._of_block(kernel, written) for kernel in self.kernels]
-        if None in own:
+        own = [x for kernel in self.kernels if (x := self._of_block(kernel, written)) is not None]
+        if len(own) < len(self.kernels):
             return None
         exponent = tidy(Add(*own) - Add(*(written(tidy(x.trace)) for x in self.steps)) / 2)
         eigenvalues = [

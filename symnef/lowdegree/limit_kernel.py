@@ -2,7 +2,7 @@
 
 Let every kind have of the order of n vertices, and a block of arity r have z-scores of order
 n^((1 - r)/2) at most. A connected shape then adds at most n^(1 - c) to the squared norm, where c
-counts the independent cycles of its factor graph. So only trees and shapes with one cycle can count.
+counts the independent cycles of its factor graph. So only trees and shapes with one cycle count.
 
 A leaf is an observation that shares one vertex only. Let the mean z-score given one label be
 O(n^(1/4 - r/2)): then each leaf costs n^(-1/2), which removes all trees but paths, and all that

@@ -60,7 +60,8 @@ SCALED = {
     ),
     "sphere": lambda: model(
         {"v": {"count": "n", "labels": {"law": "sphere"}}},
-        ("vv", "t (s1^2 + s1 - 1)(s2^2 + s2 - 1)/sqrt(n)"),
+        ("vv", "t s1 s2/sqrt(n)"),
+        ("v", "t s1^4/sqrt(n)"),
     ),
     "graph with covariates": lambda: model(
         {"u": SIGNS | {"count": "3n"}, "v": SIGNS},
@@ -119,6 +120,17 @@ def test_the_parts_add_up_to_the_limit():
     limit = case.threshold().limit
     assert limit == exp(Rational(-1, 32)) / sqrt(1 - Rational(1, 16) - Rational(1, 50))
     assert 0 < (limit - case.limit(degree=8)).n() < 1e-6
+
+
+def test_the_limit_at_an_entrywise_degree_is_that_of_the_exact_norms():
+    def case(**subs):
+        noise = {"family": "gamma", "null_mean": 3, "set": {"alpha": 3}}
+        blocks = ("uv", "s1 s2/(3 sqrt(n)) + 1/(4n)", noise), ("v", "1/(2 sqrt(n))")
+        return model({"u": SIGNS | {"count": "2n"}, "v": SIGNS}, *blocks, **subs)
+
+    small, large = (float(case(n=n).squared_norm_digits(9, entrywise_degree=3)) for n in (16, 36))
+    limit = case().threshold(entrywise_degree=3).limit
+    assert abs((36 * large - 16 * small) / 20 - limit.n()) < 1e-5  # the error falls as 1/n
 
 
 def test_kinds_that_no_block_joins_have_the_larger_snr():
