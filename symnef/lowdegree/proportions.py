@@ -36,14 +36,17 @@ class Proportions:
         self.model, self.large = model, for_large_size(model)
         self.growing = [self.large.n, *ratios]
 
+    def _value(self, x: Expr) -> Expr:
+        return cast(Expr, x.xreplace(self._rule))
+
     def _law(self, family: Family, mean: Expr) -> tuple[Family, Expr]:
-        return cast(Family, family.xreplace(self._rule)), mean.xreplace(self._rule)
+        return cast(Family, family.xreplace(self._rule)), self._value(mean)
 
     def _kind(self, kind: VertexKind) -> VertexKind:
-        rule = {x: x.xreplace(self._rule) for x in (kind.count, *kind.shares)}
+        rule = {x: self._value(x) for x in (kind.count, *kind.shares)}
         return replace(kind.rewritten(rule), law=kind.law and self._law(*kind.law))
 
     def _block(self, block: Block) -> Block:
         family, mean = self._law(block.noise.family, block.noise.mean)
-        signal = {index: x.xreplace(self._rule) for index, x in block.signal.items()}
+        signal = {index: self._value(x) for index, x in block.signal.items()}
         return Block(block.on, signal, Noise(family, block.noise.spiking, mean))
