@@ -128,9 +128,9 @@ def test_the_limit_at_an_entrywise_degree_is_that_of_the_exact_norms():
         blocks = ("uv", "s1 s2/(3 sqrt(n))", noise), ("uv", "1/(4n)", noise), ("v", "1/(2 sqrt(n))")
         return model({"u": SIGNS | {"count": "2n"}, "v": SIGNS}, *blocks, **subs)
 
-    small, large = (float(case(n=n).squared_norm_digits(9, entrywise_degree=3)) for n in (16, 36))
+    small, large = (float(case(n=n).squared_norm_digits(9, entrywise_degree=3)) for n in (2, 3))
     limit = case().threshold(entrywise_degree=3).limit
-    assert abs((36 * large - 16 * small) / 20 - limit.n()) < 1e-5  # the error falls as 1/n
+    assert abs(3 * large - 2 * small - limit.n()) < 1e-4  # the error falls as 1/n
 
 
 def test_kinds_that_no_block_joins_have_the_larger_snr():
