@@ -125,7 +125,7 @@ def test_the_parts_add_up_to_the_limit():
 def test_the_limit_at_an_entrywise_degree_is_that_of_the_exact_norms():
     def case(**subs):
         noise = {"family": "gamma", "null_mean": 3, "set": {"alpha": 3}}
-        blocks = ("uv", "s1 s2/(3 sqrt(n))", noise), ("uv", "1/(4n)", noise), ("v", "1/(2 sqrt(n))")
+        blocks = ("uv", "s1 s2/(3 sqrt(n)) + 1/(4n)", noise), ("v", "1/(2 sqrt(n))")
         return model({"u": SIGNS | {"count": "2n"}, "v": SIGNS}, *blocks, **subs)
 
     small, large = (float(case(n=n).squared_norm_digits(9, entrywise_degree=3)) for n in (2, 3))
