@@ -50,12 +50,21 @@ class Channel:
 
     With `gaussian`, phi is exp(u z z') whatever the family, which gives the overlap's moments.
     A p_k of norm 0 is given the weight `null_weight`: the norm is finite if that has no effect.
+    With an `entrywise_degree`, phi is cut there, and no spiking counts as kin.
     """
 
     def __init__(
-        self, model: Spiked, degree: int, *, gaussian: bool = False, null_weight: int = 0
+        self,
+        model: Spiked,
+        degree: int,
+        *,
+        gaussian: bool = False,
+        null_weight: int = 0,
+        entrywise_degree: int | None = None,
     ) -> None:
-        self.degree, self.is_kin = degree, model.is_kin or gaussian
+        self.degree, self.is_kin = degree, (model.is_kin or gaussian) and entrywise_degree is None
+        cut = degree if entrywise_degree is None else min(degree, entrywise_degree)
+        self._length = 1 if self.is_kin else cut
         self.field = field = Field(model.channel_values)
         self.frames = {
             noise: Frame.over(field, noise.family.variance_coefficients, noise.mean)
@@ -78,14 +87,19 @@ class Channel:
         """Whether each phi is exp(u z z')."""
         return self.is_kin and not any(self.v.values())
 
+    @property
+    def is_separable(self) -> bool:
+        """Whether `moments` and `signature` give phi as a polynomial in the two spikes."""
+        return self._length > 0
+
     def _inverse_norms(self, frame: Frame, null_weight: int) -> list[Scalar]:
-        norms = islice(frame.squared_norms(), 1, 2 if self.is_kin else self.degree + 1)
+        norms = islice(frame.squared_norms(), 1, self._length + 1)
         return [1 / norm if norm else self.field.number(null_weight) for norm in norms]
 
     def moments(self, noise: Noise, x: Scalar) -> list[Scalar]:
         """E p_1, E p_2, ... under the spike x, a scalar or polynomial; if kin, the first alone."""
         means = planted_means(noise, self.frames[noise], x)
-        return list(islice(means, 1, 2 if self.is_kin else self.degree + 1))
+        return list(islice(means, 1, self._length + 1))
 
     def signature(
         self, noise: Noise, first: Sequence[Scalar], second: Sequence[Scalar]
@@ -111,7 +125,8 @@ class Channel:
     def log_of(self, signature: Sequence[Scalar], v: Scalar, degree: int) -> list[Scalar]:
         """The coefficients of log phi up to `degree`; log f(t; v) = sum v^(j-1) t^j/j."""
         if not self.is_kin:
-            return logarithm(signature[:degree])
+            zero = (signature[0] if signature else v) * 0
+            return logarithm([*signature, *[zero] * degree][:degree])
         (t,), powers = signature, list(signature)
         while not self.is_gaussian and len(powers) < degree:
             powers.append(powers[-1] * t * v)
@@ -130,11 +145,14 @@ class Channel:
         logs = [self.log_of(row, v, self.degree) for row, v in zip(rows, v2s, strict=True)]
         return Logs(field, logs, in_factors(self.field, scale))
 
-    def cut_values(self) -> list[Scalar]:
-        """phi of each kind at u = 1, cut at the degree: its factor at that entrywise degree."""
-        rows, zero = self.signatures, self.field.zero
+    def cut_value(self, kind: int) -> Scalar:
+        """phi of a kind at u = 1, cut at the degree: its factor at that entrywise degree."""
+        row = self.signatures[kind]
         if self.is_kin:
-            pairs = zip(rows, self.noises, strict=True)
-            logs = (self.log_of(row, self.v[noise], self.degree) for row, noise in pairs)
-            rows = [exponential(L + [zero] * (self.degree - len(L))) for L in logs]
-        return [sum(row, self.field.one) for row in rows]
+            logs = self.log_of(row, self.v[self.noises[kind]], self.degree)
+            row = exponential(logs + [self.field.zero] * (self.degree - len(logs)))
+        return sum(row, self.field.one)
+
+    def cut_values(self) -> list[Scalar]:
+        """The same for all kinds so far."""
+        return list(map(self.cut_value, range(len(self.signatures))))

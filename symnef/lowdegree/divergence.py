@@ -32,7 +32,8 @@ from symnef.exact.sign_sets import ANY, NONNEGATIVE, NONZERO, POSITIVE
 from symnef.exact.signs import is_positive, is_zero
 from symnef.lowdegree import conditions, fisher
 from symnef.lowdegree.asymptotics import tidy
-from symnef.lowdegree.finite import cases_of, finite_case, require_kin, sign_of_v2, where_positive
+from symnef.lowdegree.finite import cases_of, finite_case, sign_of_v2, where_positive
+from symnef.lowdegree.inner_products import require_formula, small_shifts
 from symnef.lowdegree.limit_kernel import LimitKernel, outside
 from symnef.lowdegree.uncapped import checked_entrywise
 from symnef.models.priors import Labels
@@ -156,7 +157,7 @@ class Analysis:
         assert isinstance(model.prior, Labels)
         if degree == 0:
             return S.One
-        is_open = degree is None and not model.is_kin
+        is_open = degree is None and not model.is_kin and not small_shifts(model.noises[0])
         if is_open or model.prior.counts or kernel.has_paths or self.information is oo:
             return None
         spectrum = list(self.eigenvalues.items())
@@ -182,6 +183,9 @@ class Analysis:
             double = 0 if self.degree == 1 else (1 + v) * second_moment**2 / 2
             return written(self.large.limit(kernel.squared_z(kernel.bias, S.One))) + double
         moments = self.large.limit(kernel.vertices * kernel.bias), second_moment * kernel.variance
+        if self.degree is None and (shifts := small_shifts(model.noises[0])):
+            (first, second), (_, H, G) = moments, shifts
+            return self.information * first**2 + 2 * H * first * second + G * second**2
         frame = model.family.frame(model.null_means[0], *moments)
         first, second = map(frame.field.convert, moments)
         rows = fisher.low_coefficients(frame, self.degree or 0)
@@ -301,7 +305,7 @@ def uncapped_limit(model: Spiked, entrywise_degree: int | None) -> tuple[Expr, l
     likely labels, whose overlap has Gaussian tails. Elsewhere rare large overlaps may dominate.
     """
     if entrywise_degree is None:
-        require_kin(model, "without a total or an entrywise degree, the norm (Theorem 3.11)")
+        require_formula(model, "the untruncated norm")
     analysis = Analysis(model, entrywise_degree)
     if _is_above(snr := analysis.snr(), model.domain):
         return oo, analysis.assumed()
@@ -310,7 +314,7 @@ def uncapped_limit(model: Spiked, entrywise_degree: int | None) -> tuple[Expr, l
     if not (is_fair or entrywise_degree == 0) or (limit := analysis.limit()) is None:
         raise UndecidedError(
             "with no cap on the total degree, the limit is known only above the threshold, or "
-            "for two equally likely labels. Give a total degree; or ask for the threshold, which "
-            "lets n grow before the degree"
+            "for two equally likely labels (in untruncated sech noise, for r = 1). Give a total "
+            "degree; or ask for the threshold, which lets n grow before the degree"
         )
     return where_positive([1 - snr], lambda: limit, model.domain), analysis.assumed()

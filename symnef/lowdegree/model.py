@@ -7,9 +7,8 @@ from collections.abc import Mapping, Sequence
 
 from sympy import Expr, Symbol, sqrt
 
-from symnef.exact.digits import digits_of
-from symnef.lowdegree import components, divergence, total_degree, uncapped
-from symnef.lowdegree.answers import Answer, answer, require_one_degree
+from symnef.lowdegree import answers, components, divergence, total_degree
+from symnef.lowdegree.answers import Answer, Degrees
 from symnef.lowdegree.asymptotics import for_large_size
 from symnef.lowdegree.bounds import Bounds, bounds, overlap_moments
 from symnef.lowdegree.divergence import Threshold
@@ -100,7 +99,12 @@ class Model(Spiked):
         return total_degree.graded(self, degree)[0]
 
     def answer(
-        self, *, degree: int | None = None, entrywise_degree: int | None = None, limit: bool = False
+        self,
+        *,
+        degree: int | None = None,
+        entrywise_degree: int | None = None,
+        coordinate_degree: int | None = None,
+        limit: bool = False,
     ) -> Answer:
         """`squared_norm` or `limit`, with its parts and the conditions under which they hold.
 
@@ -108,26 +112,32 @@ class Model(Spiked):
         >>> found.parts, found.conditions
         ([1, size**2*(size - 1)**2/(2*n*(n - 1))], [n >= 2])
         """
-        return answer(self, degree, entrywise_degree, limit)
+        return answers.answer(self, Degrees(degree, entrywise_degree, coordinate_degree), limit)
 
     def squared_norm(
-        self, *, degree: int | None = None, entrywise_degree: int | None = None
+        self,
+        *,
+        degree: int | None = None,
+        entrywise_degree: int | None = None,
+        coordinate_degree: int | None = None,
     ) -> Expr:
-        """The squared norm of the likelihood ratio at a total degree, an entrywise one, or neither.
+        """The squared norm of the likelihood ratio, untruncated (Theorem 3.11) if given no degree.
 
-        With neither it is untruncated (Theorem 3.11). Only a total degree lets n be a symbol.
+        A total or a coordinate degree lets n be a symbol; an entrywise degree can go with either.
 
         >>> model = Model.load("sbm", subs={"n": 5, "a": 3, "b": 1})
         >>> model.squared_norm(degree=4), model.squared_norm()
         (457/432, 64080289/60466176)
         """
-        require_one_degree(degree, entrywise_degree)
-        if degree is not None:
-            return total_degree.up_to_degree(self, degree)
-        return uncapped.exact_norm(self, entrywise_degree)[0]
+        return answers.squared_norm(self, Degrees(degree, entrywise_degree, coordinate_degree))
 
     def squared_norm_digits(
-        self, digits: int, *, degree: int | None = None, entrywise_degree: int | None = None
+        self,
+        digits: int,
+        *,
+        degree: int | None = None,
+        entrywise_degree: int | None = None,
+        coordinate_degree: int | None = None,
     ) -> str:
         """The same as a decimal of certified digits, or "oo". The exact value may be out of reach.
 
@@ -135,10 +145,8 @@ class Model(Spiked):
         >>> model.squared_norm_digits(10, entrywise_degree=3)
         '1.207581253'
         """
-        require_one_degree(degree, entrywise_degree)
-        if degree is not None:
-            return digits_of(total_degree.up_to_degree(self, degree), digits)
-        return uncapped.to_digits(self, entrywise_degree, digits)
+        degrees = Degrees(degree, entrywise_degree, coordinate_degree)
+        return answers.squared_norm_digits(self, degrees, digits)
 
     def leading_terms(self, degree: int) -> list[Expr]:
         """The leading term in n of each part; the rest is of lower order. See `answer` too.
@@ -148,7 +156,13 @@ class Model(Spiked):
         """
         return list(map(for_large_size(self).term, self.norm_by_degree(degree)))
 
-    def limit(self, *, degree: int | None = None, entrywise_degree: int | None = None) -> Expr:
+    def limit(
+        self,
+        *,
+        degree: int | None = None,
+        entrywise_degree: int | None = None,
+        coordinate_degree: int | None = None,
+    ) -> Expr:
         """The limit of `squared_norm` as n tends to infinity.
 
         >>> Model.load("wigner").limit(degree=3)
@@ -156,7 +170,8 @@ class Model(Spiked):
         >>> Model.load("wigner", subs={"lambda": "3/5"}).limit()
         5*exp(-9/50)/4
         """
-        return answer(self, degree, entrywise_degree, True).squared_norm
+        degrees = Degrees(degree, entrywise_degree, coordinate_degree)
+        return answers.answer(self, degrees, limit=True).squared_norm
 
     def bounds(self, *, degree: int | None = None, digits: int | None = None) -> Bounds:
         """The bounds of Theorem 2.3, at a total degree or untruncated; as text with `digits`.

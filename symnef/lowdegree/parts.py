@@ -6,7 +6,7 @@ from math import ceil, comb, log2
 from operator import mul
 
 from flint import fmpz_mat
-from sympy import Add, Expr, Mul, Rational
+from sympy import Add, Expr, Function, Mul, Rational
 
 from symnef.exact.fields import Field
 from symnef.exact.logarithms import exponential
@@ -22,6 +22,12 @@ BYTES_PER_TERM, _BYTES_PER_SYMPY_TERM = 64, 600
 _MOST_FACTORED_DEGREE = 40
 
 
+class Held(Function):
+    """Its argument, which a `Field` takes for one variable, and `Parts` writes out at the end."""
+
+    is_commutative = True
+
+
 @dataclass(frozen=True)
 class Parts:
     """The part of degree d is series[d] scale^d/divisor, for d up to `degree`."""
@@ -34,6 +40,10 @@ class Parts:
 
     def each(self) -> list[Expr]:
         """The parts, as sympy expressions."""
+        held = {x: x.args[0] for x in self.field.generators if isinstance(x, Held)}
+        return [part.xreplace(held) for part in self._each()] if held else self._each()
+
+    def _each(self) -> list[Expr]:
         field, inverse = self.field, 1 / self.divisor
         if field.is_rational and self.scale.is_Rational:
             scale = field.convert(self.scale)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
+from symnef.lowdegree.gradings import TOTAL, Grading
 from symnef.lowdegree.parts import Parts
 from symnef.models.spiked import Spiked
 from symnef.runtime.discovery import listed_in
@@ -17,12 +18,14 @@ class Job:
 
     With `gaussian`, phi is exp(u z z') whatever the family, which gives the overlap's moments.
     A p_k of norm 0 is given the weight `null_weight`: the norm is finite if that has no effect.
+    The `grading` says what the degree counts; only an engine that `takes_gradings` need read it.
     """
 
     model: Spiked
     degree: int
     gaussian: bool = False
     null_weight: int = 0
+    grading: Grading = TOTAL
 
 
 class OutOfReachError(UndecidedError):
@@ -50,6 +53,7 @@ class Engine(NamedTuple):
 
     name: str
     plan: Callable[[Job], Plan]
+    takes_gradings: bool = False
 
 
 def engines() -> dict[str, Engine]:
@@ -62,6 +66,8 @@ def cheapest(job: Job) -> Plan:
     plans, reasons, too_large = [], [], []
     for engine in engines().values():
         try:
+            if job.grading != TOTAL and not engine.takes_gradings:
+                raise OutOfReachError("needs a total degree and no other")
             plan = engine.plan(job)
             require_memory(plan.memory, job.degree, "degree")
             plans.append(plan)

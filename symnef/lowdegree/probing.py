@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Protocol, TypeVar
 
 from symnef.lowdegree.channels import Channel
+from symnef.lowdegree.coordinate_channel import CoordinateChannel
 from symnef.lowdegree.plans import Job, Plan
 from symnef.runtime.limits import require_memory
 
@@ -25,7 +26,15 @@ def probed(job: Job, plan_for: Callable[[Channel], P], takes_short_logs: bool = 
     """The plan for the job. With `takes_short_logs`, it reads a missing term of log phi as 0."""
 
     def channel(degree: int) -> Channel:
-        return Channel(job.model, degree, gaussian=job.gaussian, null_weight=job.null_weight)
+        if job.grading.by_coordinates:
+            return CoordinateChannel(job.model, degree, job.grading, job.null_weight)
+        return Channel(
+            job.model,
+            degree,
+            gaussian=job.gaussian,
+            null_weight=job.null_weight,
+            entrywise_degree=job.grading.entrywise_degree,
+        )
 
     plan = plan_for(probe := channel(min(job.degree, _PROBE)))
     require_memory(plan.memory, job.degree, "degree")

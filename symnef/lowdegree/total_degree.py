@@ -1,4 +1,4 @@
-"""The squared norm of the low-degree likelihood ratio at a total degree."""
+"""The squared norm of the low-degree likelihood ratio at a total or a coordinate degree."""
 
 from sympy import Add, Expr, oo
 
@@ -6,6 +6,7 @@ from symnef.exact.constraints import Constraint
 from symnef.exact.fields import cancels
 from symnef.exact.sign_sets import NONZERO
 from symnef.lowdegree import conditions
+from symnef.lowdegree.gradings import TOTAL, Grading
 from symnef.lowdegree.parts import Parts
 from symnef.lowdegree.plans import Job, cheapest
 from symnef.lowdegree.scalar_arithmetic import has_compound_numbers, shortened
@@ -13,8 +14,15 @@ from symnef.models.spiked import Spiked
 from symnef.runtime.limits import whole_number
 
 
-def _parts(model: Spiked, degree: int, *, gaussian: bool = False, null_weight: int = 0) -> Parts:
-    return cheapest(Job(model, whole_number(degree, "the degree"), gaussian, null_weight)).parts()
+def _parts(
+    model: Spiked, degree: int, grading: Grading, *, gaussian: bool = False, null_weight: int = 0
+) -> Parts:
+    job = Job(model, whole_number(degree, "the degree"), gaussian, null_weight, grading)
+    return cheapest(job).parts()
+
+
+def _may_be_infinite(model: Spiked, degree: int, grading: Grading) -> bool:
+    return bool(grading.unbounded) or has_null_polynomials(model, grading.order(degree))
 
 
 def has_null_polynomials(model: Spiked, degree: int) -> bool:
@@ -29,21 +37,24 @@ def _each(model: Spiked, parts: Parts) -> list[Expr]:
     return [shortened(part, model.domain) for part in parts.each()]
 
 
-def _with_infinities(model: Spiked, parts: Parts) -> tuple[list[Expr], list[Constraint]]:
-    """A part is infinite if a polynomial that vanishes under the null has a planted mean."""
+def _with_infinities(
+    model: Spiked, parts: Parts, grading: Grading
+) -> tuple[list[Expr], list[Constraint]]:
+    """A part is infinite if an unbounded spike counts in it, or a polynomial of norm 0."""
     found, assumed = _each(model, parts), []
-    for d, weighted in enumerate(_parts(model, parts.degree, null_weight=1).each()):
+    for d, weighted in enumerate(_parts(model, parts.degree, grading, null_weight=1).each()):
         if not conditions.is_always_zero(gap := weighted - found[d], model.domain):
             found[d] = oo
             assumed.append(Constraint(gap, NONZERO))
     return found, assumed
 
 
-def graded(model: Spiked, degree: int) -> tuple[list[Expr], list[Constraint]]:
+def graded(model: Spiked, degree: int, grading: Grading = TOTAL) -> tuple[list[Expr], list[Constraint]]:
     """The parts of degree 0, ..., `degree`, and what those that are infinite assume."""
-    parts = _parts(model, degree)
-    is_degenerate = has_null_polynomials(model, parts.degree)
-    return _with_infinities(model, parts) if is_degenerate else (_each(model, parts), [])
+    parts = _parts(model, degree, grading)
+    if _may_be_infinite(model, parts.degree, grading):
+        return _with_infinities(model, parts, grading)
+    return _each(model, parts), []
 
 
 def add_up(parts: list[Expr]) -> Expr:
@@ -51,15 +62,14 @@ def add_up(parts: list[Expr]) -> Expr:
     return oo if any(part is oo for part in parts) else Add(*parts)
 
 
-def up_to_degree(model: Spiked, degree: int) -> Expr:
+def up_to_degree(model: Spiked, degree: int, grading: Grading = TOTAL) -> Expr:
     """The sum of the parts."""
-    parts = _parts(model, degree)
-    is_degenerate = has_null_polynomials(model, parts.degree)
-    if is_degenerate:
-        return add_up(_with_infinities(model, parts)[0])
+    parts = _parts(model, degree, grading)
+    if _may_be_infinite(model, parts.degree, grading):
+        return add_up(_with_infinities(model, parts, grading)[0])
     return add_up(_each(model, parts)) if model.quantities else parts.total()
 
 
 def overlap_terms(model: Spiked, degree: int) -> list[Expr]:
     """E r^d/d! for d = 0, ..., `degree`, where r is the z-score overlap (12)."""
-    return _each(model, _parts(model, degree, gaussian=True))
+    return _each(model, _parts(model, degree, TOTAL, gaussian=True))

@@ -96,6 +96,12 @@ def models(name: str | None, destination: output.Destination) -> None:
 @_model
 @click.option("--degree", metavar="D", type=int, help="The total degree; shows each part too.")
 @_entrywise
+@click.option(
+    "--coordinate-degree",
+    metavar="D",
+    type=int,
+    help="Functions of at most D observations; shows each part too.",
+)
 @click.option("--limit", is_flag=True, help="Let n tend to infinity at that degree.")
 @click.option("--bounds", is_flag=True, help="Show the bounds of Theorem 2.3 too.")
 @options.digits
@@ -107,6 +113,7 @@ def norm(
     subs: dict[str, str],
     degree: int | None,
     entrywise_degree: int | None,
+    coordinate_degree: int | None,
     limit: bool,
     bounds: bool,
     digits: int | None,
@@ -118,22 +125,26 @@ def norm(
 
     \b
     Example: symnef norm sbm --degree 4
+             symnef norm wigner --family sech --coordinate-degree 3 --limit
              symnef norm wigner --family sech --entrywise-degree 3 \\
                  --set n=1000 --set lambda=4/5 --digits 10
     """
     from sympy import oo
 
     from symnef.exact.digits import require_numbers
-    from symnef.lowdegree.answers import require_one_degree
+    from symnef.lowdegree.answers import Degrees
     from symnef.lowdegree.asymptotics import for_large_size
     from symnef.lowdegree.conditions import stated
     from symnef.render.sheet import Sheet
 
     model, shown = _load(name, family_names, variance, subs), _formatter(digits)
-    require_one_degree(degree, entrywise_degree)
-    is_graded = degree is not None
-    if bounds and not is_graded and (limit or entrywise_degree is not None):
-        raise SymnefError("--bounds goes with --degree, or with the untruncated norm at a fixed n")
+    is_graded = Degrees(degree, entrywise_degree, coordinate_degree).graded() is not None
+    caps = {"entrywise_degree": entrywise_degree, "coordinate_degree": coordinate_degree}
+    if bounds and (set(caps.values()) != {None} or (limit and not is_graded)):
+        raise SymnefError(
+            "--bounds goes with --degree and no other degree, "
+            "or with the untruncated norm at a fixed n"
+        )
     if not limit:
         require_numbers(digits, model)
     large, payload, rows, notes, ends = for_large_size(model) if limit else None, {}, [], [], {}
@@ -146,7 +157,7 @@ def norm(
                 ends[side] = _decimal(end) if isinstance(end, str) else end
     conditions = stated(large.assumed, model.domain) if large else []
     if is_graded or limit or digits is None:
-        answer = model.answer(degree=degree, entrywise_degree=entrywise_degree, limit=limit)
+        answer = model.answer(degree=degree, limit=limit, **caps)
         total, parts, terms = shown(answer.squared_norm), answer.parts, answer.leading_terms
         conditions = [*answer.conditions, *conditions]
         if parts and terms:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from itertools import combinations_with_replacement
+from math import comb
 from operator import mul
 
 from flint import fmpq, fmpq_mat, fmpq_mpoly_ctx, fmpq_poly, fmpz, fmpz_mat
@@ -11,7 +12,7 @@ from sympy import Add, Expr, S
 from symnef.exact.fields import Field
 from symnef.exact.polynomials import Polynomial
 from symnef.lowdegree.channels import Channel, Logs, Tally
-from symnef.lowdegree.parts import Parts, coefficient_size, part_bytes, parts_of_law
+from symnef.lowdegree.parts import Held, Parts, coefficient_size, part_bytes, parts_of_law
 from symnef.lowdegree.plans import Engine, Job, OutOfReachError
 from symnef.lowdegree.probing import SECONDS_PER_BYTE, probed
 from symnef.lowdegree.scalar_arithmetic import common_denominator, from_whole
@@ -75,7 +76,8 @@ class AtomSeries:
 
     def __init__(self, prior: Atoms, noises: list[Noise], channel: Channel) -> None:
         self.prior, self.noises, self.channel, self.degree = prior, noises, channel, channel.degree
-        self.by_matrices = channel.field.is_rational and 2 * len(prior.atoms) > self.degree
+        is_plain = channel.field.is_rational and channel.is_separable
+        self.by_matrices = is_plain and 2 * len(prior.atoms) > self.degree
         if self.by_matrices:  # a sample of the kinds is enough for the cost
             for noise, x in zip(noises, prior.atoms[0], strict=True):
                 channel.kind(noise, x, x)
@@ -87,6 +89,8 @@ class AtomSeries:
         """About how many bytes this takes at any degree."""
         atoms, size = len(self.prior.atoms), len(self.noises)
         terms, bits = coefficient_size(self.logs, degree, atoms**2)
+        if any(isinstance(x, Held) for x in self.field.generators):  # each kind has one variable
+            terms = min(terms, sum(comb(len(tally) + degree, degree) for tally in self.law))
         logs = (2 * atoms**2 + 4 * atoms * size) if self.by_matrices else len(self.logs.rows)
         each = part_bytes(self.logs.field, 1, bits / 8)
         return (logs * each + part_bytes(self.field, terms, bits)) * degree
@@ -160,4 +164,4 @@ def _plan(job: Job) -> AtomSeries:
     return probed(job, lambda channel: AtomSeries(prior, noises, channel))
 
 
-ENGINES = [Engine("atoms", _plan)]
+ENGINES = [Engine("atoms", _plan, takes_gradings=True)]

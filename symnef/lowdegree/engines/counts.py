@@ -133,4 +133,4 @@ def _plan(job: Job) -> LabelSeries:
     return probed(job, lambda channel: LabelSeries(prior, model.noises[0], channel), True)
 
 
-ENGINES = [Engine("counts", _plan)]
+ENGINES = [Engine("counts", _plan, takes_gradings=True)]
