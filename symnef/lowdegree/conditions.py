@@ -48,18 +48,22 @@ def is_always_zero(value: Expr, domain: Sequence[Constraint]) -> bool:
     return found
 
 
-def of_formula(model: Spiked, degree: int, *, is_total: bool = True) -> list[Constraint]:
+def of_formula(
+    model: Spiked, degree: int, *, is_total: bool = True, order: int | None = None
+) -> list[Constraint]:
     """Where the formula for the norm at a total or an entrywise degree is the norm.
 
     With fixed counts it divides by n - k for each k below the most vertices that a term involves,
     and under additive spiking by the norm of each p_k, which is 0 in a binomial law once k > m.
+    The highest k is `order`, if that is not the degree.
     """
+    order = degree if order is None else order
     prior, v, found = model.prior, model.family.v2, []
     if is_total and isinstance(prior, Labels) and prior.counts and prior.vertices.free_symbols:
         found.append(Constraint(prior.vertices - prior.arity * degree, NONNEGATIVE))
-    if not model.is_kin and v.free_symbols and degree > 1:
+    if not model.is_kin and v.free_symbols and order > 1:
         is_binomial = sign(v, model.domain) == -1
-        gap = (-1 / v - degree, NONNEGATIVE) if is_binomial else (1 + (degree - 1) * v, POSITIVE)
+        gap = (-1 / v - order, NONNEGATIVE) if is_binomial else (1 + (order - 1) * v, POSITIVE)
         found.append(Constraint(*gap))
     return found if degree else []
 

@@ -22,11 +22,15 @@ from symnef.exact.sizes import measure
 from symnef.exact.to_sympy import rational
 from symnef.families.basic import Binomial
 from symnef.lowdegree.channels import Channel, Tally
+from symnef.lowdegree.coordinate_channel import CoordinateChannel
 from symnef.lowdegree.count_lines import Counts
 from symnef.lowdegree.enclosures import expected_product, guard_bits
 from symnef.lowdegree.engines.atoms import atom_law
+from symnef.lowdegree.gradings import Grading
+from symnef.lowdegree.inner_products import possible_spikes, variance_gap
 from symnef.lowdegree.pairs import Pairs
 from symnef.lowdegree.scalar_arithmetic import common_denominator, shortened, transfer
+from symnef.models.blocks import Noise
 from symnef.models.priors import Labels
 from symnef.models.spiked import Spiked
 from symnef.runtime.errors import SymnefError, TooLargeError, UndecidedError
@@ -59,17 +63,37 @@ def cases_of(value: Expr) -> list[tuple[Expr, Boolean]]:
     return [(x.expr, x.cond) for x in pairs] if value.is_Piecewise else [(value, S.true)]
 
 
-def sign_of_v2(model: Spiked) -> int:
+def sign_of_v2(model: Spiked, noise: Noise | None = None) -> int:
     """-1, 0 or 1. A family of Table 1 has a sign even while its parameter is a symbol."""
-    if (found := sign(model.family.v2, model.domain)) is not None:
+    noise = noise or model.noises[0]
+    if (found := sign(noise.family.v2, model.domain)) is not None:
         return found
-    return -1 if isinstance(model.family.classify(model.null_means[0]).family, Binomial) else 1
+    return -1 if isinstance(noise.family.classify(noise.mean).family, Binomial) else 1
 
 
 def require_kin(model: Spiked, what: str) -> None:
     """Refuse `what` for additive spiking, unless the noise is Gaussian."""
     if not model.is_kin:
         raise SymnefError(f"{what} needs kin spiking, or Gaussian noise")
+
+
+def whole_grading(
+    model: Spiked, seen: Callable[[Expr], Expr] | None = None
+) -> tuple[Grading, list[Expr]]:
+    """By coordinates, with no entrywise degree; and the gaps 1 - v2 z^2 that symbols decide.
+
+    The norm is finite only if those are positive. Each gap is first `seen`, as for a large n.
+    """
+    wide = {noise for noise in model.noises if noise.is_kin and sign_of_v2(model, noise) > 0}
+    blocks = (block for block in model.blocks if block.noise in wide and model.is_listed(block))
+    unbounded, open_gaps, possible = set(), [], possible_spikes(model) if wide else set()
+    for spike in dict.fromkeys((b.noise, x) for b in blocks for x in b.signal.values()):
+        gap = seen(variance_gap(*spike)) if seen else variance_gap(*spike)
+        if spike not in possible or (found := where_positive([gap], lambda: S.One, model.domain)) is oo:
+            unbounded.add(spike)
+        elif found != 1:
+            open_gaps.append(gap)
+    return Grading(None, True, frozenset(unbounded)), list(dict.fromkeys(open_gaps))
 
 
 def require_few_factors(law: dict[Tally, Expr], each: Callable[[Tally], int] = len) -> None:
@@ -102,11 +126,17 @@ class Product:
         self.channel = channel = Channel(
             model, entrywise_degree or 0, gaussian=gaussian, null_weight=null_weight
         )
+        if self.is_whole and not channel.is_kin:  # the factors are the R of additive noise
+            self.channel = channel = CoordinateChannel(model, 1, whole_grading(model)[0])
         prior, means = model.prior, [block.noise for block in model.blocks]
         if isinstance(prior, Labels):
             self.counts, self._law = Counts(Pairs(prior, means[0], channel)), {}
         else:
             self.counts, self._law = None, atom_law(prior, means, channel)
+        if isinstance(channel, CoordinateChannel):
+            self.field, self.power = Field(channel.excesses), S.One
+            self.bases = [self.field.convert(y) + 1 for y in channel.excesses]
+            return
         if not self.is_whole:
             bases, self.power = channel.cut_values(), S.One
         elif v := channel.v[means[0]]:  # Definition 2.2
@@ -122,7 +152,7 @@ class Product:
 
     def gaps(self) -> list[Expr]:
         """What must be positive for the norm to be finite: 1 - v2 z^2 at each possible spike."""
-        if not self.is_whole or self.power is None or sign_of_v2(self.model) < 0:
+        if not self.channel.is_kin or not self.is_whole or self.power is None or sign_of_v2(self.model) < 0:
             return []
         prior, means = self.model.prior, [block.noise for block in self.model.blocks]
         if isinstance(prior, Labels):

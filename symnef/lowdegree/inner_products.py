@@ -63,7 +63,7 @@ def _overlap(noise: Noise, x: Expr, other: Expr) -> Expr:
     return tidy((x - noise.origin) * (other - noise.origin) / noise.family.variance(noise.mean))
 
 
-def gap(noise: Noise, x: Expr) -> Expr:
+def variance_gap(noise: Noise, x: Expr) -> Expr:
     """1 - v2 z^2. For a kin noise with v2 > 0, R(x, x) is finite exactly if this is positive."""
     return tidy(1 - noise.family.v2 * _overlap(noise, x, x))
 

@@ -7,7 +7,8 @@ from symnef.exact.constraints import Constraint
 from symnef.exact.digits import checked_digits, digits_of, require_numbers
 from symnef.exact.sign_sets import NONZERO
 from symnef.lowdegree import conditions, total_degree
-from symnef.lowdegree.finite import Product, require_kin
+from symnef.lowdegree.finite import Product
+from symnef.lowdegree.inner_products import require_formula
 from symnef.models.spiked import Spiked
 from symnef.runtime.limits import whole_number
 
@@ -29,7 +30,7 @@ def _prepared(model: Spiked, entrywise_degree: int | None) -> tuple[int | None, 
     """The degree, and whether it admits a polynomial of norm 0."""
     degree = checked_entrywise(entrywise_degree, bool(model.free_symbols))
     if degree is None:
-        require_kin(model, "without a total or an entrywise degree, the norm (Theorem 3.11)")
+        require_formula(model, "the untruncated norm")
     return degree, degree is not None and total_degree.has_null_polynomials(model, degree)
 
 
