@@ -5,9 +5,14 @@ which is bounded. A leading term that is free of the unknowns is the true one.
 """
 
 from functools import cache
+from math import lcm
+from operator import mul
 
-from sympy import Add, Basic, Dummy, Expr, Pow, S, cosh, exp, factorial, polygamma, sinh
+from flint import fmpq_mpoly
+from sympy import Add, Basic, Dummy, Expr, Mul, Pow, Rational, S, cosh, exp, factorial, polygamma, sinh
 
+from symnef.exact.fields import Field
+from symnef.exact.to_sympy import from_terms
 from symnef.lowdegree.asymptotics import Asymptotics, tidy
 from symnef.runtime.errors import UndecidedError
 
@@ -41,6 +46,31 @@ def _expanded(large: Asymptotics, expression: Expr, order: int) -> Expr:
     return S(expression.replace(is_analytic, taylor))
 
 
+def _top(large: Asymptotics, expression: Expr) -> Expr:
+    """Something short with the same leading term: each sum is multiplied out on FLINT, and cut."""
+    if expression.is_Mul:
+        return Mul(*(_top(large, factor) for factor in Mul.make_args(expression)))
+    if isinstance(expression, Pow) and expression.exp.is_Integer:
+        return _top(large, expression.base) ** expression.exp
+    if not expression.has(Dummy):
+        return expression
+    field = Field([expression])
+    value, orders = field.convert(expression), [large.leading(g).order for g in field.generators]
+    if not value or not all(p.is_Rational and q == 0 for p, q in orders):
+        return field.express(value)
+    unit = lcm(*(int(p.as_numer_denom()[1]) for p, _ in orders))
+    weights = [int(p * unit) for p, _ in orders]
+
+    def cut(polynomial: fmpq_mpoly) -> Expr:
+        terms = [(sum(map(mul, weights, e)), (e, c)) for e, c in polynomial.terms()]
+        most = max(weight for weight, _ in terms)
+        top = from_terms([term for weight, term in terms if weight == most], field.generators)
+        is_kept = large.leading(top).order == (Rational(int(most), unit), 0)
+        return top if is_kept else field.express(field.element(polynomial))
+
+    return cut(value.numerator) / cut(value.denominator)
+
+
 def leading_term(large: Asymptotics, expression: Expr) -> Expr:
     """As `large.term`.
 
@@ -52,7 +82,7 @@ def leading_term(large: Asymptotics, expression: Expr) -> Expr:
         raise UndecidedError("in sech noise, this limit is known only for r = 1")
     for order in _ORDERS:
         trial = Asymptotics(large.n, large.domain)
-        term = trial.term(_expanded(trial, expression, order))
+        term = trial.term(_top(trial, _expanded(trial, expression, order)))
         if not any(x.has(Dummy) for x in (term, *(c.value for c in trial.assumed))):
             large.assumed += trial.assumed
             return term
