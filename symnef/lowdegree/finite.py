@@ -3,7 +3,6 @@
 Each is E prod_T phi_T^N_T with a number for each phi_T: a finite sum over two draws of the prior.
 """
 
-from collections import Counter
 from collections.abc import Callable, Iterable
 from math import prod
 from typing import Any
@@ -31,7 +30,6 @@ from symnef.lowdegree.inner_products import possible_spikes, variance_gap
 from symnef.lowdegree.pairs import Pairs
 from symnef.lowdegree.scalar_arithmetic import common_denominator, shortened, transfer
 from symnef.models.blocks import Noise
-from symnef.models.priors import Labels
 from symnef.models.spiked import Spiked
 from symnef.runtime.errors import SymnefError, TooLargeError, UndecidedError
 from symnef.runtime.progress import tracked
@@ -77,6 +75,11 @@ def require_kin(model: Spiked, what: str) -> None:
         raise SymnefError(f"{what} needs kin spiking, or Gaussian noise")
 
 
+def _wide_noises(model: Spiked) -> set[Noise]:
+    """Those in which a large kin spike has a likelihood ratio of infinite norm."""
+    return {noise for noise in model.noises if noise.is_kin and sign_of_v2(model, noise) > 0}
+
+
 def whole_grading(
     model: Spiked, seen: Callable[[Expr], Expr] | None = None
 ) -> tuple[Grading, list[Expr]]:
@@ -84,16 +87,16 @@ def whole_grading(
 
     The norm is finite only if those are positive. Each gap is first `seen`, as for a large n.
     """
-    wide = {noise for noise in model.noises if noise.is_kin and sign_of_v2(model, noise) > 0}
-    blocks = (block for block in model.blocks if block.noise in wide and model.is_listed(block))
-    unbounded, open_gaps, possible = set(), [], possible_spikes(model) if wide else set()
-    for spike in dict.fromkeys((b.noise, x) for b in blocks for x in b.signal.values()):
+    wide, open_gaps = _wide_noises(model), set()
+    possible = possible_spikes(model, wide)
+    # A spike that never occurs may have no R at all.
+    unbounded = {(b.noise, x) for b in model.blocks if b.noise in wide for x in b.signal.values()}
+    for spike in possible:
         gap = seen(variance_gap(*spike)) if seen else variance_gap(*spike)
-        if spike not in possible or (found := where_positive([gap], lambda: S.One, model.domain)) is oo:
-            unbounded.add(spike)
-        elif found != 1:
-            open_gaps.append(gap)
-    return Grading(None, True, frozenset(unbounded)), list(dict.fromkeys(open_gaps))
+        if (found := where_positive([gap], lambda: S.One, model.domain)) is not oo:
+            unbounded.remove(spike)
+            open_gaps |= {gap} if found.is_Piecewise else set()
+    return Grading(None, True, frozenset(unbounded)), list(open_gaps)
 
 
 def require_few_factors(law: dict[Tally, Expr], each: Callable[[Tally], int] = len) -> None:
@@ -111,7 +114,7 @@ def _too_long() -> TooLargeError:
 class Product:
     """The squared norm at an entrywise degree or, for None, untruncated.
 
-    phi_T is `bases[T]` to the `power`, or its exponential if that is None.
+    phi_T is `bases[T]` to the power `powers[T]`, or its exponential if that is None.
     """
 
     def __init__(
@@ -126,24 +129,31 @@ class Product:
         self.channel = channel = Channel(
             model, entrywise_degree or 0, gaussian=gaussian, null_weight=null_weight
         )
-        if self.is_whole and not channel.is_kin:  # the factors are the R of additive noise
+        if not model.is_listed():
+            raise UndecidedError(
+                "without a total degree the norm needs listed labels: with labels from a law or "
+                "the sphere it is no finite sum"
+            )
+        self._has_gaps = self.is_whole and not gaussian
+        if self.is_whole and not channel.is_kin:
             self.channel = channel = CoordinateChannel(model, 1, whole_grading(model)[0])
-        prior, means = model.prior, [block.noise for block in model.blocks]
-        if isinstance(prior, Labels):
-            self.counts, self._law = Counts(Pairs(prior, means[0], channel)), {}
+        if model.atoms:
+            noises = [block.noise for block in model.blocks]
+            self.counts, self._law = None, atom_law(model.atoms, noises, channel)
         else:
-            self.counts, self._law = None, atom_law(prior, means, channel)
+            self.counts, self._law = Counts(Pairs(model, channel)), {}
+        self.powers: list[Expr | None] = [S.One] * len(channel.noises)
         if isinstance(channel, CoordinateChannel):
-            self.field, self.power = Field(channel.excesses), S.One
+            self.field = Field(channel.excesses)
             self.bases = [self.field.convert(y) + 1 for y in channel.excesses]
             return
-        if not self.is_whole:
-            bases, self.power = channel.cut_values(), S.One
-        elif v := channel.v[means[0]]:  # Definition 2.2
-            bases = [1 - v * t for (t,) in channel.signatures]
-            self.power = in_factors(channel.field, -1 / v)
+        if self.is_whole:  # Definition 2.2
+            v2s = [channel.v[noise] for noise in channel.noises]
+            bases = [1 - v * t if v else t for v, (t,) in zip(v2s, channel.signatures, strict=True)]
+            shown = {x: in_factors(channel.field, -1 / v) for x, v in channel.v.items() if v}
+            self.powers = list(map(shown.get, channel.noises))
         else:
-            bases, self.power = [t for (t,) in channel.signatures], None
+            bases = channel.cut_values()
         self.field, (self.bases,) = transfer(channel.field, [bases])
 
     def law(self) -> dict[Tally, Expr]:
@@ -152,22 +162,8 @@ class Product:
 
     def gaps(self) -> list[Expr]:
         """What must be positive for the norm to be finite: 1 - v2 z^2 at each possible spike."""
-        if not self.channel.is_kin or not self.is_whole or self.power is None or sign_of_v2(self.model) < 0:
-            return []
-        prior, means = self.model.prior, [block.noise for block in self.model.blocks]
-        if isinstance(prior, Labels):
-            supply = prior.counts or [prior.vertices * int(w != 0) for w in prior.shares]
-            spikes = [
-                (means[0], x)
-                for together, x in prior.signal.items()
-                if prior.arity <= prior.vertices
-                and all(times <= supply[s] for s, times in Counter(together).items())
-            ]
-        else:
-            atoms = (atom for atom, w in zip(prior.atoms, prior.weights, strict=True) if w != 0)
-            spikes = [pair for atom in atoms for pair in zip(means, atom, strict=True)]
-        kinds = {self.channel.kind(mean, x, x) for mean, x in spikes}
-        return [in_factors(self.field, self.bases[T]) for T in sorted(kinds)]
+        wide = _wide_noises(self.model) if self._has_gaps else set()
+        return list({variance_gap(*spike) for spike in possible_spikes(self.model, wide)})
 
     def is_infinite(self) -> bool:
         """Whether the value is infinite for all values of the symbols."""
@@ -178,19 +174,20 @@ class Product:
         return where_positive(self.gaps(), self._finite, self.model.domain)
 
     def _finite(self) -> Expr:
-        field, bases, power = self.field, self.bases, self.power
-        if power is None:
-            law = self.law()
-            require_few_factors(law, lambda _: 1)
-            overlaps = (sum((bases[T] * N for T, N in tally), field.zero) for tally in law)
-            return Add(
-                *(
-                    w * exp(shortened(in_factors(field, r), self.model.domain))
-                    for w, r in zip(law.values(), overlaps, strict=True)
-                )
-            )
-        stretch = int(abs(power.as_coeff_Mul()[0])) + 1
-        bits = [0 if base == 1 else measure(base)[1] * stretch for base in bases]
+        field, bases, exponents = self.field, self.bases, self.powers
+
+        def gaussian_part(tally: Tally) -> Expr:
+            r = sum((bases[T] * N for T, N in tally if exponents[T] is None), field.zero)
+            return exp(shortened(in_factors(field, r), self.model.domain)) if r else S.One
+
+        raised = {T: power for T, power in enumerate(exponents) if power is not None}
+        if not raised:
+            require_few_factors(law := self.law(), lambda _: 1)
+            return Add(*(w * gaussian_part(tally) for tally, w in law.items()))
+        bits = [0] * len(bases)
+        for T, power in raised.items():
+            if bases[T] != 1:
+                bits[T] = measure(bases[T])[1] * (int(abs(power.as_coeff_Mul()[0])) + 1)
 
         def require_short(tallies: Iterable[Tally]) -> None:
             if any(sum(bits[T] * N for T, N in tally) > MAX_EXACT_BITS for tally in tallies):
@@ -198,32 +195,39 @@ class Product:
 
         require_short(self.counts.ends() if self.counts else ())
         require_short(law := self.law())
-        if field.is_rational and power.is_Integer and all(w.is_Rational for w in law.values()):
-            return _rational_sum(law, [base ** int(power) if base else base for base in bases])
+        whole = [int(power) for power in raised.values() if power.is_Integer]
+        if (
+            field.is_rational
+            and len(whole) == len(bases)
+            and all(w.is_Rational for w in law.values())
+        ):
+            return _rational_sum(law, [x**m if x else x for x, m in zip(bases, whole, strict=True)])
         require_few_factors(law)
         shown = list(map(field.factored, bases))
-        return Add(
-            *(
-                Mul(w, *(powers.power(shown[T], power * N) for T, N in tally))
-                for tally, w in law.items()
-            )
-        )
+
+        def factors(tally: Tally) -> Iterable[Expr]:
+            return (powers.power(shown[T], raised[T] * N) for T, N in tally if T in raised)
+
+        return Add(*(Mul(w, *factors(tally), gaussian_part(tally)) for tally, w in law.items()))
 
     def ball(self) -> arb:
         """A ball around the value, at the working precision."""
         bits = ctx.prec
         with working_bits(bits + (guard_bits(self.counts) if self.counts else 32)):
-            factors = [enclose(self.field.express(base)) for base in self.bases]
-            if self.power is None:
-                factors = [x.exp() for x in factors]
-            else:  # a base outside the domain of f belongs to a kind that never occurs
-                power = enclose(self.power)
-                factors = [x if power == 1 else arb(0) if x <= 0 else x**power for x in factors]
+            bases = (enclose(self.field.express(base)) for base in self.bases)
+            factors = list(map(_raised, bases, self.powers))
             if self.counts:
                 return expected_product(self.counts, factors, bits)
             law = self._law.items()
             terms = (enclose(w) * prod(factors[T] ** N for T, N in tally) for tally, w in law)
             return sum(terms, arb(0))
+
+
+def _raised(base: arb, power: Expr | None) -> arb:
+    if power is None:
+        return base.exp()
+    # A base outside the domain of f belongs to a kind that never occurs.
+    return base if power == 1 else arb(0) if base <= 0 else base ** enclose(power)
 
 
 def _rational_sum(law: dict[Tally, Expr], factors: list[fmpq]) -> Expr:

@@ -13,6 +13,7 @@ where M(x, x') is e^(-theta x') times the mean of P(y - x')/P(y) under the spike
 """
 
 from collections import Counter
+from collections.abc import Container
 
 from sympy import Add, Dummy, Expr, I, Mul, Rational, S, atan, cosh, exp, pi, polygamma, re, sinh
 
@@ -68,8 +69,8 @@ def variance_gap(noise: Noise, x: Expr) -> Expr:
     return tidy(1 - noise.family.v2 * _overlap(noise, x, x))
 
 
-def possible_spikes(model: Spiked) -> set[Spike]:
-    """Those that some observation may get, unless symbols take special values."""
+def possible_spikes(model: Spiked, noises: Container[Noise]) -> set[Spike]:
+    """Those that some observation in these noises may get, unless symbols take special values."""
 
     def may_occur(block: Block, index: Index) -> bool:
         def supply(k: int, s: int) -> Expr:
@@ -81,7 +82,7 @@ def possible_spikes(model: Spiked) -> set[Spike]:
         spare += [supply(k, s) - m for (k, s), m in labels.items()]
         return not any(x.is_Rational and x < 0 for x in spare)
 
-    blocks = filter(model.is_listed, model.blocks)
+    blocks = (b for b in model.blocks if b.noise in noises and model.is_listed(b))
     return {(b.noise, x) for b in blocks for index, x in b.signal.items() if may_occur(b, index)}
 
 
