@@ -35,7 +35,8 @@ from symnef.exact.signs import is_positive, is_zero, sign
 from symnef.families.basic import Binomial
 from symnef.lowdegree import conditions, cycles, fisher
 from symnef.lowdegree.asymptotics import for_large_size, tidy
-from symnef.lowdegree.finite import cases_of, finite_case, require_kin, where_positive
+from symnef.lowdegree.finite import cases_of, finite_case, where_positive
+from symnef.lowdegree.inner_products import require_formula, small_shifts
 from symnef.lowdegree.limit_kernel import LimitKernel, LimitLabels, outside
 from symnef.lowdegree.proportions import Proportions
 from symnef.lowdegree.uncapped import checked_entrywise
@@ -234,15 +235,23 @@ class Analysis:
             first = written(tidy(kernel.share * large.limit(kernel.squared_z(kernel.bias, half))))
             double = S.Zero if self.degree == 1 else 1 + large.limit(noise.family.v2)
             return first + (double - 1) * kernel.share * written(second) ** 2 / 2
-        if self.degree is None:
+        mean, square = (
+            large.limit(kernel.size**half * kernel.bias),
+            written(second) * kernel.variance,
+        )
+        if self.degree is not None:
+            frame = noise.family.frame(noise.mean, mean, square)
+            x, y = map(frame.field.convert, (mean, square))
+            rows = fisher.low_coefficients(frame, self.degree)
+            single = in_factors(
+                frame.field, sum((a * x + b * y) ** 2 / norm for a, b, norm in rows)
+            )
+        elif shifts := small_shifts(noise):
+            F, H, G = shifts
+            single = F * mean**2 + 2 * H * mean * square + G * square**2
+        else:
             return None
-        moments = large.limit(kernel.size**half * kernel.bias), written(second) * kernel.variance
-        frame = noise.family.frame(noise.mean, *moments)
-        mean, square = map(frame.field.convert, moments)
-        rows = fisher.low_coefficients(frame, self.degree)
-        single = sum((a * mean + b * square) ** 2 / norm for a, b, norm in rows)
-        twice = (self.information[noise] * moments[1]) ** 2 / 2
-        return kernel.share * (in_factors(frame.field, single) - twice)
+        return kernel.share * (single - (self.information[noise] * square) ** 2 / 2)
 
     def threshold(self) -> Threshold:
         found = self._solved(snr := self._snr)
@@ -364,7 +373,7 @@ def uncapped_limit(model: Spiked, entrywise_degree: int | None) -> tuple[Expr, l
     dominate.
     """
     if entrywise_degree is None:
-        require_kin(model, "without a total or an entrywise degree, the norm (Theorem 3.11)")
+        require_formula(model, "the untruncated norm")
     for_large_size(model)  # a limit, unlike a threshold, has one growing symbol
     analysis = Analysis(model, entrywise_degree)
     if _is_above(snr := analysis.snr(), model.domain):
@@ -374,7 +383,7 @@ def uncapped_limit(model: Spiked, entrywise_degree: int | None) -> tuple[Expr, l
     if not (is_fair or entrywise_degree == 0) or (limit := analysis.limit()) is None:
         raise UndecidedError(
             "with no cap on the total degree, the limit is known only above the threshold, or "
-            "for two equally likely labels seen in pairs. Give a total degree; or ask for the "
-            "threshold, which lets n grow before the degree"
+            "for two equally likely labels seen in pairs (in untruncated sech noise, for r = 1). "
+            "Give a total degree; or ask for the threshold, which lets n grow before the degree"
         )
     return where_positive([1 - snr], lambda: limit, model.domain), analysis.assumed()

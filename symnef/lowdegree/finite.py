@@ -3,7 +3,6 @@
 Each is E prod_T phi_T^N_T with a number for each phi_T: a finite sum over two draws of the prior.
 """
 
-from collections import Counter
 from collections.abc import Callable, Iterable
 from math import prod
 from typing import Any
@@ -22,9 +21,12 @@ from symnef.exact.sizes import measure
 from symnef.exact.to_sympy import rational
 from symnef.families.basic import Binomial
 from symnef.lowdegree.channels import Channel, Tally
+from symnef.lowdegree.coordinate_channel import CoordinateChannel
 from symnef.lowdegree.count_lines import Counts
 from symnef.lowdegree.enclosures import expected_product, guard_bits
 from symnef.lowdegree.engines.atoms import atom_law
+from symnef.lowdegree.gradings import Grading
+from symnef.lowdegree.inner_products import possible_spikes, variance_gap
 from symnef.lowdegree.pairs import Pairs
 from symnef.lowdegree.scalar_arithmetic import common_denominator, shortened, transfer
 from symnef.models.blocks import Noise
@@ -73,6 +75,30 @@ def require_kin(model: Spiked, what: str) -> None:
         raise SymnefError(f"{what} needs kin spiking, or Gaussian noise")
 
 
+def _wide_noises(model: Spiked) -> set[Noise]:
+    """Those in which a large kin spike has a likelihood ratio of infinite norm."""
+    return {noise for noise in model.noises if noise.is_kin and sign_of_v2(model, noise) > 0}
+
+
+def whole_grading(
+    model: Spiked, seen: Callable[[Expr], Expr] | None = None
+) -> tuple[Grading, list[Expr]]:
+    """By coordinates, with no entrywise degree; and the gaps 1 - v2 z^2 that symbols decide.
+
+    The norm is finite only if those are positive. Each gap is first `seen`, as for a large n.
+    """
+    wide, open_gaps = _wide_noises(model), set()
+    possible = possible_spikes(model, wide)
+    # A spike that never occurs may have no R at all.
+    unbounded = {(b.noise, x) for b in model.blocks if b.noise in wide for x in b.signal.values()}
+    for spike in possible:
+        gap = seen(variance_gap(*spike)) if seen else variance_gap(*spike)
+        if (found := where_positive([gap], lambda: S.One, model.domain)) is not oo:
+            unbounded.remove(spike)
+            open_gaps |= {gap} if found.is_Piecewise else set()
+    return Grading(None, True, frozenset(unbounded)), list(open_gaps)
+
+
 def require_few_factors(law: dict[Tally, Expr], each: Callable[[Tally], int] = len) -> None:
     """Refuse a sum over `law` that would be too long as a formula."""
     if sum(map(each, law)) > MAX_EXACT_FACTORS:
@@ -108,12 +134,19 @@ class Product:
                 "without a total degree the norm needs listed labels: with labels from a law or "
                 "the sphere it is no finite sum"
             )
+        self._has_gaps = self.is_whole and not gaussian
+        if self.is_whole and not channel.is_kin:
+            self.channel = channel = CoordinateChannel(model, 1, whole_grading(model)[0])
         if model.atoms:
             noises = [block.noise for block in model.blocks]
             self.counts, self._law = None, atom_law(model.atoms, noises, channel)
         else:
             self.counts, self._law = Counts(Pairs(model, channel)), {}
-        self.powers: list[Expr | None] = [S.One] * len(channel.signatures)
+        self.powers: list[Expr | None] = [S.One] * len(channel.noises)
+        if isinstance(channel, CoordinateChannel):
+            self.field = Field(channel.excesses)
+            self.bases = [self.field.convert(y) + 1 for y in channel.excesses]
+            return
         if self.is_whole:  # Definition 2.2
             v2s = [channel.v[noise] for noise in channel.noises]
             bases = [1 - v * t if v else t for v, (t,) in zip(v2s, channel.signatures, strict=True)]
@@ -129,23 +162,8 @@ class Product:
 
     def gaps(self) -> list[Expr]:
         """What must be positive for the norm to be finite: 1 - v2 z^2 at each possible spike."""
-        model, channel = self.model, self.channel
-        if not self.is_whole:
-            return []
-        wide = {x for x in model.noises if channel.v[x] and sign_of_v2(model, x) > 0}
-        supply = [k.counts or [k.count * int(w != 0) for w in k.shares] for k in model.kinds]
-        kinds = {
-            channel.kind(block.noise, x, x)
-            for block in model.blocks
-            if block.noise in wide
-            and all(m <= model.kinds[k].count for k, m in block.takes.items())
-            for index, x in block.signal.items()
-            if all(
-                m <= supply[k][s]
-                for (k, s), m in Counter(zip(block.on, index, strict=True)).items()
-            )
-        }
-        return [in_factors(self.field, self.bases[T]) for T in sorted(kinds)]
+        wide = _wide_noises(self.model) if self._has_gaps else set()
+        return list({variance_gap(*spike) for spike in possible_spikes(self.model, wide)})
 
     def is_infinite(self) -> bool:
         """Whether the value is infinite for all values of the symbols."""
