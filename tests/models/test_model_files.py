@@ -119,7 +119,7 @@ def test_a_bad_file_exits_2_and_names_the_place(cli, saved, text, old, new, mess
         ("norm missing.toml", 2, "cannot read"),
         ("norm wigner", 2, "depends on n"),
         ("norm wigner --degree 2 --set size=1", 2, "nothing here uses"),
-        ("norm wigner --degree 2 --entrywise-degree 2", 2, "not both"),
+        ("norm wigner --degree 2 --coordinate-degree 2", 2, "not both"),
         ("norm wigner --degree 2 --digits 5", 2, "lamda, n"),
         ("norm wigner --degree 2 --limit --set n=9", 2, "leave n unset"),
         ("norm wigner --degree 2 --family sech --bounds", 2, "Theorem 2.3 needs kin"),

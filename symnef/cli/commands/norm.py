@@ -97,6 +97,12 @@ def models(name: str | None, destination: output.Destination) -> None:
 @click.option("--degree", metavar="D", type=int, help="The total degree; shows each part too.")
 @_entrywise
 @click.option("--by-shape", is_flag=True, help="Show what each subgraph adds, up to that degree.")
+@click.option(
+    "--coordinate-degree",
+    metavar="D",
+    type=int,
+    help="Functions of at most D observations; shows each part too.",
+)
 @click.option("--limit", is_flag=True, help="Let n tend to infinity at that degree.")
 @click.option("--bounds", is_flag=True, help="Show the bounds of Theorem 2.3 too.")
 @options.digits
@@ -109,6 +115,7 @@ def norm(
     degree: int | None,
     entrywise_degree: int | None,
     by_shape: bool,
+    coordinate_degree: int | None,
     limit: bool,
     bounds: bool,
     digits: int | None,
@@ -121,6 +128,7 @@ def norm(
     \b
     Example: symnef norm sbm --degree 4
              symnef norm dense-subgraph --degree 3 --by-shape
+             symnef norm wigner --family sech --coordinate-degree 3 --limit
              symnef norm wigner --family sech --entrywise-degree 3 \\
                  --set n=1000 --set lambda=4/5 --digits 10
     """
@@ -128,16 +136,21 @@ def norm(
 
     from symnef.cli import shape_sheets
     from symnef.exact.digits import require_numbers
-    from symnef.lowdegree.answers import require_one_degree
+    from symnef.lowdegree.answers import Degrees
     from symnef.lowdegree.asymptotics import for_large_size
     from symnef.lowdegree.conditions import stated
     from symnef.render.sheet import Sheet
 
     model, shown = _load(name, family_names, variance, subs), _formatter(digits)
-    require_one_degree(degree, entrywise_degree)
-    is_graded = degree is not None
-    if bounds and not is_graded and (limit or entrywise_degree is not None):
-        raise SymnefError("--bounds goes with --degree, or with the untruncated norm at a fixed n")
+    is_graded = Degrees(degree, entrywise_degree, coordinate_degree).graded() is not None
+    caps = {"entrywise_degree": entrywise_degree, "coordinate_degree": coordinate_degree}
+    if bounds and (set(caps.values()) != {None} or (limit and not is_graded)):
+        raise SymnefError(
+            "--bounds goes with --degree and no other degree, "
+            "or with the untruncated norm at a fixed n"
+        )
+    if by_shape and set(caps.values()) != {None}:
+        raise SymnefError("--by-shape goes with --degree and no other degree")
     if not limit:
         require_numbers(digits, model)
     large, payload, rows, notes, ends = for_large_size(model) if limit else None, {}, [], [], {}
@@ -151,7 +164,7 @@ def norm(
                 ends[side] = _decimal(end) if isinstance(end, str) else end
     conditions = stated(large.assumed, model.domain) if large else []
     if is_graded or limit or digits is None:
-        answer = model.answer(degree=degree, entrywise_degree=entrywise_degree, limit=limit)
+        answer = model.answer(degree=degree, limit=limit, **caps)
         total, parts, terms = shown(answer.squared_norm), answer.parts, answer.leading_terms
         conditions = [*answer.conditions, *conditions]
         if parts and terms:
@@ -194,12 +207,12 @@ def threshold(
 
     \b
     Example: symnef threshold sbm --set k=3
+             symnef threshold wishart --set N=gamma*n
              symnef threshold wigner --family sech --entrywise-degree 3
     """
-    from sympy import And, Le, false, true
+    from sympy import And, Or, false, true
 
     from symnef.exact.digits import require_numbers
-    from symnef.lowdegree.asymptotics import for_large_size
     from symnef.render.sheet import Sheet
 
     model, formatted = _load(name, family_names, variance, subs), _formatter(digits)
@@ -210,7 +223,8 @@ def threshold(
         return value if value is None or value.free_symbols else formatted(value)
 
     snr, solutions, limit = shown(found.snr), list(map(shown, found.solutions)), shown(found.limit)
-    order = f"{for_large_size(model).n} tends to infinity, and then the total degree"
+    grow = "tend to infinity in proportion" if found.growing[1:] else "tends to infinity"
+    order = f"{' and '.join(map(str, found.growing))} {grow}, and then the total degree"
     rows: list[tuple[Cell, Cell]] = [("snr", snr)]
     for x, case in zip(solutions, found.admissible, strict=True):
         value = x if case is true else (x, " if ", _in_words(And.make_args(case)))
@@ -218,13 +232,13 @@ def threshold(
     notes: list[Cell] = [f"As {order}, the norm stays bounded exactly if snr < 1."]
     if (needs := found.needs_entrywise_degree) is not false:
         order += ", at any fixed entrywise degree"
+        cases = () if needs is true else Or.make_args(needs)
+        words = [x for c in sorted(cases, key=str) for x in (" or ", c.lhs, " is at most ", c.rhs)]
         notes = [
             f"As {order}, the norm stays bounded if snr < 1; at a high one it diverges if snr > 1.",
             (
                 "With no entrywise degree, single observations make it diverge at any snr > 0",
-                (" if ", needs.lhs, " is at most ", needs.rhs, ".")
-                if isinstance(needs, Le)
-                else ".",
+                (" if ", *words[1:], ".") if words else ".",
             ),
         ]
     if limit is not None:

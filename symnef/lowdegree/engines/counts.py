@@ -127,4 +127,4 @@ def _plan(job: Job) -> LabelSeries:
     return probed(job, lambda channel: LabelSeries(model, channel), takes_short_logs=True)
 
 
-ENGINES = [Engine("counts", _plan)]
+ENGINES = [Engine("counts", _plan, takes_gradings=True)]
