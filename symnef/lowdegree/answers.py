@@ -12,7 +12,7 @@ from symnef.exact.sign_sets import NONZERO, POSITIVE
 from symnef.lowdegree import conditions, divergence, total_degree, uncapped
 from symnef.lowdegree.asymptotics import Asymptotics, for_large_size
 from symnef.lowdegree.expansions import leading_term
-from symnef.lowdegree.finite import whole_grading, where_positive
+from symnef.lowdegree.finite import where_positive, whole_grading
 from symnef.lowdegree.gradings import TOTAL, Grading
 from symnef.lowdegree.inner_products import require_formula
 from symnef.models.spiked import Spiked

@@ -108,7 +108,9 @@ class _Expansion:
         last = self.of(factors[-1])
         return _times(self._product(factors[:-1]), last) if factors[1:] else last
 
-    def _taylor(self, step: _Series, first: Scalar, ratio: Callable[[int], Scalar]) -> list[_Series]:
+    def _taylor(
+        self, step: _Series, first: Scalar, ratio: Callable[[int], Scalar]
+    ) -> list[_Series]:
         """The terms first ratio(1) ... ratio(k) step^k, of a step that tends to 0."""
         if step.top >= 0:
             raise _TooShortError

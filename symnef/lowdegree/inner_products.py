@@ -14,8 +14,9 @@ where M(x, x') is e^(-theta x') times the mean of P(y - x')/P(y) under the spike
 
 from collections import Counter
 from collections.abc import Container
+from functools import cache
 
-from sympy import Add, Dummy, Expr, I, Mul, Rational, S, atan, cosh, exp, pi, polygamma, re, sinh
+from sympy import Add, Dummy, Expr, I, Mul, S, atan, cosh, exp, im, pi, polygamma, re, sinh
 
 from symnef.exact import powers
 from symnef.exact.signs import Domain
@@ -27,8 +28,10 @@ from symnef.models.blocks import Block, Index, Noise
 from symnef.models.spiked import Spiked
 from symnef.runtime.errors import UndecidedError
 
-# The formula for a sech law has about r^2 terms.
-LARGEST_SHAPE = 20
+# The formula for a sech law has about r^2 terms, and takes seconds to find beyond this.
+LARGEST_SHAPE = 10
+
+_X, _OTHER, _U, _SLOPE = map(Dummy, ("x", "other", "U", "slope"))
 
 
 def _obstacle(noise: Noise) -> str | None:
@@ -104,14 +107,27 @@ def inner_product(noise: Noise, x: Expr, other: Expr, domain: Domain = None) -> 
         return cosh(pi * tidy(x + other) / 4) / cosh(pi * tidy(x - other) / 4)
     if r == 1 and tidy(x + other) == 0:
         return cosh(theta * x) / cosh(pi * x / 2)
-    real = (lambda M: M) if r == 1 else (lambda M: re(M, evaluate=False))
-    p, q, angle = Dummy("p"), Dummy("q"), pi * x / 2
-    M = exp(-theta * q) * _mean_of_ratio(int(r), p, q)
+    M, angle = exp(-theta * _OTHER) * _mean_of_ratio(int(r)), pi * x / 2
     if is_always_zero(x - other, domain or ()):  # by L'Hopital's rule
-        level, slope = (real(f.xreplace({p: x, q: x})) for f in (M, M.diff(p) - M.diff(q)))
-        return cosh(angle) * level + 2 * sinh(angle) * slope / pi
-    first, second = (real(M.xreplace({p: s, q: t})) for s, t in ((x, other), (other, x)))
-    return (sinh(angle) * first - sinh(pi * other / 2) * second) / sinh(pi * tidy(x - other) / 2)
+        slope = _at(M.diff(_X) + M.diff(_U) * _SLOPE - M.diff(_OTHER), x, x)
+        return tidy(cosh(angle) * _at(M, x, x) + 2 * sinh(angle) * slope / pi)
+    upper = sinh(angle) * _at(M, x, other) - sinh(pi * other / 2) * _at(M, other, x)
+    return tidy(upper / sinh(pi * tidy(x - other) / 2))
+
+
+def _at(formula: Expr, x: Expr, other: Expr) -> Expr:
+    """With U(x) = Re beta(1 + i x/2), which is even, and its derivative written out."""
+    side = -1 if x.could_extract_minus_sign() else 1
+
+    def step(order: int) -> Expr:
+        z = I * side * x / 4
+        return polygamma(order, z + 1) - polygamma(order, z + S.Half)
+
+    values = {_X: x, _OTHER: other}
+    if formula.has(_U, _SLOPE):
+        values[_U] = re(step(0), evaluate=False) / 2
+        values[_SLOPE] = -side * im(step(1), evaluate=False) / 8
+    return formula.xreplace(values)
 
 
 def _standard(noise: Noise) -> tuple[Expr, Expr, Expr]:
@@ -121,28 +137,27 @@ def _standard(noise: Noise) -> tuple[Expr, Expr, Expr]:
     return base.r, atan(tidy((noise.mean - b) / (a * base.r))), a
 
 
-def _mean_of_ratio(r: int, x: Expr, other: Expr) -> Expr:
-    """Its real part is the mean of P(y - x')/P(y) under the spike x, by partial fractions.
+@cache
+def _mean_of_ratio(r: int) -> Expr:
+    """The mean of P(y - x')/P(y) under the spike x, by partial fractions.
 
     The law has the Fourier transform sech(s)^r, so 1/(y - i j) has the mean i K(j + i x), where K
     is the Laplace transform of that. Conjugate roots give conjugate terms.
     """
-    roots, terms = range(2 - r, r - 1, 2), []
+    W, roots, terms = Dummy("W"), range(2 - r, r - 1, 2), []
+    beta = _U + I * W  # the sum of (-1)^k/(z + k) over k >= 0, at z = 1 + i x/2 + floor(j/2)
     for j in (j for j in roots if j >= 0):
-        residue = Mul(*(I * (j - k) - other for k in roots))
+        p = j + I * _X
+        K = beta if r % 2 else 1 - p * beta
+        for k in range(2 - r % 2, r, 2):  # (sech^k)'' = k^2 sech^k - k (k + 1) sech^(k+2)
+            K = ((k**2 - p**2) * K + p) / (k * (k + 1))
+        residue = Mul(*(I * (j - k) - _OTHER for k in roots))
         residue /= Mul(*(I * (j - k) for k in roots if k != j))
-        terms.append((2 if j else 1) * I * residue * _laplace(r, j + I * x))
-    return 1 + Add(*terms)
-
-
-def _laplace(r: int, p: Expr) -> Expr:
-    """The integral of e^(-p s) sech(s)^r over s > 0."""
-    low = (p + 2 - r % 2) / 4
-    step = (polygamma(0, low + S.Half) - polygamma(0, low)) / 2
-    K = step if r % 2 else 1 - p * step
-    for j in range(2 - r % 2, r, 2):  # (sech^j)'' = j^2 sech^j - j (j + 1) sech^(j+2)
-        K = ((j**2 - p**2) * K + p) * Rational(1, j * (j + 1))
-    return K
+        terms.append((2 if j else 1) * I * residue * K)
+        beta = 1 / (1 + j // 2 + I * _X / 2) - beta
+    total = tidy(1 + Add(*terms))
+    real = tidy((total + total.xreplace({I: -I})) / 2)
+    return real.xreplace({W: pi / (2 * sinh(pi * _X / 2)) - 1 / _X})
 
 
 def small_shifts(noise: Noise) -> tuple[Expr, Expr, Expr] | None:

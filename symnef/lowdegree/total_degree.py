@@ -54,7 +54,9 @@ def _with_infinities(
     return found, assumed
 
 
-def graded(model: Spiked, degree: int, grading: Grading = TOTAL) -> tuple[list[Expr], list[Constraint]]:
+def graded(
+    model: Spiked, degree: int, grading: Grading = TOTAL
+) -> tuple[list[Expr], list[Constraint]]:
     """The parts of degree 0, ..., `degree`, and what those that are infinite assume."""
     parts = _parts(model, degree, grading)
     if _may_be_infinite(model, parts.degree, grading):

@@ -99,8 +99,7 @@ def close(values):
 
 
 KIN = [(law, "kin", 0.5) for law in list(LAWS)[:8]]
-SHIFTS = [("gaussian", 0.5), ("sech1", -0.5), *((f"sech{r}", 0) for r in range(1, 6))]
-ADDITIVE = [(law, "additive", mean) for law, mean in SHIFTS]
+ADDITIVE = [("gaussian", "additive", 0.5), ("sech1", "additive", -0.5), ("sech1", "additive", 0)]
 
 
 @pytest.mark.parametrize("noise", KIN + ADDITIVE, ids=str)
@@ -138,6 +137,15 @@ def test_listed_atoms(noise):
         assert close(parts) == efron_stein([noise] * 2, spikes, cap)
     capped = model.answer(degree=4, entrywise_degree=2).squared_norm
     assert float(capped) == pytest.approx(sum(efron_stein([noise] * 2, spikes, 2)))
+
+
+@pytest.mark.parametrize("r", range(2, 6))
+def test_sech_noise_of_a_whole_shape(r):
+    atoms = [[0.5], [-1.5]]
+    model = Model("sech", "additive", 0, {"atoms": atoms}, subs={"r": r})
+    expected = efron_stein([(f"sech{r}", "additive", 0)], [(1 / 2, x) for x in atoms])
+    assert close(model.answer(coordinate_degree=1).parts) == expected
+    assert float(model.squared_norm_digits(12)) == pytest.approx(sum(expected))
 
 
 def test_blocks_in_different_noises():
@@ -182,20 +190,16 @@ def test_the_untruncated_limit_with_a_tilt_and_a_bias():
     [
         ("wigner", "sech", {"lambda": 1, "mu": 1}),
         ("sbm", "negative-binomial", {"m": "3/2", "a": 3, "b": 1}),
-        ("sparse-pca", "gaussian", {"lambda": 1, "rho": "n^(-3/4)"}),
+        ("sparse-pca", "gaussian", {"lambda": 1, "rho": "n^(-1/4)"}),
         ("tensor-pca", "sech", {"lambda": "n^(-3/4)"}),
     ],
 )
 def test_leading_terms_against_a_huge_n(name, family, subs):
     model = Model.load(name, family=family, subs=subs)
-    if name == "sparse-pca":  # the signal grows, so the parts do so faster than any power
-        with pytest.raises(UndecidedError, match="grows"):
-            model.limit(coordinate_degree=1)
-        return
     (n,) = model.free_symbols
     parts = model.answer(coordinate_degree=3).parts
     terms = model.answer(coordinate_degree=3, limit=True).leading_terms
-    ratios = [(x / y).xreplace({n: R(10**24)}) for x, y in zip(parts, terms, strict=True)]
+    ratios = [(x / y).xreplace({n: R(10**48)}) for x, y in zip(parts, terms, strict=True)]
     assert close(ratios) == [1] * 4
 
 
@@ -264,5 +268,7 @@ def test_other_refusals():
         Model.load("wigner").squared_norm(coordinate_degree=-1)
     with pytest.raises(UndecidedError, match="only for r = 1"):
         Model.load("wigner", family="sech", subs={"r": 2}).limit(coordinate_degree=1)
+    with pytest.raises(UndecidedError, match="grows"):  # faster than any power
+        Model.load("sparse-pca", subs={"rho": "n^(-3/4)"}).limit(coordinate_degree=1)
     with pytest.raises(UndecidedError, match="listed labels"):
         Model.load("wishart").squared_norm(coordinate_degree=2)

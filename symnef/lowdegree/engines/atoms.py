@@ -111,7 +111,9 @@ class AtomSeries:
         separated = []
         for j, L in enumerate(channel.log_of(signature, channel.v[noise], self.degree), 1):
             rows = [[L[p, q] for q in range(j + 1)] for p in range(j + 1)]
-            separated.append([(x**p, fmpq_poly(row)) for p, row in enumerate(rows) if p or any(row)])
+            separated.append(
+                [(x**p, fmpq_poly(row)) for p, row in enumerate(rows) if p or any(row)]
+            )
         return separated
 
     def _log_matrices(self) -> Iterator[tuple[list[fmpz], fmpz]]:
