@@ -5,6 +5,7 @@ the mean of the product of their L_x - 1. With an entrywise degree, R is its sum
 """
 
 from collections.abc import Sequence
+from typing import cast
 
 from sympy import Expr, S, default_sort_key
 
@@ -66,7 +67,7 @@ class CoordinateChannel(Channel):
 
     def logs(self, others: Sequence[Expr] = ()) -> Logs:
         pairs = zip(self.excesses, self.noises, strict=True)
-        values = [y if self._is_plain(y, noise) else Held(y) for y, noise in pairs]
+        values = [y if self._is_plain(y, noise) else cast(Expr, Held(y)) for y, noise in pairs]
         if (count := sum(isinstance(y, Held) for y in values)) > MAX_HELD_VALUES:
             raise TooLargeError(
                 f"pairs of spikes have {count} distinct irrational inner products: the limit is "

@@ -127,7 +127,7 @@ def _at(formula: Expr, x: Expr, other: Expr) -> Expr:
     if formula.has(_U, _SLOPE):
         values[_U] = re(step(0), evaluate=False) / 2
         values[_SLOPE] = -side * im(step(1), evaluate=False) / 8
-    return formula.xreplace(values)
+    return S(formula.xreplace(values))
 
 
 def _standard(noise: Noise) -> tuple[Expr, Expr, Expr]:
@@ -157,7 +157,7 @@ def _mean_of_ratio(r: int) -> Expr:
         beta = 1 / (1 + j // 2 + I * _X / 2) - beta
     total = tidy(1 + Add(*terms))
     real = tidy((total + total.xreplace({I: -I})) / 2)
-    return real.xreplace({W: pi / (2 * sinh(pi * _X / 2)) - 1 / _X})
+    return S(real.xreplace({W: pi / (2 * sinh(pi * _X / 2)) - 1 / _X}))
 
 
 def small_shifts(noise: Noise) -> tuple[Expr, Expr, Expr] | None:

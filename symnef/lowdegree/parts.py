@@ -6,7 +6,7 @@ from math import ceil, comb, log2
 from operator import mul
 
 from flint import fmpz_mat
-from sympy import Add, Expr, Function, Mul, Rational
+from sympy import Add, Expr, Function, Mul, Rational, S
 
 from symnef.exact.fields import Field
 from symnef.exact.logarithms import exponential
@@ -41,7 +41,7 @@ class Parts:
     def each(self) -> list[Expr]:
         """The parts, as sympy expressions."""
         held = {x: x.args[0] for x in self.field.generators if isinstance(x, Held)}
-        return [part.xreplace(held) for part in self._each()] if held else self._each()
+        return [S(part.xreplace(held)) for part in self._each()] if held else self._each()
 
     def _each(self) -> list[Expr]:
         field, inverse = self.field, 1 / self.divisor
