@@ -15,6 +15,7 @@ where M(x, x') is e^(-theta x') times the mean of P(y - x')/P(y) under the spike
 from collections import Counter
 from collections.abc import Container
 from functools import cache
+from typing import cast
 
 from sympy import Add, Dummy, Expr, I, Mul, S, atan, cosh, exp, im, pi, polygamma, re, sinh
 
@@ -127,7 +128,7 @@ def _at(formula: Expr, x: Expr, other: Expr) -> Expr:
     if formula.has(_U, _SLOPE):
         values[_U] = re(step(0), evaluate=False) / 2
         values[_SLOPE] = -side * im(step(1), evaluate=False) / 8
-    return S(formula.xreplace(values))
+    return cast(Expr, formula.xreplace(values))
 
 
 def _standard(noise: Noise) -> tuple[Expr, Expr, Expr]:
@@ -157,7 +158,7 @@ def _mean_of_ratio(r: int) -> Expr:
         beta = 1 / (1 + j // 2 + I * _X / 2) - beta
     total = tidy(1 + Add(*terms))
     real = tidy((total + total.xreplace({I: -I})) / 2)
-    return S(real.xreplace({W: pi / (2 * sinh(pi * _X / 2)) - 1 / _X}))
+    return cast(Expr, real.xreplace({W: pi / (2 * sinh(pi * _X / 2)) - 1 / _X}))
 
 
 def small_shifts(noise: Noise) -> tuple[Expr, Expr, Expr] | None:

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from itertools import accumulate
 from math import ceil, comb, log2
 from operator import mul
+from typing import cast
 
 from flint import fmpz_mat
-from sympy import Add, Expr, Function, Mul, Rational, S
+from sympy import Add, Expr, Function, Mul, Rational
 
 from symnef.exact.fields import Field
 from symnef.exact.logarithms import exponential
@@ -41,7 +42,7 @@ class Parts:
     def each(self) -> list[Expr]:
         """The parts, as sympy expressions."""
         held = {x: x.args[0] for x in self.field.generators if isinstance(x, Held)}
-        return [S(part.xreplace(held)) for part in self._each()] if held else self._each()
+        return [cast(Expr, part.xreplace(held)) for part in self._each()] if held else self._each()
 
     def _each(self) -> list[Expr]:
         field, inverse = self.field, 1 / self.divisor
