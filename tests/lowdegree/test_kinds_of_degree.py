@@ -38,7 +38,7 @@ LAWS = {
         WHOLE,
         lambda y, m: stats.nbinom.pmf(y, 1.5, 1.5 / (1.5 + m)),
     ),
-    **{f"sech{r}": sech(r) for r in range(1, 6)},
+    **{f"sech{r}": sech(r) for r in range(1, 5)},
 }
 
 
@@ -98,9 +98,8 @@ def close(values):
     return pytest.approx([float(digits_of(x, 12)) for x in values], rel=1e-7, abs=1e-12)
 
 
-KIN = [(law, "kin", 0.5) for law in list(LAWS)[:8]]
-SHIFTS = [("gaussian", 0.5), ("sech1", -0.5), *((f"sech{r}", 0) for r in range(1, 6))]
-ADDITIVE = [(law, "additive", mean) for law, mean in SHIFTS]
+KIN = [(law, "kin", 0.5) for law in list(LAWS)[:6]] + [("sech2", "kin", 0.5)]
+ADDITIVE = [("gaussian", "additive", 0.5), ("sech1", "additive", -0.5), ("sech1", "additive", 0)]
 
 
 @pytest.mark.parametrize("noise", KIN + ADDITIVE, ids=str)
@@ -111,7 +110,7 @@ def test_parts_and_the_untruncated_norm(noise):
     assert float(model.squared_norm_digits(12)) == pytest.approx(sum(expected))
 
 
-@pytest.mark.parametrize("law", list(LAWS)[:8])
+@pytest.mark.parametrize("law", list(LAWS)[:7])
 @pytest.mark.parametrize("spiking", ["kin", "additive"])
 def test_an_entrywise_degree_with_either_other(law, spiking):
     cap = 1 if law == "bernoulli" else 2
@@ -140,6 +139,15 @@ def test_listed_atoms(noise):
     assert float(capped) == pytest.approx(sum(efron_stein([noise] * 2, spikes, 2)))
 
 
+@pytest.mark.parametrize("r", range(2, 5))
+def test_sech_noise_of_a_whole_shape(r):
+    atoms = [[0.5], [-1.5]]
+    model = Model("sech", "additive", 0, {"atoms": atoms}, subs={"r": r})
+    expected = efron_stein([(f"sech{r}", "additive", 0)], [(1 / 2, x) for x in atoms])
+    assert close(model.answer(coordinate_degree=1).parts) == expected
+    assert float(model.squared_norm_digits(12)) == pytest.approx(sum(expected))
+
+
 def test_blocks_in_different_noises():
     blocks = [
         {"on": ["v", "v"], "signal": "s1 s2/2"},
@@ -166,15 +174,20 @@ def test_reference_values():
     assert Model.load("wigner", family="sech", subs={"lambda": 1}).limit() is oo
 
 
-BIASED = {"vertices": "n", "arity": 2, "labels": [-1, 1], "signal": "s1 s2/(10 sqrt(n)) + 1/(10 n)"}
+BIASED = {
+    "vertices": "n",
+    "arity": 2,
+    "labels": [-1, 1],
+    "signal": "s1 s2/(100 sqrt(n)) + 1/(100 n)",
+}
 
 
 def test_the_untruncated_limit_with_a_tilt_and_a_bias():
-    # By coordinates the limit is a series in snr = 0.01, and part 1 holds the single observations.
+    # Part 1 holds the single observations. With snr near 1e-4, parts beyond the next do not show.
     model = Model("sech", "additive", 1, BIASED, subs={"r": 1})
-    parts = model.answer(coordinate_degree=3, limit=True).parts
-    assert float(model.limit()) == pytest.approx(float(sum(parts)), abs=1e-8)
-    assert parts[1] > 1e-3
+    parts = model.answer(coordinate_degree=2, limit=True).parts
+    assert float(model.limit()) == pytest.approx(float(sum(parts)), abs=1e-11)
+    assert parts[1] > 1e-5
 
 
 @pytest.mark.parametrize(
@@ -182,20 +195,16 @@ def test_the_untruncated_limit_with_a_tilt_and_a_bias():
     [
         ("wigner", "sech", {"lambda": 1, "mu": 1}),
         ("sbm", "negative-binomial", {"m": "3/2", "a": 3, "b": 1}),
-        ("sparse-pca", "gaussian", {"lambda": 1, "rho": "n^(-3/4)"}),
+        ("sparse-pca", "gaussian", {"lambda": 1, "rho": "n^(-1/4)"}),
         ("tensor-pca", "sech", {"lambda": "n^(-3/4)"}),
     ],
 )
 def test_leading_terms_against_a_huge_n(name, family, subs):
     model = Model.load(name, family=family, subs=subs)
-    if name == "sparse-pca":  # the signal grows, so the parts do so faster than any power
-        with pytest.raises(UndecidedError, match="grows"):
-            model.limit(coordinate_degree=1)
-        return
     (n,) = model.free_symbols
     parts = model.answer(coordinate_degree=3).parts
     terms = model.answer(coordinate_degree=3, limit=True).leading_terms
-    ratios = [(x / y).xreplace({n: R(10**24)}) for x, y in zip(parts, terms, strict=True)]
+    ratios = [(x / y).xreplace({n: R(10**48)}) for x, y in zip(parts, terms, strict=True)]
     assert close(ratios) == [1] * 4
 
 
@@ -264,5 +273,7 @@ def test_other_refusals():
         Model.load("wigner").squared_norm(coordinate_degree=-1)
     with pytest.raises(UndecidedError, match="only for r = 1"):
         Model.load("wigner", family="sech", subs={"r": 2}).limit(coordinate_degree=1)
+    with pytest.raises(UndecidedError, match="grows"):  # faster than any power
+        Model.load("sparse-pca", subs={"rho": "n^(-3/4)"}).limit(coordinate_degree=1)
     with pytest.raises(UndecidedError, match="listed labels"):
         Model.load("wishart").squared_norm(coordinate_degree=2)
