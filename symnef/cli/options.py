@@ -92,6 +92,13 @@ subs = click.option(
     callback=_assignments,
     help="Give a symbol a value; whatever is not set stays symbolic. Repeatable.",
 )
+conditions = click.option(
+    "--for",
+    "conditions",
+    metavar="CONDITIONS",
+    multiple=True,
+    help='The range of the exponents, such as "0 < a < b, b < 1". Repeatable.',
+)
 order = click.option(
     "--order", metavar="K", default=12, show_default=True, callback=_whole(), help="Highest index."
 )

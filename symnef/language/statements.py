@@ -19,6 +19,7 @@ from symnef.language.spelling import spelled
 from symnef.language.syntax import Node, parse
 from symnef.language.variables import require_variables
 from symnef.language.vocabulary import PARAMETERS, Functions, built_in
+from symnef.runtime.errors import SymnefError
 from symnef.terms.tree import NORMS
 
 # In a value, these are functions unless they are names of values.
@@ -54,12 +55,34 @@ class Statement(NamedTuple):
     further: tuple[Comparison, ...] = ()
 
 
+def _of_values(declared: set[str]) -> Functions:
+    left_out = {"c", *NORMS, *declared.intersection(_YIELDING)}
+    return {n: x for n, x in built_in(declared).items() if not x.of_family and n not in left_out}
+
+
+def read_conditions(text: str, declared: Collection[str]) -> list[tuple[str, str, str]]:
+    """The comparisons of `--for`, on real values: each sign between the texts of its two sides.
+
+    >>> read_conditions("0 < a ≤ 2b, b real", [])
+    [('0', '<', 'a'), ('a', '<=', '2b')]
+    """
+    source = Source(text if text.lower().split()[:1] == ["for"] else f"for {text}")
+    declared = {*PARAMETERS, *map(spelled, declared)}
+    root, _ = parse(source, _of_values(declared), declared, "conditions")
+    relations, declarations = sort_conditions(source, root.parts)
+    for name, kind in (x for x in declarations if x.kind != "real"):
+        raise SymnefError(f"{name} is a real number here, and cannot be declared {kind}")
+    return [
+        (source.piece(left.start, left.end), sign, source.piece(right.start, right.end))
+        for node in relations
+        for sign, (left, right) in zip(node.text.split(), pairwise(node.parts), strict=True)
+    ]
+
+
 def read_formula(text: str, declared: Collection[str], is_set: bool) -> Expr:
     """A value of a model file or, if `is_set`, of `--set`. A one-letter name is a variable."""
     source, declared = Source(text), {*PARAMETERS, *map(spelled, declared)}
-    left_out = {"c", *NORMS, *declared.intersection(_YIELDING)}
-    plain = {n: x for n, x in built_in(declared).items() if not x.of_family and n not in left_out}
-    root, functions = parse(source, plain, declared)
+    root, functions = parse(source, _of_values(declared), declared)
     if len(root.parts) > 1 or root.parts[0].text:
         raise source.error("expected a value here, not a statement", root.parts[0].parts[0].end)
     require_variables(source, root, functions, declared, usual=["mu"])

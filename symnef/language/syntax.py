@@ -75,9 +75,8 @@ class Node:
 @cache
 def _parser() -> Lark:
     grammar = Path(__file__).with_name("grammar.lark").read_text(encoding="utf-8")
-    return Lark(
-        grammar, parser="lalr", lexer="basic", start=["statement", "definition", "unsorted"]
-    )
+    starts = ["statement", "conditions", "definition", "unsorted"]
+    return Lark(grammar, parser="lalr", lexer="basic", start=starts)
 
 
 def parse(
@@ -86,7 +85,7 @@ def parse(
     """The statement in the text, and the functions that are in force there.
 
     An expression is a statement of one relation with one part. The `start` "definition" takes
-    several relations.
+    several relations, and "conditions" the part of a statement from `for` on.
     """
     if len(source.text) > MAX_LENGTH:
         raise TooLargeError(f"the text is too long: the limit is {MAX_LENGTH} characters")

@@ -13,6 +13,8 @@ from symnef.lowdegree.answers import Answer, answer, require_one_degree
 from symnef.lowdegree.asymptotics import for_large_size
 from symnef.lowdegree.bounds import Bounds, bounds, overlap_moments
 from symnef.lowdegree.divergence import Threshold
+from symnef.lowdegree.phases.regions import Phase, phase
+from symnef.lowdegree.phases.scope import Conditions, Scope
 from symnef.lowdegree.shapes.terms import ShapeTerm, in_the_limit, shape_terms
 from symnef.models.arguments import FamilyChoice, Subs
 from symnef.models.model_files import locate, place, read_tables
@@ -170,6 +172,17 @@ class Model(Spiked):
         5*exp(-9/50)/4
         """
         return answer(self, degree, entrywise_degree, True).squared_norm
+
+    def phase(self, degree: int, conditions: Conditions = None) -> Phase:
+        """The exponents at which the norm stays bounded, when parameters are powers of n.
+
+        `conditions` are text, as after `for` in a statement, or sympy relations.
+
+        >>> found = Model.load("clique", subs={"size": "n^b"}).phase(3, "0 < b < 1")
+        >>> found.bounded, found.constraints[0].name
+        (b <= 1/2, 'edge')
+        """
+        return phase(self, degree, Scope(self, self.values, conditions))
 
     def bounds(self, *, degree: int | None = None, digits: int | None = None) -> Bounds:
         """The bounds of Theorem 2.3, at a total degree or untruncated; as text with `digits`.

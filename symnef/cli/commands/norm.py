@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import click
@@ -12,7 +12,6 @@ from symnef.runtime.errors import SymnefError
 
 if TYPE_CHECKING:
     from sympy import Expr
-    from sympy.core.relational import Relational
 
     from symnef.lowdegree.model import Model
     from symnef.render.cell_math import Digits
@@ -45,19 +44,6 @@ def _decimal(text: str) -> Expr | Digits:
     from symnef.render.cell_math import Digits
 
     return oo if text == "oo" else Digits(text)
-
-
-def _in_words(relations: Iterable[Relational]) -> tuple[Cell, ...]:
-    from sympy import Eq, Ge, Gt, Le, Lt, Ne
-
-    from symnef.render.cell_math import Math
-
-    latex = {Ne: r"\ne", Ge: r"\ge", Le: r"\le", Eq: "=", Gt: ">", Lt: "<"}
-    signs = {kind: Math(kind.rel_op, sign) for kind, sign in latex.items()}
-    cells: list[Cell] = []
-    for x in sorted(relations, key=str):
-        cells += [" and ", x.lhs, " ", signs[type(x)], " ", x.rhs]
-    return tuple(cells[1:])
 
 
 @click.command()
@@ -131,6 +117,7 @@ def norm(
     from symnef.lowdegree.answers import require_one_degree
     from symnef.lowdegree.asymptotics import for_large_size
     from symnef.lowdegree.conditions import stated
+    from symnef.render.relations import in_words
     from symnef.render.sheet import Sheet
 
     model, shown = _load(name, family_names, variance, subs), _formatter(digits)
@@ -158,6 +145,8 @@ def norm(
             payload["leading_terms"] = terms
             growing = (d for d, part in enumerate(parts) if part is oo and terms[d] is not oo)
             notes += [(f"part {d} grows as ", terms[d]) for d in growing]
+            vanishing = (d for d, part in enumerate(parts) if part == 0 and terms[d] != 0)
+            notes += [(f"part {d} vanishes as ", terms[d]) for d in vanishing]
         if parts:
             payload["by_degree"] = list(map(shown, parts))
             rows = [(f"part {d}", part) for d, part in enumerate(payload["by_degree"])]
@@ -168,7 +157,7 @@ def norm(
     payload = {"squared_norm": total, **payload, **{f"{s}_bound": end for s, end in ends.items()}}
     if conditions := list(dict.fromkeys(conditions)):
         payload["conditions"] = conditions
-        notes.append(("This holds if ", _in_words(conditions), "."))
+        notes.append(("This holds if ", in_words(conditions), "."))
     caption = ("In the limit of large ", large.n, ":") if large else None
     sheet = Sheet.of_values(rows, payload, caption, notes)
     if shapes is not None:
@@ -200,6 +189,7 @@ def threshold(
 
     from symnef.exact.digits import require_numbers
     from symnef.lowdegree.asymptotics import for_large_size
+    from symnef.render.relations import in_words
     from symnef.render.sheet import Sheet
 
     model, formatted = _load(name, family_names, variance, subs), _formatter(digits)
@@ -213,7 +203,7 @@ def threshold(
     order = f"{for_large_size(model).n} tends to infinity, and then the total degree"
     rows: list[tuple[Cell, Cell]] = [("snr", snr)]
     for x, case in zip(solutions, found.admissible, strict=True):
-        value = x if case is true else (x, " if ", _in_words(And.make_args(case)))
+        value = x if case is true else (x, " if ", in_words(And.make_args(case)))
         rows.append((("snr is 1 at ", found.symbol), value))
     notes: list[Cell] = [f"As {order}, the norm stays bounded exactly if snr < 1."]
     if (needs := found.needs_entrywise_degree) is not false:
@@ -235,7 +225,7 @@ def threshold(
     payload["admissible"] = [str(x) if x is true else x for x in found.admissible]
     if found.conditions:
         payload["conditions"] = list(found.conditions)
-        notes.append(("This holds if ", _in_words(found.conditions), "."))
+        notes.append(("This holds if ", in_words(found.conditions), "."))
     destination.write(Sheet.of_values(rows, payload, notes=notes))
 
 

@@ -22,6 +22,7 @@ _TAKES = {
     **{kind: {"family", "subs", "order"} for kind in _POLYNOMIALS},
     "norm": {"model", "family", "subs", "degree"},
     "threshold": {"model", "family", "subs", "degree"},
+    "phase": {"model", "family", "subs", "degree", "conditions"},
     "recovery": {"subs", "runs", "seed"},
 }
 _KINDS = {kind: kind for kind in _TAKES} | {
@@ -40,7 +41,8 @@ _KINDS = {kind: kind for kind in _TAKES} | {
 @click.option(
     "--order", metavar="K", type=int, help="Highest degree of a polynomial.  [default: 4]"
 )
-@click.option("--degree", metavar="D", type=int, help="Highest D of a norm or a threshold.")
+@click.option("--degree", metavar="D", type=int, help="Highest D of a model's plot.")
+@options.conditions
 @click.option("--runs", metavar="N", type=int, help="Matrices for each lambda.  [default: 3]")
 @click.option("--seed", metavar="N", type=int, help="Of the first matrix.  [default: 0]")
 @click.option("-o", "--output", "path", metavar="FILE", required=True, help=".pdf, .svg or .png.")
@@ -55,6 +57,7 @@ def plot(
     norm MODEL              the squared low-degree norm against the degree
     threshold [MODEL]       the threshold against the entrywise degree;
                             by default that of wigner with sech noise
+    phase MODEL             where the norm stays bounded, in two exponents
     recovery                each method's error against lambda, and the MMSE
 
     \b
@@ -63,9 +66,9 @@ def plot(
     kind = lookup("kind of plot", kind, _KINDS)
     require_writable(path)
     given["family"] = options.one_family(family_names, variance)
-    given = {name: value for name, value in given.items() if value not in (None, {})}
+    given = {name: value for name, value in given.items() if value not in (None, {}, ())}
     for name in sorted(set(given) - _TAKES[kind]):
-        option = {"model": "a model", "subs": "--set"}.get(name, f"--{name}")
+        option = {"model": "a model", "subs": "--set", "conditions": "--for"}.get(name, f"--{name}")
         raise SymnefError(f"the plot {kind} does not take {option}; leave it out")
 
     from symnef.experiments import figures
@@ -82,17 +85,18 @@ def _figure(kind: str, given: dict[str, Any]) -> Figure:
     if kind.startswith("figure"):
         return family_plots.f_curves() if kind == "figure-1" else family_plots.sech_density()
 
-    from symnef.experiments import model_plots
+    from symnef.experiments import model_plots, phase_plots
     from symnef.lowdegree.model import Model
 
     if kind == "recovery":
         return model_plots.recovery(**given)
     if "model" not in given:
-        if kind == "norm":
-            raise SymnefError("name the model, as in 'symnef plot norm wigner'")
+        if kind != "threshold":
+            raise SymnefError(f"name the model, as in 'symnef plot {kind} wigner'")
         given = {"model": "wigner", "family": "sech"} | given
     settings = {name: given.pop(name, None) for name in ("family", "subs")}
-    return getattr(model_plots, kind)(Model.load(given.pop("model"), **settings), **given)
+    draw = phase_plots.phase if kind == "phase" else getattr(model_plots, kind)
+    return draw(Model.load(given.pop("model"), **settings), **given)
 
 
 COMMANDS = [plot]

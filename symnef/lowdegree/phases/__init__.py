@@ -1,0 +1,1 @@
+"""Where a norm stays bounded, when parameters are powers of n with symbolic exponents."""
