@@ -62,6 +62,14 @@ WORKLOADS = [
         5,
     ),
     Workload(
+        "phase dense-subgraph, three exponents, D = 10",
+        Command(
+            "phase dense-subgraph --degree 10 --set rho=n^(g-1) --set p=n^(-a) --set q=n^(-b) "
+            "--for 0<a<b"
+        ),
+        within=10,
+    ),
+    Workload(
         "norm of 100 atoms in 100 coordinates, D = 10",
         Command("norm atoms.toml --degree 10", _save_atoms),
         within=3,

@@ -114,4 +114,5 @@ def _fill(axes: Axes, union: Iterable[Polyhedron], window: Polyhedron, colour: C
             axes.fill(xs, ys, color=colour, linewidth=0.5)
         else:
             marker = "o" if len(corners) == 1 else ""
-            axes.plot(xs, ys, color=colour, linewidth=2.5, marker=marker, zorder=1, clip_on=False)
+            line = axes.plot(xs, ys, color=colour, linewidth=2.5, marker=marker, zorder=1)[0]
+            line.set(clip_on=False, solid_capstyle="butt")

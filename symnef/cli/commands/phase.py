@@ -78,13 +78,15 @@ def _sheet(found: Phase, has_blocks: bool) -> Sheet:
         caption = (*start, f"stays bounded exactly if {ending}:")
     columns = [Column("case", "right"), Column("bounded if"), Column("shape")]
     columns.append(Column("edges", wrap=50))
-    rows = [
-        [x.case, "never" if x.inequality is false else condition_in_words(x.inequality), x.name]
-        + [_edges(x, has_blocks)]
-        for x in sides
-    ]
+    rows = [[x.case, _bound(x), x.name, _edges(x, has_blocks)] for x in sides]
     first = 0 if has_cases else 1
     return Sheet(columns[first:], [row[first:] for row in rows], payload, caption, notes)
+
+
+def _bound(side: Side) -> Cell:
+    from symnef.render.relations import condition_in_words
+
+    return condition_in_words(side.inequality) if side.inequality.args else "never"
 
 
 def _entry(side: Side) -> dict[str, object]:

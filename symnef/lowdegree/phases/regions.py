@@ -99,10 +99,11 @@ class _Sweep:
         self.degree, self.scope = whole_number(degree, "the degree"), scope
         n = scope.exponents.n
         needs = conditions.of_formula(model, self.degree, is_total=False)
+        needs = [c for c in needs if not conditions.holds(c, model.domain)]
         if has_null_polynomials(model, self.degree) or any(c.value.has(n) for c in needs):
             raise UndecidedError(
                 "under additive spiking in binomial noise the norm can be infinite at every n; "
-                "a phase diagram needs a v2 that is free of n, and a degree of at most m"
+                "a phase diagram needs an m that is free of n, and at least the degree"
             )
         for constraint in needs:
             scope.assume(constraint)

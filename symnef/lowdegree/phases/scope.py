@@ -6,7 +6,7 @@ from sympy import And, Basic, Expr, Mul, Rational, S
 from sympy.core.relational import Relational
 
 from symnef.evaluation.formulas import Formula
-from symnef.exact.constraints import WHOLE, Constraint
+from symnef.exact.constraints import WHOLE, Constraint, assumed
 from symnef.exact.polyhedra import Half, Polyhedron, irredundant, is_empty, separating
 from symnef.exact.sign_sets import NONNEGATIVE, NONZERO, POSITIVE
 from symnef.exact.signs import sign
@@ -39,6 +39,9 @@ class Scope:
         self.given = [c for c in model.domain if not c.value.has(n, *symbols)]
         self.assumed: list[Constraint] = []
         named = {symbol.name: symbol for symbol in model.free_symbols}
+        for c in (c for symbol in symbols for c in assumed(symbol)):
+            if relation := {POSITIVE: ">", NONNEGATIVE: ">="}.get(c.allowed):
+                self._add(c.value, relation, S.Zero, f"{c.value} {relation} 0")
         for condition in _comparisons(conditions, {**values, **named}):
             self._add(*condition)
         self.pieces, self._invalid = self.asked, list[Polyhedron]()
