@@ -1,4 +1,4 @@
-"""The planted clique's exponent 1/2: a low-degree norm is bounded up to a clique of size sqrt(n)."""
+"""The planted clique's exponent 1/2: low-degree norms are bounded up to a size of sqrt(n)."""
 
 from symnef import Model
 

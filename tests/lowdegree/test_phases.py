@@ -21,7 +21,7 @@ def by_counts(monkeypatch):
 
 
 def points(found, seed):
-    """For each side a point on it and one to either side, in the unit cube; on the rim if it can."""
+    """For each side a point on it and one to either side, in the unit cube, at the rim."""
     random = Random(seed)
     for side in found.constraints:
         gap = side.inequality.lhs - side.inequality.rhs

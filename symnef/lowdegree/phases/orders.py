@@ -12,7 +12,7 @@ from itertools import product
 from operator import add, sub
 from typing import NamedTuple
 
-from sympy import Add, Expr, Mul, Pow, S, expand, log, together
+from sympy import Add, Expr, Mul, Pow, Rational, S, expand, fraction, log, together
 
 from symnef.exact.constraints import Constraint
 from symnef.exact.polyhedra import Form, Half, Polyhedron, irredundant, is_empty
@@ -81,12 +81,12 @@ class Orders:
         if value.is_Mul:
             return [x for factor in Mul.make_args(value) for x in self.factors(factor)]
         n = self.exponents.n
-        if isinstance(value, Pow) and value.exp.is_Rational and value.has(n):
+        if isinstance(value, Pow) and isinstance(value.exp, Rational) and value.has(n):
             inner = self.factors(value.base)
             return [(x, power * Fraction(value.exp.p, value.exp.q)) for x, power in inner]
         divisors = (x.base for x in value.atoms(Pow) if x.exp.is_Integer and x.exp < 0)
         if value.is_Add and any(x.is_Add and x.has(n) for x in divisors):
-            upper, lower = together(value).as_numer_denom()
+            upper, lower = fraction(together(value))
             return [(self._sum(upper), Fraction(1)), (self._sum(lower), Fraction(-1))]
         return [(self._sum(value), Fraction(1))]
 
@@ -116,7 +116,7 @@ class Orders:
                 f"the exponent {exponent} of {self.exponents.n} is not linear with rational "
                 "coefficients; give it a name of its own"
             )
-        if not (logs := whole.exp * S(base.logs)).is_Rational:
+        if not isinstance(logs := whole.exp * Rational(base.logs), Rational):
             raise SymnefError(f"in {whole}, the power of the logarithm must be a rational number")
         return Monomial(base.coefficient**whole.exp, form, Fraction(logs.p, logs.q))
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
-from sympy import And, Basic, Expr, Mul, Rational, S
+from sympy import And, Basic, Eq, Expr, Ge, Gt, Le, Lt, Mul, Ne, Rational, S
 from sympy.core.relational import Relational
 
 from symnef.evaluation.formulas import Formula
@@ -20,6 +20,8 @@ from symnef.runtime.errors import SymnefError, UndecidedError
 from symnef.runtime.names import suggestion
 
 Conditions = str | Basic | Iterable[str | Basic] | None
+
+_SIGNS = {Eq: "=", Ne: "!=", Lt: "<", Le: "<=", Gt: ">", Ge: ">="}
 
 
 class Scope:
@@ -163,7 +165,7 @@ def _comparisons(
             isinstance(x, Relational) for x in And.make_args(condition)
         ):
             relations = sorted(condition.atoms(Relational), key=str)
-            steps = [(x.lhs, x.rel_op.replace("==", "="), x.rhs) for x in relations]
+            steps = [(x.lhs, _SIGNS[type(x)], x.rhs) for x in relations]
         elif condition is S.true:
             continue
         else:
