@@ -106,7 +106,7 @@ def test_a_null_polynomial_whose_planted_mean_cancels_is_harmless():
 def test_additive_poisson_is_finite_at_each_degree():
     model = one_coordinate(Poisson(), "additive", 1, "1/2")
     assert [model.squared_norm(degree=D) for D in (1, 2)] == [R(5, 4), R(41, 32)]
-    with pytest.raises(SymnefError, match="kin spiking, or Gaussian"):
+    with pytest.raises(SymnefError, match="leave the lattice"):
         model.squared_norm()
 
 
