@@ -48,6 +48,9 @@ if TYPE_CHECKING:
     from symnef.checker.model_views import ModelChoice, ModelView
     from symnef.models.arguments import FamilyChoices, Subs
 
+# The characters of a recurrence that a message may quote.
+_MAX_QUOTED = 800
+
 Given = str | Basic | PathLike[str]
 # A statement, what sympy has already made of it, or the error that it gives.
 _Read = Typed | Statement | bool | SymnefError
@@ -155,9 +158,11 @@ def _no_closed_form(problem: Problem) -> NoClosedForm:
             found = found or proved_recurrence(problem, name)
     given = " ".join(f"--set {as_typed(name)}=3" for name in names)
     message = f"no closed form was found and proved; give a number, as in {given}, for a value"
-    error = NoClosedForm(
-        message + (f". As S({found.index}), it has this recurrence:\n{found}" if found else "")
-    )
+    if found and len(str(found)) > _MAX_QUOTED:
+        message += f". It has a long recurrence in {found.index}, which `symnef recurrence` prints"
+    elif found:
+        message += f". As S({found.index}), it has this recurrence:\n{found}"
+    error = NoClosedForm(message)
     error.recurrence = found
     return error
 

@@ -13,16 +13,18 @@ from sympy import And, Eq, Expr, Gt, Integer, Mod, Ne, Piecewise, Symbol
 from symnef.checker.checking import Check
 from symnef.checker.convergence import converging, value_with_limits
 from symnef.checker.removable import at_root, has_closed_form, of_closed_forms, roots
-from symnef.closed_forms.binomials import with_safe_binomials
 from symnef.closed_forms.finding import Candidate, Finder, Special, is_open
+from symnef.closed_forms.generalising import generalised
 from symnef.closed_forms.mending import cases
 from symnef.closed_forms.transcribing import Transcriber
+from symnef.closed_forms.vanishing import with_vanishing_cases
 from symnef.definitions.algebra import Undefined, Unsupported
 from symnef.evaluation.calculator import Calculator, Unset
 from symnef.evaluation.numeric_means import as_expectations
 from symnef.exact.constraints import WHOLE
 from symnef.exact.sign_sets import NONNEGATIVE, NONZERO
 from symnef.families.family import Family
+from symnef.functions.guarded import with_safe_binomials
 from symnef.kernel.session import started
 from symnef.language.lowering import Lowering
 from symnef.proving.prover import prove
@@ -40,7 +42,7 @@ _MAX_CANDIDATES, _MAX_RESTARTS, _MAX_SPECIALS = 3, 2, 3
 def closed_form(problem: Problem, families: Sequence[Family]) -> Form | None:
     """Of the left side, in the user's own symbols."""
     closed, margins, steps, certificates = converging(problem)
-    if (found := _Search(families).form(closed, 0)) is None:
+    if (found := _Search(families).any_form(closed)) is None:
         return None
     holds = And(*(Gt(Calculator(replace(closed, left=x)).result(), 0) for x in margins))
     forms, pieces = [Form(found.value, steps, certificates), found], []
@@ -87,9 +89,11 @@ def _joined(value: Expr, forms: Sequence[Form]) -> Form:
 
 def in_own_symbols(formula: Expr, problem: Problem) -> Expr:
     """As the user gets it."""
+    formula = with_safe_binomials(
+        formula, [x for x in formula.atoms(Symbol) if x.name in problem.indices]
+    )
     own = ((x, problem.symbols.get(x.name, x)) for x in formula.atoms(Symbol))
-    formula = cast(Expr, formula.xreplace({x: new for x, new in own if x != new}))
-    return with_safe_binomials(formula, [problem.symbols[x] for x in problem.indices])
+    return cast(Expr, formula.xreplace({x: new for x, new in own if x != new}))
 
 
 def with_rules(problem: Problem, *rules: Rule) -> Problem:
@@ -110,6 +114,24 @@ def has_residue(n: Term, residue: int, period: int) -> Rule:
 class _Search:
     def __init__(self, families: Sequence[Family]) -> None:
         self._families = families
+
+    def any_form(self, problem: Problem) -> Form | None:
+        """A high power makes the terms of an expectation costly, so there an index comes first."""
+        if any(x.op == "E" for x in problem.left.walk()):
+            return self._as_instance(problem) or self.form(problem, 0)
+        return self.form(problem, 0) or self._as_instance(problem)
+
+    def _as_instance(self, problem: Problem) -> Form | None:
+        """From the formula that has an index in the place of a large number."""
+        if has_closed_form(problem.left) or (wider := generalised(problem)) is None:
+            return None
+        general, index, size = wider
+        with suppress(SymnefError, Undefined):
+            if found := self.form(general, 0):
+                step = f"This holds for each whole {index}. Put {index} = {size}."
+                value = cast(Expr, found.value.subs(index, size))
+                return Form(value, [*found.proof, step], found.certificates)
+        return None
 
     def form(self, problem: Problem, depth: int) -> Form | None:
         irregular, tried = 0, set[Expr]()
@@ -167,7 +189,10 @@ class _Search:
             holds = Eq(special.divisor if key is None else Symbol(key), value)
             pieces.append((found.value, in_own_symbols(cast(Expr, holds), problem)))
             forms.append(found)
-        formula = cases(pieces, in_own_symbols(candidate.formula, problem))
+        formula = candidate.formula
+        if not candidate.is_transcribed:
+            formula = with_vanishing_cases(formula, {*map(Symbol, problem.reals)})
+        formula = cases(pieces, in_own_symbols(formula, problem))
         if candidate.gaps:
             formula = _without_gaps(formula, problem.symbols[candidate.along], candidate.gaps)
         return _joined(formula, forms)

@@ -5,11 +5,19 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
-from sympy import Add, Expr, KroneckerDelta, Piecewise, Symbol
+from sympy import Add, Expr, KroneckerDelta, Piecewise, S, Symbol
 
 from symnef.closed_forms import several_indices
+from symnef.closed_forms.fitting import added
 from symnef.closed_forms.hypergeometric import degree, leading
-from symnef.closed_forms.mending import Mended, mended, mended_in_several, value_at
+from symnef.closed_forms.mending import (
+    Mended,
+    cases,
+    duplicated,
+    mended,
+    mended_in_several,
+    value_at,
+)
 from symnef.closed_forms.one_index import Guesser
 from symnef.closed_forms.samples import Samples
 from symnef.closed_forms.transcribing import Transcriber
@@ -124,9 +132,19 @@ class Finder:
         guesser = Guesser(samples, term, self._transcriber, first, is_brief)
         seen = set[Expr]()
         for formula in guesser.candidates():
-            if formula not in seen and (found := mended(samples, term, formula, irregular)):
-                yield _candidate(samples, found, gaps)
+            if formula not in seen:
+                forms = self._forms(samples, term, formula, irregular)
+                each = (mended(samples, term, x, irregular) for x in forms)
+                if found := next(filter(None, each), None):
+                    yield _candidate(samples, found, gaps)
             seen.add(formula)
+
+    def _forms(self, samples: Samples, term: Term, formula: Expr, irregular: int) -> Iterator[Expr]:
+        """The formula, the same with other divisors, and the same after one for the first terms."""
+        yield formula
+        yield from duplicated(formula)
+        if irregular and (head := self._first(term, 0)) is not None:
+            yield cases([(head, Symbol(samples.indices[0]) < irregular)], formula)
 
     def _checked(
         self, samples: Samples, term: Term, formula: Expr, depth: int
@@ -183,10 +201,12 @@ class Finder:
         return self._transcriber.of(term, known) if known else None
 
     def _between(self, term: Term, depth: int) -> Expr | None:
-        """A sum whose terms need no index is a difference of two partial sums."""
-        (body, low, high), n = term.args, self._indices(term)[0]
-        if ({*body.free} - {term.label}) & {*self._indices(term)}:
+        """A sum whose terms lack the indices of its ends is a difference of two partial sums."""
+        body, low, high = term.args
+        ends = [x for x in self._indices(term) if x in (*low.free, *high.free)]
+        if not ends or ({*body.free} - {term.label}) & {*ends}:
             return None
+        n = ends[0]
         for start in (0, 1, 2) if low.free else (None,):
             lowest = low if start is None else number(start)
             with suppress(Undefined):
@@ -195,8 +215,8 @@ class Finder:
                     return None
                 first, last = map(self._transcriber.of, (low, high))
                 upper = found.subs(Symbol(n), last)
-                lower = 0 if start is None else found.subs(Symbol(n), first - 1)
-                return Piecewise((upper - lower, last >= first), (0, True))
+                lower = S.Zero if start is None else found.subs(Symbol(n), first - 1)
+                return Piecewise((added([upper, -lower]), last >= first), (0, True))
         return None
 
 

@@ -4,18 +4,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
 from itertools import accumulate
-from math import gcd, lcm
 
-from flint import fmpq
 from sympy import Add, Expr, S, fraction
 
-from symnef.closed_forms.hypergeometric import NoTerm, moved, placed
+from symnef.closed_forms.hypergeometric import NoTerm, placed
 from symnef.closed_forms.samples import Samples, Terms, index
 from symnef.closed_forms.writing import written_term
 from symnef.kernel.elementary import ONE
 from symnef.kernel.rational import Value, Variable
 from symnef.proving.elimination import common_denominator
+from symnef.proving.gosper import moved
 from symnef.proving.guessing import related
+from symnef.proving.operators import content
 
 # The ratio of a hypergeometric term, and the functions that the term is multiplied by.
 Kind = tuple[Value, Sequence[Expr]]
@@ -80,7 +80,7 @@ class Window:
         for (ratio, functions), scale in zip(kinds, scales, strict=True):
             own = [(weight, x) for x in functions if (weight := next(weights))]
             parts += self._multiples(ratio, dict(zip(places, scale, strict=True)), own)
-        return _added(parts)
+        return added(parts)
 
     def _multiples(
         self, ratio: Value, scale: dict[int, Value], parts: list[tuple[Value, Expr]]
@@ -104,7 +104,7 @@ class Window:
         return [samples.factored(ONE, term, rest)]
 
 
-def _added(parts: Sequence[Expr]) -> Expr:
+def added(parts: Sequence[Expr]) -> Expr:
     """Over one denominator, if all the parts have the same."""
     pairs = [fraction(x) for x in parts]
     below = next((x for _, x in pairs if not x.could_extract_minus_sign()), S.One)
@@ -116,5 +116,4 @@ def _added(parts: Sequence[Expr]) -> Expr:
 def _gcd(a: Value, b: Value) -> Value:
     """Both are multiples of it by polynomials with whole coefficients and no common factor."""
     found = a.over(common_denominator([b.over(a)]))
-    numbers = [c for x in (a, b) for c in x.over(found).top.coeffs()]
-    return found * fmpq(gcd(*(int(x.p) for x in numbers)), lcm(*(int(x.q) for x in numbers)))
+    return found * content([a.over(found), b.over(found)])

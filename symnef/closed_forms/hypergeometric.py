@@ -10,6 +10,7 @@ from flint import fmpq
 from symnef.closed_forms.samples import Point, index
 from symnef.kernel.elementary import ONE, ZERO
 from symnef.kernel.rational import Value, Variable
+from symnef.proving.gosper import centre, moved
 
 # Gamma(z + n)/Gamma(z) is written out as a polynomial up to this n.
 _SHORT, _MAX_STEP = 5, 6
@@ -25,10 +26,6 @@ def degree(polynomial: Value, n: Variable) -> int:
 
 def leading(polynomial: Value, n: Variable) -> Value:
     return polynomial.powers_of(n)[degree(polynomial, n)]
-
-
-def moved(value: Value, n: Variable, shift: int) -> Value:
-    return value.replaced({n: n.value + shift})
 
 
 def placed(value: Value, point: Point) -> Value:
@@ -161,12 +158,11 @@ def _telescoped(ratio: Value, n: Variable) -> Value:
     """R, where the ratio is a constant times R(n + 1)/R(n)."""
     found, firsts = ONE, dict[Value, Value]()
     for factor, e in ratio.factors()[1]:
-        if not (top := degree(factor, n)):
+        if not degree(factor, n):
             continue
-        parts = factor.powers_of(n)
-        centre = parts.get(top - 1, ZERO).over(parts[top] * top)
+        own = centre(factor, n)
         for first, start in firsts.items():
-            gap = (centre - start).number
+            gap = (start - own).number
             if gap is not None and gap.q == 1:
                 shift = int(gap.p)
                 if not factor.over(moved(first, n, shift)).atoms:
@@ -174,5 +170,5 @@ def _telescoped(ratio: Value, n: Variable) -> Value:
                     found *= raised(prod(between, start=ONE), e if shift > 0 else -e)
                     break
         else:
-            firsts[factor] = centre
+            firsts[factor] = own
     return found

@@ -1,11 +1,25 @@
 """A candidate against the first values, as symnef reads it and as sympy does, and its cases."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
-from itertools import product
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cache
+from itertools import permutations, product
 from typing import NamedTuple, cast
 
-from sympy import Basic, Eq, Expr, Integer, KroneckerDelta, Piecewise, Product, Sum, Symbol
+from sympy import (
+    Basic,
+    Eq,
+    Expr,
+    Integer,
+    KroneckerDelta,
+    Mul,
+    Piecewise,
+    Product,
+    S,
+    Sum,
+    Symbol,
+    rf,
+)
 
 from symnef.closed_forms.samples import Point, Samples
 from symnef.definitions.algebra import Undefined
@@ -16,6 +30,8 @@ from symnef.terms.tree import Term, number
 
 # How many indices are compared; how many of them in sympy too; and how many may be exceptions.
 _COMPARED, _IN_SYMPY, _MAX_EXCEPTIONS, _REGULAR = 8, 3, 6, 3
+# A divisor that stays is met within so many indices, and so is a new one if they keep coming.
+_PERIOD = 4
 
 
 class Mended(NamedTuple):
@@ -31,6 +47,16 @@ def cases(pieces: Iterable[tuple[Expr, Basic]], otherwise: Expr) -> Expr:
     return cast(Expr, Piecewise(*pieces, *rest))
 
 
+def duplicated(formula: Expr) -> Iterator[Expr]:
+    """The same by Legendre's duplication formula, where (t)_n/(t/2)_n or the like may be 0/0."""
+    factors = Mul.make_args(formula)
+    for top in (x for x in factors if isinstance(x, rf)):
+        t, n = cast(tuple[Expr, Expr], top.args)
+        for own, other in permutations([t / 2, (t + 1) / 2]):
+            if 1 / rf(own, n) in factors:
+                yield formula / top * rf(own, n) * S(4) ** n * rf(other, n) / rf(t + n, n)
+
+
 def value_at(samples: Samples, term: Term, point: Point) -> Value | None:
     try:
         return samples.at(term, point)
@@ -44,6 +70,7 @@ class Comparison:
     def __init__(self, samples: Samples, term: Term, formula: Expr) -> None:
         self._samples, self._term, self._formula = samples, term, formula
         self._lowered = Lowering()(formula)
+        self._may_vanish = cache(samples.may_vanish)
 
     def agrees(self, point: Point) -> bool:
         """Whether it is right, wherever the term has a value."""
@@ -66,10 +93,12 @@ class Comparison:
     def divisors(self, point: Point) -> set[Value]:
         """The formula's own, which the parameters may make 0."""
         samples = self._samples
-        if any(value_at(samples, x, point) is None for x in (self._term, self._lowered)):
+        if value_at(samples, self._lowered, point) is None:
             return set()
-        own = samples.divisors(self._lowered, point) - samples.divisors(self._term, point)
-        return {*filter(samples.may_vanish, own)}
+        own = {*filter(self._may_vanish, samples.divisors(self._lowered, point))}
+        if not own or value_at(samples, self._term, point) is None:
+            return set()
+        return own - samples.divisors(self._term, point)
 
 
 def _sorted(samples: Samples, divisors: set[Value]) -> list[Value]:
@@ -87,8 +116,8 @@ def mended(samples: Samples, term: Term, formula: Expr, last: int = 0) -> Mended
     regular = [x for x in points if x[name] not in wrong]
     if len(regular) < _REGULAR:
         return None
-    divisors = compared.divisors(regular[-1])
-    if not divisors <= compared.divisors(regular[-2]):
+    divisors = {divisor for x in regular[-_PERIOD:] for divisor in compared.divisors(x)}
+    if any(not compared.divisors({name: len(points) + i}) <= divisors for i in range(_PERIOD)):
         return None
     early = (x for x in regular if not compared.divisors(x) <= divisors)
     values = {n: samples.at(term, {name: n}) for n in sorted([*wrong, *(x[name] for x in early)])}

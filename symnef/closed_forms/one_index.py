@@ -167,7 +167,9 @@ class Guesser:
         yield partial(self._multiple, window, sympy.bell(self._n))
         yield partial(self._of_factorial_moments, window, j)
         mean = self._samples.parameter(self._term.args[1]) if is_mean else ZERO
-        yield from (partial(self._of_moved_moments, window, j, x) for x in (mean, -mean) if x)
+        own = window.term(1).over(window.term(0)) if is_mean and window.term(0) else ZERO
+        centres = filter(None, dict.fromkeys([mean, -mean, own]))
+        yield from (partial(self._of_moved_moments, window, j, x) for x in centres)
 
     def _of_factorial_moments(self, window: Window, j: Symbol) -> Expr | None:
         def weight(k: int, i: int) -> Value:

@@ -7,13 +7,15 @@ from sympy import Expr, Symbol
 
 from symnef import functions
 from symnef.closed_forms.fitting import Window
-from symnef.closed_forms.hypergeometric import degree, leading, moved
+from symnef.closed_forms.hypergeometric import degree, leading
 from symnef.closed_forms.solutions import roots
 from symnef.closed_forms.transcribing import Transcriber
 from symnef.definitions.algebra import Undefined
 from symnef.definitions.registry import DEFINITIONS
+from symnef.functions.guarded import assoc_laguerre
 from symnef.kernel.elementary import ONE, ZERO
 from symnef.kernel.rational import Value, Variable
+from symnef.proving.gosper import moved
 from symnef.terms.tree import Term
 
 # A function, and its arguments after the degree.
@@ -91,7 +93,7 @@ def _matches(invariant: Value, n: Variable) -> Iterator[Match]:
         return
     offset = top.over(leading(top, n)) - t
     if scale * 4 == ONE:
-        yield sympy.assoc_laguerre, offset, offset + 1 - 2 * pole
+        yield assoc_laguerre, offset, offset + 1 - 2 * pole
     for c in roots([scale, 2 * scale - 1, scale]) if scale * 4 != ONE else ():
         yield functions.meixner, ((offset + 1) * c - pole * (1 + c)).over(1 - c), offset + 1, c
 

@@ -24,9 +24,6 @@ from symnef.terms.tree import Term, linear, name
 
 _ARITHMETIC = {"add": sympy.Add, "mul": sympy.Mul, "pow": sympy.Pow}
 _RANGED = {"sum": sympy.Sum, "prod": sympy.Product}
-_NUMBERS = ("fibonacci", "bernoulli", "euler", "bell", "a_hat")
-# sympy turns some Jacobi polynomials into these, which no term has, and not always rightly.
-_FOREIGN = (sympy.gegenbauer, sympy.assoc_legendre, sympy.chebyshevt, sympy.chebyshevu)
 
 
 class Transcriber:
@@ -117,14 +114,7 @@ class Transcriber:
         definition = DEFINITIONS.get(term.op)
         if definition is None or definition.sympy is None or term.op == "hyper":
             raise Unsupported(f"{show(term)} cannot be written in sympy")
-        found = sympy_call(definition.sympy, *map(inner, term.args))
-        if found.has(*_FOREIGN):
-            raise Unsupported(f"{show(term)} cannot be written in sympy")
-        # Below 0 these are 0 here, and something else in sympy.
-        is_cut = term.op == "harmonic" or (definition.degrees and term.op not in _NUMBERS)
-        if is_cut and not _is_count(term.args[0]):
-            return Piecewise((found, inner(term.args[0]) >= 0), (0, True))
-        return found
+        return sympy_call(definition, *map(inner, term.args))
 
 
 def _printable(label: str) -> str:

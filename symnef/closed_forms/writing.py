@@ -8,11 +8,10 @@ from math import gcd, prod
 from typing import cast
 
 import sympy
-from flint import fmpq
+from flint import fmpq, fmpz
 from sympy import Expr, S
 
 from symnef import functions
-from symnef.closed_forms.binomials import is_safe
 from symnef.closed_forms.hypergeometric import (
     Hypergeometric,
     NoTerm,
@@ -23,9 +22,13 @@ from symnef.closed_forms.hypergeometric import (
     whole,
 )
 from symnef.closed_forms.samples import Point, Samples
+from symnef.functions.guarded import with_safe_binomials
 from symnef.kernel.elementary import ONE, ZERO
 from symnef.kernel.rational import Value, Variable
 from symnef.kernel.session import Exhausted, Rejected
+
+# How far a factorial is moved, and what it must save, to take a constant.
+_NEAR, _SAVED_BITS = 6, 6
 
 
 def written_term(
@@ -92,10 +95,11 @@ class _Writer:
         above, below = ([z - 1 for z in side] for side in (above, below))
         parts = [*self._quotients(below), *self._binomials(above, below)]
         parts += [sympy.factorial(self._of(x)) for x in above]
-        parts += [1 / sympy.factorial(self._of(x)) for x in below]
+        parts += map(self._reciprocal, below)
         parts += self._powers()
-        found = self._factored(self._term.rational, *parts)
-        found = _gathered(found)
+        found = _gathered(self._factored(self._term.rational, *parts))
+        if isinstance(found.as_coeff_Mul()[1], sympy.rf | sympy.ff):
+            return found  # it ends by itself, and nothing beside it can be infinite
         if signed := [self._of(x) >= 0 for x in below if min(_slopes(x), default=0) < 0]:
             return sympy.Piecewise((found, sympy.And(*signed)), (0, True))
         return found
@@ -159,19 +163,34 @@ class _Writer:
             if count not in below:
                 term.times_power(-ONE, count)
                 return sympy.ff(self._of(-a), self._of(count))
-            if self._may_be_top(-a, count):
+            if a.bottom.is_one():
                 term.times_power(-ONE, count)
                 below.remove(count)
-                return sympy.binomial(self._of(-a), self._of(count))
-        elif count in below and a.form is None and self._may_be_top(top := a + count - 1, count):
+                return self._binomial(-a, count)
+        elif count in below and a.form is None and a.bottom.is_one():
             below.remove(count)
-            return sympy.binomial(self._of(top), self._of(count))
+            return self._binomial(a + count - 1, count)
         return sympy.rf(self._of(a), self._of(count))
 
-    def _may_be_top(self, top: Value, count: Value) -> bool:
-        """Of a binomial."""
+    def _binomial(self, top: Value, count: Value) -> Expr:
         indices = [*map(sympy.Symbol, self._samples.problem.indices)]
-        return top.bottom.is_one() and is_safe(self._of(top), self._of(count), indices)
+        return with_safe_binomials(sympy.binomial(self._of(top), self._of(count)), indices)
+
+    def _reciprocal(self, z: Value) -> Expr:
+        """1/z!, or for a z that counts down a falling factorial, if that takes a large constant."""
+        term, start = self._term, whole(constant_part(z))
+        if max(_slopes(z), default=0) < 0 <= start:
+            number = term.rational.factors()[0]
+            scaled = {c: number / fmpz(1).rising(c) for c in range(start, start + _NEAR)}
+            top = min(scaled, key=lambda c: scaled[c].height_bits())
+            if scaled[top].height_bits() + _SAVED_BITS <= number.height_bits():
+                term.rational *= scaled[top] / number
+                count = top - z
+                if all(term.bases.get(n, ONE).factors()[0] < 0 for n in count.free):
+                    term.times_power(-ONE, count)
+                    return sympy.rf(-top, self._of(count))
+                return sympy.ff(top, self._of(count))
+        return 1 / sympy.factorial(self._of(z))
 
     def _binomials(self, above: list[Value], below: list[Value]) -> Iterator[Expr]:
         """They use up factorials, and above all those that may have a negative argument."""
@@ -216,12 +235,13 @@ class _Writer:
         turning = exponents.pop(-ONE, ZERO)
         groups: dict[tuple[Value, object], Value] = defaultdict(lambda: ONE)
         held = dict(term.rational.factors()[1])
+        raised = {x.base for x in map(self._of, held) if isinstance(x, sympy.Pow)}
         for x, exponent in exponents.items():
             slopes, shift = _slopes(exponent), held.get(x, 0)
             signs = {c > 0 for c in x.top.coeffs()}
             if turning and turning in (exponent, -exponent) and len(signs) > 1:
                 x, turning = -x, ZERO
-            if x.atoms and shift:
+            if x.atoms and (shift or self._of(x) in raised):
                 term.rational = term.rational.over(x**shift)
                 side = 1 if max(slopes) > 0 else -1
                 yield (self._of(x) ** self._of((exponent + shift) * side)) ** side

@@ -42,7 +42,7 @@ class stirling2(Function):
 
 
 def _sympy_stirling(count: Callable[[int, int], fmpz], n: Expr, k: Expr) -> Expr | None:
-    if isinstance(n, Integer) and isinstance(k, Integer) and n.p >= 0:
+    if isinstance(n, Integer) and isinstance(k, Integer):
         return Integer(abs(int(count(n.p, k.p))) if 0 <= k.p <= n.p else 0)
     return None
 

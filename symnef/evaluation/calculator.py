@@ -1,6 +1,6 @@
 """The value of one expression, in the user's own symbols."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import cast
 
@@ -18,6 +18,7 @@ from sympy import (
     count_ops,
     gamma,
     gammasimp,
+    harmonic,
     sin,
 )
 
@@ -33,12 +34,15 @@ from symnef.exact.rewriting import factorised_anywhere
 from symnef.exact.sign_regions import Region
 from symnef.exact.sign_sets import NONNEGATIVE, NONZERO, ONLY_ZERO, POSITIVE
 from symnef.exact.signs import sign, simplified
+from symnef.functions.guarded import POLYNOMIALS, with_safe_binomials
+from symnef.functions.zeros import from_degree_0
 from symnef.runtime.errors import SymnefError
 from symnef.terms.problems import Problem
 from symnef.terms.tree import Term
 
 _ALLOWANCE, _PER_VALUE = 6e9, 1000 * STEP
 _SHORT, _LONG = 30, 120
+_NUMBERS = ("fibonacci", "bernoulli", "euler", "bell", "a_hat")
 _RELATIONS = {POSITIVE: ">", NONNEGATIVE: ">=", ONLY_ZERO: "==", NONZERO: "!="}
 
 
@@ -46,21 +50,27 @@ class Unset(SymnefError):
     """An index has no value, and the expression cannot be worked out without one."""
 
 
-def sympy_call(function: Callable[..., Expr], *arguments: Expr) -> Expr:
-    """sympy takes binomial(-2, k) to be infinite, unless it knows that k is whole."""
-    if function is binomial and (top := arguments[0]).is_Integer and top.is_negative:
-        k = arguments[1]
-        return S.NegativeOne**k * binomial(k - top - 1, k)
-    return function(*arguments)
+def sympy_call(definition: Definition, *arguments: Expr) -> Expr:
+    """A function of the language in sympy, with the language's values where the two differ."""
+    function, first = definition.sympy, arguments[0]
+    assert function is not None, f"sympy has no {definition.name}"
+    if function is binomial and first.is_Integer and first.is_negative:
+        k = arguments[1]  # sympy's is infinite, unless it knows that k is whole
+        return S.NegativeOne**k * binomial(k - first - 1, k)
+    found = POLYNOMIALS.get(function, function)(*arguments)
+    is_polynomial = definition.degrees and definition.name not in _NUMBERS
+    return from_degree_0(found, first) if is_polynomial or function is harmonic else found
 
 
 class Calculator(Evaluator):
     """Evaluates a problem's left side. An index that has no value stays a symbol, where it can."""
 
     def __init__(self, problem: Problem) -> None:
+        indices = problem.indices
         problem = replace(problem, indices=(), reals=(*problem.reals, *problem.indices))
         super().__init__(problem, 0, Meter(_ALLOWANCE))
         self._own = {self.algebra.symbols[name]: problem.symbols[name] for name in problem.reals}
+        self._indices = [self.algebra.symbols[name] for name in indices]
         self._scope: Scope | None = None
         self._written: dict[Expr, Expr] = {}
         self._margins: list[Value] = []
@@ -74,7 +84,7 @@ class Calculator(Evaluator):
             if not definition.may_stay or definition.sympy is None:
                 raise
             values = map(self.algebra.express, self._entries(term, scope))
-            return self.algebra.absorb(sympy_call(definition.sympy, *values))
+            return self.algebra.absorb(sympy_call(definition, *values))
 
     def _require_finite(self, term: Term, margin: Value) -> None:
         super()._require_finite(term, margin)
@@ -111,9 +121,8 @@ class Calculator(Evaluator):
                 raise Unset(f"{unset[0]} needs a value here; write --set {unset[0]}=3") from None
             raise
         if (expression := algebra.express(value)) not in self._written:
-            self._written[expression] = cast(
-                Expr, self._tidy(value, expression, domain).xreplace(self._own)
-            )
+            tidy = with_safe_binomials(self._tidy(value, expression, domain), self._indices)
+            self._written[expression] = cast(Expr, tidy.xreplace(self._own))
         return self._where_finite(self._written[expression], scope)
 
     def divisors(self) -> list[Expr]:

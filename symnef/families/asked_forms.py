@@ -86,6 +86,10 @@ def _with_rising(value: Expr) -> Expr:
         a, z = (cast(Expr, x.args[0]) for x in (bottom, top))
         if bottom in below and top not in below and (z - a).is_integer:
             value = cast(Expr, value.xreplace({top: bottom * rf(a, z - a)}))
+    for top in value.atoms(gamma) - below:  # for a number a, sympy has worked out Gamma(a)
+        a, n = cast(Expr, top.args[0]).as_coeff_Add()
+        if a.is_positive and n.free_symbols and n.is_integer and n.is_nonnegative:
+            value = cast(Expr, value.xreplace({top: gamma(a) * rf(a, n)}))
     return value
 
 

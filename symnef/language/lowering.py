@@ -27,6 +27,7 @@ from symnef.families import ranged_formulas, unevaluated, waiting_formulas
 from symnef.families.domains import mean_gaps
 from symnef.families.family import Family
 from symnef.functions.derivatives import partial
+from symnef.functions.guarded import IN_SYMPY
 from symnef.functions.whole_limits import floor
 from symnef.runtime.errors import SymnefError, TooLargeError
 from symnef.terms.printing import show
@@ -160,7 +161,7 @@ class Lowering:
         return self(node)
 
     def _lower(self, node: Any) -> Term:
-        kind = type(node)
+        kind = IN_SYMPY.get(type(node), type(node))
         if node.is_Rational:
             return number(fmpq(node.p, node.q))
         if node.is_Symbol:

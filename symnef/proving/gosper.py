@@ -119,13 +119,13 @@ class _Equation:
         return rests, solutions, scale
 
 
-def _moved(value: Value, j: Variable, shift: int) -> Value:
+def moved(value: Value, j: Variable, shift: int) -> Value:
     return value.replaced({j: j.value + shift})
 
 
 def _gosper_form(step: Value, denominator: Value, j: Variable) -> tuple[Value, Value, Value]:
     """The polynomials a, b and p."""
-    number, factors = (step * denominator.over(_moved(denominator, j, 1))).factors()
+    number, factors = (step * denominator.over(moved(denominator, j, 1))).factors()
     above = [x for x, n in factors for _ in range(n)]
     below = [x for x, n in factors for _ in range(-n)]
     p = ONE
@@ -133,26 +133,26 @@ def _gosper_form(step: Value, denominator: Value, j: Variable) -> tuple[Value, V
         while x in above and y in below:
             above.remove(x)
             below.remove(y)
-            p *= prod((_moved(y, j, n) for n in range(shift)), start=ONE)
-    return prod(above, start=ONE * number), _moved(prod(below, start=ONE), j, -1), p
+            p *= prod((moved(y, j, n) for n in range(shift)), start=ONE)
+    return prod(above, start=ONE * number), moved(prod(below, start=ONE), j, -1), p
 
 
 def _matches(
     factors: Sequence[tuple[Value, int]], j: Variable
 ) -> Iterator[tuple[int, Value, Value]]:
     """Each factor x above the line that is a multiple of a factor y below it, at a later j."""
-    centres = {x: _centre(x, j) for x, _ in factors if j in x.atoms}
+    centres = {x: centre(x, j) for x, _ in factors if j in x.atoms}
     pairs = ((x, y) for x, m in factors for y, n in factors if m > 0 > n)
     for x, y in (pair for pair in pairs if centres.keys() >= {*pair}):
         shift = (centres[y] - centres[x]).number
         if shift is not None and shift.q == 1 and shift > 0:
             if shift > _MAX_DEGREE:
                 raise OutOfReach("the poles of a summand are too far apart")
-            if j not in x.over(_moved(y, j, int(shift.p))).atoms:
+            if j not in x.over(moved(y, j, int(shift.p))).atoms:
                 yield int(shift.p), x, y
 
 
-def _centre(polynomial: Value, j: Variable) -> Value:
+def centre(polynomial: Value, j: Variable) -> Value:
     """The mean of its roots in j."""
     parts = polynomial.powers_of(j)
     degree = max(parts)

@@ -81,13 +81,18 @@ def _derived(search: Search, goal: Goal, n: Variable) -> list[Value]:
     raise OutOfReach("it splits into too many cases")
 
 
+def content(polynomials: list[Value]) -> fmpq:
+    """The largest number of which all their coefficients are whole multiples."""
+    numbers = [x for c in polynomials for x in c.top.coeffs()]
+    return fmpq(gcd(*(int(x.p) for x in numbers)), lcm(*(int(x.q) for x in numbers)))
+
+
 def normalised(coefficients: list[Value], n: Variable) -> list[Value]:
     """With whole numbers in them and no common factor. The last starts with a plus sign."""
     while not coefficients[-1]:
         coefficients = coefficients[:-1]
     found = cleared([c.over(coefficients[-1]) for c in coefficients])
-    numbers = [x for c in found for x in c.top.coeffs()]
-    scale = fmpq(lcm(*(int(x.q) for x in numbers)), gcd(*(int(x.p) for x in numbers)))
+    scale = 1 / content(found)
     parts = found[-1].powers_of(n)
     return [
         c * (scale if parts[max(parts)].top.leading_coefficient() > 0 else -scale) for c in found

@@ -77,6 +77,9 @@ class _Printer(StrPrinter):
     def _print(self, expr: object, **settings: object) -> str:
         if isinstance(expr, (Add, Mul)) and is_large(expr):
             return write_structure(expr, self._notation)
+        # A function that improves on sympy's of the same name would be read back as that one.
+        if self._notation.strict and (spelled := getattr(expr, "_for_sympify", None)):
+            return f"({self._print(spelled())})"
         return super()._print(expr, **settings)
 
     def _print_Integer(self, expr: Integer) -> str:

@@ -75,7 +75,7 @@ SUMS = [
     ),
     (
         "sum(binomial(a, j)*binomial(b, n - j), j, 0, n)",
-        "(-1)**n*rf(-a - b, n)/factorial(n)",
+        "binomial(a + b, n)",
         lambda n: upto(n, lambda j: choose(A, j) * choose(B, n - j)),
     ),
     (
@@ -133,6 +133,9 @@ SUMS = [
         "hermite_prob(n, x + a)",
         lambda n: upto(n, lambda j: comb(n, j) * hermite(j, X) * A ** (n - j)),
     ),
+    ("prod(j - 30, j, 0, n)", "rf(-30, n + 1)", lambda n: prod(range(-30, n - 29))),
+    ("sum(j, j, n, 10)", None, lambda n: sum(range(n, 11))),
+    ("sum(min(j, 11), j, 0, n)", None, lambda n: upto(n, lambda j: min(j, 11))),
     ("binomial(-2, n)", None, lambda n: choose(-2, n)),
     ("legendre(n, 0)", None, lambda n: legendre(n, 0)),
     ("legendre(n - 2, x)", None, lambda n: legendre(n - 2, X)),
@@ -185,6 +188,7 @@ def test_special_values_of_a_parameter(text, direct):
             "sum((-1)^j*binomial(k, j), j, 0, l)",
             lambda k, l: upto(l, lambda j: (-1) ** j * comb(k, j)),
         ),
+        ("sum(binomial(j, 2), j, l, k)", lambda k, l: upto(k, lambda j: comb(j, 2), l)),
         ("sum(j*2^j, j, l, k)", lambda k, l: upto(k, lambda j: j * 2**j, l)),
     ],
 )
@@ -204,6 +208,11 @@ MEANS = [
     ),
     ("E[y^k]", "poisson", lambda k: from_cumulants(k, lambda n: MU)),
     ("E[y^k]", "gaussian", lambda k: from_cumulants(k, lambda n: {1: MU, 2: A}.get(n, 0))),
+    (
+        "E[(2y + x)^k]",
+        "gaussian",
+        lambda k: from_cumulants(k, lambda n: {1: 2 * MU + X, 2: 4 * A}.get(n, 0)),
+    ),
     ("E[(y - mu)^k]", "gaussian", lambda k: from_cumulants(k, lambda n: A * (n == 2))),
     ("E[y^n]", "binomial", lambda k: binomial_mean(lambda y: y**k, M, MU)),
     (
@@ -339,7 +348,94 @@ def test_a_sum_of_stirling_numbers_is_its_own_closed_form(family):
     assert exact_value(moment) == moment
 
 
-@pytest.mark.parametrize(("a", "b"), [(1, 1), (2, -2)])
-def test_a_jacobi_polynomial_that_sympy_would_rename_is_no_bad_input(a, b):
-    with pytest.raises(UndecidedError, match="no closed form"):
-        exact_value(f"jacobi(n, {a}, {b}, x)")
+def jacobi(n, a, b, x):
+    low, high = Q(x - 1, 2), Q(x + 1, 2)
+    return upto(n, lambda j: choose(n + a, n - j) * choose(n + b, j) * low**j * high ** (n - j))
+
+
+def power_series(n, a, x):
+    """The coefficients of (x + 2t)^a, and some zeros."""
+    found = [1] + [0] * n
+    for _ in range(a):
+        found = [x * c + 2 * last for c, last in zip(found, [0, *found], strict=False)]
+    return found
+
+
+@pytest.mark.parametrize(
+    ("text", "tops", "direct"),
+    [
+        ("harmonic(n - 2)*a", (1,), lambda n, a, x: H(n - 2)),
+        ("binomial(a, n)", (-2, 1), lambda n, a, x: choose(a, n)),
+        ("binomial(a, n - 1)", (-2, -1), lambda n, a, x: n and choose(a, n - 1)),
+        (
+            "sum(binomial(a, j)*binomial(x, n - j), j, 0, n)",
+            (-2, 1),
+            lambda n, a, x: upto(n, lambda j: choose(a, j) * choose(x, n - j)),
+        ),
+        ("laguerre(n, a, x)", (-2, -1), laguerre),
+        (
+            "sum(laguerre(j, a, x), j, 0, n)",
+            (-3,),
+            lambda n, a, x: upto(n, lambda j: laguerre(j, a, x)),
+        ),
+        ("jacobi(n, a, -a, x)", (-1, 2), lambda n, a, x: jacobi(n, a, -a, x)),
+        ("jacobi(n, a, -1, x)", (-2, -1, 1), lambda n, a, x: jacobi(n, a, -1, x)),
+        ("diff(x^a, x, n)", (1, 3), lambda n, a, x: (n <= a) and rf(a - n + 1, n) * x ** (a - n)),
+        ("coeff((x + 2t)^a, t, n)", (1, 3), lambda n, a, x: power_series(n, a, x)[n]),
+    ],
+    ids=lambda x: x if isinstance(x, str) else "",
+)
+def test_whole_parameters_in_python_and_from_json(cli, text, tops, direct):
+    read = sympify(json.loads(cli("eval", text, "--format", "json").stdout)["value"])
+    for formula, n, a, x in product((exact_value(text), read), (0, 1, 3), tops, (0, 2)):
+        values = [("x", x), ("a", a), ("n", n)]
+        for order in (values, values[::-1]):
+            assert formula.subs(order).doit() == direct(n, a, x)
+
+
+def test_a_binomial_of_indices_is_sympys_own(cli):
+    assert json.loads(cli("eval", "binomial(n, k)", "--format", "json").stdout) == {
+        "value": "binomial(n, k)"
+    }
+
+
+def test_stirling_numbers_are_0_below_0():
+    formula = exact_value("stirling1(n - 2, k) + stirling2(n - 2, k)")
+    assert [at(formula, n=n, k=0) for n in range(4)] == [0, 0, 2, 0]
+
+
+def test_kummers_sum_wherever_it_has_a_value():
+    formula = exact_value("sum(binomial(n, j)*rf(a, j)/rf(1 + a + n, j), j, 0, n)")
+    for n, a in product(range(10), range(-12, 2, 2)):
+        if rf(1 + a + n, n):
+            terms = (comb(n, j) * rf(a, j) / rf(1 + a + n, j) for j in range(n + 1))
+            assert at(formula, n=n, a=a) == sum(terms)
+
+
+def test_a_sum_between_two_indices_with_a_third():
+    formula = exact_value("sum(binomial(j, l), j, k, n)")
+    for k, l, n in product((0, 1, 4), repeat=3):
+        assert at(formula, k=k, l=l, n=n) == sum(comb(j, l) for j in range(k, n + 1))
+
+
+def test_a_high_power_in_an_expectation():
+    formula = at(exact_value("E[y^20*p(k, y)]", "gamma"), alpha=2, mu=2)
+    y = Symbol("y")
+    for k in (0, 3, 20, 21):
+        terms = sympy.laguerre_poly(k, y, 1, polys=True).terms()
+        mean = sum(c * factorial(21 + e) for (e,), c in terms)
+        assert at(formula, k=k) == (-1) ** k * factorial(k) * mean
+
+
+def test_large_constants_stay_inside_factorials():
+    k, x = sympy.symbols("k x")
+    formula = exact_value("diff(x^20, x, k)")
+    assert formula.has(sympy.ff(20, k))
+    assert [at(formula, x=0, k=k) for k in (19, 20, 21)] == [0, factorial(20), 0]
+    assert Gamma(3).moment(k, x) == x**k * sympy.rf(3, k) / 3**k
+
+
+def test_a_long_recurrence_is_not_quoted():
+    with pytest.raises(UndecidedError, match="long recurrence in n") as error:
+        exact_value("sum(j^j*binomial(40, j), j, n, 40)")
+    assert error.value.recurrence.initial[40] == 40**40
