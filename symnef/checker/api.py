@@ -20,6 +20,7 @@ from symnef.checker.draft_steps import as_read, skip, stepwise, unread
 from symnef.checker.formulas import closed_form
 from symnef.checker.judging import judge
 from symnef.checker.posing import Posing
+from symnef.checker.ranges import described
 from symnef.checker.recurrences import proved_recurrence
 from symnef.checker.shells import require_few_cases
 from symnef.definitions.algebra import Unsupported
@@ -152,16 +153,17 @@ def evaluated(
 ) -> Form:
     """The same, with the proof of a closed form."""
     posing = _posed(expression, family, subs, model, define)
+    stated = posing.stated(expression if isinstance(expression, str) else "the expression")
     with sympy_contained():
         try:
-            return Form(as_expectations(value_with_limits(posing.expression())))
+            return Form(as_expectations(value_with_limits(posing.expression())), stated=stated)
         except (Unset, Unsupported):
             problem = posing.expression(posing.exponents())
             if not problem.indices or model is not None:
                 raise
         if (found := closed_form(problem, posing.families)) is None:
             raise _no_closed_form(problem)
-    return replace(found, stated=posing.stated(str(expression)))
+    return replace(found, stated=stated, reading=described(problem, {}))
 
 
 def _no_closed_form(problem: Problem) -> NoClosedForm:

@@ -17,7 +17,7 @@ _WORST_FIRST = (
 
 
 def _heading(n: int, text: str, result: Result) -> Cell:
-    return f"For step {n}, ", result.stated.step(n, text) if result.stated else text, ":"
+    return f"For step {n}, ", result.stated.step(n - 1, text).claim if result.stated else text, ":"
 
 
 def joined(steps: Sequence[tuple[str, Result]]) -> Result:

@@ -64,14 +64,15 @@ def correction(
         search = _Search(problem, wording)
         for statement in search.changes(refutation.counterexample)[:_MAX_TRIED]:
             with suppress(SymnefError):
-                if _is_trivial((changed := wording.question(statement)).problem, problem):
+                posing = wording.posing(statement)
+                if _is_trivial((changed := posing.questions()[0]).problem, problem):
                     continue
                 outcome = judge(changed, min(order, _FIRST_ORDER))
                 if outcome.verdict is Verdict.VERIFIED and order > _FIRST_ORDER:
                     outcome = judge(changed, order)
                 is_narrower = any(map(search.has_case, outcome.extra.get("undefined", ())))
                 if outcome.verdict in (Verdict.PROVED, Verdict.VERIFIED) and not is_narrower:
-                    return Correction(statement, outcome.verdict)
+                    return Correction(statement, outcome.verdict, posing.stated(str(statement)))
     return None
 
 

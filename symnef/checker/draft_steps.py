@@ -23,14 +23,15 @@ def as_read(given: Typed, line: Line | None) -> list[str | None]:
 
 def stepwise(steps: Sequence[Step], families: Sequence[Sequence[Result]]) -> list[Result]:
     """From the results of all steps in each family, in the order of the steps."""
-    return [_placed(step, results[n]) for n, step in enumerate(steps) for results in families]
+    return [_placed(n, step, results[n]) for n, step in enumerate(steps) for results in families]
 
 
-def _placed(step: Step, result: Result) -> Result:
+def _placed(n: int, step: Step, result: Result) -> Result:
     first, newline, rest = result.detail.partition("\n")
     unread = f"the remark '{step.reason}' is not read" * bool(step.reason)
     detail = "; ".join(filter(None, (first, unread))) + newline + rest
-    return replace(result, claim=step.text, detail=detail, **located(step.place))
+    stated = result.stated and result.stated.step(n, step.text)
+    return replace(result, claim=step.text, stated=stated, detail=detail, **located(step.place))
 
 
 def skip(skipped: dict[str, str], place: Place, reason: str) -> None:

@@ -53,10 +53,10 @@ class Wording:
     values: Mapping[str, Expr]
     model: ModelView | None
 
-    def question(self, changed: str | Basic) -> Question:
+    def posing(self, changed: str | Basic) -> Posing:
         is_text = isinstance(changed, str)
         statement = self.parse(changed).statement(self.family) if is_text else from_sympy(changed)
-        return Posing(statement, self.family, self.values, self.model).questions()[0]
+        return Posing(statement, self.family, self.values, self.model)
 
 
 def _parsed(

@@ -39,6 +39,19 @@ class Math(CellMath):
 
 
 @dataclass(frozen=True)
+class Respelled(CellMath):
+    """An expression in which one symbol has another name when it is typeset."""
+
+    expression: Expr
+    symbol: Symbol
+    name: str
+
+    def write(self, notation: Notation) -> str:
+        symbol = Symbol(notation.choose(self.symbol.name, self.name))
+        return notation.expression(self.expression.xreplace({self.symbol: symbol}))
+
+
+@dataclass(frozen=True)
 class Digits(CellMath):
     """A decimal that is already rounded. It is a number in CSV, and a string in JSON.
 

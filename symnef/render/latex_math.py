@@ -7,20 +7,24 @@ in the result marks a place where the formula may also be cut into two formulas.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 from math import inf
 
-from sympy import Abs, Basic, Expr, Function, Pow, Rational, Symbol, exp
+from sympy import Abs, Basic, Expr, Function, Piecewise, Pow, Rational, Symbol, exp, true
+from sympy.core.relational import Relational
+from sympy.logic.boolalg import And, Or
 from sympy.printing.latex import LatexPrinter
 
 from symnef.render.latex_text import escaped, symbol_name
 from symnef.render.latex_width import width
 from symnef.render.notation import Notation, signed_join
 from symnef.render.plain_math import Plain
-from symnef.render.structure import is_structure, write_structure
+from symnef.render.structure import is_structure, positive_first, write_structure
 
 BREAK = "\\allowbreak\n"
+SIGNS = {"<=": r"\le", ">=": r"\ge", "!=": r"\ne", "==": "="}
 # Where a line breaks between two factors, TeX prints a multiplication sign.
 _TIMES = "\\*\n"
 _GLUE = r"\nobreak "
@@ -31,6 +35,8 @@ _SHORT_EXPONENT = 4
 _SHORT_SUM = 16
 # Stands for a power whose exponent is too wide to be raised.
 _POWER_SIGN = r"\mathbin{\hat{}}"
+# A bracket right after V or V' would be read as its argument.
+_VARIANCE = re.compile(r"\bV'*(\^\{\d+\})?$")
 
 
 class Latex(Notation):
@@ -89,7 +95,8 @@ class Latex(Notation):
             else:
                 wide = len(factor) > 8 or len(pieces[-1]) > 12 or len(factors) > 4
                 is_word = factor.startswith(r"\mathit") or pieces[-1].startswith(r"\mathit")
-                pieces.append(r"\," * is_word + (self._times if wide else " "))
+                is_call = _VARIANCE.search(pieces[-1]) and factor.startswith(("(", r"\Bigl("))
+                pieces.append(r"\," * bool(is_word or is_call) + (self._times if wide else " "))
             pieces.append(factor)
         return "".join(pieces)
 
@@ -142,6 +149,14 @@ class Latex(Notation):
         """sympy's own LaTeX if that fits, and otherwise a form that can break."""
         if not _has_long_number(node) and self._fits(whole := self._printer.doprint(node)):
             return whole
+        if isinstance(node, Piecewise):
+            return self._in_a_line(node)
+        if isinstance(node, And | Or):
+            word = rf" \text{{ {type(node).__name__.lower()} }}{self._line}"
+            return self.bracket(word.join(map(self.expression, node.args)))
+        if isinstance(node, Relational):
+            left, right = map(self.expression, node.args)
+            return f"{left}{self._line}{SIGNS.get(node.rel_op, node.rel_op)} {right}"
         if isinstance(node, exp):
             return r"\exp" + self.bracket(self.expression(node.args[0]))
         if isinstance(node, Pow):
@@ -155,6 +170,15 @@ class Latex(Notation):
             arguments = self.listing([self.expression(argument) for argument in node.args])
             return rf"\operatorname{{{escaped(type(node).__name__)}}}{self.bracket(arguments)}"
         return self._as_text(Plain().expression(node))
+
+    def _in_a_line(self, cases: Piecewise) -> str:
+        """The first case whose condition holds."""
+        written = (
+            self.expression(value)
+            + rf" \text{{ if }}{self._line}{self.expression(condition)}" * (condition != true)
+            for value, condition in (case.args for case in cases.args)
+        )
+        return self.bracket(rf",{self._break}\text{{ else }} ".join(written))
 
     def _as_text(self, text: str) -> str:
         pieces = (text[n : n + 4] for n in range(0, len(text), 4))
@@ -190,8 +214,7 @@ class _Printer(LatexPrinter):
 
     def _as_ordered_terms(self, expr: Expr, order: str | None = None) -> list[Expr]:
         terms = [x for x in super()._as_ordered_terms(expr, order) if isinstance(x, Expr)]
-        signs = [term.could_extract_minus_sign() for term in terms]
-        return terms[::-1] if signs == [True, False] else terms  # y - mu
+        return positive_first(terms)
 
 
 UNBROKEN = Latex()

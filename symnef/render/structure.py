@@ -37,6 +37,12 @@ def is_large(node: Expr) -> bool:
     return terms >= _MANY_TERMS
 
 
+def positive_first(terms: Sequence[Expr]) -> list[Expr]:
+    """The same, but y - mu for -mu + y."""
+    signs = [term.could_extract_minus_sign() for term in terms]
+    return [*reversed(terms)] if signs == [True, False] else [*terms]
+
+
 def ordered_terms(node: Expr) -> list[Expr]:
     """The terms of a sum, in the order in which sympy prints them."""
     return [term for term in node.as_ordered_terms() if isinstance(term, Expr)]

@@ -1,7 +1,7 @@
 """A statement as it was read, for a table and for a lemma."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from symnef.families.family import MEAN, Family
@@ -19,7 +19,7 @@ from symnef.typesetting.formulas import Formula, in_words, listed
 class Stated:
     """Its text and syntax tree, the definitions that it uses, and the family that it is about.
 
-    `letters` are the names of all the user's functions.
+    `letters` are the names of all the user's functions. `read_as` is the typed form of LaTeX.
     """
 
     text: str
@@ -27,13 +27,14 @@ class Stated:
     definitions: Sequence[Node] = ()
     family: Family | None = None
     letters: Collection[str] = ()
+    read_as: str | None = None
 
     @classmethod
     def of(cls, text: str, given: Typed | Statement, family: Family | None = None) -> "Stated":
         if isinstance(given, Statement):
             return cls(text, partial(trees.of_statement, given._replace(typed=None)), (), family)
         tree, own = partial(_tree, given.source, given.root), given.own
-        return cls(text, tree, own.definitions_in(given.root), family, own.defined)
+        return cls(text, tree, own.definitions_in(given.root), family, own.defined, given.read_as)
 
     @property
     def formula(self) -> Formula:
@@ -45,19 +46,23 @@ class Stated:
         """Without them."""
         return Formula(self.text, trees.node("statement", called(self.tree).parts[0]), self.letters)
 
-    def step(self, n: int, text: str) -> Formula:
-        """The step of a chain that has this number, from 1, and this text."""
-        chain = called(self.tree).parts[0]
-        sides, sign = chain.parts[n - 1 : n + 1], chain.text.split()[n - 1]
-        return Formula(text, trees.node("relation", *sides, text=sign), self.letters)
+    def step(self, n: int, text: str) -> "Stated":
+        """The step of a chain that has this number, from 0, and this text."""
+        return replace(self, text=text, tree=partial(_step, self.tree, n), read_as=None)
+
+    @property
+    def translation(self) -> Cell:
+        """How an expression in LaTeX was read, as a note; None for any other."""
+        return ("read as ", replace(self.side, text=self.read_as)) if self.read_as else None
 
     @property
     def side(self) -> Formula:
         """Its first side, which is all of an expression."""
         return Formula(self.text, called(self.tree).parts[0].parts[0], self.letters)
 
-    def givens(self, family: str | None) -> Cell:
-        """The sentences that give the family, under this name, and the definitions."""
+    def givens(self, family: str | None = None) -> Cell:
+        """The sentences that give the family, under this name or its own, and the definitions."""
+        family = family or (self.family and self.family.name)
         sentences: list[Cell] = []
         if family and self.family is None:
             sentences += [f"Take the family {family}. "]
@@ -75,6 +80,17 @@ def _tree(source: Source, root: Node) -> Node:
     comparisons, declarations = sort_conditions(source, root.parts[1:])
     declared = (trees.node("declaration", trees.named(x), text=kind) for x, kind in declarations)
     return trees.node("statement", root.parts[0], *declared, *comparisons)
+
+
+def _step(tree: Deferred[Node], n: int) -> Node:
+    chain, *conditions = called(tree).parts
+    step = trees.node("relation", *chain.parts[n : n + 2], text=chain.text.split()[n])
+    return trees.node("statement", step, *conditions)
+
+
+def caveat(detail: str) -> Cell:
+    """The sentence after a lemma's display that says what else its proof found or needs."""
+    return (" Here ", in_words(detail), ".") if detail else None
 
 
 def ranges(reading: str) -> Cell:

@@ -11,7 +11,7 @@ from symnef.families import unevaluated
 from symnef.language.statements import Comparison, Statement
 from symnef.language.syntax import Node
 from symnef.render.notation import integer_text
-from symnef.render.structure import ordered_terms
+from symnef.render.structure import ordered_terms, positive_first
 
 _CONSTANTS: dict[Basic, str] = {sympy.E: "e", sympy.pi: "pi", sympy.oo: "oo"}
 _RANGED: dict[type, str] = {sympy.Sum: "sum", sympy.Product: "prod", sympy.Integral: "integrate"}
@@ -63,7 +63,7 @@ def of_sympy(given: Any) -> Node:
     if given.is_Symbol:
         return named(given.name)
     if given.is_Add:
-        return node("sum", *map(of_sympy, _addends(given)))
+        return node("sum", *map(of_sympy, positive_first(ordered_terms(given))))
     if given.is_Number and given.is_extended_negative:
         return node("negative", of_sympy(-given))
     if given.is_Float:
@@ -76,12 +76,6 @@ def of_sympy(given: Any) -> Node:
         base, exponent = map(of_sympy, given.args)
         return called("sqrt", base) if given.exp is sympy.S.Half else node("power", base, exponent)
     return _operation(given)
-
-
-def _addends(total: Any) -> list[Any]:
-    terms = ordered_terms(total)
-    signs = [term.could_extract_minus_sign() for term in terms]
-    return terms[::-1] if signs == [True, False] else terms  # y - mu
 
 
 def _is_divisor(factor: Any) -> bool:

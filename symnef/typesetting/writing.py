@@ -10,7 +10,7 @@ from typing import NamedTuple
 from symnef.definitions.registry import DEFINITIONS
 from symnef.language.spelling import as_typed, is_letter
 from symnef.language.syntax import Node
-from symnef.render.latex_math import UNBROKEN, Latex
+from symnef.render.latex_math import SIGNS, UNBROKEN, Latex
 from symnef.render.latex_text import escaped, symbol_name
 from symnef.render.latex_width import width
 from symnef.typesetting.trees import Foreign, called, node, whole
@@ -19,7 +19,6 @@ from symnef.typesetting.trees import Foreign, called, node, whole
 # that followed it; one that is `_RAISED` ends in a power, a subscript or the like.
 _SUM, _OPEN, _PRODUCT, _RAISED, _ATOM = range(5)
 
-_SIGNS = {"<=": r"\le", ">=": r"\ge", "!=": r"\ne"}
 _NAMES = {
     **dict.fromkeys(["oo", "inf", "infty", "infinity"], r"\infty"),
     "...": r"\dots",
@@ -176,7 +175,7 @@ class _Writer:
         match tree.kind:
             case "relation":
                 pairs = zip(tree.text.split(), rest, strict=True)
-                return first + "".join(f"{self._gap}{_SIGNS.get(s, s)} {x}" for s, x in pairs)
+                return first + "".join(f"{self._gap}{SIGNS.get(s, s)} {x}" for s, x in pairs)
             case "declaration":
                 return rf"{first} \text{{ {tree.text}}}"
             case "statement" if rest:

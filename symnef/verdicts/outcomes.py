@@ -52,6 +52,7 @@ class Correction:
 
     statement: str | Basic
     verdict: Verdict
+    stated: Stated | None = field(default=None, repr=False, compare=False)
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from symnef.render.cell_math import Digits, plain
 from symnef.render.content import Display, Note, Theorem
 from symnef.render.sheet import Sheet
 from symnef.runtime.errors import UndecidedError
-from symnef.typesetting.statements import Stated
+from symnef.typesetting.statements import Stated, ranges
 from symnef.verdicts.certificate_files import write_certificates
 from symnef.verdicts.outcomes import Outcome, Steps, Verdict
 from symnef.verdicts.proved_recurrences import Recurrence
@@ -18,12 +18,16 @@ from symnef.verdicts.proved_recurrences import Recurrence
 
 @dataclass(frozen=True)
 class Form:
-    """A value. One that was not simply worked out has the steps and certificates of its proof."""
+    """A value. One that was not simply worked out has the steps and certificates of its proof.
+
+    Its `reading` is the range of each symbol.
+    """
 
     value: Expr
     steps: Steps = ()
     certificates: Sequence[Mapping[str, object]] = ()
     stated: Stated | None = None
+    reading: str = ""
 
     def save_certificates(self, path: str | os.PathLike[str]) -> None:
         """Write the proof to a file, which `symnef.recheck` reads."""
@@ -34,6 +38,9 @@ class Form:
         payload: dict[str, object] = {"value": self.value}
         payload |= {} if decimal is None else {"decimal": decimal}
         notes: list[Note] = []
+        if self.stated and self.stated.read_as:
+            payload["read_as"] = self.stated.read_as
+            notes.append(self.stated.translation)
         if explain:
             taken = {
                 *map(str, self.value.free_symbols),
@@ -41,9 +48,9 @@ class Form:
             }
             steps = Outcome(Verdict.PROVED, steps=self.steps).explanation(taken)
             payload["proof"] = [*map(plain, steps)]
-            claim = Display((self.stated and self.stated.claim, " = ", self.value, "."))
-            givens = self.stated and self.stated.givens(None)
-            proof = Theorem("Proof", (givens, "At every index,", claim), steps)
+            claim = Display((self.stated and self.stated.side, " = ", self.value, "."))
+            givens = self.stated and self.stated.givens()
+            proof = Theorem("Proof", (givens, ranges(self.reading), claim), steps)
             notes.append(proof if steps else "It was worked out, and needs no proof.")
         shown = self.value if decimal is None else decimal
         return Sheet.of_values([(None, shown)], payload, notes=notes)

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import cast
 
-from sympy import Add, Eq, Expr, Function, Mul, S, Symbol
+from sympy import Add, Eq, Expr, Function, Ge, Mul, S, Symbol
 
 from symnef.render.cell_math import InOrder, plain
 from symnef.render.content import Display, Note, Theorem
 from symnef.render.sheet import Cell, Column, Layout, Sheet
 from symnef.typesetting.formulas import in_words, listed
-from symnef.typesetting.statements import Stated, ranges
+from symnef.typesetting.statements import Stated, caveat, ranges
 from symnef.verdicts.certificate_files import write_certificates
 from symnef.verdicts.outcomes import Outcome
 
@@ -52,6 +52,11 @@ class Recurrence:
         return self.sheet().for_notebook()
 
     @property
+    def read_as(self) -> str | None:
+        """The typed form of an expression that was given in LaTeX."""
+        return self.stated and self.stated.read_as
+
+    @property
     def equation(self) -> Eq:
         """In sympy, for a function S."""
         return cast(Eq, Eq(Add(*(Mul(c, x) for c, x in self._terms())), 0, evaluate=False))
@@ -75,11 +80,13 @@ class Recurrence:
             "index": self.index,
             "reading": self.reading,
             **({"detail": detail} if detail else {}),
+            **({"read_as": self.read_as} if self.read_as else {}),
             "proof": lambda: [*map(plain, self._steps())],
         }
         values = [(_sequence(S(n)), x) for n, x in enumerate(self.initial, self.first)]
         notes: list[Note] = [("proved ", in_words(self.reading)), *([detail] if detail else [])]
-        zero = (0, " for ", self.index >= self.from_) if self.from_ else 0
+        notes += [self.stated.translation] if self.stated and self.read_as else []
+        zero = (0, " for ", Ge(self.index, self.from_, evaluate=False)) if self.from_ else 0
         rows = [(InOrder([*self._terms()][::-1]), zero), *values]
         notes += [self._theorem(rows)] if explain else []
         columns = [Column("name"), Column("value")]
@@ -89,15 +96,15 @@ class Recurrence:
         return self.outcome.explanation({"S", *(self.stated.letters if self.stated else ())})
 
     def _theorem(self, rows: Sequence[tuple[Cell, Cell]]) -> Theorem:
-        (left, right), *values = rows
+        (left, _), *values = rows
         first = listed([(x, " = ", value) for x, value in values])
         given = None
         if stated := self.stated:
             definition = Display((_sequence(self.index), " = ", stated.side, "."))
-            given = stated.givens(stated.family and stated.family.name), "Let", definition
-        statement = given, ranges(self.reading), Display((left, " = ", right, "."))
+            given = stated.givens(), "Let", definition
+        statement = given, ranges(self.reading), Display((left, " = ", 0, "."))
         start = first and (" It starts with ", first, ".")
-        return Theorem("Proof", (statement, start), self._steps())
+        return Theorem("Proof", (statement, start, caveat(self.outcome.detail)), self._steps())
 
     def _layout(self) -> Layout:
         rows: list[Sequence[Cell]] = [("coefficient", *x) for x in enumerate(self.coefficients)]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from symnef.render.content import Note
+from symnef.render.content import Display, Note
 from symnef.render.sheet import Column, Sheet
 from symnef.verdicts.certificate_files import write_certificates
 from symnef.verdicts.outcomes import Correction, Result, Verdict
@@ -115,7 +115,7 @@ class Report:
         counts = Counter(result.verdict for result in self.results)
         yield ", ".join(f"{counts[v]} {v}" for v in Verdict if counts[v]) or "Nothing was checked"
 
-    def _corrections(self) -> Iterator[str]:
+    def _corrections(self) -> Iterator[Note]:
         """Each on a line of its own, so that it can be copied; once for all its families."""
         families: dict[tuple[str, Correction], dict[str | None, None]] = {}
         for result in self.results:
@@ -123,7 +123,8 @@ class Report:
                 families.setdefault((place_of(result), result.correction), {})[result.family] = None
         for (place, found), names in families.items():
             where = f" in {listed}" if (listed := ", ".join(filter(None, names))) else ""
-            yield f"{place}Corrected, and {found.verdict}{where}:\n  {found.statement}"
+            formula = found.stated.formula if found.stated else str(found.statement)
+            yield f"{place}Corrected, and {found.verdict}{where}:", Display(formula)
 
 
 def _entry(result: Result) -> dict[str, Any]:

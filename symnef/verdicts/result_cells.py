@@ -6,7 +6,7 @@ from typing import Any
 
 from symnef.render.content import Cell, Column, Display, Layout, Theorem
 from symnef.typesetting.formulas import Formula, in_words, listed
-from symnef.typesetting.statements import ranges
+from symnef.typesetting.statements import caveat, ranges
 from symnef.typesetting.trees import named
 from symnef.verdicts.outcomes import Counterexample, Result, Verdict
 
@@ -57,8 +57,7 @@ def theorem(result: Result) -> Theorem:
         return Theorem(heading, (scope, result.summary, "."), result.explanation(), result.claim)
     hypotheses = stated.givens(result.family), ranges(result.reading or "")
     statement = hypotheses, Display((stated.claim, "."))
-    caveat = result.detail and (" Here ", in_words(result.detail), ".")
-    return Theorem(heading, (statement, caveat), result.explanation(), place[:-2] or None)
+    return Theorem(heading, (statement, caveat(result.detail)), result.explanation(), place[:-2] or None)
 
 
 def detail(result: Result, words: Callable[[str], Cell] = str) -> Cell:

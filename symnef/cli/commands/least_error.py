@@ -31,7 +31,7 @@ def mmse(
 
     from symnef.evaluation.formulas import Formula
     from symnef.lowdegree import mmse as optimum
-    from symnef.render.cell_math import Digits, Math
+    from symnef.render.cell_math import Digits, Math, Respelled
     from symnef.render.sheet import Sheet
 
     q, values, payload, notes = Math("q", "q_*"), [], {}, []
@@ -43,8 +43,9 @@ def mmse(
         eps, coefficients = Symbol("eps"), optimum.overlap_series(series)
         total = Add(*(c * eps**k for k, c in enumerate(coefficients)))
         payload |= {"series": total, "coefficients": coefficients}
-        values.append((q, total + Order(eps ** (series + 1), eps)))
-        notes.append("The series is asymptotic, as eps = lambda^2 - 1 falls to 0.")
+        values.append((q, Respelled(total + Order(eps ** (series + 1), eps), eps, "varepsilon")))
+        meaning = Math("eps = lambda^2 - 1", r"\varepsilon = \lambda^2 - 1")
+        notes.append(("The series is asymptotic, as ", meaning, " falls to 0."))
     destination.write(Sheet.of_values(values, payload, notes=notes))
 
 

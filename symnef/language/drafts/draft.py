@@ -54,7 +54,9 @@ class _Reader:
         self._keep(Equation(text, [Step(self._place(token), text)], is_optional, fault=fault))
 
     def add(self, found: Display | Note | Fault) -> None:
-        if isinstance(found, Fault):
+        if isinstance(found, Fault) and found.is_harmless:
+            self.skipped.append((self._place(found.token), found.message))
+        elif isinstance(found, Fault):
             self._refuse(found.token, found.token.text, found.message)
         elif isinstance(found, Note):
             self._note(found)

@@ -57,10 +57,11 @@ class Note(NamedTuple):
 
 
 class Fault(NamedTuple):
-    """Why a part of the document was not read."""
+    """Why a part of the document was not read. One that `is_harmless` does not fail the run."""
 
     token: Token
     message: str
+    is_harmless: bool = False
 
 
 class Scan:
@@ -70,7 +71,7 @@ class Scan:
         self.found: list[Display | Note | Fault] = []
         self.inputs = Inputs(path)
         self._expansion = Expansion()
-        self._has_ended = self._has_begun = self._is_in_subequations = False
+        self._has_class = self._has_ended = self._has_begun = self._is_in_subequations = False
         self._label: str | None = None
         self._closed_at: tuple[str, int] | None = None
         with self.inputs.opened(path) as file:
@@ -161,6 +162,7 @@ class Scan:
         """Only those beside the document are read."""
         if names == "subfiles" and token.text == r"\documentclass":
             self._input(token, options, True, "preamble")
+        self._has_class |= token.text == r"\documentclass"
         for name in names.split(","):
             path = self.inputs.find(name.strip(), [_PACKAGES[token.text]])
             if path and not self.inputs.has_read(path):
@@ -178,7 +180,9 @@ class Scan:
         else:
             folder = self.inputs.folder or "the current folder"
             names = name if name.endswith(".tex") else f"{name}.tex or {name}"
-            self.found.append(Fault(token, f"there is no file {names} in {folder}"))
+            # A preamble may read files of the TeX distribution, and has no displays.
+            is_preamble = self._has_class and not self._has_begun
+            self.found.append(Fault(token, f"there is no file {names} in {folder}", is_preamble))
 
     def _read(self, token: Token, path: str, is_import: bool, part: str) -> None:
         is_open = False

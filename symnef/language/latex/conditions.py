@@ -1,6 +1,7 @@
 """What follows a claim: comparisons, sets and words, as the conditions of the typed language."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from symnef.language.latex.groups import RELATIONS
@@ -8,11 +9,13 @@ from symnef.language.latex.pieces import Piece, filled
 from symnef.language.latex.rows import Row
 from symnef.language.latex.symbols import BREAK, DOTS, WIDE, Token
 from symnef.language.spelling import looks_real, spelled
+from symnef.runtime.errors import SymnefError
 
 INTRODUCTIONS = ("for", "if", "when", "whenever", "where", "with", "provided", r"\forall")
 GAPS = (",", ";", ".", WIDE, BREAK)
 
-_FILLERS = ("all", "any", "each", "every", "that", "is", "are", "an")
+_QUANTIFIERS = ("all", "any", "each", "every")
+_FILLERS = (*_QUANTIFIERS, "that", "is", "are", "an")
 _KINDS = {
     **{word: word.removesuffix("s") for word in ("integer", "integers", "real", "odd", "even")},
     "positive": "#1 > 0",
@@ -36,45 +39,119 @@ def chained(sides: Sequence[Piece], signs: Sequence[str]) -> Piece:
     return filled(f"#1{later}", sides[0].at, *sides)
 
 
+@dataclass
+class _Names:
+    """A list of bare names that is still open, and the words such as odd that stand before it."""
+
+    names: list[Piece] = field(default_factory=list)
+    words: list[str] = field(default_factory=list)
+    has_and: bool = False
+
+
 def conditions(row: Row, is_introduced: bool = False) -> list[Piece]:
     """All the rest. Without a word such as "for", it must not look like a second claim."""
     found: list[Piece] = []
-    names: list[Piece] = []
-    kinds: list[str] = []
+    listed = _Names()
     while not row.is_over:
         token = row.peek()
         if token.text == "(" and _has_condition(token):
             found += conditions(row.inside(row.next()), True)
+            listed = _Names()
         elif token.text in (*GAPS, *INTRODUCTIONS, "and") or _is_word(token, _FILLERS):
             is_introduced |= row.next().text in INTRODUCTIONS
-            if token.text == "and" and names and not kinds and {*row.texts} & {*RELATIONS}:
-                message = f"what follows may be about {names[0].text} too, or not; state each"
-                raise row.error(message, token.at)
-            if token.text in (*INTRODUCTIONS, WIDE, ";"):
-                names, kinds = [], kinds * (not names)
-        elif _is_word(token, _KINDS):
-            kinds.append(_KINDS[row.next().text])
+            listed.has_and |= token.text == "and" and bool(listed.names)
+            if token.text in (*INTRODUCTIONS, *_QUANTIFIERS, WIDE, ";"):
+                listed = _Names()
         else:
-            sides, signs = relation(row)
-            if not signs and not sides[0].is_name:
-                raise row.error(r"expected a condition, such as k \ge 1", sides[0].at)
-            while _is_word(row.peek(), (*_KINDS, "is", "are", "an")):
-                kinds += filter(None, [_KINDS.get(row.next().text)])
-            subjects = [*names, *[x for x in sides if x.is_name][:1]]
-            found += [_declared(kind, x) for x in subjects for kind in kinds]
-            if kinds and not subjects:
-                raise row.error("declare one name at a time, as in k odd", sides[0].at)
-            if not signs and row.peek().text != r"\in":
-                is_stray = not is_introduced or (found and row.peek(-2).text == ",")
-                is_listed = row.peek().text == "," and row.peek(1).is_variable
-                if is_stray and not (kinds or is_listed):
-                    raise row.error("a name alone is no condition", sides[0].at)
-                is_closed = row.peek(-1).kind == "word"
-                names, kinds = ([], []) if is_closed else (subjects, kinds)
-                continue
-            found += _stated(row, names, sides, signs, is_introduced)
-            names, kinds = [], []
+            if words := _words(row):
+                listed = _Names(words=words)
+                if not row.has_factor() and row.peek().text != "-":
+                    raise row.error(f"put '{words[-1]}' beside the name that it is about", token.at)
+            pieces, listed = _condition(row, listed, is_introduced, bool(found))
+            found += pieces
     return list({piece.text: piece for piece in found}.values())
+
+
+def _words(row: Row) -> list[str]:
+    """The words that come next, as in "is an odd integer"."""
+    found: list[str] = []
+    while _is_word(row.peek(), (*_KINDS, "is", "are", "an")):
+        found.append(row.next().text)
+    return [word for word in found if word in _KINDS]
+
+
+def _condition(
+    row: Row, listed: _Names, is_introduced: bool, is_later: bool
+) -> tuple[list[Piece], _Names]:
+    """What a name or a comparison says, and the list that is open after it."""
+    sides, signs = relation(row)
+    first = sides[0]
+    if not signs and not first.is_name:
+        raise row.error(r"expected a condition, such as k \ge 1", first.at)
+    after = _words(row)
+    is_bare = not signs and row.peek().text != r"\in"
+    if listed.names and not is_bare:
+        listed = _shared(row, listed, sides, signs)
+    if listed.names and listed.words and after:
+        raise _unclear(row, listed.names[0], first)
+    words, subjects = [*listed.words, *after], [*listed.names, *(x for x in sides if x.is_name)]
+    if words and len(sides) > 1:
+        subjects = [*listed.names, *_described(row, sides, listed.words, after)]
+    found = [_declared(_KINDS[word], x) for x in subjects for word in words]
+    if not is_bare:
+        found += _stated(row, listed.names, sides, signs, is_introduced)
+        _require_one_reading(row, sides, signs)
+        return found, _Names()
+    is_stray = not is_introduced or (is_later and row.peek(-2).text == ",")
+    goes_on = row.peek().text == "," and row.peek(1).is_variable
+    if is_stray and not (words or goes_on):
+        raise row.error("a name alone is no condition", first.at)
+    return found, _Names() if after else replace(listed, names=subjects)
+
+
+def _unclear(row: Row, earlier: Piece, later: Piece) -> SymnefError:
+    message = f"this may be about {later.text} alone or about {earlier.text} too; state each"
+    return row.error(message, later.at)
+
+
+def _shared(row: Row, listed: _Names, sides: Sequence[Piece], signs: Sequence[str]) -> _Names:
+    r"""What a condition shares with the names before it: all of them in k, l \ge 1."""
+    first, earlier = sides[0], {x.text for x in listed.names}
+    is_plural = "integers" in listed.words
+    is_repeated = all(any(name in x.names for x in sides) for name in earlier)
+    if not first.names or (is_repeated and (first.is_name or first.names == earlier)):
+        return _Names(words=listed.words * (is_plural and first.is_name))
+    is_mixed = len({looks_real(spelled(name)) for name in (*earlier, first.text)}) > 1
+    is_unclear = (is_mixed or listed.has_and) if signs else (is_mixed and listed.has_and)
+    if is_unclear or not first.is_name or (listed.words and not is_plural):
+        raise _unclear(row, listed.names[0], first)
+    return listed
+
+
+def _described(
+    row: Row, sides: Sequence[Piece], before: Sequence[str], after: Sequence[str]
+) -> list[Piece]:
+    """The names in a comparison that the words before or after it are about."""
+    names, words = [x for x in sides if x.is_name], {*before, *after}
+    are_whole = words == {"integers"} and not any(looks_real(spelled(x.text)) for x in names)
+    if len(names) == 1 or (names and are_whole):
+        return names
+    if len(sides) == len(names) == 2 and not after and "integers" not in words:
+        return names[:1]
+    raise row.error("declare one name at a time, as in k odd", sides[0].at)
+
+
+def _require_one_reading(row: Row, sides: Sequence[Piece], signs: Sequence[str]) -> None:
+    """Refuse 0 < x, y < 1 after its first half: x and y may be one list."""
+    if len(signs) != 1 or sides[0].names or not sides[1].is_name or row.peek().text != ",":
+        return
+    ahead = row.over(row.rest[1:])
+    if not ahead.peek().is_variable:
+        return
+    (name, *others), later = relation(ahead)
+    is_list = name.is_name and name.text != sides[1].text
+    if is_list and len(others) == 1 and later[0][0] == signs[0][0]:
+        raise _unclear(row, sides[1], name)
 
 
 def _is_word(token: Token, words: Sequence[str] | dict[str, str]) -> bool:
@@ -108,11 +185,6 @@ def _stated(
             "condition, and give one statement at a time",
             first.at,
         )
-    if names and not first.is_name:
-        subjects = [first]
-    if len({looks_real(spelled(x.text)) for x in subjects}) > 1:
-        message = f"this may be about {first.text} alone or about {names[0].text} too; state each"
-        raise row.error(message, first.at)
     return [chained([x, *sides[1:]], signs) for x in subjects]
 
 
@@ -186,7 +258,7 @@ def of_case(row: Row) -> list[Piece]:
     if [x for x in own.texts if x not in GAPS] not in (["otherwise"], ["else"]):
         return conditions(own, True)
     found: list[Piece] = []
-    for other in scope.cases[: scope.case]:
+    for other in (*scope.cases[: scope.case], *scope.cases[scope.case + 1 :]):
         stated = conditions(row.over(other), True)
         words = stated[0].text.split() if len(stated) == 1 else []
         opposite = _OPPOSITE | {"odd": "even", "even": "odd"}

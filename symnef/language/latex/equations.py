@@ -24,6 +24,7 @@ from symnef.runtime.errors import TooLargeError
 
 _NUMBER = re.compile(r"[A-Z]?[0-9.]+[a-z]?")
 _SHORT_WORDS = ("mu", "pi", "ln")
+_OF_SHORT_FORM = (("V", "'"), ("p", "_"), ("tau", "_"))
 
 
 def is_latex(text: str) -> bool:
@@ -47,10 +48,12 @@ def translated(text: str, known: Known, is_definition: bool = False) -> list[Tra
         if x.is_variable and not (after and after.text in ("(", "[", "_"))
     }
     has_integral = any(x.text == r"\int" for x, _ in pairs)
+    is_short = any(after and (x.text, after.text) in _OF_SHORT_FORM for x, after in pairs)
+    is_short &= "V" not in (*known.declared, *known.own)
     found: list[Translation] = []
     count = 1
     while len(found) < count:
-        scope = Scope(source, known, bare, has_integral, len(found))
+        scope = Scope(source, known, bare, has_integral, len(found), is_short)
         row = Expressions(scope, tokens, len(text.rstrip()))
         piece = _definition(row) if is_definition else _statement(row)
         found.append(Translation(piece.text, source, piece.places))

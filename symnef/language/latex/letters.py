@@ -58,6 +58,8 @@ def letter(row: Row) -> Piece:
         return piece
     if token.text == "f" and above and not below and above.take("<="):
         call, above = _Call("f_truncated", [above.whole()], arguments(row), []), None
+    elif token.text == "V" and not below and _is_at_mean(row):
+        call = _Call("V", [], [named(row, token._replace(text="mu"), None)], [])
     else:
         call = _own(row, token, below) or _of_language(row, token, below)
     if call is not None:
@@ -67,6 +69,13 @@ def letter(row: Row) -> Piece:
     piece = named(row, token, below)
     _require_no_call(row, token, piece, above is not None)
     return _powered(piece, above, primes, row)
+
+
+def _is_at_mean(row: Row) -> bool:
+    """Whether the V that was just read is V(mu). After a space, a bracket is a factor."""
+    bracket = row.bracket()
+    is_factor = bracket is row.peek() and row.peek().is_spaced and not _is_lone(row.peek())
+    return row.scope.has_short_form and (bracket is None or is_factor)
 
 
 def arguments(row: Row) -> list[Piece]:

@@ -29,7 +29,8 @@ class Known(NamedTuple):
 class Scope:
     """One reading of a formula. Of a `cases` environment, it takes the row `case`.
 
-    `bare` are the letters that somewhere stand without a bracket or a subscript.
+    `bare` are the letters that somewhere stand without a bracket or a subscript. It
+    `has_short_form` if a V without an argument is the variance at mu.
     """
 
     source: Source
@@ -37,6 +38,7 @@ class Scope:
     bare: Collection[str]
     has_integral: bool
     case: int = 0
+    has_short_form: bool = False
     cases: list[Sequence[Token]] = field(default_factory=list)
     bound: list[str] = field(default_factory=list)
     observation: str = "y"
