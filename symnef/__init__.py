@@ -7,7 +7,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from symnef.checker.api import check, exact_value, recurrence
+    from symnef.checker.check_api import check
+    from symnef.checker.value_api import exact_value, recurrence
     from symnef.families.basic import (
         Binomial,
         Gamma,
@@ -33,7 +34,8 @@ _HOMES = {
     "runtime.errors": "SymnefError",
     "tables.kinds": "table",
     "verifier.catalogue": "verify",
-    "checker.api": "check exact_value recurrence",
+    "checker.check_api": "check",
+    "checker.value_api": "exact_value recurrence",
     "verdicts.rechecking": "recheck",
     "verdicts.report": "Report",
 }

@@ -12,7 +12,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 from math import inf
 
-from sympy import Abs, Basic, Expr, Function, Piecewise, Pow, Rational, Symbol, exp, true
+from sympy import Abs, Basic, Expr, Function, Piecewise, Pow, Rational, Sum, Symbol, exp, true
+from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import And, Or
 from sympy.printing.latex import LatexPrinter
@@ -37,6 +38,16 @@ _SHORT_SUM = 16
 _POWER_SIGN = r"\mathbin{\hat{}}"
 # A bracket right after V or V' would be read as its argument.
 _VARIANCE = re.compile(r"\bV'*(\^\{\d+\})?$")
+# By sympy's name and the number of arguments. Its (x)_k falls, and its B_n is Bell's number too.
+_UNLIKE_SYMPY = {
+    ("RisingFactorial", 2): r"\left(#1\right)_{#2}",
+    ("FallingFactorial", 2): r"#1^{\underline{#2}}",
+    ("stirling1", 2): r"\genfrac{[}{]}{0pt}{}{#1}{#2}",
+    ("stirling2", 2): r"\genfrac{\{}{\}}{0pt}{}{#1}{#2}",
+    ("hermite_prob", 2): r"\mathit{He}_{#1}\left(#2\right)",
+    ("bernoulli", 1): "B^{+}_{#1}",  # its first is +1/2
+    **{(x, 1): rf"\operatorname{{{x}}}\left(#1\right)" for x in ("bell", "euler", "fibonacci")},
+}
 
 
 class Latex(Notation):
@@ -151,12 +162,19 @@ class Latex(Notation):
             return whole
         if isinstance(node, Piecewise):
             return self._in_a_line(node)
+        if isinstance(node, Sum) and len(node.args) == 2:
+            body, (index, low, high) = node.args[0], map(self._printer.doprint, node.args[1].args)
+            if self._fits(sign := rf"\sum_{{{index}={low}}}^{{{high}}}"):
+                inner = self.expression(body)
+                is_loose = body.is_Add or inner.startswith("-")
+                return f"{sign} {self.bracket(inner) if is_loose else inner}"
         if isinstance(node, And | Or):
             word = rf" \text{{ {type(node).__name__.lower()} }}{self._line}"
             return self.bracket(word.join(map(self.expression, node.args)))
         if isinstance(node, Relational):
             left, right = map(self.expression, node.args)
-            return f"{left}{self._line}{SIGNS.get(node.rel_op, node.rel_op)} {right}"
+            sign: str = node.rel_op  # pyright: ignore[reportAttributeAccessIssue]
+            return f"{left}{self._line}{SIGNS.get(sign, sign)} {right}"
         if isinstance(node, exp):
             return r"\exp" + self.bracket(self.expression(node.args[0]))
         if isinstance(node, Pow):
@@ -211,6 +229,16 @@ class _Printer(LatexPrinter):
     def _print_Symbol(self, expr: Symbol, style: str = "plain") -> str:
         stem = expr.name.rstrip("'") or expr.name
         return symbol_name(stem) + expr.name[len(stem) :]
+
+    def _print(self, expr: object, **settings: str) -> str:
+        template = _UNLIKE_SYMPY.get((type(expr).__name__, len(getattr(expr, "args", ()))))
+        if template is None or not isinstance(expr, Function) or isinstance(expr, AppliedUndef):
+            return super()._print(expr, **settings)
+        parts = [*map(self._print, expr.args)]
+        if template.startswith("#1^") and not re.fullmatch(r"\\?\w+", parts[0]):
+            parts[0] = rf"\left({parts[0]}\right)"
+        latex = re.sub("#([12])", lambda place: parts[int(place[1]) - 1], template)
+        return rf"\left({latex}\right)^{{{settings['exp']}}}" if "exp" in settings else latex
 
     def _as_ordered_terms(self, expr: Expr, order: str | None = None) -> list[Expr]:
         terms = [x for x in super()._as_ordered_terms(expr, order) if isinstance(x, Expr)]

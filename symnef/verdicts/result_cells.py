@@ -57,7 +57,9 @@ def theorem(result: Result) -> Theorem:
         return Theorem(heading, (scope, result.summary, "."), result.explanation(), result.claim)
     hypotheses = stated.givens(result.family), ranges(result.reading or "")
     statement = hypotheses, Display((stated.claim, "."))
-    return Theorem(heading, (statement, caveat(result.detail)), result.explanation(), place[:-2] or None)
+    return Theorem(
+        heading, (statement, caveat(result.detail)), result.explanation(), place[:-2] or None
+    )
 
 
 def detail(result: Result, words: Callable[[str], Cell] = str) -> Cell:

@@ -65,6 +65,15 @@ $$k! \geq k, \quad (k \ge 1).$$ ::: k! >= k for k >= 1
 n \ge 1 \qquad n = 1, 2, \dots ::: n >= 1 for n integer, n >= 1
 x < 1 \text{ for $x \in [0, 1)$} ::: x < 1 for x >= 0, x < 1
 (-1)^k = -1 \text{ if $k$ is odd} \qquad (12) ::: (-1)^k = -1 for k odd
+k < n \text{ for odd } k \text{ and even } n ::: k < n for k odd, n even
+k < n \text{ for all } k \text{ and odd } n ::: k < n for n odd
+k < n \text{ for odd } k \text{ and all } n ::: k < n for k odd
+k < x \text{ for real } x, \text{ integer } k ::: k < x for x real, k integer
+k < n \text{ for integers } k, n \ge 1 ::: k < n for k integer, n integer, k >= 1, n >= 1
+m < n \text{ for integers } 0 \le m \le n ::: m < n for m integer, n integer, 0 <= m <= n
+k < n \text{ for all } k, n > k ::: k < n for n > k
+t < x \text{ for positive } x \text{ and } -1 < t < 1 ::: t < x for x > 0, -1 < t < 1
+x = \begin{cases} -x & \text{otherwise} \\ x & x > 0 \end{cases} ::: x = -x for x <= 0
 """
 
 REFUSALS = r"""
@@ -97,6 +106,14 @@ x = 1, \quad y = 2 ::: second statement
 x = 1 \\ y = 2 ::: second statement
 n \ge 1 \text{ for } n \in \mathbb{N} ::: with 0 and without
 x < y \text{ for all } x \text{ and } y > 0 ::: state each
+k > b \text{ for odd } k \text{ and } b < 1 ::: state each
+k > b \text{ for odd } k, b < 1 ::: state each
+k > m \text{ for } k, 2m \ge 1 ::: state each
+x y < 1 \text{ for } 0 < x, y < 1 ::: state each
+x > n \text{ for all } x \text{ and } n \in \mathbb{Z} ::: state each
+n < m \text{ for } n \le m \text{ odd} ::: one name at a time
+n > 0 \text{ for } n \ge 1 \text{ and odd} ::: beside the name
+n > 0 \text{ for } n \text{ odd and positive}, k \ge 1 ::: beside the name
 \frac{1}{2 ::: never closed
 \input{x} ::: not read
 """

@@ -64,13 +64,13 @@ def check(
         if not set(text) & set("=<>≤≥⩽⩾") and os.path.isfile(text):
             raise SymnefError(f"{text} is a file; write --file {text}")
     reports.require_own_file(certificate, destination, [*files, settings["model"]])
-    from symnef.checker import api
+    from symnef.checker import check_api
     from symnef.language.statement_files import Draft
 
-    given = api.with_drafts([*map(str.strip, statements), *map(Path, files)], every)
+    given = check_api.with_drafts([*map(str.strip, statements), *map(Path, files)], every)
     read = [path for item in given if isinstance(item, Draft) for path in item.paths]
     reports.require_own_file(certificate, destination, read)
-    report = api.check(given, options.families(family_names, variance), **settings)
+    report = check_api.check(given, options.families(family_names, variance), **settings)
     reports.finish(report, destination, report.sheet(explain), certificate)
 
 
@@ -101,7 +101,7 @@ def evaluate(
     Example: symnef eval "c(30, 4)*log(2)" --digits 20
     """
     reports.require_own_file(certificate, destination, [settings["model"]])
-    from symnef.checker.api import evaluated
+    from symnef.checker.value_api import evaluated
     from symnef.exact.digits import digits_of
     from symnef.render.cell_math import Digits
     from symnef.verdicts.proved_forms import NoClosedForm
@@ -147,10 +147,10 @@ def recurrence(
     Example: symnef recurrence "E[y^k]" --family gaussian
     """
     reports.require_own_file(certificate, destination)
-    from symnef.checker import api
+    from symnef.checker import value_api
 
     family = options.one_family(family_names, variance)
-    found = api.recurrence(expression.strip(), index, family, **settings)
+    found = value_api.recurrence(expression.strip(), index, family, **settings)
     destination.write(found.sheet(explain))
     if certificate is not None:
         found.save_certificates(certificate)

@@ -57,7 +57,7 @@ def build(
     digits: int | None = None,
 ) -> Sheet:
     # Every table loads this module, and only this kind needs the checker.
-    from symnef.checker.api import exact_value
+    from symnef.checker.value_api import exact_value
     from symnef.language.statements import Typed
 
     values = read_values(subs)

@@ -1,8 +1,8 @@
-"""`check`, `exact_value` and `recurrence`."""
+"""`check`: from statements and files to a report."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Executor
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -11,50 +11,33 @@ from itertools import groupby, repeat
 from os import PathLike
 from typing import TYPE_CHECKING, cast
 
-from sympy import Basic, Expr, S, Symbol
+from sympy import Basic, S
 
 from symnef.checker.chains import joined
 from symnef.checker.contexts import Context, from_sympy, names_of
-from symnef.checker.convergence import value_with_limits
 from symnef.checker.draft_steps import as_read, skip, stepwise, unread
-from symnef.checker.formulas import closed_form
+from symnef.checker.given_options import by_name, declared_by, given_definitions, view_of
 from symnef.checker.judging import judge
-from symnef.checker.posing import Posing
-from symnef.checker.ranges import described
-from symnef.checker.recurrences import proved_recurrence
 from symnef.checker.shells import require_few_cases
-from symnef.definitions.algebra import Unsupported
-from symnef.evaluation.calculator import Unset
-from symnef.evaluation.numeric_means import as_expectations
-from symnef.evaluation.selection import read_formulas, require_used
+from symnef.evaluation.selection import require_used
 from symnef.exact.guards import sympy_contained
-from symnef.exact.inputs import exact
 from symnef.language.drafts.equations import Equation, StepError
-from symnef.language.lowering import Lowering
 from symnef.language.own_functions import OwnFunctions
 from symnef.language.places import Line, Place
 from symnef.language.settings import listed
-from symnef.language.spelling import as_typed, looks_whole
 from symnef.language.statement_files import Draft, Section, is_latex_file, read_sections
-from symnef.language.statements import Comparison, Statement, Typed
+from symnef.language.statements import Statement, Typed
 from symnef.language.vocabulary import parse_name
-from symnef.runtime.errors import SymnefError, TooLargeError, UndecidedError
+from symnef.runtime.errors import SymnefError
 from symnef.runtime.limits import whole_number
-from symnef.terms.problems import Problem
-from symnef.terms.tree import number
 from symnef.typesetting.statements import Stated
 from symnef.verdicts.outcomes import Outcome, Result, Verdict
-from symnef.verdicts.proved_forms import Form, NoClosedForm
-from symnef.verdicts.proved_recurrences import Recurrence
 from symnef.verdicts.report import Report
 from symnef.verdicts.running import Task, run
 
 if TYPE_CHECKING:
-    from symnef.checker.model_views import ModelChoice, ModelView
+    from symnef.checker.model_views import ModelChoice
     from symnef.models.arguments import FamilyChoices, Subs
-
-# The characters of a recurrence that a message may quote.
-_MAX_QUOTED = 800
 
 Given = str | Basic | PathLike[str] | Draft
 # A statement, what sympy has already made of it, or the error that it gives.
@@ -91,7 +74,7 @@ def check(
     order, given = whole_number(order, "the order"), listed(statements)
     if not given:
         raise SymnefError("give a statement, such as 'E[y] = mu'")
-    plan = _Plan(family, _by_name(subs), model, order, define)
+    plan = _Plan(family, by_name(subs), model, order, define)
     given = with_drafts(given, all)
     for is_file, items in groupby(given, lambda item: isinstance(item, PathLike | Draft)):
         if is_file:
@@ -118,175 +101,6 @@ def with_drafts(given: Sequence[Given], every: bool) -> list[Given]:
     if every and not any(isinstance(item, Draft) for item in found):
         raise SymnefError("--all is for a LaTeX document; give one, such as --file paper.tex")
     return found
-
-
-def exact_value(
-    expression: str | Expr | float,
-    family: FamilyChoices | None = None,
-    *,
-    subs: Subs | None = None,
-    model: ModelChoice | None = None,
-    define: str | Iterable[str] | None = None,
-) -> Expr:
-    """The exact value of a typed or a sympy expression, multiplied out.
-
-    With a free index it is a closed form that the kernel has accepted. Where none is found, the
-    error is an `UndecidedError`, whose `recurrence` is a proved one or None.
-
-    >>> exact_value("E[y^2]", "poisson")
-    mu**2 + mu
-    >>> exact_value("c(k, 3)", subs={"k": 6})
-    15/8
-    >>> exact_value("sum(binomial(n, j)^2, j, 0, n)")
-    binomial(2*n, n)
-    """
-    return evaluated(expression, family, subs=subs, model=model, define=define).value
-
-
-def evaluated(
-    expression: str | Expr | float,
-    family: FamilyChoices | None = None,
-    *,
-    subs: Subs | None = None,
-    model: ModelChoice | None = None,
-    define: str | Iterable[str] | None = None,
-) -> Form:
-    """The same, with the proof of a closed form."""
-    posing = _posed(expression, family, subs, model, define)
-    stated = posing.stated(expression if isinstance(expression, str) else "the expression")
-    with sympy_contained():
-        try:
-            return Form(as_expectations(value_with_limits(posing.expression())), stated=stated)
-        except (Unset, Unsupported):
-            problem = posing.expression(posing.exponents())
-            if not problem.indices or model is not None:
-                raise
-        if (found := closed_form(problem, posing.families)) is None:
-            raise _no_closed_form(problem)
-    return replace(found, stated=stated, reading=described(problem, {}))
-
-
-def _no_closed_form(problem: Problem) -> NoClosedForm:
-    found, names = None, problem.indices
-    values = dict.fromkeys(names, number(3)) | {**problem.values}
-    try:
-        value_with_limits(replace(problem, indices=(), values=values))
-    except Unsupported as reason:  # a number would not help
-        return NoClosedForm(str(reason))
-    except SymnefError:
-        pass
-    for name in names:
-        with suppress(UndecidedError, TooLargeError):
-            found = found or proved_recurrence(problem, name)
-    given = " ".join(f"--set {as_typed(name)}=3" for name in names)
-    message = f"no closed form was found and proved; give a number, as in {given}, for a value"
-    if found and len(str(found)) > _MAX_QUOTED:
-        message += f". It has a long recurrence in {found.index}, which `symnef recurrence` prints"
-    elif found:
-        message += f". As S({found.index}), it has this recurrence:\n{found}"
-    error = NoClosedForm(message)
-    error.recurrence = found
-    return error
-
-
-def recurrence(
-    expression: str | Expr,
-    index: str | Symbol | None = None,
-    family: FamilyChoices | None = None,
-    *,
-    subs: Subs | None = None,
-    define: str | Iterable[str] | None = None,
-) -> Recurrence:
-    """A linear recurrence in `index` with polynomial coefficients, which the kernel has accepted.
-
-    The index may be left out if there is only one. Where no recurrence is found, the error is an
-    `UndecidedError`.
-
-    >>> found = recurrence("sum(binomial(n, j)^2, j, 0, n)", "n")
-    >>> found.coefficients, found.from_, found.initial
-    ([-4*n - 2, n + 1], 0, [1])
-    """
-    posing = _posed(expression, family, subs, None, define)
-    with sympy_contained():
-        name = _chosen_index(posing, None if index is None else _index_name(index))
-        found = proved_recurrence(posing.expression([name]), name)
-    return replace(found, stated=posing.stated(str(expression)))
-
-
-def _index_name(index: str | Symbol) -> str:
-    return Lowering()(index).label if isinstance(index, Symbol) else parse_name(str(index))
-
-
-def _chosen_index(posing: Posing, name: str | None) -> str:
-    problem = posing.expression([name] if name else [])
-    if name is None:
-        names = problem.indices or [*filter(looks_whole, problem.reals)]
-        if len(names) != 1:
-            raise SymnefError(f"name the index, such as --in {as_typed(next(iter(names), 'n'))}")
-        return names[0]
-    if name in problem.indices:
-        return name
-    why = "has a value" if name in problem.values else "is not a free symbol of the expression"
-    why = "is a parameter of the family" if name in problem.reals else why
-    raise SymnefError(f"{as_typed(name)} {why}, so it cannot be the index")
-
-
-def _posed(
-    expression: str | Expr | float,
-    family: FamilyChoices | None,
-    subs: Subs | None,
-    model: ModelChoice | None,
-    define: str | Iterable[str] | None,
-) -> Posing:
-    if len(listed(family)) > 1:
-        raise SymnefError("a value is taken in one family; give one")
-    subs = _by_name(subs)
-    view = _view(model, family, subs)
-    own = OwnFunctions(_given_definitions(define), _declared(subs, view), view is not None)
-    for error in own.errors.values():
-        raise error
-    if isinstance(expression, str):
-        given = Typed.parse(expression, _declared(subs, view), view is not None, own)
-    else:
-        given = Statement(Comparison(exact(expression, "the expression"), "=", S.Zero))
-    context = Context(family, subs, names_of(given), view)
-    if context.involves(given) and not context.is_asked:
-        raise SymnefError("the value depends on the family; give --family, such as --family morris")
-    require_used(subs, names_of(given) | (context.names if context.is_asked else set()))
-    _, setting = next(context.each(given))
-    if isinstance(given, Typed):
-        family_there = setting and setting.family
-        given = given.cases_in(family_there)[0].expression(family_there)
-    with sympy_contained():
-        return context.posed(given, setting)
-
-
-def _by_name(subs: Subs | None) -> dict[str, object]:
-    read_formulas(subs)
-    return {parse_name(str(key)): value for key, value in (subs or {}).items()}
-
-
-def _given_definitions(define: str | Iterable[str] | None) -> list[tuple[int | None, str]]:
-    texts = listed(define)
-    if not all(isinstance(text, str) for text in texts):
-        raise SymnefError("a definition is text, such as 'g(x) = x^2'")
-    return [(None, text) for text in texts]
-
-
-def _view(
-    model: ModelChoice | None, family: FamilyChoices | None, subs: Mapping[str, object]
-) -> ModelView | None:
-    if model is None:
-        return None
-    from symnef.checker.model_views import ModelView
-
-    if len(listed(family)) > 1:
-        raise SymnefError("a model has one family; give one")
-    return ModelView(model, next(iter(listed(family)), None), subs)
-
-
-def _declared(subs: Mapping[str, object], view: ModelView | None) -> set[str]:
-    return {*subs} | (set() if view is None else view.model.names)
 
 
 @dataclass(frozen=True)
@@ -336,7 +150,7 @@ class _Plan:
         order: int,
         define: str | Iterable[str] | None,
     ) -> None:
-        self.definitions = _given_definitions(define)
+        self.definitions = given_definitions(define)
         self.family, self.model, self.order = family, model, order
         self.subs = subs
         self.groups: list[_Group] = []
@@ -365,7 +179,7 @@ class _Plan:
         for section in sections if texts else ():
             with suppress(SymnefError):  # the section is refused below
                 family, subs, _ = self._choice(section)
-                declared |= _declared(subs, _view(self.model, family, subs))
+                declared |= declared_by(subs, view_of(self.model, family, subs))
         functions = OwnFunctions(texts, declared, self.model is not None)
         start = len(self.groups)
         for (line, text), error in functions.errors.items():
@@ -384,9 +198,10 @@ class _Plan:
     def _add(self, section: Section, functions: OwnFunctions) -> None:
         try:
             family, subs, own = self._choice(section)
-            view = _view(self.model, family, subs)
+            view = view_of(self.model, family, subs)
             read = [
-                self._read(item, _declared(subs, view), functions) for _, item in section.statements
+                self._read(item, declared_by(subs, view), functions)
+                for _, item in section.statements
             ]
             sound = [given for given in read if isinstance(given, Typed | Statement)]
             names = set().union(*map(names_of, sound))
