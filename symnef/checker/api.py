@@ -48,8 +48,8 @@ if TYPE_CHECKING:
     from symnef.checker.model_views import ModelChoice, ModelView
     from symnef.models.arguments import FamilyChoices, Subs
 
-# The characters of a recurrence that a message may quote.
-_MAX_QUOTED = 800
+# For a recurrence in place of a closed form: the work, and the characters that a message quotes.
+_UNASKED_EFFORT, _MAX_QUOTED = 0.5, 800
 
 Given = str | Basic | PathLike[str]
 # A statement, what sympy has already made of it, or the error that it gives.
@@ -155,7 +155,7 @@ def _no_closed_form(problem: Problem) -> NoClosedForm:
         pass
     for name in names:
         with suppress(UndecidedError, TooLargeError):
-            found = found or proved_recurrence(problem, name)
+            found = found or proved_recurrence(problem, name, _UNASKED_EFFORT)
     given = " ".join(f"--set {as_typed(name)}=3" for name in names)
     message = f"no closed form was found and proved; give a number, as in {given}, for a value"
     if found and len(str(found)) > _MAX_QUOTED:

@@ -89,9 +89,8 @@ def _joined(value: Expr, forms: Sequence[Form]) -> Form:
 
 def in_own_symbols(formula: Expr, problem: Problem) -> Expr:
     """As the user gets it."""
-    formula = with_safe_binomials(
-        formula, [x for x in formula.atoms(Symbol) if x.name in problem.indices]
-    )
+    indices = [x for x in formula.atoms(Symbol) if x.name in problem.indices]
+    formula = with_safe_binomials(formula, indices)
     own = ((x, problem.symbols.get(x.name, x)) for x in formula.atoms(Symbol))
     return cast(Expr, formula.xreplace({x: new for x, new in own if x != new}))
 

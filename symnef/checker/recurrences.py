@@ -41,14 +41,14 @@ _MAX_RESTARTS, _FEW_RESTARTS = 200, 6
 _MAX_PERIOD = 12
 
 
-def proved_recurrence(problem: Problem, index: str) -> Recurrence:
+def proved_recurrence(problem: Problem, index: str, effort: float = _EFFORT) -> Recurrence:
     """For the problem's left side. Raises `UndecidedError` if none is found."""
     problem, symbol = _moving_with(problem, index), problem.symbols[index]
     if any((symbol.is_odd, symbol.is_even, symbol.is_nonpositive, symbol.is_integer is False)):
         raise SymnefError(f"the index takes each of 0, 1, 2, ..., but {symbol} is assumed not to")
     with searching(closed := without_limits(problem)) as prover:
         try:
-            with prover.at_work(closed, _EFFORT) as (search, _):
+            with prover.at_work(closed, effort) as (search, _):
                 found, doubt = operator(search, index)
                 factored = [c.factors() for c in found]
                 coefficients = [_expression(*c) for c in factored]
@@ -56,7 +56,9 @@ def proved_recurrence(problem: Problem, index: str) -> Recurrence:
         except OutOfReach as reason:
             raise _failure(problem, str(reason), prover) from None
         try:
-            first, start, outcome = _proved(problem, index, coefficients, prover, bool(doubt))
+            first, start, outcome = _proved(
+                problem, index, coefficients, prover, bool(doubt), effort
+            )
         except OutOfReach as reason:
             raise _failure(problem, doubt or str(reason), prover) from None
     end = max([start, *(zero + 1 for zero in zeros if zero is not None)]) + len(coefficients) - 1
@@ -102,16 +104,18 @@ def _zero(factor: Value, index: str) -> int | None:
     return -form[""] // form[index] if is_whole else None
 
 
-def _checked(problem: Problem, order: int, prover: Prover, index: str | None = None) -> Outcome:
+def _checked(
+    problem: Problem, order: int, prover: Prover, index: str | None = None, effort: float = _EFFORT
+) -> Outcome:
     def checked(closed: Problem) -> tuple[Outcome, bool]:
-        return Check(closed, order, lambda x, _: prover.proof(x, _EFFORT, index)).outcome(), True
+        return Check(closed, order, lambda x, _: prover.proof(x, effort, index)).outcome(), True
 
     return with_limits(problem, checked)[0]
 
 
-def _by_residue(problem: Problem, order: int, prover: Prover, index: str) -> Outcome:
+def _by_residue(problem: Problem, order: int, prover: Prover, index: str, effort: float) -> Outcome:
     """What is not proved at once may be for each residue that a `floor` tells apart."""
-    whole = _checked(problem, order, prover, index)
+    whole = _checked(problem, order, prover, index, effort)
     forms = (linear(x.args[0]) or {} for x in problem.left.walk() if x.op == "floor")
     period = lcm(*(int(form[index].q) for form in forms if index in form))
     if whole.verdict is not Verdict.VERIFIED or not 1 < period <= _MAX_PERIOD:
@@ -119,7 +123,7 @@ def _by_residue(problem: Problem, order: int, prover: Prover, index: str) -> Out
     parts = []
     for residue in range(period):
         part = with_rules(problem, has_residue(name(index), residue, period))
-        parts.append(_checked(part, order + period, prover, index))
+        parts.append(_checked(part, order + period, prover, index, effort))
         if parts[-1].verdict is not Verdict.PROVED:
             return parts[-1]
     proof = tuple(step for x in parts for step in x.proof)
@@ -128,7 +132,12 @@ def _by_residue(problem: Problem, order: int, prover: Prover, index: str) -> Out
 
 
 def _proved(
-    problem: Problem, index: str, coefficients: Sequence[Expr], prover: Prover, is_guess: bool
+    problem: Problem,
+    index: str,
+    coefficients: Sequence[Expr],
+    prover: Prover,
+    is_guess: bool,
+    effort: float,
 ) -> tuple[int, int, Outcome]:
     """From where the expression is defined, from where the recurrence holds, and its proof."""
     lower, n, order = Lowering(), name(index), len(coefficients) - 1
@@ -140,7 +149,11 @@ def _proved(
     why = ""
     for _ in range(_MAX_RESTARTS if is_alone and not is_guess else _FEW_RESTARTS):
         outcome = _by_residue(
-            from_index(claim, index, start), start + _CASES + order * is_alone, prover, index
+            from_index(claim, index, start),
+            start + _CASES + order * is_alone,
+            prover,
+            index,
+            effort,
         )
         if outcome.verdict is Verdict.PROVED:
             return first, start, outcome

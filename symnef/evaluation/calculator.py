@@ -36,6 +36,7 @@ from symnef.exact.sign_sets import NONNEGATIVE, NONZERO, ONLY_ZERO, POSITIVE
 from symnef.exact.signs import sign, simplified
 from symnef.functions.guarded import POLYNOMIALS, with_safe_binomials
 from symnef.functions.zeros import from_degree_0
+from symnef.language.spelling import looks_whole
 from symnef.runtime.errors import SymnefError
 from symnef.terms.problems import Problem
 from symnef.terms.tree import Term
@@ -66,11 +67,11 @@ class Calculator(Evaluator):
     """Evaluates a problem's left side. An index that has no value stays a symbol, where it can."""
 
     def __init__(self, problem: Problem) -> None:
-        indices = problem.indices
+        counts = [*problem.indices, *filter(looks_whole, problem.reals)]
         problem = replace(problem, indices=(), reals=(*problem.reals, *problem.indices))
         super().__init__(problem, 0, Meter(_ALLOWANCE))
         self._own = {self.algebra.symbols[name]: problem.symbols[name] for name in problem.reals}
-        self._indices = [self.algebra.symbols[name] for name in indices]
+        self._counts = [self.algebra.symbols[name] for name in counts]
         self._scope: Scope | None = None
         self._written: dict[Expr, Expr] = {}
         self._margins: list[Value] = []
@@ -121,7 +122,7 @@ class Calculator(Evaluator):
                 raise Unset(f"{unset[0]} needs a value here; write --set {unset[0]}=3") from None
             raise
         if (expression := algebra.express(value)) not in self._written:
-            tidy = with_safe_binomials(self._tidy(value, expression, domain), self._indices)
+            tidy = with_safe_binomials(self._tidy(value, expression, domain), self._counts)
             self._written[expression] = cast(Expr, tidy.xreplace(self._own))
         return self._where_finite(self._written[expression], scope)
 

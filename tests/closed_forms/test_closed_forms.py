@@ -393,10 +393,9 @@ def test_whole_parameters_in_python_and_from_json(cli, text, tops, direct):
             assert formula.subs(order).doit() == direct(n, a, x)
 
 
-def test_a_binomial_of_indices_is_sympys_own(cli):
-    assert json.loads(cli("eval", "binomial(n, k)", "--format", "json").stdout) == {
-        "value": "binomial(n, k)"
-    }
+def test_a_binomial_prints_as_it_is_typed(cli):
+    assert cli("eval", "binomial(n, k)").stdout == "binomial(n, k)\n"
+    assert exact_value("binomial(n, k)") == sympify("binomial(n, k)")
 
 
 def test_stirling_numbers_are_0_below_0():
