@@ -11,6 +11,7 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 from math import inf
+from typing import cast
 
 from sympy import Abs, Basic, Expr, Function, Piecewise, Pow, Rational, Sum, Symbol, exp, true
 from sympy.core.function import AppliedUndef
@@ -147,7 +148,7 @@ class Latex(Notation):
         is_closed = expression.is_Function or expression.is_Pow or expression.is_Atom
         if isinstance(expression, Abs) and exponent > 1 and text.endswith(r"\right|"):
             return f"{text}^{{{exponent}}}"
-        if exponent == 1 and is_closed and not is_structure(expression):
+        if exponent == 1 and (is_closed or expression.is_Order) and not is_structure(expression):
             return text
         return self.bracket(text, exponent)
 
@@ -231,10 +232,11 @@ class _Printer(LatexPrinter):
         return symbol_name(stem) + expr.name[len(stem) :]
 
     def _print(self, expr: object, **settings: str) -> str:
-        template = _UNLIKE_SYMPY.get((type(expr).__name__, len(getattr(expr, "args", ()))))
-        if template is None or not isinstance(expr, Function) or isinstance(expr, AppliedUndef):
+        is_known = isinstance(expr, Function) and not isinstance(expr, AppliedUndef)
+        arguments = cast(Function, expr).args if is_known else ()
+        if (template := _UNLIKE_SYMPY.get((type(expr).__name__, len(arguments)))) is None:
             return super()._print(expr, **settings)
-        parts = [*map(self._print, expr.args)]
+        parts = [*map(self._print, arguments)]
         if template.startswith("#1^") and not re.fullmatch(r"\\?\w+", parts[0]):
             parts[0] = rf"\left({parts[0]}\right)"
         latex = re.sub("#([12])", lambda place: parts[int(place[1]) - 1], template)

@@ -70,7 +70,7 @@ CLASSES = {
 
 def output(command, *options):
     result = CliRunner().invoke(symnef, [*command.split(), "--format", "latex", *options])
-    assert result.stdout.startswith("% Needs"), result.output
+    assert result.exit_code in (0, 1) and result.stdout.startswith("% Needs"), result.output
     return result.stdout
 
 
