@@ -208,7 +208,8 @@ class _Search:
         for node in term.walk():
             if is_ranged := node.op in ("sum", "prod"):
                 counts.add(node.label)
-            for place, part in enumerate(node.args if is_ranged or node.op in DEFINITIONS else ()):
+            typed = node.args[:1] if node.op in ("norm", "part") else node.args
+            for place, part in enumerate(typed if is_ranged or node.op in DEFINITIONS else ()):
                 if place if is_ranged else (linear(part) and counts.intersection(part.free)):
                     yield node.op, seen[node.op], node, place
             seen[node.op] += 1

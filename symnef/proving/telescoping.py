@@ -32,6 +32,7 @@ MAX_ORDER = 8
 _MAX_MONOMIALS, _MAX_NARROWINGS = 24, 40
 # How many terms at each end of the sum are tried apart from those that telescope.
 _MARGINS = (0, 1, 2, 3, 5, 8, 13, 24)
+_FEW, _FAR = 8, _MARGINS[-1] + MAX_ORDER
 
 # Relates the atoms of some values, which differ by shifts of the variable of the sum.
 Reducer = Callable[[Goal, Variable, Sequence[Value]], list[Value]]
@@ -104,11 +105,19 @@ class Telescoping:
         self._sum, j = self._row(atom), self._j.value
         ends = line(j - self._sum.low, "a bound"), line(self._sum.high - j, "a bound")
         self._inner = goal.declaring([self._j.label], "whole").where(*ends)
-        deep = narrowed(self._interior, (plus(end, -_MARGINS[-1] - MAX_ORDER) for end in ends))
+        deep = self._inside(ends, _FAR, _FAR)
         self._deep = interior(self._inner.region) if is_empty(deep) else deep
-        with within(self._deep), suppress(Stuck):
-            if not self._sum.body.at({self._j: j}):  # as binomial(25, j) is: it is 0 from j = 26 on
-                self._deep = narrowed(self._interior, ends)
+        if self._vanishes(self._deep):  # as binomial(25, j) does: look where it does not
+            wider = (self._inside(ends, *x) for x in ((_FEW, _FAR), (_FAR, _FEW), (_FEW, _FEW)))
+            self._deep = next((x for x in wider if not self._vanishes(x)), self._deep)
+
+    def _inside(self, ends: Sequence[Form], *margins: int) -> Region:
+        return narrowed(self._interior, (plus(x, -n) for x, n in zip(ends, margins, strict=True)))
+
+    def _vanishes(self, region: Region) -> bool:
+        with within(region), suppress(Stuck):
+            return not self._sum.body.at({self._j: self._j.value})
+        return False
 
     def _row(self, atom: Sum) -> Row:
         body, low, high = parts = [x.renamed(atom.bound or self._j, self._j) for x in atom.args]

@@ -48,6 +48,13 @@ def test_a_convolution_whose_lower_bound_moves_is_not_read_as_a_whole_one(low):
     assert only(statement, order=2).verdict == "refuted"
 
 
+@pytest.mark.parametrize("shift", [3, 12, 40])
+@pytest.mark.parametrize("summand", ["ff({}, k - j)*p(j, y)", "ff({}, j)*p(k - j, y)"])
+def test_a_summand_that_is_0_far_from_one_end_is_summed(shift, summand):
+    statement = f"p(k, y + {shift}) = sum(binomial(k, j)*{summand.format(shift)}, j, 0, k)"
+    assert only(statement, "poisson", order=2).verdict == "proved"
+
+
 def test_parts_that_print_alike_are_not_taken_for_one():
     squares = (Sum(family.p(j, y, mu), (j, 2, 2)) for family in (Poisson(), Gamma(1)))
     first, second = (binomial(k, 20) * cos(square) ** k for square in squares)

@@ -122,7 +122,7 @@ def test_a_proof_for_morris_covers_each_formula(monkeypatch, afresh, case):
     honest = closed_forms.psi
 
     def psi(coefficients, theta, mean, like=None):
-        is_wrong = case(*closed_forms._local(coefficients, mean))
+        is_wrong = case(*closed_forms.local_values(coefficients, mean))
         return honest(coefficients, theta, mean, like) + theta * int(is_wrong)
 
     monkeypatch.setattr(closed_forms, "psi", psi)
