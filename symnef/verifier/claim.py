@@ -11,7 +11,11 @@ from symnef.runtime.errors import SymnefError, TooLargeError
 from symnef.typesetting.formulas import marked
 from symnef.verdicts.outcomes import Outcome, Verdict
 from symnef.verifier.certifying import proofs
+from symnef.verifier.rescaling import rescaled
 from symnef.verifier.stating import Assertion
+
+# Up to this order a claim is always checked in the family as it was given.
+_AS_GIVEN = 12
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,7 +32,8 @@ class Claim:
     says why in `no_proof`, and none is searched for.
 
     The check shows nothing below `first_order`, and no more above `last_order`. One that is not
-    `ordered` has the same cases at every order.
+    `ordered` has the same cases at every order. One that `rescales` holds in a family if it holds
+    in an affine image.
     """
 
     name: str
@@ -47,6 +52,7 @@ class Claim:
     first_order: int = 1
     last_order: int | None = None
     ordered: bool = True
+    rescales: bool = False
 
     @property
     def number(self) -> str:
@@ -68,7 +74,7 @@ class Claim:
         check = self.as_printed if as_printed and self.as_printed else self.check
         order = self.reach(order)
         try:
-            found = check(setting, order) if self.per_family else check(order)
+            found = self._checked(check, setting, order) if setting else check(order)
         except TooLargeError:
             raise
         except SymnefError as error:  # the family lacks a member that the claim is about
@@ -86,6 +92,12 @@ class Claim:
             return Outcome(Verdict.UNDECIDED, detail)
         notes = [found.detail, f"no proof: {reason}"]
         return replace(found, detail="; ".join(filter(None, notes)))
+
+    def _checked(self, check: Callable[..., Outcome], setting: Setting, order: int) -> Outcome:
+        """High orders are tried in the simplest image. A failure there is found again as given."""
+        image = rescaled(setting) if self.rescales and order > _AS_GIVEN else None
+        holds = image is not None and self.check(image, order).verdict is Verdict.VERIFIED
+        return check(setting, _AS_GIVEN if holds else order)
 
     def _proved(self, setting: Setting | None, checked: Outcome) -> Outcome:
         if not (found := list(proofs(self.assertions, setting))):

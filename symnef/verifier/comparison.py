@@ -1,6 +1,10 @@
 """Comparing the two sides of a claim about a family, and turning a difference into a verdict."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import reduce
+from math import perm
+from operator import add
 from typing import NamedTuple, cast
 
 from sympy import Add, Expr, Mul, S, Symbol, diff, sympify
@@ -10,7 +14,7 @@ from symnef.exact.operands import substituted
 from symnef.exact.polynomials import Polynomial, Scalar
 from symnef.exact.products import in_factors
 from symnef.exact.signs import is_zero
-from symnef.families.frames import Kind, require_room
+from symnef.families.frames import Frame, Kind, require_room
 from symnef.language.settings import Setting, substitute
 from symnef.runtime.progress import degrees
 from symnef.verdicts.outcomes import Outcome, Verdict
@@ -100,6 +104,12 @@ def log_derivative(product: Expr, variable: Symbol) -> Expr:
     return product.diff(variable) / product
 
 
+def _is_generic(frame: Frame) -> bool:
+    """Whether the mean is 0, and each coefficient of V is a rational times at most one symbol."""
+    rests = (frame.field.express(w).as_coeff_Mul()[1] for w in frame.variance.coeffs())
+    return not frame.mean and all(x.is_Symbol or x.is_Rational for x in rests)
+
+
 class Workbench:
     """A setting in the coordinates that suit a check, with the way back to the user's.
 
@@ -107,13 +117,13 @@ class Workbench:
     the generic one, in y - mu, V, V' and v2, of which theirs are substitution instances.
     """
 
-    def __init__(self, setting: Setting, order: int, held: int, tables: int = 0) -> None:
-        """The check keeps `held` rows at a time, and `tables` lists of all the rows so far."""
+    def __init__(self, setting: Setting, order: int, held: int) -> None:
+        """The check keeps `held` rows at a time."""
         self.setting, self.order = setting, order
         self.frame, self._meaning, self._origin = setting.family.frame(setting.mean), {}, S.Zero
-        if not self.frame.field.is_rational:
+        if not self.frame.field.is_rational and not _is_generic(self.frame):
             (self.frame, self._meaning), self._origin = self.frame.generic(), setting.mean
-        require_room(self.frame.rows("p"), order, held, tables=tables)
+        require_room(self.frame.rows("p"), order, held)
 
     def degrees(self, label: str) -> Iterator[int]:
         return degrees(self.order, f"{label}, {self.setting.name}")
@@ -151,6 +161,26 @@ class Workbench:
         evaluate = self.at_y if kind == "p" else self.at
         sides = evaluate(left, point), evaluate(right, point)
         return difference(self.setting, {"k": k}, *sides, detail)
+
+    def long_division(self, kind: Kind) -> Iterator[tuple[Polynomial, Polynomial]]:
+        """Each row, and what G' = P (G/Q) makes of the rows before it.
+
+        G/Q is found by dividing the series, not by the recurrence that made the rows.
+        """
+        P, Q = self.frame.equation(kind, self.frame.y)
+        quotient: deque[Polynomial] = deque(maxlen=max(len(P), len(Q)))  # of G/Q, latest first
+        expected = self.frame.field.polynomial([1])
+        for k, row in enumerate(self.rows(kind)):
+            yield row, expected
+            known = (
+                x * (q * -perm(k, j))
+                for j, (x, q) in enumerate(zip(quotient, Q[1:], strict=False), 1)
+            )
+            quotient.appendleft(sum(known, row))
+            parts = (
+                x * (p * perm(k, j)) for j, (x, p) in enumerate(zip(quotient, P, strict=False))
+            )
+            expected = reduce(add, parts)
 
     def monic(self, k: int, row: Polynomial) -> Outcome | None:
         """None if the row is monic of degree k."""

@@ -42,9 +42,9 @@ def expectations(
             if j == 0:
                 built = earlier * (frame.y - c) if c else earlier.left_shift(1)
                 expectation = times_y(its_expectation)
-            else:
+            elif c:
                 built += earlier * -c
-            expectation -= its_expectation * c
+            expectation += its_expectation * -c
         if built != row:
             expectation += by_moments(row - built)
         recent.appendleft((row, expectation))

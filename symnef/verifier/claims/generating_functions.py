@@ -1,13 +1,10 @@
 """Proposition 3.5 and Definition 3.6: the closed forms of the two generating functions."""
 
-from collections import deque
-from collections.abc import Iterator
 from functools import partial
 from typing import cast
 
 from sympy import Add, Dummy, Expr, Mul, S, Symbol, log, sqrt
 
-from symnef.exact.polynomials import Polynomial
 from symnef.exact.signs import is_zero
 from symnef.families import closed_forms
 from symnef.families.family import MEAN, Family
@@ -95,18 +92,16 @@ def _first_wrong_coefficient(setting: Setting, kind: Kind) -> Outcome:
 
 
 def generating_function(setting: Setting, order: int) -> Outcome:
-    """The closed form has the logarithmic derivative P/Q; the rows must give G' = P (G/Q).
-
-    G/Q is found by long division of ordinary series, not by the recurrence that made the rows.
-    """
+    """The closed form has the logarithmic derivative P/Q; the rows must give G' = P (G/Q)."""
     for kind in _NAMES:
         if not _solves_its_equation(setting, kind):
             return _first_wrong_coefficient(setting, kind)
     bench = Workbench(setting, order, held=32)
-    checks = [_long_division(bench, kind) for kind in _NAMES]
-    for _, *outcomes in zip(bench.degrees("generating-function"), *checks, strict=False):
-        if found := next(filter(None, outcomes), None):
-            return found
+    divisions = [bench.long_division(kind) for kind in _NAMES]
+    for k, *pairs in zip(bench.degrees("generating-function"), *divisions, strict=False):
+        for kind, pair in zip(_NAMES, pairs, strict=True):
+            if found := bench.compare_rows(k, *pair, kind, f"{kind}_k"):
+                return found
     return Outcome(Verdict.VERIFIED, _formula_in_use(setting.family))
 
 
@@ -115,19 +110,6 @@ def _formula_in_use(family: Family) -> str:
     if family.is_quadratic or None not in closed_forms.case(family.variance_coefficients):
         return ""
     return "where V keeps its degree and the multiplicities of its roots"
-
-
-def _long_division(bench: Workbench, kind: Kind) -> Iterator[Outcome | None]:
-    frame = bench.frame
-    P, Q = frame.equation(kind, frame.y)
-    quotient: deque[Polynomial] = deque(maxlen=max(len(P), len(Q)))  # of G/Q, latest first
-    expected, k_factorial = frame.field.polynomial([1]), 1
-    for k, row in enumerate(bench.rows(kind)):
-        yield bench.compare_rows(k, row, expected, kind, f"{kind}_k")
-        known = sum(earlier * q for earlier, q in zip(quotient, Q[1:], strict=False))
-        quotient.appendleft(row / k_factorial - known)
-        expected = sum(part * p for part, p in zip(quotient, P, strict=False)) * k_factorial
-        k_factorial *= k + 1
 
 
 def as_printed(setting: Setting, order: int) -> Outcome:
@@ -169,6 +151,7 @@ CLAIMS = (
         source="Proposition 3.5, (29) and (30), corrected",
         section="3.1.4",
         check=generating_function,
+        rescales=True,
         as_printed=as_printed,
     ),
 )

@@ -120,6 +120,7 @@ CLAIMS = (
         source="Proposition 3.2, (25)",
         section="3.1.1",
         check=rodrigues,
+        rescales=True,
     ),
     Claim(
         name="orthogonality",
@@ -137,6 +138,7 @@ CLAIMS = (
         source="Proposition 3.2, (26) and (27)",
         section="3.1.2",
         check=orthogonality,
+        rescales=True,
     ),
     Claim(
         name="kin-expectation",
@@ -160,5 +162,6 @@ CLAIMS = (
         source="Proposition 3.3, Corollary 3.4",
         section="3.1.3",
         check=kin_expectation,
+        rescales=True,
     ),
 )

@@ -1,11 +1,12 @@
 """Section 3.1: the addition formula, and expectations under an additive spike."""
 
+from collections.abc import Iterator
+from itertools import islice, zip_longest
 from math import comb
 
 from sympy import Add, Symbol
 
-from symnef.exact.fields import balanced_sum
-from symnef.exact.polynomials import Polynomial, Scalar
+from symnef.exact.polynomials import Polynomial
 from symnef.families.family import MEAN, Family
 from symnef.language.settings import Setting
 from symnef.verdicts.outcomes import Outcome, Verdict
@@ -14,24 +15,29 @@ from symnef.verifier.claims.generating_functions import rate
 from symnef.verifier.comparison import Workbench, difference, fresh
 from symnef.verifier.generic_families import above_degree_2, quadratic_only
 from symnef.verifier.recurrences_in_use import P_IN_USE, TAU_IN_USE
+from symnef.verifier.row_expectations import expectations
 from symnef.verifier.stating import Assertion, Forms
 
 
-def addition(setting: Setting, order: int) -> Outcome:
-    """Up to any order, G(x + y) = T(x) G(y) is the same as T(0) = 1, dG/dy = A G and dT/dx = A T.
+def _adding(bench: Workbench) -> Iterator[bool]:
+    """For each k, whether the rows so far are shown to keep G(x + y) = T(x) G(y).
 
-    Here A is dT/dx at 0. That takes k^2 products for a row, where (32) itself takes k^3.
+    They do if they solve Q G' = P G and its like for T, and P(x + y) is P(y) plus the P(x) of T.
+    That takes k products for a row, where (32) itself takes k^3.
     """
-    bench = Workbench(setting, order, held=8, tables=6)
-    ps, taus, A = [], [], []
-    for k, p, tau in zip(
-        bench.degrees("addition"), bench.rows("p"), bench.rows("tau"), strict=False
-    ):
-        ps.append(p)
-        taus.append(tau)
-        A.append(tau[1])
-        holds = tau[0] == int(k == 0) and _differentiates(ps, A) and _differentiates(taus, A)
-        if not holds and (found := _both_sides(bench, ps, taus)):
+    y, zero = bench.frame.y, bench.frame.field.polynomial([])
+    (P, Q), (P_of_T, Q_of_T) = (bench.frame.equation(kind, y) for kind in ("p", "tau"))
+    pairs = ((zero + a, zero + b) for a, b in zip_longest(P, P_of_T, fillvalue=0))
+    holds = Q_of_T == Q and all(b == y * b[1] and (a - b).degree() < 1 for a, b in pairs)
+    for divided in zip(bench.long_division("p"), bench.long_division("tau"), strict=False):
+        holds = holds and all(row == expected for row, expected in divided)
+        yield holds
+
+
+def addition(setting: Setting, order: int) -> Outcome:
+    bench = Workbench(setting, order, held=32)
+    for k, holds in zip(bench.degrees("addition"), _adding(bench), strict=False):
+        if not holds and (found := _both_sides(bench, k)):
             return found
     return Outcome(Verdict.VERIFIED)
 
@@ -45,42 +51,32 @@ def _rates(family: Family) -> Forms:
     }
 
 
-def _differentiates(rows: list[Polynomial], A: list[Scalar]) -> bool:
-    k = len(rows) - 1
-    terms = [rows[k - j] * (a * comb(k, j)) for j, a in enumerate(A) if a]
-    return not balanced_sum([-rows[k].derivative(), *terms])
-
-
-def _both_sides(bench: Workbench, ps: list[Polynomial], taus: list[Polynomial]) -> Outcome | None:
-    k, x, y = len(ps) - 1, fresh("x", bench.setting), fresh("y", bench.setting)
+def _both_sides(bench: Workbench, k: int) -> Outcome | None:
+    x, y = fresh("x", bench.setting), fresh("y", bench.setting)
+    ps, taus = ([*islice(bench.rows(kind), k + 1)] for kind in ("p", "tau"))
     terms = (comb(k, l) * bench.at(taus[k - l], x) * bench.at_y(ps[l], y) for l in range(k + 1))
     return difference(bench.setting, {"k": k}, bench.at_y(ps[k], x + y), Add(*terms))
 
 
 def additive_expectation(setting: Setting, order: int) -> Outcome:
-    """E p(x + y) = sum_j E[y^j]/j! times the j-th derivative of p at x, which is one product."""
-    bench = Workbench(setting, order, held=48)
-    frame, polynomial = bench.frame, bench.frame.field.polynomial
-    factorials, series = [1], polynomial([])
-    rows = zip(bench.rows("p"), bench.rows("tau"), frame.moments(), strict=False)
-    for k, (p, tau, moment) in zip(bench.degrees("additive-expectation"), rows, strict=False):
-        if found := bench.monic(k, p):
+    """The expectation of (32) is (33), as long as E[p_l] is 0 for each l > 0."""
+    bench = Workbench(setting, order, held=44)
+    rows, holds = expectations(bench.frame, bench.rows("p")), True
+    steps = zip(bench.degrees("additive-expectation"), rows, _adding(bench), strict=False)
+    for k, (p, expectation), adds in steps:
+        holds = holds and adds and expectation[0] == int(k == 0)
+        if found := bench.monic(k, p) or (None if holds else _by_moments(bench, k, p)):
             return found
-        series += polynomial([moment / factorials[k]]).left_shift(k)
-        left = _weighted_reverse(bench, p, factorials).mul_low(series, k + 1)
-        if left != _weighted_reverse(bench, tau, factorials) or tau.degree() > k:
-            expectation = polynomial(left[k - i] / factorials[i] for i in range(k + 1))
-            detail = "both sides of (33) times the norm of p_k"
-            if found := bench.compare_rows(k, expectation, tau, "tau", detail):
-                return found
-        factorials.append(factorials[k] * (k + 1))
     return Outcome(Verdict.VERIFIED)
 
 
-def _weighted_reverse(bench: Workbench, row: Polynomial, factorials: list[int]) -> Polynomial:
-    """The derivatives of the row at 0, highest first, as the coefficients of a polynomial."""
-    derivatives = [row[i] * weight for i, weight in enumerate(factorials)]
-    return bench.frame.field.polynomial(reversed(derivatives))
+def _by_moments(bench: Workbench, k: int, p: Polynomial) -> Outcome | None:
+    """E p(x + y) is the sum of E[y^j]/j! times the j-th derivative of p at x."""
+    left = bench.frame.field.polynomial([])
+    for j, moment in enumerate(islice(bench.frame.moments(), k + 1), 1):
+        left, p = left + p * moment, p.derivative() / j
+    tau = next(islice(bench.rows("tau"), k, None))
+    return bench.compare_rows(k, left, tau, "tau", "both sides of (33) times the norm of p_k")
 
 
 CLAIMS = (
@@ -108,6 +104,7 @@ CLAIMS = (
         source="Proposition 3.7, (32)",
         section="3.1.5",
         check=addition,
+        rescales=True,
     ),
     Claim(
         name="additive-expectation",
@@ -126,5 +123,6 @@ CLAIMS = (
         source="Proposition 3.8, (33)",
         section="3.1.6",
         check=additive_expectation,
+        rescales=True,
     ),
 )
