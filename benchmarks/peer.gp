@@ -34,40 +34,48 @@ moment_list(N, mean, V) =
   list;
 }
 
-\\ Orthogonality to order K, by Chebyshev's algorithm on the moments.
-chebyshev_check(K, mean, V) =
+\\ Orthogonality and Proposition 3.3 to order K, by symnef's route. Each row's recurrence is read off
+\\ its top coefficients, and carries along its expectation at the mean + z. Only three rows are held.
+expectation_check(K, mean, V, d = 1) =
 {
-  my([w, slope, v] = local_data(V, mean), rows = orthogonal_table(K, mean, V), good = 1, size = 1,
-     sigma = moment_list(2 * K + 1, mean, V), older = 0 * sigma, built = 1, before = 0, a, b);
-  for(k = 0, K,
-    good = good && built == rows[k + 1] && sigma[k + 1] == size;
-    size *= (k + 1) * (1 + k * v) * w;
-    a = sigma[k + 2] / sigma[k + 1] - if(k, older[k + 1] / older[k]);
-    b = if(k, sigma[k + 1] / older[k]);
-    [before, built] = [built, (y - a) * built - b * before];
-    [older, sigma] = [sigma,
-      vector(#sigma - 1, l, if(l > k + 1, sigma[l + 1] - a * sigma[l] - b * older[l]))]);
+  my([w, slope, v] = local_data(V, mean), moved = d * subst(V, u, mean + z), good = 1,
+     row = y^0, older = 0, E = z^0, E_older = 0, wanted = 1, new, a, b, rest);
+  for(k = 0, K - 1,
+    new = (y - d * (mean + k * slope)) * row - d^2 * k * (1 + (k - 1) * v) * w * older;
+    a = if(k, polcoef(row, k - 1, y)) - polcoef(new, k, y);
+    rest = (y - a) * row - new;
+    b = if(k, polcoef(rest, k - 1, y));
+    [E_older, E] = [E, (d * (mean + z) - a) * E + moved * deriv(E, z) - b * E_older];
+    wanted *= d * (1 + k * v) * z;
+    good = good && rest == b * older && E == wanted;
+    older = row; row = new);
   good;
 }
 
-\\ Proposition 3.3 to order K, from the moments at the spiked mean z.
-kin_check(K, mean, V) =
+\\ The l <= k at which Cauchy's bound on a block does not give c(k, l) <= l^sharp base^(l - 1)/k.
+unsettled(sharp, base, k, low, high) =
 {
-  my(rows = orthogonal_table(K, mean, V), list = moment_list(K, z, V), right = 1, good = 1);
-  for(k = 0, K,
-    good = good && sum(j = 0, k, polcoef(rows[k + 1], j, y) * list[j + 1]) == right;
-    right *= (1 + k * polcoef(V, 2, u)) * (z - mean));
-  good;
+  my(t = (low + high) / (2. * base), middle = sqrtint(low * high),
+     limit = log(base) + lngamma(t + k) - lngamma(t) - lngamma(1. * k));
+  if(limit < vecmin([sharp * log(l) + l * log(base * t) - lngamma(l + 1) | l <- [low, high]]), [],
+     low == high, [low],
+     concat(unsettled(sharp, base, k, low, middle), unsettled(sharp, base, k, middle + 1, high)));
 }
 
-\\ The paper's bound on c(k, l) for l <= k <= K, in floating point.
+\\ Both bounds on c(k, l) for l <= k <= K, by symnef's route, in floating point but for the
+\\ equalities at l = 1 and 2. k c(k, l)/l! is the coefficient of x^l in `head`.
 c_bound_check(K) =
 {
-  my(rising = x, good = 1, scale = 1.);
+  my(head = 1. * x, first = 1, second = 0, scale = 1, harmonic = 0, reach = 0, open, bases, good = 1);
   for(k = 1, K,
-    my(base = 2 + 2 * log(k), bound = scale);
-    for(l = 2, k, bound *= base / l; good = good && polcoef(rising, l) <= bound);
-    scale *= k;
-    rising = x * rising + k * rising);
+    bases = [2 + 2 * log(k), 1. * harmonic];
+    if(k > reach,
+      reach = k + k \ 8;
+      open = [if(k > 2, unsettled(s, bases[s + 1], reach, 3, reach), []) | s <- [0, 1]]);
+    for(s = 0, 1, foreach(open[s + 1], l,
+      if(l <= k, good = good && l < 32 && polcoef(head, l) * l! <= l^s * bases[s + 1]^(l - 1))));
+    good = good && first == scale && second * denominator(harmonic) == numerator(harmonic) * scale;
+    head = (head + x * head / k) % x^32;
+    second = k * second + first; first *= k; scale *= k; harmonic += 1 / k);
   good;
 }

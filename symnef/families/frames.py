@@ -23,6 +23,7 @@ from symnef.exact.fields import Field
 from symnef.exact.polynomials import Polynomial, Scalar
 from symnef.exact.series import expand, term
 from symnef.exact.sizes import extrapolate
+from symnef.exact.whole_polynomials import WholePolynomials
 from symnef.functions.sequences import a_hat_sequence
 from symnef.runtime.limits import require_memory
 
@@ -55,10 +56,12 @@ class Frame:
         return cls.over(Field([*coefficients, mean, *others]), coefficients, mean)
 
     @classmethod
-    def over(cls, field: Field | BallField, coefficients: Sequence[Expr], mean: Expr) -> Frame:
+    def over(
+        cls, field: Field | BallField | WholePolynomials, coefficients: Sequence[Expr], mean: Expr
+    ) -> Frame:
         """The same over a given field, which several frames can then share."""
         V = field.polynomial(map(field.convert, coefficients))
-        # Balls serve every member but `generic`.
+        # The other two serve every member but `generic`.
         return cls(cast(Field, field), field.convert(mean), V)
 
     @cached_property

@@ -14,6 +14,7 @@ from symnef.exact.operands import substituted
 from symnef.exact.polynomials import Polynomial, Scalar
 from symnef.exact.products import in_factors
 from symnef.exact.signs import is_zero
+from symnef.exact.whole_polynomials import WholePolynomials
 from symnef.families.frames import Frame, Kind, require_room
 from symnef.language.settings import Setting, substitute
 from symnef.runtime.progress import degrees
@@ -104,10 +105,11 @@ def log_derivative(product: Expr, variable: Symbol) -> Expr:
     return product.diff(variable) / product
 
 
-def _is_generic(frame: Frame) -> bool:
-    """Whether the mean is 0, and each coefficient of V is a rational times at most one symbol."""
-    rests = (frame.field.express(w).as_coeff_Mul()[1] for w in frame.variance.coeffs())
-    return not frame.mean and all(x.is_Symbol or x.is_Rational for x in rests)
+def _multiples(frame: Frame) -> list[Expr] | None:
+    """The numbers in V, if the mean is 0 and each coefficient is one times at most a symbol."""
+    parts = [frame.field.express(w).as_coeff_Mul() for w in frame.variance.coeffs()]
+    is_generic = not frame.mean and all(x.is_Symbol or x == 1 for _, x in parts)
+    return [number for number, _ in parts] if is_generic else None
 
 
 class Workbench:
@@ -117,13 +119,18 @@ class Workbench:
     the generic one, in y - mu, V, V' and v2, of which theirs are substitution instances.
     """
 
-    def __init__(self, setting: Setting, order: int, held: int) -> None:
-        """The check keeps `held` rows at a time."""
+    def __init__(self, setting: Setting, order: int, held: int, *, divides: bool = False) -> None:
+        """The check keeps `held` rows at a time. Unless it `divides`, scalars may be whole."""
         self.setting, self.order = setting, order
-        self.frame, self._meaning, self._origin = setting.family.frame(setting.mean), {}, S.Zero
-        if not self.frame.field.is_rational and not _is_generic(self.frame):
-            (self.frame, self._meaning), self._origin = self.frame.generic(), setting.mean
-        require_room(self.frame.rows("p"), order, held)
+        frame, self._meaning, self._origin = setting.family.frame(setting.mean), {}, S.Zero
+        if not frame.field.is_rational and _multiples(frame) is None:
+            (frame, self._meaning), self._origin = frame.generic(), setting.mean
+        require_room(frame.rows("p"), order, held)
+        field, numbers = frame.field, _multiples(frame)
+        if numbers and all(x.is_Integer for x in numbers) and not (divides or field.is_rational):
+            V = [*map(field.express, frame.variance.coeffs())]
+            frame = Frame.over(WholePolynomials(field.generators), V, S.Zero)
+        self.frame = frame
 
     def degrees(self, label: str) -> Iterator[int]:
         return degrees(self.order, f"{label}, {self.setting.name}")

@@ -27,8 +27,10 @@ from symnef import (
 from symnef.families import frames, natural_family
 from symnef.families.frames import Frame
 from symnef.functions import c
+from symnef.language.settings import Setting
 from symnef.verifier.catalogue import catalogue
 from symnef.verifier.claims import a_hat_and_f, sech_bounds
+from symnef.verifier.rescaling import rescaled
 from symnef.verifier.row_expectations import expectations
 
 mu, y = symbols("mu y")
@@ -145,7 +147,7 @@ def corrupt(monkeypatch, kind, degree, power):
     def rows(frame, asked, point=None):
         for k, row in enumerate(honest(frame, asked, point)):
             wrong = asked == kind and k == degree and point is None
-            yield row + frame.y**power * fmpq(1, 10**30) if wrong else row
+            yield row + frame.y**power if wrong else row
 
     monkeypatch.setattr(Frame, "rows", rows)
 
@@ -169,6 +171,36 @@ def test_one_wrong_coefficient_at_the_top_degree_is_found(monkeypatch, claim, ki
         assert result.counterexample.at["k"] == 5
     assert result.verdict == "refuted"
     assert result.counterexample.left != result.counterexample.right
+
+
+RESCALED = [claim.name for claim in catalogue() if claim.rescales]
+
+
+@pytest.mark.parametrize("claim", RESCALED)
+def test_a_failure_in_the_rescaled_image_is_reported_as_given(monkeypatch, claim):
+    corrupt(monkeypatch, "p", 13, 12)
+    found = only(claim, "poisson", order=13).counterexample
+    assert found.at["k"] == 13
+    assert {str(x) for x in (found.left - found.right).free_symbols} <= {"mu", "x", "y"}
+
+
+@pytest.mark.parametrize(
+    ("family", "mean", "symbols"),
+    [
+        (Gamma(), mu, 1),
+        (Poisson(), mu, 1),
+        (Morris(), mu, 2),
+        (HyperbolicSecant(1), sympy.sqrt(2), 0),
+        (NEF(mu**3, mu), mu, 1),
+    ],
+    ids=str,
+)
+def test_the_given_family_is_a_case_of_the_rescaled_one(family, mean, symbols):
+    image, h = rescaled(Setting("", family, mean)).family, Symbol("h")
+    scale = (family.variance(h) / family.variance(h).diff(h)).subs(h, mean)
+    gap = sympy.Poly(family.variance(mean + scale * h) / scale**2 - image.variance(h), h)
+    assert len(names := image.variance(h).free_symbols - {h}) == symbols
+    assert sympy.solve(gap.coeffs(), names) if names else gap.is_zero
 
 
 @settings(max_examples=15)

@@ -109,7 +109,6 @@ def optimal_polynomial(example: Example, degree: int) -> Outcome:
 
 @on_an_example
 def components(example: Example, degree: int) -> Outcome:
-
     def failures(model: Model) -> Failures:
         route = ByMoments(model, degree)
         for k in route.indices():

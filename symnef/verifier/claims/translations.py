@@ -71,10 +71,11 @@ def additive_expectation(setting: Setting, order: int) -> Outcome:
 
 
 def _by_moments(bench: Workbench, k: int, p: Polynomial) -> Outcome | None:
-    """E p(x + y) is the sum of E[y^j]/j! times the j-th derivative of p at x."""
-    left = bench.frame.field.polynomial([])
-    for j, moment in enumerate(islice(bench.frame.moments(), k + 1), 1):
-        left, p = left + p * moment, p.derivative() / j
+    """(33) at one degree, with each power of x + y multiplied out."""
+    moments = [*islice(bench.frame.moments(), k + 1)]
+    left = bench.frame.field.polynomial(
+        sum(p[i + j] * moments[j] * comb(i + j, j) for j in range(k - i + 1)) for i in range(k + 1)
+    )
     tau = next(islice(bench.rows("tau"), k, None))
     return bench.compare_rows(k, left, tau, "tau", "both sides of (33) times the norm of p_k")
 

@@ -102,7 +102,7 @@ def affine(setting: Setting, order: int) -> Outcome:
 
 def _image_rows(setting: Setting, order: int) -> Outcome | None:
     """In powers of y - mu, the image's p_k(y) is a^k p_k(y/a)."""
-    bench = Workbench(setting, order, held=16)
+    bench = Workbench(setting, order, held=16, divides=True)
     frame, field = bench.frame.centered(), bench.frame.field
     # V is taken as it stands in the frame, so the constructor's tests of it do not apply.
     centered = Basic.__new__(NEF, Tuple(*map(field.express, frame.variance.coeffs())))
