@@ -10,7 +10,7 @@ from symnef.checker.convergence import with_limits
 from symnef.checker.corrections import correction
 from symnef.checker.divisors import moving_divisors
 from symnef.checker.posing import Question
-from symnef.checker.removable import at_zeros, has_closed_form, of_closed_forms
+from symnef.checker.removable import Checked, at_zeros, has_closed_form, of_closed_forms, of_models
 from symnef.checker.shells import require_few_cases
 from symnef.exact.guards import sympy_contained
 from symnef.runtime.errors import SymnefError, UndecidedError
@@ -63,11 +63,22 @@ def _checked(problem: Problem, order: int) -> tuple[Outcome, bool]:
             require_few_cases(problem, order)
             outcome, is_met = with_limits(problem, finite, divisors.append)
             if outcome.verdict in _PASSED:
-                outcome = at_zeros(problem, divisors, partial(_checked, order=order)) or outcome
+                again = partial(_checked, order=order)
+                outcome = at_zeros(problem, divisors, again) or _in_small_models(
+                    problem, outcome, again
+                )
             return outcome, is_met
     except SymnefError as error:
         verdict = Verdict.UNDECIDED if isinstance(error, UndecidedError) else Verdict.REFUSED
         return Outcome(verdict, str(error)), True
+
+
+def _in_small_models(problem: Problem, passed: Outcome, checked: Checked) -> Outcome:
+    """The formula for a norm leaves out a few cases, such as n < 4. Each is checked by itself."""
+    cases = of_models(problem)
+    is_noted = bool(cases) and "worked out only" in passed.detail
+    failure = at_zeros(problem, cases, checked, is_continuous=False)
+    return failure or _noted(passed, "the model's smaller cases were checked one by one" * is_noted)
 
 
 def _with_wholes(problem: Problem, order: int) -> tuple[Outcome, bool]:

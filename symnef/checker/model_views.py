@@ -13,7 +13,7 @@ from symnef.definitions.algebra import Undefined
 from symnef.exact.constraints import Constraint
 from symnef.language.settings import names_in
 from symnef.language.vocabulary import parse_name
-from symnef.lowdegree.conditions import of_formula
+from symnef.lowdegree.conditions import left_out, of_formula
 from symnef.lowdegree.model import Model
 from symnef.models.arguments import FamilyChoice
 from symnef.runtime.errors import SymnefError
@@ -42,6 +42,13 @@ class ModelView:
         self.values = {name: x for name, x in model.values.items() if name in model.names}
         self.domain = model.domain
         self.parts: list[Expr] = []
+        self._cases: dict[frozenset[tuple[str, Expr]], ModelView] = {}
+
+    def at(self, values: Mapping[str, Expr]) -> ModelView:
+        """The model with values for some of its symbols."""
+        if (key := frozenset(values.items())) not in self._cases:
+            self._cases[key] = ModelView(self.model.with_values(values), None, {})
+        return self._cases[key]
 
     def under(self, terms: Iterable[Term]) -> ModelView:
         """The model without the values that a sum or a derivative around its norms would miss."""
@@ -118,6 +125,12 @@ class Norm:
     def conditions(self, degree: int) -> list[Constraint]:
         """Where the formula of this degree is the norm."""
         return of_formula(self.view.model, max(degree, 0))
+
+    def left_out(self, degree: int) -> list[Expr]:
+        return left_out(self.view.model, degree)
+
+    def at(self, values: Mapping[str, Expr]) -> Norm:
+        return Norm(self.view.at(values), self.kind)
 
     @property
     def known_degrees(self) -> int:

@@ -1,4 +1,4 @@
-"""The points at which a closed form divides by 0, though what it stands for may have a value."""
+"""The points that a closed form does not reach, though what it stands for may have a value."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -8,10 +8,11 @@ import sympy
 from sympy import Expr
 
 from symnef.evaluation.closed_means import with_value
-from symnef.exact.operands import symbols_of
+from symnef.exact.operands import substituted, symbols_of
+from symnef.exact.to_sympy import rational
 from symnef.language.lowering import Lowering
 from symnef.terms.problems import Problem
-from symnef.terms.tree import LIMITS, Term
+from symnef.terms.tree import LIMITS, NORMS, Term, linear
 from symnef.verdicts.outcomes import Outcome, Verdict
 
 # A symbol, and its value in terms of the others.
@@ -32,6 +33,22 @@ def of_closed_forms(divisors: Iterable[Expr], closed: Problem) -> list[Expr]:
     for key, value in reversed([*closed.values.items()]):
         names.update(value.free if key in names else ())
     return [x for x in dict.fromkeys(divisors) if names & {s.name for s in symbols_of(x)}]
+
+
+def of_models(problem: Problem) -> list[Expr]:
+    """Zero at each small case that the formula for a model's norm leaves out."""
+    found: list[Expr] = []
+    for call in (x for term in problem.terms for x in term.walk() if x.op in NORMS):
+        degree = call.args[0]
+        highest = int(degree.number) if degree.op == "number" else call.norm.known_degrees - 1
+        found += call.norm.left_out(highest)
+    for key, value in problem.values.items():
+        if form := linear(value):
+            new = sum(rational(c) * (sympy.Symbol(x) if x else 1) for x, c in form.items())
+            found = [
+                substituted(x, {s: new for s in symbols_of(x) if s.name == key}) for x in found
+            ]
+    return [x for x in dict.fromkeys(found) if symbols_of(x)]
 
 
 def roots(divisor: Expr, problem: Problem) -> list[Root] | None:
@@ -55,10 +72,12 @@ def at_root(problem: Problem, root: Root) -> Problem:
     return with_value(problem, root[0], Lowering()(root[1]))
 
 
-def at_zeros(problem: Problem, divisors: list[Expr], checked: Checked) -> Outcome | None:
+def at_zeros(
+    problem: Problem, divisors: list[Expr], checked: Checked, *, is_continuous: bool = True
+) -> Outcome | None:
     """What stands against a statement that holds where the divisors are not 0.
 
-    A strict inequality does not pass to the limit, so there each zero must be settled.
+    Each zero must be settled, unless the sides are continuous and the relation is not strict.
     """
     unsettled = []
     for divisor in divisors:
@@ -71,9 +90,11 @@ def at_zeros(problem: Problem, divisors: list[Expr], checked: Checked) -> Outcom
                 at = {**found.at, key: value.xreplace(known)}
                 return replace(outcome, counterexample=replace(found, at=at))
             is_open = outcome.verdict is Verdict.UNDECIDED and is_met
-            if is_open or (outcome.verdict is Verdict.REFUSED and _varies(problem, divisor)):
+            # A norm that is infinite there is undefined, yet it breaks a bound.
+            matters = _varies(problem, divisor) if is_continuous else problem.sign != "="
+            if is_open or (outcome.verdict is Verdict.REFUSED and matters):
                 unsettled.append(divisor)
-    if not unsettled or problem.sign in ("=", "<=", ">="):
+    if not unsettled or (is_continuous and problem.sign in ("=", "<=", ">=")):
         return None
     return Outcome(Verdict.UNDECIDED, f"it is not decided where {unsettled[0]} = 0")
 

@@ -146,21 +146,20 @@ class Evaluator:
 
     def _of_model(self, term: Term, scope: Scope) -> Value:
         algebra = self.algebra
-        found = term.norm(degree := self.count(term.args[0], scope))
+        norm, degree = term.norm, self.count(term.args[0], scope)
         names = {symbol.label: scope[symbol.label] for symbol in term.args[1:]}
         for condition in term.norm.domain:  # a sum may take a symbol out of it
             at = self.value(Lowering()(condition.value), names)
             if algebra.is_number(at) and not algebra.keeps(at, condition.allowed):
                 raise Undefined("the values of its symbols make no model")
-        for condition in term.norm.conditions(degree):
+        numbers: dict[str, sympy.Expr] = {}
+        for condition in norm.conditions(degree):
             if not algebra.is_number(at := self.value(Lowering()(condition.value), names)):
                 algebra.require(at, condition.allowed, "", own=True)
-            elif not algebra.keeps(at, condition.allowed):
-                unset = ", ".join(sorted(map(str, condition.value.free_symbols)))
-                raise Unsupported(
-                    f"the model's formula does not reach these values; give {unset} with --set"
-                )
-        return self.value(Lowering()(found), names)
+            elif not algebra.keeps(at, condition.allowed):  # the formula does not reach this case
+                given = {x: algebra.express(names[str(x)]) for x in condition.value.free_symbols}
+                numbers |= {str(x): value for x, value in given.items() if str(value) != str(x)}
+        return self.value(Lowering()((norm.at(numbers) if numbers else norm)(degree)), names)
 
     def _when(self, term: Term, scope: Scope) -> Value:
         algebra, gap = self.algebra, self.value(term.args[0], scope)

@@ -1,6 +1,6 @@
 """What a result takes for granted about the symbols, beyond the model's domain."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
 from sympy import (
@@ -56,17 +56,32 @@ def of_formula(
     and under additive spiking by the norm of each p_k, which is 0 in a binomial law once k > m.
     The highest k is `order`, if that is not the degree.
     """
-    found, order = [], degree if order is None else order
-    for k, kind in enumerate(model.kinds):
-        if is_total and kind.counts and kind.count.free_symbols:
-            most = max(block.takes[k] for block in model.blocks) * degree
-            found.append(Constraint(kind.count - most, NONNEGATIVE))
-    v2s = dict.fromkeys(noise.family.v2 for noise in model.noises if not noise.is_kin)
-    for v in (v for v in v2s if v.free_symbols and order > 1):
+    order, counts = degree if order is None else order, _fixed_counts(model, degree)
+    found = [Constraint(count - most, NONNEGATIVE) for count, most in counts if is_total]
+    for v in _open_v2s(model) if order > 1 else ():
         is_binomial = sign(v, model.domain) == -1
         gap = (-1 / v - order, NONNEGATIVE) if is_binomial else (1 + (order - 1) * v, POSITIVE)
         found.append(Constraint(*gap))
     return found if degree else []
+
+
+def left_out(model: Spiked, degree: int) -> list[Expr]:
+    """Each case that `of_formula` leaves out, at a total degree, is a zero of one of these."""
+    counts = (count - j for count, most in _fixed_counts(model, degree) for j in range(most))
+    norms = ((1 + j * v).as_numer_denom()[0] for v in _open_v2s(model) for j in range(1, degree))
+    return [*counts, *norms]
+
+
+def _fixed_counts(model: Spiked, degree: int) -> Iterator[tuple[Expr, int]]:
+    """Each symbolic number of vertices with fixed counts, and the most that a term involves."""
+    for k, kind in enumerate(model.kinds):
+        if kind.counts and kind.count.free_symbols:
+            yield kind.count, max(block.takes[k] for block in model.blocks) * degree
+
+
+def _open_v2s(model: Spiked) -> list[Expr]:
+    v2s = dict.fromkeys(noise.family.v2 for noise in model.noises if not noise.is_kin)
+    return [v for v in v2s if v.free_symbols]
 
 
 def holds(constraint: Constraint, domain: Sequence[Constraint]) -> bool | None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from sympy import Expr, Symbol, sqrt
 
@@ -62,11 +63,21 @@ class Model(Spiked):
         name: str = "the model",
     ) -> None:
         tables = {"family": family, "spiking": spiking, "null_mean": null_mean, "prior": prior}
-        tables |= {"vertices": vertices, "observations": observations, "set": defaults}
-        read = read_model(tables, subs)
+        tables |= {"vertices": vertices, "observations": observations}
+        read = read_model({**tables, "set": defaults}, subs)
         self.name, self.family_name = name, read.family_name
         self.names, self.values, found = read.names, read.values, read.model
+        self._tables: dict[str, Any] = {**tables, "defaults": defaults}
+        self._subs = dict(subs or {})
         super().__init__(found.kinds, found.blocks, found.has_atoms)
+
+    def with_values(self, values: Subs) -> Model:
+        """The model with values for more of its symbols.
+
+        >>> Model.load("clique", subs={"size": "n"}).with_values({"n": 2}).norm_by_degree(2)
+        [1, 1, 0]
+        """
+        return Model(**self._tables, subs={**self._subs, **values}, name=self.name)
 
     @classmethod
     def load(

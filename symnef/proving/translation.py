@@ -135,8 +135,10 @@ class _Translation:
                 middle = (low + high + 1) // 2
                 gap: session.Term = ["add", args[0], -middle]
                 return ["when", gap, between(middle, high), between(low, middle - 1)]
+            if low >= count:
+                return [f"?{term.op}", args[0]]
             try:
-                formula = self.of(Lowering()(term.norm(low))) if low < count else _UNDEFINED
+                formula = self.of(Lowering()(term.norm(low)))
             except SymnefError:  # it is infinite
                 return _UNDEFINED
             return ["trusted", f"{term.op}({low})", formula]

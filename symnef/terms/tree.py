@@ -24,7 +24,7 @@ Any other `op` is a function that `symnef.definitions` has a record of.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Hashable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
 from functools import partial
 from typing import Protocol, TypeAlias, cast
 from weakref import WeakValueDictionary
@@ -54,6 +54,14 @@ class ModelNorm(Protocol):
 
     def conditions(self, degree: int) -> list[Constraint]:
         """Where the formula of this degree is the norm."""
+        ...
+
+    def left_out(self, degree: int) -> list[Expr]:
+        """Each case that the `conditions` leave out is a zero of one of these."""
+        ...
+
+    def at(self, values: Mapping[str, Expr]) -> ModelNorm:
+        """The same function of the model that has these values."""
         ...
 
     @property

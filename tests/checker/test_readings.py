@@ -7,9 +7,9 @@ import pytest
 import sympy
 from hypothesis import given
 from hypothesis import strategies as st
-from sympy import Eq, Ge, Implies, KroneckerDelta, Symbol, gamma, hermite, symbols
+from sympy import Eq, Ge, Implies, KroneckerDelta, Rational, Symbol, gamma, hermite, symbols
 
-from symnef import SymnefError, check, exact_value
+from symnef import Gaussian, Model, SymnefError, check, exact_value
 
 x, y, n = symbols("x y n")
 
@@ -237,8 +237,34 @@ def test_what_is_left_out_is_named(text, named):
 
 def test_a_models_formula_is_used_only_where_it_holds():
     assert "n - 4 >= 0" in only("part(2) = part(2)", model="clique").detail
-    assert "--set" in only("part(2) = 3 for n = 3, size = 3", model="clique").detail
+    assert only("part(2) = 3 for n = 3, size = 3", model="clique").verdict == "verified"
     assert only("sum(part(2), size, 1, 3) = 3", model="clique", subs={"n": 3}).verdict == "proved"
+
+
+def signs(counts, vertices="n"):
+    prior = {"vertices": vertices, "arity": 2, "labels": [-1, 1], "signal": "s1 s2"}
+    return Model(Gaussian(1), "additive", 0, {**prior, "counts": counts})
+
+
+@pytest.mark.parametrize("model", [signs(["n/2", "n/2"]), signs(["a", "n - a"])], ids=["half", "a"])
+def test_the_sizes_that_a_models_formula_leaves_out_are_checked(model):
+    # Two vertices have one observation, whose spike x = 1 or -1 gives the part x^4/2.
+    found = only("part(2) >= 1 for n = 2", model=model).counterexample
+    assert found.left == Rational(1, 2)
+
+
+def test_a_statement_about_a_model_holds_at_its_smallest_sizes():
+    assert only("part(2) >= 1 for n >= 2", model=signs(["n/2", "n/2"])).counterexample.at == {
+        "n": 2
+    }
+    assert only("part(2) >= 1 for n >= 4", model=signs(["n/2", "n/2"])).verdict == "proved"
+    assert only("part(2) > 0 for n >= 2", model="clique", subs={"size": "n"}).verdict == "refuted"
+    assert only("part(1) >= 0", model=signs(["a", "b"], "a + b")).verdict == "proved"
+
+
+def test_a_bound_is_not_proved_across_an_infinite_norm():
+    values = {"mu": "1/2", "lambda": 1, "n": 2}
+    assert only("part(2) < 1000", "binomial", model="wigner", subs=values).verdict == "undecided"
 
 
 def test_a_series_is_checked_where_its_divisor_starts_later():
