@@ -56,7 +56,7 @@ expectation_check(K, mean, V, d = 1) =
 unsettled(sharp, base, k, low, high) =
 {
   my(t = (low + high) / (2. * base), middle = sqrtint(low * high),
-     limit = log(base) + lngamma(t + k) - lngamma(t) - lngamma(1. * k));
+     limit = log(base) + real(lngamma(t + k) - lngamma(t) - lngamma(k)));
   if(limit < vecmin([sharp * log(l) + l * log(base * t) - lngamma(l + 1) | l <- [low, high]]), [],
      low == high, [low],
      concat(unsettled(sharp, base, k, low, middle), unsettled(sharp, base, k, middle + 1, high)));
@@ -66,16 +66,16 @@ unsettled(sharp, base, k, low, high) =
 \\ equalities at l = 1 and 2. k c(k, l)/l! is the coefficient of x^l in `head`.
 c_bound_check(K) =
 {
-  my(head = 1. * x, first = 1, second = 0, scale = 1, harmonic = 0, reach = 0, open, bases, good = 1);
+  my(head = 1. * x, first = 1, second = 0, scale = 1, total = 0, reach = 0, open, bases, good = 1);
   for(k = 1, K,
-    bases = [2 + 2 * log(k), 1. * harmonic];
+    bases = [2 + 2 * log(k), (1. * total) / scale];
     if(k > reach,
       reach = k + k \ 8;
       open = [if(k > 2, unsettled(s, bases[s + 1], reach, 3, reach), []) | s <- [0, 1]]);
     for(s = 0, 1, foreach(open[s + 1], l,
       if(l <= k, good = good && l < 32 && polcoef(head, l) * l! <= l^s * bases[s + 1]^(l - 1))));
-    good = good && first == scale && second * denominator(harmonic) == numerator(harmonic) * scale;
+    good = good && first == scale && second == total;
     head = (head + x * head / k) % x^32;
-    second = k * second + first; first *= k; scale *= k; harmonic += 1 / k);
+    second = k * second + first; first *= k; total = k * total + scale; scale *= k);
   good;
 }

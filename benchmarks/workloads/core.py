@@ -9,6 +9,7 @@ from benchmarks.harness import Call, Command, Gp, Workload
 PRIME = 1000003
 SECH = "--family sech --set r=1 --set mu=0"
 NEGATIVE_BINOMIAL = "--family negative-binomial --set m=7/2 --set mu=5/3"
+_SECH_AT_ROOT = "--family sech --set r=1 --set 'mu=sqrt(2)'"
 GP_NEGATIVE_BINOMIAL = "5/3, u + 2*u^2/7"
 
 
@@ -75,50 +76,43 @@ def ring_series(order: int) -> Call:
     return Call(prepare, lambda tau: residue(tau(0, 2)), "ring_series")
 
 
+# In a suitable scale every quadratic V is w + u + v u^2 at the mean 0, so the peer has two symbols.
+_GP_SYMBOLIC = "0, w + u + v*u^2"
+
 WORKLOADS = [
     Workload(
-        "`tau_polys`, sech, K = 1000",
-        polys("tau", "sech", 1000),
-        Gp("translation_table(1000)", f"subst(result[1001], y, 2) % {PRIME}"),
+        "`tau_polys`, sech, K = 2000",
+        polys("tau", "sech", 2000),
+        Gp("translation_table(2000)", f"subst(result[2001], y, 2) % {PRIME}"),
+        target=1,
+    ),
+    Workload(
+        "`p_polys`, negative binomial, K = 700",
+        polys("p", "numeric", 700),
+        Gp(
+            f"orthogonal_table(700, {GP_NEGATIVE_BINOMIAL}, 21)",
+            f"subst(result[701], y, 42) / 21^700 % {PRIME}",
+        ),
         target=2,
     ),
-    Workload(
-        "`p_polys`, negative binomial, K = 1000",
-        polys("p", "numeric", 1000),
-        Gp(
-            f"orthogonal_table(1000, {GP_NEGATIVE_BINOMIAL}, 21)",
-            f"subst(result[1001], y, 42) / 21^1000 % {PRIME}",
-        ),
-        target=3,
+    *(
+        Workload(
+            f"`{claim}`, {words}, K = {order}",
+            verification(claim, name, order),
+            Gp(f"expectation_check({order}, {arguments})"),
+            target=2,
+        )
+        for claim, words, name, order, arguments in (
+            ("orthogonality", "sech", "sech", 1900, "0, 1 + u^2"),
+            ("orthogonality", "negative binomial", "numeric", 600, f"{GP_NEGATIVE_BINOMIAL}, 21"),
+            ("orthogonality", "negative binomial, all symbolic", "symbolic", 120, _GP_SYMBOLIC),
+            ("kin-expectation", "`Morris()`, all symbolic", "morris", 120, _GP_SYMBOLIC),
+        )
     ),
     Workload(
-        "`orthogonality`, sech, K = 600",
-        verification("orthogonality", "sech", 600),
-        Gp("chebyshev_check(600, 0, 1 + u^2)"),
-        target=3,
-    ),
-    Workload(
-        "`orthogonality`, negative binomial, K = 300",
-        verification("orthogonality", "numeric", 300),
-        Gp(f"chebyshev_check(300, {GP_NEGATIVE_BINOMIAL})"),
-        target=10,
-    ),
-    Workload(
-        "`orthogonality`, negative binomial, all symbolic, K = 36",
-        verification("orthogonality", "symbolic", 36),
-        Gp("chebyshev_check(36, mu, u + v*u^2)"),
-        target=5,
-    ),
-    Workload(
-        "`kin-expectation`, `Morris()`, all symbolic, K = 25",
-        verification("kin-expectation", "morris", 25),
-        Gp("kin_check(25, mu, v0 + v1*u + v2*u^2)"),
-        target=5,
-    ),
-    Workload(
-        "`c-bound`, K = 2000; the peer is not rigorous",
-        verification("c-bound", "sech", 2000),
-        Gp("c_bound_check(2000)"),
+        "`c-bound`, K = 15000; the peer is not rigorous",
+        verification("c-bound", "sech", 15000),
+        Gp("c_bound_check(15000)"),
         target=2,
     ),
     Workload("`tau_polys`, sech, K = 12", polys("tau", "sech", 12), sympy_series(12)),
@@ -126,6 +120,19 @@ WORKLOADS = [
     Workload("`symnef --help`", Command("--help"), within=0.1),
     Workload("`symnef verify`", Command("verify"), within=2),
     Workload("`symnef verify --order 40`", Command("verify --order 40"), within=60),
+    *(
+        Workload(
+            f"`symnef verify {claim} --order {order}`, {words}",
+            Command(f"verify {claim} --order {order} {options}"),
+            within=seconds,
+        )
+        for claim, order, words, options, seconds in (
+            ("orthogonality", 200, "gamma", "--family gamma", 5),
+            ("additive-expectation", 200, "Poisson", "--family poisson", 5),
+            ("additive-expectation", 200, "sech, μ = √2", _SECH_AT_ROOT, 2),
+            ("addition", 400, "negative binomial", NEGATIVE_BINOMIAL, 3),
+        )
+    ),
     *(
         Workload(
             f"`symnef verify {claim} --order 3000`{name}",

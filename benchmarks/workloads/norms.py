@@ -14,7 +14,7 @@ def _wigner() -> Callable[[], Any]:
     from symnef import Model
 
     model = Model.load("wigner", subs={"n": 10**6, "lambda": "9/10"})
-    return lambda: model.squared_norm(degree=100)
+    return lambda: model.squared_norm(degree=900)
 
 
 def _save_atoms(folder: Path) -> None:
@@ -34,9 +34,9 @@ _LARGE, _SIGNAL = "--set n=10^6", "--set lambda=9/10"
 
 WORKLOADS = [
     Workload(
-        "squared_norm, wigner, n = 10^6, D = 100",
+        "squared_norm, wigner, n = 10^6, D = 900",
         Call(_wigner, digest=lambda norm: norm.p % PRIME),
-        Gp("wigner_norm(10^6, 100, 9/10)", digest=f"numerator(result) % {PRIME}"),
+        Gp("wigner_norm(10^6, 900, 9/10)", digest=f"numerator(result) % {PRIME}"),
         target=2,
     ),
     _command("wigner, n = 10^6, D = 100", f"wigner --degree 100 {_LARGE} {_SIGNAL}", 3),

@@ -90,28 +90,29 @@ def c_bound(order: int) -> Outcome:
     heads, exact_heads = stirling_rows(arb_poly([0, 1]), _HEAD), stirling_rows(fmpz_poly([0, 1]), 3)
     heads, exact_heads = islice(heads, 1, None), islice(exact_heads, 1, None)
     screens = [_Screen(PAPER), _Screen(SHARPER)]
-    harmonic, scale = fmpq(0), fmpz(1)  # H_(k-1) and (k - 1)!
+    total, scale = fmpz(0), fmpz(1)  # (k - 1)! H_(k-1) and (k - 1)!
     rows = zip(degrees(order, "c-bound", first=1), heads, exact_heads, strict=False)
     for k, head, exact_head in rows:
-        logs, row = (arb(k).log(), arb(harmonic)), (head * (1 / arb(scale))).coeffs()
+        unit = 1 / arb(scale)
+        logs = arb(k).log(), total * unit
         for screen in screens:
             bound = screen.bound
-            for l in screen.doubtful(k, bound.base(*logs), row):
-                if l < len(exact_head) and _rationally_holds(bound, l, exact_head, scale, harmonic):
+            for l in screen.doubtful(k, bound.base(*logs), head, unit):
+                if l < len(exact_head) and _wholly_holds(bound, l, exact_head[l], scale, total):
                     continue
-                at = {"k": k, "l": l}
-                if found := unordered(at, c(k, l), bound.exact(k, l, harmonic), bound.name):
+                at, right = {"k": k, "l": l}, bound.exact(k, l, fmpq(total, scale))
+                if found := unordered(at, c(k, l), right, bound.name):
                     return found
-        harmonic, scale = harmonic + fmpq(1, k), scale * k
+        total, scale = total * k + scale, scale * k
     return Outcome(Verdict.VERIFIED, "the paper's bound, and c(k, l) <= l H_(k-1)^(l-1)/k")
 
 
-def _rationally_holds(
-    bound: Majorant, l: int, head: fmpz_poly, scale: fmpz, harmonic: fmpq
-) -> bool:
-    """Settles the equalities at l = 1 and 2, which every row has, without sympy."""
-    base = fmpq(1) if l == 1 else bound.base(arb.nan(), harmonic)
-    return isinstance(base, fmpq) and head[l] * l * base.q <= bound.weight(l) * base.p * scale
+def _wholly_holds(bound: Majorant, l: int, entry: fmpz, scale: fmpz, total: fmpz) -> bool:
+    """Settles the equalities at l = 1 and, where the base is H_(k-1), at l = 2, in integers."""
+    harmonic = arb(1)
+    if l == 2 and bound.base(arb.nan(), harmonic) is not harmonic:
+        return False
+    return entry * l <= bound.weight(l) * (scale if l == 1 else total)
 
 
 class _Screen:
@@ -126,8 +127,8 @@ class _Screen:
         self._weights = [bound.weight(l) / arb.fac_ui(l) for l in range(_HEAD)]
         self._reach, self._floor, self._open = 0, arb(0), []
 
-    def doubtful(self, k: int, base: arb, head: list[arb]) -> list[int]:
-        """`head` holds the first coefficients of R."""
+    def doubtful(self, k: int, base: arb, head: arb_poly, unit: arb) -> list[int]:
+        """`head` times `unit` has the first coefficients of R."""
         if k > self._reach or not base >= self._floor:
             self._reach, self._floor = k + k // 8, base.lower()
             self._open = list(_unsettled(self.bound, self._floor, self._reach))
@@ -135,7 +136,7 @@ class _Screen:
         return [
             l
             for l in self._open
-            if l <= k and (l >= known or not head[l] < weights[l] * base ** (l - 1))
+            if l <= k and (l >= known or not head[l] * unit < weights[l] * base ** (l - 1))
         ]
 
 
