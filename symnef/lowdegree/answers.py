@@ -10,11 +10,12 @@ from symnef.exact.constraints import Constraint
 from symnef.exact.digits import digits_of, require_numbers
 from symnef.exact.sign_sets import NONZERO, POSITIVE
 from symnef.lowdegree import conditions, divergence, total_degree, uncapped
-from symnef.lowdegree.asymptotics import Asymptotics, for_large_size
+from symnef.lowdegree.asymptotics import Asymptotics
 from symnef.lowdegree.expansions import leading_term
 from symnef.lowdegree.finite import where_positive, whole_grading
 from symnef.lowdegree.gradings import TOTAL, Grading
 from symnef.lowdegree.inner_products import require_formula
+from symnef.lowdegree.large_size import for_large_size
 from symnef.models.spiked import Spiked
 from symnef.runtime.errors import SymnefError
 from symnef.runtime.limits import whole_number

@@ -66,10 +66,7 @@ class Channel:
         cut = degree if entrywise_degree is None else min(degree, entrywise_degree)
         self._length = 1 if self.is_kin else cut
         self.field = field = Field(model.channel_values)
-        self.frames = {
-            noise: Frame.over(field, noise.family.variance_coefficients, noise.mean)
-            for noise in model.noises
-        }
+        self.frames = {noise: noise.frame(field) for noise in model.noises}
         self.v = {x: field.zero if gaussian else f.variance[2] for x, f in self.frames.items()}
         self._weights = {
             noise: self._inverse_norms(frame, null_weight) for noise, frame in self.frames.items()

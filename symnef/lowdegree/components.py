@@ -14,7 +14,6 @@ from symnef.exact.fields import Field
 from symnef.exact.polynomials import Scalar
 from symnef.exact.products import in_factors
 from symnef.exact.signs import is_positive
-from symnef.families.frames import Frame
 from symnef.lowdegree.channels import planted_means
 from symnef.lowdegree.conditions import is_always_zero
 from symnef.models.blocks import Block, Index, in_order
@@ -139,7 +138,7 @@ class _Basis:
         self.noises, self.norms, self.moments = [block.noise for block in blocks], [], []
         for block, (_, vertices), degree in zip(blocks, chosen, degrees, strict=True):
             noise, values = block.noise, draws.spikes(block, vertices)
-            frame = Frame.over(field, noise.family.variance_coefficients, noise.mean)
+            frame = noise.frame(field)
             self.norms.append(list(islice(frame.squared_norms(), degree + 1)))
             rows = {
                 x: list(islice(planted_means(noise, frame, field.convert(x)), degree + 1))

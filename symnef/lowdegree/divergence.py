@@ -1,7 +1,6 @@
 """Where the norm diverges, and its limit below that, for a model that has limit kernels."""
 
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TypeVar, cast
@@ -11,40 +10,36 @@ from sympy import (
     And,
     Basic,
     Expr,
-    Integral,
-    Max,
     Mul,
     Or,
     Piecewise,
-    Poly,
     Pow,
     Rational,
     S,
     Symbol,
     exp,
     oo,
-    roots,
 )
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean
 
 from symnef.exact.constraints import Constraint
 from symnef.exact.products import in_factors
-from symnef.exact.sign_sets import ANY, NONNEGATIVE, NONZERO, POSITIVE
-from symnef.exact.signs import is_positive, is_zero, sign
-from symnef.families.basic import Binomial
+from symnef.exact.sign_sets import NONZERO
+from symnef.exact.signs import is_positive
 from symnef.lowdegree import conditions, cycles, fisher
-from symnef.lowdegree.asymptotics import for_large_size, tidy
-from symnef.lowdegree.finite import cases_of, finite_case, where_positive
+from symnef.lowdegree.asymptotics import tidy
+from symnef.lowdegree.crossings import crossings, is_above, is_short
+from symnef.lowdegree.finite import cases_of, finite_case, sign_of_v2, where_positive
 from symnef.lowdegree.inner_products import require_formula, small_shifts
+from symnef.lowdegree.large_size import for_large_size
 from symnef.lowdegree.limit_kernel import LimitKernel, LimitLabels, outside
 from symnef.lowdegree.proportions import Proportions
 from symnef.lowdegree.uncapped import checked_entrywise
 from symnef.models.blocks import Noise
-from symnef.models.spiked import Spiked, radicands, symbols_in
+from symnef.models.spiked import Spiked, symbols_in
 from symnef.runtime.errors import UndecidedError
 
-_SHORT_BITS = 500
 _Value = TypeVar("_Value", bound=Basic)
 
 
@@ -161,9 +156,7 @@ class Analysis:
     def _require_unseen(self, kernel: LimitKernel) -> None:
         """Refuse a block with no cycles whose infinite information may show its signal."""
         noise, spikes = kernel.noise, kernel.block.signal.values()
-        is_finite = sign(noise.family.v2, self.domain) == -1 or isinstance(
-            noise.family.classify(noise.mean).family, Binomial
-        )
+        is_finite = sign_of_v2(self.model, noise) < 0
         if is_finite and not all(conditions.is_always_zero(x, self.domain) for x in spikes):
             raise kernel.outside("a polynomial that is 0 on the noise detects any small shift")
         if kernel.has_trees:
@@ -220,7 +213,7 @@ class Analysis:
             for part in self.spectra
             for x, times in part.values.items()
         ]
-        short = all(_is_short(b) or b.free_symbols for b, _ in eigenvalues)
+        short = all(is_short(b) or b.free_symbols for b, _ in eigenvalues)
         factors = (Pow(1 - b, -S.Half * times, evaluate=short) for b, times in eigenvalues)
         return Mul(exp(exponent), *factors, evaluate=short)
 
@@ -277,92 +270,17 @@ class Analysis:
 
     def _solved(self, snr: Expr) -> Threshold:
         """With snr = 1 solved for the first symbol of the signal that allows it."""
-        finite = finite_case(snr)
         in_signal = symbols_in(*self.model.spikes)
         ranked = sorted(
-            symbols_in(finite) - set(self.proportions.ratios),
+            symbols_in(finite_case(snr)) - set(self.proportions.ratios),
             key=lambda s: (s not in in_signal, s.name != "lamda", s.name),
         )
-        rest = None if _is_above(snr, self.domain) else self.limit(), self._needs_entrywise_degree()
+        rest = None if is_above(snr, self.domain) else self.limit(), self._needs_entrywise_degree()
         assumed = tuple(conditions.stated(self.assumed(), self.domain))
         for symbol in ranked:
-            found = {
-                x: case
-                for arm in _arms(finite)
-                for x in _solve(arm, symbol, self.domain)
-                if (case := self._admits(symbol, x, arm, snr)) is not S.false
-            }
-            found = {
-                x: case
-                for x, case in found.items()
-                if not (x.could_extract_minus_sign() and found.get(-x) == case)
-            }
-            if found:
+            if found := crossings(snr, symbol, self.large):
                 return Threshold(snr, symbol, tuple(found), *rest, tuple(found.values()), assumed)
         return Threshold(snr, None, (), *rest, (), assumed)
-
-    @cached_property
-    def _large_domain(self) -> list[Constraint]:
-        """The model's domain once n is large, as far as that is known."""
-        found = []
-        for c in self.domain:
-            if c.value.has(self.large.n):
-                with suppress(UndecidedError):
-                    found += self.large.eventually([c] if c.allowed <= ANY else [])
-            else:
-                found.append(c)
-        return list(dict.fromkeys(part for c in found for part in conditions.by_factors(c, found)))
-
-    def _admits(self, symbol: Symbol, value: Expr, arm: Expr, snr: Expr) -> Boolean:
-        """Where the value is real, keeps the model valid for large n, and has `arm` as its snr."""
-        if not value.has(Integral) and value.is_extended_real is False:
-            return S.false
-        domain = self._large_domain
-        needs = [c for c in domain if c.value.has(symbol)]
-        needs += [Constraint(1 - x, NONNEGATIVE) for x in _arms(finite_case(snr)) if x != arm]
-        if snr.is_Piecewise:
-            needs += [
-                Constraint(x.gts - x.lts, POSITIVE) for x in And.make_args(cases_of(snr)[0][1])
-            ]
-        needs = [Constraint(c.value.subs(symbol, value), c.allowed) for c in needs]
-        if any(c.value.has(S.ComplexInfinity, S.NaN) for c in needs):
-            return S.false
-        domain = [c for c in domain if not c.value.has(symbol)]
-        return conditions.all_of([*needs, *radicands([value])], domain)
-
-
-def _is_short(value: Expr) -> bool:
-    """Whether sympy can take a root of it quickly: it first searches the number for factors."""
-    number = value.as_coeff_Mul(rational=True)[0]
-    return isinstance(number, Rational) and (number.p * number.q).bit_length() <= _SHORT_BITS
-
-
-def _arms(snr: Expr) -> list[Expr]:
-    """snr for each eigenvalue that may be the largest."""
-    for largest in Mul.make_args(snr):
-        if isinstance(largest, Max):
-            arms = (snr.xreplace({largest: square}) for square in largest.args)
-            return [arm for arm in arms if isinstance(arm, Expr)]
-    return [snr]
-
-
-def _is_above(snr: Expr, domain: Sequence[Constraint]) -> bool:
-    """Whether snr is known to be 1 or more."""
-    return snr is oo or any(is_positive(1 - arm, domain) is False for arm in _arms(snr))
-
-
-def _solve(snr: Expr, symbol: Symbol, domain: Sequence[Constraint]) -> list[Expr]:
-    rest, power = snr.as_coeff_exponent(symbol)
-    if power.is_Rational and power and not rest.has(symbol):
-        if is_zero(rest, domain) is not False and not rest.has(Integral):
-            return []
-        return [Pow(1 / rest, 1 / power, evaluate=power**2 == 1 or _is_short(rest))]
-    if not snr.has(symbol) or not snr.is_rational_function(symbol):
-        return []
-    polynomial = Poly((snr - 1).as_numer_denom()[0], symbol)
-    if polynomial.degree() > 2 or is_zero(polynomial.LC(), domain) is not False:
-        return []
-    return roots(polynomial, multiple=True)
 
 
 def uncapped_limit(model: Spiked, entrywise_degree: int | None) -> tuple[Expr, list[Constraint]]:
@@ -376,10 +294,10 @@ def uncapped_limit(model: Spiked, entrywise_degree: int | None) -> tuple[Expr, l
         require_formula(model, "the untruncated norm")
     for_large_size(model)  # a limit, unlike a threshold, has one growing symbol
     analysis = Analysis(model, entrywise_degree)
-    if _is_above(snr := analysis.snr(), model.domain):
+    if is_above(snr := analysis.snr(), model.domain):
         return oo, analysis.assumed()
     is_fair = [w for w in model.shares if w != 0] == [S.Half] * 2 and len(model.kinds) == 1
-    is_fair = is_fair and all(len(block.on) <= 2 for block in model.blocks)
+    is_fair = is_fair and model.arity <= 2
     if not (is_fair or entrywise_degree == 0) or (limit := analysis.limit()) is None:
         raise UndecidedError(
             "with no cap on the total degree, the limit is known only above the threshold, or "

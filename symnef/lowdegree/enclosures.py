@@ -97,8 +97,7 @@ def _peaks(lines: Sequence[tuple[_Terms, int]], bits: int) -> Iterator[arb]:
 
 def guard_bits(counts: Counts) -> int:
     """The bits that are lost to the size of the exponents."""
-    arity = max(len(block.on) for block in counts.pairs.model.blocks)
-    return (arity + 1) * counts.vertices.bit_length() + 24
+    return (counts.pairs.model.arity + 1) * counts.vertices.bit_length() + 24
 
 
 def expected_product(counts: Counts, factors: Sequence[arb], bits: int) -> arb:

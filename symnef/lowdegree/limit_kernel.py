@@ -49,12 +49,7 @@ class LimitLabels:
         if (ratio := large.leading(kind.count / size)).growth:
             raise outside(f"its counts {kind.count} and {size} do not grow in proportion")
         self.share = ratio.coefficient
-        if kind.labels:
-            self.basis = [s for s, share in enumerate(kind.shares) if share != 0]
-        else:
-            places = ((x, i) for x in model.blocks for i, k in enumerate(x.on) if k == place)
-            highest = max((index[i] for x, i in places for index in x.signal), default=0)
-            self.basis = list(range(highest + 1))
+        self.basis = kind.possible if kind.labels else range(model.highest_power(place) + 1)
         if kind.law and oo in map(large.limit, kind.sizes[1:]):
             raise outside(f"the moments of the labels of {kind.name} grow with {n}")
         self.means = {s: kind.mean_of([s]) for s in self.basis}
@@ -90,10 +85,7 @@ class LimitKernel:
         self.variance = family.variance(mean)
         self.share = Mul(*(labels[k].share ** m / factorial(m) for k, m in block.takes.items()))
         self.gain = large.leading(self.size ** (self.arity - 1) / self.variance).coefficient
-        self._offsets = {index: block.at(index) for index in self._indices(block.on)}
-        for index in self._offsets:
-            if all(model.kinds[k].labels or s == 0 for k, s in zip(block.on, index, strict=True)):
-                self._offsets[index] -= self.noise.origin
+        self._offsets = dict.fromkeys(self._indices(block.on), S.Zero) | model.offsets(block)
         for offset in dict.fromkeys(self._offsets.values()):
             self._entry(offset)
         means = {x for k in block.takes for x in self._given([k]).values()}

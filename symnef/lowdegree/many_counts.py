@@ -24,7 +24,7 @@ CountTable = tuple[int, ...]
 Law = dict[CountTable, Whole]
 
 
-def _blocks(pairs: Pairs, k: int) -> list[list[int]]:
+def _groups(pairs: Pairs, k: int) -> list[list[int]]:
     """The places of a kind's labels, in groups within which any two can be swapped to no effect."""
     shares, labels = pairs.sides[k].kind.shares, pairs.sides[k].labels
 
@@ -36,19 +36,19 @@ def _blocks(pairs: Pairs, k: int) -> list[list[int]]:
             for index, x in block.signal.items()
         )
 
-    blocks: list[list[int]] = []
+    groups: list[list[int]] = []
     for place, label in enumerate(labels):
-        home = next((block for block in blocks if can_swap(labels[block[0]], label)), [])
+        home = next((group for group in groups if can_swap(labels[group[0]], label)), [])
         if not home:
-            blocks.append(home)
+            groups.append(home)
         home.append(place)
-    return blocks
+    return groups
 
 
-def _sorted_within(blocks: list[list[int]], rows: list[CountTable]) -> list[CountTable]:
-    for block in blocks:
-        ordered = sorted(((sorted(rows[s]), rows[s]) for s in block), reverse=True)
-        for s, (_, row) in zip(block, ordered, strict=True):
+def _sorted_within(groups: list[list[int]], rows: list[CountTable]) -> list[CountTable]:
+    for group in groups:
+        ordered = sorted(((sorted(rows[s]), rows[s]) for s in group), reverse=True)
+        for s, (_, row) in zip(group, ordered, strict=True):
             rows[s] = row
     return rows
 
@@ -75,8 +75,8 @@ class _Growth:
         self.field, self.is_fixed, self.size = field, own.is_fixed, len(own.classes)
         self.count, self.side = own.kind.count, len(own.labels)
         self.arity = max(block.takes[k] for block, _ in pairs.blocks_on(k))
-        self.blocks = _blocks(pairs, k) if self.size == self.side**2 else []
-        self.symmetries = prod(factorial(len(block)) for block in self.blocks)
+        self.groups = _groups(pairs, k) if self.size == self.side**2 else []
+        self.symmetries = prod(factorial(len(group)) for group in self.groups)
         shares = list(map(field.convert, own.shares)) if own.is_fixed else own.chances(field)
         self.unit = common_denominator(shares)
         self.shares = [share.numerator * (self.unit // share.denominator) for share in shares]
@@ -97,9 +97,9 @@ class _Growth:
     def _tidy(self, table: CountTable) -> CountTable:
         """One table for most of those that swaps of labels make of this one."""
         k = self.side
-        rows = _sorted_within(self.blocks, [table[s : s + k] for s in range(0, k * k, k)])
-        rows = _sorted_within(self.blocks, list(zip(*rows, strict=True)))
-        rows = _sorted_within(self.blocks, list(zip(*rows, strict=True)))
+        rows = _sorted_within(self.groups, [table[s : s + k] for s in range(0, k * k, k)])
+        rows = _sorted_within(self.groups, list(zip(*rows, strict=True)))
+        rows = _sorted_within(self.groups, list(zip(*rows, strict=True)))
         return tuple(chain.from_iterable(rows))
 
     def _moves(self, table: CountTable) -> Iterator[tuple[int, Whole]]:
@@ -110,11 +110,10 @@ class _Growth:
         k, sides = self.side, []
         rows = [table[s : s + k] for s in range(0, k * k, k)]
         for lines in (rows, list(zip(*rows, strict=True))):
-            alike: dict[
-                tuple[int, CountTable], list[int]
-            ] = {}  # equal lines of one block lead to alike tables
-            for b, block in enumerate(self.blocks):
-                for s in block:
+            # Equal lines of one group lead to alike tables.
+            alike: dict[tuple[int, CountTable], list[int]] = {}
+            for b, group in enumerate(self.groups):
+                for s in group:
                     alike.setdefault((b, lines[s]), []).append(s)
             sides.append([(same[0], len(same), sum(line)) for (_, line), same in alike.items()])
         for s, row_copies, in_row in sides[0]:

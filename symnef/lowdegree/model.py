@@ -9,9 +9,9 @@ from sympy import Expr, Symbol, sqrt
 
 from symnef.lowdegree import answers, components, divergence, total_degree
 from symnef.lowdegree.answers import Answer, Degrees
-from symnef.lowdegree.asymptotics import for_large_size
 from symnef.lowdegree.bounds import Bounds, bounds, overlap_moments
 from symnef.lowdegree.divergence import Threshold
+from symnef.lowdegree.large_size import for_large_size
 from symnef.lowdegree.phases.regions import Phase, phase
 from symnef.lowdegree.phases.scope import Conditions, Scope
 from symnef.lowdegree.shapes.terms import ShapeTerm, in_the_limit, shape_terms

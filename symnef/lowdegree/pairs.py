@@ -84,7 +84,7 @@ class Pairs:
 
     def __init__(self, model: Spiked, channel: Channel) -> None:
         self.model, self._channel = model, channel
-        live = [[s for s, share in enumerate(k.shares) if share != 0] for k in model.kinds]
+        live = [kind.possible for kind in model.kinds]
         cells = [list(product(labels, labels)) for labels in live]
         for block in model.blocks:
             count = prod(m * comb(len(cells[k]) + m - 1, m) for k, m in block.takes.items())
@@ -129,11 +129,6 @@ class Pairs:
     def blocks_on(self, k: int) -> list[tuple[Block, int]]:
         """Each block on this kind of vertex, with how many of its vertices are of earlier kinds."""
         return [(b, sum(j < k for j in b.on)) for b in self.model.blocks if k in b.on]
-
-    @property
-    def sizes(self) -> list[Expr]:
-        """The expressions on which the law of the counts depends."""
-        return self.model.sizes
 
     @property
     def has_one_count(self) -> bool:

@@ -11,7 +11,10 @@ from itertools import product
 from sympy import Expr, Mul, S
 from sympy.utilities.iterables import multiset_permutations
 
+from symnef.exact.fields import Field
+from symnef.families.basic import TABLE_1
 from symnef.families.family import Family
+from symnef.families.frames import Frame
 from symnef.runtime.errors import SymnefError
 
 # For each vertex of an observation, a function of its kind's basis.
@@ -34,14 +37,20 @@ class Noise:
         """Whether the spiked laws are in the family, as translates of a Gaussian law are too."""
         return self.spiking == "kin" or not any(self.family.variance_coefficients[1:])
 
-    @property
+    @cached_property
     def oriented(self) -> Family:
         """The family as an image of one in Table 1, if known. V alone fits its mirror too."""
+        if isinstance(self.family, TABLE_1):
+            return self.family
         try:
             base, a, b = self.family.classify(self.mean)
         except SymnefError:
             return self.family
         return base.affine(a, b)
+
+    def frame(self, field: Field) -> Frame:
+        """Its polynomials, over a field that holds its values."""
+        return Frame.over(field, self.family.variance_coefficients, self.mean)
 
     @property
     def origin(self) -> Expr:

@@ -43,6 +43,11 @@ class VertexKind(ABC):
         return self.weights or self.counts or ()
 
     @property
+    def possible(self) -> list[int]:
+        """The functions of the basis that add up to 1: of listed labels, those that occur."""
+        return [s for s, share in enumerate(self.shares) if share != 0] if self.labels else [0]
+
+    @property
     def is_independent(self) -> bool:
         """Whether the labels of its vertices are independent."""
         return bool(self.weights or self.law)

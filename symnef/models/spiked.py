@@ -1,20 +1,24 @@
 """A spiked model as checked data: what every computation on a model starts from."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
-from functools import cached_property
+from __future__ import annotations
 
-from sympy import Basic, Expr, Integral, Pow, Symbol, default_sort_key, log
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import product
+from typing import cast
+
+from sympy import Basic, Expr, Integral, Pow, S, Symbol, default_sort_key, log
 
 from symnef.exact.constraints import Constraint
 from symnef.exact.sign_sets import NONNEGATIVE, POSITIVE
 from symnef.families.domains import mean_gaps, parameter_domain
 from symnef.families.family import Family
-from symnef.models.blocks import Block, Noise
-from symnef.models.kinds import VertexKind
+from symnef.models.blocks import Block, Index, Noise
+from symnef.models.kinds import Rule, VertexKind
 from symnef.models.priors import Atoms, Labels
 from symnef.models.spike_ranges import require_in_range
-from symnef.runtime.errors import UndecidedError
+from symnef.runtime.errors import SymnefError, UndecidedError
 
 
 @dataclass(frozen=True, repr=False)
@@ -84,6 +88,59 @@ class Spiked:
         """Whether all labels are listed, or all of a block, whose signal is then a table."""
         return all(self.kinds[k].labels for k in (block.on if block else range(len(self.kinds))))
 
+    @property
+    def arity(self) -> int:
+        """The most vertices that an observation is on."""
+        return max(len(block.on) for block in self.blocks)
+
+    def highest_power(self, kind: int) -> int:
+        """That in any signal of one label of the kind in this place, which is not listed."""
+        slots = ((block, i) for block in self.blocks for i, k in enumerate(block.on) if k == kind)
+        return max((index[i] for block, i in slots for index, _ in block.terms()), default=0)
+
+    def offsets(self, block: Block) -> dict[Index, Expr]:
+        """The `terms` of the spike less the one that changes nothing, at labels that occur."""
+        on = [self.kinds[k] for k in block.on]
+        found = {
+            index: x
+            for index, x in block.terms()
+            if not any(k.labels and k.shares[s] == 0 for k, s in zip(on, index, strict=True))
+        }
+        for index in product(*(kind.possible for kind in on)):
+            found[index] = found.get(index, S.Zero) - block.noise.origin
+        return found
+
+    def with_values(self, rule: Rule) -> Spiked:
+        """With each symbol replaced by its entry in `rule`. Nothing is checked."""
+
+        def value(x: Expr) -> Expr:
+            return cast(Expr, x.xreplace(rule))
+
+        def law(family: Family, mean: Expr) -> tuple[Family, Expr]:
+            return cast(Family, family.xreplace(rule)), value(mean)
+
+        sizes, blocks = {x: value(x) for x in self.sizes}, []
+        kinds = (replace(k.rewritten(sizes), law=k.law and law(*k.law)) for k in self.kinds)
+        for block in self.blocks:
+            family, mean = law(block.noise.family, block.noise.mean)
+            signal = {index: value(x) for index, x in block.signal.items()}
+            blocks.append(Block(block.on, signal, Noise(family, block.noise.spiking, mean)))
+        return Spiked(tuple(kinds), tuple(blocks), self.has_atoms)
+
+    def is_valid_at(self, point: Rule) -> bool:
+        """Whether this is shown to be a model at numbers that keep `domain`.
+
+        That is not all of the condition where a kin spike is a polynomial in its labels.
+        """
+        kin = (b for b in self.blocks if b.noise.spiking == "kin" and not self.is_listed(b))
+        if not (blocks := tuple(kin)):
+            return True
+        try:
+            found = Spiked(self.kinds, blocks).with_values(point)
+            return not any(require_in_range(block, found.kinds) for block in found.blocks)
+        except SymnefError:
+            return False
+
     @cached_property
     def spikes(self) -> list[Expr]:
         """The distinct coefficients of the signals: with listed labels, the spike's values."""
@@ -123,7 +180,7 @@ class Spiked:
         means = [(noise.family, noise.mean, POSITIVE) for noise in self.noises]
         for block in (block for block in self.blocks if block.noise.spiking == "kin"):
             if self.is_listed(block):
-                family = block.noise.family
+                family = block.noise.oriented
                 is_open = bool(family.free_symbols)
                 spikes = (x for x in block.signal.values() if is_open or not x.is_Rational)
                 means += [(family, x, NONNEGATIVE) for x in spikes]

@@ -123,8 +123,8 @@ def norm(
     from symnef.cli import shape_sheets
     from symnef.exact.digits import require_numbers
     from symnef.lowdegree.answers import Degrees
-    from symnef.lowdegree.asymptotics import for_large_size
     from symnef.lowdegree.conditions import stated
+    from symnef.lowdegree.large_size import for_large_size
     from symnef.render.relations import in_words
     from symnef.render.sheet import Sheet
 

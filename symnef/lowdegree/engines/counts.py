@@ -31,8 +31,8 @@ class LabelSeries:
 
     def __init__(self, model: Spiked, channel: Channel) -> None:
         self.pairs = pairs = Pairs(model, channel)
-        self.logs, self.degree = channel.logs(pairs.sizes), channel.degree
-        self.field = Field(pairs.sizes) if self.logs.field.is_rational else self.logs.field
+        self.logs, self.degree = channel.logs(model.sizes), channel.degree
+        self.field = Field(model.sizes) if self.logs.field.is_rational else self.logs.field
         self.statistics = separate(self.logs, with_base=pairs.has_one_count)
         self.many = None if pairs.has_one_count else ManyCounts(pairs, self.statistics, self.field)
 
@@ -46,11 +46,12 @@ class LabelSeries:
 
     def memory(self, degree: int) -> float:
         """About how many bytes this takes at any degree."""
-        pairs, reach = self.pairs, max(len(block.on) for block in self.pairs.model.blocks) * degree
+        pairs, model = self.pairs, self.pairs.model
+        reach = model.arity * degree
         terms, bits = coefficient_size(self.logs, degree)
-        sizes = [measure(self.field.convert(size)) for size in pairs.sizes]
+        sizes = [measure(self.field.convert(size)) for size in model.sizes]
         moment_bits = reach * (2 * max(height for _, height in sizes) + log2(reach + 2))
-        symbols = len(set().union(*(size.free_symbols for size in pairs.sizes)))
+        symbols = len(set().union(*(size.free_symbols for size in model.sizes)))
         moment_terms = float(min((reach + 1) ** symbols, 2**99))
         moment = moment_terms * (BYTES_PER_TERM + moment_bits / 8)
         held, tables = self.statistics.products(degree) + 4 * reach, 0.0

@@ -11,12 +11,13 @@ from collections.abc import Iterable, Iterator
 from functools import cache, reduce
 from itertools import product
 from math import comb, factorial, log2, prod
-from operator import contains, sub
+from operator import sub
 
 from symnef.exact.fields import Field
 from symnef.exact.polynomials import Scalar
 from symnef.exact.products import in_factors
 from symnef.exact.sizes import measure
+from symnef.lowdegree.gradings import TOTAL
 from symnef.lowdegree.parts import Parts, part_bytes
 from symnef.lowdegree.plans import Engine, Job, OutOfReachError
 from symnef.lowdegree.scalar_arithmetic import common_factor
@@ -34,18 +35,9 @@ Form = dict[Monomial, Scalar]
 _SECONDS_TO_START, _SECONDS_PER_STEP, _SECONDS_PER_BIT = 0.05, 5e-6, 1e-10
 
 
-def _one(kind: VertexKind) -> list[int]:
-    """The functions of the basis that add up to 1."""
-    return [s for s, share in enumerate(kind.shares) if share != 0] if kind.labels else [0]
-
-
 def _rank_one(model: Spiked, block: Block, field: Field) -> tuple[Scalar, dict[int, Function]]:
     """c and each kind's function, where the spike less its origin is c f(s1) g(s2) ...."""
-    ones = [_one(model.kinds[k]) for k in block.on]
-    dead = [{s for s, share in enumerate(model.kinds[k].shares) if share == 0} for k in block.on]
-    tensor = {i: field.convert(x) for i, x in block.terms() if not any(map(contains, dead, i))}
-    for index in product(*ones):
-        tensor[index] = tensor.get(index, field.zero) - field.convert(block.noise.origin)
+    tensor = {index: field.convert(x) for index, x in model.offsets(block).items()}
     if not (tensor := {index: x for index, x in tensor.items() if x}):
         return field.zero, {}
     c, functions = tensor[pivot := min(tensor)], {}
@@ -83,7 +75,7 @@ class _Overlaps:
         if (parent := kind.parent) is None:
             raise OutOfReachError("needs labels without fixed counts")
         self.place, self.kind, self.parent, self.field = place, kind, parent, field
-        self.n, self.one = field.convert(kind.count), dict.fromkeys(_one(kind), field.one)
+        self.n, self.one = field.convert(kind.count), dict.fromkeys(kind.possible, field.one)
         self.functions: list[Function] = []
         self._products: dict[Index, Function] = {}
         self._single, self._series = cache(self._of_one_vertex), cache(self._of_all_vertices)
@@ -165,8 +157,7 @@ class OverlapSeries:
         wide, blocks = Field(model.channel_values), []
         for block in model.blocks:
             c, functions = _rank_one(model, block, wide)
-            coefficients = map(wide.convert, block.noise.family.variance_coefficients)
-            weight = c * c / wide.polynomial(coefficients)(wide.convert(block.noise.mean))
+            weight = c * c / block.noise.frame(wide).local_variance[0]
             shown = {k: {i: wide.express(x) for i, x in f.items()} for k, f in functions.items()}
             blocks.append((block, wide.express(weight), shown))
         values = [x for _, c, fs in blocks for f in fs.values() for x in (c, *f.values())]
@@ -248,6 +239,8 @@ def _plan(job: Job) -> OverlapSeries:
     model = job.model
     if model.has_atoms:
         raise OutOfReachError("needs vertices")
+    if job.grading != TOTAL:
+        raise OutOfReachError("needs a total degree and no other")
     if not job.gaussian and not all(x.is_kin and x.family.v2 == 0 for x in model.noises):
         raise OutOfReachError("needs Gaussian noise, or kin spiking with v2 = 0")
     return OverlapSeries(job)

@@ -70,7 +70,7 @@ class Costs:
 
     def __init__(self, weigher: Weigher) -> None:
         self.weigher, model = weigher, weigher.model
-        self.arity = max(len(block.on) for block in model.blocks)
+        self.arity = model.arity
         self.is_kin = model.is_kin or weigher.job.gaussian
         self.is_independent = all(kind.is_independent for kind in model.kinds)
         self.core_symbols = self._core_symbols()

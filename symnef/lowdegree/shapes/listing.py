@@ -90,12 +90,12 @@ def _choices(
                 yield old, [kind] * new
 
 
-def multisets(costs: Sequence[Sequence[int]], room: Sequence[float]) -> Iterator[tuple[int, ...]]:
+def affordable(costs: Sequence[Sequence[int]], room: Sequence[float]) -> Iterator[tuple[int, ...]]:
     """The non-empty multisets of places whose costs add up to at most `room`, entry by entry.
 
     The costs must be in the order of their first entries. Each multiset follows its beginnings.
 
-    >>> list(multisets([[1], [2]], [3]))
+    >>> list(affordable([[1], [2]], [3]))
     [(0,), (0, 0), (0, 0, 0), (0, 1), (1,)]
     """
     stack: list[tuple[tuple[int, ...], Sequence[int]]] = [((), [0] * len(room))]

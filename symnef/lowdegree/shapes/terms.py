@@ -14,7 +14,7 @@ from symnef.lowdegree.plans import Job
 from symnef.lowdegree.scalar_arithmetic import shortened
 from symnef.lowdegree.shapes.contraction import Entry
 from symnef.lowdegree.shapes.estimates import Costs, shape_count
-from symnef.lowdegree.shapes.listing import connected, multisets
+from symnef.lowdegree.shapes.listing import affordable, connected
 from symnef.lowdegree.shapes.multigraphs import Shape, union, walked
 from symnef.lowdegree.shapes.names import name_of
 from symnef.lowdegree.shapes.weighing import Weigher, sorts_of
@@ -105,7 +105,7 @@ class _Terms:
         choices = [(place,) for place in range(len(pieces))]
         if not only_connected:
             costs = [(shape.degree, *shape.sizes(kinds)) for shape, _ in pieces]
-            choices = list(multisets(costs, (self.degree, *weigher.rules.most_vertices)))
+            choices = list(affordable(costs, (self.degree, *weigher.rules.most_vertices)))
         for chosen in tracked(choices, "terms", len(choices)):
             shapes, cores = zip(*(pieces[place] for place in reversed(chosen)), strict=True)
             if term := self._term(shapes, prod(cores)):

@@ -7,7 +7,7 @@ its value at the very end. So the core of a disjoint union is always the product
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cache, cached_property, reduce
 from itertools import count, islice, product
 from math import inf, prod
@@ -18,14 +18,13 @@ from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 from symnef.exact.fields import Field, balanced_sum
 from symnef.exact.polynomials import Scalar
 from symnef.exact.quotients import Quotient
-from symnef.families.frames import Frame
 from symnef.lowdegree.channels import planted_means
 from symnef.lowdegree.plans import Job
 from symnef.lowdegree.scalar_arithmetic import RATIONALS, common_denominator, common_factor
 from symnef.lowdegree.shapes.contraction import Contraction, Entry, Table, multiplied, table_of
 from symnef.lowdegree.shapes.listing import Rules
 from symnef.lowdegree.shapes.multigraphs import Shape
-from symnef.models.blocks import Block, Index
+from symnef.models.blocks import Index
 
 # The block and the multiplicity of each edge of a shape, in order.
 Sorts = tuple[tuple[int, int], ...]
@@ -59,10 +58,7 @@ class Weigher:
     def __init__(self, job: Job) -> None:
         self.job, self.model = job, job.model
         self.field = field = Field([*self.model.channel_values, *self.model.sizes])
-        self._frames = {
-            noise: Frame.over(field, noise.family.variance_coefficients, noise.mean)
-            for noise in self.model.noises
-        }
+        self._frames = {noise: noise.frame(field) for noise in self.model.noises}
         self._width = field.context.nvars()
         self._mean_of = cache(self._mean_of_markers)
         self.edge, self._power = cache(self._edge), cache(self._signal_power)
@@ -79,21 +75,17 @@ class Weigher:
 
     def _most_times(self, place: int) -> int:
         noise, job = self.model.blocks[place].noise, self.job
-        v2 = noise.family.v2
+        v2, most = noise.family.v2, job.grading.order(job.degree)
         if job.gaussian or (job.null_weight and not noise.is_kin) or not v2.is_Rational or v2 >= 0:
-            return job.degree
-        return min(job.degree, int(-1 / v2)) if (1 / v2).is_Integer else job.degree
+            return most
+        return min(most, int(-1 / v2)) if (1 / v2).is_Integer else most
 
     @cached_property
     def basis_sizes(self) -> list[int]:
         """For each kind, how many functions of its basis can occur."""
-        highest = [0] * len(self.model.kinds)
-        for block in self.model.blocks:
-            for index in block.signal:
-                for kind, i in zip(block.on, index, strict=True):
-                    highest[kind] = max(highest[kind], i)
-        pairs = zip(self.model.kinds, highest, strict=True)
-        return [len(kind.labels) or power * self.job.degree + 1 for kind, power in pairs]
+        model, degree = self.model, self.job.degree
+        kinds = enumerate(model.kinds)
+        return [len(kind.labels) or model.highest_power(k) * degree + 1 for k, kind in kinds]
 
     @cached_property
     def _markers(self) -> list[tuple[int, int]]:
@@ -133,20 +125,14 @@ class Weigher:
         """A number or an entry without markers, in the field."""
         return self.field.element(x) if isinstance(x, fmpq_mpoly) else self.field.number(x)
 
-    def _constants(self, block: Block) -> Iterable[Index]:
-        """The indices whose functions add up to 1."""
-        return product(*(range(len(self.model.kinds[k].labels) or 1) for k in sorted(block.on)))
-
     @cached_property
     def signals(self) -> list[Scaled]:
         """Each block's spike less the one that does nothing, on its vertices in order of kind."""
         found, field = [], self.field
         for block in self.model.blocks:
             order = sorted(range(len(block.on)), key=block.on.__getitem__)
-            spikes = dict.fromkeys(self._constants(block), field.zero)
-            spikes |= {tuple(at[i] for i in order): field.convert(x) for at, x in block.terms()}
-            origin = field.convert(block.noise.origin)
-            spikes |= {index: spikes[index] - origin for index in self._constants(block)}
+            offsets = self.model.offsets(block).items()
+            spikes = {tuple(at[i] for i in order): field.convert(x) for at, x in offsets}
             factor, entries = self.split(list(spikes.values()))
             found.append(Scaled(factor, table_of(zip(spikes, entries, strict=True))))
         return found
@@ -154,7 +140,8 @@ class Weigher:
     def _signal_power(self, place: int, k: int) -> Table:
         block = self.model.blocks[place]
         if not k:
-            return Table(dict.fromkeys(self._constants(block), 1))
+            ones = product(*(self.model.kinds[kind].possible for kind in sorted(block.on)))
+            return Table(dict.fromkeys(ones, 1))
         on = tuple(range(len(block.on)))
         is_listed = [self.model.kinds[kind].labels for kind in sorted(block.on)]
         lower, signal = self._power(place, k - 1), self.signals[place].table
