@@ -55,6 +55,8 @@ WORKLOADS = [
         f"sparse-pca --degree 40 {_LARGE} {_SIGNAL} --set rho=1/10",
         5,
     ),
+    _command("goe, all symbolic, D = 40", "goe --degree 40", 5),
+    _command("wishart, all symbolic, D = 40", "wishart --degree 40", 5),
     _command("sbm, k = 3, all symbolic, D = 8", "sbm --degree 8 --set k=3", 15),
     _command(
         "wigner, sech, n = 10^6, entrywise degree 9, 20 digits",

@@ -59,6 +59,11 @@ def _grading(
     cap = uncapped.checked_entrywise(degrees.entrywise, bool(model.free_symbols))
     if degrees.coordinate is None:
         return TOTAL if cap is None or cap >= (degrees.total or 0) else Grading(cap), []
+    # Where each observation has one polynomial at most, the total degree counts observations.
+    if cap != 0 and all(noise.is_kin and noise.family.v2 == -1 for noise in model.noises):
+        return TOTAL, []
+    if cap == 1:
+        return Grading(1), []
     if cap is not None or degrees.coordinate == 0:
         return Grading(cap or 0, by_coordinates=True), []
     require_formula(model, "a coordinate degree")

@@ -26,9 +26,9 @@ MAX_HELD_VALUES = 500
 class CoordinateChannel(Channel):
     """The kinds of observation by their R. It has `kind` and `logs`, but no `signatures`.
 
-    The unbounded spikes share one direction of their own, which is given the weight `null_weight`.
-    Likelihood ratios are linearly independent, and chances are positive, so nothing cancels: a
-    part is finite exactly if that weight has no effect.
+    Each unbounded spike has a direction of its own, which is given the weight `null_weight`. No
+    combination of their likelihood ratios has a finite norm, so a part is finite exactly if that
+    weight has no effect.
     """
 
     def __init__(self, model: Spiked, degree: int, grading: Grading, null_weight: int = 0) -> None:
@@ -56,8 +56,8 @@ class CoordinateChannel(Channel):
         if self._grading.entrywise_degree is not None:
             cut = self._cut
             return cut.field.express(cut.cut_value(cut.kind(noise, x, other)) - 1)
-        if any(unbounded := [(noise, s) in self._grading.unbounded for s in (x, other)]):
-            return self._null_weight * int(all(unbounded))
+        if any((noise, s) in self._grading.unbounded for s in (x, other)):
+            return self._null_weight * int(x == other)
         return inner_product(noise, x, other, self._domain) - 1
 
     def _is_plain(self, excess: Expr, noise: Noise) -> bool:

@@ -14,7 +14,7 @@ from symnef.lowdegree.divergence import Threshold
 from symnef.lowdegree.large_size import for_large_size
 from symnef.lowdegree.phases.regions import Phase, phase
 from symnef.lowdegree.phases.scope import Conditions, Scope
-from symnef.lowdegree.shapes.terms import ShapeTerm, in_the_limit, shape_terms
+from symnef.lowdegree.shapes.terms import ShapeTerm, shape_terms
 from symnef.models.arguments import FamilyChoice, Subs
 from symnef.models.model_files import locate, place, read_tables
 from symnef.models.model_reader import read_model
@@ -114,9 +114,7 @@ class Model(Spiked):
         >>> Model.load("wigner").norm_by_shape(2, limit=True)[0].value
         lamda**4/4
         """
-        large = for_large_size(self) if limit else None
-        terms = shape_terms(self, degree)
-        return in_the_limit(terms, large) if large else terms
+        return shape_terms(self, degree, for_large_size(self) if limit else None)
 
     def answer(
         self,

@@ -18,7 +18,7 @@ class Job:
 
     With `gaussian`, phi is exp(u z z') whatever the family, which gives the overlap's moments.
     A p_k of norm 0 is given the weight `null_weight`: the norm is finite if that has no effect.
-    The `grading` says what the degree counts; only an engine that `takes_gradings` need read it.
+    The `grading` says what the degree counts.
     """
 
     model: Spiked
@@ -33,7 +33,7 @@ class OutOfReachError(UndecidedError):
 
 
 class Plan(Protocol):
-    """How one engine would do one job. To make a plan takes little time, whatever the job."""
+    """How one engine would do one job."""
 
     def memory(self, degree: int) -> float:
         """About how many bytes it takes, at the job's degree or a lower one."""
@@ -49,11 +49,14 @@ class Plan(Protocol):
 
 
 class Engine(NamedTuple):
-    """`plan` raises `OutOfReachError` or `TooLargeError` for a job that it cannot take."""
+    """`plan` raises `OutOfReachError` or `TooLargeError` for a job that it cannot take.
+
+    Where a plan is slow to make, `least_seconds` is a quick lower bound on what it would say.
+    """
 
     name: str
     plan: Callable[[Job], Plan]
-    takes_gradings: bool = False
+    least_seconds: Callable[[Job], float] = lambda _: 0
 
 
 def engines() -> dict[str, Engine]:
@@ -64,10 +67,11 @@ def engines() -> dict[str, Engine]:
 def cheapest(job: Job) -> Plan:
     """The quickest plan that fits in memory. Without one, the error gives the reasons."""
     plans, reasons, too_large = [], [], []
-    for engine in engines().values():
+    bounded = ((engine.least_seconds(job), engine) for engine in engines().values())
+    for least, engine in sorted(bounded, key=lambda pair: pair[0]):
+        if least and any(plan.seconds() < least for plan in plans):
+            break
         try:
-            if job.grading != TOTAL and not engine.takes_gradings:
-                raise OutOfReachError("needs a total degree and no other")
             plan = engine.plan(job)
             require_memory(plan.memory, job.degree, "degree")
             plans.append(plan)

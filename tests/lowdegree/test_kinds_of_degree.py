@@ -222,6 +222,22 @@ def test_a_part_is_infinite_only_where_an_unbounded_spike_has_enough_company():
     assert never.squared_norm(coordinate_degree=2) == 1
 
 
+def test_unbounded_spikes_do_not_cancel_each_other():
+    # With a coin of mean 1/2 + s/4 beside it, the component on both is a multiple of L_5 - L_3.
+    def parts(signal):
+        coin = {"on": ["v"], "family": "bernoulli", "null_mean": "1/2", "signal": "1/2 + s1/4"}
+        model = Model(
+            "exponential",
+            "kin",
+            1,
+            vertices={"v": {"count": 1, "labels": [-1, 1]}},
+            observations=[{"on": ["v"], "signal": signal}, coin],
+        )
+        return model.answer(coordinate_degree=2).parts
+
+    assert (parts("4 + s1"), parts("4")) == ([1, oo, oo], [1, oo, 0])
+
+
 def test_symbols_decide_whether_it_is_infinite():
     model = Model("exponential", "kin", 1, {"atoms": [["x"]]})
     (x,) = model.free_symbols

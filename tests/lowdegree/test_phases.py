@@ -80,6 +80,16 @@ def test_terms_cancel_on_a_line_unless_a_constant_differs():
     assert found("n^(-a)", "a = b").bounded is true
 
 
+def test_what_a_border_needs_of_a_constant_is_asked_there_alone(cli):
+    model = Model.load("clique", subs={"size": "c*n^b"})
+    found = model.phase(2)
+    points = [(Rational(1, 2), 2), (1, 2), (1, Rational(1, 2))]
+    assert [found.valid.subs({b: x, c: y}) for x, y in points] == [True, False, True]
+    assert all(x.subs(c, 2) for x in found.conditions)
+    assert model.phase(2, "c >= 1").conditions == [Ne(c, 1)]  # at c = 1, b = 1 is valid
+    assert "b = 1, the model is valid only if c < 1" in cli(*CLIQUE[:-1], "size=c*n^b").output
+
+
 def test_a_single_row_holds_no_shape_on_two():
     rows = {"count": "n^g", "labels": [-1, 1]}
     block = {"on": ["rows", "rows"], "signal": "n*s1*s2"}

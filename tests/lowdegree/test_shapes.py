@@ -13,6 +13,7 @@ from sympy import Rational, Symbol, binomial, expand_func, gamma, oo, symbols, s
 from symnef import Model, SymnefError
 from symnef.exact.fields import cancels
 from symnef.lowdegree.engines.shapes import ShapePlan
+from symnef.lowdegree.gradings import Grading
 from symnef.lowdegree.plans import Job, cheapest, engines
 from symnef.lowdegree.shapes.estimates import shape_count
 from symnef.lowdegree.shapes.listing import Rules, connected
@@ -258,10 +259,37 @@ def test_shapes_serve_many_labels_and_counts_a_high_degree():
     assert not isinstance(cheapest(Job(groups(2), 12)), ShapePlan)
 
 
-@pytest.mark.parametrize("degree", [25, 100_000])
+def test_no_time_goes_to_the_channel_of_a_plan_that_cannot_win(monkeypatch):
+    prior = {"vertices": "n", "arity": 2, "labels": "1..5", "signal": "x s1 s2"}
+    monkeypatch.setattr("symnef.lowdegree.engines.counts.probed", None)
+    assert isinstance(cheapest(Job(Model("sech", "additive", 0, prior), 6)), ShapePlan)
+
+
+@pytest.mark.parametrize("spiking", ["kin", "additive"])
+@pytest.mark.parametrize("cap", [0, 1, 2])
+def test_shapes_take_an_entrywise_degree(spiking, cap):
+    def model(labels, **more):
+        prior = {"vertices": 3, "arity": 2, "labels": labels, "signal": "1 + s1 s2/3", **more}
+        return Model("poisson", spiking, 2, prior)
+
+    job = Job(model([0, 1, 2], weights=["4/9", "4/9", "1/9"]), 4, grading=Grading(cap))
+    wanted = engines()["counts"].plan(job).parts().each()
+    assert model(COINS[0]).answer(degree=4, entrywise_degree=cap).parts == wanted
+
+
+def test_with_one_polynomial_for_each_observation_a_coordinate_degree_is_a_total_one():
+    prior = {"vertices": 3, "arity": 2, "labels": COINS[0], "signal": "(1 + s1 s2)/5"}
+    listed = prior | {"labels": [0, 1, 2], "weights": ["4/9", "4/9", "1/9"]}
+    for family, cap in (("bernoulli", None), ("poisson", 1)):
+        job = Job(Model(family, "kin", "1/2", listed), 3, grading=Grading(cap, True))
+        found = Model(family, "kin", "1/2", prior).answer(coordinate_degree=3, entrywise_degree=cap)
+        assert found.parts == cheapest(job).parts().each()
+
+
+@pytest.mark.parametrize("degree", [14, 100_000])
 def test_too_many_shapes_are_refused(degree):
     for ask in (groups(6).norm_by_degree, Model.load("wigner").norm_by_shape):
-        with pytest.raises(TooLargeError, match=r"degree 1\d would fit"):
+        with pytest.raises(TooLargeError, match=r"too much work.*degree 1\d would fit"):
             ask(degree)
 
 
@@ -324,7 +352,7 @@ def test_each_format(cli, format, wanted):
 
 
 def test_refusals(cli):
-    for more in ([], ["--entrywise-degree", 2], ["--limit"]):
+    for more in ([], ["--degree", 2, "--entrywise-degree", 2], ["--limit"]):
         result = cli("norm", "wigner", "--by-shape", *more)
         assert result.exit_code == 2
         assert "needs a total degree" in result.output

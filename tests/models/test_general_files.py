@@ -79,6 +79,19 @@ def test_a_kin_spike_stays_in_range(family, labels, good, bad):
         Model(family, "kin", "1/2", prior | {"signal": bad})
 
 
+def test_a_point_of_the_domain_is_valid_only_if_the_whole_spike_is():
+    prior = {"vertices": 2, "arity": 1, "labels": GAUSSIAN, "signal": "25 + a s1 + s1^2"}
+    model, a = Model("poisson", "kin", 1, prior), symbols("a")
+    assert all(c.holds({a: Rational(11)}) for c in model.domain)
+    found = [model.is_valid_at({a: Rational(x)}) for x in (-11, -10, 1, 10, 11)]
+    assert found == [False, True, True, True, False]
+
+
+def test_a_listed_spike_keeps_the_side_of_its_null_mean():
+    model, x = Model(NEF(mu**2, mu), "kin", 1, {"atoms": [["x"]]}), symbols("x")
+    assert [all(c.holds({x: Rational(v)}) for c in model.domain) for v in (2, -2)] == [True, False]
+
+
 def test_a_prior_is_one_kind_and_one_block():
     kinds = {"vertices": {"count": "n", "labels": [1, 0], "counts": ["size", "n - size"]}}
     blocks = [{"on": ["vertices"] * 2, "signal": "(1 + s1 s2)/2"}]

@@ -125,6 +125,7 @@ def norm(
     from symnef.lowdegree.answers import Degrees
     from symnef.lowdegree.conditions import stated
     from symnef.lowdegree.large_size import for_large_size
+    from symnef.lowdegree.shapes.terms import shape_terms
     from symnef.render.relations import in_words
     from symnef.render.sheet import Sheet
 
@@ -136,12 +137,12 @@ def norm(
             "--bounds goes with --degree and no other degree, "
             "or with the untruncated norm at a fixed n"
         )
-    if by_shape and set(caps.values()) != {None}:
-        raise SymnefError("--by-shape goes with --degree and no other degree")
+    if by_shape and (degree is None or set(caps.values()) != {None}):
+        raise SymnefError("--by-shape needs a total degree and no other: give --degree D alone")
     if not limit:
         require_numbers(digits, model)
     large, payload, rows, notes, ends = for_large_size(model) if limit else None, {}, [], [], {}
-    shapes = shape_sheets.terms(model, degree, large) if by_shape else None
+    shapes = shape_terms(model, degree or 0, large) if by_shape else None
     if bounds:
         found = model.bounds(degree=degree, digits=None if limit else digits)._asdict()
         for side, end in found.items():

@@ -10,6 +10,7 @@ from symnef.cli import options, output
 
 if TYPE_CHECKING:
     from symnef.lowdegree.phases.regions import Phase, Side
+    from symnef.models.spiked import Spiked
     from symnef.render.sheet import Cell, Sheet
 
 
@@ -39,12 +40,13 @@ def phase(
     from symnef.lowdegree.model import Model
 
     model = Model.load(name, family=options.one_family(family_names, variance), subs=subs)
-    destination.write(_sheet(model.phase(degree, conditions), len(model.blocks) > 1))
+    destination.write(_sheet(model.phase(degree, conditions), model))
 
 
-def _sheet(found: Phase, has_blocks: bool) -> Sheet:
-    from sympy import false, true
+def _sheet(found: Phase, model: Spiked) -> Sheet:
+    from sympy import And, Implies, false, true
 
+    from symnef.cli import shape_sheets
     from symnef.lowdegree.phases.regions import CAVEAT
     from symnef.render.relations import condition_in_words, in_words
     from symnef.render.sheet import Column, Sheet
@@ -59,11 +61,14 @@ def _sheet(found: Phase, has_blocks: bool) -> Sheet:
         "caveat": CAVEAT,
     }
     notes: list[Cell] = []
-    if found.valid is not true:
-        valid = condition_in_words(found.valid)
+    borders = sorted(found.valid.atoms(Implies), key=str)
+    if (plain := And(*(x for x in And.make_args(found.valid) if x not in borders))) is not true:
+        valid = condition_in_words(plain)
         notes.append(
             ("This is for ", valid, "; elsewhere the model is not valid for large ", found.n, ".")
         )
+    for where, need in (map(condition_in_words, x.args) for x in borders):
+        notes.append(("Where ", where, ", the model is valid only if ", need, "."))
     if found.conditions:
         notes.append(("This holds if ", in_words(found.conditions), "."))
     notes.append(CAVEAT)
@@ -76,9 +81,8 @@ def _sheet(found: Phase, has_blocks: bool) -> Sheet:
     else:
         ending = "all the inequalities of one case hold" if has_cases else "all of these hold"
         caption = (*start, f"stays bounded exactly if {ending}:")
-    columns = [Column("case", "right"), Column("bounded if"), Column("shape")]
-    columns.append(Column("edges", wrap=50))
-    rows = [[x.case, _bound(x), x.name, _edges(x, has_blocks)] for x in sides]
+    columns = [Column("case", "right"), Column("bounded if"), *shape_sheets.columns(model)]
+    rows = [[x.case, _bound(x), *shape_sheets.cells(model, x.shape)] for x in sides]
     first = 0 if has_cases else 1
     return Sheet(columns[first:], [row[first:] for row in rows], payload, caption, notes)
 
@@ -92,13 +96,6 @@ def _bound(side: Side) -> Cell:
 def _entry(side: Side) -> dict[str, object]:
     found = {"inequality": side.inequality, "edges": side.edges, "name": side.name}
     return found | {"blocks": side.shape.blocks, "kinds": side.shape.kinds, "case": side.case}
-
-
-def _edges(side: Side, has_blocks: bool) -> str:
-    edges = ("-".join(map(str, edge)) for edge in side.edges)
-    if has_blocks:
-        edges = (f"{x} (block {k})" for x, k in zip(edges, side.shape.blocks, strict=True))
-    return ", ".join(edges)
 
 
 COMMANDS = [phase]

@@ -166,4 +166,4 @@ def _plan(job: Job) -> AtomSeries:
     return probed(job, lambda channel: AtomSeries(prior, noises, channel))
 
 
-ENGINES = [Engine("atoms", _plan, takes_gradings=True)]
+ENGINES = [Engine("atoms", _plan)]

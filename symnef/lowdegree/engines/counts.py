@@ -20,6 +20,7 @@ from symnef.lowdegree.plans import Engine, Job, OutOfReachError
 from symnef.lowdegree.probing import SECONDS_PER_BYTE, probed
 from symnef.lowdegree.statistics import separate
 from symnef.models.spiked import Spiked
+from symnef.runtime.errors import TooLargeError
 from symnef.runtime.progress import tracked
 
 _BYTES_PER_TABLE = 400
@@ -121,11 +122,29 @@ class LabelSeries:
         return total
 
 
+def _takes(model: Spiked) -> bool:
+    return model.is_listed() and not model.has_atoms
+
+
 def _plan(job: Job) -> LabelSeries:
-    model = job.model
-    if model.has_atoms or not model.is_listed():
+    if not _takes(model := job.model):
         raise OutOfReachError("needs vertices with listed labels")
     return probed(job, lambda channel: LabelSeries(model, channel), takes_short_logs=True)
 
 
-ENGINES = [Engine("counts", _plan, takes_gradings=True)]
+def _least_seconds(job: Job) -> float:
+    """Under additive spiking phi is slow to find, so this plans with its first term alone."""
+    model = job.model
+    if model.is_kin or job.gaussian or not _takes(model):
+        return 0
+    if job.grading.by_coordinates or not job.grading.order(job.degree):
+        return 0
+    try:
+        plan = LabelSeries(model, Channel(model, 1, gaussian=True))
+    except TooLargeError:
+        return 0
+    plan.degree = job.degree
+    return plan.seconds()
+
+
+ENGINES = [Engine("counts", _plan, _least_seconds)]

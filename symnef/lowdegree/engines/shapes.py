@@ -2,7 +2,7 @@
 
 from symnef.lowdegree.parts import Parts
 from symnef.lowdegree.plans import Engine, Job, OutOfReachError
-from symnef.lowdegree.shapes.estimates import Costs
+from symnef.lowdegree.shapes.estimates import Costs, require_little_work
 from symnef.lowdegree.shapes.summing import ShapeSum
 from symnef.lowdegree.shapes.weighing import Weigher
 
@@ -13,8 +13,11 @@ class ShapePlan:
     def __init__(self, job: Job) -> None:
         if job.model.has_atoms:
             raise OutOfReachError("needs vertices, and not a list of atoms")
+        if job.grading.by_coordinates:
+            raise OutOfReachError("needs a total degree")
         self._weigher = Weigher(job)
         self._costs = Costs(self._weigher)
+        require_little_work(self._costs.seconds, job.degree)
 
     def memory(self, degree: int) -> float:
         """About how many bytes this takes at any degree."""

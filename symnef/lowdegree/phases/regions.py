@@ -55,7 +55,8 @@ class Phase:
 
     bounded      a sympy condition on `exponents`, as `n` tends to infinity at this `degree`
     constraints  its sides. It holds if all those of one case do, and none can be left out
-    valid        what else the exponents must keep for this to be a model at large n
+    valid        what else they must keep for this to be a model at large n, and on a border
+                 of that range the constants
     conditions   what the answer takes for granted about the other symbols
     polyhedra    the cases again, for drawing
     """
@@ -162,7 +163,7 @@ class _Sweep:
             *exponents,
             bounded=exponents.condition(union),
             constraints=sides if union else [Side(S.false, [*self.outside.values()][-1])],
-            valid=exponents.condition(scope.valid),
+            valid=scope.validity,
             conditions=conditions.stated(scope.assumed, scope.given),
             polyhedra=union,
         )

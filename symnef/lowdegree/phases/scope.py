@@ -1,18 +1,19 @@
 """The exponents that a phase diagram is about: those asked for, at which the model is valid."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
 
-from sympy import And, Basic, Eq, Expr, Ge, Gt, Le, Lt, Mul, Ne, Rational, S
+from sympy import And, Basic, Eq, Expr, Ge, Gt, Implies, Le, Lt, Mul, Ne, Rational, S
 from sympy.core.relational import Relational
+from sympy.logic.boolalg import Boolean
 
 from symnef.evaluation.formulas import Formula
 from symnef.exact.constraints import WHOLE, Constraint, assumed
-from symnef.exact.polyhedra import Half, Polyhedron, irredundant, is_empty, separating
+from symnef.exact.polyhedra import Half, Polyhedron, irredundant, is_empty, lies_in, separating
 from symnef.exact.sign_sets import NONNEGATIVE, NONZERO, POSITIVE
-from symnef.exact.signs import sign
 from symnef.language.settings import listed, names_in
 from symnef.language.statements import read_conditions
-from symnef.lowdegree.conditions import holds
+from symnef.lowdegree.conditions import holds, stated
 from symnef.lowdegree.phases.exponents import exponents_of
 from symnef.lowdegree.phases.orders import Order, Orders
 from symnef.models.spiked import Spiked
@@ -30,6 +31,7 @@ class Scope:
     asked     disjoint polyhedra, whose union the conditions describe
     pieces    the same, less the points at which the model is not valid for large n
     valid     where it is valid, among the points asked for, in few inequalities
+    borders   where, within those, its validity is up to the constants, and what they must keep
     given     what the model and the conditions say of the constants
     assumed   what else the answer takes for granted about them
     """
@@ -40,6 +42,7 @@ class Scope:
         self.asked: list[Polyhedron] = [()]
         self.given = [c for c in model.domain if not c.value.has(n, *symbols)]
         self.assumed: list[Constraint] = []
+        self.borders: list[tuple[Polyhedron, Constraint]] = []
         named = {symbol.name: symbol for symbol in model.free_symbols}
         for c in (c for symbol in symbols for c in assumed(symbol)):
             if relation := {POSITIVE: ">", NONNEGATIVE: ">="}.get(c.allowed):
@@ -64,6 +67,13 @@ class Scope:
             for row, is_strict in sorted(shared)
         )
         return [*self.given, *self.assumed, *linear]
+
+    @property
+    def validity(self) -> Boolean:
+        """`valid` and `borders` as one condition."""
+        where, known = self.exponents.condition, self.known
+        needs = (Implies(where([tie]), And(*stated([c], known))) for tie, c in self.borders)
+        return And(where(self.valid), *needs)
 
     def assume(self, constraint: Constraint) -> None:
         """Take it for granted, unless that would leave out some of the exponents."""
@@ -113,30 +123,52 @@ class Scope:
         if constraint.allowed not in (POSITIVE, NONNEGATIVE, WHOLE):
             raise UndecidedError(f"could not tell for which exponents {constraint.value} is valid")
         orders, kept, lost = Orders(self.exponents, self.known), [], []
-        factors = orders.factors(constraint.value)
+        factors, needs = orders.factors(constraint.value), dict[Polyhedron, Constraint | None]()
         for piece in self.pieces:
-            cases = orders.cases(factors, piece, is_exact=True)
-            tests = [(x.cell, self._valid_part(x, constraint)) for x in cases]
+            tests = []
+            for order in orders.cases(factors, piece, is_exact=True):
+                half, needs[order.cell] = self._valid_part(order, constraint)
+                tests.append((order.cell, half))
             failing = [part for cell, half in tests for part in _cut([cell], [(half.opposite,)])]
             passing = [part for cell, half in tests for part in _cut([cell], [(half,)])]
             kept += passing if failing else [piece]
             lost += failing
         self._keep(kept, lost, constraint)
+        for cell, need in needs.items():
+            if need:
+                others = [x for x in needs if needs[x] != need]
+                for rest in separating([cell], others):
+                    self._add_border(irredundant((*self._ties(cell), *rest)), need)
 
-    def _valid_part(self, order: Order, constraint: Constraint) -> Half:
-        """The half-space in which a value of this order keeps the constraint for large n."""
+    def _add_border(self, where: Polyhedron, need: Constraint) -> None:
+        if not any(c == need and lies_in(where, x) for x, c in self.borders):
+            self.borders = [(x, c) for x, c in self.borders if c != need or not lies_in(x, where)]
+            self.borders.append((where, need))
+
+    def _valid_part(self, order: Order, constraint: Constraint) -> tuple[Half, Constraint | None]:
+        """The half-space in which a value of this order keeps the constraint for large n.
+
+        On a border, it comes with what the constants must keep there.
+        """
         everywhere = Half((0,) * len(order.exponent), False)
         if order.coefficients is None:
-            return everywhere.opposite if constraint.allowed == POSITIVE else everywhere
+            return everywhere.opposite if constraint.allowed == POSITIVE else everywhere, None
         leading = Mul(*(c ** Rational(power) for c, power in order.coefficients))
         if constraint.allowed == WHOLE:  # a count that grows can be rounded
             is_fraction = leading.is_number and not leading.is_integer
-            return (order.bounded if is_fraction else order.vanishing).opposite
-        if holds(Constraint(leading, POSITIVE), self.known) is False:
-            return everywhere.opposite
-        if sign(leading, self.known) is None:
-            self.assume(Constraint(leading, POSITIVE))
-        return everywhere
+            return (order.bounded if is_fraction else order.vanishing).opposite, None
+        found = holds(need := Constraint(leading, POSITIVE), self.known)
+        if found or (found is None and not self._ties(order.cell)):
+            self.assume(need)
+            return everywhere, None
+        self.assume(Constraint(leading, NONZERO))  # or else a lower term would decide
+        return (everywhere, need) if found is None else (everywhere.opposite, None)
+
+    def _ties(self, cell: Polyhedron) -> Polyhedron:
+        """The equations that hold all over a cell, beyond those that were asked for."""
+        whole = next(piece for piece in self.asked if lies_in(cell, piece))
+        planes = (half.boundary for half in cell)
+        return tuple(chain(*(x for x in planes if lies_in(cell, x) and not lies_in(whole, x))))
 
     def _keep(self, kept: list[Polyhedron], lost: list[Polyhedron], constraint: Constraint) -> None:
         if not kept:

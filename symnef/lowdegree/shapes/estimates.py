@@ -1,11 +1,16 @@
 """About how many shapes a job has, and what they cost, without listing any."""
 
-from collections.abc import Sequence
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
 from math import comb, exp, factorial, inf, lgamma, log, prod
 
 from symnef.lowdegree.parts import BYTES_PER_TERM
 from symnef.lowdegree.shapes.listing import Rules
 from symnef.lowdegree.shapes.weighing import Weigher
+from symnef.runtime.errors import TooLargeError
+
+# The limit is on the estimate, so that it is the same on every machine.
+MAX_SECONDS = 120
 
 _LOG_OF_TOO_MANY = 100
 _BYTES_PER_SHAPE, _BYTES_PER_ENTRY, _BYTES_PER_SHOWN_TERM = 1000, 150, 600
@@ -63,6 +68,18 @@ def shape_count(rules: Rules, degree: int) -> float:
     symmetry = degree * log(max(twins / 2, 1)) / 8
     fitted = 2.2 if max(rules.most_times) > 1 else 3.8
     return degree + fitted * _capped(_log_shapes_on(rules, sizes, degree) + symmetry)
+
+
+def require_little_work(seconds: Callable[[int], float], degree: int) -> None:
+    """Refuse a degree whose estimated time is above the limit, naming the highest that is not."""
+    if seconds(degree) > MAX_SECONDS:
+        fits = bisect_right(range(1, degree), MAX_SECONDS, key=seconds)
+        error = TooLargeError(
+            f"at degree {degree} the sum over shapes is too much work: the limit is an estimated "
+            f"{MAX_SECONDS // 60} minutes; degree {fits} would fit"
+        )
+        error.fits = fits
+        raise error
 
 
 class Costs:

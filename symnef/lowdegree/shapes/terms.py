@@ -13,7 +13,7 @@ from symnef.lowdegree.conditions import is_always_zero
 from symnef.lowdegree.plans import Job
 from symnef.lowdegree.scalar_arithmetic import shortened
 from symnef.lowdegree.shapes.contraction import Entry
-from symnef.lowdegree.shapes.estimates import Costs, shape_count
+from symnef.lowdegree.shapes.estimates import Costs, require_little_work, shape_count
 from symnef.lowdegree.shapes.listing import affordable, connected
 from symnef.lowdegree.shapes.multigraphs import Shape, union, walked
 from symnef.lowdegree.shapes.names import name_of
@@ -24,7 +24,7 @@ from symnef.runtime.limits import require_memory, whole_number
 from symnef.runtime.progress import tracked
 
 # A connected shape comes with two or three unions, each with a term in sympy.
-_BYTES_PER_SHAPE = 8000
+_BYTES_PER_SHAPE, _SECONDS_PER_SHAPE = 8000, 1e-3
 
 
 @dataclass(frozen=True)
@@ -58,17 +58,21 @@ class ShapeTerm:
         return len(self.edges)
 
 
-def shape_terms(model: Spiked, degree: int, *, only_connected: bool = False) -> list[ShapeTerm]:
-    """The terms that are not 0, by degree and then by the number of vertices."""
+def shape_terms(
+    model: Spiked, degree: int, large: Asymptotics | None = None, *, only_connected: bool = False
+) -> list[ShapeTerm]:
+    """The terms that are not 0, by degree and then by vertices; with `large`, in that limit."""
     if model.has_atoms:
         raise SymnefError("shapes need a model with vertices, and this one is a list of atoms")
     terms = _Terms(model, whole_number(degree, "the degree"))
+    require_little_work(terms.seconds, terms.degree)
     require_memory(terms.memory, terms.degree, "degree")
-    found = terms.each(only_connected)
-    return sorted(found, key=lambda x: (x.degree, len(x.kinds), x.edges, x.blocks, x.kinds))
+    found = list(terms.each(only_connected))
+    found.sort(key=lambda x: (x.degree, len(x.kinds), x.edges, x.blocks, x.kinds))
+    return _in_the_limit(found, large) if large else found
 
 
-def in_the_limit(terms: Sequence[ShapeTerm], large: Asymptotics) -> list[ShapeTerm]:
+def _in_the_limit(terms: Sequence[ShapeTerm], large: Asymptotics) -> list[ShapeTerm]:
     """The terms that do not tend to 0, each with its limit and its leading term."""
     leading: dict[Expr, tuple[Expr, Expr]] = {}
     for term in terms:
@@ -97,6 +101,10 @@ class _Terms:
     def memory(self, degree: int) -> float:
         shapes = shape_count(self.weigher.rules, degree)
         return self._costs.memory(degree) + shapes * _BYTES_PER_SHAPE
+
+    def seconds(self, degree: int) -> float:
+        shapes = shape_count(self.weigher.rules, degree)
+        return self._costs.seconds(degree) + shapes * _SECONDS_PER_SHAPE
 
     def each(self, only_connected: bool) -> Iterator[ShapeTerm]:
         weigher, kinds = self.weigher, len(self.model.kinds)
