@@ -133,11 +133,12 @@ class Spiked:
         That is not all of the condition where a kin spike is a polynomial in its labels.
         """
         kin = (b for b in self.blocks if b.noise.spiking == "kin" and not self.is_listed(b))
-        if not (blocks := tuple(kin)):
+        if not (blocks := tuple(b for b in kin if mean_gaps(b.noise.oriented, b.noise.mean))):
             return True
         try:
             found = Spiked(self.kinds, blocks).with_values(point)
-            return not any(require_in_range(block, found.kinds) for block in found.blocks)
+            needs = (require_in_range(block, found.kinds) for block in found.blocks)
+            return not symbols_in(*found.spikes) and not any(needs)
         except SymnefError:
             return False
 
