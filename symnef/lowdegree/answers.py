@@ -10,11 +10,12 @@ from symnef.exact.constraints import Constraint
 from symnef.exact.digits import digits_of, require_numbers
 from symnef.exact.sign_sets import NONZERO, POSITIVE
 from symnef.lowdegree import conditions, divergence, total_degree, uncapped
-from symnef.lowdegree.asymptotics import Asymptotics, for_large_size
+from symnef.lowdegree.asymptotics import Asymptotics
 from symnef.lowdegree.expansions import leading_term
 from symnef.lowdegree.finite import where_positive, whole_grading
 from symnef.lowdegree.gradings import TOTAL, Grading
 from symnef.lowdegree.inner_products import require_formula
+from symnef.lowdegree.large_size import for_large_size
 from symnef.models.spiked import Spiked
 from symnef.runtime.errors import SymnefError
 from symnef.runtime.limits import whole_number
@@ -58,6 +59,11 @@ def _grading(
     cap = uncapped.checked_entrywise(degrees.entrywise, bool(model.free_symbols))
     if degrees.coordinate is None:
         return TOTAL if cap is None or cap >= (degrees.total or 0) else Grading(cap), []
+    # Where each observation has one polynomial at most, the total degree counts observations.
+    if cap != 0 and all(noise.is_kin and noise.family.v2 == -1 for noise in model.noises):
+        return TOTAL, []
+    if cap == 1:
+        return Grading(1), []
     if cap is not None or degrees.coordinate == 0:
         return Grading(cap or 0, by_coordinates=True), []
     require_formula(model, "a coordinate degree")

@@ -20,6 +20,7 @@ from symnef.lowdegree.plans import Engine, Job, OutOfReachError
 from symnef.lowdegree.probing import SECONDS_PER_BYTE, probed
 from symnef.lowdegree.statistics import separate
 from symnef.models.spiked import Spiked
+from symnef.runtime.errors import TooLargeError
 from symnef.runtime.progress import tracked
 
 _BYTES_PER_TABLE = 400
@@ -31,8 +32,8 @@ class LabelSeries:
 
     def __init__(self, model: Spiked, channel: Channel) -> None:
         self.pairs = pairs = Pairs(model, channel)
-        self.logs, self.degree = channel.logs(pairs.sizes), channel.degree
-        self.field = Field(pairs.sizes) if self.logs.field.is_rational else self.logs.field
+        self.logs, self.degree = channel.logs(model.sizes), channel.degree
+        self.field = Field(model.sizes) if self.logs.field.is_rational else self.logs.field
         self.statistics = separate(self.logs, with_base=pairs.has_one_count)
         self.many = None if pairs.has_one_count else ManyCounts(pairs, self.statistics, self.field)
 
@@ -46,11 +47,12 @@ class LabelSeries:
 
     def memory(self, degree: int) -> float:
         """About how many bytes this takes at any degree."""
-        pairs, reach = self.pairs, max(len(block.on) for block in self.pairs.model.blocks) * degree
+        pairs, model = self.pairs, self.pairs.model
+        reach = model.arity * degree
         terms, bits = coefficient_size(self.logs, degree)
-        sizes = [measure(self.field.convert(size)) for size in pairs.sizes]
+        sizes = [measure(self.field.convert(size)) for size in model.sizes]
         moment_bits = reach * (2 * max(height for _, height in sizes) + log2(reach + 2))
-        symbols = len(set().union(*(size.free_symbols for size in pairs.sizes)))
+        symbols = len(set().union(*(size.free_symbols for size in model.sizes)))
         moment_terms = float(min((reach + 1) ** symbols, 2**99))
         moment = moment_terms * (BYTES_PER_TERM + moment_bits / 8)
         held, tables = self.statistics.products(degree) + 4 * reach, 0.0
@@ -120,11 +122,29 @@ class LabelSeries:
         return total
 
 
+def _takes(model: Spiked) -> bool:
+    return model.is_listed() and not model.has_atoms
+
+
 def _plan(job: Job) -> LabelSeries:
-    model = job.model
-    if model.has_atoms or not model.is_listed():
+    if not _takes(model := job.model):
         raise OutOfReachError("needs vertices with listed labels")
     return probed(job, lambda channel: LabelSeries(model, channel), takes_short_logs=True)
 
 
-ENGINES = [Engine("counts", _plan, takes_gradings=True)]
+def _least_seconds(job: Job) -> float:
+    """Under additive spiking phi is slow to find, so this plans with its first term alone."""
+    model = job.model
+    if model.is_kin or job.gaussian or not _takes(model):
+        return 0
+    if job.grading.by_coordinates or not job.grading.order(job.degree):
+        return 0
+    try:
+        plan = LabelSeries(model, Channel(model, 1, gaussian=True))
+    except TooLargeError:
+        return 0
+    plan.degree = job.degree
+    return plan.seconds()
+
+
+ENGINES = [Engine("counts", _plan, _least_seconds)]

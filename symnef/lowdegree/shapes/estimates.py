@@ -1,11 +1,16 @@
 """About how many shapes a job has, and what they cost, without listing any."""
 
-from collections.abc import Sequence
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
 from math import comb, exp, factorial, inf, lgamma, log, prod
 
 from symnef.lowdegree.parts import BYTES_PER_TERM
 from symnef.lowdegree.shapes.listing import Rules
 from symnef.lowdegree.shapes.weighing import Weigher
+from symnef.runtime.errors import TooLargeError
+
+# The limit is on the estimate, so that it is the same on every machine.
+MAX_SECONDS = 120
 
 _LOG_OF_TOO_MANY = 100
 _BYTES_PER_SHAPE, _BYTES_PER_ENTRY, _BYTES_PER_SHOWN_TERM = 1000, 150, 600
@@ -65,12 +70,24 @@ def shape_count(rules: Rules, degree: int) -> float:
     return degree + fitted * _capped(_log_shapes_on(rules, sizes, degree) + symmetry)
 
 
+def require_little_work(seconds: Callable[[int], float], degree: int) -> None:
+    """Refuse a degree whose estimated time is above the limit, naming the highest that is not."""
+    if seconds(degree) > MAX_SECONDS:
+        fits = bisect_right(range(1, degree), MAX_SECONDS, key=seconds)
+        error = TooLargeError(
+            f"at degree {degree} the sum over shapes is too much work: the limit is an estimated "
+            f"{MAX_SECONDS // 60} minutes; degree {fits} would fit"
+        )
+        error.fits = fits
+        raise error
+
+
 class Costs:
     """The memory and the time of the sum over shapes, at any degree."""
 
     def __init__(self, weigher: Weigher) -> None:
         self.weigher, model = weigher, weigher.model
-        self.arity = max(len(block.on) for block in model.blocks)
+        self.arity = model.arity
         self.is_kin = model.is_kin or weigher.job.gaussian
         self.is_independent = all(kind.is_independent for kind in model.kinds)
         self.core_symbols = self._core_symbols()
