@@ -41,6 +41,14 @@ def _verdict(question: Question, order: int) -> Outcome:
         outcome = _against_whole_reading(question, order, outcome)
     if outcome.counterexample is None:
         return outcome
+    at, wording = outcome.counterexample.at, question.wording
+    if wording and wording.model and not wording.model.is_valid_at(wording.values, at):
+        point = ", ".join(f"{name} = {value}" for name, value in at.items())
+        return Outcome(
+            Verdict.UNDECIDED,
+            f"it fails at {point}, but there the spiked mean was not shown to stay in its range; "
+            "give conditions under which it does",
+        )
     return _noted(outcome, *(_NO_CONSTANTS.get(name, "") for name in question.problem.reals))
 
 

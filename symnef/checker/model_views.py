@@ -94,6 +94,12 @@ class ModelView:
                 "write out the value that you mean"
             )
 
+    def is_valid_at(self, values: Mapping[str, Expr], at: Mapping[str, Expr]) -> bool:
+        """Whether it is shown to be a model at a point of `domain`, with these values set."""
+        point = {x: at[x.name] for x in self.symbols if x.name in at}
+        given = {x: values[x.name].subs(point.items()) for x in self.symbols if x.name in values}
+        return self.model.is_valid_at({**given, **point})
+
     def reader(self, kind: str) -> Norm:
         return Norm(self, kind)
 

@@ -85,6 +85,8 @@ def test_a_point_of_the_domain_is_valid_only_if_the_whole_spike_is():
     assert all(c.holds({a: Rational(11)}) for c in model.domain)
     found = [model.is_valid_at({a: Rational(x)}) for x in (-11, -10, 1, 10, 11)]
     assert found == [False, True, True, True, False]
+    verdicts = [x.verdict for x in check(["a^2 <= 100", "part(1) = a"], model=model).results]
+    assert verdicts == ["undecided", "refuted"]
 
 
 def test_a_listed_spike_keeps_the_side_of_its_null_mean():
