@@ -47,7 +47,7 @@ class ModelView:
     def at(self, values: Mapping[str, Expr]) -> ModelView:
         """The model with values for some of its symbols."""
         if (key := frozenset(values.items())) not in self._cases:
-            self._cases[key] = ModelView(self.model.with_values(values), None, {})
+            self._cases[key] = ModelView(self.model.specialised(values), None, {})
         return self._cases[key]
 
     def under(self, terms: Iterable[Term]) -> ModelView:

@@ -60,9 +60,8 @@ class Frame:
         cls, field: Field | BallField | WholePolynomials, coefficients: Sequence[Expr], mean: Expr
     ) -> Frame:
         """The same over a given field, which several frames can then share."""
-        V = field.polynomial(map(field.convert, coefficients))
-        # The other two serve every member but `generic`.
-        return cls(cast(Field, field), field.convert(mean), V)
+        field = cast(Field, field)  # the other two serve every member but `generic`
+        return cls(field, field.convert(mean), field.polynomial(map(field.convert, coefficients)))
 
     @cached_property
     def y(self) -> Polynomial:

@@ -48,7 +48,8 @@ def _growing(counts: list[Expr]) -> Symbol:
 
 
 def _require_valid(model: Spiked, n: Symbol) -> None:
-    gaps = {x: f"the weight or count {x} is negative" for x in model.shares}
+    counts = [x for kind in model.kinds for x in (kind.count, *(kind.counts or ()))]
+    gaps = {x: f"the weight or count {x} is negative" for x in (*model.shares, *counts)}
     means = [(noise.family, noise.mean) for noise in model.noises]
     means += [kind.law for kind in model.kinds if kind.law]
     for block in (block for block in model.blocks if block.noise.spiking == "kin"):
@@ -73,3 +74,5 @@ def _require_valid(model: Spiked, n: Symbol) -> None:
         with suppress(UndecidedError):
             if gap.has(n) and is_positive(-large.leading(gap).coefficient, large.domain):
                 raise SymnefError(f"the model has no limit: for large {n}, {reason}")
+            if gap.has(n) and gap in counts and large.leading(gap).growth < 0:
+                raise SymnefError(f"the model has no limit: the count {gap} falls below 1")

@@ -68,13 +68,13 @@ class Model(Spiked):
         self.name, self.family_name = name, read.family_name
         self.names, self.values, found = read.names, read.values, read.model
         self._tables: dict[str, Any] = {**tables, "defaults": defaults}
-        self._subs = dict(subs or {})
+        self._subs: dict[Any, Any] = dict(subs or {})
         super().__init__(found.kinds, found.blocks, found.has_atoms)
 
-    def with_values(self, values: Subs) -> Model:
+    def specialised(self, values: Mapping[str, Expr | int]) -> Model:
         """The model with values for more of its symbols.
 
-        >>> Model.load("clique", subs={"size": "n"}).with_values({"n": 2}).norm_by_degree(2)
+        >>> Model.load("clique", subs={"size": "n"}).specialised({"n": 2}).norm_by_degree(2)
         [1, 1, 0]
         """
         return Model(**self._tables, subs={**self._subs, **values}, name=self.name)

@@ -5,7 +5,7 @@ Either would be read as a constant, and give the norm of another model.
 
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from string import ascii_lowercase
 
 from symnef.language.spelling import is_letter, spelled
@@ -60,12 +60,29 @@ def _vertex(index: str, arity: int, counts_from_0: bool) -> int | None:
     return place if 1 <= place <= arity else None
 
 
-def refuse_other_names(signal: object, arity: int, lines: Mapping[str, object]) -> None:
-    """Refuse a signal that calls its labels x1 x2, s_i s_j or the like.
+def _misnamed(names: Iterable[str], fixed: str) -> SymnefError:
+    return SymnefError(
+        f"the labels are called s1, s2, ..., so {', '.join(sorted(names))} would be constant. "
+        f"Write\n    signal = {_written(fixed)}\n"
+        "For constants, choose other names, or give them values under [set]"
+    )
+
+
+def _unindexed(name: str, kinds: Sequence[str]) -> str | None:
+    """The labels that s, the name of a kind, or a run such as as1s2 may stand for."""
+    places = [i for i, kind in enumerate(kinds, 1) if name in ("s", kind)]
+    if places:
+        return " ".join(f"s{i}" for i in places)
+    run = re.fullmatch(r"(\w*?)((?:s[1-9])+)", name)
+    return run and " ".join([run[1], *re.findall("s[1-9]", run[2])]).strip()
+
+
+def refuse_other_names(signal: object, kinds: Sequence[str], lines: Mapping[str, object]) -> None:
+    """Refuse a signal that calls its labels x1 x2, s_i s_j, s, or by their `kinds`.
 
     Those are parameters if the other `lines` set or use them, or if the signal has s1 too.
     """
-    text = str(signal)
+    text, arity = str(signal), len(kinds)
     known = _names(" ".join(f"{key} {_written(x)}" for key, x in lines.items()))
     known.discard("sigma2")  # the variance of the noise, beside sigma1
     found = [m for m in _INDEXED.finditer(text) if is_letter(spelled(m["stem"]))]
@@ -89,9 +106,8 @@ def refuse_other_names(signal: object, arity: int, lines: Mapping[str, object]) 
         if is_meant:
             fixed = _INDEXED.sub(lambda m, p=places: f"s{p[m[0]]} " if m[0] in p else m[0], text)
             fixed = re.sub(r"(s[0-9]+) (?!\w)", r"\1", fixed)
-            raise SymnefError(
-                "the labels are called s1, s2, ..., so "
-                f"{', '.join(sorted(places))} would be constant. Write\n"
-                f"    signal = {_written(fixed)}\n"
-                "For constants, choose names with no index, or give them values under [set]"
-            )
+            raise _misnamed(places, fixed)
+    meant = {x: _unindexed(x, kinds) for x in _names(text) if x not in known - {*kinds}}
+    if any(meant.values()) and not any(re.match(r"s[_{]*[1-9]", x) for x in _names(text)):
+        fixed = _NAME.sub(lambda m: meant.get(spelled(m[0])) or m[0], text)
+        raise _misnamed((x for x in meant if meant[x]), fixed)

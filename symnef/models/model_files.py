@@ -69,7 +69,8 @@ def read_tables(path: Path) -> dict[str, Any]:
             tables = tomllib.loads(text, parse_float=_decimal)
         except (ValueError, RecursionError) as error:
             raise SymnefError(
-                f'not valid TOML: {error}. Words, fractions and formulas go in quotes, as in "1/2"'
+                f"not valid TOML: {error}. Words, fractions and formulas go in straight quotes, as "
+                'in "1/2"; a minus is -, and each block starts with [[observations]]'
             ) from None
         require_keys(tables, [], [*NOISE_KEYS, "prior", "vertices", "observations", "set"])
     return tables

@@ -5,6 +5,9 @@ from typing import NamedTuple
 
 from sympy import Expr, Integer, MatrixBase, S
 
+from symnef.exact.constraints import Constraint
+from symnef.exact.sign_sets import NONNEGATIVE, POSITIVE
+from symnef.exact.signs import is_positive
 from symnef.language.settings import Setting, setting_of, substitute
 from symnef.models.arguments import Subs
 from symnef.models.blocks import Block, Noise
@@ -45,8 +48,23 @@ def read_model(tables: Table, subs: Subs | None) -> ReadModel:
     values.settle(given)
     for check in reader.checks:
         check()
+    _require_some_size(given)
     found = {key: x for key, x in values.values.items() if getattr(x, "name", "") != key}
     return ReadModel(normalised(given), ", ".join(reader.family_names), names, found)
+
+
+def _require_some_size(model: Spiked) -> None:
+    """Refuse a model that breaks its domain whatever the numbers of vertices are."""
+    counts = [Constraint(kind.count, POSITIVE) for kind in model.kinds if kind.count.is_Symbol]
+    sizes = {c.value for c in counts}
+    for c in model.domain if sizes else ():
+        is_sign = c.allowed in (POSITIVE, NONNEGATIVE) and c.value.free_symbols <= sizes
+        if is_sign and is_positive(-c.value, counts):
+            raise SymnefError(
+                f"this is a model for no {' and '.join(sorted(map(str, c.value.free_symbols)))}: "
+                f"{c.value} is negative, but a count, a weight, a variance, a mean or a root needs "
+                "it not to be"
+            )
 
 
 def _unrolled(given: object) -> object:
@@ -171,7 +189,7 @@ class _Reader:
         slots = [kinds[k] for k in on]
         if any(len(kind.labels) != 1 for kind in slots):
             with place(f"{path}.signal"):
-                refuse_other_names(table["signal"], len(on), lines)
+                refuse_other_names(table["signal"], [kind.name for kind in slots], lines)
         signal = read_signal(self.values, path, table["signal"], on, kinds)
         block = Block(on, signal, *self._noises(table, path, 1))
 

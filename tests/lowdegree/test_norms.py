@@ -369,9 +369,9 @@ def test_threshold_of_a_kernel_with_two_eigenvalues():
     ("name", "family", "subs"),
     [
         ("sbm", None, {"a": "n^2"}),
-        ("sbm", None, {"a": -1}),
-        ("sbm", "gamma", {"a": -1, "b": 3}),
-        ("clique", None, {"size": "2n"}),
+        ("sbm", None, {"a": "5 - log(n)"}),
+        ("sbm", "gamma", {"a": "5 - log(n)", "b": 30}),
+        ("clique", None, {"size": "2n - 10"}),
         ("sparse-pca", None, {"rho": "log(n)"}),
     ],
 )

@@ -29,6 +29,9 @@ def load(tmp_path, text, **options):
         (ON, ON + '\nset = { beta = "x", x = "beta" }', "refers to itself"),
         (SIGNAL, '"s1*s3"', "there is no s3"),
         (SIGNAL, '"x1*x2"', "the labels are called s1"),
+        (SIGNAL, '"b s"', 'so s would be constant. Write\n    signal = "b s1 s2"'),
+        (SIGNAL, '"b rows columns"', 'signal = "b s1 s2"'),
+        (SIGNAL, '"2 + as1s2"', r'signal = "2 \+ a s1 s2"'),
         (SIGNAL, '"exp(s1)*s2"', "a polynomial in them"),
         (SIGNAL, '"s2/s1"', "a polynomial in them"),
         (SIGNAL, '"abs(s1)*s2"', "a polynomial in them"),
@@ -77,6 +80,30 @@ def test_a_kin_spike_stays_in_range(family, labels, good, bad):
     assert Model(family, "kin", "1/2", prior | {"signal": good}).component({}) == 1
     with pytest.raises(SymnefError, match="can leave the range"):
         Model(family, "kin", "1/2", prior | {"signal": bad})
+
+
+@pytest.mark.parametrize(
+    ("name", "subs"),
+    [
+        ("wishart", {"beta": -1}),
+        ("wishart", {"N": "-n"}),
+        ("sbm", {"a": -1, "b": 3}),
+        ("wigner", {"sigma2": "-1/n"}),
+        ("clique", {"size": "-n"}),
+    ],
+)
+def test_a_model_for_no_size_is_refused(name, subs):
+    with pytest.raises(SymnefError, match="a model for no n"):
+        Model.load(name, subs=subs)
+
+
+@pytest.mark.parametrize(
+    ("name", "subs", "reason"),
+    [("wishart", {"N": "100 - n"}, "is negative"), ("clique", {"size": "1/sqrt(n)"}, "below 1")],
+)
+def test_a_count_must_last_in_the_limit(name, subs, reason):
+    with pytest.raises(SymnefError, match=reason):
+        Model.load(name, subs=subs).limit(degree=2)
 
 
 def test_a_point_of_the_domain_is_valid_only_if_the_whole_spike_is():

@@ -96,7 +96,7 @@ def test_one_name_has_one_symbol():
         (SBM, "k = 2", "k = 2\nkk = 3", "set: the model does not use the name 'kk'"),
         (SBM, "k = 2", "k = 2\nn = 4\na = 5\nb = 1", "prior.signal: at the labels (2, 2)"),
         (SBM, "k = 2", "k = 2\nn = 4\na = 5\nb = 3", "null_mean: the mean"),
-        (SBM, "k = 2", "k = 1/2", "go in quotes"),
+        (SBM, "k = 2", "k = 1/2", "go in straight quotes"),
         (LISTED, "[2, 1]", "[2, 1, 1]", "null_mean: expected one value, or one for each of 2"),
         (LISTED, "[1, 3]", "[1]", "atom 2 has length 2"),
         (LISTED, "[1, 3]", "[1, -3]", "prior.atoms, atom 1: the mean"),

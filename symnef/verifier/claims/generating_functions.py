@@ -99,8 +99,8 @@ def generating_function(setting: Setting, order: int) -> Outcome:
     bench = Workbench(setting, order, held=32)
     divisions = [bench.long_division(kind) for kind in _NAMES]
     for k, *pairs in zip(bench.degrees("generating-function"), *divisions, strict=False):
-        for kind, pair in zip(_NAMES, pairs, strict=True):
-            if found := bench.compare_rows(k, *pair, kind, f"{kind}_k"):
+        for kind, (row, expected) in zip(_NAMES, pairs, strict=True):
+            if found := bench.compare_rows(k, row, expected, kind, f"{kind}_k"):
                 return found
     return Outcome(Verdict.VERIFIED, _formula_in_use(setting.family))
 
