@@ -8,6 +8,7 @@ from matplotlib import colormaps, rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from symnef.lowdegree.model import Model
 from symnef.render.formats import FilePath
 from symnef.runtime.errors import SymnefError
 from symnef.runtime.file_access import replacing
@@ -58,3 +59,9 @@ def shades(count: int) -> Iterable[tuple[float, float, float, float]]:
 def plot_title(name: str, values: Mapping[str, object]) -> str:
     """A title such as "wigner, n = 100, λ = 9/10"."""
     return ", ".join([name, *(f"{key} = {x}" for key, x in values.items())]).replace("lamda", "λ")
+
+
+def model_title(model: Model) -> str:
+    """The same for a model, with its family and the values that it was given."""
+    values = {name: x for name, x in model.values.items() if name in model.names}
+    return plot_title(f"{model.name} ({model.family_name})", values)

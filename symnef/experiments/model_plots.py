@@ -9,7 +9,7 @@ from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike, NDArray
 from sympy import log, oo
 
-from symnef.experiments.figures import new_axes, plot_title
+from symnef.experiments.figures import model_title, new_axes, plot_title
 from symnef.experiments.numbers import read_numbers, real, require_set
 from symnef.experiments.observation import Observation
 from symnef.experiments.recovery import METHODS, NoSignalError, matrix_error, recover
@@ -48,7 +48,7 @@ def norm(model: Model, degree: int = 20) -> Figure:
         label = rf"\log_{{10}} {label}"
     else:
         heights = [float(total) for total in finite]
-    figure, axes = new_axes(_title(model), "degree $D$", f"${label}$")
+    figure, axes = new_axes(model_title(model), "degree $D$", f"${label}$")
     axes.plot(range(len(finite)), np.array(heights), "o-", markersize=4)
     if len(finite) < len(totals):
         axes.axvspan(len(finite) - 0.5, degree + 0.5, color="0.85", label="infinite")
@@ -74,7 +74,7 @@ def threshold(model: Model, degree: int = 15) -> Figure:
             f"the plot solves snr = 1 for one symbol, but snr = {found[0].snr}; "
             "leave the signal's strength unset, and set the rest"
         )
-    figure, axes = new_axes(_title(model), "entrywise degree $D$", "")
+    figure, axes = new_axes(model_title(model), "entrywise degree $D$", "")
     name = plot_title(str(*found[0].snr.free_symbols), {})
     axes.set_ylabel(f"{name} at which snr = 1", parse_math=False)
     axes.plot(degrees, np.array([_root(one) for one in found]), "o-", label="degree at most $D$")
@@ -93,11 +93,6 @@ def _root(found: Threshold) -> float:
     if not found.solutions:
         raise UndecidedError(f"found no solution of {found.snr} = 1")
     return max(real(root, "the threshold") for root in found.solutions)
-
-
-def _title(model: Model) -> str:
-    values = {name: x for name, x in model.values.items() if name in model.names}
-    return plot_title(f"{model.name} ({model.family_name})", values)
 
 
 def recovery(*, subs: Subs | None = None, runs: int = 3, seed: int = 0) -> Figure:

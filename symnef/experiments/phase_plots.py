@@ -11,7 +11,7 @@ from matplotlib.patches import Patch
 from matplotlib.typing import ColorType
 
 from symnef.exact.polyhedra import Half, Polyhedron, is_empty
-from symnef.experiments.figures import new_axes, plot_title, shades
+from symnef.experiments.figures import model_title, new_axes, plot_title, shades
 from symnef.lowdegree.model import Model
 from symnef.lowdegree.phases.regions import CAVEAT, phases
 from symnef.lowdegree.phases.scope import Conditions, Scope
@@ -44,8 +44,7 @@ def phase(model: Model, degree: int = 6, conditions: Conditions = None) -> Figur
         )
     found = list(phases(model, degree, scope))
     runs = [list(run) for _, run in groupby(found, lambda x: x.bounded)]
-    values = {name: x for name, x in model.values.items() if name in model.names}
-    title = plot_title(f"{model.name} ({model.family_name})", values).replace("**", "^")
+    title = model_title(model).replace("**", "^")
     if assumed := found[-1].conditions:
         title += f", if {plain(in_words(assumed))}"
     figure, axes = new_axes(title.replace("lamda", "λ"), "", "")

@@ -130,8 +130,8 @@ def _mixed(
 
 
 def _require_drawable(model: Model, null: bool) -> None:
-    if (arity := max(len(block.on) for block in model.blocks)) > 2:
-        raise SymnefError(f"sample draws matrices, of arity 2, but {model.name} has {arity}")
+    if model.arity > 2:
+        raise SymnefError(f"sample draws matrices, of arity 2, but {model.name} has {model.arity}")
     values = [*model.families, *model.null_means, *(kind.count for kind in model.kinds)]
     values += [] if null else [label for kind in model.kinds for label in kind.labels]
     unset = set().union(*(x.free_symbols for x in values), () if null else model.free_symbols)
