@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from symnef.language.source import Source
+from symnef.language.spelling import are_mixed, spelled
 from symnef.language.syntax import Node
 from symnef.language.vocabulary import CONSTANTS
 
@@ -29,11 +30,18 @@ def sort_conditions(source: Source, nodes: Sequence[Node]) -> tuple[list[Node], 
             continue
         kinds = node.text if relation is not node else _shared(source, nodes, place)
         names = [x.text for x in relation.parts if x.kind == "name" and x.text not in CONSTANTS]
-        if len(names) != 1:
+        last = relation.parts[-1]
+        is_after_other = relation is not node and not _has_words_first(node) and last.kind != "name"
+        if len(names) != 1 or (is_after_other and last.texts("name") - {*CONSTANTS}):
             message = "declare one name at a time, as in 'for n integer, n >= m'"
             raise source.error(message, relation.start)
         declarations += [Declaration(names[0], kind) for kind in kinds.split()]
     return comparisons, declarations
+
+
+def is_bound(side: str) -> bool:
+    """Whether a comparison that starts so, as with 0 or -n, may go on with a list of names."""
+    return side.startswith("-") or not re.search("[A-Za-z]", re.sub(r"\\?\w+(?=[({])", "", side))
 
 
 def _has_words_first(node: Node) -> bool:
@@ -52,13 +60,25 @@ def _require_separate(source: Source, first: Node, second: Node) -> None:
         return
     if x.kind != "name" or y.kind != "name" or x.text == y.text or first.end > a.end:
         return
-    is_bound = not any(leaf.kind == "name" for leaf in a.parts[0].walk())
-    if not a.text or (is_bound and len(a.parts) == len(b.parts) == 2 and a.text[0] == b.text[0]):
+    is_half = len(a.parts) == len(b.parts) == 2 and a.text[0] == b.text[0]
+    if not a.text or (is_half and is_bound(spelled(source.text[a.start : a.parts[0].end]))):
         before, after = source.text[first.start : x.start], source.text[y.end : second.end]
         both = source.edited((x.end, x.end, after), (y.start, y.start, before))
         apart = source.edited((first.end, second.start, " and "))
         apart = f", or '{apart}'" * (first.kind == "declaration" or bool(a.text))
         raise source.error(f"the comma has two readings; write '{both}'{apart}", first.end)
+
+
+def _require_alike(source: Source, declaration: Node, bare: Node) -> None:
+    """Refuse `odd k and x`, in which x may be any number."""
+    names = sorted(declaration.texts("name") | bare.texts("name"))
+    is_plural = "integers" in source.text[declaration.start : declaration.end].lower()
+    if declaration.text != "real" and not is_plural and are_mixed(names):
+        lines = (
+            source.edited((bare.start, bare.start, f"{x} ")) for x in (declaration.text, "real")
+        )
+        message = "'{}' may be about each of {}; write '{}', or '{}'"
+        raise source.error(message.format(declaration.text, ", ".join(names), *lines), bare.start)
 
 
 def _shared(source: Source, nodes: Sequence[Node], place: int) -> str:
@@ -73,6 +93,7 @@ def _shared(source: Source, nodes: Sequence[Node], place: int) -> str:
             near += step
         if nodes[near].kind == "declaration" and _has_words_first(nodes[near]) == (step < 0):
             found.add(nodes[near].text)
+            _require_alike(source, nodes[near], nodes[place])
     is_quantified = re.search(
         r"(?i)\b(all|any|each|every)\b[\w\s,]*$", source.text[: nodes[place].start]
     )

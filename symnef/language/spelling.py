@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 
 NAME = re.compile(r"[A-Za-z][A-Za-z0-9]*(_[A-Za-z0-9]+)*")
 GREEK = {
@@ -48,6 +49,11 @@ def is_letter(name: str) -> bool:
 def looks_real(name: str) -> bool:
     """Whether it is a letter that nobody takes for a whole number without being told."""
     return stem(name) in (*"tuvwxyz", *GREEK.values())
+
+
+def are_mixed(names: Iterable[str]) -> bool:
+    """Whether some of them look real and some do not, as x and k."""
+    return len({looks_real(spelled(name)) for name in names}) > 1
 
 
 def looks_whole(name: str) -> bool:

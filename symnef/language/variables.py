@@ -15,6 +15,7 @@ _UNBOUNDED = ("sum", "integrate")
 _UNBRACKETED = re.compile(r"(sqrt|exp|log|ln|sinh?|cosh?|tanh?)([0-9]*)(.*)")
 _INDEX = re.compile("i|[ij-n]?[j-m]|n")
 _OF_DEGREE = ("p", "tau", "a", "p_hat", "tau_hat", "a_hat")
+_NUMBERED = re.compile("[A-Za-z]_[0-9]+")
 _MOST_FACTORS = 6
 
 
@@ -58,8 +59,10 @@ def require_variables(
             raise source.error(message, node.start)
         elif "_" in name:
             doubt = _subscripted(name, known, bound, functions, called)
+            doubt = doubt or _run_together(name, letters | {*_NUMBERED.findall(name)})
         else:
-            doubt = _unbracketed(name) or _lost_power(name, bare) or _run_together(name, letters)
+            doubt = _unbracketed(name) or _lost_power(name, bare)
+            doubt = doubt or _run_together(name, letters | _of_pair(name, bare, called))
         if doubt:
             raise source.error(f"{name} {doubt}, or rename the variable", node.start)
 
@@ -105,9 +108,15 @@ def _lost_power(name: str, bare: Collection[str]) -> str | None:
     return None
 
 
+def _of_pair(name: str, bare: Collection[str], called: Collection[str]) -> set[str]:
+    """The letters of ab that are at hand: both beside ba, and a beside a(b + c)."""
+    is_reversed = name[::-1] in bare
+    return {x for x in name if len(name) == 2 and x.isalpha() and (is_reversed or x in called)}
+
+
 def _run_together(name: str, letters: set[str]) -> str | None:
     if not is_letter(name) and (factors := _split(name, letters, _MOST_FACTORS)):
-        return f"is one name; write {'*'.join(factors)} for a product"
+        return f"is one name; write {'*'.join(factors)} for a product (LaTeX goes between $ signs)"
     return None
 
 

@@ -37,8 +37,18 @@ _SHORT_EXPONENT = 4
 _SHORT_SUM = 16
 # Stands for a power whose exponent is too wide to be raised.
 _POWER_SIGN = r"\mathbin{\hat{}}"
-# A bracket right after V or V' would be read as its argument.
-_VARIANCE = re.compile(r"\bV'*(\^\{\d+\})?$")
+# What ends one factor and starts the next, if side by side they have a second reading.
+_LETTER, _BRACKET = r"[A-Za-z]|\\(?!left|Bigl|frac|sum|prod|int)", r"(\\Bigl|\\left)?[(\[]"
+_MISREAD = [
+    (re.compile(end), re.compile(start))
+    for end, start in {
+        r"(?<![\\\w])(V['}]*|[fEz]|\\(Gamma|psi|rho))(\^\{\d+\})?$": _BRACKET,  # a call
+        r"((?<![\\\w])[pEHLP]|\\tau|He\})_\{\d+\}(\^\{\d+\})?$": _BRACKET,  # a polynomial
+        r"\\Delta$": _LETTER,  # a difference
+        # more of an angle, as in sin(n + 1)x
+        r"^\\(sin|cos|tan|cot|sec|csc)h?\b.*[-+/].*\)\}?$": r"(?!\\(sin|cos|tan|sum|prod|int))",
+    }.items()
+]
 # By sympy's name and the number of arguments. Its (x)_k falls, and its B_n is Bell's number too.
 _UNLIKE_SYMPY = {
     ("RisingFactorial", 2): r"\left(#1\right)_{#2}",
@@ -102,13 +112,12 @@ class Latex(Notation):
     def product(self, factors: Sequence[str]) -> str:
         pieces = [factors[0]]
         for factor in factors[1:]:
-            if factor[0].isdigit():
+            if needs_dot(pieces[-1], factor):
                 pieces.append(r" \cdot ")
             else:
                 wide = len(factor) > 8 or len(pieces[-1]) > 12 or len(factors) > 4
                 is_word = factor.startswith(r"\mathit") or pieces[-1].startswith(r"\mathit")
-                is_call = _VARIANCE.search(pieces[-1]) and factor.startswith(("(", r"\Bigl("))
-                pieces.append(r"\," * bool(is_word or is_call) + (self._times if wide else " "))
+                pieces.append(r"\," * is_word + (self._times if wide else " "))
             pieces.append(factor)
         return "".join(pieces)
 
@@ -202,6 +211,16 @@ class Latex(Notation):
     def _as_text(self, text: str) -> str:
         pieces = (text[n : n + 4] for n in range(0, len(text), 4))
         return self._break.join(rf"\text{{{escaped(piece)}}}" for piece in pieces)
+
+
+def needs_dot(before: str, factor: str) -> bool:
+    r"""Whether two factors side by side may be taken for something other than their product.
+
+    >>> needs_dot("V'", "(y - 1)"), needs_dot(r"\sin(n + 1)", "x"), needs_dot("x", "(y - 1)")
+    (True, True, False)
+    """
+    is_misread = (start.match(factor) and end.search(before) for end, start in _MISREAD)
+    return factor[0] in "0123456789." or any(is_misread)
 
 
 def _has_long_number(node: Basic) -> bool:

@@ -43,7 +43,7 @@ def width(latex: str, is_text: bool = False) -> float:
     scale, numerator, last, fractions = 1.0, 0.0, "", []
     for token in _TOKEN.findall(latex):
         if token == "{":
-            if last == r"\frac":
+            if last in (r"\frac", r"\binom"):
                 fractions.append(len(groups))
             groups.append([0.0, scale, numerator])
             scale, numerator = 1.0, 0.0

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from symnef.definitions.registry import DEFINITIONS
 from symnef.language.spelling import as_typed, is_letter
 from symnef.language.syntax import Node
-from symnef.render.latex_math import SIGNS, UNBROKEN, Latex
+from symnef.render.latex_math import SIGNS, UNBROKEN, Latex, needs_dot
 from symnef.render.latex_text import escaped, symbol_name
 from symnef.render.latex_width import width
 from symnef.typesetting.trees import Foreign, called, node, whole
@@ -26,6 +26,7 @@ _NAMES = {
 # In a bracket after a_k, only a number or one of these is plainly an argument.
 _USUAL_ARGUMENTS = {"a": {"v", "v2", "m"}, "a_hat": {"v", "v2", "m"}, "cumulant": {"mu", "x"}}
 _OPERATORS = ("sum", "prod", "integrate", "diff", "coeff")
+_BINDERS = ("sum", "prod", "integrate", "coeff")
 _TRIGONOMETRIC = ("sin", "cos", "tan", "sinh", "cosh", "tanh")
 # Before a bracket, these are always factors, and those may be taken for functions.
 _MULTIPLIERS = ("k", "l", "mu", "pi", "e")
@@ -57,7 +58,8 @@ def typeset(tree: Node, notation: Latex = UNBROKEN, own: Collection[str] = ()) -
         for name in (*_MULTIPLIERS, *_standing_alone(tree))
         if is_letter(name) and name[-1].isalpha() and not _CALLABLE.fullmatch(name)
     }
-    latex = _Writer(notation, own, multipliers - {*own, *called_here}).set(tree).latex
+    italic = {name for name in tree.texts("name") if _is_misread(name, tree)}
+    latex = _Writer(notation, own, multipliers - {*own, *called_here}, italic).set(tree).latex
     # Text with no backslash is read as typed text.
     return rf"\displaystyle {latex}" if tree.kind == "statement" and "\\" not in latex else latex
 
@@ -67,6 +69,32 @@ def _standing_alone(tree: Node) -> Iterator[str]:
     for x in tree.walk():
         if x.kind in ("sum", "relation", "call"):
             yield from (part.text for part in x.parts if part.kind == "name")
+
+
+def _is_misread(name: str, tree: Node) -> bool:
+    r"""Whether a variable needs \mathit, because its usual look means something else here."""
+    calls = tree.texts("call")
+    match name:
+        case "i":  # the imaginary unit
+            return _is_free(tree, name)
+        case "d":  # a differential
+            return "integrate" in calls
+        case "V":  # V(mu)
+            return not calls.isdisjoint({"p", "tau", "diff"})
+        case _:  # a cumulant, Kronecker's delta, or a Greek letter that looks Latin
+            is_latin = re.fullmatch(r"\\mathrm\{.\}|o", _name(name)) and len(name) > 1
+            return bool(is_latin or re.fullmatch(r"kappa_\d+|delta_\d\d", name))
+
+
+def _is_free(tree: Node, name: str) -> bool:
+    if (
+        tree.kind == "call"
+        and tree.text in _BINDERS
+        and tree.parts[1:]
+        and _is(tree.parts[1], name)
+    ):
+        return any(_is_free(x, name) for x in tree.parts[2:])
+    return _is(tree, name) or any(_is_free(x, name) for x in tree.parts)
 
 
 def _bare(tree: Node) -> Node:
@@ -109,15 +137,17 @@ class _Writer:
         notation: Latex,
         own: Collection[str],
         multipliers: Collection[str],
+        italic: Collection[str],
         is_script: bool = False,
     ) -> None:
         self._notation, self._own, self._multipliers = notation, own, multipliers
-        self._is_script = is_script
+        self._italic, self._is_script = italic, is_script
         self._gap = " " if notation is UNBROKEN else "\n"
 
     def _unbroken(self, is_script: bool = False) -> "_Writer":
         """For what stands in braces, where no line can end."""
-        return _Writer(UNBROKEN, self._own, self._multipliers, is_script or self._is_script)
+        is_script |= self._is_script
+        return _Writer(UNBROKEN, self._own, self._multipliers, self._italic, is_script)
 
     def _fits(self, latex: str, share: float = 1) -> bool:
         return self._notation is UNBROKEN or width(latex) <= share * self._notation.room
@@ -141,6 +171,8 @@ class _Writer:
                 return _Set(latex, _PRODUCT if "e" in tree.text.lower() else _ATOM)
             case "name":
                 latex = _name(tree.text)
+                if tree.text in self._italic:
+                    latex = r"\mathit{" + tree.text.replace("_", r"\_") + "}"
                 tightness = _RAISED if "^" in latex or latex.endswith("'") else _ATOM
                 return _Set(latex, tightness, tree.text not in self._multipliers)
             case "negative":
@@ -189,8 +221,10 @@ class _Writer:
         """A comma joins them, unless the names on its two sides could be taken for one list."""
         conditions, latex = statement.parts[1:], written[0]
         for before, after, text in zip(conditions, conditions[1:], written[1:], strict=False):
-            is_bound = before.kind == "relation" and not before.parts[0].texts("name")
-            is_apart = is_bound and before.parts[-1].kind == after.parts[0].kind == "name"
+            low = before.parts[0]
+            is_bound = not low.texts("name") or self.set(low).latex.startswith("-")
+            is_apart = is_bound and before.kind == "relation"
+            is_apart &= before.parts[-1].kind == after.parts[0].kind == "name"
             is_apart &= len(before.parts) == len(after.parts) == 2
             latex += rf" \text{{ and }}{self._gap}" if is_apart else rf",\ {self._gap}"
             latex += text
@@ -223,7 +257,8 @@ class _Writer:
         for factor in rest:
             is_argument = before.may_call and _STARTS_WITH_BRACKET.match(factor.latex)
             is_mixed = before.latex[-1].isdigit() and re.match(r"\\frac\{[0-9]+\}", factor.latex)
-            if is_mixed or factor.latex[0] in "0123456789.":
+            is_differential = before.latex == "d"
+            if is_mixed or is_differential or needs_dot(before.latex, factor.latex):
                 pieces[-1] += rf" \cdot {factor.latex}"
             elif (
                 is_argument

@@ -55,6 +55,14 @@ def test_each_environment(name, star):
         ("align", r"&a \\ &- b \\ &= c", ["a-b=c"]),
         ("align", r"a + b \\ - c &= d", ["a+b-c=d"]),
         ("align", r"a &= b \\ -a &= -b", ["a=b", "-a=-b"]),
+        ("align", r"&a = b \\ &\quad - c = d", ["a=b-c=d"]),
+        ("align", r"a &= b \\ &- c = d", ["a=b-c=d"]),
+        ("displaymath", r"a = b \eqno(3)", ["a=b"]),
+        (
+            "align",
+            r"a &= \left\{\begin{array}{l}1\end{array}\right. \\ c &= d",
+            [r"a=\left\{\begin{array}{l}1\end{array}\right.", "c=d"],
+        ),
         ("align", r"a &= b \\ [c] &= d", ["a=b", "[c]=d"]),
         ("align", r"a &= b \intertext{so that $x = 1$, and} &= c \tag{7}", ["a=b=c"]),
         ("align", r"a &= b && \text{by (3)} \\ &= c & \text{(Fubini)}", ["a=b=c"]),
@@ -91,6 +99,8 @@ def test_rows_become_chains(name, rows, chains):
     ("name", "rows", "fault"),
     [
         ("gather", r"a = b \\ -c = d", "may continue"),
+        ("align", r"&x+x=2x \\ &-x-x=-2x", "may continue"),
+        ("align", r"x+x=2x \\ -x-x=-2x", "may continue"),
         ("align", r"a &= b \\ &\quad c", "no relation"),
         ("align", r"a &= b - \\ &- c", "minus sign"),
         ("equation", r"x^2 = x, \quad x = 1", "condition or another"),

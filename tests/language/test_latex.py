@@ -73,6 +73,21 @@ k < n \text{ for integers } k, n \ge 1 ::: k < n for k integer, n integer, k >= 
 m < n \text{ for integers } 0 \le m \le n ::: m < n for m integer, n integer, 0 <= m <= n
 k < n \text{ for all } k, n > k ::: k < n for n > k
 t < x \text{ for positive } x \text{ and } -1 < t < 1 ::: t < x for x > 0, -1 < t < 1
+k < n \text{ for all even } k \text{ and all } n \ge 0 ::: k < n for k even, n >= 0
+k < b \text{ for odd } k \text{ and } \quad b < 1 ::: k < b for k odd, b < 1
+k < x \text{ for even } k \text{ and } \quad x ::: k < x for k even
+x < 1 \text{ for } 0 \le x, \quad y, z \le 1 ::: x < 1 for 0 <= x and y <= 1 and z <= 1
+0 \le 1 - x, x \le 1 ::: 0 <= 1 - x for x <= 1
+x < y, x \in \mathbb{R}_+, y \in \mathbb{R}_{++} ::: x < y for x real, x >= 0, y real, y > 0
+\sin 2x \cos n\pi x + \sin^2 3\theta ::: sin(2x)*cos(n*pi*x) + sin(3 theta)^2
+\sin(n+1) \cdot x + \sin(2x)y + \sin(x+y)\cos(x-y) ::: sin(n+1)*x + sin(2x)*y + sin(x+y)*cos(x-y)
+$z_1 (x+1) - z_1$ ::: z_1*(x+1) - z_1
+\left. t^2 + t \right|_{t=x-1} ::: (x-1)^2 + (x-1)
+\left|x \right. \\ \left. + y\right| ::: abs(x + y)
+x = \left\{\begin{array}{ll} x & x > 0 \\ 0 & x \le 0 \end{array}\right. ::: x = x for x > 0
+$$x \stackrel{(a)}{=} y \overset{\text{Lemma 2}}{\leq} z \eqno(3)$$ ::: x = y <= z
+\underbrace{x+1}_{=: c} - \overbrace{y}^n \textcolor{red}{+ z} + {\color{red} 2} ::: x+1 - y + z + 2
+\sum_{j,l=1}^n j l^2 ::: sum(sum(j*l^2, l, 1, n), j, 1, n)
 x = \begin{cases} -x & \text{otherwise} \\ x & x > 0 \end{cases} ::: x = -x for x <= 0
 """
 
@@ -114,6 +129,32 @@ x > n \text{ for all } x \text{ and } n \in \mathbb{Z} ::: state each
 n < m \text{ for } n \le m \text{ odd} ::: one name at a time
 n > 0 \text{ for } n \ge 1 \text{ and odd} ::: beside the name
 n > 0 \text{ for } n \text{ odd and positive}, k \ge 1 ::: beside the name
+a < b \text{ for positive } a \text{ and } b \ge 1 ::: state each
+x < y \text{ for real } x \text{ and } y \le 1 ::: state each
+a < n \text{ for positive integers } n \text{ and } a > 0 ::: state each
+k < x \text{ for even } k \text{ and } x ::: state each
+k < x for even k and x ::: 'k < x for even k and real x'
+0 \le x, y \le 1 ::: one list
+x y z \le 1 \text{ for } 0 \le x, y, z \le 1 ::: one list
+j \le n \text{ for } -n \le j, l \le n ::: one list
+j <= n for -n <= j, l <= n ::: -n <= j <= n, -n <= l <= n
+k \le n \text{ for } 0 \le k \le n \text{ even} ::: one name at a time
+k \le n \text{ for } k \le n + 1 \text{ even} ::: one name at a time
+k <= n for k <= n + 1 even ::: one name at a time
+\sin(n+1)\theta ::: two readings
+\cos^2(n/2)\,x ::: two readings
+\sin 2x y ::: two readings
+$z_1 (x+1)$ ::: no function 'z_1'
+$x{-y}$ ::: braces
+x + x = 2x \\ -x - x = -2x ::: another equation
+x \overset{d}{=} y ::: only a reason
+\left. V(\mu) \right|_{\mu=1} ::: cannot be put in
+\left. t + \frac{d}{dt} t^3 \right|_{t=1} ::: cannot be put in
+\left. \sum_{j=0}^n j t \right|_{t=j} ::: cannot be put in
+\sum_{j,l=0}^l j ::: write the range
+x_1x_2 = x_2x_1 ::: x_1\*x_2
+a(b+c) = ab + ac ::: a\*b .* between \$ signs
+ab = ba ::: a\*b
 \frac{1}{2 ::: never closed
 \input{x} ::: not read
 """
@@ -175,6 +216,15 @@ def test_sigma_is_the_root_of_the_variance_in_the_gaussian_alone():
 def test_a_prime_varies_the_argument_alone():
     assert exact_value(r"p_1'(\mu) + V'(3)", "poisson") == 2
     assert exact_value(r"$g'(x)$", define="g(t) = t*x") == sympy.Symbol("x")
+
+
+def test_a_derivative_at_a_point():
+    x = sympy.Symbol("x")
+    found = exact_value(r"\left.\frac{d^2}{dt^2} t^4 \right|_{t=x+1}")
+    assert sympy.expand(found - 12 * (x + 1) ** 2) == 0
+    assert check(r"\left.\frac{d^k}{dt^k} e^{tx}\right|_{t=0} = x^k")
+    with pytest.raises(SymnefError, match="divides by 0"):
+        exact_value(r"\left.\frac{d}{dt} \frac1t \right|_{t=0}")
 
 
 def test_definitions_and_recurrences_take_latex():

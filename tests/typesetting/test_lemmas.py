@@ -32,6 +32,7 @@ def flat(latex):
         ("2*(1/3)*4", r"2 \cdot \frac{1}{3} \cdot 4"),
         ("sum(j, j, 0, k)*k", r"\Bigl(\sum_{j=0}^{k} j\Bigr) k"),
         ("k*sum(j + 1, j, 0, k)", r"k \sum_{j=0}^{k} (j + 1)"),
+        ("sin(k + 1)*x", r"\sin(k + 1) \cdot x"),
         ("p(k, y, x)^2", "p_{k}(y; x)^{2}"),
         ("E[y, x] + log(x, 2)", r"\mathbb{E}_{x}[y] + \log_{2}(x)"),
         ("diff(V(mu), mu, 2)", r"\frac{\partial^{2}}{\partial \mu^{2}} V(\mu)"),

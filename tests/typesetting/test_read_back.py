@@ -39,7 +39,17 @@ SHAPES = [
     *("{} + {}", "{} - {}", "{}*{}", "{}*{}*{}", "{}/{}", "{}/{}*{}", "{}/{}/{}", "-{}", "{}^{}"),
     *("A({})", "slope({}, {})", "H({})"),
 ]
-CONDITIONS = ["k >= 1", "0 < x < 1", "n integer", "odd k", "b != {}", "x, b real", "0 < x", "b < 1"]
+CONDITIONS = [
+    "k >= 1",
+    "0 < x < 1",
+    "n integer",
+    "odd k",
+    "b != {}",
+    "x, b real",
+    "0 < x",
+    "b < 1",
+    "-n < x",
+]
 
 
 def expression(rng, depth):
@@ -93,6 +103,15 @@ def test_a_random_statement(record, seed, notation):
         typed = None
     assume(typed)
     assert_read_back(typed, notation)
+
+
+@pytest.mark.parametrize(
+    "name", ["d", "f", "i", "V", "E", "Delta", "Beta", "L_1", "z_1", "H_2", "kappa_2", "delta_12"]
+)
+def test_a_variable_that_looks_like_something_else(name):
+    shapes = ["@/(@*x)*x^2", "@*x/(@*y)", "@*(x + 1)", "@^2*(x + 1) + tau(k, y)", "sin(n + 1)*@"]
+    for shape in [*shapes, "integrate(@*x, x, 0, 1)", "@*coeff(e^t, t, k)"]:
+        assert_read_back(Typed.parse(f"{shape.replace('@', name)} >= 0"))
 
 
 def test_each_statement_with_a_known_verdict():

@@ -199,9 +199,10 @@ def threshold(
              symnef threshold wishart --set N=gamma*n
              symnef threshold wigner --family sech --entrywise-degree 3
     """
-    from sympy import And, Or, false, true
+    from sympy import And, Or, Symbol, false, true
 
     from symnef.exact.digits import require_numbers
+    from symnef.render.cell_math import Math, plain
     from symnef.render.relations import in_words
     from symnef.render.sheet import Sheet
 
@@ -214,20 +215,26 @@ def threshold(
 
     snr, solutions, limit = shown(found.snr), list(map(shown, found.solutions)), shown(found.limit)
     grow = "tend to infinity in proportion" if found.growing[1:] else "tends to infinity"
-    order = f"{' and '.join(map(str, found.growing))} {grow}, and then the total degree"
-    rows: list[tuple[Cell, Cell]] = [("snr", snr)]
+    growing = [x for symbol in found.growing for x in (" and ", symbol)][1:]
+    order, ratio = (*growing, f" {grow}, and then the total degree"), Symbol("snr")
+    below, above, positive = (
+        Math(f"snr {x}", rf"\mathit{{snr}} {x}") for x in ("< 1", "> 1", "> 0")
+    )
+    rows: list[tuple[Cell, Cell]] = [(ratio, snr)]
     for x, case in zip(solutions, found.admissible, strict=True):
         value = x if case is true else (x, " if ", in_words(And.make_args(case)))
-        rows.append((("snr is 1 at ", found.symbol), value))
-    notes: list[Cell] = [f"As {order}, the norm stays bounded exactly if snr < 1."]
+        rows.append(((ratio, " is 1 at ", found.symbol), value))
+    notes: list[Cell] = [("As ", order, ", the norm stays bounded exactly if ", below, ".")]
     if (needs := found.needs_entrywise_degree) is not false:
-        order += ", at any fixed entrywise degree"
+        order += (", at any fixed entrywise degree",)
+        bounded = "As ", order, ", the norm stays bounded if ", below
         cases = () if needs is true else Or.make_args(needs)
         words = [x for c in sorted(cases, key=str) for x in (" or ", c.lhs, " is at most ", c.rhs)]
         notes = [
-            f"As {order}, the norm stays bounded if snr < 1; at a high one it diverges if snr > 1.",
+            (bounded, "; at a high one it diverges if ", above, "."),
             (
-                "With no entrywise degree, single observations make it diverge at any snr > 0",
+                "With no entrywise degree, single observations make it diverge at any ",
+                positive,
                 (" if ", *words[1:], ".") if words else ".",
             ),
         ]
@@ -235,7 +242,7 @@ def threshold(
         notes.append(("Its square then tends to ", shown(found.limit_in_snr)))
     payload = {"snr": snr, "symbol": found.symbol, "solutions": solutions, "limit": limit}
     payload |= {"limit_in_snr": shown(found.limit_in_snr)}
-    payload |= {"order_of_limits": order, "needs_entrywise_degree": str(needs)}
+    payload |= {"order_of_limits": plain(order), "needs_entrywise_degree": str(needs)}
     payload["admissible"] = [str(x) if x is true else x for x in found.admissible]
     if found.conditions:
         payload["conditions"] = list(found.conditions)

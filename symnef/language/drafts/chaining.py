@@ -1,6 +1,7 @@
 """The rows of a display, gathered into chains such as a = b <= c."""
 
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from symnef.language.drafts import remarks
 from symnef.language.drafts.remarks import PUNCTUATION, Atoms, Role, is_joint, relations, trimmed
@@ -26,6 +27,7 @@ class Chain:
     signs: list[int] = field(default_factory=list)  # where the relations are
     depth: int = 0
     has_ended: bool = False  # with a comma or a full stop
+    is_aligned: bool = False  # at a relation
 
     @property
     def step(self) -> int:
@@ -80,6 +82,12 @@ def _columns(row: Row) -> list[list[Token]]:
     return [[atom for cell in row.cells[n : n + width] for atom in cell] for n in starts]
 
 
+def _is_aligned(row: Row) -> bool:
+    """Whether a relation stands beside an &."""
+    ends = (x for a, b in pairwise(map(trimmed, row.cells)) for x in (*a[-1:], *b[:1]))
+    return any(RELATION.fullmatch(x.text) for x in ends)
+
+
 class _Gathering:
     def __init__(self) -> None:
         self.chains: list[Chain] = []
@@ -101,6 +109,8 @@ class _Gathering:
             self._aside = None
             tag = [row.tag._replace(text=rf"\text{{{row.tag.text}}}")]
             self._add_aside(remarks.role(tag, (), True, False), tag, row)
+        for chain in self._touched:
+            chain.is_aligned |= _is_aligned(row)
         for chain, first in (self._touched or dict.fromkeys(self._above(row, False), 0)).items():
             for step in range(first, chain.step + 1) if row.label else ():
                 chain.labels.setdefault(step, str(row.label))
@@ -182,11 +192,13 @@ class _Gathering:
         has_left = column is not None and any(map(trimmed, row.cells[2 * column :][:1]))
         if chain.has_ended or (has_left and len(row.cells) > 1):
             return False
-        if row.kind in _CENTRED and is_first:
+        is_indented = next(x.text for cell in row.cells for x in cell if x.text != SPACE) == GAP
+        is_below = chain.is_aligned or is_indented or row.kind in _ONE_EQUATION
+        if is_first and (row.kind in _CENTRED or not (is_below or atoms[0].text == "+")):
             chain.doubt(
                 atoms[0],
                 "this row may continue the one above or be another equation; "
-                "end that one with a comma, or use align",
+                "end that one with a comma, or align the rows at their relations",
             )
         return True
 

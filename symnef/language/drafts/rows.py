@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from symnef.language.drafts.scanning import Display
 from symnef.language.drafts.tex_tokens import SPACE, Stream, TexFile, Token, written
+from symnef.language.latex.symbols import REASON
 
 GAP = r"\quad"
 RELATION = re.compile(
@@ -24,9 +25,8 @@ _WITH_ARGUMENT = (r"\vspace", r"\phantom", r"\hphantom", r"\vphantom", r"\footno
 _BETWEEN_ROWS = (r"\intertext", r"\shortintertext", r"\noalign")
 _AROUND = (r"\lefteqn", r"\shoveleft", r"\shoveright", r"\ensuremath")
 _BLOCK = re.compile(r"\\(begin|end)\{(split|aligned|alignedat|gathered|multlined)\}")
+_LABEL = re.compile(r"\\label\s*\{([^{}]*)\}")
 _LENGTH = re.compile(r"[-+]?\s*(?:[\d.,]+\s*(?:[a-z]{2}\b|\\)|\\[a-z]*(?:skip|jot|len|sep)).*")
-# What stands over a relation to give its reason: (a), (3), \eqref{x}, \text{Lemma 2}.
-_REASON = re.compile(r"\(.*\)|.*\\[a-zA-Z]*ref\b.*|\\text\w*\{(?!def|law|a\.s).{3,}\}|[?!]|\d+")
 
 
 @dataclass
@@ -68,6 +68,10 @@ def rows_of(display: Display) -> list[Row]:
         elif text == r"\tag":
             stream.take("*")
             row.tag = token._replace(text=stream.word())
+        elif text in (r"\eqno", r"\leqno"):
+            number = written(stream)
+            row.tag = token._replace(text=_LABEL.sub("", number))
+            row.label = next(iter(_LABEL.findall(number)), row.label)
         elif block and block[1] == "end" and len(blocks) > 1:
             rows.append(Row(blocks[-2][1], closes=blocks.pop()[0]))
         elif block and block[1] == "begin" and not depth_change(cell):
@@ -118,18 +122,29 @@ def _add(token: Token, stream: Stream, cell: list[Token]) -> None:
             cell.append(token._replace(text=f"{text.rstrip('{')}{{{_inner(inside)}}}"))
     elif text in (r"\overset", r"\stackrel", r"\underset"):
         reason, sign = stream.word(), stream.word()
-        is_plain = RELATION.fullmatch(sign) and _REASON.fullmatch(reason)
+        is_plain = RELATION.fullmatch(sign) and REASON.fullmatch(reason)
         cell.append(token._replace(text=sign if is_plain else f"{text}{{{reason}}}{{{sign}}}"))
     elif TEXT.match(text) or text in (r"\eqref", r"\ref", r"\cref", r"\Cref"):
         cell.append(token._replace(text=f"{text}{{{_padded(stream.argument() or [])}}}"))
     elif text.startswith(r"\begin{"):
         cell.append(token._replace(text=written(_environment(token, stream))))
+    elif text == "." and (start := _start_of_cases(cell)) is not None:
+        cell[start:] = [cell[start]._replace(text=written([*cell[start:], token]))]
     elif text == "=" and cell and cell[-1].text in (":", "<", ">"):
         cell[-1] = cell[-1]._replace(text=cell[-1].text + text)
     else:
         cell.append(
             token._replace(text=GAP if text in _WIDE else SPACE if text in _NARROW else text)
         )
+
+
+def _start_of_cases(cell: Sequence[Token]) -> int | None:
+    r"""Where the \left\{ is, if the cell ends with that, an array and \right."""
+    last = [(n, x.text) for n, x in enumerate(cell) if x.text != SPACE][-4:]
+    found = re.fullmatch(
+        r"\\left\\(\{|lbrace)\\begin\{array\}.*\\right", "".join(x for _, x in last)
+    )
+    return last[0][0] if found else None
 
 
 def _has_relation(inside: Sequence[Token]) -> bool:

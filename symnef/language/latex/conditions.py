@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
+from symnef.language.declarations import is_bound
 from symnef.language.latex.groups import RELATIONS
 from symnef.language.latex.pieces import Piece, filled
 from symnef.language.latex.rows import Row
 from symnef.language.latex.symbols import BREAK, DOTS, WIDE, Token
-from symnef.language.spelling import looks_real, spelled
+from symnef.language.spelling import are_mixed, looks_real, spelled
 from symnef.runtime.errors import SymnefError
 
 INTRODUCTIONS = ("for", "if", "when", "whenever", "where", "with", "provided", r"\forall")
@@ -84,6 +85,7 @@ def _condition(
     row: Row, listed: _Names, is_introduced: bool, is_later: bool
 ) -> tuple[list[Piece], _Names]:
     """What a name or a comparison says, and the list that is open after it."""
+    at = row.peek().at
     sides, signs = relation(row)
     first = sides[0]
     if not signs and not first.is_name:
@@ -91,16 +93,19 @@ def _condition(
     after = _words(row)
     is_bare = not signs and row.peek().text != r"\in"
     if listed.names and not is_bare:
-        listed = _shared(row, listed, sides, signs)
-    if listed.names and listed.words and after:
-        raise _unclear(row, listed.names[0], first)
+        listed = _shared(row, listed, sides, signs, at)
     words, subjects = [*listed.words, *after], [*listed.names, *(x for x in sides if x.is_name)]
+    may_differ = {*words} - {"real"} and "integers" not in words
+    is_unlike = may_differ and are_mixed(x.text for x in subjects)
+    if listed.names and ((listed.words and after) or is_unlike):
+        raise _unclear(row, listed.names[0], first, at)
     if words and len(sides) > 1:
         subjects = [*listed.names, *_described(row, sides, listed.words, after)]
     found = [_declared(_KINDS[word], x) for x in subjects for word in words]
     if not is_bare:
         found += _stated(row, listed.names, sides, signs, is_introduced)
-        _require_one_reading(row, sides, signs)
+        if row.peek().text == "," and sides[-1].is_name and is_bound(first.text):
+            require_no_list(row, sides, signs, row.rest[1:], WIDE)
         return found, _Names()
     is_stray = not is_introduced or (is_later and row.peek(-2).text == ",")
     goes_on = row.peek().text == "," and row.peek(1).is_variable
@@ -109,22 +114,29 @@ def _condition(
     return found, _Names() if after else replace(listed, names=subjects)
 
 
-def _unclear(row: Row, earlier: Piece, later: Piece) -> SymnefError:
-    message = f"this may be about {later.text} alone or about {earlier.text} too; state each"
-    return row.error(message, later.at)
+def _unclear(row: Row, earlier: Piece, later: Piece, at: int, gap: str = WIDE) -> SymnefError:
+    """With the line in which a `gap` sets the two apart."""
+    apart = row.scope.source.edited((at, at, f" {gap} "))
+    return row.error(
+        f"{earlier.text} and {later.text} may be one list; state each in full or, if they are "
+        f"apart, write '{apart}'",
+        at,
+    )
 
 
-def _shared(row: Row, listed: _Names, sides: Sequence[Piece], signs: Sequence[str]) -> _Names:
+def _shared(
+    row: Row, listed: _Names, sides: Sequence[Piece], signs: Sequence[str], at: int
+) -> _Names:
     r"""What a condition shares with the names before it: all of them in k, l \ge 1."""
     first, earlier = sides[0], {x.text for x in listed.names}
     is_plural = "integers" in listed.words
     is_repeated = all(any(name in x.names for x in sides) for name in earlier)
     if not first.names or (is_repeated and (first.is_name or first.names == earlier)):
         return _Names(words=listed.words * (is_plural and first.is_name))
-    is_mixed = len({looks_real(spelled(name)) for name in (*earlier, first.text)}) > 1
+    is_mixed = are_mixed((*earlier, first.text))
     is_unclear = (is_mixed or listed.has_and) if signs else (is_mixed and listed.has_and)
     if is_unclear or not first.is_name or (listed.words and not is_plural):
-        raise _unclear(row, listed.names[0], first)
+        raise _unclear(row, listed.names[0], first, at)
     return listed
 
 
@@ -134,24 +146,27 @@ def _described(
     """The names in a comparison that the words before or after it are about."""
     names, words = [x for x in sides if x.is_name], {*before, *after}
     are_whole = words == {"integers"} and not any(looks_real(spelled(x.text)) for x in names)
-    if len(names) == 1 or (names and are_whole):
+    is_after_other = after and sides[-1].names and not sides[-1].is_name  # as in k < n + 1 even
+    if (len(names) == 1 and not is_after_other) or (names and are_whole):
         return names
     if len(sides) == len(names) == 2 and not after and "integers" not in words:
         return names[:1]
     raise row.error("declare one name at a time, as in k odd", sides[0].at)
 
 
-def _require_one_reading(row: Row, sides: Sequence[Piece], signs: Sequence[str]) -> None:
-    """Refuse 0 < x, y < 1 after its first half: x and y may be one list."""
-    if len(signs) != 1 or sides[0].names or not sides[1].is_name or row.peek().text != ",":
-        return
-    ahead = row.over(row.rest[1:])
-    if not ahead.peek().is_variable:
-        return
-    (name, *others), later = relation(ahead)
-    is_list = name.is_name and name.text != sides[1].text
-    if is_list and len(others) == 1 and later[0][0] == signs[0][0]:
-        raise _unclear(row, sides[1], name)
+def require_no_list(
+    row: Row, sides: Sequence[Piece], signs: Sequence[str], rest: Sequence[Token], gap: str
+) -> None:
+    """Refuse 0 < x, y, z < 1, of which 0 < x has been read. A `gap` would end the list."""
+    ahead = row.over(rest)
+    while len(signs) == 1 and signs[0][0] in "<>" and ahead.peek().is_variable:
+        (name, *_), later = relation(ahead)
+        if not name.is_name or any(name.text in x.names for x in sides):
+            return
+        if [sign[0] for sign in later] == [signs[0][0]]:
+            raise _unclear(row, sides[1], name, rest[0].at, gap)
+        if later or not ahead.take(",", WIDE):
+            return
 
 
 def _is_word(token: Token, words: Sequence[str] | dict[str, str]) -> bool:
@@ -242,6 +257,8 @@ def _membership(row: Row) -> _Templates:
     if script and not (below and above):
         if sign := script.take(">=", ">", "<=", "<"):
             return [*found, (f"#1 {sign.text} #2", script.whole())]
+        if token.text == r"\mathbb{R}" and below and script.texts in (["+"], ["+", "+"]):
+            return [*found, ("#1 >= 0" if script.texts == ["+"] else "#1 > 0",)]
         if is_natural and script.texts in (["0"], ["+"], ["*"]):
             return [*found, (f"#1 >= {int(script.texts != ['0'])}",)]
     raise row.error(

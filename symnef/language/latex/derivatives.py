@@ -1,6 +1,7 @@
 """Derivatives: in Leibniz's notation, with a subscript, and with primes."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from symnef.language.latex import reach
 from symnef.language.latex.names import variable
@@ -61,7 +62,8 @@ def _derivative(row: Row, body: Piece, name: Piece, times: Piece | None, at: int
         raise row.error(
             f"{body.text} may be a constant or a function of {name.text}; write out its formula", at
         )
-    return called("diff", at, body, name, *([times] if times else []))
+    found = called("diff", at, body, name, *([times] if times else []))
+    return replace(found, derivative=(body, name, times or filled("1", at)))
 
 
 def at_point(call: Callable[[Piece], Piece], point: Piece, times: Piece, is_alone: bool) -> Piece:

@@ -1,8 +1,10 @@
 """A pasted equation, as typed text."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import dropwhile
 
+from symnef.language.declarations import is_bound
 from symnef.language.latex.conditions import (
     GAPS,
     INTRODUCTIONS,
@@ -10,6 +12,7 @@ from symnef.language.latex.conditions import (
     conditions,
     of_case,
     relation,
+    require_no_list,
 )
 from symnef.language.latex.expressions import Expressions
 from symnef.language.latex.groups import grouped, walk
@@ -42,11 +45,7 @@ def translated(text: str, known: Known, is_definition: bool = False) -> list[Tra
     tokens = _trimmed(_tokens(source))
     _require_plain_letters(source, tokens, known)
     pairs = [*walk(tokens)]
-    bare = {
-        as_typed(x.text)
-        for x, after in pairs
-        if x.is_variable and not (after and after.text in ("(", "[", "_"))
-    }
+    bare = {*_bare(tokens)}
     has_integral = any(x.text == r"\int" for x, _ in pairs)
     is_short = any(after and (x.text, after.text) in _OF_SHORT_FORM for x, after in pairs)
     is_short &= "V" not in (*known.declared, *known.own)
@@ -59,6 +58,18 @@ def translated(text: str, known: Known, is_definition: bool = False) -> list[Tra
         found.append(Translation(piece.text, source, piece.places))
         count = len(scope.cases)
     return found
+
+
+def _bare(tokens: Sequence[Token]) -> Iterator[str]:
+    """The names, such as x and z_1, that stand before no bracket."""
+    for place, token in enumerate(tokens):
+        yield from _bare(token.inside)
+        name, after = token.text, tokens[place + 1 : place + 4]
+        if len(after) > 1 and after[0].text == "_":
+            label = "".join(x.text for x in after[1].inside or after[1:2])
+            name, after = f"{name}_{label}", after[2:]
+        if token.is_variable and not (after and after[0].text in ("(", "[")):
+            yield as_typed(spelled(name))
 
 
 def head(text: str) -> tuple[str, int] | None:
@@ -132,6 +143,9 @@ def _statement(row: Row) -> Piece:
         raise row.error(message, sides[0].at)
     if row.peek().kind != "word" and row.peek().text not in (*GAPS, r"\forall"):
         row.finish()
+    if sides[-1].names:
+        rest = [*dropwhile(lambda x: x.text in (",", WIDE), row.rest)]
+        require_no_list(row, sides, signs, rest, r"\text{ for }")
     given += conditions(row)
     given += of_case(row) if row.scope.cases else []
     if given and not signs:
@@ -141,9 +155,11 @@ def _statement(row: Row) -> Piece:
     if "i" in claim.names - spoken - {*row.scope.known.declared}:
         at = claim.places[next(re.finditer(r"\bi\b", claim.text)).start()]
         message = "i may be the imaginary unit, which is not in the language, or a variable"
-        raise row.error(f"{message}; rename it, or give its range", at)
+        if not row.is_italic(at):
+            raise row.error(rf"{message}; give its range, or write \mathit{{i}}", at)
     # After a comma, the names of 0 < x, y < 1 would be taken for one list.
-    is_apart = any(re.fullmatch(r"[^A-Za-z]+ [<>]=? \w+", x.text) for x in given[:-1])
+    halves = (re.fullmatch(r"([^<>]+) [<>]=? \w+", x.text) for x in given[:-1])
+    is_apart = any(is_bound(x[1]) for x in halves if x)
     listed = joined(" and " if is_apart else ", ", given, row.end)
     return filled("#1 for #2", claim.at, claim, listed) if given else claim
 

@@ -4,16 +4,16 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from symnef.language.latex import constructs, functions, letters, operators
+from symnef.language.latex import constructs, functions, letters, operators, points
 from symnef.language.latex.groups import RELATIONS
 from symnef.language.latex.pieces import Level, Piece, called, filled
 from symnef.language.latex.rows import Factor, Row
-from symnef.language.latex.symbols import BREAK, WIDE, Token
+from symnef.language.latex.symbols import BLANK, BREAK, WIDE, Token
 from symnef.language.tokens import MAX_NESTING
 from symnef.runtime.errors import TooLargeError
 
 _ENDS = {*RELATIONS, *"+-*/,;:.", "", WIDE, BREAK, r"\in", r"\forall"}
-_COMMANDS = {**constructs.COMMANDS, **operators.COMMANDS}
+_COMMANDS = {**constructs.COMMANDS, **operators.COMMANDS, BLANK: points.evaluated}
 _OF_BRACKETS = {r"\lvert": "abs(#1)", r"\lfloor": "floor(#1)", r"\lceil": "(-floor(-(#1)))"}
 
 
@@ -177,6 +177,8 @@ class Expressions(Row):
     def _absolute(self) -> Piece:
         before, bar = self.peek(-1), self.next()
         follows_operand = before.text not in _ENDS and before.text != "|"
+        if self.peek().text == "_":
+            raise self.error(r"write a value at a point as \left. ... \right|_{t=0}", bar.at)
         if self._has_bars and follows_operand and self.peek().text in ("+", "-"):
             raise self.error(r"nested bars have two readings; write \left| and \right|", bar.at)
         self._bars, self._has_bars = self._bars + 1, True
@@ -191,8 +193,9 @@ class Expressions(Row):
         piece = self.inside(group).whole()
         is_operand = self.has_factor() or self.peek().text in ("*", "/")
         is_operand |= before.text not in ("", "+", *RELATIONS)
-        is_sum = piece.level == Level.SUM and " " in piece.text
-        if piece.is_row and (self.peek().text in ("^", "!") or (is_sum and is_operand)):
+        is_term = group.inside[0].text in ("+", "-") and before.text not in _ENDS  # as in a{-b}
+        is_sum = is_term or (piece.level == Level.SUM and " " in piece.text)
+        if (piece.is_row and self.peek().text in ("^", "!")) or (is_sum and is_operand):
             message = "braces are not printed, so this has two readings; write (...) or no braces"
             raise self.error(message, group.at)
         return piece

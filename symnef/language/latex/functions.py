@@ -1,6 +1,9 @@
 r"""Functions such as \sin and \log, whose argument may stand without a bracket."""
 
-from symnef.language.latex.pieces import Level, Piece, called, filled, raised
+import re
+from dataclasses import replace
+
+from symnef.language.latex.pieces import Level, Piece, called, filled, joined, raised
 from symnef.language.latex.rows import Row
 from symnef.language.latex.symbols import Token
 
@@ -28,6 +31,9 @@ _NAMES = {
         for prefix in ("arc", "ar")
     },
 }
+# After these, n x and (n + 1) x are often one argument.
+_OF_ANGLES = re.compile("(sin|cos|tan|cot|sec|csc)h?")
+_MULTIPLIER = re.compile("[0-9]+|pi|[j-n]")
 _STARTS = (r"\sum", r"\prod", r"\int", r"\mathbb{E}")
 
 
@@ -72,17 +78,42 @@ def _arguments(row: Row, name: str) -> list[Piece]:
             raise row.error(
                 rf"this has two readings; write \{name}((...){mark}...) or (\{name}(...)){mark}..."
             )
+        is_loose = parts[0].level == Level.SUM or "/" in [x.text for x in bracket.inside]
+        is_exponential = mark == "e"
+        if _OF_ANGLES.fullmatch(name) and is_loose and not (is_closed or is_exponential):
+            _require_end(row, name, parts[0].tight())
         return parts
     if row.peek().text == "{" and row.peek(1).text not in ("^", "!"):
         piece = row.inside(row.next()).whole()
     else:
-        piece = row.factor()
-    following = row.peek()
-    is_next = _name(following) is not None or following.text in _STARTS
-    if following.text == "/" or (row.has_factor() and not is_next):
-        sign = "/" if following.text == "/" else " "
+        piece = _angle(row) if _OF_ANGLES.fullmatch(name) else row.factor()
+    if row.peek().text == "/":
         raise row.error(
-            rf"this has two readings; write \{name}({piece.text}{sign}...) or "
-            rf"\{name}({piece.text}){sign}..."
+            rf"this has two readings; write \{name}({piece.text}/...) or \{name}({piece.text})/..."
         )
+    _require_end(row, name, piece)
     return [piece]
+
+
+def _angle(row: Row) -> Piece:
+    r"""One factor, or a multiple such as 2x or n\pi x."""
+    parts = [row.factor()]
+    while _MULTIPLIER.fullmatch(parts[-1].text) and row.peek().kind == "letter":
+        if row.peek().is_spaced:
+            break
+        start, piece = row.place, row.factor()
+        if not piece.is_name:
+            row.place = start
+            break
+        parts.append(piece)
+    return replace(joined("*", parts, parts[0].at), level=Level.PRODUCT) if parts[1:] else parts[0]
+
+
+def _require_end(row: Row, name: str, argument: Piece) -> None:
+    """Refuse a factor that may belong to the argument."""
+    following = row.peek()
+    if row.has_factor() and not (_name(following) or following.text in (*_STARTS, "^", "!")):
+        dotted = row.scope.source.edited((following.at, following.at, r" \cdot "))
+        raise row.error(
+            rf"this has two readings; write \{name}({argument.text} ...), or '{dotted}'"
+        )

@@ -35,8 +35,6 @@ _PLAIN = ("V", "f", "Gamma", "E")
 _PAIRS = [f"delta_{a}{b}" for a in range(10) for b in range(10)]
 _ACCENT = re.compile(r"\\(?:wide)?hat")
 _UNLESS_BARE = ("z", "psi", "rho")
-# Functions of the family depend on these without showing them.
-_PARAMETERS = ("mu", "m", "r", "alpha", "sigma2", "v0", "v1", "v2", "e", "pi")
 
 
 class _Call(NamedTuple):
@@ -58,7 +56,7 @@ def letter(row: Row) -> Piece:
         return piece
     if token.text == "f" and above and not below and above.take("<="):
         call, above = _Call("f_truncated", [above.whole()], arguments(row), []), None
-    elif token.text == "V" and not below and _is_at_mean(row):
+    elif token.text == "V" and not below and _is_at_mean(row) and not row.is_italic(token.at):
         call = _Call("V", [], [named(row, token._replace(text="mu"), None)], [])
     else:
         call = _own(row, token, below) or _of_language(row, token, below)
@@ -214,7 +212,7 @@ def _applied(row: Row, token: Token, call: _Call, above: Row | None, primes: int
         raise row.error("a derivative needs its argument, as in p_k'(y)", at)
     else:
         point, others = call.inside[0], (*call.before, *call.inside[1:], *call.after)
-        is_hidden = point.text in _PARAMETERS and (call.name, point.text) != ("V", "mu")
+        is_hidden = point.text in reach.PARAMETERS and (call.name, point.text) != ("V", "mu")
         if is_own:
             is_hidden |= known.may_use(call.name, point.text)
         is_alone = not is_hidden and not any(point.text in x.names for x in others)
@@ -243,7 +241,8 @@ def _require_no_call(row: Row, token: Token, piece: Piece, has_power: bool) -> N
     is_known = name in (*row.scope.bare, *row.scope.known.declared)
     is_list = len(row.inside(bracket).split(",", ";")) > 1
     is_sympy = bracket is not row.peek()
-    if is_list or is_sympy or _is_lone(bracket) or (name in built_in() and not is_known):
+    is_function = not {name, token.text}.isdisjoint({*built_in(), *row.scope.known.own})
+    if is_list or is_sympy or _is_lone(bracket) or (is_function and not is_known):
         if has_power and is_known and not is_list:
             return
         raise row.error(

@@ -60,8 +60,9 @@ def named(row: Row, token: Token, below: Row | None) -> Piece:
         if token.text.endswith(("_hat", "_tilde")):
             message = r"an accent is read only in \hat p_k(y), \hat\tau_k(y) and \hat a_k"
             raise row.error(message, token.at)
-        if name == "d" and scope.has_integral:
-            raise row.error("d may be a variable or a differential here; rename it", token.at)
+        if name == "d" and scope.has_integral and not row.is_italic(token.at):
+            message = r"d may be a variable or a differential here; write \mathit{d} for a variable"
+            raise row.error(message, token.at)
     if scope.observation != "y" and name in ("y", scope.observation):
         if name == "y":
             raise row.error("y is the observation's name; rename this variable", token.at)

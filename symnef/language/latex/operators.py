@@ -10,42 +10,47 @@ from symnef.language.latex.rows import Row
 from symnef.language.latex.symbols import Token
 
 _RANGES = r"write the range as _{j=0}^{n}, _{0 \le j \le n} or _{j \ge 0}"
-_D = ("d", r"\mathrm{d}")
 _MEANS = {r"\mathbb{E}": "E", "E": "E", "Var": "Var", "var": "Var", r"\mathbb{V}": "Var"}
 
 
 def _ranged(row: Row) -> Piece:
     command = row.next()
-    name, low, high = _range(row, command.at)
-    with reach.under(row, name.text):
+    names, low, high = _range(row, command.at)
+    indices = [name.text for name in names]
+    with reach.under(row, *indices):
         factors = row.factors()
     if command.text == r"\prod":
         for factor in factors[1:]:
             is_last = factor is factors[-1] or factor.first.text in (r"\prod", r"\sum")
-            if is_last and name.text not in factor.piece.names:
+            if is_last and factor.piece.names.isdisjoint(indices):
                 raise reach.doubt(row, factor)
-    row.summed.add(name.text)
-    found = called(command.text[1:], command.at, row.product(factors), name, low, high)
-    return found.binding(name.text, low, high)
+    row.summed.update(indices)
+    found = row.product(factors)
+    for name in reversed(names):
+        found = called(command.text[1:], command.at, found, name, low, high)
+        found = found.binding(name.text, low, high)
+    return found
 
 
-def _range(row: Row, at: int) -> tuple[Piece, Piece, Piece]:
+def _range(row: Row, at: int) -> tuple[list[Piece], Piece, Piece]:
     below, above, primes = row.scripts()
     if not below or primes:
         raise row.error(_RANGES, at)
     signs = [text for text in below.texts if text in ("=", "<", "<=", ">", ">=")]
     parts = below.split(*signs)
     if (signs == ["="] and above) or signs in ([">="], [">"]):
-        name, low = parts[0].whole(), _moved(parts[1].whole(), "+", signs == [">"])
+        names, low = parts[0].listed(), _moved(parts[1].whole(), "+", signs == [">"])
         high = above.whole() if above else filled("oo", at)
     elif len(signs) == 2 and {*signs} <= {"<", "<="} and not above:
-        low, name = _moved(parts[0].whole(), "+", signs[0] == "<"), parts[1].whole()
+        low, names = _moved(parts[0].whole(), "+", signs[0] == "<"), parts[1].listed()
         high = _moved(parts[2].whole(), "-", signs[1] == "<")
     else:
         raise row.error(_RANGES, at)
-    if not name.is_name:
-        raise row.error(_RANGES, name.at)
-    return name, low, high
+    indices = {name.text for name in names if name.is_name}
+    is_tied = len(names) > 1 and indices & (low.names | high.names)
+    if len(indices) < len(names) or is_tied:
+        raise row.error(_RANGES, names[0].at)
+    return names, low, high
 
 
 def _moved(bound: Piece, sign: str, is_strict: bool) -> Piece:
@@ -77,6 +82,10 @@ def _integral(row: Row) -> Piece:
     return called("integrate", at, body, name, low, high).binding(name.text, low, high)
 
 
+def _is_d(row: Row, token: Token) -> bool:
+    return token.text in ("d", r"\mathrm{d}") and not row.is_italic(token.at)
+
+
 def _differential(row: Row) -> tuple[Piece, int | None] | None:
     """Take the dx out of the row. The integrand ends there, unless it is first or in a fraction."""
     inner = 0
@@ -86,11 +95,11 @@ def _differential(row: Row) -> tuple[Piece, int | None] | None:
         is_top = token.text == "{" and row.tokens[place - 1].text == r"\frac"
         if is_top:
             top, rest = row.inside(token), row.over(row.tokens[place + 1 :])
-            starts = [n for n, x in enumerate(token.inside) if x.text in _D]
+            starts = [n for n, x in enumerate(token.inside) if _is_d(row, x)]
             if not starts or is_leibniz(top, rest.argument()):
                 continue
             tokens, start = top.tokens, starts[0]
-        elif token.text in _D and row.tokens[place - 1].text not in (r"\frac", "^", "_"):
+        elif _is_d(row, token) and row.tokens[place - 1].text not in (r"\frac", "^", "_"):
             tokens, start = row.tokens, place
         else:
             continue

@@ -23,13 +23,17 @@ class Level(IntEnum):
 
 @dataclass(frozen=True)
 class Piece:
-    """An expression, and its free `names`. A `row` is several terms or factors side by side."""
+    """An expression, and its free `names`. A `row` is several terms or factors side by side.
+
+    If it is a `derivative` and no more, that has its operand, its variable and its order.
+    """
 
     text: str
     places: tuple[int, ...]
     level: Level = Level.ATOM
     names: frozenset[str] = frozenset()
     is_row: bool = False
+    derivative: tuple[Piece, Piece, Piece] | None = None
 
     @property
     def at(self) -> int:

@@ -10,14 +10,16 @@ from symnef.runtime.errors import SymnefError
 
 _OPERATORS = ("diff(", "coeff(", "E[", "Var[")
 _HIDDEN = "..."
+# Functions of the family depend on these without showing them.
+PARAMETERS = ("mu", "m", "r", "alpha", "sigma2", "v0", "v1", "v2", "e", "pi")
 
 
 @contextmanager
-def under(row: Row, name: str) -> Generator[None]:
-    """While the operand of an operator in this variable is read."""
-    row.scope.bound.append(name)
+def under(row: Row, *names: str) -> Generator[None]:
+    """While the operand of an operator in these variables is read."""
+    row.scope.bound += names
     yield
-    row.scope.bound.pop()
+    del row.scope.bound[-len(names) :]
 
 
 def hiding(piece: Piece) -> Piece:
@@ -25,9 +27,14 @@ def hiding(piece: Piece) -> Piece:
     return replace(piece, names=piece.names | {_HIDDEN})
 
 
+def hides(piece: Piece) -> bool:
+    """Whether it has such a call."""
+    return _HIDDEN in piece.names
+
+
 def depends(piece: Piece, name: str) -> bool:
     """Whether it may vary with the name."""
-    return name in piece.names or _HIDDEN in piece.names
+    return name in piece.names or hides(piece)
 
 
 def operand(row: Row, name: str) -> Piece:

@@ -29,7 +29,7 @@ class Known(NamedTuple):
 class Scope:
     """One reading of a formula. Of a `cases` environment, it takes the row `case`.
 
-    `bare` are the letters that somewhere stand without a bracket or a subscript. It
+    `bare` are the names that somewhere stand without a bracket after them. It
     `has_short_form` if a V without an argument is the variance at mu.
     """
 
@@ -105,6 +105,10 @@ class Row(ABC):
     def error(self, message: str, at: int | None = None) -> SymnefError:
         return self.scope.source.error(message, self.peek().at if at is None else at)
 
+    def is_italic(self, at: int) -> bool:
+        r"""Whether the letter at this place is in \mathit, which says that it is a variable."""
+        return self.scope.source.text.startswith(r"\mathit", at)
+
     def over(self, tokens: Sequence[Token], end: int | None = None) -> Self:
         """A row of other tokens."""
         return type(self)(self.scope, tokens, self.peek().at if end is None else end)
@@ -119,7 +123,7 @@ class Row(ABC):
         token = self.peek()
         if token.text == "{":
             return self.inside(self.next())
-        if not token.text or token.kind == "group" or token.text in ("-", "+", "^", "_"):
+        if not token.text or token.kind == "group" or token.text in ("-", "^", "_"):
             raise self.error("expected one symbol here, or a group in braces")
         count = {r"\frac": 3, r"\binom": 3, r"\sqrt": 2}.get(token.text, 1)
         self.place += count
@@ -201,6 +205,7 @@ _ADVICE = {
             r"a statement has =, \le, <, \ge or >"
         ),
         r"\mathbb{1} \mathbb{I}": r"write an indicator as \delta_{k,l}, or with cases",
+        r"\overset": "only a reason, such as (a), is read over a relation",
         "_": "this takes no subscript; write a rising factorial as (a)_k",
         "'": r"a prime belongs to a function, as in V'(\mu); or write \frac{d}{dx}",
         ",": "a comma separates arguments or conditions; write a decimal as 0.5",

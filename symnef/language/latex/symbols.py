@@ -10,6 +10,7 @@ from symnef.language.source import Source
 from symnef.language.spelling import GREEK, spelled
 
 WIDE, BREAK, DOTS = r"\quad", "\\\\", r"\dots"
+BLANK, COLOUR = r"\left.", r"\textcolor"
 
 
 class Token(NamedTuple):
@@ -74,9 +75,18 @@ _UNSEEN = re.compile(
 _DISPLAYS = "equation|displaymath|math|align|aligned|gather|gathered|multline|split|eqnarray|dmath"
 _PROSE = "for|if|and|all|otherwise|odd|even|where|when"
 _ARGUMENT = r"\{(?:[^{}]|\{[^{}]*\})*\}"
+# What stands over a relation to give its reason: (a), (3), \eqref{x}, \text{Lemma 2}.
+REASON = re.compile(r"\(.*\)|.*\\[a-zA-Z]*ref\b.*|\\text\w*\{(?!def|law|a\.s).{3,}\}|[?!]|\d+")
 _PATTERN = re.compile(
-    rf"""(?P<unseen>\s+|%.*|\\(?:label|tag\*?|[hv]?phantom)\s*{_ARGUMENT}
-        |\\(?:begin|end)\s*\{{(?:{_DISPLAYS})\*?\}}|\\(?:left|right|[bB]igg?[lr]?)\s*\.)
+    rf"""(?P<unseen>\s+|%.*|\\(?:label|tag\*?|[hv]?phantom|color(?:\[\w+\])?)\s*{_ARGUMENT}
+        |\\l?eqno\s*(?:\([^()]*\)|{_ARGUMENT})
+        |\\(?:begin|end)\s*\{{(?:{_DISPLAYS})\*?\}}|\\(?:right|[bB]igg?r?)\s*\.)
+    |(?P<blank>\\(?:left|[bB]igg?l)\s*\.)
+    |(?P<colour>\\(?:text|math)color(?:\[\w+\])?\s*{_ARGUMENT})
+    |\\(?:stackrel|overset|underset)\s*(?P<reason>{_ARGUMENT})
+        \s*\{{\s*(?P<sign>[=<>]|\\[lg]eq?(?:slant)?)\s*\}}
+    |(?P<array>\\left\s*\\(?:\{{|lbrace)\s*\\begin\s*\{{array\}}\s*{_ARGUMENT}
+        |\\end\s*\{{array\}}\s*\\right\s*\.)
     |(?P<harmonic>\\mathrm\s*\{{H\}}(?=_))
     |(?P<space>\\\s)
     |(?P<wide>\\hspace\*?\s*\{{[^{{}}]*\}})
@@ -119,6 +129,13 @@ def _between(source: Source, start: int, end: int) -> Iterator[Token]:
                 yield Token(r"\lvert" if opens else r"\rvert" if closes else "|", at)
         elif found["space"] or found["wide"] or found["newline"]:
             yield Token("~" if found["space"] else WIDE if found["wide"] else BREAK, at)
+        elif found["blank"] or found["colour"]:
+            yield Token(BLANK if found["blank"] else COLOUR, at)
+        elif sign := found["sign"]:
+            is_plain = REASON.fullmatch(found["reason"][1:-1].strip())
+            yield Token(_SAME.get(sign, sign) if is_plain else r"\overset", at)
+        elif found["array"]:
+            yield Token(r"\end{cases}" if text.startswith(r"\end") else r"\begin{cases}", at)
         elif found["edge"]:
             yield Token(f"\\{found['edge']}{{{found['environment']}}}", at)
         elif found["text"]:

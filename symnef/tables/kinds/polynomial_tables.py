@@ -103,7 +103,8 @@ def build(
         if hat or (centered and name == "tau"):
             raise SymnefError("the short form is for the table p, and for tau in powers of y")
         (frame, meaning), centered = _in_local_terms(frame), name == "p"
-        pairs = [(", " * bool(n), x, " = ", w) for n, (x, w) in enumerate(meaning.items())]
+        said = [(x, w) for x, w in meaning.items() if str(x) != str(w)]
+        pairs = [(", " * bool(n), x, " = ", w) for n, (x, w) in enumerate(said)]
         notes += [("Here ", *pairs, ".")] * bool(pairs)
     centered = centered and setting.mean is not S.Zero
     y = frame.y + frame.mean if centered else frame.y
