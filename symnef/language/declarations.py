@@ -9,6 +9,8 @@ from symnef.language.spelling import are_mixed, spelled
 from symnef.language.syntax import Node
 from symnef.language.vocabulary import CONSTANTS
 
+_NO_VARIABLE = re.compile(r"\w\w+(?=\()|[0-9]e-?[0-9]")  # as in sqrt(2) and 1e-3
+
 
 class Declaration(NamedTuple):
     """A name, and one of integer, real, odd and even."""
@@ -41,7 +43,7 @@ def sort_conditions(source: Source, nodes: Sequence[Node]) -> tuple[list[Node], 
 
 def is_bound(side: str) -> bool:
     """Whether a comparison that starts so, as with 0 or -n, may go on with a list of names."""
-    return side.startswith("-") or not re.search("[A-Za-z]", re.sub(r"\\?\w+(?=[({])", "", side))
+    return side.startswith("-") or not re.search("[A-Za-z]", _NO_VARIABLE.sub("", side))
 
 
 def _has_words_first(node: Node) -> bool:
@@ -60,8 +62,9 @@ def _require_separate(source: Source, first: Node, second: Node) -> None:
         return
     if x.kind != "name" or y.kind != "name" or x.text == y.text or first.end > a.end:
         return
+    low = spelled(source.text[a.start : a.parts[0].end]).replace("−", "-")
     is_half = len(a.parts) == len(b.parts) == 2 and a.text[0] == b.text[0]
-    if not a.text or (is_half and is_bound(spelled(source.text[a.start : a.parts[0].end]))):
+    if not a.text or (is_half and is_bound(low)):
         before, after = source.text[first.start : x.start], source.text[y.end : second.end]
         both = source.edited((x.end, x.end, after), (y.start, y.start, before))
         apart = source.edited((first.end, second.start, " and "))

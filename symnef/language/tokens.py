@@ -17,10 +17,10 @@ MAX_NESTING = 40
 
 _KEYWORDS = {"for": "_FOR", "and": "_AND"}
 _KINDS = {"integer", "integers", "real", "reals", "odd", "even"}
-_QUANTIFIERS = ("all", "any", "each", "every")
+QUANTIFIERS = ("all", "any", "each", "every")
 # Next to a number or a name, each of these would be one more factor.
 _PROSE = (
-    *_QUANTIFIERS,
+    *QUANTIFIERS,
     *("if", "when", "where", "whenever", "with", "provided", "forall", "or", "not", "in", "is"),
     *("mod", "even", "odd", "real", "integer", "positive", "choose", "times", "cdot", "over"),
 )
@@ -90,7 +90,7 @@ def _sorted_words(
         stem, _, subscript = name.rpartition("_")
         if name.lower() in _KEYWORDS:
             yield token.update(_KEYWORDS[name.lower()])
-            place += any(after in _QUANTIFIERS for after in following[:1])
+            place += any(after in QUANTIFIERS for after in following[:1])
             in_conditions = True
         elif in_conditions and name.lower() in _KINDS and name not in declared:
             yield token.update("KIND", name.lower().removesuffix("s"))

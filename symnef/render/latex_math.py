@@ -13,7 +13,25 @@ from functools import lru_cache
 from math import inf
 from typing import cast
 
-from sympy import Abs, Basic, Expr, Function, Piecewise, Pow, Rational, Sum, Symbol, exp, true
+from sympy import (
+    Abs,
+    Basic,
+    Contains,
+    Expr,
+    Function,
+    Integral,
+    Max,
+    Min,
+    Piecewise,
+    Pow,
+    Product,
+    Rational,
+    Sum,
+    Symbol,
+    exp,
+    factorial,
+    true,
+)
 from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import And, Or
@@ -172,12 +190,14 @@ class Latex(Notation):
             return whole
         if isinstance(node, Piecewise):
             return self._in_a_line(node)
-        if isinstance(node, Sum) and len(node.args) == 2:
-            body, (index, low, high) = node.args[0], map(self._printer.doprint, node.args[1].args)
-            if self._fits(sign := rf"\sum_{{{index}={low}}}^{{{high}}}"):
-                inner = self.expression(body)
-                is_loose = body.is_Add or inner.startswith("-")
-                return f"{sign} {self.bracket(inner) if is_loose else inner}"
+        if isinstance(node, Sum | Product | Integral) and (latex := self._ranged(node)):
+            return latex
+        if isinstance(node, Abs):
+            return rf"\Bigl\lvert {self.expression(node.args[0])}\Bigr\rvert"
+        if isinstance(node, factorial):
+            return f"{self.bracket(self.expression(node.args[0]))}!"
+        if isinstance(node, Contains):
+            return f"{self._line}\\in ".join(map(self.expression, node.args))
         if isinstance(node, And | Or):
             word = rf" \text{{ {type(node).__name__.lower()} }}{self._line}"
             return self.bracket(word.join(map(self.expression, node.args)))
@@ -194,10 +214,31 @@ class Latex(Notation):
                 if width(above) < max(self.room / 2, _SHORT_EXPONENT):
                     return f"{base}^{{{above}}}"
             return self.bracket(base + _POWER_SIGN + self.bracket(self.expression(exponent)))
-        if isinstance(node, Function) and all(getattr(a, "is_scalar", False) for a in node.args):
+        is_call = isinstance(node, Function | Max | Min)
+        if is_call and all(getattr(a, "is_scalar", False) for a in node.args):
             arguments = self.listing([self.expression(argument) for argument in node.args])
             return rf"\operatorname{{{escaped(type(node).__name__)}}}{self.bracket(arguments)}"
         return self._as_text(Plain().expression(node))
+
+    def _ranged(self, node: Sum | Product | Integral) -> str | None:
+        """With its signs whole, and a body that can break; None if a sign is too wide."""
+        body, *ranges = node.args
+        latex = self.expression(body)
+        if body.is_Add or latex.startswith("-") or (isinstance(node, Product) and body.is_Mul):
+            latex = self.bracket(latex)
+        for limits in ranges:
+            if len(limits.args) != 3 or _has_long_number(limits):
+                return None
+            name, low, high = map(self._printer.doprint, limits.args)
+            if isinstance(node, Integral):
+                sign, latex = rf"\int_{{{low}}}^{{{high}}}", rf"{latex}\, d{name}"
+            else:
+                command = "sum" if isinstance(node, Sum) else "prod"
+                sign = rf"\{command}_{{{name}={low}}}^{{{high}}}"
+            if not self._fits(sign):
+                return None
+            latex = f"{sign} {latex}"
+        return latex
 
     def _in_a_line(self, cases: Piecewise) -> str:
         """The first case whose condition holds."""

@@ -5,11 +5,13 @@ import re
 from itertools import product
 
 import pytest
+import sympy
 from sympy import Eq, Function, Implies, Lambda, Sum, Symbol, binomial, symbols, sympify
 
 from symnef import Poisson, check, recurrence, verify
 from symnef.language.statements import Typed
 from symnef.proving import prover
+from symnef.render.latex_math import Latex
 from symnef.typesetting import formulas
 from symnef.typesetting.writing import typeset
 from symnef.verifier.catalogue import catalogue
@@ -50,6 +52,21 @@ def test_a_report_sets_what_was_read_and_escapes_the_rest(tmp_path, format):
     assert r"\sum_{j=0}^{n}\binom{n}{j}^{2}=\binom{2n}{n}" in found
     assert r"$n=0,1,\dots$" in found and r"at$\lambda$" in found
     assert r"x\_1=5" in found and "x_{1}" not in found
+
+
+def test_a_lemma_names_the_family_and_the_values_that_were_set():
+    found = recurrence("sum(binomial(n, j)*E[y]^j, j, 0, n)", family="poisson", subs={"mu": 2})
+    lemma = flat(found.sheet(explain=True).render("latex")).partition("Lemma")[2]
+    assert "familypoisson" in lemma and r"$\mu=2$" in lemma.partition("Proof")[0]
+
+
+def test_a_narrow_column_has_no_python():
+    x, j, n = symbols("x j n")
+    cases = sympy.Piecewise((x**5 + 3 * x + n**7, x > 1), (j, True))
+    for kind in (sympy.Product, sympy.Integral, Sum):
+        latex = Latex(8).expression(kind(cases, (j, 0, n), (x, 0, 1)))
+        assert set(re.findall(r"\\text\{ ?(\w+)", latex)) == {"if", "else"}
+    assert Latex(6).expression(binomial(n + x - 1, x)) == r"{\binom{n + x - 1}{x}}"
 
 
 def test_a_statement_in_sympy_is_set_too():

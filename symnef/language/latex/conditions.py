@@ -10,13 +10,13 @@ from symnef.language.latex.pieces import Piece, filled
 from symnef.language.latex.rows import Row
 from symnef.language.latex.symbols import BREAK, DOTS, WIDE, Token
 from symnef.language.spelling import are_mixed, looks_real, spelled
+from symnef.language.tokens import QUANTIFIERS
 from symnef.runtime.errors import SymnefError
 
 INTRODUCTIONS = ("for", "if", "when", "whenever", "where", "with", "provided", r"\forall")
 GAPS = (",", ";", ".", WIDE, BREAK)
 
-_QUANTIFIERS = ("all", "any", "each", "every")
-_FILLERS = (*_QUANTIFIERS, "that", "is", "are", "an")
+_FILLERS = (*QUANTIFIERS, "that", "is", "are", "an")
 _KINDS = {
     **{word: word.removesuffix("s") for word in ("integer", "integers", "real", "odd", "even")},
     "positive": "#1 > 0",
@@ -61,7 +61,7 @@ def conditions(row: Row, is_introduced: bool = False) -> list[Piece]:
         elif token.text in (*GAPS, *INTRODUCTIONS, "and") or _is_word(token, _FILLERS):
             is_introduced |= row.next().text in INTRODUCTIONS
             listed.has_and |= token.text == "and" and bool(listed.names)
-            if token.text in (*INTRODUCTIONS, *_QUANTIFIERS, WIDE, ";"):
+            if token.text in (*INTRODUCTIONS, *QUANTIFIERS, WIDE, ";"):
                 listed = _Names()
         else:
             if words := _words(row):

@@ -15,7 +15,7 @@ from symnef.language.latex.conditions import (
     require_no_list,
 )
 from symnef.language.latex.expressions import Expressions
-from symnef.language.latex.groups import grouped, walk
+from symnef.language.latex.groups import RELATIONS, grouped, walk
 from symnef.language.latex.pieces import Piece, Translation, filled, joined
 from symnef.language.latex.rows import Known, Row, Scope
 from symnef.language.latex.symbols import WIDE, Token
@@ -135,7 +135,7 @@ def _statement(row: Row) -> Piece:
         row.place = ends[0] + 1
         row.take(WIDE)
     row.tokens = _apart(row.tokens)
-    if {r"\over", r"\choose"} & {*row.texts} and not {"=", "<=", "<", ">=", ">"} & {*row.texts}:
+    if {r"\over", r"\choose"} & {*row.texts} and not {*RELATIONS} & {*row.texts}:
         return row.whole()
     sides, signs = relation(row)
     if ":=" in signs and not re.match(r"\w+[(\[]", sides[0].text):
