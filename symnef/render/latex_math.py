@@ -13,7 +13,25 @@ from functools import lru_cache
 from math import inf
 from typing import cast
 
-from sympy import Abs, Basic, Expr, Function, Piecewise, Pow, Rational, Sum, Symbol, exp, true
+from sympy import (
+    Abs,
+    Basic,
+    Contains,
+    Expr,
+    Function,
+    Integral,
+    Max,
+    Min,
+    Piecewise,
+    Pow,
+    Product,
+    Rational,
+    Sum,
+    Symbol,
+    exp,
+    factorial,
+    true,
+)
 from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import And, Or
@@ -37,8 +55,18 @@ _SHORT_EXPONENT = 4
 _SHORT_SUM = 16
 # Stands for a power whose exponent is too wide to be raised.
 _POWER_SIGN = r"\mathbin{\hat{}}"
-# A bracket right after V or V' would be read as its argument.
-_VARIANCE = re.compile(r"\bV'*(\^\{\d+\})?$")
+# What ends one factor and starts the next, if side by side they have a second reading.
+_LETTER, _BRACKET = r"[A-Za-z]|\\(?!left|Bigl|frac|sum|prod|int)", r"(\\Bigl|\\left)?[(\[]"
+_MISREAD = [
+    (re.compile(end), re.compile(start))
+    for end, start in {
+        r"(?<![\\\w])(V['}]*|[fEz]|\\(Gamma|psi|rho))(\^\{\d+\})?$": _BRACKET,  # a call
+        r"((?<![\\\w])[pEHLP]|\\tau|He\})_\{\d+\}(\^\{\d+\})?$": _BRACKET,  # a polynomial
+        r"\\Delta$": _LETTER,  # a difference
+        # more of an angle, as in sin(n + 1)x
+        r"^\\(sin|cos|tan|cot|sec|csc)h?\b.*[-+/].*\)\}?$": r"(?!\\(sin|cos|tan|sum|prod|int))",
+    }.items()
+]
 # By sympy's name and the number of arguments. Its (x)_k falls, and its B_n is Bell's number too.
 _UNLIKE_SYMPY = {
     ("RisingFactorial", 2): r"\left(#1\right)_{#2}",
@@ -102,13 +130,12 @@ class Latex(Notation):
     def product(self, factors: Sequence[str]) -> str:
         pieces = [factors[0]]
         for factor in factors[1:]:
-            if factor[0].isdigit():
+            if needs_dot(pieces[-1], factor):
                 pieces.append(r" \cdot ")
             else:
                 wide = len(factor) > 8 or len(pieces[-1]) > 12 or len(factors) > 4
                 is_word = factor.startswith(r"\mathit") or pieces[-1].startswith(r"\mathit")
-                is_call = _VARIANCE.search(pieces[-1]) and factor.startswith(("(", r"\Bigl("))
-                pieces.append(r"\," * bool(is_word or is_call) + (self._times if wide else " "))
+                pieces.append(r"\," * is_word + (self._times if wide else " "))
             pieces.append(factor)
         return "".join(pieces)
 
@@ -163,12 +190,14 @@ class Latex(Notation):
             return whole
         if isinstance(node, Piecewise):
             return self._in_a_line(node)
-        if isinstance(node, Sum) and len(node.args) == 2:
-            body, (index, low, high) = node.args[0], map(self._printer.doprint, node.args[1].args)
-            if self._fits(sign := rf"\sum_{{{index}={low}}}^{{{high}}}"):
-                inner = self.expression(body)
-                is_loose = body.is_Add or inner.startswith("-")
-                return f"{sign} {self.bracket(inner) if is_loose else inner}"
+        if isinstance(node, Sum | Product | Integral) and (latex := self._ranged(node)):
+            return latex
+        if isinstance(node, Abs):
+            return rf"\Bigl\lvert {self.expression(node.args[0])}\Bigr\rvert"
+        if isinstance(node, factorial):
+            return f"{self.bracket(self.expression(node.args[0]))}!"
+        if isinstance(node, Contains):
+            return f"{self._line}\\in ".join(map(self.expression, node.args))
         if isinstance(node, And | Or):
             word = rf" \text{{ {type(node).__name__.lower()} }}{self._line}"
             return self.bracket(word.join(map(self.expression, node.args)))
@@ -185,10 +214,31 @@ class Latex(Notation):
                 if width(above) < max(self.room / 2, _SHORT_EXPONENT):
                     return f"{base}^{{{above}}}"
             return self.bracket(base + _POWER_SIGN + self.bracket(self.expression(exponent)))
-        if isinstance(node, Function) and all(getattr(a, "is_scalar", False) for a in node.args):
+        is_call = isinstance(node, Function | Max | Min)
+        if is_call and all(getattr(a, "is_scalar", False) for a in node.args):
             arguments = self.listing([self.expression(argument) for argument in node.args])
             return rf"\operatorname{{{escaped(type(node).__name__)}}}{self.bracket(arguments)}"
         return self._as_text(Plain().expression(node))
+
+    def _ranged(self, node: Sum | Product | Integral) -> str | None:
+        """With its signs whole, and a body that can break; None if a sign is too wide."""
+        body, *ranges = node.args
+        latex = self.expression(body)
+        if body.is_Add or latex.startswith("-") or (isinstance(node, Product) and body.is_Mul):
+            latex = self.bracket(latex)
+        for limits in ranges:
+            if len(limits.args) != 3 or _has_long_number(limits):
+                return None
+            name, low, high = map(self._printer.doprint, limits.args)
+            if isinstance(node, Integral):
+                sign, latex = rf"\int_{{{low}}}^{{{high}}}", rf"{latex}\, d{name}"
+            else:
+                command = "sum" if isinstance(node, Sum) else "prod"
+                sign = rf"\{command}_{{{name}={low}}}^{{{high}}}"
+            if not self._fits(sign):
+                return None
+            latex = f"{sign} {latex}"
+        return latex
 
     def _in_a_line(self, cases: Piecewise) -> str:
         """The first case whose condition holds."""
@@ -202,6 +252,16 @@ class Latex(Notation):
     def _as_text(self, text: str) -> str:
         pieces = (text[n : n + 4] for n in range(0, len(text), 4))
         return self._break.join(rf"\text{{{escaped(piece)}}}" for piece in pieces)
+
+
+def needs_dot(before: str, factor: str) -> bool:
+    r"""Whether two factors side by side may be taken for something other than their product.
+
+    >>> needs_dot("V'", "(y - 1)"), needs_dot(r"\sin(n + 1)", "x"), needs_dot("x", "(y - 1)")
+    (True, True, False)
+    """
+    is_misread = (start.match(factor) and end.search(before) for end, start in _MISREAD)
+    return factor[0] in "0123456789." or any(is_misread)
 
 
 def _has_long_number(node: Basic) -> bool:
