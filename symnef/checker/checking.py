@@ -11,7 +11,7 @@ from symnef.analysis.whole_poles import whole_pole
 from symnef.checker.deciding import Decider, Finding, Indices, State
 from symnef.checker.divisors import later_divisors
 from symnef.checker.removable import has_closed_form
-from symnef.checker.shells import last_index, shell
+from symnef.checker.shells import exchangeable, last_index, shell
 from symnef.evaluation.evaluator import Evaluator
 from symnef.exact.meter import STEP, Meter
 from symnef.proving.failures import Doubt, OutOfReach
@@ -60,6 +60,7 @@ class Check:
         self._names_wholes = False
         self.divisors: list[Expr] = []
         self._has_closed_form = has_closed_form(problem.left, problem.right)
+        self._pairs = exchangeable(problem)
 
     def outcome(self) -> Outcome:
         names, last = self.problem.indices, last_index(self.problem)
@@ -69,6 +70,8 @@ class Check:
         for top in degrees(last if is_finite and last is not None else self.order, "statement"):
             try:
                 for indices in shell(self.problem, top):
+                    if self._repeats(indices):
+                        continue
                     if (refutation := self.visit(indices)) or len(self.open) >= _MAX_OPEN:
                         return refutation or self._despite_open(top - 1)
             except TooLargeError as error:
@@ -92,6 +95,15 @@ class Check:
             return self._passed(Verdict.VERIFIED)
         return self._beyond(self.order, is_finite)
 
+    def _repeats(self, indices: Indices) -> bool:
+        """Whether the case is one that has held, with two exchangeable indices changing places.
+
+        A shell lists the smaller size first. After a gap each case is visited, to be named.
+        """
+        if not self._pairs or self.undefined or self.open or not self.is_met:
+            return False
+        return any(abs(indices[a]) > abs(indices[b]) for a, b in self._pairs)
+
     def visit(self, indices: Indices) -> Outcome | None:
         """The refutation at these indices, if there is one."""
         self.meter.allowance += _PER_CASE
@@ -99,6 +111,8 @@ class Check:
         if found.state is State.HOLDS:
             found = self._confirmed(indices) or found
             self.defined.update(indices.items())
+            for a, b in self._pairs:
+                self.defined.update([(a, indices[b]), (b, indices[a])])
         elif found.state is State.UNDEFINED:
             self.undefined.append((indices, found.reason))
         elif found.state is State.OPEN:

@@ -26,6 +26,7 @@ from symnef.exact.identities import vanishes
 from symnef.exact.meter import SYMPY_STEP
 from symnef.exact.operands import symbols_of
 from symnef.exact.points import points
+from symnef.exact.quotients import Quotient
 from symnef.exact.rewriting import factorised_anywhere, tidied
 from symnef.exact.sign_regions import Region
 from symnef.exact.sign_sets import ANY, NONZERO, ONLY_ZERO, SPELLED, Signs
@@ -127,9 +128,18 @@ class Decider:
         meter = self.algebra.meter
         return self.algebra.kept("region", constraints, lambda: Region(constraints, meter))
 
+    def _ruled_region(self) -> Region:
+        """Where the open rules of the last indices hold."""
+        algebra, rules = self.algebra, self._open_rules
+        constraints = (Constraint(algebra.express(value), ok) for value, ok in rules)
+        return algebra.kept("ruled region", rules, lambda: self._region(tuple(constraints)))
+
     def _decide_symbolic(self, indices: Indices, gap: Value) -> Finding:
         algebra, allowed = self.algebra, RELATIONS[self.problem.sign][1]
         is_identity = allowed == ONLY_ZERO
+        is_plain = not is_identity and isinstance(gap, Quotient)
+        if is_plain and self._ruled_region().by_coefficients(gap) <= allowed:
+            return _HOLDS
         # An identity may not lean on where its sides are defined: log(x^2) is not 2 log(x).
         region = self._region(self._constraints(not is_identity))
 
@@ -236,8 +246,7 @@ class Decider:
             yield from ((part, allowed) for part in parts)
 
     def _doubtful_parts(self, value: Value, allowed: Allowed) -> list[Expr]:
-        rules = tuple(Constraint(self.algebra.express(v), ok) for v, ok in self._open_rules)
-        region, expression = self._region(rules), self.algebra.express(value)
+        region, expression = self._ruled_region(), self.algebra.express(value)
         if allowed == NONZERO:
             powers = factorised_anywhere(expression)[1]
             return [f for f, n in powers if n > 0 and 0 in region.signs(f)]

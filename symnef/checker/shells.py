@@ -1,12 +1,13 @@
 """The values of the indices that are tried, in order of size."""
 
-from collections.abc import Iterator
-from itertools import product
+from collections import Counter
+from collections.abc import Hashable, Iterator, Mapping
+from itertools import combinations, product
 
 from symnef.exact.sign_sets import NONNEGATIVE, ONLY_ZERO, POSITIVE
 from symnef.runtime.errors import TooLargeError
 from symnef.terms.problems import Problem
-from symnef.terms.tree import Linear, linear
+from symnef.terms.tree import BINDERS, Linear, Term, linear
 
 MAX_CASES = 2_000_000
 
@@ -37,6 +38,39 @@ def _shell(count: int, top: int) -> Iterator[tuple[int, ...]]:
     for first in range(top):
         yield from ((first, *rest) for rest in _shell(count - 1, top))
     yield from ((top, *rest) for rest in product(range(top + 1), repeat=count - 1))
+
+
+def exchangeable(problem: Problem) -> list[tuple[str, str]]:
+    """The pairs of indices whose exchange only reorders the terms of sums and products."""
+    nodes = (node for term in problem.terms for node in term.walk())
+    own = {*problem.indices} - {node.label for node in nodes if node.op in BINDERS}
+
+    def form(names: Mapping[str, str]) -> Hashable:
+        rules = frozenset((_unordered(term, names), allowed) for term, allowed in problem.rules)
+        terms = (problem.left, problem.right, *problem.values.values())
+        return rules, *(_unordered(term, names) for term in terms)
+
+    return [
+        (a, b)
+        for a, b in combinations(problem.indices, 2)
+        if own >= {a, b} and (a in problem.signed) == (b in problem.signed)
+        if form({a: b, b: a}) == form({})
+    ]
+
+
+def _unordered(term: Term, names: Mapping[str, str]) -> Hashable:
+    """The term with some names replaced, and without the order of its sums and products."""
+
+    def operands(node: Term) -> list[Hashable]:
+        if node.op != term.op:
+            return [_unordered(node, names)]
+        return [x for part in node.args for x in operands(part)]
+
+    if term.op in ("add", "mul"):
+        return term.op, frozenset(Counter(operands(term)).items())
+    if not term.args:
+        return names.get(term.label, term.label) if term.op == "name" else term
+    return term.op, term.data, *(_unordered(part, names) for part in term.args)
 
 
 def last_index(problem: Problem) -> int | None:

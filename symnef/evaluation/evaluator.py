@@ -1,6 +1,7 @@
 """The exact value of a term, with whatever can be kept from one index to the next."""
 
 from collections.abc import Callable, Hashable, Mapping
+from contextlib import suppress
 from functools import cache, cached_property, reduce
 
 import sympy
@@ -27,19 +28,22 @@ from symnef.evaluation import calculus
 from symnef.evaluation.laurent import Expander
 from symnef.evaluation.moments import Law, evaluate_polynomial
 from symnef.evaluation.numeric_means import certified_mean
+from symnef.evaluation.rational_series import rational_coefficient
+from symnef.evaluation.tabulation import Tabulator
 from symnef.exact.constraints import Constraint
 from symnef.exact.meter import STEP, Meter
 from symnef.exact.quotients import Quotient
 from symnef.exact.sign_regions import Region
 from symnef.exact.sign_sets import ANY, NONNEGATIVE, NONZERO, POSITIVE, negated
 from symnef.language.lowering import Lowering
+from symnef.runtime.errors import TooLargeError
 from symnef.terms.printing import show
 from symnef.terms.problems import Problem
-from symnef.terms.tree import BINDERS, Term, factors, linear, name
+from symnef.terms.tree import BINDERS, COUNTERS, Term, factors, linear, name
 
 Scope = Mapping[str, Value]
 
-_MAX_NEEDS, _MAX_SPREAD = 64, 16
+_MAX_NEEDS, _MAX_SPREAD, _LONG_SERIES = 64, 16, 50
 
 
 class Evaluator:
@@ -63,6 +67,8 @@ class Evaluator:
         self._last: dict[Hashable, tuple[list[Value], Value, list[Need]]] = {}
         self._lone_index = cache(self._find_lone_index)
         self._partial: dict[Term, tuple[list[Value], int, Value, list[Need]]] = {}
+        counters = {*problem.indices, *(node.label for node in nodes if node.op in COUNTERS)}
+        self._tabulator = Tabulator(self.algebra, self._worked_out, counters)
 
     def scope(self, given: Scope) -> dict[str, Value]:
         """The value of every name, from the indices and from those symbols that have numbers."""
@@ -76,21 +82,24 @@ class Evaluator:
             return term.number
         if term.op == "name":
             return scope[term.label]
+        if (found := self._tabulator.value(term, scope)) is not None:
+            return found
         key, needs = [*map(scope.__getitem__, term.free)], self.algebra.needs
         slot = (term, whole_part(scope[index])) if (index := self._lone_index(term)) else term
         if (last := self._last.get(slot)) is not None and last[0] == key:
             needs += last[2]
             return last[1]
-        self.algebra.meter.charge(STEP)
-        start = len(needs)
-        if (special := _SPECIAL.get(term.op)) is not None:
-            found = plain(special(self, term, scope))
-        elif (definition := DEFINITIONS.get(term.op)) is not None:
-            found = plain(self._call(definition, term, scope))
-        else:
-            found = plain(self._function(term, [self.value(part, scope) for part in term.args]))
+        start, found = len(needs), self._worked_out(term, scope)
         self._last[slot] = key, found, needs[start:]
         return found
+
+    def _worked_out(self, term: Term, scope: Scope) -> Value:
+        self.algebra.meter.charge(STEP)
+        if (special := _SPECIAL.get(term.op)) is not None:
+            return plain(special(self, term, scope))
+        if (definition := DEFINITIONS.get(term.op)) is not None:
+            return plain(self._call(definition, term, scope))
+        return plain(self._function(term, self._entries(term, scope)))
 
     def _find_lone_index(self, term: Term) -> str | None:
         """The one index of several that a term has. Each of its values will be met again."""
@@ -317,7 +326,15 @@ class Evaluator:
         if calculus.degree(algebra, found, symbol) is not None:
             return calculus.coefficient(algebra, found, symbol, power)
         algebra.meter.foresee(STEP * power)
-        return algebra.kept(term, found, lambda: Expander(algebra, symbol).of_value(found))[power]
+        series = algebra.kept(term, found, lambda: Expander(algebra, symbol).of_value(found))
+        if power >= _LONG_SERIES:
+            # One term after another is quickest while each needs only a few of those before.
+            with suppress(TooLargeError), algebra.meter.at_most(power * (20 * STEP + 8 * power)):
+                return series[power]
+            at_once = algebra.express(found), algebra.symbols[symbol], power, algebra.meter
+            if (rational := rational_coefficient(*at_once)) is not None:
+                return rational
+        return series[power]
 
     def _expectation(self, term: Term, scope: Scope) -> Value:
         algebra, symbol, start = self.algebra, self.bound[term.label], len(self.algebra.needs)

@@ -6,13 +6,13 @@ from contextlib import contextmanager
 from itertools import takewhile
 
 import sympy
-from flint import arb, fmpz
+from flint import arb
 from sympy import Basic, Expr, Pow
 
 from symnef.exact.balls import START_BITS, enclose
 from symnef.exact.extents import extent
 from symnef.exact.operands import rational_factor
-from symnef.exact.powers import power
+from symnef.exact.powers import power, small_factors
 from symnef.exact.precision import working_bits
 from symnef.runtime.errors import SymnefError, TooLargeError, UndecidedError
 from symnef.runtime.limits import MAX_ORDER
@@ -149,8 +149,8 @@ def _guard_power(base: Expr, exponent: Expr) -> None:
     if not exponent.is_Integer:
         _guard_argument(base, exponent)
         number, _ = rational_factor(base)
-        if (whole := fmpz(number.p * number.q)).bit_length() > MAX_ROUGH_BITS:
-            rough = max(factor for factor, _ in whole.factor_smooth(_SMALL_PRIME_BITS))
+        if (whole := abs(number.p * number.q)).bit_length() > MAX_ROUGH_BITS:
+            rough = max(factor for factor, _ in small_factors(whole, _SMALL_PRIME_BITS))
             if rough.bit_length() > MAX_ROUGH_BITS:
                 raise TooLargeError(
                     "a number under a root is too large: the limit is "

@@ -5,33 +5,58 @@ of primes has the same value, and sympy leaves it alone.
 """
 
 from collections.abc import Callable
+from functools import cache
+from itertools import count
 
 from flint import fmpz
-from sympy import Add, Expr, Integer, Mul, Pow, Rational
+from sympy import Add, Expr, Mul, Pow, Rational, multiplicity
 
 from symnef.exact.operands import operands, rational_factor
+from symnef.exact.to_sympy import rational
 from symnef.runtime.errors import TooLargeError
 
 MAX_POWER_BITS = 2**24
 # Primes up to this many bits are split off a number under a root.
 _SMOOTH_BITS = 20
 _SHORT_DENOMINATOR = 64
+# Past this length FLINT spends seconds on whether what is left is a prime.
+_LONG_BITS = 2**11
 
 
-def primes(number: Rational) -> list[tuple[Integer, int]]:
+def primes(number: Rational) -> list[tuple[Rational, int]]:
     """The size of a rational as small primes, and what is left, with their exponents."""
     parts = ((abs(number.p), 1), (number.q, -1))
-    return [
-        (Integer(int(prime)), sign * count)
-        for part, sign in parts
-        for prime, count in fmpz(part).factor_smooth(_SMOOTH_BITS)
-    ]
+    return [(rational(p), sign * n) for part, sign in parts for p, n in small_factors(part)]
+
+
+def small_factors(whole: int, bits: int = _SMOOTH_BITS) -> list[tuple[fmpz, int]]:
+    """Its primes of up to so many bits and what is left, which is no power, with their exponents.
+
+    >>> [(p.bit_length(), n) for p, n in small_factors(12 * (2**4423 - 1) ** 2)]
+    [(2, 2), (2, 1), (4423, 2)]
+    """
+    rest, found = fmpz(whole), []
+    if rest.bit_length() > _LONG_BITS:
+        for prime, _ in rest.gcd(_primorial(bits)).factor():
+            found.append((prime, n := int(multiplicity(int(prime), int(rest)))))
+            rest //= prime**n
+    times = 1
+    while rest.bit_length() > _LONG_BITS and rest.is_perfect_power():
+        n = next(n for n in count(2) if rest.root(n) ** n == rest)
+        rest, times = rest.root(n), times * n
+    last = [(rest, 1)] if rest.bit_length() > _LONG_BITS else rest.factor_smooth(bits)
+    return [*sorted(found), *((factor, times * n) for factor, n in last)]
+
+
+@cache
+def _primorial(bits: int) -> fmpz:
+    return fmpz.primorial_ui(2**bits)
 
 
 def power(base: Expr, exponent: Expr) -> Expr:
     """base^exponent, for sympy expressions.
 
-    >>> power(Integer(12), Rational(1, 10**9))
+    >>> power(Rational(12), Rational(1, 10**9))
     2**(1/500000000)*3**(1/1000000000)
     """
     number, rest = rational_factor(base)
@@ -40,7 +65,7 @@ def power(base: Expr, exponent: Expr) -> Expr:
         raise TooLargeError(f"a power is too large: the limit is {MAX_POWER_BITS} bits")
     if not (number and isinstance(exponent, Rational) and exponent.q > _SHORT_DENOMINATOR):
         return Pow(base, exponent)
-    factors = (prime ** (count * exponent) for prime, count in primes(number))
+    factors = (prime ** (n * exponent) for prime, n in primes(number))
     return Mul(*factors, (rest if number > 0 else -rest) ** exponent)
 
 

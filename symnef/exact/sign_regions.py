@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import reduce
 
 import sympy
+from flint import fmpq_mpoly
 from sympy import Abs, Add, Basic, Dummy, Expr, Mul, Pow, Rational, S, default_sort_key
 
 from symnef.exact.balls import START_BITS, enclose
@@ -20,6 +21,7 @@ from symnef.exact.meter import SYMPY_STEP, Meter
 from symnef.exact.operands import operands, rational_factor, substituted, symbols_of
 from symnef.exact.points import as_quotient
 from symnef.exact.precision import working_bits
+from symnef.exact.quotients import Quotient
 from symnef.exact.rewriting import factorised, factorised_anywhere, split_powers, tidied
 from symnef.exact.roots import cells, ends
 from symnef.exact.sign_sets import ANY, NONNEGATIVE, NONZERO, ONLY_ZERO, POSITIVE, Signs, negated
@@ -147,6 +149,19 @@ class Region:
             finally:
                 self._depth -= 1
         return self._known.get(expression, ANY)
+
+    def by_coefficients(self, value: Quotient) -> Signs:
+        """The signs that a field's element plainly has, as all its terms have one. It is quick."""
+
+        def of(polynomial: fmpq_mpoly) -> Signs:
+            self._meter.charge(100 * len(polynomial))
+            numbers = polynomial.coeffs()
+            found = POSITIVE if min(numbers) > 0 else negated(POSITIVE) if max(numbers) < 0 else ANY
+            used = zip(value.field.generators, polynomial.degrees(), strict=True)
+            signs = [self.signs(x) for x, degree in used if degree and found != ANY]
+            return _product([found, *signs]) if all(x <= NONNEGATIVE for x in signs) else ANY
+
+        return _product([of(value.numerator), of(value.denominator) & NONZERO])
 
     def _narrowed(self, expression: Expr, found: Signs) -> Signs:
         """Those of the signs that a survey leaves, for a function of one symbol."""
