@@ -183,12 +183,16 @@ class Algebra:
         """The value as a sympy expression."""
         if type(value) is fmpq:
             return rational(value)
+        self.charge_expression(value)
+        return Add(*(self.field.express(c) * key for key, c in parts(value).items()))
+
+    def charge_expression(self, value: Value) -> None:
+        """Pay for writing the value in sympy."""
         sizes = [size(c) for c in parts(value).values()]
         # sympy asks questions about each term of a number.
         each = 16 * SYMPY_STEP if self.is_number(value) else SYMPY_STEP // 4
         self.meter.foresee(cost := sum(terms * (each + words**2 // 8) for terms, words in sizes))
         self.meter.charge(cost)
-        return Add(*(self.field.express(c) * key for key, c in parts(value).items()))
 
     def absorb(self, expression: Expr) -> Value:
         """The value of a sympy expression that is known to be defined."""

@@ -13,6 +13,7 @@ from sympy import (
     Piecewise,
     Rel,
     S,
+    Symbol,
     binomial,
     cos,
     count_ops,
@@ -30,10 +31,12 @@ from symnef.exact.constraints import Constraint
 from symnef.exact.fields import Field
 from symnef.exact.meter import STEP, Meter
 from symnef.exact.products import in_factors
+from symnef.exact.quotients import Quotient
 from symnef.exact.rewriting import factorised_anywhere
 from symnef.exact.sign_regions import Region
 from symnef.exact.sign_sets import NONNEGATIVE, NONZERO, ONLY_ZERO, POSITIVE
 from symnef.exact.signs import sign, simplified
+from symnef.exact.to_sympy import expanded
 from symnef.functions.guarded import POLYNOMIALS, with_safe_binomials
 from symnef.functions.zeros import from_degree_0
 from symnef.language.spelling import looks_whole
@@ -121,10 +124,19 @@ class Calculator(Evaluator):
             if unset := sorted(counted_names(problem.left) & {*problem.reals}):
                 raise Unset(f"{unset[0]} needs a value here; write --set {unset[0]}=3") from None
             raise
+        return self._where_finite(self._in_own_symbols(value, domain), scope)
+
+    def _in_own_symbols(self, value: Value, domain: list[Constraint]) -> Expr:
+        algebra, symbols = self.algebra, self.algebra.field.generators
+        is_multiplied_out = isinstance(value, Quotient) and len(value.denominator) == 1
+        if is_multiplied_out and all(x.is_Symbol for x in symbols):
+            algebra.charge_expression(value)  # to rename them afterwards takes thrice as long
+            own = [self._own.get(cast(Symbol, x), x) for x in symbols]
+            return expanded(value.numerator, value.denominator, own)
         if (expression := algebra.express(value)) not in self._written:
             tidy = with_safe_binomials(self._tidy(value, expression, domain), self._counts)
             self._written[expression] = cast(Expr, tidy.xreplace(self._own))
-        return self._where_finite(self._written[expression], scope)
+        return self._written[expression]
 
     def divisors(self) -> list[Expr]:
         """The factors that the last result divided by, and that may be 0."""

@@ -68,11 +68,11 @@ class Law:
 
     @cached_property
     def _generic(self) -> tuple[list[Scalar], list[Value]]:
-        """V, V', ..., as new variables unless all are rational; and what those stand for."""
+        """V, V', ..., in new variables unless all are rational; and what those stand for."""
         local = taylor(self._algebra, self._mean, self._coefficients)
         if all(type(w) is fmpq for w in local):
             return local, []
-        return list(fmpz_mpoly_ctx.get(("x", len(local)), "lex").gens()), local
+        return _in_fewer_variables(self._algebra.field, local) or (_variables(len(local)), local)
 
     def _paid(self, entries: Polynomial) -> Polynomial:
         """The coefficients that one step of a recurrence has given."""
@@ -88,11 +88,15 @@ class Law:
         local, is_symbolic = self._generic
         if is_symbolic:
             # E[h^(n+1)] = V (n E[h^(n-1)] + d/dmu E[h^n]), and d/dmu moves along V, V', v2, ...
-            found = [local[0] ** 0, local[0] * 0]
+            V, *slopes = _variables(len(local))
+            found = [V**0, V * 0]
             for n in range(1, reach):
-                slope = sum(found[n].derivative(j) * w * (j + 1) for j, w in enumerate(local[1:]))
-                found += self._paid([local[0] * (n * found[n - 1] + slope)])
-            return found
+                slope = sum(found[n].derivative(j) * w * (j + 1) for j, w in enumerate(slopes))
+                found += self._paid([V * (n * found[n - 1] + slope)])
+            if isinstance(local[0], fmpz_mpoly):
+                return found
+            context = fmpq_mpoly_ctx.get(("x", len(local)), "lex")
+            return [fmpq_mpoly(x, context).compose(*local) for x in found]
         frame, moment, found = Frame(Field(), ZERO, fmpq_poly(local)), fmpq_poly([1]), []
         for n in range(reach + 1):  # each further moment takes one more power of the mean
             found.append(moment[0])
@@ -152,6 +156,43 @@ class Law:
                 product = self._paid(product * row)
             self._last_product = degrees, product.coeffs()
         return self._last_product[1]
+
+
+def _variables(count: int) -> list[Scalar]:
+    return list(fmpz_mpoly_ctx.get(("x", count), "lex").gens())
+
+
+def _in_fewer_variables(
+    field: Field, values: Sequence[Value]
+) -> tuple[list[Scalar], list[Value]] | None:
+    """The values as monomials in fewer new variables, and what those stand for.
+
+    A rational needs none. A gamma law's V, V' and v2 need two, for mu and 1/alpha.
+    """
+    if any(isinstance(x, Mixed) for x in values):
+        return None
+    moving = [x for x in values if isinstance(x, Quotient)]
+    meanings: list[Value] = [*moving]
+    if is_split := all(len(x.numerator) == len(x.denominator) == 1 for x in moving):
+        gens = [field.element(gen) for gen in field.context.gens()]
+        rows = [(*x.numerator.monomial(0), *x.denominator.monomial(0)) for x in moving]
+        used = [n for n, column in enumerate(zip(*rows, strict=True)) if any(column)]
+        if is_split := len(used) < len(moving) and not field.has_radicals:
+            meanings = [gens[n] if n < len(gens) else gens[n - len(gens)].inverse() for n in used]
+    if len(meanings) == len(values):
+        return None
+    context = fmpq_mpoly_ctx.get(("x", len(meanings)), "lex")
+    new = iter(context.gens())
+
+    def written(x: Value) -> Scalar:
+        if not isinstance(x, Quotient):
+            return context.constant(x)
+        if not is_split:
+            return next(new)
+        powers = (*x.numerator.monomial(0), *x.denominator.monomial(0))
+        return context.term(x.numerator.leading_coefficient(), [powers[n] for n in used])
+
+    return [*map(written, values)], meanings
 
 
 def evaluate_polynomial(

@@ -10,7 +10,9 @@ from sympy import Add, Expr, Mul, Pow, Rational
 
 from symnef.exact.meter import STEP, Meter, require_bytes
 from symnef.exact.operands import operands
+from symnef.exact.powers import power
 from symnef.exact.precision import series_length
+from symnef.exact.to_sympy import rational
 
 _FUNCTIONS: dict[object, Callable[[fmpq_series], fmpq_series]] = {
     getattr(sympy, name): getattr(fmpq_series, name)
@@ -22,14 +24,14 @@ _SHORT, _SPARE = 64, 16
 _PER_WORD, _DOUBLING = 600, 4
 
 
-def rational_coefficient(expression: Expr, t: Expr, power: int, meter: Meter) -> fmpq | None:
-    """The coefficient of t^power, or None unless each part has a series over the rationals.
+def rational_coefficient(expression: Expr, t: Expr, n: int, meter: Meter) -> fmpq | None:
+    """The coefficient of t^n, or None unless each part has a series over the rationals.
 
     >>> from sympy.abc import t
     >>> rational_coefficient(t / (sympy.exp(t) - 1), t, 12, Meter(1e9)) * 479001600
     -691/2730
     """
-    lengths = [power + 1 + _SPARE]
+    lengths = [n + 1 + _SPARE]
     while lengths[-1] > _SHORT:  # the short ones tell what the long one will cost
         lengths.append((lengths[-1] + 1) // 2)
     while True:
@@ -40,7 +42,7 @@ def rational_coefficient(expression: Expr, t: Expr, power: int, meter: Meter) ->
         except ValueError:  # FLINT's answer where a first term would be irrational
             return None
         if not lengths:
-            return found[power] if power < found.prec else None
+            return found[n] if n < found.prec else None
         meter.foresee((meter.spent - before) * _DOUBLING ** len(lengths))
 
 
@@ -49,6 +51,8 @@ def _series(node: Expr, t: Expr, meter: Meter) -> fmpq_series:
         return fmpq_series([fmpq(node.p, node.q)])
     if node == t:
         return fmpq_series([0, 1])
+    if not (isinstance(node, Add | Mul | Pow) or node.func in _FUNCTIONS):
+        raise ValueError(f"{node.func} has no rational series")
     top, bottom = node.as_numer_denom()
     parts = [_series(x, t, meter) for x in (operands(node) if bottom == 1 else (top, bottom))]
     if bottom != 1:
@@ -56,15 +60,20 @@ def _series(node: Expr, t: Expr, meter: Meter) -> fmpq_series:
     elif isinstance(node, Add | Mul):
         found = reduce(add if node.is_Add else mul, parts)
     elif isinstance(node, Pow):
-        found = parts[0] ** int(node.exp) if node.exp.is_Integer else (parts[0].log() * parts[1]).exp()
-    elif node.func in _FUNCTIONS:
-        found = _FUNCTIONS[node.func](*parts)
+        found = parts[0] ** int(node.exp) if node.exp.is_Integer else _root(node.exp, *parts)
     else:
-        raise ValueError(f"{node.func} has no rational series")
+        found = _FUNCTIONS[node.func](*parts)
     bits = max(x.height_bits() for x in (found.denom(), *found.numer().coeffs()))
     meter.charge(STEP + _PER_WORD * (words := found.length() * (bits // 64 + 1)))
     require_bytes(64 * words)
     return found
+
+
+def _root(written: Expr, base: fmpq_series, exponent: fmpq_series) -> fmpq_series:
+    first = power(rational(base[0]), written)
+    if not (base[0] > 0 and isinstance(first, Rational)):
+        raise ValueError("the first term is no rational")
+    return ((base / base[0]).log() * exponent).exp() * fmpq(first.p, first.q)
 
 
 def _quotient(top: fmpq_series, bottom: fmpq_series) -> fmpq_series:

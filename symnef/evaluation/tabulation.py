@@ -22,6 +22,7 @@ _Compiled = Callable[[_Wholes], _Number]
 
 # Within these sizes an operation takes about the same time whatever its operands.
 _MAX_BITS, _MAX_LENGTH = 4096, 2000
+_LOW_POWERS = range(-4, 5)
 _TABLE_BYTES, _ENTRY_BYTES = 2**25, 200
 
 
@@ -78,8 +79,12 @@ class Tabulator:
             return self._sum(term)
         has_formula = term.op == "pow" or (term.op in DEFINITIONS and DEFINITIONS[term.op].formula)
         if has_formula and all(is_whole(part, part.free) for part in term.args):
-            return self._tabulated(term, term.op, [*map(self._compiled, term.args)])
-        return self._tabulated(term, term, [*map(itemgetter, term.free)])
+            tabulated = self._tabulated(term, term.op, [*map(self._compiled, term.args)])
+        else:
+            tabulated = self._tabulated(term, term, [*map(itemgetter, term.free)])
+        if term.op == "pow" and (n := term.args[1]).op == "number" and n.number in _LOW_POWERS:
+            return _power(self._compiled(term.args[0]), int(n.number.p), tabulated)
+        return tabulated
 
     def _tabulated(self, term: Term, kind: Hashable, arguments: Sequence[_Compiled]) -> _Compiled:
         """A term whose value the `kind` and the arguments determine."""
@@ -150,6 +155,10 @@ def _linear(constant: int, slopes: Sequence[tuple[str, int]]) -> _Compiled:
         return total
 
     return value
+
+
+def _power(base: _Compiled, n: int, at_zero: _Compiled) -> _Compiled:
+    return lambda wholes: _short(fmpq(x) ** n) if (x := base(wholes)) else at_zero(wholes)
 
 
 def _short(value: Value) -> _Number:

@@ -12,7 +12,7 @@ from sympy import Basic, Expr, Pow
 from symnef.exact.balls import START_BITS, enclose
 from symnef.exact.extents import extent
 from symnef.exact.operands import rational_factor
-from symnef.exact.powers import power, small_factors
+from symnef.exact.powers import power, signed, small_factors
 from symnef.exact.precision import working_bits
 from symnef.runtime.errors import SymnefError, TooLargeError, UndecidedError
 from symnef.runtime.limits import MAX_ORDER
@@ -134,6 +134,9 @@ def _guard_argument(*arguments: Expr) -> None:
                 "a number under a root or in a function is too large: "
                 f"the limit is {MAX_ARGUMENT_BITS} bits"
             )
+        for number in argument.atoms(sympy.Rational):
+            if max(abs(number.p), number.q).bit_length() > MAX_ROUGH_BITS:
+                _ = number.is_positive, signed(abs(number.p)), signed(number.q)
 
 
 def _magnitude(number: Expr) -> float:

@@ -9,10 +9,9 @@ from functools import cache
 from itertools import count
 
 from flint import fmpz
-from sympy import Add, Expr, Mul, Pow, Rational, multiplicity
+from sympy import Add, Expr, Integer, Mul, Pow, Rational, multiplicity
 
 from symnef.exact.operands import operands, rational_factor
-from symnef.exact.to_sympy import rational
 from symnef.runtime.errors import TooLargeError
 
 MAX_POWER_BITS = 2**24
@@ -23,10 +22,16 @@ _SHORT_DENOMINATOR = 64
 _LONG_BITS = 2**11
 
 
-def primes(number: Rational) -> list[tuple[Rational, int]]:
+def primes(number: Rational) -> list[tuple[Integer, int]]:
     """The size of a rational as small primes, and what is left, with their exponents."""
     parts = ((abs(number.p), 1), (number.q, -1))
-    return [(rational(p), sign * n) for part, sign in parts for p, n in small_factors(part)]
+    return [(signed(int(p)), sign * n) for part, sign in parts for p, n in small_factors(part)]
+
+
+def signed(whole: int) -> Integer:
+    """The integer, with its sign known. Asked if one is negative, sympy may test if it is prime."""
+    _ = (number := Integer(whole)).is_positive
+    return number
 
 
 def small_factors(whole: int, bits: int = _SMOOTH_BITS) -> list[tuple[fmpz, int]]:
@@ -56,7 +61,7 @@ def _primorial(bits: int) -> fmpz:
 def power(base: Expr, exponent: Expr) -> Expr:
     """base^exponent, for sympy expressions.
 
-    >>> power(Rational(12), Rational(1, 10**9))
+    >>> power(Integer(12), Rational(1, 10**9))
     2**(1/500000000)*3**(1/1000000000)
     """
     number, rest = rational_factor(base)

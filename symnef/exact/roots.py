@@ -7,13 +7,15 @@ from itertools import pairwise
 from operator import mul
 from typing import Any, cast
 
-from flint import arb, fmpq, fmpq_poly
+from flint import arb, fmpq, fmpq_poly, fmpz_poly
 from sympy import CRootOf, Expr, Poly, Symbol, sqrt
 
 from symnef.exact.to_sympy import rational
 
 MAX_DEGREE = 300
 MAX_COEFFICIENT_BITS = 20_000
+# From this degree on, bisection is quicker than finding the complex roots too, if it ends soon.
+_HIGH_DEGREE, _MAX_BISECTIONS, _NARROWINGS = 24, 300, 64
 
 
 @dataclass(frozen=True)
@@ -63,7 +65,8 @@ def cells(polynomials: Iterable[fmpq_poly]) -> list[Cell] | None:
     product = reduce(mul, factors, fmpq_poly([1]))
     if product.degree() > MAX_DEGREE:
         return None
-    spans = sorted(map(ends, real_roots(product)))
+    spans = _bisected(factors) if max(map(len, factors), default=0) > _HIGH_DEGREE else None
+    spans = sorted(map(ends, real_roots(product))) if spans is None else spans
     if not spans:
         return [Cell(fmpq(0))]
     spans = [(0, min(spans[0][0], 0) - 2), *spans, (max(spans[-1][1], 0) + 2, 0)]
@@ -74,6 +77,49 @@ def cells(polynomials: Iterable[fmpq_poly]) -> list[Cell] | None:
         found += [Cell(left, factors[place], ranks[place]), Cell(right)]
         ranks[place] += 1
     return found
+
+
+def _bisected(irreducibles: list[fmpq_poly]) -> list[tuple[fmpq, fmpq]] | None:
+    """Disjoint intervals around the real roots, from left to right, if they are soon found."""
+    spans = []
+    for f in irreducibles:
+        if f.degree() <= _HIGH_DEGREE:
+            spans += map(ends, real_roots(f))
+        elif (own := _isolated(f.numer())) is None:
+            return None
+        else:
+            spans += [_narrowed(f, *span) for span in own]
+    spans.sort()
+    return spans if all(below[1] < above[0] for below, above in pairwise(spans)) else None
+
+
+def _isolated(f: fmpz_poly) -> list[tuple[fmpq, fmpq]] | None:
+    """An interval for each real root, none of which is rational, by Descartes' rule of signs."""
+    *lower, leading = (c.bit_length() for c in f.coeffs())
+    bits = 2 + max(0, *((c - leading + 1) // (len(lower) - n) for n, c in enumerate(lower)))
+    # Each polynomial has on (0, 1) the roots that f has from a start to an end.
+    waiting = [(f(fmpz_poly([0, end])), fmpq(0), fmpq(end)) for end in (2**bits, -(2**bits))]
+    found, shift = [], fmpz_poly([1, 1])
+    for _ in range(_MAX_BISECTIONS):
+        if not waiting:
+            return found
+        g, start, end = waiting.pop()
+        signs = [c > 0 for c in fmpz_poly(g.coeffs()[::-1])(shift).coeffs() if c]
+        if (changes := sum(a != b for a, b in pairwise(signs))) == 1:
+            found.append((min(start, end), max(start, end)))
+        elif changes:
+            half = fmpz_poly([c << (g.degree() - n) for n, c in enumerate(g.coeffs())])
+            half, middle = half // half.content(), (start + end) / 2
+            waiting += [(half, start, middle), (half(shift), middle, end)]
+    return None
+
+
+def _narrowed(f: fmpq_poly, low: fmpq, high: fmpq) -> tuple[fmpq, fmpq]:
+    starts_positive = f(low) > 0
+    for _ in range(_NARROWINGS):
+        middle = (low + high) / 2
+        low, high = (middle, high) if (f(middle) > 0) == starts_positive else (low, middle)
+    return low, high
 
 
 def real_roots(polynomial: fmpq_poly) -> list[arb]:

@@ -20,17 +20,12 @@ from symnef.exact.polynomials import Polynomial
 
 Monomial = tuple[Sequence[int], int | fmpz | fmpq]
 
-_LONG_BITS = 512
 _canonical = cmp_to_key(Basic.compare)
 
 
 def rational(value: int | fmpz | fmpq) -> Rational:
     """An int, fmpz or fmpq as a sympy number."""
-    number = Rational.from_coprime_ints(int(value.numerator), int(value.denominator))
-    if number.p.bit_length() > _LONG_BITS:
-        # Asked if a number is negative, sympy may first test if it is a prime, unless it knows this.
-        _ = number.is_positive
-    return number
+    return Rational.from_coprime_ints(int(value.numerator), int(value.denominator))
 
 
 def from_terms(terms: Iterable[Monomial], generators: Sequence[Expr]) -> Expr:
