@@ -30,7 +30,7 @@ from sympy import (
 )
 
 from symnef.exact.ball_fields import BallField, strict_float, to_float
-from symnef.exact.ball_integrals import compiled, elementary, integral, is_bounded, is_integrable
+from symnef.exact.ball_integrals import compiled, elementary, is_bounded, is_integrable
 from symnef.exact.ball_table import complex_ball
 from symnef.exact.balls import START_BITS
 from symnef.exact.choices import choice, value_at, with_choices
@@ -39,6 +39,7 @@ from symnef.exact.powers import replaced
 from symnef.exact.precision import working_bits
 from symnef.exact.signs import is_zero
 from symnef.exact.tails import remainder
+from symnef.families.kinks import Kinked, integral_in_pieces
 from symnef.families.natural_family import NaturalFamily
 from symnef.functions.exact_nodes import multiplied_out
 
@@ -211,15 +212,15 @@ def _integral(family: NaturalFamily, integrand: Expr, x: Expr, mu: Expr) -> acb:
         raise _UncertifiedError
     rays = _rays(family, integrand, x, mu)
     terms, bounds = _along(rays, family, integrand, x, mu)
-    functions, goal = [*map(compiled, terms)], ctx.prec - _SLACK_BITS
-    budget = MAX_EVALUATIONS + 10 * goal**2
+    goal = ctx.prec - _SLACK_BITS
+    budget, integrands = MAX_EVALUATIONS + 10 * goal**2, [Kinked(term, _T) for term in terms]
 
     def part(end: int, tolerance: arb) -> acb:
         nonlocal budget
         if budget <= 0:
             raise _UncertifiedError
         start = 0 if end == _ENDS[0] else end // 2
-        value, used = integral(functions, start, end, tolerance, goal, budget)
+        value, used = integral_in_pieces(integrands, start, end, tolerance, goal, budget)
         budget -= used
         return value
 
@@ -229,7 +230,7 @@ def _integral(family: NaturalFamily, integrand: Expr, x: Expr, mu: Expr) -> acb:
     # Under a symmetric law an odd integrand has the expectation 0, if it has one.
     symmetric = family.variance(x).diff(x).subs(x, mu) == 0 and (len(rays) == 2 or mu == 0)
     if symmetric and _is_odd(integrand, x, mu):
-        functions = functions[: len(functions) // 2]
+        integrands = integrands[: len(integrands) // 2]
         return _whole(part, rest, _ENDS) * 0
     return _whole(part, rest, _ENDS)
 
@@ -244,7 +245,10 @@ def _is_odd(integrand: Expr, x: Expr, mu: Expr) -> bool:
         steps = choice(selector, 1, 0, 0), choice(selector, 0, 0, 1)
         return at + (below - at) * steps[0] + (above - at) * steps[1]
 
-    pair = rewritten(integrand.subs(x, mu + _T) + integrand.subs(x, mu - _T), choice, settled)
+    pair = integrand.subs(x, mu + _T) + integrand.subs(x, mu - _T)
+    if 0 not in compiled(elementary(pair))(acb(arb.const_euler()), False):
+        return False
+    pair = rewritten(pair, choice, settled)
     return not pair.has(S.NaN, S.ComplexInfinity) and bool(is_zero(pair))
 
 

@@ -150,6 +150,11 @@ class _Normalised(FamilyPolynomial):
         return squared_norms.inverse_norm(family, k, mu) * cls.monic(*args)
 
     @classmethod
+    def _ball(cls, field: Field | BallField, *args: Any) -> Scalar:
+        family, k, _, mu = args
+        return super()._ball(field, *args) * field.convert(squared_norms.inverse_norm(family, k, mu))
+
+    @classmethod
     def _require_defined(cls, *args: Any) -> None:
         if not args[0].is_Symbol:
             args[0].require_quadratic(cls.__name__)

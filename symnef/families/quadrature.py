@@ -2,35 +2,34 @@
 
 Floating-point eigenvalues of the Jacobi matrix start Newton's method. Every interval
 x +- n |p_n(x)/p_n'(x)| holds a root of p_n, so n of them that are disjoint hold one root each.
+
+Horner's rule cancels a few bits for each degree, and would widen a ball as much. So the polynomials
+are evaluated only at an exact x, and the distance to the other roots bounds how much they change.
 """
 
 from __future__ import annotations
 
 from itertools import islice, pairwise
-from math import hypot
-from types import SimpleNamespace
-from typing import Any
+from typing import Any, NamedTuple
 
-import mpmath
 from flint import arb, arb_poly, ctx
 from mpmath.libmp import dps_to_prec
-from mpmath.matrices.eigen_symmetric import tridiag_eigen
 from sympy import Expr, S
 
 from symnef.exact.ball_fields import BallField, midpoint
+from symnef.exact.ball_polynomials import BITS_PER_DEGREE
 from symnef.exact.balls import START_BITS, refine
 from symnef.exact.precision import working_bits
 from symnef.families import squared_norms
 from symnef.families.frames import Frame
 from symnef.families.natural_family import NaturalFamily
+from symnef.families.tridiagonal import eigenvalues
 from symnef.runtime.errors import SymnefError, UndecidedError
 from symnef.runtime.limits import MAX_DIGITS, require_memory, whole_number
 from symnef.runtime.progress import tracked
 
 MAX_NODES = 2000
 _NEWTON_STEPS = 40
-# All that mpmath's QL iteration asks of a context; its own for floats lacks hypot.
-_DOUBLES = SimpleNamespace(hypot=hypot, eps=mpmath.fp.eps, dps=mpmath.fp.dps)
 
 
 def gauss_rule(family: NaturalFamily, n: int, mu: Expr, digits: int) -> tuple[list[Any], list[Any]]:
@@ -55,10 +54,9 @@ def gauss_rule(family: NaturalFamily, n: int, mu: Expr, digits: int) -> tuple[li
         if not frame.local_variance[0].rel_accuracy_bits() > START_BITS:
             return None
         guesses[:] = guesses or _eigenvalues(frame, n)
-        return _enclosed(frame, guesses, bits, through_zero)
+        return _Rule(frame, guesses, bits, through_zero).enclosed()
 
-    # Horner's rule cancels a few bits for each degree.
-    rule = refine(attempt, bits + START_BITS + 4 * n)
+    rule = refine(attempt, bits + START_BITS + BITS_PER_DEGREE * n)
     if rule is None:
         raise UndecidedError(f"could not certify {digits} digits of the {n} nodes")
     return [midpoint(x, bits) for x, _ in rule], [midpoint(w, bits) for _, w in rule]
@@ -70,63 +68,103 @@ def _eigenvalues(frame: Frame, n: int) -> list[arb]:
     scale = abs(slope) + (V * (1 + abs(v))).sqrt()
     steps = [frame.recurrence(k) for k in range(n)]
     diagonal = [float(b / scale) for b, _ in steps]
-    beside = [float(c.sqrt() / scale) for _, c in steps[1:]]
-    tridiag_eigen(_DOUBLES, diagonal, [*beside, 0.0])
-    return [(x * scale).mid() for x in diagonal]
+    squares = [float(c / scale**2) for _, c in steps[1:]]
+    return [(x * scale).mid() for x in eigenvalues(diagonal, squares)]
 
 
-def _enclosed(
-    frame: Frame, guesses: list[arb], bits: int, through_zero: bool
-) -> list[tuple[arb, arb]] | None:
-    """Balls for the nodes and weights, or None if the precision is too low. Improves `guesses`."""
-    n = len(guesses)
-    lower, top = islice(frame.centered().rows("p"), n - 1, n + 1)
-    slope, norm = top.derivative(), next(islice(frame.squared_norms(), n - 1, None))
-    numerator = _numerator(frame, n)
-    nodes, weights, precision = [], [], ctx.prec
-    for place in tracked(range(n), "nodes", n):
-        # Neighbours cancel about as much, so each node starts with the bits that the last needed.
-        while True:
-            with working_bits(precision):
-                root = _root(top, slope, guesses[place], n)
-                # The two are equal at a root. A large weight cancels in one, a small in the other.
-                scaled = max(numerator(root), norm / lower(root), key=arb.rel_accuracy_bits)
-                node, weight = root + frame.mean, scaled / slope(root)
-            shown = (weight,) if through_zero and 0 in node else (weight, node)
-            if (spare := min(x.rel_accuracy_bits() for x in shown) - bits - 4) >= 0:
+def _transfer(frame: Frame, low: int, high: int) -> list[list[arb_poly]]:
+    """The matrix that takes (p_low, p_(low-1)) to (p_high, p_(high-1)), in y - mu."""
+    if high - low > 1:
+        middle = (low + high) // 2
+        (a, b), (c, d) = _transfer(frame, low, middle)
+        return [[s * a + t * c, s * b + t * d] for s, t in _transfer(frame, middle, high)]
+    b, c = frame.recurrence(low)
+    # For low = 0, the second column starts the numerators of the continued fraction.
+    return [[frame.y - b, arb_poly([-c if low else 1])], [arb_poly([1]), arb_poly([])]]
+
+
+class _Node(NamedTuple):
+    """A root of p_n less the mean, with a weight that holds if no other root is within `gap`."""
+
+    root: arb
+    weight: arb
+    gap: arb
+
+
+class _Rule:
+    """The nodes and weights to `bits` bits, at one working precision. It improves the `guesses`."""
+
+    def __init__(self, frame: Frame, guesses: list[arb], bits: int, through_zero: bool) -> None:
+        self.mean, self.guesses, self.bits = frame.mean, guesses, bits
+        self.n, self.through_zero = len(guesses), through_zero
+        self.is_symmetric = frame.local_variance[1].is_zero()
+        (self.top, self.numerator), (self.lower, _) = _transfer(frame, 0, self.n)
+        self.slope = self.top.derivative()
+        self.norm = next(islice(frame.squared_norms(), self.n - 1, None))
+
+    def enclosed(self) -> list[tuple[arb, arb]] | None:
+        """Balls for the nodes and weights, or None if the precision is too low."""
+        first, precision = self.n // 2 if self.is_symmetric else 0, ctx.prec
+        if self.is_symmetric and self.n % 2:
+            self.guesses[first] = arb(0)
+        found: list[_Node] = []
+        for place in tracked(range(first, self.n), "nodes", self.n - first):
+            # Neighbours cancel about as much, so each starts with the bits that the last needed.
+            while True:
+                with working_bits(precision):
+                    node, spare = self._node(place)
+                if node is not None:
+                    break
+                if precision == ctx.prec:
+                    return None
+                precision = min(ctx.prec, precision * 3 // 2)
+            precision = min(ctx.prec, precision - min(spare, precision // 4) + START_BITS)
+            found.append(node)
+        found[:0] = (node._replace(root=-node.root) for node in found[::-1][:first])
+        nodes = [node.root + self.mean for node in found]
+        pairs = zip(pairwise(nodes), pairwise(found), strict=True)
+        if not all(right - left > a.gap.max(b.gap) for (left, right), (a, b) in pairs):
+            return None
+        return [(arb(0) if 0 in x else x, y.weight) for x, y in zip(nodes, found, strict=True)]
+
+    def _node(self, place: int) -> tuple[_Node | None, int]:
+        """By Newton's method, with the bits that were to spare; None if the bits are too few."""
+        x, sides = self.guesses[place], (1, -1) if self.is_symmetric else (1,)
+        others = [self.guesses[j] for j in (place - 1, place + 1) if 0 <= j < self.n]
+        for _ in range(_NEWTON_STEPS):
+            value, slope = self.top(x), self.slope(x)
+            if not (step := value / slope).is_finite():
                 break
-            if precision == ctx.prec:
-                return None
-            precision = min(ctx.prec, precision * 3 // 2)
-        precision = min(ctx.prec, precision - min(spare, precision // 4) + START_BITS)
-        guesses[place] = root.mid()
-        nodes.append(node)
-        weights.append(weight)
-    disjoint = all(left < right for left, right in pairwise(nodes))
-    near_zero = [place for place, node in enumerate(nodes) if 0 in node]
-    for place in near_zero:
-        nodes[place] = arb(0)
-    return list(zip(nodes, weights, strict=True)) if disjoint else None
+            radius = (self.n * step).abs_upper()
+            gap = min(((x - other).abs_lower() / 4 for other in others), default=arb(1))
+            root = x + arb(0, radius)
+            nodes = (self.mean + side * root for side in sides)
+            if self._is_accurate(1 + arb(0, 16 * self.n * radius / gap)) and all(
+                self._is_accurate(node) or (self.through_zero and 0 in node) for node in nodes
+            ):
+                self.guesses[place] = x
+                if self._is_accurate(weight := self._weight(x, slope, radius / gap)):
+                    return _Node(root, weight, gap), value.rel_accuracy_bits()
+            if 0 in step:
+                break
+            # A step doubles the correct bits, and a short x is cheap to multiply by.
+            correct = max(0, (x + arb(0, step)).rel_accuracy_bits())
+            with working_bits(min(ctx.prec, 2 * correct + START_BITS)):
+                x = (x - step).mid()
+        return None, 0
 
+    def _is_accurate(self, ball: arb) -> bool:
+        return ball.rel_accuracy_bits() >= self.bits + 4
 
-def _numerator(frame: Frame, n: int) -> arb_poly:
-    """The polynomial in y - mu that follows the recurrence of p_n from the values 0 and 1."""
-    before, last = frame.y * 0, frame.y * 0 + 1
-    for b, c in map(frame.recurrence, range(1, n)):
-        before, last = last, last.left_shift(1) - last * b - before * c
-    return last
+    def _weight(self, x: arb, slope: arb, closeness: arb) -> arb:
+        """The weight of the root x_i that x is near. `closeness` is |x - x_i| over the gap.
 
-
-def _root(top: arb_poly, slope: arb_poly, x: arb, n: int) -> arb:
-    """A ball around the root of p_n that Newton's method finds from x, or NaN."""
-    for _ in range(_NEWTON_STEPS):
-        step = top(x) / slope(x)
-        if not step.is_finite():
-            break
-        if 0 in step or abs(step) < abs(x) * arb(2) ** (8 - ctx.prec):
-            return x + arb(0, (n * step).abs_upper())
-        # A step doubles the correct bits, and a short x is cheap to multiply by.
-        correct = max(0, (x + arb(0, step)).rel_accuracy_bits())
-        with working_bits(min(ctx.prec, 2 * correct + START_BITS)):
-            x = (x - step).mid()
-    return arb.nan()
+        Over p_n, the numerator is the sum of w_j/(x - x_j). p_(n-1) is the same with the residues
+        u_j = norm/(w_j p_n'(x_j)^2). Each kind is positive and adds up to 1, so in either sum the
+        other roots count for little. A small weight needs the second, and a small u_j the first.
+        """
+        error = arb(0, 2 * closeness.abs_upper())  # |x - x_i|/|x - x_j| is no larger
+        near_1 = 1 + 2 * self.n * error  # for p_n'(x)(x - x_i)/p_n(x), and a product over j
+        residue = self.lower(x) / slope * near_1 + error
+        weight = self.norm / (residue * (slope * near_1 / near_1) ** 2)
+        return weight if self._is_accurate(weight) else self.numerator(x) / slope * near_1 + error

@@ -37,6 +37,9 @@ class WaitingFormula(Differentiable):
     def _numbers(cls, *args: Basic) -> tuple[Expr, ...]:
         return tuple(slots(args))
 
+    def _array_symbols(self) -> set[Basic]:
+        return set()  # only a number can be seen to lie outside the formula's range
+
     def _may_lead(self, coefficient: Expr) -> bool:
         return super()._may_lead(coefficient.doit())
 

@@ -12,7 +12,9 @@ from sympy.printing.pretty.stringpict import prettyForm
 from sympy.printing.printer import Printer
 
 from symnef.exact.ball_fields import strict_float
+from symnef.functions.array_fields import ArrayField
 from symnef.functions.exact_nodes import ExactFunction, Orders, opened, pretty_factor, slots
+from symnef.functions.float_balls import FloatBalls
 
 
 class Differentiable(ExactFunction):
@@ -120,6 +122,14 @@ class partial(Differentiable):
 
     def _slots(self) -> list[Expr]:
         return slots(self.args[2:])
+
+    def _array_symbols(self) -> set[Basic]:
+        return self._function._array_symbols()
+
+    def _on_arrays(self, field: ArrayField) -> FloatBalls:
+        if (formula := self._written_out()) is not None:
+            return field.convert(formula)
+        return self._function._derivative_on_arrays(field, self.args[1])
 
     def normal(self) -> Expr:
         return self.doit(deep=False) if self._function.is_shown_as_formula else self

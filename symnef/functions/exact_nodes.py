@@ -26,7 +26,9 @@ from sympy.printing.printer import Printer
 from symnef.exact.ball_fields import strict_float
 from symnef.exact.inputs import exact
 from symnef.exact.operands import substituted
+from symnef.functions.array_fields import ArrayField
 from symnef.functions.expansions import Expandable
+from symnef.functions.float_balls import FloatBalls
 from symnef.functions.numeric import Numeric
 from symnef.runtime.errors import SymnefError
 from symnef.runtime.limits import whole_number
@@ -169,6 +171,16 @@ class ExactFunction(ExactNode, Expandable, Function):
     def _indices(self) -> set[Basic]:
         degree = self._degree(*self.args)
         return set() if degree is None else degree.free_symbols
+
+    def _array_symbols(self) -> set[Basic]:
+        # Building a family checks its parameters, so each of their values builds one.
+        objects = Tuple(*self.args[: self.leading_objects])
+        inner = (x.free_symbols - x._array_symbols() for x in Tuple(*self.args).atoms(ExactNode))
+        return self.free_symbols.difference(self._indices(), objects.free_symbols, *inner)
+
+    def _derivative_on_arrays(self, field: ArrayField, orders: Orders) -> FloatBalls:
+        """The values of a derivative that cannot be written out while it has symbols."""
+        return field.unknown
 
     @classmethod
     def _partial(cls, orders: Orders, args: Any, *, insist: bool) -> Expr | None:

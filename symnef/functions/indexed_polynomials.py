@@ -1,14 +1,16 @@
 """A sequence of polynomials as a sympy function of the degree."""
 
-from typing import Any
+from typing import Any, cast
 
 from sympy import Basic, Expr, S
 
 from symnef.exact.ball_fields import BallField, strict_float, to_float
 from symnef.exact.fields import Field
 from symnef.exact.polynomials import Scalar
+from symnef.functions.array_fields import ArrayField
 from symnef.functions.derivatives import Differentiable
 from symnef.functions.exact_nodes import argument, index, would_cancel
+from symnef.functions.float_balls import FloatBalls
 
 # Above this degree the powers of an irrational number may cancel by more than evalf makes up for.
 HELD_DEGREE = 50
@@ -86,6 +88,14 @@ class IndexedPolynomial(Differentiable):
         if value is None and (found := self.doit()).is_Rational:  # no ball shows that it is 0
             return strict_float(found, prec)
         return value
+
+    def _on_arrays(self, field: ArrayField) -> FloatBalls:
+        if not (self.degree.is_Integer and self.degree >= 0):
+            return field.unknown
+        numbers = self._numbers(*self.args)
+        if len(self.free_symbols) == 1 and all(x.is_polynomial() for x in numbers):
+            return field.convert(self.doit(deep=False))
+        return self._ball(cast(Field, field), *self.args)
 
     def _written_out(self) -> Expr | None:
         return self.doit(deep=False) if self.degree.is_Integer else None

@@ -8,6 +8,7 @@ import pickle
 from collections.abc import Callable
 from functools import lru_cache
 from importlib import import_module
+from inspect import getmodule
 from typing import Any
 
 import mpmath
@@ -18,10 +19,12 @@ from sympy.printing.pycode import AbstractPythonCodePrinter, SymPyPrinter
 from symnef.exact.ball_fields import strict_float
 from symnef.exact.ball_table import NAN, complex_ball
 from symnef.exact.inputs import exact
+from symnef.functions.on_arrays import on_arrays
 from symnef.runtime.errors import UndecidedError
 
 _DOUBLE_BITS = 53
 _GUARD_BITS = 16
+_unpickled = lru_cache(maxsize=256)(pickle.loads)
 _evalf: Any = import_module("sympy.core.evalf")
 
 
@@ -41,16 +44,19 @@ def _evalf_node(node: Any, bits: int, options: dict[str, Any]) -> Any:
 class Compilable:
     """A mixin for a sympy object that `lambdify` turns into a call of `symnef_function`."""
 
-    def _code(self: Any, printer: AbstractPythonCodePrinter, kind: str, vectorize: str = "") -> str:
+    def _code(self: Any, printer: AbstractPythonCodePrinter, kind: str) -> str:
         # A call by name would be hidden by a user's symbol `a`, `c`, `f` or `p`.
         symbols = list(ordered(self.free_symbols))
-        maker = printer._module_format(f"{__name__}.symnef_function")
-        function = f"{maker}({kind!r}, {pickle.dumps((self, symbols))!r})"
-        values = ", ".join(map(printer._print, symbols))
-        if not (vectorize and symbols):
-            return f"{function}({values})"
-        on_arrays = printer._module_format(f"{__name__}.symnef_on_arrays")
-        return f"{on_arrays}({printer._module_format(vectorize)}, {function}, {values})"
+        pickled, values = pickle.dumps((self, symbols)), ", ".join(map(printer._print, symbols))
+        named = printer._module_format
+        if kind == "numpy" and symbols:
+            caller = named(f"{__name__}.symnef_on_arrays")
+            return f"{caller}({named('numpy.vectorize')}, {pickled!r}, {values})"
+        return f"{named(f'{__name__}.symnef_function')}({kind!r}, {pickled!r})({values})"
+
+    def _array_symbols(self) -> set[Basic]:
+        """The symbols in which an `ArrayField` can evaluate this, once the others have values."""
+        return set()
 
     def _pythoncode(self, printer: AbstractPythonCodePrinter) -> str:
         return self._code(printer, "sympy" if isinstance(printer, SymPyPrinter) else "float")
@@ -61,7 +67,7 @@ class Compilable:
         return self._code(printer, "mpmath")
 
     def _numpycode(self, printer: AbstractPythonCodePrinter) -> str:
-        return self._code(printer, "float", "numpy.vectorize")
+        return self._code(printer, "numpy")
 
 
 class Numeric(Compilable):
@@ -86,18 +92,16 @@ class Numeric(Compilable):
         return ball + (error if ball.imag.is_zero() else acb(error, error))
 
 
-def symnef_on_arrays(vectorize: Any, function: Callable[..., Any], *arrays: Any) -> Any:
-    """The function at each entry. The result is complex if any of its entries is."""
-    values = vectorize(function, otypes=[object])(*arrays)
-    if not any(isinstance(value, Basic) for value in values.flat):
-        values = values.astype(complex if complex in map(type, values.flat) else float)
-    return values[()]  # an array of no dimensions becomes a number
+def symnef_on_arrays(numpy_function: Any, pickled: bytes, *arrays: Any) -> Any:
+    """What the code for numpy calls. It names one of numpy's functions, and so brings the module."""
+    node, symbols = _unpickled(pickled)
+    given = dict(zip(symbols, arrays, strict=True))
+    return on_arrays(getmodule(numpy_function), symnef_function("float", pickled), node, given)
 
 
-@lru_cache(maxsize=256)
 def symnef_function(kind: str, pickled: bytes) -> Callable[..., Any]:
     """What the code from `lambdify` calls: a node as a function of its free symbols."""
-    node, symbols = pickle.loads(pickled)
+    node, symbols = _unpickled(pickled)
 
     def function(*values: Any) -> Any:
         if any(

@@ -30,6 +30,7 @@ from symnef.exact.fields import Field
 from symnef.exact.polynomials import Scalar
 from symnef.exact.signs import is_positive
 from symnef.exact.sizes import extrapolate
+from symnef.functions.array_fields import ArrayField
 from symnef.functions.constants import a_hat
 from symnef.functions.derivatives import Differentiable
 from symnef.functions.exact_nodes import (
@@ -39,6 +40,7 @@ from symnef.functions.exact_nodes import (
     differentiated,
 )
 from symnef.functions.expansions import is_finite
+from symnef.functions.float_balls import FloatBalls
 from symnef.functions.indexed_polynomials import IndexedPolynomial
 from symnef.functions.sequences import a_hat_sequence
 from symnef.functions.zeros import always_zero, is_general, is_natural, is_rarely_zero
@@ -89,6 +91,16 @@ def _quotient(orders: Orders, v: Expr) -> dict[tuple[int, ...], Expr]:
         moved = quotient.diff(w) + tz * (z * quotient.diff(z) - quotient.diff(L))
         quotient = (moved + quotient * (L / w**2 + tz / w)).expand()
     return {key: c.factor().subs(w, v) for key, c in Poly(quotient, z, L).terms()}
+
+
+def _over_f(quotient: dict[tuple[int, ...], Expr], base: Expr) -> Expr:
+    return Add(*(c * log(base) ** s / base**r for (r, s), c in quotient.items()))
+
+
+def _where_finite(field: ArrayField, formula: Expr, t: Expr, v: Expr) -> FloatBalls:
+    """The formula of f or of a derivative, and infinity past the pole. At v = 0 it is unknown."""
+    values = field.convert(formula)
+    return field.convert(v).choose(values, field.convert(1 - v * t).choose(field.infinity, values))
 
 
 class f(Differentiable):
@@ -165,9 +177,7 @@ class f(Differentiable):
             return None
         terms = _quotient(orders, v)
         if not at_root:
-            return cls._held(t, v) * Add(
-                *(c * log(base) ** s / base**r for (r, s), c in terms.items())
-            )
+            return cls._held(t, v) * _over_f(terms, base)
         left = {(exponent - r, s): c for (r, s), c in terms.items() if not always_zero(c)}
         left = {key: c for key, c in left.items() if not is_positive(key[0])}
         if not exponent.is_Rational and left:
@@ -223,6 +233,13 @@ class f(Differentiable):
     def _eval_rewrite_as_Piecewise(self, t: Expr, v: Expr, **hints: object) -> Expr:
         finite = (v < 0) | (v * t < 1)
         return Piecewise((exp(t), Eq(v, 0)), (_power(t, v), finite), (S.Infinity, True))
+
+    def _on_arrays(self, field: ArrayField) -> FloatBalls:
+        return _where_finite(field, _power(*self.args), *self.args)
+
+    def _derivative_on_arrays(self, field: ArrayField, orders: Orders) -> FloatBalls:
+        t, v = self.args
+        return _where_finite(field, _power(t, v) * _over_f(_quotient(orders, v), 1 - v * t), t, v)
 
     def _latex(self, printer: Printer, exp: str | None = None) -> str:
         return applied(printer, "f", [[x] for x in self.args], exp)
