@@ -15,7 +15,7 @@ from symnef.evaluation.tilting import Member, has_pole, mean_of
 from symnef.exact.operands import operands
 from symnef.exact.to_sympy import rational
 from symnef.families.family import Family
-from symnef.families.integration import MAX_ATOMS
+from symnef.families.weighted_sums import MAX_ATOMS
 from symnef.language.lowering import Lowering
 from symnef.runtime.errors import SymnefError
 from symnef.terms.building import ONE, ZERO, minus, over, plus, times

@@ -24,7 +24,9 @@ def ball_polynomial(polynomial: Expr) -> acb_poly:
     base, count = polynomial.as_base_exp()
     if base.is_Symbol:
         return acb_poly([0] * int(count) + [1])
-    return ball_polynomial(base) ** int(count) if count.is_Integer and count != 1 else acb_poly([NAN])
+    return (
+        ball_polynomial(base) ** int(count) if count.is_Integer and count != 1 else acb_poly([NAN])
+    )
 
 
 def around_roots(polynomial: Expr) -> list[arb] | None:

@@ -51,7 +51,7 @@ def in_basis(frame: Frame, coefficients: Sequence[Scalar]) -> list[Scalar]:
     return [c * unit**k / common for k, c in enumerate(total.coeffs())]
 
 
-def times_y(frame: Frame, n: Scalar) -> list[Scalar]:
+def _neighbours(frame: Frame, n: Scalar) -> list[Scalar]:
     """The coefficients of p_(n+1), p_n, p_(n-1), ... in y p_n: the operator at t^n."""
     (minus_mean, minus_V), Q = frame.equation("p", frame.field.zero)
     weights, falling = [], frame.field.one
@@ -101,7 +101,7 @@ def p_coefficients(
         k = cast(Expr, polynomial.args[1])
         scale = inverse_norm(family, k, mu) if isinstance(polynomial, p_hat) else S.One
         require_room(frame.rows("p"), len(q), 12 * len(q), "degree")
-        for j, c in sorted(shifts(q, partial(times_y, frame), field.convert(k)).items()):
+        for j, c in sorted(shifts(q, partial(_neighbours, frame), field.convert(k)).items()):
             key = k + j, from_degree_0(scale, k)
             groups[key] = c + groups[key]
     total: dict[Expr, Expr] = {S(j): c for j, c in enumerate(plain) if c != 0}

@@ -1,6 +1,5 @@
 """The cumulants of a family, from kappa_1 = mu and kappa_(k+1) = V d(kappa_k)/d(mu)."""
 
-from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
@@ -9,24 +8,16 @@ from sympy.printing.printer import Printer
 
 from symnef.exact.ball_fields import BallField
 from symnef.exact.fields import Field
-from symnef.exact.polynomials import Polynomial, Scalar
+from symnef.exact.polynomials import Scalar
 from symnef.exact.products import readable
 from symnef.families.closed_forms import local_values
 from symnef.families.frames import SYMPY_TERM_BYTES, Frame, require_room
 from symnef.families.natural_family import NaturalFamily
+from symnef.families.polynomial_nodes import OfFamily
 from symnef.functions.exact_nodes import applied
-from symnef.functions.indexed_polynomials import IndexedPolynomial
 
 
-def _in_the_mean(frame: Frame) -> Iterator[Polynomial]:
-    yield frame.field.polynomial([])
-    found = frame.y
-    while True:
-        yield found
-        found = frame.variance * found.derivative()
-
-
-class cumulant(IndexedPolynomial):
+class cumulant(OfFamily):
     """The cumulant of order k at the mean mu, which is a polynomial in mu.
 
     >>> from sympy.abc import k
@@ -36,29 +27,19 @@ class cumulant(IndexedPolynomial):
     """
 
     nargs = 3
-    leading_objects = 1
-
-    @classmethod
-    def eval(cls, *args: Any) -> Expr | None:
-        return None if args[0].is_Symbol else super().eval(*args)
-
-    @classmethod
-    def _numbers(cls, *args: Any) -> tuple[Expr, ...]:
-        family, *rest = args
-        return args if family.is_Symbol else (*family.variance_coefficients, *rest)
 
     @classmethod
     def _expanded(cls, *args: Any) -> Expr:
         family, k, mu = args
         frame = Frame.at(family.variance_coefficients, mu)
-        require_room(_in_the_mean(frame), k.p, 8, "order", SYMPY_TERM_BYTES)
+        require_room(frame.cumulant_polynomials(), k.p, 8, "order", SYMPY_TERM_BYTES)
         return readable(frame.field, cls._ball(frame.field, *args))
 
     @classmethod
     def _ball(cls, field: Field | BallField, *args: Any) -> Scalar:
         family, k, mu = args
         frame = Frame.over(field, family.variance_coefficients, mu)
-        return next(islice(_in_the_mean(frame), k.p, None))(frame.mean)
+        return frame.at_mean(next(islice(frame.without_mean().cumulant_polynomials(), k.p, None)))
 
     def _latex(self, printer: Printer, exp: str | None = None) -> str:
         _, k, mu = self.args

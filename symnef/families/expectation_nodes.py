@@ -38,10 +38,11 @@ from symnef.exact.operands import rewritten, substituted
 from symnef.families.asked_forms import closed_form
 from symnef.families.expectation_rules import reduced
 from symnef.families.germs import Combination, Parts, germ, sifted
-from symnef.families.integration import finite_sum, integrate_numerically, over_support
+from symnef.families.integration import integrate_numerically
 from symnef.families.natural_family import NaturalFamily
 from symnef.families.neighbourhoods import moving_symbol
 from symnef.families.supports import require_covering
+from symnef.families.weighted_sums import finite_sum, over_support
 from symnef.functions.binders import Binder, bound_piecewise
 from symnef.functions.exact_nodes import ExactNode, argument
 

@@ -60,8 +60,8 @@ def reduced(family: NaturalFamily, integrand: Expr, y: Symbol, mu: Expr) -> Expr
 
 def _of_polynomial(frame: Frame, q: list[Scalar]) -> Scalar:
     require_room(frame.moment_polynomials(), len(q), 8, "degree", SYMPY_TERM_BYTES)
-    pairs = zip(q, frame.moment_polynomials(), strict=False)
-    return balanced_sum([c * moment(frame.mean) for c, moment in pairs if c])
+    pairs = zip(q, frame.without_mean().moment_polynomials(), strict=False)
+    return balanced_sum([c * frame.at_mean(moment) for c, moment in pairs if c])
 
 
 def _with_symbolic_degrees(

@@ -222,8 +222,8 @@ class Family(NaturalFamily):
         """
         self.require_quadratic("a three-term recurrence")
         frame = self.frame(mu, k := _count(k, "the degree"))
-        _, b, c = bases.times_y(frame, frame.field.convert(k))
-        return frame.field.express(b), in_factors(frame.field, c)
+        b, c = frame.recurrence(frame.field.convert(k))
+        return frame.field.express(b + frame.mean), in_factors(frame.field, c)
 
     def expectation(self, expr: Given, y: Symbol, mu: Given) -> Expr:
         """The expectation of `expr` over the symbol y at the mean mu, which may be on the boundary.

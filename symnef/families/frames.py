@@ -132,6 +132,27 @@ class Frame:
             yield moment
             moment = self.times_y(moment)
 
+    def cumulant_polynomials(self) -> Iterator[Polynomial]:
+        """The cumulants of order 0, 1, ... as polynomials in the mean."""
+        yield self.field.polynomial([])
+        cumulant = self.y
+        while True:
+            yield cumulant
+            cumulant = self.variance * cumulant.derivative()
+
+    def without_mean(self) -> Frame:
+        """A frame for polynomials in the mean, which is over the rationals if V is."""
+        if self.field.is_rational:
+            return self
+        coefficients = [self.field.express(c) for c in self.variance.coeffs()]
+        return Frame.at(coefficients, S.Zero) if all(c.is_Rational for c in coefficients) else self
+
+    def at_mean(self, polynomial: Polynomial) -> Scalar:
+        """The value of a polynomial from `without_mean`."""
+        if isinstance(polynomial, fmpq_poly) and not self.field.is_rational:
+            polynomial = self.field.polynomial(polynomial.coeffs())
+        return polynomial(self.mean)
+
     def moments(self) -> Iterator[Scalar]:
         """E[y^n] at this frame's mean, for n = 0, 1, ..."""
         return (moment(self.mean) for moment in self.moment_polynomials())

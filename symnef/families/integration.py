@@ -1,4 +1,4 @@
-"""An expectation that does not reduce, as a sum or an integral and as a certified number.
+"""An expectation that does not reduce, as a certified number.
 
 Arb integrates, or adds, over ranges that double until `exact.tails` bounds what is left. Where no
 bound is found, or the value cannot be told from 0, there is no number.
@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import count, islice
 from operator import methodcaller
-from typing import cast
 
 from flint import acb, arb, ctx
 from sympy import (
@@ -17,10 +16,8 @@ from sympy import (
     Dummy,
     E,
     Expr,
-    Integral,
     Interval,
     S,
-    Sum,
     Symbol,
     cacheit,
     exp,
@@ -41,9 +38,9 @@ from symnef.exact.signs import is_zero
 from symnef.exact.tails import remainder
 from symnef.families.kinks import Kinked, integral_in_pieces
 from symnef.families.natural_family import NaturalFamily
+from symnef.families.weighted_sums import MAX_ATOMS, finite_atoms, in_table_1
 from symnef.functions.exact_nodes import multiplied_out
 
-MAX_ATOMS = 1000
 MAX_TERMS = 2**18
 # An integral may take this many values of the integrand, and ten more for each bit squared.
 MAX_EVALUATIONS = 100_000
@@ -59,46 +56,6 @@ class _UncertifiedError(Exception):
     """More precision would not help."""
 
 
-def _in_table_1(
-    family: NaturalFamily, integrand: Expr, y: Symbol, mu: Expr
-) -> tuple[NaturalFamily, Expr, Expr, Expr]:
-    base, a, b = family.classify(mu)
-    x = Dummy(y.name, real=True)
-    return base, integrand.subs(y, a * x + b), x, (mu - b) / a
-
-
-def over_support(family: NaturalFamily, integrand: Expr, y: Symbol, mu: Expr) -> Expr:
-    """The `Integral` or `Sum` of the integrand times the density."""
-    if family.is_quadratic and family.variance(mu) == 0:
-        return integrand.subs(y, mu)
-    base, integrand, x, mu = _in_table_1(family, integrand, y, mu)
-    weighted, support = integrand * base._density(x, mu), base.support
-    if isinstance(support, Interval):
-        return Integral(weighted, (x, support.inf, support.sup))
-    return cast(
-        Expr, Sum(weighted, (x, 0, base._parameter if base.name == "binomial" else S.Infinity))
-    )
-
-
-def _atoms(family: NaturalFamily, mu: Expr) -> list[tuple[Expr, Expr]] | None:
-    """The points of a law with their masses, if there is a known, finite number of them."""
-    if not family.is_quadratic:
-        return None
-    if family.variance(mu) == 0:
-        return [(mu, S.One)]
-    if not ((v2 := family.v2).is_Rational and v2 < 0 and -1 / v2 <= MAX_ATOMS):
-        return None
-    base, a, b = family.classify(mu)
-    return [(a * n + b, base.density(n, (mu - b) / a)) for n in range(int(1 - 1 / v2))]
-
-
-def finite_sum(family: NaturalFamily, integrand: Expr, y: Expr, mu: Expr) -> Expr | None:
-    """The exact expectation under a law with a known, finite number of atoms, or None."""
-    if (atoms := _atoms(family, mu)) is None:
-        return None
-    return Add(*(mass * integrand.subs(y, point) for point, mass in atoms))
-
-
 @cacheit
 def integrate_numerically(
     bits: int, family: NaturalFamily, integrand: Expr, y: Symbol, mu: Expr
@@ -108,8 +65,8 @@ def integrate_numerically(
         return None
     value, integrand = None, multiplied_out(integrand, y)
     if family.variance(mu) != 0:
-        value = _certified(bits, *_in_table_1(family, with_choices(integrand), y, mu))
-    if value is None and (atoms := _atoms(family, mu)) is not None:
+        value = _certified(bits, *in_table_1(family, with_choices(integrand), y, mu))
+    if value is None and (atoms := finite_atoms(family, mu)) is not None:
         cases = with_choices(integrand)
         return strict_float(Add(*(mass * value_at(cases, y, x) for x, mass in atoms)), bits)
     return value

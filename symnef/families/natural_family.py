@@ -12,6 +12,7 @@ from symnef.exact.inputs import Given, exact
 from symnef.exact.signs import is_positive
 from symnef.families.frames import Frame
 from symnef.functions.numeric import Compilable
+from symnef.functions.zeros import UndefinedError
 from symnef.runtime.errors import SymnefError
 
 Name = Literal[
@@ -28,10 +29,6 @@ Name = Literal[
 _F_co = TypeVar("_F_co", bound="NaturalFamily", covariant=True)
 
 MEAN = Symbol("mu")
-
-
-class ZeroParameterError(SymnefError, ZeroDivisionError):
-    """sympy's `equals` tries 0 for every symbol, and forgives only a ZeroDivisionError."""
 
 
 class Classification(NamedTuple, Generic[_F_co]):
@@ -122,7 +119,7 @@ class NaturalFamily(Compilable, Basic):
             return super()._xreplace(rule)
         except SymnefError as error:
             if any(rule[s] == 0 for s in self.free_symbols if s in rule):
-                raise ZeroParameterError(*error.args) from None
+                raise UndefinedError(*error.args) from None
             raise
 
     def _repr_latex_(self) -> str:

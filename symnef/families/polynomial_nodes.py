@@ -36,13 +36,10 @@ def _expanded_row(family: NaturalFamily, kind: Kind, k: int, y: Expr, mu: Expr) 
     return frame.field.express(frame.row(kind, k, point))
 
 
-class FamilyPolynomial(IndexedPolynomial):
-    """What p, tau and their normalised forms share."""
+class OfFamily(IndexedPolynomial):
+    """A sequence of polynomials whose first argument is a family."""
 
-    nargs = 4
     leading_objects = 1
-    sequence: ClassVar[Kind]
-    head: ClassVar[str]
 
     @classmethod
     def eval(cls, *args: Any) -> Expr | None:
@@ -52,6 +49,14 @@ class FamilyPolynomial(IndexedPolynomial):
     def _numbers(cls, *args: Any) -> tuple[Expr, ...]:
         family, *rest = args
         return args if family.is_Symbol else (*family.variance_coefficients, *rest)
+
+
+class FamilyPolynomial(OfFamily):
+    """What p, tau and their normalised forms share."""
+
+    nargs = 4
+    sequence: ClassVar[Kind]
+    head: ClassVar[str]
 
     @classmethod
     def _expanded(cls, *args: Any) -> Expr:
@@ -152,7 +157,9 @@ class _Normalised(FamilyPolynomial):
     @classmethod
     def _ball(cls, field: Field | BallField, *args: Any) -> Scalar:
         family, k, _, mu = args
-        return super()._ball(field, *args) * field.convert(squared_norms.inverse_norm(family, k, mu))
+        return super()._ball(field, *args) * field.convert(
+            squared_norms.inverse_norm(family, k, mu)
+        )
 
     @classmethod
     def _require_defined(cls, *args: Any) -> None:

@@ -9,14 +9,17 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from sympy import Add, Basic, Dummy, Expr, S, factorial
+from sympy import Basic, Dummy, Expr, S, factorial
 from sympy.printing.pretty.stringpict import prettyForm
 from sympy.printing.printer import Printer
 
+from symnef.exact.fields import Field
+from symnef.exact.products import in_factors
 from symnef.families import closed_forms
+from symnef.families.cumulants import cumulant
 from symnef.families.natural_family import NaturalFamily
 from symnef.functions.derivatives import Differentiable
-from symnef.functions.exact_nodes import Orders, differentiated, pretty_factor, slots
+from symnef.functions.exact_nodes import Orders, derivative, differentiated, pretty_factor, slots
 from symnef.functions.expansions import is_finite
 
 
@@ -65,12 +68,12 @@ class WaitingFormula(Differentiable):
         return text if exp is None else f"{text}^{{{exp}}}"
 
     @classmethod
-    def _slopes(cls, family: NaturalFamily, mu: Expr, count: int) -> list[Expr]:
-        """The first `count` derivatives at t = 0. They are polynomials, so they have no cases."""
+    def _slope(cls, family: NaturalFamily, mu: Expr, order: int) -> Expr:
+        """A derivative at t = 0, of order 1 or more. It is a polynomial, so it has no cases."""
         t = Dummy("t")
         rate = cls._rate(family, t, mu)
         assert rate is not None
-        return [rate.diff(t, n).subs(t, 0) for n in range(count)]
+        return derivative(rate, [(t, order - 1)]).subs(t, 0)
 
     @classmethod
     def _rate(cls, family: NaturalFamily, t: Expr, mu: Expr) -> Expr | None:
@@ -98,8 +101,8 @@ class WaitingFormula(Differentiable):
         family, t, _ = args
 
         def taylor(moved: NaturalFamily, s: Expr, mu: Expr) -> Expr:
-            slopes = enumerate(cls._slopes(moved, mu, int(orders[-2])), 1)
-            return Add(*(slope * s**n / factorial(n) for n, slope in slopes))
+            n = int(orders[-2])
+            return cls._slope(moved, mu, n) * s**n / factorial(n) if n else S.Zero
 
         if t.is_zero:
             return differentiated(taylor, orders, args)
@@ -138,12 +141,9 @@ class psi(WaitingFormula):
         return closed_forms.psi(family.variance_coefficients, t, mu, _like(like))
 
     @classmethod
-    def _slopes(cls, family: NaturalFamily, mu: Expr, count: int) -> list[Expr]:
-        x = Dummy("x")
-        cumulants: list[Expr] = [x]
-        while len(cumulants) < count:
-            cumulants.append((family.variance(x) * cumulants[-1].diff(x)).expand())
-        return [cumulant.subs(x, mu) for cumulant in cumulants[:count]]
+    def _slope(cls, family: NaturalFamily, mu: Expr, order: int) -> Expr:
+        field = Field([*family.variance_coefficients, mu])
+        return in_factors(field, cumulant._ball(field, family, S(order), mu))
 
 
 class tilt(WaitingFormula):

@@ -25,6 +25,7 @@ from symnef.functions.expansions import is_finite
 from symnef.functions.indexed_polynomials import IndexedPolynomial
 from symnef.functions.terminating import Terminating, is_count
 from symnef.functions.zeros import (
+    UndefinedError,
     always_zero,
     from_degree_0,
     is_general,
@@ -53,10 +54,6 @@ def binomial_sum(n: int, u: R, du: Ring, d: Ring, dd: Ring) -> R:
 def _gap(c: Expr) -> Boolean:
     """A lower parameter that DLMF asks to be positive is taken so, unless it is known not to be."""
     return is_count(-c) if c.is_nonpositive else S.false
-
-
-class UndefinedError(SymnefError, ZeroDivisionError):
-    """sympy's `equals` tries 0 for every symbol, and forgives only a ZeroDivisionError."""
 
 
 class Hypergeometric(IndexedPolynomial):

@@ -24,10 +24,12 @@ from sympy.printing.pretty.stringpict import prettyForm
 from sympy.printing.printer import Printer
 
 from symnef.exact.ball_fields import strict_float
+from symnef.exact.fields import Field
 from symnef.exact.inputs import exact
 from symnef.exact.operands import substituted
+from symnef.exact.quotients import Quotient
 from symnef.functions.array_fields import ArrayField
-from symnef.functions.expansions import Expandable
+from symnef.functions.expansions import Expandable, is_finite
 from symnef.functions.float_balls import FloatBalls
 from symnef.functions.numeric import Numeric
 from symnef.runtime.errors import SymnefError
@@ -110,7 +112,26 @@ def differentiated(
     """A derivative of `formula` at `args`, so often in each slot; None if it gives None."""
     inner, counts, moved = opened(orders, args)
     value = formula(*inner)
-    return None if value is None else value.diff(*counts).subs(cast(Any, moved))
+    return None if value is None else derivative(value, counts).subs(cast(Any, moved))
+
+
+def derivative(value: Expr, counts: Sequence[tuple[Expr, int]]) -> Expr:
+    """As `diff`. sympy takes minutes over a long rational function, so that goes to FLINT."""
+    symbols = [symbol for symbol, _ in counts]
+    constant, rest = value.as_independent(*symbols, as_Add=False)
+    if not (is_finite(value) and rest.is_rational_function(*symbols)):
+        return value.diff(*counts)
+    field = Field([rest, *symbols])
+    if any(x.has(*symbols) and not x.is_Symbol for x in field.generators):
+        return value.diff(*counts)
+    found = field.convert(rest)
+    for symbol, count in counts:
+        place = field.generators.index(symbol)
+        for _ in range(count):
+            top, bottom = found.numerator, found.denominator
+            slope = top.derivative(place) * bottom - top * bottom.derivative(place)
+            found = Quotient.cancelled(field, slope, bottom**2)
+    return constant * field.express(found)
 
 
 class ExactNode(Numeric):

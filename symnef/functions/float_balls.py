@@ -93,7 +93,9 @@ class FloatBalls:
 
     def exp(self) -> FloatBalls:
         value = self.numpy.exp(self.middle)
-        return self._rounded(value, 2 * self.radius * value, _LIBRARY_ERROR)._only(self.radius < 0.5)
+        return self._rounded(value, 2 * self.radius * value, _LIBRARY_ERROR)._only(
+            self.radius < 0.5
+        )
 
     def log(self) -> FloatBalls:
         return self._logarithm(self.numpy.log, self.middle)

@@ -93,7 +93,7 @@ class Numeric(Compilable):
 
 
 def symnef_on_arrays(numpy_function: Any, pickled: bytes, *arrays: Any) -> Any:
-    """What the code for numpy calls. It names one of numpy's functions, and so brings the module."""
+    """What the code for numpy calls. It brings the module, by one of its functions."""
     node, symbols = _unpickled(pickled)
     given = dict(zip(symbols, arrays, strict=True))
     return on_arrays(getmodule(numpy_function), symnef_function("float", pickled), node, given)

@@ -55,7 +55,8 @@ def _fill(numpy: Any, values: Any, node: Any, columns: dict[Expr, Any]) -> None:
             field = ArrayField(numpy, {s: columns[s][group] for s in moving})
             with suppress(SymnefError):
                 balls = field.convert(node.subs({s: x[group[0]].item() for s, x in fixed.items()}))
-                values[group] = numpy.where(balls.is_within(_TOLERANCE), balls.middle, numpy.nan)
+                is_shown = balls.is_within(_TOLERANCE) | (balls.radius == 0)
+                values[group] = numpy.where(is_shown, balls.middle, numpy.nan)
 
 
 def _groups(numpy: Any, places: Any, columns: dict[Expr, Any]) -> Iterator[Any]:

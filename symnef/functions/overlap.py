@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any, cast
 
+from flint import fmpq, fmpq_poly
 from sympy import (
     Add,
     Basic,
@@ -28,8 +29,10 @@ from symnef.exact import powers
 from symnef.exact.ball_fields import BallField, to_float
 from symnef.exact.fields import Field
 from symnef.exact.polynomials import Scalar
+from symnef.exact.series import expand
 from symnef.exact.signs import is_positive
 from symnef.exact.sizes import extrapolate
+from symnef.exact.to_sympy import univariate
 from symnef.functions.array_fields import ArrayField
 from symnef.functions.constants import a_hat
 from symnef.functions.derivatives import Differentiable
@@ -91,6 +94,16 @@ def _quotient(orders: Orders, v: Expr) -> dict[tuple[int, ...], Expr]:
         moved = quotient.diff(w) + tz * (z * quotient.diff(z) - quotient.diff(L))
         quotient = (moved + quotient * (L / w**2 + tz / w)).expand()
     return {key: c.factor().subs(w, v) for key, c in Poly(quotient, z, L).terms()}
+
+
+def _at_shape_0(i: int, j: int) -> fmpq_poly:
+    """A derivative of f over f at v = 0, in t. log f is the sum of v^n t^(n + 1)/(n + 1)."""
+    t = fmpq_poly([0, 1])
+    slope = [t ** (n + 1) * fmpq(n, n + 1) for n in range(1, j + 2)]
+    found = next(islice(expand(slope, [1], t**0), j, None))
+    for _ in range(i):
+        found += found.derivative()
+    return found
 
 
 def _over_f(quotient: dict[tuple[int, ...], Expr], base: Expr) -> Expr:
@@ -158,12 +171,7 @@ class f(Differentiable):
         if t.is_zero:
             return differentiated(lambda x, w: a_hat(i, w) * x**i / factorial(i), orders, args)
         if always_zero(v):
-            # log f is the sum of v^n t^(n + 1)/(n + 1).
-            return differentiated(
-                lambda x, w: exp(Add(*(w**n * x ** (n + 1) / (n + 1) for n in range(j + 1)))),
-                orders,
-                (t, S.Zero),
-            )
+            return univariate(_at_shape_0(i, j), t) * exp(t)
         if not (finite := _is_power(t, v)):
             return None if finite is None else S.Infinity  # the series has only positive terms
         base, exponent = 1 - v * t, -1 / v
@@ -202,8 +210,11 @@ class f(Differentiable):
     def _eval_nseries(self, x: Expr, n: int, logx: Expr | None, cdir: int = 0) -> Expr:
         t, v = self.args
         if t.limit(x, 0) == 0 and not v.has(x) and (order := t.leadterm(x)[1]).is_positive:
-            terms = f_truncated(max(ceiling(n / order), 0), t, v)
-            return terms._eval_nseries(x, n, logx, cdir) + Order(x**n, x)
+            count = int(max(ceiling(n / order), 0))
+            if (t / x**order).has(x):
+                return f_truncated(count, t, v)._eval_nseries(x, n, logx, cdir) + Order(x**n, x)
+            terms = (a_hat(k, v) / factorial(k) * t**k for k in range(count))
+            return Add(*terms, Order(x**n, x))
         try:
             return super()._eval_nseries(x, n, logx, cdir)
         except PoleError:

@@ -4,6 +4,11 @@ from sympy import Basic, Dummy, Expr, Piecewise, Pow, log
 
 from symnef.exact.operands import substituted
 from symnef.exact.signs import is_zero
+from symnef.runtime.errors import SymnefError
+
+
+class UndefinedError(SymnefError, ZeroDivisionError):
+    """sympy's `equals` tries 0 for every symbol, and forgives only a ZeroDivisionError."""
 
 
 def always_zero(value: Expr) -> bool | None:

@@ -1,7 +1,8 @@
 import mpmath
 import pytest
-from scipy.special import roots_genlaguerre
-from sympy import Rational, cosh, pi, sqrt, stats, symbols
+from scipy.special import roots_genlaguerre, roots_hermitenorm
+from sympy import Abs, I, Max, Rational, cosh, factorial, pi, sign, sqrt, stats, symbols
+from sympy.functions.combinatorial.numbers import stirling
 
 from symnef import (
     NEF,
@@ -53,6 +54,69 @@ def test_a_tiny_node_has_all_its_digits():
     below, above = (Poisson().p(60, node * (1 + Rational(s, 10**30)), 1) for s in (-1, 1))
     assert node < 1e-70
     assert below * above < 0
+
+
+@pytest.mark.parametrize("n", [1, 2, 7, 200])
+def test_a_symmetric_rule_against_scipy(n):
+    nodes, weights = Gaussian(1).quadrature(n, 5)
+    points, masses = roots_hermitenorm(n)
+    assert [float(x - 5) for x in nodes] == pytest.approx(points, abs=1e-13)
+    assert [*map(float, weights)] == pytest.approx(masses / masses.sum(), rel=1e-10, abs=0)
+
+
+def test_a_mirrored_node_at_or_near_zero_has_all_its_digits():
+    assert Gaussian(1).quadrature(3, sqrt(3))[0][0] == 0
+    assert float(Gaussian(1).quadrature(2, 1 + Rational(1, 10**40))[0][0]) == 1e-40
+
+
+def test_two_nodes_that_the_squared_matrix_cannot_resolve():
+    # p_4 = y^4 - (6 r + 8) y^2 + 3 r (r + 2), so the inner nodes are about sqrt(3 r)/2.
+    nodes, weights = HyperbolicSecant(Rational(3, 10**40)).quadrature(4, 0)
+    assert [float(nodes[2]), float(weights[2])] == pytest.approx([1.5e-20, 0.5], rel=1e-14, abs=0)
+
+
+def hermite_12_between_its_roots():
+    """The derivative of He_11 times the density is -He_12 times it, so only the roots count."""
+    roots = mpmath.polyroots([1, 0, -66, 0, 1485, 0, -13860, 0, 51975, 0, -62370, 0, 10395], 99, 99)
+    heights = (mpmath.hermite(11, x / mpmath.sqrt(2)) * mpmath.npdf(x) for x in roots)
+    return 2 * mpmath.fsum(heights, absolute=True) / mpmath.sqrt(2**11 * mpmath.factorial(12))
+
+
+@pytest.mark.parametrize(
+    ("family", "integrand", "mean", "expected"),
+    [
+        (Gaussian(1), abs(Gaussian(1).p_hat(12, y, 0)), 0, hermite_12_between_its_roots),
+        # A double root, and one at the end of a range that two selectors share.
+        (
+            Gaussian(1),
+            sign((y - pi) ** 2 * (y - 4)) + Max(y - 4, 0),
+            0,
+            lambda: mpmath.npdf(4) - 2 * mpmath.ncdf(-4) - 1,
+        ),
+        # Below the mean the integral runs in log(y). The inner kink hides one of the outer.
+        (
+            Gamma(1),
+            abs(abs(y - 1) - Rational(1, 2)),
+            1,
+            lambda: 2 * (mpmath.exp(-0.5) - mpmath.exp(-1) + mpmath.exp(-1.5)) - 0.5,
+        ),
+    ],
+)
+def test_an_expectation_with_kinks(family, integrand, mean, expected):
+    found = family.expectation(integrand, y, mean).evalf(25)
+    with mpmath.workdps(35):
+        assert mpmath.almosteq(mpmath.mpf(found), expected(), 1e-24)
+
+
+def test_a_selector_that_is_real_at_one_point_chooses_no_case():
+    held = Gaussian(1).expectation(Abs(1 + I * (y - 2), evaluate=False), y, 0)
+    assert held.evalf() == held
+
+
+def test_a_moment_and_a_cumulant_at_an_irrational_mean():
+    touchard = sum(stirling(30, j) * sqrt(2) ** j for j in range(31))
+    assert Poisson().moment(30, sqrt(2)) == touchard
+    assert Gamma(3).cumulant(9, sqrt(2)) == factorial(8) * 3 * (sqrt(2) / 3) ** 9
 
 
 def test_the_longest_binomial_rule_is_the_law():
