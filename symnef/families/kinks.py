@@ -7,7 +7,7 @@ polynomial in t or in exp(-t), its roots are found first, and one case holds fro
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from flint import acb, arb
+from flint import acb, arb, ctx
 from sympy import Dummy, Expr, log, postorder_traversal
 
 from symnef.exact.ball_integrals import BallFunction, compiled, integral, possible
@@ -37,7 +37,9 @@ class Kinked:
                 roots = around_roots(in_u)
                 balls = roots and [-root.log() for root in roots if not root < 0]
             known = balls is not None and all(ball.is_finite() for ball in balls)
-            spans = sorted((ball.lower(), ball.upper()) for ball in balls or [])
+            # An exact root gets a gap too, where a pole shows at once.
+            wider = (ball + arb(0, arb(2) ** -ctx.prec) for ball in balls or [])
+            spans = sorted((ball.lower(), ball.upper()) for ball in wider)
             self._roots[selector] = spans if known else None
         return self._roots[selector]
 
@@ -75,6 +77,8 @@ def integral_in_pieces(
                 gaps += function(acb(arb(0.5, 0.5)), False)
             else:
                 functions.append(function)
+    if not gaps.is_finite():
+        return gaps, 0
     cost = max(len(functions) // len(integrands), 1)
     value, used = integral(functions, 0, 1, tolerance, bits, most // cost + 1)
     return value + gaps, used * cost

@@ -12,7 +12,7 @@ from sympy import Add, Expr, Mul, Pow, S, exp, log
 from symnef.exact.ball_polynomials import BITS_PER_DEGREE, ball_polynomial
 from symnef.exact.ball_table import complex_ball
 from symnef.exact.balls import START_BITS
-from symnef.exact.operands import operands
+from symnef.exact.operands import operands, symbols_of
 from symnef.exact.polynomials import Dense
 from symnef.exact.precision import working_bits
 from symnef.functions.float_balls import FloatBalls
@@ -41,7 +41,7 @@ class ArrayField:
         self.zero, self.one, self.unknown = (FloatBalls.around(numpy, x) for x in (0, 1, nan))
         self.infinity = FloatBalls(numpy, numpy.float64(inf), self.zero.radius)
 
-    def polynomial(self, coefficients: Iterable[FloatBalls]) -> Dense:
+    def polynomial(self, coefficients: Iterable[FloatBalls | acb]) -> Dense:
         """The polynomial with these coefficients, lowest power first."""
         return Dense((self.zero + c for c in coefficients), self.zero)
 
@@ -61,7 +61,7 @@ class ArrayField:
             return FloatBalls.around(self._numpy, self._arrays[node])
         if isinstance(node, Add | Mul):
             if (degree := _expanded_degree(node)) > 2:
-                (symbol,) = node.free_symbols
+                (symbol,) = symbols_of(node)
                 return self._by_taylor(node, degree, self._arrays[symbol])
             return reduce(add if node.is_Add else mul, map(self.convert, node.args))
         if isinstance(node, Pow):
@@ -69,7 +69,7 @@ class ArrayField:
                 return self.convert(node.base) ** int(node.exp)
             return (self._log(node.base) * self.convert(node.exp)).exp()
         if isinstance(node, exp):
-            return self.convert(node.exp).exp()
+            return self.convert(operands(node)[0]).exp()
         if isinstance(node, log):
             return self._log(operands(node)[0])
         return node._on_arrays(self) if hasattr(node, "_on_arrays") else self.unknown

@@ -196,7 +196,8 @@ class ExactFunction(ExactNode, Expandable, Function):
     def _array_symbols(self) -> set[Basic]:
         # Building a family checks its parameters, so each of their values builds one.
         objects = Tuple(*self.args[: self.leading_objects])
-        inner = (x.free_symbols - x._array_symbols() for x in Tuple(*self.args).atoms(ExactNode))
+        nested = Tuple(*self.args).atoms(ExactFunction)
+        inner = (x.free_symbols - x._array_symbols() for x in nested)
         return self.free_symbols.difference(self._indices(), objects.free_symbols, *inner)
 
     def _derivative_on_arrays(self, field: ArrayField, orders: Orders) -> FloatBalls:

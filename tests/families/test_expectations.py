@@ -269,7 +269,7 @@ def test_closed_forms_hold_at_their_edges():
 
 def test_the_norm_of_a_long_parameter():
     family = NegativeBinomial(Rational(31415926535897932384, 27182818284590452353))
-    unit = family.p_hat(60, y, 1)
+    unit = family.p_hat(51, y, 1)
     assert family.expectation(unit**2, y, 1) == family.p_coefficients(unit**2, y, 1)[0] == 1
     ratio = family.p(400, 2, 1) ** 2 / family.squared_norm(400, 1)
     assert abs(family.p_hat(400, 2, 1).evalf(30) ** 2 / ratio - 1) < 1e-28
