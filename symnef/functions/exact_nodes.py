@@ -24,9 +24,13 @@ from sympy.printing.pretty.stringpict import prettyForm
 from sympy.printing.printer import Printer
 
 from symnef.exact.ball_fields import strict_float
+from symnef.exact.fields import Field
 from symnef.exact.inputs import exact
 from symnef.exact.operands import substituted
-from symnef.functions.expansions import Expandable
+from symnef.exact.quotients import Quotient
+from symnef.functions.array_fields import ArrayField
+from symnef.functions.expansions import Expandable, is_finite
+from symnef.functions.float_balls import FloatBalls
 from symnef.functions.numeric import Numeric
 from symnef.runtime.errors import SymnefError
 from symnef.runtime.limits import whole_number
@@ -108,7 +112,26 @@ def differentiated(
     """A derivative of `formula` at `args`, so often in each slot; None if it gives None."""
     inner, counts, moved = opened(orders, args)
     value = formula(*inner)
-    return None if value is None else value.diff(*counts).subs(cast(Any, moved))
+    return None if value is None else derivative(value, counts).subs(cast(Any, moved))
+
+
+def derivative(value: Expr, counts: Sequence[tuple[Expr, int]]) -> Expr:
+    """As `diff`. sympy takes minutes over a long rational function, so that goes to FLINT."""
+    symbols = [symbol for symbol, _ in counts]
+    constant, rest = value.as_independent(*symbols, as_Add=False)
+    if not (is_finite(value) and rest.is_rational_function(*symbols)):
+        return value.diff(*counts)
+    field = Field([rest, *symbols])
+    if any(x.has(*symbols) and not x.is_Symbol for x in field.generators):
+        return value.diff(*counts)
+    found = field.convert(rest)
+    for symbol, count in counts:
+        place = field.generators.index(symbol)
+        for _ in range(count):
+            top, bottom = found.numerator, found.denominator
+            slope = top.derivative(place) * bottom - top * bottom.derivative(place)
+            found = Quotient.cancelled(field, slope, bottom**2)
+    return constant * field.express(found)
 
 
 class ExactNode(Numeric):
@@ -169,6 +192,17 @@ class ExactFunction(ExactNode, Expandable, Function):
     def _indices(self) -> set[Basic]:
         degree = self._degree(*self.args)
         return set() if degree is None else degree.free_symbols
+
+    def _array_symbols(self) -> set[Basic]:
+        # Building a family checks its parameters, so each of their values builds one.
+        objects = Tuple(*self.args[: self.leading_objects])
+        nested = Tuple(*self.args).atoms(ExactFunction)
+        inner = (x.free_symbols - x._array_symbols() for x in nested)
+        return self.free_symbols.difference(self._indices(), objects.free_symbols, *inner)
+
+    def _derivative_on_arrays(self, field: ArrayField, orders: Orders) -> FloatBalls:
+        """The values of a derivative that cannot be written out while it has symbols."""
+        return field.unknown
 
     @classmethod
     def _partial(cls, orders: Orders, args: Any, *, insist: bool) -> Expr | None:
