@@ -31,7 +31,7 @@ def statement_goal(statement: Any, trusted: Sequence[list[Term]] = ()) -> Goal:
                 for factor, _ in x.factors()[1]:
                     with suppress(Rejected):
                         current().positive.add(factor * x.over(factor).sign())
-    current().memory.clear()
+                        current().memory.clear()
     for term, given in trusted:
         if not (atom := plain.scope.value(term).atom):
             raise Rejected("a trusted value must be that of one function")

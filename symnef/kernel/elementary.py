@@ -11,7 +11,7 @@ from flint import fmpq, fmpz
 
 from symnef.kernel.rational import Atom, Operand, Position, Substitution, Value, monomial, variable
 from symnef.kernel.regions import Form, opposite, plus
-from symnef.kernel.session import Rejected, Stuck, assuming, charge, holds, require
+from symnef.kernel.session import Rejected, Stuck, assuming, charge, holds, remembered, require
 
 Lazy = Callable[[], Operand]
 ZERO, ONE = Value.of(0), Value.of(1)
@@ -118,7 +118,7 @@ def power(base: Value, exponent: Value) -> Value:
 
 def _parted(value: Value, every: bool = False) -> tuple[list[tuple[Value, int]], Value]:
     """Small primes and factors that are shown not to be negative, or every factor; and the rest."""
-    content, factors = value.factors()
+    content, factors = remembered((value, "factors"), value.factors)
     charge(content.height_bits() ** 2)
     ends = (abs(content.p), 1), (content.q, -1)
     found = [(ONE * fmpq(p), side * int(n)) for x, side in ends for p, n in x.factor_smooth(15)]

@@ -281,8 +281,7 @@ class Value:
 
     def shifted(self) -> tuple[Value, int]:
         """What it has in common with all that differ from it by a whole number, and the rest."""
-        whole = int(self.top[self.bottom.monomial(0)].floor())
-        return self - whole, whole
+        return self - (whole := int(self.top[self.bottom.monomial(0)].floor())), whole
 
     def collected(self, is_chosen: Callable[[Atom], bool]) -> dict[Monomial, Value]:
         """The numerator, as a coefficient for each monomial in the chosen atoms."""
@@ -347,7 +346,7 @@ class Value:
     def sign(self) -> int:
         """1 if it is never negative, or -1 if it is never positive, by the signs of its factors."""
         self.require_real()
-        number, factors = self.factors()
+        number, factors = remembered((self, "factors"), self.factors)
         return prod((_factor_sign(x) for x, n in factors if n % 2), start=-1 if number < 0 else 1)
 
     def require_real(self) -> None:
