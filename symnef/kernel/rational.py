@@ -46,8 +46,7 @@ class Atom:
     @classmethod
     def made(cls, label: str, *args: Value, bound: Variable | None = None) -> Value:
         """The atom as a value. Equal atoms are one object."""
-        atoms, key = current().atoms, (cls, label, args, bound)
-        if key not in atoms:
+        if (key := (cls, label, args, bound)) not in (atoms := current().atoms):
             atoms[key] = cls(label, args, bound).value
         return cast(Value, atoms[key])
 
@@ -186,7 +185,8 @@ class Value:
     def __add__(self, other: Operand) -> Value:
         if not (other := Value.of(other)).atoms:
             charge(_STEP + 20 * _size(self.top) + _size(other.top))
-            return Value(self.atoms, self.top + self.bottom * other.constant, self.bottom)
+            top = self.top + self.bottom * other.constant
+            return Value(self.atoms, top, self.bottom) if other else self
         if not self.atoms:
             return other + self
         atoms, (a, b, c, d) = _together(self, other)
@@ -199,7 +199,7 @@ class Value:
         if not (other := Value.of(other)).atoms:
             charge(_STEP)
             top = _times(self.top, _moved(other.top, (), self.atoms))
-            return Value(self.atoms, top, self.bottom) if other else other
+            return other and (self if top is self.top else Value(self.atoms, top, self.bottom))
         if not self.atoms:
             return other * self
         atoms, (a, b, c, d) = _together(self, other)
@@ -241,7 +241,7 @@ class Value:
     def height(self) -> int:
         return max((atom.height for atom in self.atoms), default=0)
 
-    @property
+    @cached_property
     def denominator(self) -> Value:
         return Value.reduced(self.atoms, self.bottom)
 
@@ -260,7 +260,7 @@ class Value:
         is_one = len(self.atoms) == 1 and self.bottom.is_one() and self.top == ring(1).gen(0)
         return self.atoms[0] if is_one else None
 
-    @property
+    @cached_property
     def is_whole(self) -> bool:
         """Whether it is a polynomial in whole variables with whole coefficients."""
         is_polynomial = self.is_in("whole") and self.bottom.is_one()
