@@ -155,9 +155,8 @@ def _rule(rate: Callable[..., Value], parameters: Sequence[Value]) -> Rule:
     return rule
 
 
-def aligned(values: Sequence[Value]) -> list[Value]:
+def aligned(values: Sequence[Value], *, only_gammas: bool = False) -> list[Value]:
     """The values, with the atoms of each family in terms of the first few that occur."""
-    values = list(values)
     while True:
         families: dict[Hashable, list[tuple[int, int, int, int, Atom]]] = defaultdict(list)
         for atom in {atom for value in values for atom in value.atoms}:
@@ -165,8 +164,8 @@ def aligned(values: Sequence[Value]) -> list[Value]:
                 families[family].append((offset, atom.serial, reach, which, atom))
         ends = [(min(members)[0], max(members)) for members in families.values()]
         late = [(x.height, x.serial, which, x) for a, (b, _, n, which, x) in ends if b - a >= n]
-        if not late:
-            return values
-        steps = [x for x in late if x[-1].label == "rgamma"] or [max(late)]  # those cannot fail
-        new = {atom: atom.stepped(which) for *_, which, atom in steps}
+        gammas = [x for x in late if x[-1].label == "rgamma"]  # those cannot fail
+        if not (gammas if only_gammas else late):
+            return list(values)
+        new = {atom: atom.stepped(which) for *_, which, atom in gammas or [max(late)]}
         values = [value.replaced(new) for value in values]

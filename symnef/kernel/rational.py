@@ -421,8 +421,7 @@ def _require_factor_nonzero(factor: Value) -> None:
         return atom.require_nonzero()
     if root := next((atom for atom in reversed(others) if atom.order), None):
         # The product over all branches of the root is a multiple of the factor.
-        power = root.radicand()
-        atoms, (x, _, top, bottom, gen, _) = _together(factor, power, root.value)
+        atoms, (x, _, top, bottom, gen, _) = _together(factor, root.radicand(), root.value)
         charge(1000 * (_size(x) * _size(top) * _size(bottom)) ** min(root.order, 20) * root.order)
         if norm := x.resultant(gen**root.order * bottom - top, atoms.index(root)):
             return Value.reduced(atoms, norm).require_nonzero()

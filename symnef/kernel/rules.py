@@ -7,7 +7,7 @@ from typing import Any, Self, TypeAlias, cast
 
 from symnef.kernel import session
 from symnef.kernel.discrete import aligned, total
-from symnef.kernel.elementary import from_form, function, line, power
+from symnef.kernel.elementary import ZERO, from_form, function, line, power
 from symnef.kernel.expectation import score, tilt
 from symnef.kernel.rational import Value, variable
 from symnef.kernel.regions import Form, Region, combined, narrowed, opposite, plus
@@ -156,9 +156,13 @@ def forms_of(value: Value, relation: str) -> list[Form]:
 
 def _combined(goal: Goal, facts: list[Any]) -> list[Goal]:
     """The term less the multiples of the facts is 0, or in an inequality is not negative."""
-    rest, left, margin = goal.scope.value(goal.term), list[Goal](), None
+    value, left, margin = goal.scope.value, list[Goal](), None
+    if isinstance(t := goal.term, list) and t[:1] == ["add"] and goal.relation == "=" and not facts:
+        rest = sum(aligned([*map(value, t[1:])], only_gammas=True), ZERO)  # cheaper than in the sum
+    else:
+        rest = value(goal.term)
     for entry in facts:
-        times, (known, relation) = goal.scope.value(entry["times"]), fact(goal, entry, left)
+        times, (known, relation) = value(entry["times"]), fact(goal, entry, left)
         if relation != "=" and (goal.relation == "=" or times.sign() < 0):
             raise Rejected("an inequality is used in an identity, or with a negative multiple")
         rest, margin = rest - times * known, (times, known) if relation == ">" else margin
