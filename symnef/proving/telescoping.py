@@ -54,11 +54,18 @@ def _is_sequence(atom: Atom) -> bool:
     return isinstance(atom, Sum | Coefficient)
 
 
-def _is_sure(value: Value, identity: Goal, G: object, short: Term, deep: Region) -> bool:
-    """Whether the kernel will take a step that is long to check, so that it need not do so twice.
+def _brief(goal: Goal, entry: Step, short: Term) -> Step:
+    """An entry for the same fact: G may lack its long factor if the other is 0 at both ends."""
+    G, value = goal.scope.body(cast(str, entry["over"]), short), goal.scope.value
+    is_zero = not (G(value(entry["from"])) or G(value(entry["to"]) + 1))
+    return {**entry, "certificate": short} if is_zero else entry
 
-    It will if no end leaves a term, and each part of the identity, with only the short factor of
-    G, is what it was `deep` inside the range and has only atoms whose shifts need no condition.
+
+def _is_sure(identity: Goal, G: object, short: Term, deep: Region) -> bool:
+    """Whether the kernel will take an identity that is long to check, so that it need not twice.
+
+    It will if each part of it, with only the short factor of G, is what it was `deep` inside the
+    range and has only atoms whose shifts need no condition.
     """
 
     def shortened(term: Term) -> Term:
@@ -71,7 +78,7 @@ def _is_sure(value: Value, identity: Goal, G: object, short: Term, deep: Region)
                 identity.scope.value(shortened(x)) for x in (here, there, *(r[2] for r in rows))
             ]
 
-    if is_empty(identity.region) or not all(isinstance(x, Sum | Variable) for x in value.atoms):
+    if is_empty(identity.region):
         return False
     try:
         if (found := parts(identity.region)) != parts(deep):
@@ -328,16 +335,20 @@ class Telescoping:
             try:
                 with within(region):
                     there = self._workshop.informed(replace(self._goal, region=region))
-                    value, _ = fact(there, entry, left := list[Goal]())
+                    value, _ = fact(
+                        there, brief := _brief(there, entry, short), left := list[Goal]()
+                    )
                     for atom in value.atoms:
                         if isinstance(atom, Cases):
                             raise Stuck("", line(atom.args[0], ""))
                     lemma, goal = self._workshop.stated(
                         term_of(value), reals, self._goal.indices, region
                     )
-                    if _is_sure(value, left[0], entry["certificate"], short, self._deep):
+                    is_sure = _is_sure(left[0], brief["certificate"], short, self._deep)
+                    if not (is_sure and all(isinstance(x, Sum | Variable) for x in value.atoms)):
+                        subgoals(goal, {"rule": "algebra", "facts": [{"times": 1, **brief}]})
+                    if is_sure:
                         return lemma, goal, {**step, "then": [{"rule": "algebra", "facts": []}]}
-                    subgoals(goal, step)
             except Stuck as stuck:
                 region = narrowed(region, [self._as_in_interior(obstacle(stuck)[0], region)])
             else:
