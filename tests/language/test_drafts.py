@@ -101,6 +101,7 @@ def test_rows_become_chains(name, rows, chains):
         ("gather", r"a = b \\ -c = d", "may continue"),
         ("align", r"&x+x=2x \\ &-x-x=-2x", "may continue"),
         ("align", r"x+x=2x \\ -x-x=-2x", "may continue"),
+        ("align", r"&\quad x+x=2x \\ &\quad -x-x=-2x", "may continue"),
         ("align", r"a &= b \\ &\quad c", "no relation"),
         ("align", r"a &= b - \\ &- c", "minus sign"),
         ("equation", r"x^2 = x, \quad x = 1", "condition or another"),
@@ -113,6 +114,24 @@ def test_rows_become_chains(name, rows, chains):
 def test_rows_with_two_readings(name, rows, fault):
     (said,) = found(rf"\begin{{{name}}}{rows}\end{{{name}}}")
     assert said.startswith("!") and fault in said
+
+
+@pytest.mark.parametrize(
+    ("rows", "conditions", "unread"),
+    [
+        (r"p_k &= b \\ c &= k, \quad k > 1", [], "k > 1"),
+        (r"a &= r \\ c &= k \text{ for } k > 1", [], ""),
+        (r"a &= k, \quad k > 0 \\ c &= k, \quad k > 1", ["k > 0"], ""),
+        (r"a &= k, \quad k > 0 \\ c &= k \\ &k > 1", ["k > 0"], "k > 1"),
+        (r"a = k, \quad k > 0, \qquad c = k \text{ if } k > 1", ["k > 0"], "if k > 1"),
+        (r"a &= k \\ &a > 0 \\ c &= k \\ &k > 1", ["a > 0"], "k > 1"),
+        (r"a &= k, \quad a > 0 \\ c &= k \\ &k > 1", ["a > 0", "k > 1"], ""),
+        (r"a &= k \\ c &= k \\ &k > 0 \\ &k < 9", ["k > 0", "k < 9"], ""),
+    ],
+)
+def test_a_later_condition_changes_no_equation_in_silence(rows, conditions, unread):
+    first, _ = equations(rf"\begin{{align}}{rows}\end{{align}}")
+    assert (first.conditions, first.steps[0].reason) == (conditions, unread)
 
 
 def test_each_step_has_its_line_and_label():

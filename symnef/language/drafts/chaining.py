@@ -2,9 +2,18 @@
 
 from dataclasses import dataclass, field
 from itertools import pairwise
+from typing import NamedTuple
 
 from symnef.language.drafts import remarks
-from symnef.language.drafts.remarks import PUNCTUATION, Atoms, Role, is_joint, relations, trimmed
+from symnef.language.drafts.remarks import (
+    PUNCTUATION,
+    Atoms,
+    Role,
+    is_joint,
+    letters,
+    relations,
+    trimmed,
+)
 from symnef.language.drafts.rows import GAP, RELATION, Row, depth_change, rows_of
 from symnef.language.drafts.scanning import Display
 from symnef.language.drafts.tex_tokens import SPACE, Token, written
@@ -28,6 +37,7 @@ class Chain:
     depth: int = 0
     has_ended: bool = False  # with a comma or a full stop
     is_aligned: bool = False  # at a relation
+    is_indented: bool = False  # in its first row
 
     @property
     def step(self) -> int:
@@ -59,6 +69,12 @@ class Chain:
     def doubt(self, at: Token, message: str) -> None:
         self.fault = self.fault or (at, message)
 
+    def pass_over(self, condition: list[Token]) -> None:
+        """Leave out a condition that may be about this chain, and say so at each step."""
+        self.conditions = [x for x in self.conditions if x is not condition]
+        for step in range(self.step + 1) if letters(self.atoms) & letters(condition) else ():
+            self.reasons[step] = [*self.reasons.get(step, []), *condition]
+
 
 def chains_of(display: Display) -> list[Chain]:
     """Every row of the display is in one of them."""
@@ -66,6 +82,7 @@ def chains_of(display: Display) -> list[Chain]:
     gathering = _Gathering()
     for number, row in enumerate(rows):
         gathering.add(number, row)
+    gathering.settle_conditions()
     label = next((row.label for row in rows if row.label and display.kind in _ONE_NUMBER), None)
     for chain in gathering.chains:
         last = next(reversed(chain.labels.values()), label or display.label)
@@ -88,11 +105,24 @@ def _is_aligned(row: Row) -> bool:
     return any(RELATION.fullmatch(x.text) for x in ends)
 
 
+def _is_indented(row: Row) -> bool:
+    return next(x.text for cell in row.cells for x in cell if x.text != SPACE) == GAP
+
+
+class _Reach(NamedTuple):
+    """The chains that stand before a condition in its row or, if it `has_own_row`, above it."""
+
+    condition: list[Token]
+    chains: list[Chain]
+    has_own_row: bool
+
+
 class _Gathering:
     def __init__(self) -> None:
         self.chains: list[Chain] = []
         self._by_column: dict[int, Chain] = {}
         self._current: Chain | None = None
+        self._reaches: list[_Reach] = []
         # Of the row at hand: the first step of each chain in it, and the aside that is being read.
         self._touched: dict[Chain, int] = {}
         self._aside: tuple[Role, list[Token]] | None = None
@@ -111,9 +141,23 @@ class _Gathering:
             self._add_aside(remarks.role(tag, (), True, False), tag, row)
         for chain in self._touched:
             chain.is_aligned |= _is_aligned(row)
+            chain.is_indented |= chain.first_row == number and _is_indented(row)
         for chain, first in (self._touched or dict.fromkeys(self._above(row, False), 0)).items():
             for step in range(first, chain.step + 1) if row.label else ():
                 chain.labels.setdefault(step, str(row.label))
+
+    def settle_conditions(self) -> None:
+        """A condition that may be about the last of several equations alone weakens no other."""
+        for n, reach in enumerate(self._reaches):
+            *earlier, last = reach.chains
+            for before in (x for x in self._reaches[:n] if last not in x.chains):
+                if before.has_own_row or letters(before.condition) & letters(reach.condition):
+                    for chain in (x for x in before.chains if x in earlier):
+                        earlier.remove(chain)
+                        chain.pass_over(reach.condition)
+            if last is self.chains[-1]:
+                for chain in (x for x in self.chains if not x.conditions):
+                    chain.pass_over(reach.condition)
 
     def _above(self, row: Row, is_condition: bool) -> list[Chain]:
         """The chains that a row without an equation is about."""
@@ -192,7 +236,7 @@ class _Gathering:
         has_left = column is not None and any(map(trimmed, row.cells[2 * column :][:1]))
         if chain.has_ended or (has_left and len(row.cells) > 1):
             return False
-        is_indented = next(x.text for cell in row.cells for x in cell if x.text != SPACE) == GAP
+        is_indented = _is_indented(row) and not chain.is_indented
         is_below = chain.is_aligned or is_indented or row.kind in _ONE_EQUATION
         if is_first and (row.kind in _CENTRED or not (is_below or atoms[0].text == "+")):
             chain.doubt(
@@ -224,7 +268,10 @@ class _Gathering:
         if self._aside is None or self._aside[0] is not role:
             self._aside = role, []
             is_condition = role is Role.CONDITION
-            for chain in self._touched or self._above(row, is_condition):
+            chains = [*self._touched] or self._above(row, is_condition)
+            if is_condition and row.closes is None:
+                self._reaches.append(_Reach(self._aside[1], chains, not self._touched))
+            for chain in chains:
                 if is_condition:
                     chain.conditions.append(self._aside[1])
                 else:

@@ -170,6 +170,15 @@ def role(atoms: Atoms, equation: Atoms, is_column: bool, is_listed: bool) -> Rol
     return Role.UNCLEAR if sets else Role.EQUATION
 
 
+def letters(atoms: Atoms) -> set[str]:
+    """Those of its formulas, also in scripts and between words."""
+    formulas = (
+        SPACE.join(x.text.split("$")[1::2]) if TEXT.match(x.text) else x.text for x in atoms
+    )
+    symbols = re.findall(r"\\[A-Za-z]+|.", SPACE.join(formulas))
+    return {x for x in symbols if re.fullmatch(_LETTER, x)}
+
+
 def _greek(command: re.Match[str]) -> str:
     return command[0] if re.fullmatch(_LETTER, command[0]) else SPACE
 
