@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from symnef.language.source import Source
-from symnef.language.spelling import are_mixed, spelled
+from symnef.language.spelling import are_mixed, are_neighbours, spelled
 from symnef.language.syntax import Node
 from symnef.language.vocabulary import CONSTANTS
 
@@ -44,6 +44,11 @@ def sort_conditions(source: Source, nodes: Sequence[Node]) -> tuple[list[Node], 
 def is_bound(side: str) -> bool:
     """Whether a comparison that starts so, as with 0 or -n, may go on with a list of names."""
     return side.startswith("-") or not re.search("[A-Za-z]", _NO_VARIABLE.sub("", side))
+
+
+def may_start_list(low: str, name: str, following: str) -> bool:
+    """Whether `low < name, following < ...` may bound both names, as a < x, y < b does."""
+    return is_bound(low) or (are_neighbours(name, following) and not are_neighbours(low, name))
 
 
 def _has_words_first(node: Node) -> bool:

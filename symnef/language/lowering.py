@@ -63,7 +63,7 @@ _ARITHMETIC: dict[type[Basic], str] = {
     sympy.Mul: "mul",
     sympy.Pow: "pow",
 }
-_RANGED: dict[type[Basic], str] = {
+RANGED: dict[type, str] = {
     sympy.Sum: "sum",
     sympy.Product: "prod",
     sympy.Integral: "integrate",
@@ -221,7 +221,7 @@ class Lowering:
 
     def _binder(self, node: Any) -> Term:
         listed: Any = node.args[1:]
-        if op := _RANGED.get(type(node)):
+        if op := RANGED.get(type(node)):
             term = self(node.function)
             for variable, *ends in listed:
                 term = self._ranged(op, term, self(variable).label, ends)

@@ -3,6 +3,8 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from itertools import pairwise
+from string import ascii_letters
 
 NAME = re.compile(r"[A-Za-z][A-Za-z0-9]*(_[A-Za-z0-9]+)*")
 GREEK = {
@@ -11,6 +13,7 @@ GREEK = {
     for name in [unicodedata.name(lower).split()[-1].lower()]
     for letter in (lower, lower.upper())
 }
+_NEIGHBOURS = {*pairwise(ascii_letters), *pairwise(GREEK[x] for x in GREEK if x.islower())}
 _ALIASES = {
     "lambda": "lamda",
     "Lambda": "Lamda",
@@ -54,6 +57,12 @@ def looks_real(name: str) -> bool:
 def are_mixed(names: Iterable[str]) -> bool:
     """Whether some of them look real and some do not, as x and k."""
     return len({looks_real(spelled(name)) for name in names}) > 1
+
+
+def are_neighbours(first: str, second: str) -> bool:
+    """Whether they are names that follow one another, as x and y, or x_1 and x_2."""
+    a, b = (stem(spelled(name)) for name in (first, second))
+    return a == b or (a, b) in _NEIGHBOURS
 
 
 def looks_whole(name: str) -> bool:

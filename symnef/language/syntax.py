@@ -79,6 +79,12 @@ def _parser() -> Lark:
     return Lark(grammar, parser="lalr", lexer="basic", start=starts)
 
 
+def require_short(length: int) -> None:
+    """Refuse a text of too many characters."""
+    if length > MAX_LENGTH:
+        raise TooLargeError(f"the text is too long: the limit is {MAX_LENGTH} characters")
+
+
 def parse(
     source: Source, functions: Functions, declared: Collection[str], start: str = "statement"
 ) -> tuple[Node, Functions]:
@@ -87,8 +93,7 @@ def parse(
     An expression is a statement of one relation with one part. The `start` "definition" takes
     several relations, and "conditions" the part of a statement from `for` on.
     """
-    if len(source.text) > MAX_LENGTH:
-        raise TooLargeError(f"the text is too long: the limit is {MAX_LENGTH} characters")
+    require_short(len(source.text))
     if not source.text.strip():
         raise SymnefError("the text is empty; write an expression, such as 1/2")
     for run in _MATH_LETTERS.finditer(source.text):

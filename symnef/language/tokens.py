@@ -128,6 +128,8 @@ def _require_variable(
     """Refuse a word that is not called, and that does not stand as a variable does."""
     after = " ".join(other.type for other in following)
     power = re.match(r"(?:SUPERSCRIPT|_POWER (?:WORD|NUMBER)) (OPEN.*)", after)
+    if power and following[1] in functions and not is_letter(following[1]):
+        power = None  # the bracket of p^min(k, l) is that of min
     is_function = name in functions and not is_letter(name)
     if not NAME.fullmatch(name):
         message = f"{token} is not a name; write one such as x, mu or x_1"

@@ -10,7 +10,7 @@ from symnef.language.source import Source
 from symnef.language.spelling import is_letter, spelled
 from symnef.language.syntax import Node
 
-_INFINITE = ("oo", "inf", "infty", "infinity")
+INFINITE = ("oo", "inf", "infty", "infinity")
 _UNBOUNDED = ("sum", "integrate")
 _UNBRACKETED = re.compile(r"(sqrt|exp|log|ln|sinh?|cosh?|tanh?)([0-9]*)(.*)")
 _INDEX = re.compile("i|[ij-n]?[j-m]|n")
@@ -26,7 +26,7 @@ def infinite_bounds(call: Node) -> dict[Node, int]:
         node, side = bound, 1
         while node.kind in ("group", "negative"):
             node, side = node.parts[0], -side if node.kind == "negative" else side
-        if node.kind == "name" and node.text.lower() in _INFINITE:
+        if node.kind == "name" and node.text.lower() in INFINITE:
             found[bound] = side
     return found
 
@@ -46,15 +46,17 @@ def require_variables(
     ends = {node for call in calls for end in infinite_bounds(call) for node in end.walk()}
     bare = {x.text: x for x in reversed([*root.walk()]) if x.kind == "name" and x not in ends}
     called = {node.text for node in calls} & set(functions)
+    heads = ((x.text, spelled(re.sub("[{}]", "", _head(source, x)))) for x in calls)
+    with_subscript = {head for function, head in heads if head.startswith(f"{function}_")}
     bound = {c.parts[1].text for c in calls if c.text in ("sum", "prod") and len(c.parts) > 1}
     known = {*bare, *declared, *usual}
     letters = {name.replace("lamda", "lambda") for name in known if is_letter(name)}
     for name, node in sorted(bare.items(), key=lambda item: item[1].start):
-        if name in called:
+        if name in called or name in with_subscript:
             doubt = f"is both a variable and a function here; write {name}*(...) for a product"
         elif name in declared:
             continue
-        elif name.lower() in (*_INFINITE, "nan"):
+        elif name.lower() in (*INFINITE, "nan"):
             message = "every value is finite; only a bound of a sum or an integral may be oo"
             raise source.error(message, node.start)
         elif "_" in name:
@@ -65,6 +67,11 @@ def require_variables(
             doubt = doubt or _run_together(name, letters | _of_pair(name, bare, called))
         if doubt:
             raise source.error(f"{name} {doubt}, or rename the variable", node.start)
+
+
+def _head(source: Source, call: Node) -> str:
+    """What stands before the bracket of a call."""
+    return re.split(r"[\s(\[]", source.text[call.start : call.end], maxsplit=1)[0]
 
 
 def _subscripted(

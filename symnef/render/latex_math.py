@@ -28,6 +28,7 @@ from sympy import (
     Rational,
     Sum,
     Symbol,
+    binomial,
     exp,
     factorial,
     true,
@@ -53,6 +54,8 @@ _DIGIT_GROUP = 10
 _LONG_BITS = 2000
 _SHORT_EXPONENT = 4
 _SHORT_SUM = 16
+# In ems. A table makes its column wide enough for what cannot break.
+_SHORT_BINOMIAL = 10
 # Stands for a power whose exponent is too wide to be raised.
 _POWER_SIGN = r"\mathbin{\hat{}}"
 # What ends one factor and starts the next, if side by side they have a second reading.
@@ -64,7 +67,9 @@ _MISREAD = [
         r"((?<![\\\w])[pEHLP]|\\tau|He\})_\{\d+\}(\^\{\d+\})?$": _BRACKET,  # a polynomial
         r"\\Delta$": _LETTER,  # a difference
         # more of an angle, as in sin(n + 1)x
-        r"^\\(sin|cos|tan|cot|sec|csc)h?\b.*[-+/].*\)\}?$": r"(?!\\(sin|cos|tan|sum|prod|int))",
+        r"(?s)^\\(sin|cos|tan|cot|sec|csc)h?\b(?=.*([-+/]|\b[j-n]\b)).*\)\}?$": (
+            r"(?!\\(sin|cos|tan|sum|prod|int))"
+        ),
     }.items()
 ]
 # By sympy's name and the number of arguments. Its (x)_k falls, and its B_n is Bell's number too.
@@ -186,8 +191,10 @@ class Latex(Notation):
 
     def _whole_or_broken(self, node: Basic) -> str:
         """sympy's own LaTeX if that fits, and otherwise a form that can break."""
-        if not _has_long_number(node) and self._fits(whole := self._printer.doprint(node)):
-            return whole
+        if not _has_long_number(node):
+            whole = self._printer.doprint(node)
+            if self._fits(whole) or (isinstance(node, binomial) and width(whole) < _SHORT_BINOMIAL):
+                return whole
         if isinstance(node, Piecewise):
             return self._in_a_line(node)
         if isinstance(node, Sum | Product | Integral) and (latex := self._ranged(node)):
@@ -288,8 +295,7 @@ def _bare(factors: Sequence[str], product: str) -> str:
 
 class _Printer(LatexPrinter):
     def _print_Symbol(self, expr: Symbol, style: str = "plain") -> str:
-        stem = expr.name.rstrip("'") or expr.name
-        return symbol_name(stem) + expr.name[len(stem) :]
+        return symbol_name(expr.name)
 
     def _print(self, expr: object, **settings: str) -> str:
         is_known = isinstance(expr, Function) and not isinstance(expr, AppliedUndef)

@@ -106,7 +106,7 @@ def typewritten(line: str) -> str:
 
 
 def breakable(text: str) -> str:
-    """The same, but long words can break too. A newline marks each place where it can be cut."""
+    """As `escaped`, but long words can break. A newline marks each place where it can be cut."""
     if text == " = ":  # between a name and its value
         return "~=\n"
     words = []
@@ -126,6 +126,8 @@ def symbol_name(name: str) -> str:
     >>> print(*map(symbol_name, ["lamda", "v0", "sigma2", "size", "x_max"]))
     \lambda v_{0} \sigma^{2} \mathit{size} x_{\mathit{max}}
     """
+    if (stem := name.rstrip("'")) not in ("", name):
+        return symbol_name(stem) + name[len(stem) :]
     if name == "sigma2":
         return r"\sigma^{2}"
     if split := re.fullmatch(r"([A-Za-z]+)(?:_([A-Za-z]+)|_?([0-9]+))", name):

@@ -2,27 +2,27 @@
 
 from collections.abc import Iterable
 
-from sympy import And, Basic, Eq, Ge, Gt, Le, Lt, Ne, Or
+from sympy import And, Basic, Or
 from sympy.core.relational import Relational
 
 from symnef.render.cell_math import Math
 from symnef.render.content import Cell
-
-_LATEX = {Ne: r"\ne", Ge: r"\ge", Le: r"\le", Gt: ">", Lt: "<"}
-_SIGNS = {Eq: Math("=", "=")} | {kind: Math(kind.rel_op, sign) for kind, sign in _LATEX.items()}
+from symnef.render.latex_math import SIGNS
 
 
 def in_words(relations: Iterable[Relational]) -> tuple[Cell, ...]:
     """The relations, with "and" between them."""
     cells: list[Cell] = []
     for x in sorted(relations, key=str):
-        cells += [" and ", x.lhs, " ", _SIGNS[type(x)], " ", x.rhs]
+        sign: str = x.rel_op.replace("==", "=")  # pyright: ignore[reportAttributeAccessIssue]
+        cells += [" and ", x.lhs, " ", Math(sign, SIGNS.get(sign, sign)), " ", x.rhs]
     return tuple(cells[1:])
 
 
 def condition_in_words(condition: Basic) -> tuple[Cell, ...]:
     """Alternatives, each of which is some relations.
 
+    >>> from sympy import Eq
     >>> from sympy.abc import a, b
     >>> from symnef.render.cell_math import plain
     >>> plain(condition_in_words((a > 0) & (b <= 1) | Eq(a, b)))

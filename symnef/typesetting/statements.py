@@ -64,10 +64,9 @@ class Stated:
         """The sentences that give the family, under this name or its own, and the definitions."""
         family = family or (self.family and self.family.name)
         sentences: list[Cell] = []
-        if family and self.family is None:
-            sentences += [f"Take the family {family}. "]
-        elif family and self.family is not None:
-            sentences += [(f"Take the family {family}, with ", _variance(self.family), ". ")]
+        if family:
+            variance = None if self.family is None else (", with ", _variance(self.family))
+            sentences += [(f"Take the family {family}", variance, ". ")]
         for definition in self.definitions:
             rule, *first = (Formula(self.text, x, self.letters) for x in definition.parts)
             start = (" ", listed(first), ", and") if first else None

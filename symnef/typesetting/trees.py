@@ -8,13 +8,13 @@ from sympy import Basic
 
 from symnef.definitions.registry import DEFINITIONS
 from symnef.families import unevaluated
+from symnef.language.lowering import RANGED
 from symnef.language.statements import Comparison, Statement
 from symnef.language.syntax import Node
 from symnef.render.notation import integer_text
 from symnef.render.structure import ordered_terms, positive_first
 
 _CONSTANTS: dict[Basic, str] = {sympy.E: "e", sympy.pi: "pi", sympy.oo: "oo"}
-_RANGED: dict[type, str] = {sympy.Sum: "sum", sympy.Product: "prod", sympy.Integral: "integrate"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,10 +100,10 @@ def _product(given: Any) -> Node:
 
 def _operation(given: Any) -> Node:
     kind = type(given)
-    if kind in _RANGED or kind is sympy.Derivative:
+    if kind in RANGED or kind is sympy.Derivative:
         tree = of_sympy(given.args[0])
         for limits in given.args[1:]:
-            tree = called(_RANGED.get(kind, "diff"), tree, *map(of_sympy, limits))
+            tree = called(RANGED.get(kind, "diff"), tree, *map(of_sympy, limits))
         return tree
     if isinstance(given, sympy.Tuple):
         return node("list", *map(of_sympy, given.args))

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from symnef.definitions.registry import DEFINITIONS
 from symnef.language.spelling import as_typed, is_letter
 from symnef.language.syntax import Node
+from symnef.language.variables import INFINITE
 from symnef.render.latex_math import SIGNS, UNBROKEN, Latex, needs_dot
 from symnef.render.latex_text import escaped, symbol_name
 from symnef.render.latex_width import width
@@ -19,14 +20,12 @@ from symnef.typesetting.trees import Foreign, called, node, whole
 # that followed it; one that is `_RAISED` ends in a power, a subscript or the like.
 _SUM, _OPEN, _PRODUCT, _RAISED, _ATOM = range(5)
 
-_NAMES = {
-    **dict.fromkeys(["oo", "inf", "infty", "infinity"], r"\infty"),
-    "...": r"\dots",
-}
+_NAMES = {**dict.fromkeys(INFINITE, r"\infty"), "...": r"\dots"}
 # In a bracket after a_k, only a number or one of these is plainly an argument.
 _USUAL_ARGUMENTS = {"a": {"v", "v2", "m"}, "a_hat": {"v", "v2", "m"}, "cumulant": {"mu", "x"}}
 _OPERATORS = ("sum", "prod", "integrate", "diff", "coeff")
 _BINDERS = ("sum", "prod", "integrate", "coeff")
+_POLYNOMIALS = {"He", *"CHKLMPQ"}
 _TRIGONOMETRIC = ("sin", "cos", "tan", "sinh", "cosh", "tanh")
 # Before a bracket, these are always factors, and those may be taken for functions.
 _MULTIPLIERS = ("k", "l", "mu", "pi", "e")
@@ -38,11 +37,27 @@ _ROOM_IN_A_SCRIPT, _SHORT = 0.5, 16
 
 
 class _Set(NamedTuple):
-    """Some LaTeX. If it `may_call`, a bracket after it could be read as holding its arguments."""
+    """Some LaTeX. If it `may_call`, a bracket after it could be read as holding its arguments.
+
+    A product or a power has the base of its `last_factor`.
+    """
 
     latex: str
     tightness: int = _ATOM
     may_call: bool = False
+    last_factor: str = ""
+
+
+class _Names(NamedTuple):
+    """The user's `own` functions, and the variables that are plainly `multipliers` or are `italic`.
+
+    No function of the language is set by a letter that is `taken`.
+    """
+
+    own: Collection[str]
+    multipliers: Collection[str]
+    italic: Collection[str]
+    taken: Collection[str]
 
 
 def typeset(tree: Node, notation: Latex = UNBROKEN, own: Collection[str] = ()) -> str:
@@ -58,8 +73,12 @@ def typeset(tree: Node, notation: Latex = UNBROKEN, own: Collection[str] = ()) -
         for name in (*_MULTIPLIERS, *_standing_alone(tree))
         if is_letter(name) and name[-1].isalpha() and not _CALLABLE.fullmatch(name)
     }
-    italic = {name for name in tree.texts("name") if _is_misread(name, tree)}
-    latex = _Writer(notation, own, multipliers - {*own, *called_here}, italic).set(tree).latex
+    variables = tree.texts("name")
+    numbered = {name: name.partition("_")[0] for name in variables if "_" in name}
+    italic = {name for name in variables if _is_misread(name, tree) or numbered.get(name) in own}
+    taken = {*own, *_POLYNOMIALS.intersection(numbered.values()), *variables & {"rho"}}
+    names = _Names(own, multipliers - {*own, *called_here}, italic, taken)
+    latex = _Writer(notation, names).set(tree).latex
     # Text with no backslash is read as typed text.
     return rf"\displaystyle {latex}" if tree.kind == "statement" and "\\" not in latex else latex
 
@@ -122,8 +141,7 @@ def _fractions(factors: Sequence[Node]) -> Iterator[tuple[list[Node], list[Node]
 
 
 def _name(name: str) -> str:
-    letters = name.rstrip("'")
-    return _NAMES.get(name.lower()) or symbol_name(letters) + name[len(letters) :]
+    return _NAMES.get(name.lower()) or symbol_name(name)
 
 
 def _together(latex: str) -> str:
@@ -132,22 +150,13 @@ def _together(latex: str) -> str:
 
 
 class _Writer:
-    def __init__(
-        self,
-        notation: Latex,
-        own: Collection[str],
-        multipliers: Collection[str],
-        italic: Collection[str],
-        is_script: bool = False,
-    ) -> None:
-        self._notation, self._own, self._multipliers = notation, own, multipliers
-        self._italic, self._is_script = italic, is_script
+    def __init__(self, notation: Latex, names: _Names, is_script: bool = False) -> None:
+        self._notation, self._names, self._is_script = notation, names, is_script
         self._gap = " " if notation is UNBROKEN else "\n"
 
     def _unbroken(self, is_script: bool = False) -> "_Writer":
         """For what stands in braces, where no line can end."""
-        is_script |= self._is_script
-        return _Writer(UNBROKEN, self._own, self._multipliers, self._italic, is_script)
+        return _Writer(UNBROKEN, self._names, is_script or self._is_script)
 
     def _fits(self, latex: str, share: float = 1) -> bool:
         return self._notation is UNBROKEN or width(latex) <= share * self._notation.room
@@ -171,10 +180,10 @@ class _Writer:
                 return _Set(latex, _PRODUCT if "e" in tree.text.lower() else _ATOM)
             case "name":
                 latex = _name(tree.text)
-                if tree.text in self._italic:
+                if tree.text in self._names.italic:
                     latex = r"\mathit{" + tree.text.replace("_", r"\_") + "}"
                 tightness = _RAISED if "^" in latex or latex.endswith("'") else _ATOM
-                return _Set(latex, tightness, tree.text not in self._multipliers)
+                return _Set(latex, tightness, tree.text not in self._names.multipliers)
             case "negative":
                 return _Set("-" + self._at_least(self.set(tree.parts[0]), _OPEN).latex, _SUM)
             case "sum":
@@ -221,11 +230,8 @@ class _Writer:
         """A comma joins them, unless the names on its two sides could be taken for one list."""
         conditions, latex = statement.parts[1:], written[0]
         for before, after, text in zip(conditions, conditions[1:], written[1:], strict=False):
-            low = before.parts[0]
-            is_bound = not low.texts("name") or self.set(low).latex.startswith("-")
-            is_apart = is_bound and before.kind == "relation"
-            is_apart &= before.parts[-1].kind == after.parts[0].kind == "name"
-            is_apart &= len(before.parts) == len(after.parts) == 2
+            is_apart = before.kind == after.kind == "relation"
+            is_apart &= _bare(before.parts[-1]).kind == _bare(after.parts[0]).kind == "name"
             latex += rf" \text{{ and }}{self._gap}" if is_apart else rf",\ {self._gap}"
             latex += text
         return latex
@@ -257,8 +263,8 @@ class _Writer:
         for factor in rest:
             is_argument = before.may_call and _STARTS_WITH_BRACKET.match(factor.latex)
             is_mixed = before.latex[-1].isdigit() and re.match(r"\\frac\{[0-9]+\}", factor.latex)
-            is_differential = before.latex == "d"
-            if is_mixed or is_differential or needs_dot(before.latex, factor.latex):
+            end = before.last_factor or before.latex
+            if is_mixed or end == "d" or needs_dot(end, factor.latex):
                 pieces[-1] += rf" \cdot {factor.latex}"
             elif (
                 is_argument
@@ -269,7 +275,8 @@ class _Writer:
             else:
                 pieces.append(factor.latex)
             before = factor
-        return _Set(self._notation.product(pieces), min(last.tightness, _PRODUCT), last.may_call)
+        latex, tightness = self._notation.product(pieces), min(last.tightness, _PRODUCT)
+        return _Set(latex, tightness, last.may_call, last.last_factor or last.latex)
 
     def _power(self, base: Node, exponent: Node) -> _Set:
         above = self._unbroken(is_script=True).set(exponent).latex
@@ -279,11 +286,11 @@ class _Writer:
             argument = self._enclosed(self._listed(base.parts))
             return _Set(rf"\{base.text}^{{{above}}}{argument}", _RAISED)
         below = self._at_least(self.set(base), _ATOM)
-        return _Set(f"{below.latex}^{{{above}}}", _RAISED, below.may_call)
+        return _Set(f"{below.latex}^{{{above}}}", _RAISED, below.may_call, below.latex)
 
     def _call(self, tree: Node) -> _Set:
         name, arguments = tree.text, [*tree.parts]
-        record = None if name in self._own else DEFINITIONS.get(name)
+        record = None if name in self._names.own else DEFINITIONS.get(name)
         record = record or next((x for x in DEFINITIONS.values() if name in x.spellings), None)
         if record is None or not record.usage or not record.takes(len(arguments)):
             return self._spelled_out(name, arguments, is_letter(name))
@@ -330,13 +337,13 @@ class _Writer:
             return not (is_short and not rest[0].texts("call")) or bool(
                 rest[0].texts("name") - _USUAL_ARGUMENTS[name]
             )
-        if re.sub(r"\\mathit\{|\}?[_(].*", "", DEFINITIONS[name].latex) in self._own:
-            return True  # the user's function has this letter
+        if re.sub(r"^\\(mathit\{)?|\}?[_(].*", "", DEFINITIONS[name].latex) in self._names.taken:
+            return True
         if name == "hermite":  # H_n(n + 1) may be a harmonic number times a bracket
             return not first.texts("name").isdisjoint(rest[0].texts("name"))
         if name in ("diff", "coeff"):  # of what does not show the variable
             hides = (
-                x in self._own or x not in DEFINITIONS or DEFINITIONS[x].of_family
+                x in self._names.own or x not in DEFINITIONS or DEFINITIONS[x].of_family
                 for x in first.texts("call")
             )
             names = first.texts("name")

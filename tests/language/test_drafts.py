@@ -123,7 +123,7 @@ def test_rows_with_two_readings(name, rows, fault):
         (r"a &= r \\ c &= k \text{ for } k > 1", [], ""),
         (r"a &= k, \quad k > 0 \\ c &= k, \quad k > 1", ["k > 0"], ""),
         (r"a &= k, \quad k > 0 \\ c &= k \\ &k > 1", ["k > 0"], "k > 1"),
-        (r"a = k, \quad k > 0, \qquad c = k \text{ if } k > 1", ["k > 0"], "if k > 1"),
+        (r"a &= k, \quad k > 0 & c &= k \text{ if } k > 1", ["k > 0"], "if k > 1"),
         (r"a &= k \\ &a > 0 \\ c &= k \\ &k > 1", ["a > 0"], "k > 1"),
         (r"a &= k, \quad a > 0 \\ c &= k \\ &k > 1", ["a > 0", "k > 1"], ""),
         (r"a &= k \\ c &= k \\ &k > 0 \\ &k < 9", ["k > 0", "k < 9"], ""),

@@ -77,6 +77,8 @@ k < n \text{ for all even } k \text{ and all } n \ge 0 ::: k < n for k even, n >
 k < b \text{ for odd } k \text{ and } \quad b < 1 ::: k < b for k odd, b < 1
 k < x \text{ for even } k \text{ and } \quad x ::: k < x for k even
 x < 1 \text{ for } 0 \le x, \quad y, z \le 1 ::: x < 1 for 0 <= x and y <= 1 and z <= 1
+a < d \text{ for } a < b, c < d, j \le m ::: a < d for a < b, c < d, j <= m
+H_2{\left(x \right)} + L_1^{(a)}(x) ::: hermite(2, x) + laguerre(1, a, x)
 0 \le 1 - x, x \le 1 ::: 0 <= 1 - x for x <= 1
 x < y, x \in \mathbb{R}_+, y \in \mathbb{R}_{++} ::: x < y for x real, x >= 0, y real, y > 0
 \sin 2x \cos n\pi x + \sin^2 3\theta ::: sin(2x)*cos(n*pi*x) + sin(3 theta)^2
@@ -135,6 +137,15 @@ a < n \text{ for positive integers } n \text{ and } a > 0 ::: state each
 k < x \text{ for even } k \text{ and } x ::: state each
 k < x for even k and x ::: 'k < x for even k and real x'
 0 \le x, y \le 1 ::: one list
+x y \le 1 \text{ for } a \le x, y \le b ::: one list
+x y \le 1 \text{ for } 0 < a \le x_1, x_2 \le 1 ::: one list
+x y \le 1 \text{ for } 0 \le x, y \le b < 1 ::: one list
+\sin{(n+1)}\theta ::: two readings
+\cos(2n)\theta ::: two readings
+$H_1(x+1) = H_1 x + H_1$ ::: both a variable and a function
+z_1 (x+1) = z_1 x + z_1 ::: both a variable and a function
+\left. \|L^{\le 2}\|^2 \right|_{\lambda=1} ::: cannot be put in
+\left. p_2(y) + \nu \right|_{\nu=1} ::: cannot be put in
 x y z \le 1 \text{ for } 0 \le x, y, z \le 1 ::: one list
 j \le n \text{ for } -n \le j, l \le n ::: one list
 j <= n for -n <= j, l <= n ::: -n <= j <= n, -n <= l <= n
@@ -216,6 +227,11 @@ def test_sigma_is_the_root_of_the_variance_in_the_gaussian_alone():
 def test_a_prime_varies_the_argument_alone():
     assert exact_value(r"p_1'(\mu) + V'(3)", "poisson") == 2
     assert exact_value(r"$g'(x)$", define="g(t) = t*x") == sympy.Symbol("x")
+
+
+def test_a_prime_leaves_any_parameter_alone():
+    # p_2(y) = y^2 - (2 mu + V'(mu)) y + ..., where mu = nu and V' = 4
+    assert exact_value(r"$p_2'(\nu)$", family="chi-squared") == -4
 
 
 def test_a_derivative_at_a_point():

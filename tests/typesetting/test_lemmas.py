@@ -66,7 +66,7 @@ def test_a_narrow_column_has_no_python():
     for kind in (sympy.Product, sympy.Integral, Sum):
         latex = Latex(8).expression(kind(cases, (j, 0, n), (x, 0, 1)))
         assert set(re.findall(r"\\text\{ ?(\w+)", latex)) == {"if", "else"}
-    assert Latex(6).expression(binomial(n + x - 1, x)) == r"{\binom{n + x - 1}{x}}"
+    assert Latex(4).expression(binomial(n + x - 1, x)) == r"{\binom{n + x - 1}{x}}"
 
 
 def test_a_statement_in_sympy_is_set_too():

@@ -110,8 +110,24 @@ def test_a_random_statement(record, seed, notation):
 )
 def test_a_variable_that_looks_like_something_else(name):
     shapes = ["@/(@*x)*x^2", "@*x/(@*y)", "@*(x + 1)", "@^2*(x + 1) + tau(k, y)", "sin(n + 1)*@"]
+    shapes += [
+        "(x*cos(2n))*@",
+        "@^k*(-x)",
+        "@^min(k, n)",
+        "@ + hermite(2, x)",
+        "y for b < x and y < @",
+    ]
     for shape in [*shapes, "integrate(@*x, x, 0, 1)", "@*coeff(e^t, t, k)"]:
-        assert_read_back(Typed.parse(f"{shape.replace('@', name)} >= 0"))
+        assert_read_back(Typed.parse(f"0 <= {shape.replace('@', name)}"))
+
+
+@pytest.mark.parametrize("text", ["H_2 = H(2)", "rho = density(x + 1)", "ff(a_hat(k), n) = 1"])
+def test_notations_that_meet(text):
+    assert_read_back(Typed.parse(text, own=OWN))
+
+
+def test_a_long_angle_in_a_narrow_column():
+    assert_read_back(Typed.parse("sin(n + k + b + x + y + lambda + mu)*t = 0"), Latex(8))
 
 
 def test_each_statement_with_a_known_verdict():

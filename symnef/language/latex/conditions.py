@@ -2,19 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
 
-from symnef.language.declarations import is_bound
+from symnef.language.declarations import may_start_list
 from symnef.language.latex.groups import RELATIONS
 from symnef.language.latex.pieces import Piece, filled
 from symnef.language.latex.rows import Row
-from symnef.language.latex.symbols import BREAK, DOTS, WIDE, Token
+from symnef.language.latex.sets import enumeration, membership
+from symnef.language.latex.symbols import DOTS, GAPS, WIDE, Token
 from symnef.language.spelling import are_mixed, looks_real, spelled
 from symnef.language.tokens import QUANTIFIERS
 from symnef.runtime.errors import SymnefError
 
 INTRODUCTIONS = ("for", "if", "when", "whenever", "where", "with", "provided", r"\forall")
-GAPS = (",", ";", ".", WIDE, BREAK)
 
 _FILLERS = (*QUANTIFIERS, "that", "is", "are", "an")
 _KINDS = {
@@ -22,7 +21,6 @@ _KINDS = {
     "positive": "#1 > 0",
     "nonnegative": "#1 >= 0",
 }
-_SETS = {r"\mathbb{Z}": ["#1 integer"], r"\mathbb{R}": ["#1 real"], r"\mathbb{N}": ["#1 integer"]}
 _OPPOSITE = {"=": "!=", "!=": "=", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
 
 
@@ -104,7 +102,8 @@ def _condition(
     found = [_declared(_KINDS[word], x) for x in subjects for word in words]
     if not is_bare:
         found += _stated(row, listed.names, sides, signs, is_introduced)
-        if row.peek().text == "," and sides[-1].is_name and is_bound(first.text):
+        is_open = signs and row.peek().text == "," and sides[-1].is_name
+        if is_open and may_start_list(sides[-2].text, sides[-1].text, row.peek(1).text):
             require_no_list(row, sides, signs, row.rest[1:], WIDE)
         return found, _Names()
     is_stray = not is_introduced or (is_later and row.peek(-2).text == ",")
@@ -159,12 +158,12 @@ def require_no_list(
 ) -> None:
     """Refuse 0 < x, y, z < 1, of which 0 < x has been read. A `gap` would end the list."""
     ahead = row.over(rest)
-    while len(signs) == 1 and signs[0][0] in "<>" and ahead.peek().is_variable:
+    while signs and signs[-1][0] in "<>" and ahead.peek().is_variable:
         (name, *_), later = relation(ahead)
         if not name.is_name or any(name.text in x.names for x in sides):
             return
-        if [sign[0] for sign in later] == [signs[0][0]]:
-            raise _unclear(row, sides[1], name, rest[0].at, gap)
+        if later and later[0][0] == signs[-1][0]:
+            raise _unclear(row, sides[-1], name, rest[0].at, gap)
         if later or not ahead.take(",", WIDE):
             return
 
@@ -188,10 +187,10 @@ def _stated(
     first, subjects = sides[0], [*names, sides[0]]
     if not signs:
         row.next()
-        templates = _membership(row)
+        templates = membership(row)
         return [filled(text, x.at, x, *parts) for x in subjects for text, *parts in templates]
     if signs == ["="] and first.is_name and row.peek().text == "," and _has_dots(row):
-        templates = _enumeration(row, sides[1])
+        templates = enumeration(row, sides[1])
         return [filled(text, x.at, x, *parts) for x in subjects for text, *parts in templates]
     is_simple = any(x.is_name or x.text in [f"abs({n})" for n in x.names] for x in sides)
     if not is_introduced and ("=" in signs or not is_simple):
@@ -206,66 +205,6 @@ def _stated(
 def _has_dots(row: Row) -> bool:
     stop = next((x for x in row.texts if x in (DOTS, *RELATIONS)), "")
     return stop == DOTS
-
-
-_Templates = list[tuple[str, *tuple[Piece, ...]]]
-
-
-def _enumeration(row: Row, first: Piece) -> _Templates:
-    """0, 1, 2, ... or 1, ..., n, after its first member."""
-    members = [first]
-    while row.take(",") and row.peek().text != DOTS:
-        members.append(row.expression())
-    texts = [x.text for x in members]
-    are_numbers = all(x.lstrip("-").isdigit() and len(x) < 10 for x in texts)
-    if not (
-        row.take(DOTS) and are_numbers and all(int(b) == int(a) + 1 for a, b in pairwise(texts))
-    ):
-        raise row.error(r"only whole numbers in a row are read, as in 0, 1, \dots, n", first.at)
-    if row.peek().text == "," and row.peek(1).text not in (*GAPS, ""):
-        row.next()
-    found: _Templates = [("#1 integer",), ("#1 >= #2", first)]
-    return [*found, ("#1 <= #2", row.expression())] if row.has_factor() else found
-
-
-def _membership(row: Row) -> _Templates:
-    token = row.next()
-    if token.text in ("(", "[") and len(ends := row.over(token.inside).split(",")) == 2:
-        low, high = (end.whole() for end in ends)
-        bounds: _Templates = [
-            (f"#1 {'>' if token.text == '(' else '>='} #2", low),
-            (f"#1 {'<' if token.closes == ')' else '<='} #2", high),
-        ]
-        kept = [
-            x for x, end in zip(bounds, (low, high), strict=True) if end.text.strip("-") != "oo"
-        ]
-        return kept or [("#1 real",)]
-    if token.text == r"\{":
-        inner = row.inside(token)
-        found = _enumeration(inner, inner.expression())
-        inner.finish()
-        return found
-    if token.text not in _SETS:
-        raise row.error(
-            r"a set is \mathbb{Z}, \mathbb{R}, an interval or \{0, \dots, n\}", token.at
-        )
-    below, above, _ = row.scripts()
-    found: _Templates = [(text,) for text in _SETS[token.text]]
-    script, is_natural = below or above, token.text == r"\mathbb{N}"
-    if script is None and not is_natural:
-        return found
-    if script and not (below and above):
-        if sign := script.take(">=", ">", "<=", "<"):
-            return [*found, (f"#1 {sign.text} #2", script.whole())]
-        if token.text == r"\mathbb{R}" and below and script.texts in (["+"], ["+", "+"]):
-            return [*found, ("#1 >= 0" if script.texts == ["+"] else "#1 > 0",)]
-        if is_natural and script.texts in (["0"], ["+"], ["*"]):
-            return [*found, (f"#1 >= {int(script.texts != ['0'])}",)]
-    raise row.error(
-        r"this set has two readings, with 0 and without; write \mathbb{Z}_{\ge 0}, "
-        r"\mathbb{Z}_{\ge 1} or \mathbb{R}_{>0}",
-        token.at,
-    )
 
 
 def of_case(row: Row) -> list[Piece]:

@@ -6,7 +6,6 @@ from itertools import dropwhile
 
 from symnef.language.declarations import is_bound
 from symnef.language.latex.conditions import (
-    GAPS,
     INTRODUCTIONS,
     chained,
     conditions,
@@ -18,12 +17,11 @@ from symnef.language.latex.expressions import Expressions
 from symnef.language.latex.groups import RELATIONS, grouped, walk
 from symnef.language.latex.pieces import Piece, Translation, filled, joined
 from symnef.language.latex.rows import Known, Row, Scope
-from symnef.language.latex.symbols import WIDE, Token
+from symnef.language.latex.symbols import GAPS, WIDE, Token
 from symnef.language.source import Source
 from symnef.language.spelling import GREEK, as_typed, spelled
-from symnef.language.syntax import MAX_LENGTH
+from symnef.language.syntax import require_short
 from symnef.language.vocabulary import built_in
-from symnef.runtime.errors import TooLargeError
 
 _NUMBER = re.compile(r"[A-Z]?[0-9.]+[a-z]?")
 _SHORT_WORDS = ("mu", "pi", "ln")
@@ -64,10 +62,12 @@ def _bare(tokens: Sequence[Token]) -> Iterator[str]:
     """The names, such as x and z_1, that stand before no bracket."""
     for place, token in enumerate(tokens):
         yield from _bare(token.inside)
-        name, after = token.text, tokens[place + 1 : place + 4]
+        name, after = token.text, tokens[place + 1 : place + 9]
         if len(after) > 1 and after[0].text == "_":
             label = "".join(x.text for x in after[1].inside or after[1:2])
-            name, after = f"{name}_{label}", after[2:]
+            name, after = f"{name}_{label}", [*dropwhile(lambda x: x.text == "'", after[2:])]
+            after = after[2:] if after and after[0].text == "^" else after
+            after = after[0].inside if after and after[0].text == "{" else after
         if token.is_variable and not (after and after[0].text in ("(", "[")):
             yield as_typed(spelled(name))
 
@@ -88,8 +88,7 @@ def head(text: str) -> tuple[str, int] | None:
 
 
 def _tokens(source: Source) -> tuple[Token, ...]:
-    if len(source.text) > MAX_LENGTH:
-        raise TooLargeError(f"the text is too long: the limit is {MAX_LENGTH} characters")
+    require_short(len(source.text))
     return grouped(source)
 
 
@@ -143,7 +142,7 @@ def _statement(row: Row) -> Piece:
         raise row.error(message, sides[0].at)
     if row.peek().kind != "word" and row.peek().text not in (*GAPS, r"\forall"):
         row.finish()
-    if sides[-1].names:
+    if len(signs) == 1 and sides[-1].names:
         rest = [*dropwhile(lambda x: x.text in (",", WIDE), row.rest)]
         require_no_list(row, sides, signs, rest, r"\text{ for }")
     given += conditions(row)

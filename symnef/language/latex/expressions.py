@@ -178,7 +178,7 @@ class Expressions(Row):
         before, bar = self.peek(-1), self.next()
         follows_operand = before.text not in _ENDS and before.text != "|"
         if self.peek().text == "_":
-            raise self.error(r"write a value at a point as \left. ... \right|_{t=0}", bar.at)
+            raise self.error(points.USAGE, bar.at)
         if self._has_bars and follows_operand and self.peek().text in ("+", "-"):
             raise self.error(r"nested bars have two readings; write \left| and \right|", bar.at)
         self._bars, self._has_bars = self._bars + 1, True

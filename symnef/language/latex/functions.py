@@ -79,8 +79,8 @@ def _arguments(row: Row, name: str) -> list[Piece]:
                 rf"this has two readings; write \{name}((...){mark}...) or (\{name}(...)){mark}..."
             )
         is_loose = parts[0].level == Level.SUM or "/" in [x.text for x in bracket.inside]
-        is_exponential = mark == "e"
-        if _OF_ANGLES.fullmatch(name) and is_loose and not (is_closed or is_exponential):
+        is_multiplier = parts[0].names and parts[0].names <= {*"jklmn"} and not parts[0].is_name
+        if _OF_ANGLES.fullmatch(name) and (is_loose or is_multiplier) and mark != "e":
             _require_end(row, name, parts[0].tight())
         return parts
     if row.peek().text == "{" and row.peek(1).text not in ("^", "!"):

@@ -119,6 +119,9 @@ def _classical(
     name = _CLASSICAL.get((token.text, len(upper), len(row.inside(bracket).split(",", ";"))))
     if name is None or full_name(row, token, below) in known.declared:
         return None
+    if (label := full_name(row, token, below)) in row.scope.bare:
+        message = f"{label} is both a variable and a function here; write \\cdot for a product"
+        raise row.error(f"{message}, or \\operatorname{{{name}}}", token.at)
     if above and not upper and token.text in ("P", "L"):
         message = "this superscript may be a power or a parameter; write P_n(x)^2 or L_n^{(a)}(x)"
         raise row.error(message, token.at)
@@ -212,15 +215,17 @@ def _applied(row: Row, token: Token, call: _Call, above: Row | None, primes: int
         raise row.error("a derivative needs its argument, as in p_k'(y)", at)
     else:
         point, others = call.inside[0], (*call.before, *call.inside[1:], *call.after)
-        is_hidden = point.text in reach.PARAMETERS and (call.name, point.text) != ("V", "mu")
+        is_hidden = reach.may_be_hidden(point.text) and (call.name, point.text) != ("V", "mu")
         if is_own:
             is_hidden |= known.may_use(call.name, point.text)
         is_alone = not is_hidden and not any(point.text in x.names for x in others)
         piece = derivatives.at_point(at_point, point, times, is_alone)
     if above is None:
         return piece
+    if not call.inside:
+        return constructs.power(piece, above)
     exponent = above.whole()
-    if call.inside and exponent.text.startswith("-"):
+    if exponent.text.startswith("-"):
         raise row.error("this may be an inverse or a reciprocal; put a power last", exponent.at)
     return raised(piece, exponent)
 

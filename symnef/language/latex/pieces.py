@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from enum import IntEnum
 
 from symnef.language.source import Source
-from symnef.language.syntax import MAX_LENGTH
-from symnef.runtime.errors import SymnefError, TooLargeError
+from symnef.language.syntax import require_short
+from symnef.runtime.errors import SymnefError
 
 
 class Level(IntEnum):
@@ -58,8 +58,7 @@ def filled(template: str, at: int, *parts: Piece, level: Level = Level.ATOM) -> 
         parts[int(text) - 1] if n % 2 else Piece(text, (at,) * len(text))
         for n, text in enumerate(re.split("#([0-9]+)", template))
     ]
-    if sum(len(x.text) for x in pieces) > MAX_LENGTH:
-        raise TooLargeError(f"the text is too long: the limit is {MAX_LENGTH} characters")
+    require_short(sum(len(x.text) for x in pieces))
     places = tuple(place for x in pieces for place in x.places)
     names = frozenset[str]().union(*(x.names for x in parts))
     return Piece("".join(x.text for x in pieces), places, level, names)

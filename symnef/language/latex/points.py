@@ -7,6 +7,9 @@ from symnef.language.latex import reach
 from symnef.language.latex.names import variable
 from symnef.language.latex.pieces import Piece, called, filled
 from symnef.language.latex.rows import Row
+from symnef.terms.tree import NORMS
+
+USAGE = r"write a value at a point as \left. ... \right|_{t=0}"
 
 _BINDER = r"\b(sum|prod|integrate|coeff|diff)\("
 
@@ -16,7 +19,7 @@ def evaluated(row: Row) -> Piece:
     group = row.next()
     below, above, primes = row.scripts()
     if not below or above or primes or "=" not in below.texts:
-        raise row.error(r"write a value at a point as \left. ... \right|_{t=0}", group.at)
+        raise row.error(USAGE, group.at)
     name, at = variable(below), group.at
     if not below.take("="):
         raise below.unexpected()
@@ -40,9 +43,9 @@ def evaluated(row: Row) -> Piece:
 def _is_entangled(row: Row, body: Piece, name: str, point: Piece) -> bool:
     """Whether the name is also where the text does not show it, or a name would be captured."""
     words, known = {*re.findall(r"\w+", body.text)}, row.scope.known
-    if name in point.names or (body.names and name not in body.names):
+    if name in point.names or name not in body.names or not words.isdisjoint(NORMS):
         return True
-    if reach.hides(body) and name in reach.PARAMETERS:
+    if reach.hides(body) and reach.may_be_hidden(name):
         return True
     if any(known.may_use(function, name) for function in words & {*known.own}):
         return True

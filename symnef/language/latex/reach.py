@@ -6,12 +6,12 @@ from dataclasses import replace
 
 from symnef.language.latex.pieces import Piece
 from symnef.language.latex.rows import Factor, Row
+from symnef.language.spelling import stem
 from symnef.runtime.errors import SymnefError
 
 _OPERATORS = ("diff(", "coeff(", "E[", "Var[")
 _HIDDEN = "..."
-# Functions of the family depend on these without showing them.
-PARAMETERS = ("mu", "m", "r", "alpha", "sigma2", "v0", "v1", "v2", "e", "pi")
+_ARGUMENTS = (*"stuwxyz", "theta", "eta")
 
 
 @contextmanager
@@ -30,6 +30,11 @@ def hiding(piece: Piece) -> Piece:
 def hides(piece: Piece) -> bool:
     """Whether it has such a call."""
     return _HIDDEN in piece.names
+
+
+def may_be_hidden(name: str) -> bool:
+    """Whether it may be a parameter, on which the family's functions depend without showing it."""
+    return stem(name) not in _ARGUMENTS
 
 
 def depends(piece: Piece, name: str) -> bool:

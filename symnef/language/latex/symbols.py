@@ -10,6 +10,7 @@ from symnef.language.source import Source
 from symnef.language.spelling import GREEK, spelled
 
 WIDE, BREAK, DOTS = r"\quad", "\\\\", r"\dots"
+GAPS = (",", ";", ".", WIDE, BREAK)
 BLANK, COLOUR = r"\left.", r"\textcolor"
 
 
