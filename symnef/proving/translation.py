@@ -1,10 +1,8 @@
 """A problem as a statement of the kernel."""
 
-from collections import Counter
 from collections.abc import Collection
 
 import sympy
-from flint import fmpq
 
 from symnef.definitions.registry import DEFINITIONS
 from symnef.exact.constraints import WHOLE
@@ -13,16 +11,14 @@ from symnef.kernel import session
 from symnef.kernel.table import TABLE
 from symnef.language.lowering import Lowering
 from symnef.runtime.errors import SymnefError
-from symnef.terms.building import ONE
 from symnef.terms.printing import show
 from symnef.terms.problems import Problem
-from symnef.terms.tree import BINDERS, NORMS, Term, factors, linear
+from symnef.terms.tree import BINDERS, NORMS, Term, linear
 from symnef.verdicts.kernel_terms import number_term
 
 _RELATIONS = {**SPELLED, WHOLE: "whole"}
 _UNDEFINED: session.Term = ["pow", 0, -1]
-# A polynomial of more terms is stated as a table.
-_MANY_TERMS = 20
+
 
 # By the identity of a part of the kernel's statement: that part, and the term that it came from.
 Origins = dict[int, tuple[session.Term, Term]]
@@ -69,8 +65,6 @@ class _Translation:
         return found
 
     def _written(self, term: Term) -> session.Term:
-        if term.op == "add" and len(term.args) > _MANY_TERMS and (table := _table(term)):
-            return table
         if term.op in ("sum", "prod", "sequence") or (
             term.op == "let" and self._moves_with_an_index_alone(term.args[1])
         ):
@@ -153,26 +147,6 @@ class _Translation:
         if (form := linear(term.args[0])) and len(form) == 1 and form[""].q == 1:
             return between(int(form[""].p), int(form[""].p))
         return between(-1, count)
-
-
-def _table(term: Term) -> list[session.Term] | None:
-    """A sum of unlike monomials in the form that the kernel reads at a tenth of the cost."""
-    rows: dict[tuple[int, ...], fmpq] = {}
-    for addend in term.args:
-        c, powers = fmpq(1), Counter[str]()
-        for factor in factors(addend):
-            base, n = factor.args if factor.op == "pow" else (factor, ONE)
-            if factor.op == "number":
-                c *= factor.number
-            elif base.op == "name" and n.op == "number" and n.number.q == 1 and n.number > 0:
-                powers[base.label] += int(n.number.p)
-            else:
-                return None
-        rows[tuple(powers[x] for x in sorted(term.free))] = c
-    if len(rows) < len(term.args):
-        return None
-    entries: list[session.Term] = [[*row, number_term(c)] for row, c in rows.items()]
-    return ["polynomial", ["list", *sorted(term.free)], *entries]
 
 
 def _cases(
