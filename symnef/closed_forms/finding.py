@@ -9,7 +9,6 @@ from sympy import Add, Expr, KroneckerDelta, Piecewise, S, Symbol
 
 from symnef.closed_forms import several_indices
 from symnef.closed_forms.fitting import added
-from symnef.closed_forms.hypergeometric import degree, leading
 from symnef.closed_forms.mending import (
     Mended,
     cases,
@@ -30,6 +29,7 @@ from symnef.kernel.rational import Value
 from symnef.kernel.session import Rejected
 from symnef.language.spelling import as_typed
 from symnef.proving.failures import OutOfReach
+from symnef.proving.value_parts import degree, leading
 from symnef.runtime.errors import TooLargeError
 from symnef.terms.building import plus, times
 from symnef.terms.problems import Problem

@@ -13,9 +13,8 @@ from symnef.closed_forms.writing import written_term
 from symnef.kernel.elementary import ONE
 from symnef.kernel.rational import Value, Variable
 from symnef.proving.elimination import common_denominator
-from symnef.proving.gosper import moved
 from symnef.proving.guessing import related
-from symnef.proving.operators import content
+from symnef.proving.value_parts import content, moved
 
 # The ratio of a hypergeometric term, and the functions that the term is multiplied by.
 Kind = tuple[Value, Sequence[Expr]]

@@ -10,7 +10,7 @@ from flint import fmpq
 from symnef.closed_forms.samples import Point, index
 from symnef.kernel.elementary import ONE, ZERO
 from symnef.kernel.rational import Value, Variable
-from symnef.proving.gosper import centre, moved
+from symnef.proving.value_parts import centre, degree, has_index, leading, moved, raised
 
 # Gamma(z + n)/Gamma(z) is written out as a polynomial up to this n.
 _SHORT, _MAX_STEP = 5, 6
@@ -18,14 +18,6 @@ _SHORT, _MAX_STEP = 5, 6
 
 class NoTerm(Exception):
     """The ratios are not those of such a term."""
-
-
-def degree(polynomial: Value, n: Variable) -> int:
-    return max(polynomial.powers_of(n), default=0)
-
-
-def leading(polynomial: Value, n: Variable) -> Value:
-    return polynomial.powers_of(n)[degree(polynomial, n)]
 
 
 def placed(value: Value, point: Point) -> Value:
@@ -36,19 +28,10 @@ def constant_part(z: Value) -> Value:
     return z.replaced({x: ZERO for x in z.free if x.kind == "whole"})
 
 
-def has_index(value: Value) -> bool:
-    return any(x.kind == "whole" for x in value.free)
-
-
 def whole(value: Value) -> int:
     if value.number is None or value.number.q != 1:
         raise NoTerm
     return int(value.number.p)
-
-
-def raised(value: Value, n: int) -> Value:
-    """A power, of what may be 0 at some indices."""
-    return value**n if n >= 0 else ONE.over(value**-n)
 
 
 def rising(z: Value, count: int, power: int = 1) -> Value:

@@ -7,7 +7,6 @@ from sympy import Expr, Symbol
 
 from symnef import functions
 from symnef.closed_forms.fitting import Window
-from symnef.closed_forms.hypergeometric import degree, leading
 from symnef.closed_forms.solutions import roots
 from symnef.closed_forms.transcribing import Transcriber
 from symnef.definitions.algebra import Undefined
@@ -15,7 +14,7 @@ from symnef.definitions.registry import DEFINITIONS
 from symnef.functions.guarded import assoc_laguerre
 from symnef.kernel.elementary import ONE, ZERO
 from symnef.kernel.rational import Value, Variable
-from symnef.proving.gosper import moved
+from symnef.proving.value_parts import degree, leading, moved
 from symnef.terms.tree import Term
 
 # A function, and its arguments after the degree.

@@ -4,11 +4,10 @@ from collections.abc import Iterator, Sequence
 from itertools import islice, product
 from math import prod
 
-from symnef.closed_forms.hypergeometric import degree, leading
 from symnef.kernel.elementary import ONE, ZERO
 from symnef.kernel.rational import Value, Variable, variable
 from symnef.proving.elimination import cleared, combination
-from symnef.proving.gosper import moved
+from symnef.proving.value_parts import degree, leading, moved
 
 _MAX_PAIRS, _MAX_DEGREE = 64, 6
 

@@ -17,7 +17,6 @@ from symnef.closed_forms.hypergeometric import (
     NoTerm,
     constant_part,
     from_ratios,
-    has_index,
     rising,
     whole,
 )
@@ -25,7 +24,8 @@ from symnef.closed_forms.samples import Point, Samples
 from symnef.functions.guarded import with_safe_binomials
 from symnef.kernel.elementary import ONE, ZERO
 from symnef.kernel.rational import Value, Variable
-from symnef.kernel.session import Exhausted, Rejected
+from symnef.proving.failures import trying
+from symnef.proving.value_parts import has_index
 
 # How far a factorial is moved, and what it must save, to take a constant.
 _NEAR, _SAVED_BITS = 6, 6
@@ -40,13 +40,9 @@ def written_term(
     """
     found = []
     for merges_halves in (True, False):
-        try:
+        with trying(NoTerm):
             term = from_ratios(ratios, point, value, merges_halves)
             found.append(_Writer(samples, term, n).written())
-        except Exhausted:
-            raise
-        except (NoTerm, Rejected):
-            continue
     if not found:
         raise NoTerm
     return min(found, key=lambda x: sympy.count_ops(x) + 2 * len(x.atoms(sympy.Function)))

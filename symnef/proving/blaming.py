@@ -1,15 +1,18 @@
-"""The part of a statement at which a search ended, in the statement's own words."""
+"""Where a search ended: at which indices, and in which part of the statement as it was typed."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
-from symnef.kernel.rational import Atom
+from symnef.kernel.rational import Atom, Value
 from symnef.kernel.rules import Goal
-from symnef.kernel.session import Exhausted, Rejected, Term, within
+from symnef.kernel.session import Exhausted, Rejected, Stuck, Term, within
 from symnef.kernel.terms import Scope
-from symnef.proving.dependence import below
-from symnef.proving.splitting import interior
+from symnef.proving.failures import trying
+from symnef.proving.implications import is_empty, span
+from symnef.proving.splitting import MAX_CASES, interior
 from symnef.proving.translation import Origins
+from symnef.proving.value_parts import all_atoms
 from symnef.terms.printing import show
 
 _BINDERS = ("sum", "prod", "sequence", "coeff", "diff", "E", "number", "trusted")
@@ -24,13 +27,10 @@ def blamed(goal: Goal, origins: Origins, reason: str, atom: Atom | None) -> str:
     """The reason, after the smallest part that has the atom, or else that the kernel rejects."""
 
     def is_guilty(scope: Scope, term: Term) -> bool:
-        try:
-            atoms = {*scope.value(term).atoms}
-        except Exhausted:
-            raise
-        except Rejected:
-            return atom is None
-        return atom is not None and any(_is_like(x, atom) for x in atoms.union(*map(below, atoms)))
+        with trying():
+            value = scope.value(term)
+            return atom is not None and any(_is_like(x, atom) for x in all_atoms(value))
+        return atom is None
 
     with suppress(Rejected), within(goal.region if atom is None else interior(goal.region)):
         parts = _smallest(goal.scope, goal.term, is_guilty)
@@ -56,3 +56,33 @@ def _smallest(scope: Scope, term: Term, is_guilty: Test) -> Iterator[Term]:
             for part in parts:
                 yield from _smallest(scope, part, is_guilty) if head != "hyper" else ()
     yield term
+
+
+def first_undefined(goal: Goal) -> Goal:
+    """With one index, the goal from where the kernel first rejects its term, if that is near."""
+
+    def is_rejected(last: int) -> bool:
+        try:
+            with within(goal.where({goal.indices[0]: -1, "": last}).region):
+                goal.scope.value(goal.term)
+        except (Stuck, Exhausted):
+            return False
+        except Rejected:
+            return True
+        return False
+
+    if len(goal.indices) != 1 or not is_rejected(MAX_CASES):
+        return goal
+    return goal.where(
+        {goal.indices[0]: 1, "": -bisect_left(range(MAX_CASES), True, key=is_rejected)}
+    )
+
+
+def corner(goal: Goal) -> Goal:
+    """The goal at a point of its region that is near 0, or as far towards one as is found."""
+    for name in goal.indices:
+        least, most = span(goal.region, name, goal.indices)
+        if is_empty((moved := goal.put({name: Value.of(int(min(max(least, 0), most)))})).region):
+            break
+        goal = moved
+    return goal

@@ -7,18 +7,14 @@ from symnef.kernel.rational import Atom, Value, Variable, fresh, monomial, varia
 from symnef.kernel.regions import EVERYWHERE, narrowed
 from symnef.kernel.rules import Goal
 from symnef.kernel.session import Rejected, holds, within
-from symnef.kernel.taylor import Coefficient, coefficient, derivative
+from symnef.kernel.taylor import Coefficient, coefficient
 from symnef.proving.contiguity import at_degree, has_moving_rule
-from symnef.proving.dependence import below
 from symnef.proving.splitting import Step
+from symnef.proving.value_parts import below, by_powers, degree, differentiated, has_index
 from symnef.proving.workshop import Citation, Fact, Workshop
 from symnef.verdicts.kernel_terms import term_of
 
 _MAX_MONOMIALS = 12
-
-
-def _slope(f: Value, t: Variable) -> Value:
-    return derivative(lambda x: f.at({t: x}), ONE, t.value)
 
 
 def is_elementary(atom: Coefficient) -> bool:
@@ -33,12 +29,12 @@ def is_differentially_finite(atom: Coefficient) -> bool:
         return atom.args[0].atom is not None and bool(atom.positions())
     with fresh("formal") as t:
         found = [atom.opened(atom.args[0])(t.value)]
-        if any(x.kind == "whole" for x in found[0].free):
+        if has_index(found[0]):
             return True
         for f in found:
             if len(found) > _MAX_MONOMIALS:
                 return False
-            slope = _slope(f, t)
+            slope = differentiated(f, t)
             if any(t in x.free for x in slope.denominator.atoms if x is not t):
                 return False
             products = map(monomial, slope.collected(lambda x: t in x.free and x is not t))
@@ -48,9 +44,9 @@ def is_differentially_finite(atom: Coefficient) -> bool:
 
 def _series(t: Variable, f: Value, n: Value, a: Value, b: Value, rest: Value) -> Step:
     """The fact that a f + b t f' + rest = 0 gives, where a and b are polynomials in t."""
-    rows = [{j: c.over(x.denominator) for j, c in x.powers_of(t).items()} for x in (a, b)]
-    degree = max([0, *rows[0], *rows[1]])
-    weights = [[term_of(row.get(j, ZERO)) for row in rows] for j in range(degree + 1)]
+    rows = [by_powers(x, t) for x in (a, b)]
+    top = max([0, *rows[0], *rows[1]])
+    weights = [[term_of(row.get(j, ZERO)) for row in rows] for j in range(top + 1)]
     whole = ["coeff", t.label, term_of(f), term_of(n)]
     return {"series": whole, "weights": weights, "rest": term_of(rest)}
 
@@ -60,7 +56,7 @@ def by_equation(workshop: Workshop, goal: Goal, atom: Coefficient) -> Fact:
     t = variable(workshop.name("t"), "formal")
     f = atom.opened(atom.args[0])(t.value)
     D = f.denominator
-    own, rest = _slope(D, t).over(D), _slope(f * D, t).over(D)
+    own, rest = differentiated(D, t).over(D), differentiated(f * D, t).over(D)
     Q = rest.denominator * (own * rest.denominator).denominator
     if any(t in x.free for x in Q.atoms if x is not t):
         raise Rejected("a series has a function in a denominator")
@@ -94,17 +90,14 @@ def by_score(workshop: Workshop, goal: Goal, atom: Coefficient, may_lower: bool)
         return workshop.fact(goal, {"score": whole, "mean": x.label})
     times_y = y.value * g
     if n.atoms:
-        if (
-            not (may_lower and isinstance(raised := g.atom, Power))
-            or max(raised.base.powers_of(y)) != 1
-        ):
+        if not (may_lower and isinstance(raised := g.atom, Power) and degree(raised.base, y) == 1):
             return None
         line_in_y, g, n = raised.base.powers_of(y), power(raised.base, raised.exponent - 1), n + 1
         times_y = (raised.value - line_in_y.get(0, ZERO) * g).over(line_in_y[1])
     at_mean = variance(V, mean)
     f, rest = (
         expected(lambda x, body=body: body.at({y: x}), mean, V)
-        for body in (g, at_mean * _slope(g, t) + times_y - mean * g)
+        for body in (g, at_mean * differentiated(g, t) + times_y - mean * g)
     )
     return workshop.fact(goal, _series(t, f, n, ZERO, at_mean, -t.value * rest))
 

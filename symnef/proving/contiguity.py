@@ -13,9 +13,9 @@ from symnef.kernel.rational import Atom, Value, Variable, variable
 from symnef.kernel.regions import EVERYWHERE, narrowed
 from symnef.kernel.rules import Goal
 from symnef.kernel.session import remembered, within
-from symnef.kernel.taylor import derivative
 from symnef.proving.dependence import dependence
 from symnef.proving.elimination import cleared, combination
+from symnef.proving.value_parts import by_powers, degree, differentiated
 from symnef.proving.workshop import Citation, Fact, Workshop
 
 _MAX_EXPONENT = 48
@@ -34,7 +34,7 @@ def rate(u: Recurrent, s: Variable) -> Value | None:
         return None
     for j, weight in enumerate(u.rule[:-1]):
         own = weight.over(prod((n.value - i for i in range(j)), start=ONE))
-        parts = {power: c.over(own.denominator) for power, c in own.powers_of(n).items()}
+        parts = by_powers(own, n)
         if parts.keys() - {0, 1} or any(n in c.free for c in parts.values()):
             return None
         slope = parts.get(1, ZERO)
@@ -59,7 +59,7 @@ def _ratio(u: Recurrent, v: Recurrent) -> Value | None:
             return None
         gap = first - second
         poles = [x for x, _ in gap.denominator.factors()[1] if s in x.free]
-        slopes = [derivative(lambda at, x=x: x.at({s: at}), ONE, s.value).over(x) for x in poles]
+        slopes = [differentiated(x, s).over(x) for x in poles]
         weights = combination([x.powers_of(s) for x in cleared([gap, *slopes])])
         exponents = [-c.constant for c in (weights or [])[1:] if not c.atoms]
         if len(exponents) < len(poles) or not weights:
@@ -85,7 +85,7 @@ def simplest(u: Recurrent, atoms: Iterable[Atom]) -> Recurrent:
 
     def cost(v: Recurrent) -> tuple[int, int]:
         ratios = (_ratio(x, v) or ONE for x in related)
-        return sum(max(x.denominator.powers_of(variable("#s", "real"))) for x in ratios), v.serial
+        return sum(degree(x.denominator, variable("#s", "real")) for x in ratios), v.serial
 
     return min(related, key=cost)
 
@@ -140,4 +140,4 @@ def _at_each_degree(workshop: Workshop, zero: Callable[[Value], Value], about: s
         value = zero(n.value)
     others = sorted((x for x in value.free - {n} if x.kind == "whole"), key=lambda x: x.serial)
     cite = workshop.lemma(value, [x.label for x in (n, *others)], region, about, first=n.label)
-    return lambda degree: cite(degree, *(x.value for x in others))
+    return lambda at: cite(at, *(x.value for x in others))

@@ -14,6 +14,7 @@ from symnef.kernel.elementary import ONE, ZERO
 from symnef.kernel.rational import Atom, Value, Variable, variable
 from symnef.proving.dependence import dependence
 from symnef.proving.elimination import cleared, combination
+from symnef.proving.value_parts import degree, raised
 
 Vector = dict[tuple[int, int], Value]
 # Relates the atoms of some values, which differ by shifts of j.
@@ -44,7 +45,7 @@ class Convolution:
             place = 0 if j not in x.free else 1 if k not in x.free else 2
             if place == 2 and x.at({k: k.value + 1, j: j.value + 1}) != x:
                 return None
-            parts[place].append(x**n if n > 0 else ONE.over(x**-n))
+            parts[place].append(raised(x, n))
         w, a, b = (prod(part, start=ONE) for part in parts)
         return Convolution(w, a, b, k, j) if parts[1] and parts[2] else None
 
@@ -52,7 +53,7 @@ class Convolution:
         return x.at({self._k: self._k.value - by_k, self._j: self._j.value - by_j})
 
     def _recurrence(self, x: Value, side: int, aligner: Aligner) -> list[Value] | None:
-        """Polynomials c_i(j) with c_0 u(j) + c_1 u(j - 1) + ... = 0, where u is a, or b if not."""
+        """Polynomials c_i(j) with c_0 u(j) + c_1 u(j - 1) + ... = 0. At `side` 1 u is a, else b."""
         for order in range(1, _MAX_ORDER + 1):
             shifts = [self._moved(x, 0, side * i) for i in range(order + 1)]
             if weights := dependence(aligner(shifts)):
@@ -60,10 +61,10 @@ class Convolution:
                 return [c.at(own) for c in cleared(weights)]
         return None
 
-    def _relations(self, rules: Sequence[Sequence[Value]], degree: int) -> Iterator[_Relation]:
-        """Each recurrence, times each monomial in j and m that keeps it within the degree."""
+    def _relations(self, rules: Sequence[Sequence[Value]], most: int) -> Iterator[_Relation]:
+        """Each recurrence, times each monomial in j and m that keeps its degree at `most`."""
         for side, rule in enumerate(rules):
-            room = degree - max(max(c.powers_of(self._j), default=0) for c in rule)
+            room = most - max(degree(c, self._j) for c in rule)
             for own in range(room + 1):
                 for other in range(room - own + 1):
                     yield self._relation(rule, side == 0, own, other)
@@ -94,11 +95,11 @@ class Convolution:
         masks = {x: variable(f"#root{x.serial}", "real") for x in roots}
         masked = {x: mask.value for x, mask in masks.items()}
         first, second = ([c.replaced(masked) for c in rule] for rule in (first, second))
-        for degree in range(_MAX_DERIVATIVES + 1):
-            relations = [*self._relations([first, second], degree)]
+        for most in range(_MAX_DERIVATIVES + 1):
+            relations = [*self._relations([first, second], most)]
             powers = [
                 {(p, s - p): Value.of(comb(s, p)) for p in range(s + 1)}
-                for s in range(degree, -1, -1)
+                for s in range(most, -1, -1)
             ]
             if weights := combination([powers[0], *(x.vector for x in relations), *powers[1:]]):
                 top, *rest = [c.powers_of(self._t) for c in cleared(weights)]

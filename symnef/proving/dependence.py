@@ -5,22 +5,17 @@ from collections.abc import Callable, Iterable, Sequence
 from symnef.kernel.elementary import Power
 from symnef.kernel.rational import Atom, Value, Variable, monomial
 from symnef.proving.elimination import cleared, combination
+from symnef.proving.value_parts import below, has_index
 
 
 def is_basic(values: Iterable[Value]) -> Callable[[Atom], bool]:
     """Which atoms span the space. The rest, variables and parameters of sequences, are scalars."""
-    moving = {x for value in values for x in value.atoms if any(v.kind == "whole" for v in x.free)}
+    moving = {x for value in values for x in value.atoms if has_index(x)}
     inner = {atom for outer in moving for atom in below(outer)}
     return lambda atom: (
         not isinstance(atom, Variable)
         and (atom in moving or (atom not in inner and not isinstance(atom, Power)))
     )
-
-
-def below(atom: Atom) -> set[Atom]:
-    """The atoms in the arguments of an atom, at any depth."""
-    own = {x for arg in atom.args for x in arg.atoms}
-    return own.union(*map(below, own))
 
 
 def monomials(value: Value, basic: Callable[[Atom], bool]) -> list[Value]:

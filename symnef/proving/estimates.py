@@ -5,8 +5,6 @@ from itertools import permutations
 from math import prod
 from typing import NamedTuple
 
-from flint import fmpq
-
 from symnef.kernel.discrete import Recurrent, Sum, aligned, total
 from symnef.kernel.elementary import ONE, STIRLING, ZERO, InverseGamma, Power, line, power
 from symnef.kernel.rational import Atom, Monomial, Value, Variable, monomial, variable
@@ -19,6 +17,7 @@ from symnef.proving.known_bounds import Bound
 from symnef.proving.positivity import known_sign
 from symnef.proving.shifting import Move
 from symnef.proving.splitting import Step
+from symnef.proving.value_parts import by_powers, common_unit, degree
 from symnef.verdicts.kernel_terms import term_of
 
 _MAX_GROUPS = 5
@@ -64,10 +63,9 @@ def _by_fact(goal: Goal, times: Value, entry: Step) -> Part:
 
 def cancelling(d: Value, known: Value, atom: Atom) -> Value | None:
     """The multiple of `known` that has the atom as d has it, if both are linear in it."""
-    rows = [x.powers_of(atom) for x in (d, known)]
-    if any(max(row, default=0) != 1 for row in rows):
+    if degree(d, atom) != 1 or degree(known, atom) != 1:
         return None
-    return rows[0][1].over(d.denominator).over(rows[1][1].over(known.denominator))
+    return by_powers(d, atom)[1].over(by_powers(known, atom)[1])
 
 
 def term_by_term(d: Value) -> Iterator[Estimate]:
@@ -105,20 +103,12 @@ def by_logarithms(goal: Goal, d: Value) -> Iterator[Estimate]:
         ratios = {x: n for x, other in logs.items() if (n := other.over(c).number) is not None}
         for chosen in (ratios, {x: n for x, n in ratios.items() if x.free}):
             if chosen and (side := known_sign(c)):
-                unit = _unit([*chosen.values()]) * side
+                unit = common_unit(chosen.values()) * side
                 b = prod((x.args[0] ** int((-n / unit).p) for x, n in chosen.items()), start=ONE)
                 for order in orders if b not in seen else ():
                     root = ["pow", term_of(b), ["number", f"1/{order}"]]
                     yield [_by_fact(goal, c * unit * order, {"tangent": [root, 1]})]
                 seen.add(b)
-
-
-def _unit(numbers: Sequence[fmpq]) -> fmpq:
-    """The largest rational of which all are whole multiples."""
-    found = fmpq(0)
-    for n in numbers:
-        found = found.gcd(n)
-    return found
 
 
 def _is_exponential(atom: Atom) -> bool:
@@ -134,7 +124,7 @@ def _as_power(above: Monomial, below: Monomial) -> tuple[Value, Value] | None:
     ratios = [n for _, u in factors if (n := u.over(factors[0][1]).number) is not None]
     if len(ratios) < len(factors):
         return None
-    unit = _unit(ratios)
+    unit = common_unit(ratios)
     bases = (base ** int((n / unit).p) for (base, _), n in zip(factors, ratios, strict=True))
     return prod(bases, start=ONE), factors[0][1] * unit
 

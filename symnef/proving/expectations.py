@@ -21,6 +21,7 @@ from symnef.kernel.taylor import derivative
 from symnef.proving.contiguity import at_degree, rate
 from symnef.proving.failures import OutOfReach
 from symnef.proving.splitting import Step
+from symnef.proving.value_parts import by_powers, differentiated
 from symnef.proving.workshop import Citation, Fact, Workshop, citation, reals_of
 from symnef.verdicts.kernel_terms import term_of
 
@@ -155,7 +156,7 @@ class Reduction:
         """For the coefficients of a series with this logarithmic derivative."""
         if (found := rate_in(s := variable(self._workshop.name("s"), "formal"))) is None:
             return None
-        parts = {n: c.over(found.denominator) for n, c in found.powers_of(self._y).items()}
+        parts = by_powers(found, self._y)
         slope, (mean, *V) = parts[1], self._law
 
         def speed(N: Value, at: Value) -> Value:
@@ -171,9 +172,7 @@ class Reduction:
             "degree": term_of(degree),
             "law": [term_of(x) for x in self._law],
         }
-        return (
-            None if derivative(lambda h: N.at({s: h}), ONE, s.value) - speed(N, s.value) else entry
-        )
+        return None if differentiated(N, s) - speed(N, s.value) else entry
 
     def _paired(self, u: Recurrent, v: Recurrent) -> Step:
         data = (*u.rule, *self._law)

@@ -1,9 +1,11 @@
 """The ways in which a search ends without a proof."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from symnef.kernel.rational import Atom
+from symnef.kernel.session import Exhausted, Rejected
 
 
 class OutOfReach(Exception):
@@ -20,3 +22,14 @@ class Doubt(Exception):
 
     indices: Mapping[str, int]
     reason: str
+
+
+@contextmanager
+def trying(*others: type[Exception]) -> Iterator[None]:
+    """Leave the block on a rejection or one of the other errors, unless the work is used up."""
+    try:
+        yield
+    except Exhausted:
+        raise
+    except (Rejected, *others):
+        pass

@@ -17,6 +17,7 @@ from symnef.kernel.rational import Value, Variable
 from symnef.kernel.session import charge
 from symnef.proving.elimination import Ring, cleared, combination, common_denominator
 from symnef.proving.failures import OutOfReach
+from symnef.proving.value_parts import centre, moved
 
 _MAX_DEGREE = 400
 
@@ -119,10 +120,6 @@ class _Equation:
         return rests, solutions, scale
 
 
-def moved(value: Value, j: Variable, shift: int) -> Value:
-    return value.replaced({j: j.value + shift})
-
-
 def _gosper_form(step: Value, denominator: Value, j: Variable) -> tuple[Value, Value, Value]:
     """The polynomials a, b and p."""
     number, factors = (step * denominator.over(moved(denominator, j, 1))).factors()
@@ -150,10 +147,3 @@ def _matches(
                 raise OutOfReach("the poles of a summand are too far apart")
             if j not in x.over(moved(y, j, int(shift.p))).atoms:
                 yield int(shift.p), x, y
-
-
-def centre(polynomial: Value, j: Variable) -> Value:
-    """The mean of its roots in j."""
-    parts = polynomial.powers_of(j)
-    degree = max(parts)
-    return parts.get(degree - 1, ZERO).over(parts[degree] * -degree)

@@ -13,19 +13,21 @@ from symnef.kernel.certificate import lemma_goal
 from symnef.kernel.discrete import aligned
 from symnef.kernel.elementary import ONE, STIRLING, Cases, InverseGamma, Power, from_form, line
 from symnef.kernel.rational import Value, Variable, variable
-from symnef.kernel.regions import EVERYWHERE, Region, narrowed, plus, projected
+from symnef.kernel.regions import EVERYWHERE, Region, narrowed, plus
 from symnef.kernel.rules import Goal, fact, subgoals
-from symnef.kernel.session import Exhausted, Rejected, Stuck, Term, require, within
+from symnef.kernel.session import Rejected, Stuck, Term, require, within
 from symnef.proving import estimates, splitting
-from symnef.proving.dependence import below
+from symnef.proving.atom_recurrences import by_cost
 from symnef.proving.estimates import Estimate, Hypotheses, Part, less
-from symnef.proving.failures import Doubt, OutOfReach
+from symnef.proving.failures import Doubt, OutOfReach, trying
+from symnef.proving.implications import shrunk, without
 from symnef.proving.known_bounds import Bound, bounds_on
 from symnef.proving.positivity import known_sign, signed_parts, stripped
 from symnef.proving.probes import Point, Sampler, height, whole_points
-from symnef.proving.shifting import by_cost, direction, require_no_case
-from symnef.proving.splitting import Step, cases, interior
+from symnef.proving.shifting import direction
+from symnef.proving.splitting import Step, cases, interior, require_no_case
 from symnef.proving.trusting import is_elementary
+from symnef.proving.value_parts import all_atoms
 from symnef.proving.workshop import Workshop, citation, reals_of
 from symnef.verdicts.kernel_terms import term_of
 
@@ -45,12 +47,9 @@ class Attempt(NamedTuple):
 
 
 def _unless_rejected(find: Callable[[], T]) -> T | None:
-    try:
+    with trying(OutOfReach):
         return find()
-    except Exhausted:
-        raise
-    except (Rejected, OutOfReach):
-        return None
+    return None
 
 
 class Inequalities:
@@ -119,7 +118,7 @@ class Inequalities:
         with within(goal.region):
             require_no_case(d := goal.scope.value(goal.term))
             require_no_case(d := aligned([d])[0])
-            for atom in sorted(set(d.atoms).union(*map(below, d.atoms)), key=lambda x: x.serial):
+            for atom in all_atoms(d):
                 if isinstance(atom, Cases) and atom.free <= d.free:
                     require_no_case(atom.value)
                 if atom.label in STIRLING and atom.free <= d.free and not atom.args[0].atoms:
@@ -164,7 +163,7 @@ class Inequalities:
             points = self._sampler.points(goal.region, goal.indices)[::-1]
             seen = (self._sampler.signs(value, at) - {0} for at in points)
             return -1 in next(filter(None, seen), ())
-        inner = narrowed(goal.region, (plus(dict(x), -_FIRST_SLICES - 1) for x in goal.region))
+        inner = shrunk(goal.region, _FIRST_SLICES + 1)
         points = self._sampler.points(inner, goal.indices)
         return any(-1 in self._sampler.signs(value, at) for at in points)
 
@@ -375,9 +374,8 @@ class Inequalities:
             if signed_parts(value) is not None:
                 return self._multiples(goal, times * value, self._one()) if value else []
             known, core = stripped(value)
-        region, names = goal.region, [x for x in goal.indices if variable(x, "whole") in core.free]
-        for other in sorted({*goal.indices} - {*names}):
-            region = projected(region, other)
+        names = [x for x in goal.indices if variable(x, "whole") in core.free]
+        region = without(goal.region, {*goal.indices} - {*names})
         at = {x: variable(x, "whole").value for x in names}
         if len(region) == 1 == len(names) and any(x.order and x.free for x in core.atoms):
             # The kernel knows the sign of a sum of roots only from its terms, so count from 0.

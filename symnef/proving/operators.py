@@ -3,10 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
-from math import gcd, lcm
 from typing import NamedTuple
-
-from flint import fmpq
 
 from symnef.kernel.discrete import aligned
 from symnef.kernel.rational import Value, Variable, variable
@@ -20,6 +17,7 @@ from symnef.proving.guessing import fitted
 from symnef.proving.search import Search
 from symnef.proving.shifting import MAX_ORDER, dependence_along
 from symnef.proving.splitting import interior, obstacle, unsettled
+from symnef.proving.value_parts import content, leading
 
 _MAX_NARROWINGS = 6
 # A guess leaves out the first terms, which may be irregular, and has at most this order.
@@ -81,19 +79,11 @@ def _derived(search: Search, goal: Goal, n: Variable) -> list[Value]:
     raise OutOfReach("it splits into too many cases")
 
 
-def content(polynomials: list[Value]) -> fmpq:
-    """The largest number of which all their coefficients are whole multiples."""
-    numbers = [x for c in polynomials for x in c.top.coeffs()]
-    return fmpq(gcd(*(int(x.p) for x in numbers)), lcm(*(int(x.q) for x in numbers)))
-
-
 def normalised(coefficients: list[Value], n: Variable) -> list[Value]:
     """With whole numbers in them and no common factor. The last starts with a plus sign."""
     while not coefficients[-1]:
         coefficients = coefficients[:-1]
     found = cleared([c.over(coefficients[-1]) for c in coefficients])
     scale = 1 / content(found)
-    parts = found[-1].powers_of(n)
-    return [
-        c * (scale if parts[max(parts)].top.leading_coefficient() > 0 else -scale) for c in found
-    ]
+    side = 1 if leading(found[-1], n).top.leading_coefficient() > 0 else -1
+    return [c * (scale * side) for c in found]

@@ -5,17 +5,15 @@ from typing import cast
 
 from symnef.kernel.elementary import ONE, from_form
 from symnef.kernel.rational import Atom, Value, monomial, variable
-from symnef.kernel.session import Exhausted, Rejected, current
+from symnef.kernel.session import current
+from symnef.proving.failures import trying
 
 
 def known_sign(value: Value) -> int:
     """1 or -1 as the kernel finds it, or 0 if it finds none."""
-    try:
+    with trying():
         return value.sign()
-    except Exhausted:
-        raise
-    except Rejected:
-        return 0
+    return 0
 
 
 def stripped(value: Value) -> tuple[Value, Value]:

@@ -11,9 +11,10 @@ from symnef.exact.precision import working_bits
 from symnef.kernel.discrete import Recurrent, Sum
 from symnef.kernel.elementary import COUNTED, Cases, InverseGamma, Power
 from symnef.kernel.rational import Atom, Value, Variable, variable
-from symnef.kernel.regions import EVERYWHERE, Form, Region, narrowed, projected
-from symnef.kernel.session import Exhausted, Rejected, charge, current, within
-from symnef.proving.implications import is_empty
+from symnef.kernel.regions import EVERYWHERE, Form, Region, narrowed
+from symnef.kernel.session import charge, current, within
+from symnef.proving.failures import trying
+from symnef.proving.implications import is_empty, span
 
 Point = Mapping[Variable, fmpq]
 
@@ -40,12 +41,7 @@ def whole_points(region: Region, names: Sequence[str], offsets: Sequence[int]) -
         yield from [] if is_empty(region) else [{}]
         return
     name, *others = names
-    alone = region
-    for other in others:
-        alone = projected(alone, other)
-    forms = [dict(form) for form in alone if len(form) == 2]
-    least = max((-f[""] for f in forms if f.get(name, 0) > 0), default=-inf)
-    most = min((f[""] for f in forms if f.get(name, 0) < 0), default=inf)
+    least, most = span(region, name, others)
     ends = [(int(end), side) for end, side in ((least, 1), (most, -1)) if abs(end) < inf]
     places = (end + side * n for n in offsets for end, side in ends or [(0, 1), (0, -1)])
     for n in dict.fromkeys(n for n in places if least <= n <= most):
@@ -171,11 +167,8 @@ class Sampler:
         indices = {x: point[x] for x in atom.free if x.kind == "whole"}
         if not indices or any(abs(n) > _MAX_EXACT for n in indices.values()):
             return arb.nan()
-        try:
+        with trying():
             with within(EVERYWHERE):
                 found = atom.at({x: Value.of(n) for x, n in indices.items()})
-        except Exhausted:
-            raise
-        except Rejected:
-            return arb.nan()
-        return self._of_value(found, point)
+            return self._of_value(found, point)
+        return arb.nan()

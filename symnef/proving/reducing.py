@@ -17,12 +17,12 @@ from symnef.kernel.session import current
 from symnef.kernel.taylor import Coefficient
 from symnef.proving import coefficients, contiguity
 from symnef.proving.contiguity import has_moving_rule, is_contiguous
-from symnef.proving.dependence import below
 from symnef.proving.expectations import Reduction
 from symnef.proving.failures import OutOfReach
 from symnef.proving.implications import implies
 from symnef.proving.splitting import Step
 from symnef.proving.telescoping import MAX_ORDER, Recurrence, Telescoping
+from symnef.proving.value_parts import below, degree
 from symnef.proving.workshop import Fact, Workshop
 from symnef.verdicts.kernel_terms import term_of
 
@@ -219,8 +219,9 @@ def _slope(value: Value, atom: Atom, new: Value) -> Value:
         return (value - value.replaced({atom: new})).over(atom.value - new)
     if atom not in value.atoms:
         return ZERO
-    if value.top.degrees()[place := value.atoms.index(atom)] == 1:
-        return Value.reduced(value.atoms, value.top.derivative(place), value.bottom)
+    if degree(value, atom) == 1:
+        slope = value.top.derivative(value.atoms.index(atom))
+        return Value.reduced(value.atoms, slope, value.bottom)
     parts = value.powers_of(atom).items()
     terms = (c * atom.value**i * new ** (n - 1 - i) for n, c in parts for i in range(n))
     return sum(terms, ZERO).over(bottom)

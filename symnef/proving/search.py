@@ -11,18 +11,12 @@ from symnef.kernel.rational import Value, monomial, variable
 from symnef.kernel.rules import Goal, subgoals
 from symnef.kernel.session import Exhausted, Rejected, Stuck, Term, within
 from symnef.proving import splitting
-from symnef.proving.blaming import blamed
-from symnef.proving.failures import Doubt, OutOfReach
+from symnef.proving.atom_recurrences import by_cost, is_wild
+from symnef.proving.blaming import blamed, corner, first_undefined
+from symnef.proving.failures import Doubt, OutOfReach, trying
 from symnef.proving.inequalities import Inequalities
-from symnef.proving.shifting import (
-    MAX_ORDER,
-    along,
-    between_sums,
-    by_cost,
-    is_wild,
-    require_no_case,
-)
-from symnef.proving.splitting import MAX_CASES, Step
+from symnef.proving.shifting import MAX_ORDER, along, between_sums
+from symnef.proving.splitting import MAX_CASES, Step, require_no_case
 from symnef.proving.translation import Origins
 from symnef.proving.workshop import Workshop
 from symnef.verdicts.kernel_terms import term_of
@@ -80,10 +74,8 @@ class Search(Workshop):
     def _failure(self, goal: Goal, reason: str) -> Exception:
         if goal.term is not self.root.term:
             return OutOfReach(reason)
-        reason, numbers = (
-            blamed(goal, self.origins, reason, None),
-            self._numbers(splitting.corner(splitting.first_undefined(goal))),
-        )
+        reason = blamed(goal, self.origins, reason, None)
+        numbers = self._numbers(corner(first_undefined(goal)))
         return (
             Doubt(numbers, reason) if len(numbers) == len(self.root.indices) else OutOfReach(reason)
         )
@@ -110,12 +102,8 @@ class Search(Workshop):
         if narrowest is None:
             return self._afresh(goal, is_quick)
         if width > _FEW_VALUES and goal.relation == "=":
-            try:
+            with trying(OutOfReach):  # it may still hold at each value
                 return self._afresh(goal, is_quick)
-            except Exhausted:
-                raise
-            except (OutOfReach, Rejected):
-                pass  # it may still hold at each value
         step = splitting.each_value(goal, *narrowest)
         return self._continued(goal, step, first if len(goal.indices) > 1 else None, is_quick)
 
@@ -127,7 +115,7 @@ class Search(Workshop):
         """The step with the proofs of what it leaves. Of several doubts, the smallest is raised."""
         proofs, least = [], None
         for rest, first in left:
-            if least and _size(self._numbers(splitting.corner(rest))) >= _size(least.indices):
+            if least and _size(self._numbers(corner(rest))) >= _size(least.indices):
                 continue
             try:
                 proofs.append(self.solve(rest, first, is_quick=is_quick))
@@ -208,13 +196,8 @@ class Search(Workshop):
         is_led = self._leading is not None and goal.term is self.root.term
         if not is_led and (step := between_sums(self, goal) or self._by_parts(goal, value)):
             return step
-        failures = []
-        for name in (
-            [first]
-            if (first := self._leading if is_led else self._first_index.get(id(goal.term)))
-            in goal.indices
-            else by_cost(value, goal.indices)
-        ):
+        first, failures = self._leading if is_led else self._first_index.get(id(goal.term)), []
+        for name in [first] if first in goal.indices else by_cost(value, goal.indices):
             try:
                 return along(self, goal, name, 0 if is_quick else MAX_ORDER)
             except OutOfReach as failure:

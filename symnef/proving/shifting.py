@@ -1,24 +1,24 @@
 """The search for a step that gives the difference d of the sides from d at earlier indices."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple, cast
 
 from symnef.kernel.discrete import Recurrent, Sum
-from symnef.kernel.elementary import ONE, ZERO, Cases, Power, from_form, line
+from symnef.kernel.elementary import ONE, ZERO, from_form, line
 from symnef.kernel.expectation import Expectation
-from symnef.kernel.rational import Atom, Value, Variable, variable
+from symnef.kernel.rational import Value, Variable, variable
 from symnef.kernel.regions import Form
 from symnef.kernel.rules import Goal, Unequal, subgoals
 from symnef.kernel.session import Stuck, require, within
-from symnef.kernel.taylor import Coefficient, coefficient
-from symnef.proving.coefficients import is_differentially_finite
-from symnef.proving.contiguity import has_moving_rule, is_contiguous, own_recurrence
-from symnef.proving.dependence import below, dependence
+from symnef.proving.atom_recurrences import is_wild, widening
+from symnef.proving.contiguity import has_moving_rule, own_recurrence
+from symnef.proving.dependence import dependence
 from symnef.proving.failures import OutOfReach
 from symnef.proving.reducing import Reduced
-from symnef.proving.splitting import Step, interior
+from symnef.proving.splitting import Step, interior, require_no_case
+from symnef.proving.value_parts import all_atoms, below, differentiated
 from symnef.proving.workshop import Workshop
 from symnef.verdicts.kernel_terms import term_of
 
@@ -36,7 +36,7 @@ class Move(NamedTuple):
     def image(self, goal: Goal) -> Value:
         moved = goal.put({x: variable(x, "whole").value + n for x, n in self.shifts.items()})
         found, x = moved.scope.value(goal.term), self.symbol
-        return coefficient(lambda t: found.at({x: x.value + t}), ONE) if x else found
+        return differentiated(found, x) if x else found
 
     def entry(self, goal: Goal, hypothesis: str) -> Step:
         at = {x: ["add", x, self.shifts[x]] if x in self.shifts else x for x in goal.indices}
@@ -88,7 +88,7 @@ def dependence_along(
     first = images[0]
     if any(isinstance(atom, Expectation) for atom in first.atoms):
         (first,) = Reduced(workshop, goal, images).values
-    wide = next((atom for atom in _all_atoms(first) if _widening(atom, k)), None)
+    wide = next((atom for atom in all_atoms(first) if widening(atom, k)), None)
     if wide and not may_widen:
         raise OutOfReach(f"no recurrence in {k.label} alone is known", wide)
     for order in range(min(most, _MAX_WIDE_ORDER if wide else most) + 1):
@@ -150,85 +150,9 @@ def _moves(value: Value, k: Variable, step: int, order: int) -> Iterator[Move]:
         raise OutOfReach(f"no recurrence in {k.label} is known", wild)
     back = {k.label: -order * step}
     yield Move(back)
-    others = {x for atom in _all_atoms(value) for x in _widening(atom, k)}
+    others = {x for atom in all_atoms(value) for x in widening(atom, k)}
     for x in sorted(others, key=lambda x: x.serial):
         if x.kind == "real":
             yield Move(back, x)
         else:
             yield from (Move({**back, x.label: n}) for n in (-1, 1, -2))
-
-
-def _all_atoms(value: Value) -> set[Atom]:
-    return {*value.atoms}.union(*map(below, value.atoms))
-
-
-def _widening(atom: Atom, k: Variable) -> set[Variable]:
-    """The other indices, or the mean, that the atom's recurrence in k brings in."""
-    if k not in atom.free:
-        return set()
-    if isinstance(atom, Expectation):
-        inner = [x for x in atom.args[0].atoms if isinstance(x, Power | Recurrent)]
-        if not any(isinstance(x, Power) and k in x.free for x in inner):
-            return set()
-        degrees = {x for u in inner if isinstance(u, Recurrent) for x in u.n.free}
-        mean = atom.args[1].atom
-        if degrees or not isinstance(mean, Variable):
-            return degrees - {k}
-        return {mean}
-    if isinstance(atom, Coefficient) or atom.label in ("stirling1", "stirling2"):
-        first, second = ({x for x in arg.free if x.kind == "whole"} for arg in atom.args)
-        found = second - first if k in first else first - second
-        return {x for x in found if x.label[0] != "#"}
-    return set()
-
-
-def is_wild(atom: Atom, k: Variable) -> bool:
-    """Whether it is related to none of its shifts in k, so that each would be a new atom."""
-    if k not in atom.free or atom is k or isinstance(atom, Sum | Expectation):
-        return False
-    if isinstance(atom, Power) and k in atom.base.free:
-        return True
-    moved = atom.at({k: k.value + 12})
-    families = {family for x in moved.atoms for family, _, _ in x.positions()}
-    if atom in moved.atoms or any(family in families for family, _, _ in atom.positions()):
-        return False
-    if isinstance(atom, Coefficient):
-        return not (k in atom.args[0].free or is_differentially_finite(atom))
-    return not (isinstance(atom, Recurrent) and any(is_contiguous(atom, x) for x in moved.atoms))
-
-
-def require_no_case(*values: Value) -> None:
-    for atom in (atom for value in values for atom in value.atoms):
-        if isinstance(atom, Cases):
-            raise Stuck("it depends on a case", line(atom.args[0], ""))
-        if atom.label == "floor" and atom.args and atom.args[0].form is not None:
-            line(atom.args[0], "the argument of floor")
-
-
-def by_cost(value: Value, names: Sequence[str]) -> list[str]:
-    """An index that bounds a sum is the one to try first, and then one that few atoms have."""
-
-    def cost(name: str) -> tuple[int, int, int]:
-        k = variable(name, "whole")
-        sums = [x for x in value.atoms if isinstance(x, Sum)]
-        is_second = any(_is_second(x, k) for x in _all_atoms(value))
-        return (
-            is_second,
-            -sum(k in x.args[2].free for x in sums),
-            sum(k in x.free for x in value.atoms),
-        )
-
-    return sorted([x for x in names if variable(x, "whole") in value.free] or names, key=cost)
-
-
-def _is_second(atom: Atom, k: Variable) -> bool:
-    """Whether the atom has a recurrence in another index, for all k at once."""
-    if isinstance(atom, Expectation):
-        return any(k in _widening(atom, x) for x in atom.free if x.kind == "whole")
-    inner = atom.args[0].atom if isinstance(atom, Coefficient) else None
-    has_own = atom.label.startswith("stirling") or isinstance(inner, Recurrent | Expectation)
-    return (
-        has_own
-        and k in atom.args[1].free - atom.args[0].free
-        and any(x.kind == "whole" for x in atom.args[0].free)
-    )

@@ -2,16 +2,16 @@
 
 from bisect import bisect_left
 from contextlib import suppress
-from math import inf, lcm
+from math import lcm
 from typing import cast
 
 from symnef.kernel.discrete import Recurrent, Sum
 from symnef.kernel.elementary import Cases, InverseGamma, from_form, line
 from symnef.kernel.rational import Atom, Value
-from symnef.kernel.regions import Form, Region, combined, narrowed, opposite, plus, projected
+from symnef.kernel.regions import Form, Region, combined, narrowed, opposite, plus
 from symnef.kernel.rules import Goal, Unequal, subgoals
-from symnef.kernel.session import Exhausted, Rejected, Stuck, within
-from symnef.proving.implications import avoids, implies, is_empty
+from symnef.kernel.session import Rejected, Stuck, within
+from symnef.proving.implications import avoids, implies, is_empty, shrunk, without
 from symnef.verdicts.kernel_terms import term_of
 
 Step = dict[str, object]
@@ -37,61 +37,16 @@ def narrowest(goal: Goal) -> tuple[Form, int] | None:
     """A form that is between 0 and some width on the region, with the least such width."""
     forms = [dict(form) for form in sorted(goal.region)]
     for name in goal.indices if len(goal.indices) > 1 else ():
-        alone = goal.region
-        for other in set(goal.indices) - {name}:
-            alone = projected(alone, other)
-        forms += [dict(form) for form in sorted(alone)]
+        forms += map(dict, sorted(without(goal.region, {*goal.indices} - {name})))
     found = [(form, width) for form in forms if (width := _width(goal.region, form)) is not None]
     return min(found, key=lambda pair: (pair[1], len(pair[0])), default=None)
 
 
 def _width(region: Region, form: Form) -> int | None:
-    low, high = 0, MAX_CASES
-    if not implies(region, plus(combined((-1, form)), high)):
-        return None
-    while low < high:
-        middle = (low + high) // 2
-        low, high = (
-            (low, middle)
-            if implies(region, plus(combined((-1, form)), middle))
-            else (middle + 1, high)
-        )
-    return low
+    def is_within(width: int) -> bool:
+        return implies(region, plus(combined((-1, form)), width))
 
-
-def first_undefined(goal: Goal) -> Goal:
-    """With one index, the goal from where the kernel first rejects its term, if that is near."""
-
-    def is_rejected(last: int) -> bool:
-        try:
-            with within(goal.where({goal.indices[0]: -1, "": last}).region):
-                goal.scope.value(goal.term)
-        except (Stuck, Exhausted):
-            return False
-        except Rejected:
-            return True
-        return False
-
-    if len(goal.indices) != 1 or not is_rejected(MAX_CASES):
-        return goal
-    return goal.where(
-        {goal.indices[0]: 1, "": -bisect_left(range(MAX_CASES), True, key=is_rejected)}
-    )
-
-
-def corner(goal: Goal) -> Goal:
-    """The goal at a point of its region that is near 0, or as far towards one as is found."""
-    for name in goal.indices:
-        alone = goal.region
-        for other in set(goal.indices) - {name}:
-            alone = projected(alone, other)
-        forms = [dict(form) for form in alone if len(form) == 2]
-        least = max((-f[""] for f in forms if f[name] > 0), default=-inf)
-        most = min((f[""] for f in forms if f[name] < 0), default=inf)
-        if is_empty((moved := goal.put({name: Value.of(int(min(max(least, 0), most)))})).region):
-            break
-        goal = moved
-    return goal
+    return bisect_left(range(MAX_CASES), True, key=is_within) if is_within(MAX_CASES) else None
 
 
 def each_value(goal: Goal, form: Form, width: int) -> Step:
@@ -128,9 +83,7 @@ def unsettled(goal: Goal, stuck: Stuck, form: Form) -> Form:
     if inner.isdisjoint(form):
         return form
     for bad in ([form, combined((-1, form))], [opposite(form)], [form]):
-        region = narrowed(stuck.region, bad)
-        for name in sorted(inner):
-            region = projected(region, name)
+        region = without(narrowed(stuck.region, bad), inner)
         for edge in map(dict, sorted(region)) if not is_empty(region) else ():
             if not implies(goal.region, edge):
                 return edge
@@ -181,7 +134,15 @@ def by_conditions(goal: Goal) -> Step | None:
 
 def interior(region: Region, margin: int = 200) -> Region:
     """The region less a margin, where the search for a step need not mind the edges."""
-    found = narrowed(region, (plus(dict(form), -margin) for form in region))
+    found = shrunk(region, margin)
     if is_empty(found) and margin < _LEAST_MARGIN:
         raise Rejected("its range is too narrow for a recurrence")
     return interior(region, margin // 2) if is_empty(found) else found
+
+
+def require_no_case(*values: Value) -> None:
+    for atom in (atom for value in values for atom in value.atoms):
+        if isinstance(atom, Cases):
+            raise Stuck("it depends on a case", line(atom.args[0], ""))
+        if atom.label == "floor" and atom.args and atom.args[0].form is not None:
+            line(atom.args[0], "the argument of floor")

@@ -16,15 +16,16 @@ from symnef.kernel.elementary import ONE, ZERO, Cases, InverseGamma, Power, line
 from symnef.kernel.rational import Atom, Value, Variable, variable
 from symnef.kernel.regions import Form, Region, combined, narrowed, opposite, plus
 from symnef.kernel.rules import Goal, fact, subgoals
-from symnef.kernel.session import Exhausted, Rejected, Stuck, Term, current, within
+from symnef.kernel.session import Rejected, Stuck, Term, current, within
 from symnef.kernel.taylor import Coefficient
 from symnef.proving.convolutions import Convolution
 from symnef.proving.dependence import is_basic, monomials
 from symnef.proving.elimination import cleared, combination, common_denominator
-from symnef.proving.failures import Doubt, OutOfReach
+from symnef.proving.failures import Doubt, OutOfReach, trying
 from symnef.proving.gosper import Telescoper, gosper, is_rational
-from symnef.proving.implications import implies, is_empty
+from symnef.proving.implications import implies, is_empty, shrunk
 from symnef.proving.splitting import Step, interior, obstacle
+from symnef.proving.value_parts import degree
 from symnef.proving.workshop import Citation, Workshop, citation
 from symnef.verdicts.kernel_terms import term_of
 
@@ -80,18 +81,13 @@ def _is_sure(identity: Goal, G: object, short: Term, deep: Region) -> bool:
 
     if is_empty(identity.region):
         return False
-    try:
-        if (found := parts(identity.region)) != parts(deep):
-            return False
-    except Exhausted:
-        raise
-    except Rejected:
-        return False
-    return all(
-        x.is_split if isinstance(x, Power) else isinstance(x, InverseGamma | Variable)
-        for part in found
-        for x in part.atoms
-    )
+    with trying():
+        return (found := parts(identity.region)) == parts(deep) and all(
+            x.is_split if isinstance(x, Power) else isinstance(x, InverseGamma | Variable)
+            for part in found
+            for x in part.atoms
+        )
+    return False
 
 
 class Row(NamedTuple):
@@ -167,7 +163,7 @@ class Telescoping:
             if found is None:
                 return None
             for margin in range(3):  # the sums may be at earlier indices
-                region = narrowed(Region(), (plus(dict(f), -margin) for f in self._goal.region))
+                region = shrunk(self._goal.region, margin)
                 if cite := self._workshop.attempt(
                     partial(self._proved, rows, found, region, about)
                 ):
@@ -200,7 +196,10 @@ class Telescoping:
         found = products(values)
         while len(found) <= _MAX_MONOMIALS:
             later = [
-                x.over(atom.value) * y for x in found for atom in x.atoms for y in self._later(atom)
+                x.over(atom.value) * self._later(atom)
+                for x in found
+                for atom in x.atoms
+                if self._j in atom.free and _is_sequence(atom)
             ]
             if len(more := products(self._reducer(goal, self._j, [*found, *later]))) <= len(found):
                 factors = common_denominator(values).factors()[1]
@@ -209,24 +208,15 @@ class Telescoping:
             found = more
         raise OutOfReach("the shifts of a summand do not span a small space")
 
-    def _later(self, atom: Atom) -> Iterator[Value]:
-        """The next member of a sequence in j that is not a multiple of this one."""
-        if self._j in atom.free:
-            own = atom.positions()
-            if _is_sequence(atom):
-                shifted = [atom.at({self._j: self._j.value + side}) for side in (1, -1)]
-                places = [
-                    max(
-                        (
-                            x.positions()[0][1]
-                            for x in y.atoms
-                            if own and x.positions() and x.positions()[0][0] == own[0][0]
-                        ),
-                        default=0,
-                    )
-                    for y in shifted
-                ]
-                yield shifted[places[1] > places[0]]
+    def _later(self, atom: Atom) -> Value:
+        """Of the two neighbours of a sequence in j, the one that is later in the sequence."""
+        families = [family for family, _, _ in atom.positions()[:1]]
+
+        def place(value: Value) -> int:
+            firsts = (position for x in value.atoms for position in x.positions()[:1])
+            return max((n for family, n, _ in firsts if family in families), default=0)
+
+        return max((atom.at({self._j: self._j.value + side}) for side in (1, -1)), key=place)
 
     def _solved(self, summands: list[Value]) -> Telescoper | None:
         """By Gosper's method, which is complete; or else with G of about the summands' degree."""
@@ -237,7 +227,7 @@ class Telescoping:
         values = self._reducer(goal, j, [*summands, *basis, *map(self._next, basis)])
         basic, values = is_basic(values), cleared(values)
         here, there = values[count : count + len(basis)], values[count + len(basis) :]
-        degrees = [max(x.powers_of(j), default=0) for x in values]
+        degrees = [degree(x, j) for x in values]
         most = max(max(degrees[:count]) - min(degrees[count:], default=0), 0) + 1
         terms = [(e, place) for e in range(most + 1) for place in range(len(basis))]
         differences = [here[n] * j.value**e - there[n] * (j.value + 1) ** e for e, n in terms]
@@ -295,16 +285,12 @@ class Telescoping:
         for sums, low, high, is_widest in self._ranges(used):
             ends = {"from": term_of(low), "to": term_of(high)}
             entry: Step = {"telescoping": sums, "over": self._j.label, "certificate": G, **ends}
-            try:
+            with trying(OutOfReach, Doubt):
                 lemma, goal, proof = self._lemma(entry, short, region, reals)
-            except Exhausted:
-                raise
-            except (Rejected, OutOfReach, Doubt):
-                continue
-            if is_widest and any(len(form) > 2 for form in goal.region - region):
-                continue  # it would leave out a whole diagonal, which a shorter range may keep
-            name = self._workshop.record({**lemma, "about": about}, goal, proof)
-            return citation(name, goal.indices)
+                if is_widest and any(len(form) > 2 for form in goal.region - region):
+                    continue  # it would leave out a whole diagonal, which a shorter range may keep
+                name = self._workshop.record({**lemma, "about": about}, goal, proof)
+                return citation(name, goal.indices)
         raise OutOfReach("the certificate of its recurrence has a pole inside the sum")
 
     def _ranges(
@@ -335,9 +321,8 @@ class Telescoping:
             try:
                 with within(region):
                     there = self._workshop.informed(replace(self._goal, region=region))
-                    value, _ = fact(
-                        there, brief := _brief(there, entry, short), left := list[Goal]()
-                    )
+                    brief, left = _brief(there, entry, short), list[Goal]()
+                    value, _ = fact(there, brief, left)
                     for atom in value.atoms:
                         if isinstance(atom, Cases):
                             raise Stuck("", line(atom.args[0], ""))

@@ -13,12 +13,12 @@ from symnef.exact.signs import is_positive, is_zero, sign
 from symnef.kernel.elementary import Function, InverseGamma, Power, from_form
 from symnef.kernel.rational import Atom, Value, Variable
 from symnef.kernel.rules import Goal
-from symnef.kernel.session import Exhausted, Rejected, Term, current
+from symnef.kernel.session import Rejected, Term, current
 from symnef.language.lowering import Lowering
-from symnef.proving.dependence import below
 from symnef.proving.expressions import expression, unknown
-from symnef.proving.failures import OutOfReach
+from symnef.proving.failures import OutOfReach, trying
 from symnef.proving.translation import translated
+from symnef.proving.value_parts import all_atoms
 from symnef.proving.workshop import reals_of
 from symnef.runtime.errors import SymnefError
 from symnef.verdicts.kernel_terms import term_of
@@ -44,7 +44,7 @@ class Oracle:
                 found.append(
                     Constraint(self._expression(goal.scope.value(term)), _ALLOWED[relation])
                 )
-        atoms = _all_atoms(value)
+        atoms = all_atoms(value)
         if any(atom.label == "step" for atom in atoms):
             return found  # one branch need not be real where the other is taken
         for atom in atoms:
@@ -95,7 +95,7 @@ class Oracle:
             found = self._expression(value)
             if (is_nothing := is_zero(found, [])) or is_own:
                 return not is_nothing
-            if not any(x.free and _may_have_corner(x) for x in _all_atoms(value)):
+            if not any(x.free and _may_have_corner(x) for x in all_atoms(value)):
                 return is_nothing is False
             domain = [c for c in self._domain(goal, value) if not c.value.is_number]
             return sign(found**2, domain) == 1
@@ -103,7 +103,7 @@ class Oracle:
 
     def simpler_atoms(self, value: Value) -> Iterator[tuple[Term, Term]]:
         """Each function with no index that sympy writes otherwise, such as cos(pi/2), and how."""
-        for atom in _all_atoms(value):
+        for atom in all_atoms(value):
             if (
                 isinstance(atom, Function | Power)
                 and atom.args
@@ -125,9 +125,9 @@ class Oracle:
 
 def is_elementary(value: Value) -> bool:
     """Whether it has at most one variable, and is real and continuous in that on the region."""
-    try:
+    with trying():
         value.require_real()
-        for atom in _all_atoms(value):
+        for atom in all_atoms(value):
             if isinstance(atom, InverseGamma):
                 atom.require_nonzero()
             elif isinstance(atom, Power):
@@ -135,15 +135,8 @@ def is_elementary(value: Value) -> bool:
                     return False
             elif not isinstance(atom, Variable) and atom.label not in _CONTINUOUS:
                 return False
-    except Exhausted:
-        raise
-    except Rejected:
-        return False
-    return len(value.free) <= 1
-
-
-def _all_atoms(value: Value) -> list[Atom]:
-    return sorted({*value.atoms}.union(*map(below, value.atoms)), key=lambda atom: atom.serial)
+        return len(value.free) <= 1
+    return False
 
 
 def _may_have_corner(atom: Atom) -> bool:
