@@ -13,7 +13,7 @@ from symnef.closed_forms.writing import written_term
 from symnef.kernel.elementary import ONE
 from symnef.kernel.rational import Value, Variable
 from symnef.proving.elimination import common_denominator
-from symnef.proving.guessing import related
+from symnef.proving.guessing import fitted_recurrence, related
 from symnef.proving.value_parts import content, moved
 
 # The ratio of a hypergeometric term, and the functions that the term is multiplied by.
@@ -40,10 +40,7 @@ class Window:
 
     def recurrence(self, order: int) -> list[Value] | None:
         """Polynomials c_i such that the sum of c_i S(n + i) is 0."""
-        places = self.places[:-order]
-        columns = [[self.term(n + i) for n in places] for i in range(order, -1, -1)]
-        found = related(columns, [{self.n: n} for n in places])
-        return found[::-1] if found and found[-1] else None
+        return fitted_recurrence(self.term, self.n, self.places, order)
 
     def ratio(self) -> Value | None:
         """S(n + 1)/S(n), if that is a rational function."""

@@ -1,49 +1,18 @@
 """Relations that fit the first terms of sequences. They are guesses until they are proved."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import combinations_with_replacement
 from math import prod
 
-from flint import fmpq, fmpq_mat, nmod, nmod_mat
+from flint import fmpq, fmpq_mat, nmod_mat
 
 from symnef.kernel.elementary import ONE, ZERO
 from symnef.kernel.rational import Value, Variable
 from symnef.kernel.session import Exhausted, current
 from symnef.proving.elimination import combination, modular_images
 
-# A guess has at most this many unknowns, and must fit this many terms more.
-_MAX_UNKNOWNS, _SPARE = 26, 5
 # The work that one system with parameters may take.
 _SOLVING = 1.5e8
-
-
-def fitted(
-    term: Callable[[int], Value], n: Variable, first: int, orders: Iterable[int]
-) -> list[Value] | None:
-    """Polynomials c_i in n such that the sum of c_i term(n + i) is 0 for n = first, first + 1, ....
-
-    Of the given orders, it is the one with the fewest unknowns. `term` should remember its values.
-    """
-    shapes = [(r, d) for r in orders for d in range(_MAX_UNKNOWNS // (r + 1))]
-    images: list[nmod] = []
-    for order, degree in sorted(shapes, key=lambda shape: ((shape[0] + 1) * (shape[1] + 1), shape)):
-        places = [(i, e) for e in range(degree + 1) for i in range(order + 1)]
-        # A term that is 0 tests less.
-        rows = range(len(places) + _SPARE + sum(x == 0 for x in images[: len(places)]))
-        if len(images) < (count := len(rows) + order):
-            images = modular_images([term(first + i) for i in range(count)])
-        entries = [[int(images[at + i] * (first + at) ** e) for i, e in places] for at in rows]
-        kernel, nullity = nmod_mat(entries, images[0].modulus()).nullspace()
-        if not nullity:
-            continue
-        used = [place for row, place in enumerate(places) if kernel[row, 0] != 0][::-1]
-        columns = [{at: term(first + at + i) * (first + at) ** e for at in rows} for i, e in used]
-        if weights := combination([{at: x for at, x in c.items() if x} for c in columns]):
-            found = [ZERO] * (order + 1)
-            for (i, e), weight in zip(used, weights, strict=True):
-                found[i] += weight * n.value**e
-            return found
-    return None
 
 
 def _weights(columns: Sequence[Mapping[int, Value]]) -> list[Value] | None:
@@ -99,3 +68,16 @@ def related(
     for (i, powers), weight in zip(used, weights, strict=True):
         found[i] += weight * prod((x.value for x in powers), start=ONE)
     return found if found[0] else None
+
+
+def fitted_recurrence(
+    term: Callable[[int], Value], n: Variable, places: range, order: int, spare: int = 2
+) -> list[Value] | None:
+    """Polynomials c_i in n such that the sum of c_i term(n + i) is 0, for the terms at the places.
+
+    Neither the first nor the last is 0. `term` should remember its values.
+    """
+    starts = places[:-order]
+    columns = [[term(at + i) for at in starts] for i in range(order, -1, -1)]
+    found = related(columns, [{n: at} for at in starts], spare)
+    return found[::-1] if found and found[-1] else None

@@ -1,11 +1,11 @@
 """The search for a recurrence of one expression. What it yields is still to be proved."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
 
 from symnef.kernel.discrete import aligned
+from symnef.kernel.elementary import ONE
 from symnef.kernel.rational import Value, Variable, variable
 from symnef.kernel.regions import combined
 from symnef.kernel.rules import Goal
@@ -13,7 +13,7 @@ from symnef.kernel.session import Exhausted, Rejected, Stuck, within
 from symnef.proving.blaming import blamed
 from symnef.proving.elimination import cleared
 from symnef.proving.failures import Doubt, OutOfReach
-from symnef.proving.guessing import fitted
+from symnef.proving.guessing import fitted_recurrence
 from symnef.proving.search import Search
 from symnef.proving.shifting import MAX_ORDER, dependence_along
 from symnef.proving.splitting import interior, obstacle, unsettled
@@ -22,6 +22,8 @@ from symnef.proving.value_parts import content, leading
 _MAX_NARROWINGS = 6
 # A guess leaves out the first terms, which may be irregular, and has at most this order.
 _SKIPPED, _MAX_GUESSED = 3, 4
+# It has at most this many unknowns, and must fit this many terms more than fix them.
+_MAX_UNKNOWNS, _SPARE = 26, 6
 
 
 class Operator(NamedTuple):
@@ -38,7 +40,7 @@ def operator(search: Search, name: str) -> Operator:
     """S is the search's root, and n its index of this name."""
     goal, n = search.root, variable(name, "whole")
     try:
-        return Operator(normalised(_derived(search, goal, n), n))
+        return Operator(_normalised(_derived(search, goal, n), n))
     except Exhausted:
         raise
     except (OutOfReach, Rejected, Doubt) as failure:
@@ -46,21 +48,29 @@ def operator(search: Search, name: str) -> Operator:
         reason = reason.removesuffix(" for the two sides")
         reason = blamed(goal, search.origins, reason, getattr(failure, "atom", None))
     with suppress(OutOfReach, Rejected):
-        if found := fitted(terms_of(goal, name), n, _SKIPPED, range(1, _MAX_GUESSED + 1)):
-            return Operator(normalised(found, n), reason)
+        if found := _guessed(goal, n):
+            return Operator(_normalised(found, n), reason)
     raise OutOfReach(reason)
 
 
-def terms_of(goal: Goal, name: str) -> Callable[[int], Value]:
-    """The goal's term at each value of one index, where any others are large."""
+def _guessed(goal: Goal, n: Variable) -> list[Value] | None:
+    """The one with the fewest unknowns that fits the first terms, where other indices are large."""
 
     @cache
-    def term(n: int) -> Value:
-        there = goal.put({name: Value.of(n)})
+    def term(at: int) -> Value:
+        there = goal.put({n.label: Value.of(at)})
         with within(interior(there.region)):
             return aligned([there.scope.value(goal.term)])[0]
 
-    return term
+    if not any(map(term, range(_SKIPPED, _SKIPPED + _SPARE + 2))):
+        return [ONE]
+    for unknowns in range(2, _MAX_UNKNOWNS + 1):
+        zeros = sum(not term(_SKIPPED + i) for i in range(unknowns))  # these test less
+        for order in (r for r in range(1, _MAX_GUESSED + 1) if unknowns % (r + 1) == 0):
+            places = range(_SKIPPED, _SKIPPED + unknowns + _SPARE - 1 + order + zeros)
+            if found := fitted_recurrence(term, n, places, order, _SPARE):
+                return found
+    return None
 
 
 def _derived(search: Search, goal: Goal, n: Variable) -> list[Value]:
@@ -79,7 +89,7 @@ def _derived(search: Search, goal: Goal, n: Variable) -> list[Value]:
     raise OutOfReach("it splits into too many cases")
 
 
-def normalised(coefficients: list[Value], n: Variable) -> list[Value]:
+def _normalised(coefficients: list[Value], n: Variable) -> list[Value]:
     """With whole numbers in them and no common factor. The last starts with a plus sign."""
     while not coefficients[-1]:
         coefficients = coefficients[:-1]
