@@ -17,7 +17,7 @@ from symnef.kernel.rational import Value, Variable
 from symnef.proving.guessing import related
 from symnef.terms.tree import Term
 
-_SIDE, _MAX_DIAGONALS, _MAX_DEGREE, _MAX_POINTS = 6, 5, 5, 90
+_SIDE, _MAX_DIAGONALS, _MAX_DEGREE, _MAX_POINTS, _MAX_INDICES = 6, 5, 5, 90, 4
 
 
 def _value(samples: Samples, term: Term, point: Point) -> Value:
@@ -37,9 +37,9 @@ def diagonals(samples: Samples, term: Term) -> list[int] | None:
 def hypergeometric(samples: Samples, term: Term) -> Iterator[Expr]:
     for degree in range(1, _MAX_DEGREE + 1):
         count = 2 * comb(degree + len(samples.indices), degree) + 4
-        grid = [*product(range(1, 2 * degree + 6), repeat=min(len(samples.indices), 4))]
-        if count > _MAX_POINTS or len(samples.indices) > 4:
+        if count > _MAX_POINTS or len(samples.indices) > _MAX_INDICES:
             return
+        grid = [*product(range(1, 2 * degree + 6), repeat=len(samples.indices))]
         Random(0).shuffle(grid)
         points = [dict(zip(samples.indices, x, strict=True)) for x in grid]
         ratios: dict[Variable, Value] = {}
@@ -48,9 +48,10 @@ def hypergeometric(samples: Samples, term: Term) -> Iterator[Expr]:
                 break
             ratios[index(n)] = ratio
         else:
-            point = next(x for x in points if min(x.values()) > 2 and _value(samples, term, x))
-            with suppress(NoTerm):
-                yield written_term(samples, ratios, point, samples.at(term, point), None)
+            regular = (x for x in points if min(x.values()) > 2 and _value(samples, term, x))
+            if point := next(regular, None):
+                with suppress(NoTerm):
+                    yield written_term(samples, ratios, point, samples.at(term, point), None)
             return
         if not any(_value(samples, term, x) for x in points):
             yield S.Zero

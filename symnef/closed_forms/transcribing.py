@@ -11,7 +11,7 @@ from symnef.definitions.algebra import Unsupported
 from symnef.definitions.registry import DEFINITIONS
 from symnef.evaluation.calculator import Calculator, sympy_call
 from symnef.exact.guards import evaluated
-from symnef.exact.sign_sets import SPELLED
+from symnef.exact.sign_sets import ONLY_ZERO, SPELLED
 from symnef.exact.to_sympy import rational
 from symnef.families import unevaluated
 from symnef.families.family import Family
@@ -104,7 +104,8 @@ class Transcriber:
             case "diff", (body, times) if term.label not in self._set:
                 return cast(Expr, sympy.Derivative(inner(body), (Symbol(term.label), inner(times))))
             case "when", (gap, yes, no):
-                holds = sympy.Rel(inner(gap), 0, SPELLED[term.signs].replace("==", "eq"))
+                relation = "==" if term.signs == ONLY_ZERO else SPELLED[term.signs]
+                holds = sympy.Rel(inner(gap), 0, relation)
                 return Piecewise((inner(yes), holds), (inner(no), True))
             case "inverse_norm", (k, V, v):
                 norm = Term("factorial", k) * Term("a_hat", k, v)

@@ -190,6 +190,7 @@ def test_special_values_of_a_parameter(text, direct):
         ),
         ("sum(binomial(j, 2), j, l, k)", lambda k, l: upto(k, lambda j: comb(j, 2), l)),
         ("sum(j*2^j, j, l, k)", lambda k, l: upto(k, lambda j: j * 2**j, l)),
+        ("sum(binomial(2, k)*binomial(l, j), j, 0, l)", lambda k, l: comb(2, k) * 2**l),
     ],
 )
 def test_two_indices(text, direct):
@@ -260,6 +261,15 @@ def test_random_sums(power, shift, first, z, is_definite):
             (j + shift) ** power * z**j * comb(n, j) ** is_definite for j in range(first, n + 1)
         )
         assert at(formula, n=n) == sum(terms)
+
+
+@pytest.mark.parametrize("relation", ["==", "!=", ">", ">=", "<", "<="])
+def test_a_case_beside_a_sum(relation):
+    k, l, j = sympy.symbols("k l j", integer=True, nonnegative=True)
+    case = sympy.Piecewise((5, sympy.Rel(k, l, relation)), (2, True))
+    formula = exact_value(sympy.Sum(j, (j, 0, k)) * case)
+    for point in ({k: a, l: b} for a, b in product(range(4), repeat=2)):
+        assert formula.subs(point) == sum(range(point[k] + 1)) * case.subs(point)
 
 
 def test_sympy_expressions_keep_their_symbols():
