@@ -12,7 +12,7 @@ from symnef.kernel.session import Exhausted, current
 from symnef.proving.elimination import combination, modular_images
 
 # The work that one system with parameters may take.
-_SOLVING = 1.5e8
+_SOLVING = 3e8
 
 
 def _weights(columns: Sequence[Mapping[int, Value]]) -> list[Value] | None:
