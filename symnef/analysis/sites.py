@@ -98,7 +98,7 @@ class Site:
         """The term in sympy, with every name a real symbol."""
         reals = (*self.problem.reals, *self.problem.indices)
         problem = replace(self.problem, left=term, rules=(), indices=(), reals=reals)
-        evaluator = Evaluator(problem, 0, Meter(_SIGN_ALLOWANCE))
+        evaluator = Evaluator(problem, Meter(_SIGN_ALLOWANCE))
         return evaluator.algebra.express(evaluator.value(term, evaluator.scope({})))
 
     @cached_property

@@ -52,7 +52,7 @@ class Check:
     ) -> None:
         self.problem, self.order, self._prove = problem, order, prove
         self.meter = Meter(_ALLOWANCE * max(1, order / _DEFAULT_ORDER) ** 5)
-        self.decider = Decider(Evaluator(problem, order, self.meter))
+        self.decider = Decider(Evaluator(problem, self.meter))
         self.undefined: list[tuple[Indices, str]] = []
         self.open: list[str] = []
         self.defined: set[tuple[str, int]] = set()

@@ -121,14 +121,12 @@ class _Search:
 
     def __init__(self, problem: Problem, wording: Wording) -> None:
         closed = problem
-        if has_limit(problem.left) or has_limit(
-            problem.right
-        ):  # a guess needs no proof of a series
+        if has_limit(problem.left, problem.right):  # a guess needs no proof of a series
             closed = Closing(problem, lambda _: Outcome(Verdict.PROVED)).problem(is_statement=False)
         self._sides = [closed.left, closed.right]
         self._problem = problem = replace(problem, left=self._sides[0], right=self._sides[1])
         self._meter = Meter(_ALLOWANCE)
-        self._evaluator = _Guessing(problem, _CASES[1], self._meter)
+        self._evaluator = _Guessing(problem, self._meter)
         self._algebra, self._wording = self._evaluator.algebra, wording
         own = [] if isinstance(wording.given, str) else own_families(wording.given)
         self._family = own[0] if len(own) == 1 else wording.family

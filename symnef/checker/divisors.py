@@ -80,7 +80,7 @@ def _divisors(
 
 
 def _doubtful(problem: Problem, allowed: Signs) -> list[tuple[Expr, Signs]]:
-    evaluator = Evaluator(problem, 0, meter := Meter(_ALLOWANCE))
+    evaluator = Evaluator(problem, meter := Meter(_ALLOWANCE))
     try:
         scope = evaluator.scope({})
         terms = (problem.left, *(rule.term for rule in problem.rules))

@@ -26,8 +26,6 @@ Point = Mapping[str, int]
 # The terms of a sequence. It raises `Undefined` where there is none.
 Terms = Callable[[int], Value]
 
-_ORDER = 12
-
 
 def index(name: str) -> Variable:
     return variable(name, "whole")
@@ -42,7 +40,7 @@ class Samples:
     def __init__(self, problem: Problem, indices: tuple[str, ...], meter: Meter) -> None:
         self.problem, self.indices = problem, indices
         reals = (*problem.reals, *(x for x in problem.indices if x not in indices))
-        self._evaluator = Evaluator(replace(problem, indices=indices, reals=reals), _ORDER, meter)
+        self._evaluator = Evaluator(replace(problem, indices=indices, reals=reals), meter)
         self._algebra = self._evaluator.algebra
         self._meanings: dict[Expr, Expr] = {Symbol(x, real=True): Symbol(x) for x in indices}
         self._plain = {symbol: Symbol(x) for x, symbol in self._algebra.symbols.items()}

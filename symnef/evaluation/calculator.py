@@ -72,7 +72,7 @@ class Calculator(Evaluator):
     def __init__(self, problem: Problem) -> None:
         counts = [*problem.indices, *filter(looks_whole, problem.reals)]
         problem = replace(problem, indices=(), reals=(*problem.reals, *problem.indices))
-        super().__init__(problem, 0, Meter(_ALLOWANCE))
+        super().__init__(problem, Meter(_ALLOWANCE))
         self._own = {self.algebra.symbols[name]: problem.symbols[name] for name in problem.reals}
         self._counts = [self.algebra.symbols[name] for name in counts]
         self._scope: Scope | None = None

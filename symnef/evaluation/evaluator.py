@@ -25,8 +25,9 @@ from symnef.definitions.record import Argument, Definition
 from symnef.definitions.registry import DEFINITIONS, wholes
 from symnef.definitions.rows import Rows
 from symnef.evaluation import calculus
+from symnef.evaluation.composition import evaluate_polynomial
 from symnef.evaluation.laurent import Expander
-from symnef.evaluation.moments import Law, evaluate_polynomial
+from symnef.evaluation.moments import Law
 from symnef.evaluation.numeric_means import certified_mean
 from symnef.evaluation.rational_series import rational_coefficient
 from symnef.evaluation.tabulation import Tabulator
@@ -51,8 +52,8 @@ class Evaluator:
 
     algebra_kind: type[Algebra] = Algebra
 
-    def __init__(self, problem: Problem, order: int, meter: Meter) -> None:
-        self.problem, self._order = problem, order
+    def __init__(self, problem: Problem, meter: Meter) -> None:
+        self.problem = problem
         nodes = [node for term in problem.terms for node in term.walk()]
         # A bound variable that a set value also uses gets a symbol of its own.
         captured = {key for value in problem.values.values() for key in value.free}
@@ -363,7 +364,7 @@ class Evaluator:
             if (degree := calculus.degree(algebra, found, symbol)) is None:
                 raise _NoPolynomial
             q = calculus.coefficients(algebra, found, symbol, degree + 1)
-        moments = algebra.kept("law", law, lambda: Law(algebra, law[0], law[1:], self._order))
+        moments = algebra.kept("law", law, lambda: Law(algebra, law[0], law[1:]))
         total = moments.of_product(q, degrees) if degrees else moments.of_polynomial(q)
         return reduce(algebra.multiply, (self.value(part, scope) for part in outer), total)
 

@@ -48,7 +48,7 @@ class NoClosedForm(Exception):
 
 def evaluated(term: Term) -> tuple[Algebra, Value]:
     """The value of a term, in all of its names."""
-    evaluator = Evaluator(Problem(term, "=", ZERO, (), {}, (), term.free, {}), 0, Meter(_ALLOWANCE))
+    evaluator = Evaluator(Problem(term, "=", ZERO, (), {}, (), term.free, {}), Meter(_ALLOWANCE))
     return evaluator.algebra, evaluator.value(term, evaluator.scope({}))
 
 

@@ -1,13 +1,15 @@
 """Expectations of polynomials, from the moments. Orthogonality is never assumed here."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import islice, pairwise
 
-from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpq_poly, fmpz, fmpz_mpoly, fmpz_mpoly_ctx
+from flint import fmpq, fmpq_mpoly_ctx, fmpq_poly, fmpz_mpoly_ctx
 
 from symnef.definitions.algebra import ZERO, Algebra, Mixed, Value, plain
 from symnef.definitions.of_families import taylor
+from symnef.evaluation.composition import evaluate_polynomial
 from symnef.exact.fields import Field
 from symnef.exact.meter import STEP, require_bytes, size
 from symnef.exact.polynomials import Dense, Polynomial, Scalar
@@ -15,25 +17,25 @@ from symnef.exact.quotients import Quotient
 from symnef.exact.series import expand, weights
 from symnef.families.frames import Frame, equation
 
-# The table is rebuilt when it runs out, at this many times the size.
-_GROWTH = 8
-
 
 class Law:
     """A variance function at one mean.
 
     With h = y - mean, it tabulates E[h^i p_l]. Those are polynomials in V, V', v2, ..., with far
     fewer terms than in the user's symbols, which are put in last.
+
+    If F(z) is E[q] at mean + z, then E[h q] there is L F = z F + V(mean + z) F'. So E[h^i p_l] is
+    L^i of E[p_l], at z = 0. Each L lowers a power of z by at most 1, so few terms count.
     """
 
-    def __init__(
-        self, algebra: Algebra, mean: Value, coefficients: Sequence[Value], order: int
-    ) -> None:
+    def __init__(self, algebra: Algebra, mean: Value, coefficients: Sequence[Value]) -> None:
         self._algebra, self._mean, self._coefficients = algebra, mean, coefficients
-        self._order = order
         self._moments: list[Value] = []
         self._rows: list[Polynomial] = []
+        self._shifted_means: list[dict[int, Scalar]] = [{0: 1}]
         self._table: list[list[Scalar]] = []
+        self._mixed = defaultdict[int, list[Scalar]](list)
+        self._bytes = 0
         self._last_product: tuple[Sequence[int] | None, list[Scalar]] = None, []
 
     @cached_property
@@ -72,7 +74,8 @@ class Law:
         local = taylor(self._algebra, self._mean, self._coefficients)
         if all(type(w) is fmpq for w in local):
             return local, []
-        return _in_fewer_variables(self._algebra.field, local) or (_variables(len(local)), local)
+        fewer = _in_fewer_variables(self._algebra.field, local)
+        return fewer or ([*fmpz_mpoly_ctx.get(("x", len(local)), "lex").gens()], local)
 
     def _paid(self, entries: Polynomial) -> Polynomial:
         """The coefficients that one step of a recurrence has given."""
@@ -81,58 +84,75 @@ class Law:
             max(size(entries[n]) for n in (0, count // 2, count - 1)) if count else (0, 0)
         )
         self._algebra.meter.charge(count * (STEP + 8 * terms * (words + 8)))
-        require_bytes(count * terms * (words + 6) * (8 + len(self._table) + len(self._rows)))
+        self._bytes += 8 * count * terms * (words + 6)
+        require_bytes(self._bytes / 2)
         return entries
 
-    def _central_moments(self, reach: int) -> list[Scalar]:
-        local, is_symbolic = self._generic
-        if is_symbolic:
-            # E[h^(n+1)] = V (n E[h^(n-1)] + d/dmu E[h^n]), and d/dmu moves along V, V', v2, ...
-            V, *slopes = _variables(len(local))
-            found = [V**0, V * 0]
-            for n in range(1, reach):
-                slope = sum(found[n].derivative(j) * w * (j + 1) for j, w in enumerate(slopes))
-                found += self._paid([V * (n * found[n - 1] + slope)])
-            if isinstance(local[0], fmpz_mpoly):
-                return found
-            context = fmpq_mpoly_ctx.get(("x", len(local)), "lex")
-            return [fmpq_mpoly(x, context).compose(*local) for x in found]
-        frame, moment, found = Frame(Field(), ZERO, fmpq_poly(local)), fmpq_poly([1]), []
-        for n in range(reach + 1):  # each further moment takes one more power of the mean
-            found.append(moment[0])
-            moment = self._paid(frame.times_y(moment).truncate(reach - n))
-        return found
+    def _times_h(self, n: int) -> Iterator[tuple[int, Scalar]]:
+        """The terms of L z^n, each as its power of z and its coefficient."""
+        local = self._generic[0]
+        yield n + 1, local[2] * n + 1 if len(local) > 2 else 1
+        yield from ((n - 1 + j, w * n) for j, w in enumerate(local) if n and w and j != 2)
 
-    def _mixed_moments(self, l: int, most: int, likely: int) -> list[Scalar]:
-        """E[h^i p_l] for i = 0, ..., most. `likely` is how large l + most may get."""
-        table = self._table
-        if (needed := l + most) >= (len(table[0]) if table else 0):
-            self._foresee(needed)
-            reach = min(_GROWTH * needed + _GROWTH, likely)
-            table[:] = [self._central_moments(reach if reach >= needed else needed + needed // 4)]
-        for n in range(len(table) - 1, l):
-            # The recurrence of the p_n, in which a factor h moves each moment down one place.
-            row = table[n][1:]
-            multipliers = weights(*equation("p", 0, 0, self._generic[0]), n)
-            for weight, earlier in zip(multipliers, reversed(table), strict=False):
-                row = [a + weight * b if b else a for a, b in zip(row, earlier, strict=False)]
-            table.append(self._paid(row))
-        return table[l][: most + 1]
+    def _shifted_mean(self, l: int) -> dict[int, Scalar]:
+        """E[p_l] at mean + z, by the powers of z that it has. It follows the p_n's recurrence."""
+        known = self._shifted_means
+        if l >= len(known):
+            self._algebra.meter.foresee(4 * l**2 * (l / 4 if self._generic[1] else 1))
+        for k in range(len(known) - 1, l):
+            found = defaultdict[int, Scalar](int)
+            for n, c in known[k].items():
+                for power, weight in self._times_h(n):
+                    found[power] += c * weight
+            multipliers = weights(*equation("p", 0, 0, self._generic[0]), k)
+            for weight, earlier in zip(multipliers, reversed(known), strict=False):
+                for n, c in earlier.items():
+                    found[n] += c * weight
+            self._paid([*found.values()])
+            known.append({n: c for n, c in found.items() if c})
+        return known[l]
+
+    def _at_zero(self, i: int, n: int) -> Scalar:
+        """L^i z^n at z = 0, for i >= n. The table has a row for each i - n."""
+        table, depth = self._table, i - n
+        if depth >= len(table) or n >= len(table[depth]):
+            degree = max(len(self._generic[0]) - 1, 2)
+            table += [[] for _ in range(len(table), depth + 1)]
+            for d, row in enumerate(table[: depth + 1]):
+                for m in range(len(row), n + (depth - d) * (degree - 1) // degree + 1):
+                    steps = ((d + m - 1 - power, power, w) for power, w in self._times_h(m))
+                    total = sum(table[e][power] * w for e, power, w in steps if e >= 0)
+                    row += self._paid([total if m or d else 1])
+        return table[depth][n]
+
+    def _mixed_moments(self, l: int, most: int) -> list[Scalar]:
+        """E[h^i p_l] for i = 0, ..., most."""
+        terms, found = self._shifted_mean(l).items(), self._mixed[l]
+        if most >= len(found) and any(n <= most for n, _ in terms):
+            self._foresee(most)
+        for i in range(len(found), most + 1):
+            pairs = [(c, self._at_zero(i, n)) for n, c in terms if n <= i]
+            found += self._paid([self._sum_of_products(pairs)]) if pairs else [0]
+        return found[: most + 1]
+
+    def _sum_of_products(self, pairs: Iterable[tuple[Scalar, Scalar]]) -> Scalar:
+        total: Scalar = 0
+        for a, b in pairs:
+            if a and b:
+                self._algebra.meter.charge_product(a, b)
+                total += a * b
+        return total
 
     def of_product(self, q: Sequence[Value], degrees: Sequence[int]) -> Value:
         """E[q(y) times the p_k of these degrees], at their own mean."""
         *lower, highest = sorted(degrees)
         if min(degrees) < 0:
             return ZERO
-        likely = len(degrees) * self._order + len(q) + 1
-        if not any(moments := self._mixed_moments(highest, sum(lower) + len(q) - 1, likely)):
+        if not any(moments := self._mixed_moments(highest, sum(lower) + len(q) - 1)):
             return ZERO
         algebra, rest, values, raw = self._algebra, self._product(lower), [], []
         for j in range(len(q)):
-            pairs = [(a, b) for a, b in zip(rest, moments[j:], strict=False) if a and b]
-            for a, b in pairs:
-                algebra.meter.charge_product(a, b)
-            total = sum(a * b for a, b in pairs)
+            total = self._sum_of_products(zip(rest, moments[j:], strict=False))
             values.append(evaluate_polynomial(algebra, total, self._generic[1]))
         while values:  # from powers of h to powers of y
             raw.append(values[0])
@@ -156,10 +176,6 @@ class Law:
                 product = self._paid(product * row)
             self._last_product = degrees, product.coeffs()
         return self._last_product[1]
-
-
-def _variables(count: int) -> list[Scalar]:
-    return list(fmpz_mpoly_ctx.get(("x", count), "lex").gens())
 
 
 def _in_fewer_variables(
@@ -193,42 +209,3 @@ def _in_fewer_variables(
         return context.term(x.numerator.leading_coefficient(), [powers[n] for n in used])
 
     return [*map(written, values)], meanings
-
-
-def evaluate_polynomial(
-    algebra: Algebra,
-    polynomial: fmpq_mpoly | fmpz_mpoly | fmpq | fmpz | int,
-    values: Sequence[Value],
-) -> Value:
-    """A FLINT polynomial at a value for each of its variables."""
-    if not isinstance(polynomial, fmpq_mpoly | fmpz_mpoly):
-        return plain(polynomial)
-    if not polynomial:
-        return ZERO
-    if any(isinstance(value, Mixed) for value in values):
-        total = ZERO
-        for exponents, coefficient in polynomial.terms():
-            term = fmpq(coefficient)
-            for value, exponent in zip(values, exponents, strict=True):
-                term = algebra.multiply(term, algebra.power(value, fmpq(exponent)))
-            total = algebra.add(total, term)
-        return total
-    field = algebra.field
-    quotients = [field.zero + value for value in values]
-    tops, bottoms = [v.numerator for v in quotients], [v.denominator for v in quotients]
-    degrees = [max(int(degree), 0) for degree in polynomial.degrees()]
-    growth = sum(d * (len(a) + len(b) - 2) for d, a, b in zip(degrees, tops, bottoms, strict=True))
-    algebra.meter.charge(len(polynomial) * (600 + growth**2))
-    # Made homogeneous, the polynomial takes each numerator and denominator apart.
-    context = fmpq_mpoly_ctx.get(("x", 2 * len(values)), "lex")
-    homogeneous = context.from_dict(
-        {
-            (*exponents, *(d - e for d, e in zip(degrees, exponents, strict=True))): c
-            for exponents, c in polynomial.terms()
-        }
-    )
-    common = field.context.constant(1)
-    for bottom, degree in zip(bottoms, degrees, strict=True):
-        common *= bottom**degree
-    top = homogeneous.compose(*tops, *bottoms, ctx=field.context)
-    return plain(Quotient.cancelled(field, top, common))

@@ -58,7 +58,7 @@ def term_of(name, given, family):
 
 def by_formula(term):
     """None where it is undefined."""
-    evaluator = Evaluator(Problem(term, "=", number(0), (), {}, (), (), {}), 0, Meter(1e9))
+    evaluator = Evaluator(Problem(term, "=", number(0), (), {}, (), (), {}), Meter(1e9))
     try:
         return evaluator.algebra.express(evaluator.value(term, {}))
     except Undefined:
