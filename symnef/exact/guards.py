@@ -134,7 +134,7 @@ def _guard_argument(*arguments: Expr) -> None:
                 "a number under a root or in a function is too large: "
                 f"the limit is {MAX_ARGUMENT_BITS} bits"
             )
-        for number in argument.atoms(sympy.Rational):
+        for number in argument.atoms(sympy.Rational):  # sympy keeps each sign, once it has it
             if max(abs(number.p), number.q).bit_length() > MAX_ROUGH_BITS:
                 _ = number.is_positive, signed(abs(number.p)), signed(number.q)
 

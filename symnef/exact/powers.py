@@ -9,7 +9,7 @@ from functools import cache
 from itertools import count
 
 from flint import fmpz
-from sympy import Add, Expr, Integer, Mul, Pow, Rational, multiplicity
+from sympy import Add, Expr, Integer, Mul, Pow, Rational, multiplicity, sieve
 
 from symnef.exact.operands import operands, rational_factor
 from symnef.runtime.errors import TooLargeError
@@ -42,15 +42,17 @@ def small_factors(whole: int, bits: int = _SMOOTH_BITS) -> list[tuple[fmpz, int]
     """
     rest, found = fmpz(whole), []
     if rest.bit_length() > _LONG_BITS:
-        for prime, _ in rest.gcd(_primorial(bits)).factor():
-            found.append((prime, n := int(multiplicity(int(prime), int(rest)))))
-            rest //= prime**n
+        common = rest.gcd(_primorial(bits))
+        for prime in sieve.primerange(2, int(min(common + 1, 2**bits))):
+            if not common % prime:
+                found.append((fmpz(prime), n := int(multiplicity(prime, int(rest)))))
+                rest //= fmpz(prime) ** n
     times = 1
     while rest.bit_length() > _LONG_BITS and rest.is_perfect_power():
         n = next(n for n in count(2) if rest.root(n) ** n == rest)
         rest, times = rest.root(n), times * n
     last = [(rest, 1)] if rest.bit_length() > _LONG_BITS else rest.factor_smooth(bits)
-    return [*sorted(found), *((factor, times * n) for factor, n in last)]
+    return [*found, *((factor, times * n) for factor, n in last)]
 
 
 @cache

@@ -1,12 +1,14 @@
 """sympy alone would build integers of a billion digits for each of these."""
 
+from math import prod
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from sympy import Rational, Symbol
+from sympy import Rational, Symbol, primerange
 
 from symnef import Gamma, SymnefError, exact_value, verify
-from symnef.exact.powers import power
+from symnef.exact.powers import power, small_factors
 from symnef.functions import f
 
 LONG = 0.123456789
@@ -29,3 +31,17 @@ def test_long_decimals_as_shapes_and_exponents():
 def test_a_huge_power_is_refused():
     with pytest.raises(SymnefError, match="too large"):
         f(0.5, 1e-12)
+
+
+@pytest.mark.parametrize(
+    "factors",
+    [
+        [(2, 3000), (3, 1), (1048573, 2)],
+        [(5, 7), (2**2203 - 1, 6)],
+        [(7, 1), (2**521 - 1, 10)],
+        [(1021, 1), (1048583 * (2**2203 - 1), 1)],
+        [(p, 1 + p % 3) for p in primerange(2**19, 2**19 + 9000)],
+    ],
+)
+def test_small_factors_of_a_long_number(factors):
+    assert small_factors(prod(p**n for p, n in factors)) == factors
