@@ -1,6 +1,7 @@
 """Whether conditions in several symbols keep a margin positive, as 0 < t < c < 1 keeps 1 - t."""
 
 from collections.abc import Sequence
+from fractions import Fraction
 from typing import cast
 
 import sympy
@@ -8,13 +9,14 @@ from sympy import Expr, S
 
 from symnef.exact.constraints import Constraint
 from symnef.exact.meter import Meter
+from symnef.exact.polyhedra import Half, is_empty
 from symnef.exact.sign_regions import Region
 from symnef.exact.sign_sets import NONNEGATIVE, POSITIVE, Signs, negated
 
-_MAX_ROWS, _MAX_WAVES = 200, 3
+_MAX_WAVES = 3
 
 # The multiple of each monomial in what is 0 or more, and whether it is more.
-_Row = tuple[dict[Expr, Expr], bool]
+_Row = tuple[dict[Expr, Fraction], bool]
 
 
 def signs_under(expression: Expr, constraints: Sequence[Constraint], meter: Meter) -> Signs:
@@ -79,19 +81,13 @@ def _beside_arctangent(x: Expr, region: Region) -> int | None:
 
 def _row(x: Expr, is_strict: bool) -> _Row:
     terms = sympy.expand(x, power_base=False, power_exp=False, log=False)
-    return dict(terms.as_coefficients_dict()), is_strict
+    return {x: Fraction(c.p, c.q) for x, c in terms.as_coefficients_dict().items()}, is_strict
 
 
 def _is_void(rows: list[_Row]) -> bool:
-    """By the elimination of Fourier and Motzkin, with each monomial as an unknown."""
-    for x in sorted({x for row, _ in rows for x in row} - {S.One}, key=sympy.default_sort_key):
-        above, below = ([r for r in rows if r[0].get(x, 0) * way > 0] for way in (1, -1))
-        rows = [r for r in rows if not r[0].get(x, 0)]
-        rows += [
-            ({key: a.get(key, 0) / a[x] - b.get(key, 0) / b[x] for key in {*a, *b}}, one or other)
-            for a, one in above
-            for b, other in below
-        ]
-        del rows[_MAX_ROWS:]
-    ends = ((row.get(S.One, 0), is_strict) for row, is_strict in rows)
-    return any(c < 0 or (c == 0 and is_strict) for c, is_strict in ends)
+    """With each monomial as an unknown."""
+    unknowns = sorted({x for row, _ in rows for x in row} - {S.One}, key=sympy.default_sort_key)
+    return is_empty(
+        Half.of((row.get(x, Fraction(0)) for x in (*unknowns, S.One)), is_strict)
+        for row, is_strict in rows
+    )

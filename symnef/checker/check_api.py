@@ -14,11 +14,12 @@ from typing import TYPE_CHECKING, cast
 from sympy import Basic, S
 
 from symnef.checker.chains import joined
-from symnef.checker.contexts import Context, from_sympy, names_of
+from symnef.checker.contexts import Context, names_of
 from symnef.checker.draft_steps import as_read, skip, stepwise, unread
 from symnef.checker.given_options import by_name, declared_by, given_definitions, view_of
 from symnef.checker.judging import judge
 from symnef.checker.shells import require_few_cases
+from symnef.checker.sympy_statements import from_sympy
 from symnef.evaluation.selection import require_used
 from symnef.exact.guards import sympy_contained
 from symnef.language.drafts.equations import Equation, StepError

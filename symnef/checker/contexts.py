@@ -6,7 +6,6 @@ from collections.abc import Collection, Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from symnef.checker.posing import Posing
-from symnef.checker.sympy_statements import from_sympy
 from symnef.evaluation.selection import select
 from symnef.families.family import MEAN, Family
 from symnef.language.settings import Setting, names_in, settings_of, substitute
@@ -15,8 +14,6 @@ from symnef.language.statements import Statement, Typed
 if TYPE_CHECKING:
     from symnef.checker.model_views import ModelView
     from symnef.models.arguments import FamilyChoices
-
-__all__ = ["Context", "from_sympy", "names_of", "own_families"]
 
 
 def own_families(statement: Statement) -> list[Family]:

@@ -43,7 +43,8 @@ def _shell(count: int, top: int) -> Iterator[tuple[int, ...]]:
 def exchangeable(problem: Problem) -> list[tuple[str, str]]:
     """The pairs of indices whose exchange only reorders the terms of sums and products."""
     nodes = (node for term in problem.terms for node in term.walk())
-    own = {*problem.indices} - {node.label for node in nodes if node.op in BINDERS}
+    bound = {node.label for node in nodes if node.op in BINDERS}
+    own = {*problem.indices} - bound - {*problem.values}
 
     def form(names: Mapping[str, str]) -> Hashable:
         rules = frozenset((_unordered(term, names), allowed) for term, allowed in problem.rules)

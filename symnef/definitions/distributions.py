@@ -74,7 +74,7 @@ def _density(family: Family, y: Expr, mean: Expr = MEAN) -> Expr:
         )
     elif isinstance(base, Gamma):
         formula = call("where_positive", formula, _POINT)
-    is_continuous = isinstance(base.support, Interval) or base.support == sympy.S.Reals
+    is_continuous = isinstance(base.support, Interval)
     formula = formula / abs(a) if is_continuous else call("where_counting", formula, _POINT)
     moved = Tuple((_POINT - b) / a, (_MEAN - b) / a)
     formula = call("as_density", Filled(formula, Tuple(_POINT, _MEAN), moved), _POINT, _MEAN)

@@ -44,7 +44,7 @@ def certified_mean(
         base, a, b = Morris(*(*V, S.Zero, S.Zero)[:3]).classify(mean)
     except SymnefError:
         raise Unsupported(unknown) from None
-    has_density = isinstance(base.support, Interval) or base.support == S.Reals
+    has_density = isinstance(base.support, Interval)
     support = [Constraint((y - b) / a, POSITIVE if has_density else NONNEGATIVE)]
     region = Region(support * (base.support != S.Reals), algebra.meter)
     for value, allowed, _ in needs:

@@ -5,6 +5,7 @@ done directly, and every other value is asked of the evaluator once and kept in 
 """
 
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
+from contextlib import suppress
 from functools import cache, reduce
 from math import prod
 from operator import itemgetter, mul
@@ -92,13 +93,20 @@ class Tabulator:
         def look_up(wholes: _Wholes) -> _Number:
             key = (kind, *[argument(wholes) for argument in arguments])
             if (found := self._numbers.get(key)) is None:
-                value = self._evaluate(term, {x: fmpq(wholes[x]) for x in term.free})
-                found = _short(value)
+                found = self._worked_out(term, wholes)
                 self._make_room(_ENTRY_BYTES + fmpq(found).height_bits() // 4)
                 self._numbers[key] = found
             return found
 
         return look_up
+
+    def _worked_out(self, term: Term, wholes: _Wholes) -> _Number:
+        """A term that is unfit is marked, or each term around it would work it out again."""
+        if term not in self._unfit:
+            with suppress(_Unfit):
+                return _short(self._evaluate(term, {x: fmpq(wholes[x]) for x in term.free}))
+        self._unfit.add(term)
+        raise _Unfit
 
     def _sum(self, term: Term) -> _Compiled:
         algebra, (first, last) = self._algebra, map(self._compiled, term.args[1:])

@@ -97,9 +97,8 @@ class Term:
         elif op in BINDERS:
             free[0].discard(term.label)
         term.free = tuple(sorted(set().union(*free)))
-        key = (
-            (int(data.p), int(data.q)) if isinstance(data, fmpq) else data
-        )  # an fmpq hashes slowly
+        # An fmpq hashes slowly.
+        key = (int(data.p), int(data.q)) if isinstance(data, fmpq) else data
         return _TERMS.setdefault((op, args, key), term)
 
     def __reduce__(self) -> tuple[Callable[..., Term], tuple[object, ...]]:

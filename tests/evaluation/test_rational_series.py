@@ -1,0 +1,46 @@
+"""Long series by FLINT, against sympy's series and numbers."""
+
+import pytest
+from sympy import Abs, Rational, atan, bernoulli, cos, euler, exp, factorial, log, sin, sqrt, tan
+from sympy.abc import t, x
+
+from symnef import exact_value
+from symnef.evaluation.rational_series import rational_coefficient
+from symnef.exact.meter import Meter
+from symnef.exact.to_sympy import rational
+
+
+@pytest.mark.parametrize(
+    "f",
+    [
+        (1 - sqrt(1 - 4 * t)) / (2 * t),
+        (4 + t) ** Rational(-3, 2) * exp(-t),
+        (1 + t) ** t,
+        (tan(t) - sin(t)) / t**3,
+        log(1 + t) ** 2 + atan(t) / (2 - t),
+    ],
+)
+def test_short_series(f):
+    series = f.series(t, 0, 5)
+    found = [rational(rational_coefficient(f, t, n, Meter(1e9))) for n in range(5)]
+    assert found == [series.coeff(t, n) for n in range(5)]
+
+
+@pytest.mark.parametrize(
+    "f",
+    [
+        *(sqrt(2 + t), sqrt(t), sqrt(t - 1), exp(1 + t), cos(1 + t), log(2 + t), log(t), 2**t),
+        *(Abs(t), x * t, 1 / sin(t), exp(1 / t), 1 / (sin(t) ** 2 + cos(t) ** 2 - 1)),
+        (exp(t**90) - 1) / sin(t) ** 20,  # the divisor takes more terms than are spare
+    ],
+)
+def test_what_has_no_rational_series_has_no_coefficient(f):
+    assert rational_coefficient(f, t, 70, Meter(1e9)) is None
+
+
+def test_known_numbers():
+    tangent = 2**302 * (2**302 - 1) * abs(bernoulli(302)) / factorial(302)
+    assert exact_value("coeff(tan(t), t, 301)") == tangent
+    assert exact_value("300!*coeff(1/cosh(t), t, 300)") == euler(300)
+    assert exact_value("300!*coeff(t/(exp(t) - 1), t, 300)") == bernoulli(300)
+    assert exact_value("coeff(tan(t)/t^2, t, 299)") == tangent  # a pole, which FLINT cannot hold
