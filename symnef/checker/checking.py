@@ -135,7 +135,8 @@ class Check:
         if is_early and not self.proviso and (needs := self.decider.provisos()):
             self.proviso = _placed(indices, _only_where(needs))
             self._names_wholes = self.decider.needs_wholes()
-        if is_early and self.proviso and (found := self.decider.fails_where_left_out(indices)):
+        is_cheap = is_early or len(indices) == 1
+        if is_cheap and self.proviso and (found := self.decider.fails_where_left_out(indices)):
             return found
         if self.is_met or self.samples >= _MAX_SAMPLED:
             return None

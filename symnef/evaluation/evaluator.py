@@ -1,7 +1,6 @@
 """The exact value of a term, with whatever can be kept from one index to the next."""
 
 from collections.abc import Callable, Hashable, Mapping
-from contextlib import suppress
 from functools import cache, cached_property, reduce
 
 import sympy
@@ -26,10 +25,9 @@ from symnef.definitions.registry import DEFINITIONS, wholes
 from symnef.definitions.rows import Rows
 from symnef.evaluation import calculus
 from symnef.evaluation.composition import evaluate_polynomial
-from symnef.evaluation.laurent import Expander
+from symnef.evaluation.laurent import Series
 from symnef.evaluation.moments import Law
 from symnef.evaluation.numeric_means import certified_mean
-from symnef.evaluation.rational_series import rational_coefficient
 from symnef.evaluation.tabulation import Tabulator
 from symnef.exact.constraints import Constraint
 from symnef.exact.meter import STEP, Meter
@@ -37,14 +35,13 @@ from symnef.exact.quotients import Quotient
 from symnef.exact.sign_regions import Region
 from symnef.exact.sign_sets import ANY, NONNEGATIVE, NONZERO, POSITIVE, negated
 from symnef.language.lowering import Lowering
-from symnef.runtime.errors import TooLargeError
 from symnef.terms.printing import show
 from symnef.terms.problems import Problem
 from symnef.terms.tree import BINDERS, COUNTERS, Term, factors, linear, name
 
 Scope = Mapping[str, Value]
 
-_MAX_NEEDS, _MAX_SPREAD, _LONG_SERIES = 64, 16, 50
+_MAX_NEEDS, _MAX_SPREAD = 64, 16
 
 
 class Evaluator:
@@ -326,15 +323,7 @@ class Evaluator:
         if calculus.degree(algebra, found, symbol) is not None:
             return calculus.coefficient(algebra, found, symbol, power)
         algebra.meter.foresee(STEP * power)
-        series = algebra.kept(term, found, lambda: Expander(algebra, symbol).of_value(found))
-        if power >= _LONG_SERIES:
-            # One term after another is quickest while each needs only a few of those before.
-            with suppress(TooLargeError), algebra.meter.at_most(power * (20 * STEP + 8 * power)):
-                return series[power]
-            at_once = algebra.express(found), algebra.symbols[symbol], power, algebra.meter
-            if (rational := rational_coefficient(*at_once)) is not None:
-                return rational
-        return series[power]
+        return algebra.kept(term, found, lambda: Series(algebra, found, symbol)).coefficient(power)
 
     def _expectation(self, term: Term, scope: Scope) -> Value:
         algebra, symbol, start = self.algebra, self.bound[term.label], len(self.algebra.needs)

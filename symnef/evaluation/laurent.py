@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import reduce
+from contextlib import suppress
+from functools import cached_property, reduce
 from typing import cast
 
 import sympy
@@ -14,6 +15,7 @@ from symnef.definitions.algebra import (
     ONE,
     ZERO,
     Algebra,
+    Need,
     Undefined,
     Unsupported,
     Value,
@@ -24,12 +26,16 @@ from symnef.definitions.algebra import (
 )
 from symnef.definitions.registry import DEFINITIONS
 from symnef.evaluation import calculus
+from symnef.evaluation.rational_series import rational_coefficient
 from symnef.exact.meter import STEP
 from symnef.exact.quotients import Quotient
 from symnef.exact.sign_sets import POSITIVE
+from symnef.runtime.errors import TooLargeError
 
 # A divisor that vanishes to a higher order than this is not told apart from 0.
 MAX_VALUATION = 200
+# From this power on, FLINT may be quicker.
+_LONG = 50
 
 _WAVES = {
     sympy.sin: (sympy.sin, sympy.cos, -1),
@@ -55,7 +61,38 @@ class Laurent:
         return self._known[n - self.low]
 
 
-class Expander:
+class Series:
+    """That of a value in the symbol `name`. Each coefficient has the needs of the expansion."""
+
+    def __init__(self, algebra: Algebra, value: Value, name: str) -> None:
+        self._algebra, self._value, self._name = algebra, value, name
+        self._needs: list[Need] = []
+
+    @cached_property
+    def _terms(self) -> Laurent:
+        return _Expander(self._algebra, self._name).of_value(self._value)
+
+    def coefficient(self, n: int) -> Value:
+        needs, start = self._algebra.needs, len(self._algebra.needs)
+        needs += self._needs
+        try:
+            return self._find(n)
+        finally:
+            self._needs = needs[start:]
+
+    def _find(self, n: int) -> Value:
+        algebra, terms = self._algebra, self._terms
+        if n >= _LONG:
+            # One term after another is quickest while each needs only a few of those before.
+            with suppress(TooLargeError), algebra.meter.at_most(n * (20 * STEP + 8 * n)):
+                return terms[n]
+            expression, t = algebra.express(self._value), algebra.symbols[self._name]
+            if (found := rational_coefficient(expression, t, n, algebra.meter)) is not None:
+                return found
+        return terms[n]
+
+
+class _Expander:
     """Expands values in the symbol `name`."""
 
     def __init__(self, algebra: Algebra, name: str) -> None:
