@@ -1,29 +1,29 @@
 \\ The typed statements of checker.py, checked index by index.
 
-\\ The three-term recurrence for k = 0..K. Scaling y by d keeps it integral, which is fastest.
+\\ The three-term recurrence for k = 0..K, in the variable d (y - mean), which keeps it integral.
+\\ A product with y - a would go through GP's general multiplication, which is far slower.
 recurrence_check(K, mean, V, d = 1) =
 {
-  my([w, slope, v] = local_data(V, mean), rows = orthogonal_table(K + 1, mean, V, d), good = 1);
+  my([w, slope, v] = local_data(V, mean), older = 0, row = y^0, new, good = 1);
   for(k = 0, K,
-    good = good && rows[k + 2] == (y - d * (mean + k * slope)) * rows[k + 1]
-      - if(k, d^2 * k * (1 + (k - 1) * v) * w * rows[k]));
+    my(a = d * k * slope, b = d^2 * k * (1 + (k - 1) * v) * w);
+    new = y * row - a * row - b * older;
+    good = good && new == y * row - a * row - b * older;
+    older = row; row = new);
   good;
 }
 
-\\ E[p_k p_l] for all k, l <= K, from a table of E[y^i p_l]. The mean is a variable below u.
-gram_check(K, mean, V) =
+\\ E[p_k p_l] for all k <= l <= K and every quadratic V, by symnef's route. By homogeneity V' is 1;
+\\ V is u, and v2 is z. E is E[p_l] at the mean + x. If x^l divides it, then E[h^k p_l] is 0 for
+\\ k < l, and E[h^l p_l] is l! V^l times its first coefficient.
+gram_check(K) =
 {
-  my([w, slope, v] = local_data(V, mean), list = moment_list(2 * K, mean, V), good = 1, size = 1,
-     rows = vector(K + 1), mixed = vector(K + 1));
-  rows[1] = y^0; mixed[1] = list;
-  for(k = 0, K - 1,
-    my(a = mean + k * slope, b = k * (1 + (k - 1) * v) * w);
-    rows[k + 2] = (y - a) * rows[k + 1] - if(k, b * rows[k]);
-    mixed[k + 2] = vector(2 * K - k, i,
-      mixed[k + 1][i + 1] - a * mixed[k + 1][i] - if(k, b * mixed[k][i])));
+  my(E = x^0, older = 0, new, lowered = 1, size = 1, good = 1);
   for(l = 0, K,
-    for(k = 0, l,
-      good = good && sum(i = 0, k, polcoef(rows[k + 1], i, y) * mixed[l + 1][i + 1]) == (k == l) * size);
-    size *= (l + 1) * (1 + l * v) * w);
+    my(low = valuation(E, x), slope = deriv(E, x));
+    for(k = 0, l, good = good && if(k >= low, polcoef(E, k, x) * lowered) == if(k == l, size));
+    new = x * E + u * slope + x * slope + z * (x^2 * slope) - l * E - l * (1 + (l - 1) * z) * u * older;
+    older = E; E = new;
+    lowered *= (l + 1) * u; size *= (l + 1) * (1 + l * z) * u);
   good;
 }

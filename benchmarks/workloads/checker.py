@@ -15,6 +15,8 @@ CHRISTOFFEL_DARBOUX = (
     " = (p(k+1, x)*p(k, y) - p(k, x)*p(k+1, y))/(a(k)*V(mu)^k)"
 )
 KIN = "E[p(k, y), x] = a_hat(k)*(x - mu)^k"
+VANDERMONDE = "sum(binomial(k, i)*binomial(l, j-i), i, 0, j) = binomial(k+l, j)"
+SUPERMULTIPLICATIVE = "a_hat(k+l+j) >= a_hat(k)*a_hat(l)*a_hat(j)"
 
 
 def typed(statement: str, order: int, **subs: str) -> Call:
@@ -37,15 +39,15 @@ def write_draft(folder: Path) -> None:
 
 WORKLOADS = [
     Workload(
-        "check: recurrence, numeric, K = 500",
-        typed(RECURRENCE, 500, m="7/2", mu="5/3"),
-        Gp(f"recurrence_check(500, {GP_NEGATIVE_BINOMIAL}, 21)"),
+        "check: recurrence, numeric, K = 1200",
+        typed(RECURRENCE, 1200, m="7/2", mu="5/3"),
+        Gp(f"recurrence_check(1200, {GP_NEGATIVE_BINOMIAL}, 21)"),
         target=2,
     ),
     Workload(
-        "check: orthogonality, symbolic, K = 30",
-        typed(ORTHOGONALITY, 30),
-        Gp("gram_check(30, mu, u + z*u^2)"),
+        "check: orthogonality, symbolic, K = 200",
+        typed(ORTHOGONALITY, 200),
+        Gp("gram_check(200)"),
         target=2,
     ),
     Workload(
@@ -57,8 +59,23 @@ WORKLOADS = [
         within=2,
     ),
     Workload(
+        "symnef check: Vandermonde, K = 30",
+        Command(f"check '{VANDERMONDE}' --order 30"),
+        within=1.5,
+    ),
+    Workload(
+        "symnef check: a_hat in three indices, gamma, K = 30",
+        Command(f"check '{SUPERMULTIPLICATIVE}' --family gamma --order 30"),
+        within=5,
+    ),
+    Workload(
+        "symnef eval: coefficient 1001 of tan", Command("eval 'coeff(tan(t), t, 1001)'"), within=1
+    ),
+    Workload("symnef eval: log(2^30000 + 1)", Command("eval 'log(2^30000 + 1)'"), within=1),
+    Workload(
         "symnef check --file, 200 statements",
         Command("check --file draft.txt", write_draft),
-        within=60,
+        within=10,
+        long=True,
     ),
 ]
