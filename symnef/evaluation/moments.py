@@ -14,7 +14,7 @@ from symnef.exact.fields import Field
 from symnef.exact.meter import STEP, require_bytes, size
 from symnef.exact.polynomials import Dense, Polynomial, Scalar
 from symnef.exact.quotients import Quotient
-from symnef.exact.series import expand, weights
+from symnef.exact.series import weights
 from symnef.families.frames import Frame, equation
 
 
@@ -35,7 +35,7 @@ class Law:
         self._shifted_means: list[dict[int, Scalar]] = [{0: 1}]
         self._table: list[list[Scalar]] = []
         self._mixed = defaultdict[int, list[Scalar]](list)
-        self._bytes = 0
+        self._bytes = self._width = 0
         self._last_product: tuple[Sequence[int] | None, list[Scalar]] = None, []
 
     @cached_property
@@ -150,30 +150,43 @@ class Law:
             return ZERO
         if not any(moments := self._mixed_moments(highest, sum(lower) + len(q) - 1)):
             return ZERO
-        algebra, rest, values, raw = self._algebra, self._product(lower), [], []
+        zeros = next(i for i, moment in enumerate(moments) if moment)
+        algebra, values, raw = self._algebra, [], []
+        rest = self._product(lower, len(moments) - zeros)
         for j in range(len(q)):
-            total = self._sum_of_products(zip(rest, moments[j:], strict=False))
+            total = self._sum_of_products(
+                zip(rest, moments[j : j + sum(lower) + 1][::-1], strict=False)
+            )
             values.append(evaluate_polynomial(algebra, total, self._generic[1]))
         while values:  # from powers of h to powers of y
             raw.append(values[0])
             values = [algebra.multiply(self._mean, a) + b for a, b in pairwise(values)]
         return self._dot(q, raw)
 
-    @cached_property
-    def _row_source(self) -> Iterator[Polynomial]:
-        local, symbolic = self._generic
-        h = Dense([0, 1], 0) if symbolic else fmpq_poly([0, 1])
-        return map(self._paid, expand(*equation("p", h, 0, local), h**0))
+    def _row(self, k: int) -> Polynomial:
+        """The first `_width` coefficients of p_k in h, from the highest power down."""
+        (local, is_symbolic), rows = self._generic, self._rows
+        rows += [] if rows else [Dense([1], 0) if is_symbolic else fmpq_poly([1])]
+        for n in range(len(rows) - 1, k):
+            steps = zip(weights(*equation("p", 0, 0, local), n), reversed(rows), strict=False)
+            lower = (
+                row.left_shift(j).truncate(self._width) * weight
+                for j, (weight, row) in enumerate(steps, 1)
+            )
+            rows.append(self._paid(sum(lower, rows[n])))
+        return rows[k]
 
-    def _product(self, degrees: Sequence[int]) -> list[Scalar]:
+    def _product(self, degrees: Sequence[int], count: int) -> list[Scalar]:
+        """At least `count` coefficients of the product of the p_k, from the highest power down."""
+        if count > self._width:
+            self._width, self._rows, self._last_product = 2 * count, [], (None, [])
         if self._last_product[0] != degrees:
-            wanted = max(degrees, default=0) + 1 - len(self._rows)
-            self._rows += islice(self._row_source, max(wanted, 0))
-            product, *others = [self._rows[k] for k in degrees or [0]]
+            product, *others = map(self._row, degrees or [0])
             for row in others:
-                (terms, words), (more, _) = size(product[0]), size(row[0])
+                terms, words = size(product[len(product) - 1])
+                more, _ = size(row[len(row) - 1])
                 self._algebra.meter.charge(len(product) * len(row) * (300 + terms * more * words))
-                product = self._paid(product * row)
+                product = self._paid(product.mul_low(row, self._width))
             self._last_product = degrees, product.coeffs()
         return self._last_product[1]
 
