@@ -1,6 +1,7 @@
 """Long power series with rational coefficients, by FLINT's fast products."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import reduce
 from operator import add, mul
 
@@ -31,16 +32,21 @@ def rational_coefficient(expression: Expr, t: Expr, n: int, meter: Meter) -> fmp
     >>> rational_coefficient(t / (sympy.exp(t) - 1), t, 12, Meter(1e9)) * 479001600
     -691/2730
     """
+    with suppress(ValueError):  # FLINT's answer where a first term would be irrational
+        with series_length(_SHORT):  # its series have no poles
+            shift = max(_series(expression.as_numer_denom()[1], t, meter).valuation(), 0)
+        return _coefficient(expression * t**shift, t, n + shift, meter)
+    return None
+
+
+def _coefficient(expression: Expr, t: Expr, n: int, meter: Meter) -> fmpq | None:
     lengths = [n + 1 + _SPARE]
     while lengths[-1] > _SHORT:  # the short ones tell what the long one will cost
         lengths.append((lengths[-1] + 1) // 2)
     while True:
         before = meter.spent
-        try:
-            with series_length(lengths.pop()):
-                found = _series(expression, t, meter)
-        except ValueError:  # FLINT's answer where a first term would be irrational
-            return None
+        with series_length(lengths.pop()):
+            found = _series(expression, t, meter)
         if not lengths:
             return found[n] if n < found.prec else None
         meter.foresee((meter.spent - before) * _DOUBLING ** len(lengths))

@@ -16,6 +16,7 @@ from symnef.exact.to_sympy import rational
         (1 - sqrt(1 - 4 * t)) / (2 * t),
         (4 + t) ** Rational(-3, 2) * exp(-t),
         (1 + t) ** t,
+        1 / sin(t) + cos(t) / t**2,
         (tan(t) - sin(t)) / t**3,
         log(1 + t) ** 2 + atan(t) / (2 - t),
     ],
@@ -30,7 +31,7 @@ def test_short_series(f):
     "f",
     [
         *(sqrt(2 + t), sqrt(t), sqrt(t - 1), exp(1 + t), cos(1 + t), log(2 + t), log(t), 2**t),
-        *(Abs(t), x * t, 1 / sin(t), exp(1 / t), 1 / (sin(t) ** 2 + cos(t) ** 2 - 1)),
+        *(Abs(t), x * t, exp(1 / t), 1 / (sin(t) ** 2 + cos(t) ** 2 - 1)),
         (exp(t**90) - 1) / sin(t) ** 20,  # the divisor takes more terms than are spare
     ],
 )
@@ -43,4 +44,4 @@ def test_known_numbers():
     assert exact_value("coeff(tan(t), t, 301)") == tangent
     assert exact_value("300!*coeff(1/cosh(t), t, 300)") == euler(300)
     assert exact_value("300!*coeff(t/(exp(t) - 1), t, 300)") == bernoulli(300)
-    assert exact_value("coeff(tan(t)/t^2, t, 299)") == tangent  # a pole, which FLINT cannot hold
+    assert exact_value("coeff(tan(t)/t^2, t, 299)") == tangent
