@@ -137,8 +137,8 @@ class Decider:
     def _decide_symbolic(self, indices: Indices, gap: Value) -> Finding:
         algebra, allowed = self.algebra, RELATIONS[self.problem.sign][1]
         is_identity = allowed == ONLY_ZERO
-        is_plain = not is_identity and isinstance(gap, Quotient)
-        if is_plain and self._ruled_region().by_coefficients(gap) <= allowed:
+        plain_gap = gap if not is_identity and isinstance(gap, Quotient) else None
+        if plain_gap and self._ruled_region().by_coefficients(plain_gap) <= allowed:
             return _HOLDS
         # An identity may not lean on where its sides are defined: log(x^2) is not 2 log(x).
         region = self._region(self._constraints(not is_identity))

@@ -128,8 +128,8 @@ class Calculator(Evaluator):
 
     def _in_own_symbols(self, value: Value, domain: list[Constraint]) -> Expr:
         algebra, symbols = self.algebra, self.algebra.field.generators
-        is_multiplied_out = isinstance(value, Quotient) and len(value.denominator) == 1
-        if is_multiplied_out and all(x.is_Symbol for x in symbols):
+        has_only_symbols = all(x.is_Symbol for x in symbols)
+        if has_only_symbols and isinstance(value, Quotient) and len(value.denominator) == 1:
             algebra.charge_expression(value)  # to rename them afterwards takes thrice as long
             own = [self._own.get(cast(Symbol, x), x) for x in symbols]
             return expanded(value.numerator, value.denominator, own)

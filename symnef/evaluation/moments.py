@@ -7,7 +7,7 @@ from itertools import islice, pairwise
 
 from flint import fmpq, fmpq_mpoly_ctx, fmpq_poly, fmpz_mpoly_ctx
 
-from symnef.definitions.algebra import ZERO, Algebra, Mixed, Value, plain
+from symnef.definitions.algebra import ONE, ZERO, Algebra, Mixed, Value, plain
 from symnef.definitions.of_families import taylor
 from symnef.evaluation.composition import evaluate_polynomial
 from symnef.exact.fields import Field
@@ -202,23 +202,17 @@ def _in_fewer_variables(
         return None
     moving = [x for x in values if isinstance(x, Quotient)]
     meanings: list[Value] = [*moving]
-    if is_split := all(len(x.numerator) == len(x.denominator) == 1 for x in moving):
+    terms = [(ONE, [int(i == j) for j in range(len(moving))]) for i in range(len(moving))]
+    if all(len(x.numerator) == len(x.denominator) == 1 for x in moving) and not field.has_radicals:
         gens = [field.element(gen) for gen in field.context.gens()]
         rows = [(*x.numerator.monomial(0), *x.denominator.monomial(0)) for x in moving]
         used = [n for n, column in enumerate(zip(*rows, strict=True)) if any(column)]
-        if is_split := len(used) < len(moving) and not field.has_radicals:
+        if len(used) < len(moving):
             meanings = [gens[n] if n < len(gens) else gens[n - len(gens)].inverse() for n in used]
+            leading = (x.numerator.leading_coefficient() for x in moving)
+            terms = [(c, [int(row[n]) for n in used]) for c, row in zip(leading, rows, strict=True)]
     if len(meanings) == len(values):
         return None
     context = fmpq_mpoly_ctx.get(("x", len(meanings)), "lex")
-    new = iter(context.gens())
-
-    def written(x: Value) -> Scalar:
-        if not isinstance(x, Quotient):
-            return context.constant(x)
-        if not is_split:
-            return next(new)
-        powers = (*x.numerator.monomial(0), *x.denominator.monomial(0))
-        return context.term(x.numerator.leading_coefficient(), [powers[n] for n in used])
-
-    return [*map(written, values)], meanings
+    new = (context.term(*term) for term in terms)
+    return [context.constant(x) if isinstance(x, fmpq) else next(new) for x in values], meanings

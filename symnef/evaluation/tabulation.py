@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from contextlib import suppress
 from functools import cache, reduce
 from math import prod
-from operator import itemgetter, mul
+from operator import itemgetter
 
 from flint import fmpq
 
@@ -119,7 +119,7 @@ class Tabulator:
             algebra.meter.charge(STEP + max(high - low, 0) * (1 + len(others)) * STEP // 10)
             addends = one(wholes, low, high)
             for column in others:
-                addends = [*map(mul, addends, column(wholes, low, high))]
+                addends = [a * b for a, b in zip(addends, column(wholes, low, high), strict=True)]
             if fmpq in map(type, addends):
                 return _short(reduce(algebra.add, map(fmpq, addends), ZERO))
             return sum(addends)

@@ -7,6 +7,7 @@ of primes has the same value, and sympy leaves it alone.
 from collections.abc import Callable
 from functools import cache
 from itertools import count
+from typing import cast
 
 from flint import fmpz
 from sympy import Add, Expr, Integer, Mul, Pow, Rational, multiplicity, sieve
@@ -45,7 +46,7 @@ def small_factors(whole: int, bits: int = _SMOOTH_BITS) -> list[tuple[fmpz, int]
         common = rest.gcd(_primorial(bits))
         for prime in sieve.primerange(2, int(min(common + 1, 2**bits))):
             if not common % prime:
-                found.append((fmpz(prime), n := int(multiplicity(prime, int(rest)))))
+                found.append((fmpz(prime), n := cast(int, multiplicity(prime, int(rest)))))
                 rest //= fmpz(prime) ** n
     times = 1
     while rest.bit_length() > _LONG_BITS and rest.is_perfect_power():
