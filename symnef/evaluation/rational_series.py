@@ -79,7 +79,9 @@ def _root(written: Expr, base: fmpq_series, exponent: fmpq_series) -> fmpq_serie
     first = power(rational(base[0]), written)
     if not (base[0] > 0 and isinstance(first, Rational)):
         raise ValueError("the first term is no rational")
-    return ((base / fmpq_series([base[0]])).log() * exponent).exp() * fmpq(first.p, first.q)
+    return ((base / fmpq_series([base[0]])).log() * exponent).exp() * fmpq_series(
+        [fmpq(first.p, first.q)]
+    )
 
 
 def _quotient(top: fmpq_series, bottom: fmpq_series) -> fmpq_series:
