@@ -7,7 +7,7 @@ from concurrent.futures import Executor
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import groupby, repeat
+from itertools import chain, groupby, repeat
 from os import PathLike
 from typing import TYPE_CHECKING, cast
 
@@ -18,6 +18,7 @@ from symnef.checker.contexts import Context, names_of
 from symnef.checker.draft_steps import as_read, skip, stepwise, unread
 from symnef.checker.given_options import by_name, declared_by, given_definitions, view_of
 from symnef.checker.judging import judge
+from symnef.checker.shared_proofs import SharedProof
 from symnef.checker.shells import require_few_cases
 from symnef.checker.sympy_statements import from_sympy
 from symnef.evaluation.selection import require_used
@@ -25,10 +26,11 @@ from symnef.exact.guards import sympy_contained
 from symnef.language.drafts.equations import Equation, StepError
 from symnef.language.own_functions import OwnFunctions
 from symnef.language.places import Line, Place
-from symnef.language.settings import listed
+from symnef.language.settings import NAMED, listed
 from symnef.language.statement_files import Draft, Section, is_latex_file, read_sections
 from symnef.language.statements import Statement, Typed
 from symnef.language.vocabulary import parse_name
+from symnef.proving.prover import prove
 from symnef.runtime.errors import SymnefError
 from symnef.runtime.limits import whole_number
 from symnef.typesetting.statements import Stated
@@ -246,7 +248,7 @@ class _Plan:
         if not isinstance(given, Typed | Statement):
             verdict = Verdict.PROVED if given else Verdict.REFUTED
             return _Group([_settled(text, line, verdict, "sympy decided it as it was built")])
-        tasks, steps = [], [text]
+        tasks, steps, shared = [], [text], _shared_proofs(context, given, case)
         for name, setting in context.each(given):
             if isinstance(given, Typed):
                 typed = given.cases_in(setting and setting.family)[case]
@@ -257,15 +259,27 @@ class _Plan:
             with sympy_contained():
                 questions = context.posed(statement, setting).questions()
             stated = Stated.of(text, statement.typed or statement, setting and setting.family)
-            for question, shown in zip(questions, read_as, strict=False):
+            provers = chain(
+                (partial(x.prove, setting.family) for x in shared if setting), repeat(prove)
+            )
+            for question, shown, prover in zip(questions, read_as, provers, strict=False):
                 require_few_cases(question.problem, self.order)
-                work = partial(judge, question, self.order)
+                work = partial(judge, question, self.order, prover)
                 task = Task(text, name, self.order, work, line, question.reading, shown, stated)
                 tasks.append(task)
         if context.involves(given):
             self.names |= context.names
             self.skipped |= context.skipped
         return _Group(tasks, not context.is_asked, steps)
+
+
+def _shared_proofs(context: Context, given: Typed | Statement, case: int) -> list[SharedProof]:
+    """One for each step of a statement about several families."""
+    if isinstance(given, Typed) and given.needs_family and len(context.settings) > 1:
+        with suppress(SymnefError), sympy_contained():
+            statement = given.cases_in(None)[case].statement((morris := NAMED["morris"]).family)
+            return [SharedProof(x.problem) for x in context.posed(statement, morris).questions()]
+    return []
 
 
 def _settled(text: str, line: Line | None, verdict: Verdict, detail: str) -> Task:

@@ -1,6 +1,5 @@
 """The verdict on one problem: every index up to the order, and then a proof if there is one."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from itertools import groupby
@@ -15,7 +14,7 @@ from symnef.checker.shells import exchangeable, last_index, shell
 from symnef.evaluation.evaluator import Evaluator
 from symnef.exact.meter import STEP, Meter
 from symnef.proving.failures import Doubt, OutOfReach
-from symnef.proving.prover import Proof, prove
+from symnef.proving.prover import Prove, prove
 from symnef.runtime.errors import TooLargeError
 from symnef.runtime.progress import degrees
 from symnef.terms.problems import Problem
@@ -47,9 +46,7 @@ class Check:
     If there is a closed form, `divisors` are those at whose zeros the first cases were not checked.
     """
 
-    def __init__(
-        self, problem: Problem, order: int, prove: Callable[[Problem, float], Proof] = prove
-    ) -> None:
+    def __init__(self, problem: Problem, order: int, prove: Prove = prove) -> None:
         self.problem, self.order, self._prove = problem, order, prove
         self.meter = Meter(_ALLOWANCE * max(1, order / _DEFAULT_ORDER) ** 5)
         self.decider = Decider(Evaluator(problem, self.meter))

@@ -13,6 +13,7 @@ from symnef.checker.posing import Question
 from symnef.checker.removable import Checked, at_zeros, has_closed_form, of_closed_forms, of_models
 from symnef.checker.shells import require_few_cases
 from symnef.exact.guards import sympy_contained
+from symnef.proving.prover import Prove, prove
 from symnef.runtime.errors import SymnefError, UndecidedError
 from symnef.terms.problems import Problem
 from symnef.verdicts.outcomes import Counterexample, Outcome, Verdict
@@ -27,16 +28,16 @@ _NO_CONSTANTS = {
 }
 
 
-def judge(question: Question, order: int) -> Outcome:
+def judge(question: Question, order: int, prove: Prove = prove) -> Outcome:
     """What can be shown. A statement that is nowhere defined, or is too large, is refused."""
-    outcome = _verdict(question, order)
+    outcome = _verdict(question, order, prove)
     if outcome.verdict is not Verdict.REFUTED:
         return outcome
     return replace(outcome, correction=correction(question, outcome, order, _verdict))
 
 
-def _verdict(question: Question, order: int) -> Outcome:
-    outcome = _with_wholes(question.problem, order)[0]
+def _verdict(question: Question, order: int, prove: Prove = prove) -> Outcome:
+    outcome = _with_wholes(question.problem, order, prove)[0]
     if question.unsure and outcome.verdict in (Verdict.REFUTED, Verdict.UNDECIDED):
         outcome = _against_whole_reading(question, order, outcome)
     if outcome.counterexample is None:
@@ -56,12 +57,12 @@ def _noted(outcome: Outcome, *notes: str) -> Outcome:
     return replace(outcome, detail="; ".join(filter(None, [outcome.detail, *notes])))
 
 
-def _checked(problem: Problem, order: int) -> tuple[Outcome, bool]:
+def _checked(problem: Problem, order: int, prove: Prove = prove) -> tuple[Outcome, bool]:
     """The outcome, and whether the conditions left any case at which the sides may be defined."""
     divisors: list[Expr] = []
 
     def finite(problem: Problem) -> tuple[Outcome, bool]:
-        outcome = (check := Check(problem, order)).outcome()
+        outcome = (check := Check(problem, order, prove)).outcome()
         if outcome.verdict in _PASSED and has_closed_form(problem.left, problem.right):
             divisors.extend(of_closed_forms([*check.divisors, *moving_divisors(problem)], problem))
         return outcome, check.is_met or bool(check.open)
@@ -89,7 +90,7 @@ def _in_small_models(problem: Problem, passed: Outcome, checked: Checked) -> Out
     return failure or _noted(passed, "the model's smaller cases were checked one by one" * is_noted)
 
 
-def _with_wholes(problem: Problem, order: int) -> tuple[Outcome, bool]:
+def _with_wholes(problem: Problem, order: int, prove: Prove = prove) -> tuple[Outcome, bool]:
     """What is not an identity in m may still hold for each whole number m.
 
     Signs are slow to survey with m in an exponent, so there the whole numbers come first.
@@ -99,7 +100,7 @@ def _with_wholes(problem: Problem, order: int) -> tuple[Outcome, bool]:
     has_power = any(name in x.args[1].free for x in powers for name in problem.wholes)
     if has_power and problem.sign != "=" and as_counted().verdict is Verdict.PROVED:
         return as_counted(), True
-    first = _checked(problem, order)
+    first = _checked(problem, order, prove)
     if first[0].verdict is not Verdict.UNDECIDED or not problem.wholes:
         return first
     return (as_counted(), True) if as_counted().verdict in (*_PASSED, Verdict.REFUTED) else first

@@ -1,6 +1,6 @@
 """From a problem to a certificate that the kernel has accepted, or to why there is none."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
@@ -31,11 +31,13 @@ class Proof:
 
     `trusted` is what the kernel takes on trust.
     At each of the `trusted_cases`, which give the indices, it takes the statement on trust.
+    The `preface` leads from what was asked to the certificate's statement.
     """
 
     noted: Mapping[str, object]
     trusted: Sequence[tuple[Term, str]] = ()
     trusted_cases: tuple[Mapping[str, int], ...] = ()
+    preface: Steps = ()
 
     @property
     def certificate(self) -> Mapping[str, object]:
@@ -44,7 +46,10 @@ class Proof:
     @property
     def steps(self) -> Steps:
         """They are put in words only if somebody asks."""
-        return (partial(explained, self.noted, self.trusted),)
+        return *self.preface, partial(explained, self.noted, self.trusted)
+
+
+Prove = Callable[[Problem, float], Proof]
 
 
 def prove(problem: Problem, effort: float = 1) -> Proof:

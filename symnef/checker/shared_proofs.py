@@ -1,0 +1,112 @@
+"""One proof of an identity for several families, with symbols for the coefficients of V.
+
+The kernel shows that two sides agree outside a set of no volume. If at each index they are
+polynomials in the real symbols, they agree everywhere, and so in each family.
+"""
+
+from collections.abc import Set as AbstractSet
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from symnef.families.family import Family
+from symnef.language.lowering import Lowering
+from symnef.proving.failures import Doubt, OutOfReach
+from symnef.proving.prover import Proof, prove
+from symnef.runtime.errors import SymnefError
+from symnef.terms.building import ZERO, plus, times
+from symnef.terms.problems import Problem
+from symnef.terms.substitution import substituted
+from symnef.terms.tree import Term, is_whole, linear
+from symnef.typesetting.formulas import formula
+
+
+@dataclass(frozen=True)
+class SharedProof:
+    """`general` is the statement as it is posed in `Morris()`."""
+
+    general: Problem
+
+    def prove(self, family: Family, problem: Problem, effort: float) -> Proof:
+        """The general proof, if the family's problem is a case of it; or else one of its own."""
+        return (self._covers(family, problem) and self._proof) or prove(problem, effort)
+
+    @cached_property
+    def _bare(self) -> Problem:
+        """Without the conditions on real symbols, which might leave no volume."""
+        reals = {*self.general.reals}
+        rules = tuple(x for x in self.general.rules if reals.isdisjoint(x.term.free))
+        return replace(self.general, rules=rules)
+
+    def _covers(self, family: Family, problem: Problem) -> bool:
+        general, own = self._bare, map(Lowering().parameter, family.variance_coefficients)
+        values = dict(zip(("v0", "v1", "v2"), [*own, ZERO, ZERO], strict=False))
+        sides, special = (Term("list", x.left, x.right) for x in (general, problem))
+        with suppress(SymnefError):
+            return (
+                general.sign == problem.sign == "="
+                and not (general.values or problem.values)
+                and (general.indices, general.signed) == (problem.indices, problem.signed)
+                and {*general.rules} <= {*problem.rules}
+                and all({*x.free}.isdisjoint(general.indices) for x in values.values())
+                and _is_polynomial(sides, {*general.reals}, {*general.indices} - general.signed)
+                and _tidied(substituted(sides, values)) == _tidied(special)
+            )
+        return False
+
+    @cached_property
+    def _proof(self) -> Proof | None:
+        try:
+            proof = prove(self._bare)
+        except (OutOfReach, Doubt):
+            return None
+        V = formula("V = v0 + v1 mu + v2 mu^2")
+        step = "Both sides are polynomials in the coefficients of ", V, ", so let those be any."
+        return None if proof.trusted or proof.trusted_cases else replace(proof, preface=(step,))
+
+
+def _tidied(term: Term) -> Term:
+    """Without the domains of its means, and without what a coefficient 0 leaves behind."""
+    args = [*map(_tidied, term.args)]
+    if term.op == "inside":
+        return args[0]
+    if term.op in ("add", "mul"):
+        args = [x for part in args for x in (part.args if part.op == term.op else [part])]
+        return plus(*args) if term.op == "add" else ZERO if ZERO in args else times(*args)
+    while term.op in ("p", "tau", "E") and args[-1] == ZERO:
+        args.pop()
+    return Term(term.op, *args, data=term.data)
+
+
+def _is_polynomial(term: Term, reals: AbstractSet[str], naturals: AbstractSet[str]) -> bool:
+    """In the `reals`, wherever it is defined. The `naturals` are whole and not negative."""
+    if term.op == "name" or reals.isdisjoint(term.free):
+        return True
+    first, *rest = term.args
+    is_counted = all(reals.isdisjoint(x.free) for x in rest)
+    match term.op:
+        case "add" | "mul" | "list":
+            parts = term.args
+        case "pow" if _is_natural(rest[0], naturals):
+            parts = [first]
+        case "diff" if is_counted:
+            parts = [first]
+        case "inside" if reals >= {
+            *first.free
+        }:  # one that moves with an index may leave its domain
+            parts = [first]
+        case "p" | "tau" | "a_hat" if reals.isdisjoint(first.free):
+            parts = rest
+        case "E" if _is_polynomial(first, reals | {term.label}, naturals - {term.label}):
+            parts = rest
+        case "sum" | "prod" if is_counted:
+            own = {term.label}
+            inner = naturals | own if _is_natural(rest[0], naturals) else naturals - own
+            return _is_polynomial(first, reals - own, inner)
+        case _:
+            return False
+    return all(_is_polynomial(x, reals, naturals) for x in parts)
+
+
+def _is_natural(term: Term, naturals: AbstractSet[str]) -> bool:
+    return is_whole(term, naturals) and min((linear(term) or {}).values()) >= 0
