@@ -59,8 +59,9 @@ def reduced(family: NaturalFamily, integrand: Expr, y: Symbol, mu: Expr) -> Expr
 
 
 def _of_polynomial(frame: Frame, q: list[Scalar]) -> Scalar:
-    require_room(frame.moment_polynomials(), len(q), 8, "degree", SYMPY_TERM_BYTES)
-    pairs = zip(q, frame.without_mean().moment_polynomials(), strict=False)
+    moments = frame.without_mean().moment_polynomials
+    require_room(moments(), len(q), 8, "degree", SYMPY_TERM_BYTES)
+    pairs = zip(q, moments(), strict=False)
     return balanced_sum([c * frame.at_mean(moment) for c, moment in pairs if c])
 
 

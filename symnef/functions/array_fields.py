@@ -1,13 +1,13 @@
 """A formula at arrays of real values, on `FloatBalls`."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import reduce
 from math import inf, nan
 from operator import add, mul
 from typing import Any
 
 from flint import acb, acb_poly
-from sympy import Add, Expr, Mul, Pow, S, exp, log
+from sympy import Abs, Add, Expr, Mul, Pow, S, cos, exp, log, sin
 
 from symnef.exact.ball_polynomials import BITS_PER_DEGREE, ball_polynomial
 from symnef.exact.ball_table import complex_ball
@@ -24,6 +24,12 @@ _LEAST_NEIGHBOURS = 48
 _POLYNOMIAL_TOLERANCE = 2.0**-37
 # A higher power would multiply the rounding error of its base too often.
 _MOST_FACTORS = 2**12
+_FUNCTIONS: dict[object, Callable[[FloatBalls], FloatBalls]] = {
+    Abs: abs,
+    exp: FloatBalls.exp,
+    sin: FloatBalls.sin,
+    cos: FloatBalls.cos,
+}
 
 
 class ArrayField:
@@ -51,6 +57,12 @@ class ArrayField:
             self._known[node] = self._assemble(node)
         return self._known[node]
 
+    def composed(self, formula: Expr, symbol: Expr, inner: Expr) -> FloatBalls:
+        """The values of a formula in one symbol, which stands for `inner`."""
+        outer = ArrayField(self._numpy, {})
+        outer._known[symbol] = values = self.convert(inner)
+        return outer.convert(formula) if values.middle.ndim else self.unknown
+
     def _assemble(self, node: Any) -> FloatBalls:
         if node is S.Infinity:
             return self.infinity
@@ -60,16 +72,15 @@ class ArrayField:
         if node.is_Symbol:
             return FloatBalls.around(self._numpy, self._arrays[node])
         if isinstance(node, Add | Mul):
-            if (degree := _expanded_degree(node)) > 2:
-                (symbol,) = symbols_of(node)
-                return self._by_taylor(node, degree, self._arrays[symbol])
+            if 2 < (degree := _expanded_degree(node)) <= _MOST_FACTORS:
+                return self._by_taylor(node, degree)
             return reduce(add if node.is_Add else mul, map(self.convert, node.args))
         if isinstance(node, Pow):
             if node.exp.is_Integer and abs(node.exp) <= _MOST_FACTORS:
                 return self.convert(node.base) ** int(node.exp)
             return (self._log(node.base) * self.convert(node.exp)).exp()
-        if isinstance(node, exp):
-            return self.convert(operands(node)[0]).exp()
+        if node.func in _FUNCTIONS:
+            return _FUNCTIONS[node.func](self.convert(operands(node)[0]))
         if isinstance(node, log):
             return self._log(operands(node)[0])
         return node._on_arrays(self) if hasattr(node, "_on_arrays") else self.unknown
@@ -78,25 +89,32 @@ class ArrayField:
         constant, rest = node.as_coeff_Add()
         return self.convert(rest).log1p() if constant == 1 else self.convert(node).log()
 
-    def _by_taylor(self, polynomial: Expr, degree: int, array: Any) -> FloatBalls:
+    def _by_taylor(self, polynomial: Expr, degree: int) -> FloatBalls:
         """The terms cancel little around a centre that is near, and Arb moves the centre."""
-        numpy = self._numpy
-        points, places = numpy.unique(array, return_inverse=True)
+        numpy, (symbol,) = self._numpy, symbols_of(polynomial)
+        given, is_exact = self.convert(symbol), symbol in self._arrays
+        points, places = numpy.unique(self._arrays.get(symbol, given.middle), return_inverse=True)
+        radii = numpy.zeros(len(points))
+        numpy.maximum.at(radii, places, given.radius)
         found = FloatBalls(numpy, numpy.full(len(points), nan), numpy.full(len(points), nan))
-        groups = numpy.array_split(numpy.arange(len(points)), 1 + len(points) // _MOST_NEIGHBOURS)
+        finite = numpy.flatnonzero(numpy.isfinite(points + radii))
+        groups = numpy.array_split(finite, 1 + len(finite) // _MOST_NEIGHBOURS)
         with working_bits(2 * START_BITS + BITS_PER_DEGREE * degree):
             balls = ball_polynomial(polynomial)
             while groups:
-                if len(group := groups.pop()) < _LEAST_NEIGHBOURS:
+                if len(group := groups.pop()) < _LEAST_NEIGHBOURS and is_exact:
                     for n in group:
                         value = FloatBalls.around(numpy, balls(acb(repr(points[n].item()))))
                         found.middle[n], found.radius[n] = value.middle, value.radius
-                    continue
-                centre = float(points[group[len(group) // 2]])
-                shifted = self.polynomial(balls(acb_poly([centre, 1])).coeffs())
-                value = shifted(FloatBalls.around(numpy, points[group]) - centre)
-                found.middle[group], found.radius[group] = value.middle, value.radius
-                groups += numpy.array_split(group[~value.is_within(_POLYNOMIAL_TOLERANCE)], 2)
+                elif len(group):
+                    centre = float(points[group[len(group) // 2]])
+                    shifted = self.polynomial(balls(acb_poly([centre, 1])).coeffs())
+                    near = FloatBalls(numpy, points[group].astype(float), radii[group])
+                    value = shifted(near - centre)
+                    found.middle[group], found.radius[group] = value.middle, value.radius
+                    if len(group) > 1:
+                        left = group[~value.is_within(_POLYNOMIAL_TOLERANCE)]
+                        groups += numpy.array_split(left, 2)
         return FloatBalls(numpy, found.middle[places], found.radius[places])
 
 

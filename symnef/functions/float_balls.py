@@ -1,8 +1,9 @@
 """Arrays of doubles, each with a bound on its error.
 
-Arithmetic is rounded correctly. numpy's `exp`, `log` and `log1p` are trusted to 2^-48, which is 16
-units in the last place or more. The bounds are doubles too, and their own rounding is made up for
-by the factor 2 that each test of them leaves. NaN in either place means that nothing is known.
+Arithmetic is rounded correctly. numpy's `exp`, `log`, `log1p`, `sin` and `cos` are trusted to
+2^-48, which is 16 units in the last place or more. The bounds are doubles too, and their own
+rounding is made up for by the factor 2 that each test of them leaves. NaN in either place means
+that nothing is known.
 
 symnef does not depend on numpy. The code from `lambdify` brings it.
 """
@@ -58,6 +59,9 @@ class FloatBalls:
     def __neg__(self) -> FloatBalls:
         return FloatBalls(self.numpy, -self.middle, self.radius)
 
+    def __abs__(self) -> FloatBalls:
+        return FloatBalls(self.numpy, abs(self.middle), self.radius)
+
     def __add__(self, other: Any) -> FloatBalls:
         if not (other := self._like(other)) or not self:
             return other or self
@@ -96,6 +100,12 @@ class FloatBalls:
         return self._rounded(value, 2 * self.radius * value, _LIBRARY_ERROR)._only(
             self.radius < 0.5
         )
+
+    def sin(self) -> FloatBalls:
+        return self._rounded(self.numpy.sin(self.middle), self.radius, _LIBRARY_ERROR)
+
+    def cos(self) -> FloatBalls:
+        return self._rounded(self.numpy.cos(self.middle), self.radius, _LIBRARY_ERROR)
 
     def log(self) -> FloatBalls:
         return self._logarithm(self.numpy.log, self.middle)

@@ -2,7 +2,7 @@
 
 from typing import Any, cast
 
-from sympy import Basic, Expr, S
+from sympy import Basic, Dummy, Expr, S
 
 from symnef.exact.ball_fields import BallField, strict_float, to_float
 from symnef.exact.fields import Field
@@ -95,6 +95,10 @@ class IndexedPolynomial(Differentiable):
         numbers = self._numbers(*self.args)
         if len(self.free_symbols) == 1 and all(x.is_polynomial() for x in numbers):
             return field.convert(self.doit(deep=False))
+        if len(moving := {x for x in self.args if x.free_symbols}) == 1:
+            u = Dummy("u")
+            outer = self.func(*(u if x in moving else x for x in self.args))
+            return field.composed(outer, u, *moving)
         return self._ball(cast(Field, field), *self.args)
 
     def _written_out(self) -> Expr | None:

@@ -58,6 +58,10 @@ class Compilable:
         """The symbols in which an `ArrayField` can evaluate this, once the others have values."""
         return set()
 
+    def _for_float(self: Any, given: dict[Expr, Any]) -> Basic:
+        """As `subs`, where only a float of the result is wanted."""
+        return self.subs(given)
+
     def _pythoncode(self, printer: AbstractPythonCodePrinter) -> str:
         return self._code(printer, "sympy" if isinstance(printer, SymPyPrinter) else "float")
 
@@ -111,12 +115,10 @@ def symnef_function(kind: str, pickled: bytes) -> Callable[..., Any]:
         values = tuple(sympify(v) if isinstance(v, mpmath.mpf | mpmath.mpc) else v for v in values)
         pairs = zip(symbols, values, strict=True)
         given = {s: x if isinstance(x, Compilable) else exact(x, s.name) for s, x in pairs}
-        value = node
         if kind == "sympy":  # a value may hold the node's own symbols
             fresh = {s: s.as_dummy() for s in symbols}
-            value, given = node.subs(fresh), {fresh[s]: x for s, x in given.items()}
-        value = value.subs(given)
-        if kind == "sympy" or not isinstance(value, Expr):  # a family that `cse` took out
+            return node.subs(fresh).subs({fresh[s]: x for s, x in given.items()})
+        if not isinstance(value := node._for_float(given), Expr):  # a family that `cse` took out
             return value
         bits = mpmath.mp.prec if kind == "mpmath" else _DOUBLE_BITS
         if (number := strict_float(value, bits + _GUARD_BITS)) is None or not number.is_number:

@@ -155,9 +155,17 @@ class f(Differentiable):
         value = super().doit(**hints)
         return _power(*value.args) if isinstance(value, f) and _is_power(*value.args) else value
 
+    def _for_float(self, given: dict[Expr, Any]) -> Basic:
+        # The exact power would factor its base, and sympy overflows on the root of a long one.
+        held = f(*(x.subs(given) for x in self.args), evaluate=False)
+        return held if held._is_numeric_power() else self.subs(given)
+
+    def _is_numeric_power(self) -> bool:
+        return self.is_number and is_finite(self) and bool(_is_power(*self.args))
+
     def _eval_evalf(self, prec: int) -> Expr | None:
         t, v = self.args
-        if not (self.is_number and _waits(t, v)):
+        if not self._is_numeric_power():
             return self._evaluated_float(prec)
 
         def power(field: Field | BallField) -> Scalar:

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from sympy import lambdify, symbols
+from sympy import cos, exp, lambdify, sin, symbols
 
 from symnef import Gamma, Gaussian, Poisson, SymnefError
 from symnef.functions import f, numeric
@@ -54,6 +54,30 @@ def test_a_polynomial_next_to_its_roots_too(degree, singles):
     values = lambdify((k, y), Gaussian(1).p_hat(k, y, 0))(degree, points)
     assert_ten_digits(values, hermite_hat, degree, points)
     assert len(singles) < 12
+
+
+@pytest.mark.parametrize(
+    ("inner", "value"),
+    [
+        (exp(y / 4), lambda x: mpmath.exp(x / 4)),
+        (3 * sin(y) - cos(y), lambda x: 3 * mpmath.sin(x) - mpmath.cos(x)),
+        (abs(y - 1), lambda x: abs(x - 1)),
+        (1 / (y - 10**6), lambda x: 1 / (x - 10**6)),  # which magnifies the error of a double
+    ],
+    ids=["exp", "sin", "abs", "pole"],
+)
+def test_a_polynomial_of_a_function(inner, value, singles):
+    points = np.concatenate([np.linspace(-8, 8, 200), 10**6 + np.linspace(0.3, 0.4, 3)])
+    points = points[:200] if inner.has(exp) else points
+    values = lambdify((k, y), Gaussian(1).p_hat(k, inner, 0))(30, points)
+    assert_ten_digits(values, lambda x: hermite_hat(30, value(x)), points)
+    assert len(singles) < 12
+
+
+def test_f_at_a_base_whose_exact_root_sympy_cannot_take():
+    points = np.array([1.0733249212345678e67, -1.0733249212345678e67, 7.123456789012345e250])
+    shapes = np.array([[-17], [-5], [-21.3875475]])
+    assert_ten_digits(lambdify((t, v), f(t, v))(points, shapes)[:, 0], overlap, points[0], shapes)
 
 
 def test_a_grid_of_degrees_points_and_means(singles):
