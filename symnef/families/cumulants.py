@@ -14,7 +14,7 @@ from symnef.families.closed_forms import local_values
 from symnef.families.frames import SYMPY_TERM_BYTES, Frame, require_room
 from symnef.families.natural_family import NaturalFamily
 from symnef.families.polynomial_nodes import OfFamily
-from symnef.functions.exact_nodes import applied
+from symnef.functions.node_printing import applied
 
 
 class cumulant(OfFamily):

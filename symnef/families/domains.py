@@ -2,11 +2,7 @@
 
 from collections.abc import Sequence
 
-from sympy import (
-    Add,
-    Dummy,
-    Expr,
-)
+from sympy import Add, Dummy, Expr
 
 from symnef.exact.constraints import MORRIS, WHOLE, Constraint
 from symnef.exact.operands import operands

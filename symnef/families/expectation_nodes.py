@@ -36,15 +36,16 @@ from symnef.exact.choices import choice, with_choices
 from symnef.exact.inputs import Given, variable
 from symnef.exact.operands import rewritten, substituted
 from symnef.families.asked_forms import closed_form
+from symnef.families.dirac_deltas import sifted
 from symnef.families.expectation_rules import reduced
-from symnef.families.germs import Combination, Parts, germ, sifted
+from symnef.families.germs import Combination, Parts, germ
 from symnef.families.integration import integrate_numerically
 from symnef.families.natural_family import NaturalFamily
 from symnef.families.neighbourhoods import moving_symbol
 from symnef.families.supports import require_covering
 from symnef.families.weighted_sums import finite_sum, over_support
 from symnef.functions.binders import Binder, bound_piecewise
-from symnef.functions.exact_nodes import ExactNode, argument
+from symnef.functions.exact_nodes import ExactNode, argument, done_arguments
 
 # A search for the sign of a number that holds an expectation stops at this precision.
 _MAX_INNER_BITS = 1024
@@ -125,8 +126,7 @@ class expectation(OverLaw):
         return (integrand.free_symbols - {y}) | family.free_symbols | mu.free_symbols
 
     def doit(self, **hints: object) -> Expr:
-        args = [x.doit(**hints) for x in self.args] if hints.get("deep", True) else self.args
-        value = self.func(*args)
+        value = self.func(*done_arguments(self, hints))
         if not isinstance(value, expectation):
             return value
         if (total := finite_sum(*value.parts)) is not None:

@@ -26,6 +26,7 @@ from symnef.exact.products import in_factors, product, readable
 from symnef.exact.signs import is_zero
 from symnef.families import squared_norms
 from symnef.families.bases import in_basis, shifts
+from symnef.families.closed_forms import tidy
 from symnef.families.frames import SYMPY_TERM_BYTES, Frame, require_room
 from symnef.families.natural_family import NaturalFamily
 from symnef.families.polynomial_nodes import FamilyPolynomial, p, p_hat, tau, tau_hat
@@ -176,7 +177,7 @@ def _kin_spiked(
     constant = a_hat(k, family.v2)
     if isinstance(polynomial, p_hat):
         constant = (constant / factorial(k)) ** S.Half
-        constant *= squared_norms.factored_variance(family, mu) ** (-k / 2)
+        constant *= tidy(family.variance(mu)) ** (-k / 2)
     # A negative power has the coefficient 0, but would be a pole at x = mu.
     powers = {j: (x - mu) ** (k + j if j >= 0 else Max(k + j, 0)) for j in found}
     return Mul(constant, Add(*(in_factors(field, c) * powers[j] for j, c in found.items())))

@@ -26,9 +26,7 @@ from sympy import (
 )
 from sympy.logic.boolalg import Boolean
 
-from symnef.exact.fields import Field
-from symnef.exact.products import in_factors
-from symnef.families.closed_forms import local_values
+from symnef.families.closed_forms import local_values, tidy
 from symnef.families.frames import Kind
 from symnef.families.natural_family import NaturalFamily
 from symnef.functions.terminating import Terminating
@@ -63,25 +61,20 @@ def _cases(
         yield _hermite(rule, k, y - mu, V) if kind == "p" else y**k, is_flat
     if is_linear is not S.false and slope != 0:
         if kind == "p":
-            shift = _tidy(V / slope)
-            yield Terminating(k, (y + _tidy(shift - mu)) / slope, slope, None, -shift), is_linear
+            shift = tidy(V / slope)
+            yield Terminating(k, (y + tidy(shift - mu)) / slope, slope, None, -shift), is_linear
         else:
             yield slope**k * ff(y / slope, k), is_linear
     if v == 0:
         return
-    c, has_gap = _tidy(1 / v), v < 0 if law is None else S(law == "binomial")
+    c, has_gap = tidy(1 / v), v < 0 if law is None else S(law == "binomial")
     for d, condition in ((S.Zero, vanishes(discriminant)), (sqrt(discriminant), S.true)):
         if condition is not S.false:
-            B = _tidy((slope - d) / 2)
-            w = y + _tidy(B * c - mu) if kind == "p" else y
+            B = tidy((slope - d) / 2)
+            w = y + tidy(B * c - mu) if kind == "p" else y
             x, up = (None, w) if d == 0 else (w / d, d)
             lower, gap = (c, has_gap) if kind == "p" else (S.Zero, S.true)
             yield Terminating(k, x, up, lower, -B, has_gap=gap), condition
-
-
-def _tidy(value: Expr) -> Expr:
-    field = Field([value])
-    return in_factors(field, field.convert(value))
 
 
 def _hermite(rule: type, k: Expr, x: Expr, V: Expr) -> Expr:

@@ -15,7 +15,6 @@ from typing import NamedTuple, cast
 from flint import acb, arb
 from sympy import (
     Add,
-    DiracDelta,
     Dummy,
     Expr,
     I,
@@ -36,7 +35,7 @@ from symnef.exact.operands import operands, substituted
 from symnef.exact.signs import is_positive
 from symnef.families.integration import is_dominated
 from symnef.families.natural_family import NaturalFamily
-from symnef.families.neighbourhoods import Growth, Neighbourhood, moving_symbol
+from symnef.families.neighbourhoods import Growth, Neighbourhood
 from symnef.families.supports import generic_point
 from symnef.functions.exact_nodes import multiplied_out
 from symnef.runtime.errors import SymnefError
@@ -128,7 +127,7 @@ def _joined(formulas: Sequence[Expr], cuts: list[Expr], x: Expr) -> Expr:
     return Piecewise(*zip(formulas, [*(x < cut for cut in cuts), True], strict=True))
 
 
-def _standard(
+def fixed_base(
     family: NaturalFamily, mu: Expr, point: dict[Expr, Expr]
 ) -> tuple[NaturalFamily, Expr, Expr] | None:
     """A family of Table 1 that does not move, and the map a X + b from it."""
@@ -150,7 +149,7 @@ def germ(parts: Parts, point: dict[Expr, Expr], orders: dict[Expr, int]) -> Germ
     family, integrand, y, mu = parts
     if any(c.has(I) or c.is_extended_real is False or c.is_infinite for c in point.values()):
         return None
-    if (found := _standard(family, mu, point)) is None:
+    if (found := fixed_base(family, mu, point)) is None:
         return None
     base, a, b = found
     x, mu = generic_point(base), (mu - b) / a
@@ -242,31 +241,3 @@ def _derivatives(g: Expr, orders: list[tuple[Expr, int]]) -> Iterator[Expr]:
     for n in range(order + 1):
         g = g.diff(s) if n else g
         yield from _derivatives(g, others)
-
-
-def sifted(family: NaturalFamily, integrand: Expr, y: Symbol, mu: Expr) -> Combination | None:
-    """Under a density, the expectation with g(y) DiracDelta(a y + b) worked out, or None."""
-    deltas = [delta for delta in integrand.atoms(DiracDelta) if y in delta.free_symbols]
-    if not deltas or (found := _standard(family, mu, {})) is None:
-        return None
-    base, a, b = found
-    mean, delta, mark = (mu - b) / a, min(deltas, key=str), Dummy()
-    if not (base.support == S.Reals or (base.name == "gamma" and is_positive(mean))):
-        return None
-    marked, slope = substituted(integrand, {delta: mark}), operands(delta)[0].diff(y) * a
-    if not marked.is_polynomial(mark) or mark in (g := marked.diff(mark)).free_symbols:
-        return None
-    if y in slope.free_symbols or not slope.is_nonzero:
-        return None
-    root, order = -operands(delta)[0].subs(y, b) / slope, (*operands(delta), S.Zero)[1]
-    if root.has(I) or not order.is_Integer:
-        return None
-    x = moving_symbol(root)
-    near, g = Neighbourhood(Dummy(), {x: root}), g.subs(y, a * x + b)
-    if base.name == "gamma" and not x.is_positive:
-        return None
-    pieces = near.pieces(with_choices(g), -oo, oo)
-    if pieces is None or near.growth(g := pieces[0][0]) is Growth.UNKNOWN:
-        return None
-    height = (g * base._density(x, mean)).diff(x, order) / ((-slope) ** order * abs(slope))
-    return near.centre(height), [Parts(family, marked.subs(mark, 0), y, mu)]

@@ -19,8 +19,9 @@ from symnef.families.bridges import classical_form
 from symnef.families.explicit_sums import explicit
 from symnef.families.frames import SYMPY_TERM_BYTES, Frame, Kind, require_room
 from symnef.families.natural_family import NaturalFamily
-from symnef.functions.exact_nodes import applied, index
+from symnef.functions.exact_nodes import index
 from symnef.functions.indexed_polynomials import IndexedPolynomial
+from symnef.functions.node_printing import applied
 from symnef.functions.zeros import from_degree_0, is_general, is_natural, is_rarely_zero
 
 
@@ -34,6 +35,11 @@ def _expanded_row(family: NaturalFamily, kind: Kind, k: int, y: Expr, mu: Expr) 
     point = frame.field.convert(y)
     require_room(frame.rows(kind, point), k, 6, "degree", SYMPY_TERM_BYTES)
     return frame.field.express(frame.row(kind, k, point))
+
+
+def _has_norms(v: Expr, k: Expr) -> bool:
+    """Whether a_k(v) is not 0 at any degree, for general values of the other symbols."""
+    return bool(v.is_nonnegative) or is_general(v, k) or is_general(1 / v, k)
 
 
 class OfFamily(IndexedPolynomial):
@@ -81,7 +87,7 @@ class FamilyPolynomial(OfFamily):
         v = family.v2
         if self.sequence == "tau":
             return is_rarely_zero(y, k) and is_rarely_zero(v, k)
-        return bool(v.is_nonnegative) or is_general(v, k) or is_general(1 / v, k)
+        return _has_norms(v, k)
 
     def _eval_is_extended_real(self) -> bool | None:
         family, _, y, mu = self.args
@@ -173,8 +179,7 @@ class _Normalised(FamilyPolynomial):
         V, v = family.variance(mu), family.v2
         if not is_rarely_zero(V, k) or V.is_negative:
             return False
-        fixed = not self.args[0].v2.has(x)
-        return fixed or bool(v.is_nonnegative) or is_general(v, k) or is_general(1 / v, k)
+        return not self.args[0].v2.has(x) or _has_norms(v, k)
 
     def doit(self, **hints: object) -> Expr:
         value = cast(Expr, Basic.doit(self, **hints))

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from sympy import And, Expr, Piecewise, Pow, Rational, S, sqrt
 
-from symnef.exact.fields import Field
 from symnef.exact.operands import substituted
-from symnef.exact.products import in_factors, product
+from symnef.exact.products import product
+from symnef.families.closed_forms import tidy
 from symnef.families.natural_family import NaturalFamily
 from symnef.functions.constants import a
 from symnef.functions.exact_nodes import index
@@ -17,18 +17,11 @@ from symnef.runtime.errors import SymnefError
 _TRIAL_DIVISORS = 2**15
 
 
-def factored_variance(family: NaturalFamily, mu: Expr) -> Expr:
-    """V(mu) in factors."""
-    V = family.variance(mu)
-    field = Field([V])
-    return in_factors(field, field.convert(V))
-
-
 def squared_norm(family: NaturalFamily, k: Expr, mu: Expr) -> Expr:
     """a_k(v2) V(mu)^k, the right side of (26)."""
     if (degree := index(k)) is not None and degree < 0:
         return S.Zero
-    return product([a(k, family.v2), factored_variance(family, mu) ** k])
+    return product([a(k, family.v2), tidy(family.variance(mu)) ** k])
 
 
 def while_normalised(value: Expr, family: NaturalFamily, degrees: list[Expr]) -> Expr:
@@ -56,7 +49,7 @@ def inverse_norm(family: NaturalFamily, k: Expr, mu: Expr) -> Expr:
     is_high = constant.is_Rational and k > HELD_DEGREE
     if is_high and isinstance(v, Rational) and v.q + k * abs(v.p) > _TRIAL_DIVISORS:
         constant = a(k, v, evaluate=False)
-    return factored_variance(family, mu) ** (-k / 2) / sqrt(constant)
+    return tidy(family.variance(mu)) ** (-k / 2) / sqrt(constant)
 
 
 def released(value: Expr) -> Expr:

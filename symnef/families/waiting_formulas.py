@@ -19,8 +19,10 @@ from symnef.families import closed_forms
 from symnef.families.cumulants import cumulant
 from symnef.families.natural_family import NaturalFamily
 from symnef.functions.derivatives import Differentiable
-from symnef.functions.exact_nodes import Orders, derivative, differentiated, pretty_factor, slots
+from symnef.functions.exact_nodes import done_arguments
 from symnef.functions.expansions import is_finite
+from symnef.functions.node_printing import pretty_factor, raised
+from symnef.functions.slots import Orders, derivative, differentiated, slots
 
 
 class WaitingFormula(Differentiable):
@@ -47,7 +49,7 @@ class WaitingFormula(Differentiable):
         return super()._may_lead(coefficient.doit())
 
     def doit(self, **hints: object) -> Expr:
-        args = [x.doit(**hints) for x in self.args] if hints.get("deep", True) else self.args
+        args = done_arguments(self, hints)
         value = self.func(*args)
         return self._formula(*args) if isinstance(value, type(self)) else value
 
@@ -65,7 +67,7 @@ class WaitingFormula(Differentiable):
     def _latex(self, printer: Printer, exp: str | None = None) -> str:
         text = printer._print(self.doit(deep=False))
         text = rf"\left({text}\right)" if printer._print_level > 1 else text
-        return text if exp is None else f"{text}^{{{exp}}}"
+        return raised(text, exp)
 
     @classmethod
     def _slope(cls, family: NaturalFamily, mu: Expr, order: int) -> Expr:

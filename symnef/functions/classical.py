@@ -20,9 +20,9 @@ from symnef.exact.fields import Field
 from symnef.exact.polynomials import Scalar
 from symnef.exact.rings import R, Ring
 from symnef.exact.sizes import extrapolate
-from symnef.functions.exact_nodes import applied
 from symnef.functions.expansions import is_finite
 from symnef.functions.indexed_polynomials import IndexedPolynomial
+from symnef.functions.node_printing import applied, raised
 from symnef.functions.terminating import Terminating, is_count
 from symnef.functions.zeros import (
     UndefinedError,
@@ -239,7 +239,7 @@ class scaled_krawtchouk(Hypergeometric):
         n, *_, N = self.args
         factors = RisingFactorial(-N, n, evaluate=False), krawtchouk(*self.args, evaluate=False)
         text = rf"\left({' '.join(map(printer._print, factors))}\right)"
-        return text if exp is None else f"{text}^{{{exp}}}"
+        return raised(text, exp)
 
 
 class meixner(Hypergeometric):

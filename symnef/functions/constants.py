@@ -23,7 +23,8 @@ from symnef.exact.fields import Field
 from symnef.exact.products import product
 from symnef.exact.to_sympy import rational
 from symnef.functions.derivatives import Differentiable
-from symnef.functions.exact_nodes import applied, index
+from symnef.functions.exact_nodes import index
+from symnef.functions.node_printing import applied
 from symnef.functions.sequences import a_hat_sequence
 from symnef.functions.zeros import always_zero, is_general, is_natural
 

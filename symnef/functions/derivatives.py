@@ -13,8 +13,10 @@ from sympy.printing.printer import Printer
 
 from symnef.exact.ball_fields import strict_float
 from symnef.functions.array_fields import ArrayField
-from symnef.functions.exact_nodes import ExactFunction, Orders, opened, pretty_factor, slots
+from symnef.functions.exact_nodes import ExactFunction, done_arguments
 from symnef.functions.float_balls import FloatBalls
+from symnef.functions.node_printing import pretty_factor, raised
+from symnef.functions.slots import Orders, opened, slots
 
 
 class Differentiable(ExactFunction):
@@ -73,7 +75,7 @@ class partial(Differentiable):
         return cls._value(*args)
 
     def doit(self, **hints: object) -> Expr:
-        args = [x.doit(**hints) for x in self.args] if hints.get("deep", True) else self.args
+        args = done_arguments(self, hints)
         value = self._value(*args, insist=True)
         return self.func(*args) if value is None else value
 
@@ -152,4 +154,4 @@ class partial(Differentiable):
 
     def _latex(self, printer: Printer, exp: str | None = None) -> str:
         text = rf"\left({printer._print(self._shown())}\right)"
-        return text if exp is None else f"{text}^{{{exp}}}"
+        return raised(text, exp)

@@ -1,13 +1,12 @@
 """What symnef's sympy functions share: exact arguments, degrees, and values that do not cancel."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from math import isinf
 from numbers import Real
-from typing import Any, ClassVar, cast
+from typing import Any, ClassVar
 
 from sympy import (
     Basic,
-    Dummy,
     Expr,
     Float,
     Function,
@@ -20,23 +19,17 @@ from sympy import (
     expand_func,
     sympify,
 )
-from sympy.printing.pretty.stringpict import prettyForm
-from sympy.printing.printer import Printer
 
 from symnef.exact.ball_fields import strict_float
-from symnef.exact.fields import Field
 from symnef.exact.inputs import exact
 from symnef.exact.operands import substituted
-from symnef.exact.quotients import Quotient
 from symnef.functions.array_fields import ArrayField
-from symnef.functions.expansions import Expandable, is_finite
+from symnef.functions.expansions import Expandable
 from symnef.functions.float_balls import FloatBalls
 from symnef.functions.numeric import Numeric
+from symnef.functions.slots import Orders, differentiated
 from symnef.runtime.errors import SymnefError
 from symnef.runtime.limits import whole_number
-
-Orders = Sequence[int]
-"""How often a function is differentiated in each of its `slots`."""
 
 # `subs` multiplies out up to this degree, if the powers of the numbers in it stay below this size.
 _SHORT_DEGREE = 3
@@ -63,22 +56,9 @@ def index(value: Basic, name: str = "the degree") -> int | None:
     return None
 
 
-def applied(printer: Printer, head: str, groups: list[list[Expr]], exp: str | None) -> str:
-    """LaTeX for head(a, b; c), to the power `exp` if there is one."""
-    inside = "; ".join(", ".join(map(printer._print, group)) for group in groups)
-    call = rf"{head}\left({inside}\right)"
-    return call if exp is None else f"{call}^{{{exp}}}"
-
-
-def pretty_factor(printer: Any, shown: Expr) -> prettyForm:
-    """What a node shows of itself in `pprint`, bracketed inside a larger expression."""
-    form = printer._print(shown)
-    return form if printer._print_level == 1 else prettyForm(*form.parens())
-
-
-def slots(args: Iterable[Basic]) -> list[Expr]:
-    """The arguments, with a family's parameters in the place of the family."""
-    return [slot for x in args for slot in ([x] if isinstance(x, Expr) else slots(x.args))]
+def done_arguments(node: Basic, hints: Mapping[str, object]) -> Sequence[Any]:
+    """The arguments that the node's `doit` goes on with."""
+    return [x.doit(**hints) for x in node.args] if hints.get("deep", True) else node.args
 
 
 def would_cancel(degree: int, numbers: Sequence[Expr]) -> bool:
@@ -87,51 +67,6 @@ def would_cancel(degree: int, numbers: Sequence[Expr]) -> bool:
         return False
     height = max((max(abs(x.p), x.q) for x in Tuple(*numbers).atoms(Rational)), default=1)
     return degree > _SHORT_DEGREE or height**degree > _SHORT_POWER
-
-
-def _filled(args: Iterable[Basic], values: Iterator[Expr]) -> list[Basic]:
-    return [next(values) if isinstance(x, Expr) else x.func(*_filled(x.args, values)) for x in args]
-
-
-def opened(
-    orders: Orders, args: Sequence[Basic]
-) -> tuple[list[Basic], list[tuple[Expr, int]], dict[Expr, Expr]]:
-    """The arguments with a symbol of its own in each moving slot; their orders and values."""
-    given, points = slots(args), []
-    for slot, (x, n) in enumerate(zip(given, orders, strict=True)):
-        others = Tuple(*given[:slot], *given[slot + 1 :])
-        points.append(Dummy("xi") if n and (not x.is_Symbol or others.has(x)) else x)
-    moved = {point: x for point, x in zip(points, given, strict=True) if point != x}
-    counts = [(x, n) for x, n in zip(points, orders, strict=True) if n]
-    return _filled(args, iter(points)), counts, moved
-
-
-def differentiated(
-    formula: Callable[..., Expr | None], orders: Orders, args: Sequence[Basic]
-) -> Expr | None:
-    """A derivative of `formula` at `args`, so often in each slot; None if it gives None."""
-    inner, counts, moved = opened(orders, args)
-    value = formula(*inner)
-    return None if value is None else derivative(value, counts).subs(cast(Any, moved))
-
-
-def derivative(value: Expr, counts: Sequence[tuple[Expr, int]]) -> Expr:
-    """As `diff`. sympy takes minutes over a long rational function, so that goes to FLINT."""
-    symbols = [symbol for symbol, _ in counts]
-    constant, rest = value.as_independent(*symbols, as_Add=False)
-    if not (is_finite(value) and rest.is_rational_function(*symbols)):
-        return value.diff(*counts)
-    field = Field([rest, *symbols])
-    if any(x.has(*symbols) and not x.is_Symbol for x in field.generators):
-        return value.diff(*counts)
-    found = field.convert(rest)
-    for symbol, count in counts:
-        place = field.generators.index(symbol)
-        for _ in range(count):
-            top, bottom = found.numerator, found.denominator
-            slope = top.derivative(place) * bottom - top * bottom.derivative(place)
-            found = Quotient.cancelled(field, slope, bottom**2)
-    return constant * field.express(found)
 
 
 class ExactNode(Numeric):

@@ -9,7 +9,7 @@ from symnef.exact.fields import Field
 from symnef.exact.polynomials import Scalar
 from symnef.functions.array_fields import ArrayField
 from symnef.functions.derivatives import Differentiable
-from symnef.functions.exact_nodes import argument, index, would_cancel
+from symnef.functions.exact_nodes import argument, done_arguments, index, would_cancel
 from symnef.functions.float_balls import FloatBalls
 
 # Above this degree the powers of an irrational number may cancel by more than evalf makes up for.
@@ -75,8 +75,7 @@ class IndexedPolynomial(Differentiable):
         return self.doit(deep=False)
 
     def doit(self, **hints: object) -> Expr:
-        args = [x.doit(**hints) for x in self.args] if hints.get("deep", True) else self.args
-        value = self.func(*args)
+        value = self.func(*done_arguments(self, hints))
         held = isinstance(value, type(self)) and value.degree.is_Integer
         return self._expanded(*value.args) if held else value
 

@@ -36,16 +36,13 @@ from symnef.exact.to_sympy import univariate
 from symnef.functions.array_fields import ArrayField
 from symnef.functions.constants import a_hat
 from symnef.functions.derivatives import Differentiable
-from symnef.functions.exact_nodes import (
-    Orders,
-    applied,
-    argument,
-    differentiated,
-)
+from symnef.functions.exact_nodes import argument
 from symnef.functions.expansions import is_finite
 from symnef.functions.float_balls import FloatBalls
 from symnef.functions.indexed_polynomials import IndexedPolynomial
+from symnef.functions.node_printing import applied
 from symnef.functions.sequences import a_hat_sequence
+from symnef.functions.slots import Orders, differentiated
 from symnef.functions.zeros import always_zero, is_general, is_natural, is_rarely_zero
 from symnef.runtime.limits import require_memory
 
