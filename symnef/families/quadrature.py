@@ -9,6 +9,7 @@ are evaluated only at an exact x, and the distance to the other roots bounds how
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from itertools import islice, pairwise
 from typing import Any, NamedTuple
 
@@ -30,6 +31,9 @@ from symnef.runtime.progress import tracked
 
 MAX_NODES = 2000
 _NEWTON_STEPS = 40
+_ATOM_BITS = 32
+
+_Function = Callable[[arb], arb]
 
 
 def gauss_rule(family: NaturalFamily, n: int, mu: Expr, digits: int) -> tuple[list[Any], list[Any]]:
@@ -83,6 +87,13 @@ def _transfer(frame: Frame, low: int, high: int) -> list[list[arb_poly]]:
     return [[frame.y - b, arb_poly([-c if low else 1])], [arb_poly([1]), arb_poly([])]]
 
 
+def _with_parity(polynomial: arb_poly) -> _Function:
+    """An even or an odd polynomial, in half the steps."""
+    odd = polynomial.degree() % 2
+    in_square = arb_poly(polynomial.coeffs()[odd::2])
+    return lambda x: in_square(x * x) * x**odd
+
+
 class _Node(NamedTuple):
     """A root of p_n less the mean, with a weight that holds if no other root is within `gap`."""
 
@@ -98,8 +109,11 @@ class _Rule:
         self.mean, self.guesses, self.bits = frame.mean, guesses, bits
         self.n, self.through_zero = len(guesses), through_zero
         self.is_symmetric = frame.local_variance[1].is_zero()
-        (self.top, self.numerator), (self.lower, _) = _transfer(frame, 0, self.n)
-        self.slope = self.top.derivative()
+        (top, numerator), (lower, _) = _transfer(frame, 0, self.n)
+        self.top, self.lower, self.numerator = (
+            [_with_parity(q) if self.is_symmetric else q for q in (x, x.derivative())]
+            for x in (top, lower, numerator)
+        )
         self.norm = next(islice(frame.squared_norms(), self.n - 1, None))
 
     def enclosed(self) -> list[tuple[arb, arb]] | None:
@@ -132,7 +146,7 @@ class _Rule:
         x, sides = self.guesses[place], (1, -1) if self.is_symmetric else (1,)
         others = [self.guesses[j] for j in (place - 1, place + 1) if 0 <= j < self.n]
         for _ in range(_NEWTON_STEPS):
-            value, slope = self.top(x), self.slope(x)
+            value, slope = (function(x) for function in self.top)
             if not (step := value / slope).is_finite():
                 break
             radius = (self.n * step).abs_upper()
@@ -143,28 +157,40 @@ class _Rule:
                 self._is_accurate(node) or (self.through_zero and 0 in node) for node in nodes
             ):
                 self.guesses[place] = x
-                if self._is_accurate(weight := self._weight(x, slope, radius / gap)):
+                if self._is_accurate(weight := self._weight(x, slope, step, radius / gap)):
                     return _Node(root, weight, gap), value.rel_accuracy_bits()
             if 0 in step:
                 break
-            # A step doubles the correct bits, and a short x is cheap to multiply by.
-            correct = max(0, (x + arb(0, step)).rel_accuracy_bits())
-            with working_bits(min(ctx.prec, 2 * correct + START_BITS)):
-                x = (x - step).mid()
+            x = self._stepped(x, step)
         return None, 0
+
+    def _stepped(self, x: arb, step: arb) -> arb:
+        """The next x. A step doubles the correct bits, and a short x is cheap to multiply by."""
+        correct = max(0, (x + arb(0, step)).rel_accuracy_bits())
+        with working_bits(min(ctx.prec, 2 * correct + START_BITS)):
+            x = (x - step).mid()
+        # Under a discrete law, many nodes agree with an atom to thousands of bits.
+        atom = (arb(midpoint(x + self.mean, _ATOM_BITS)) - self.mean).mid()
+        return atom if abs(atom - x) * 2**8 < abs(step) else x
 
     def _is_accurate(self, ball: arb) -> bool:
         return ball.rel_accuracy_bits() >= self.bits + 4
 
-    def _weight(self, x: arb, slope: arb, closeness: arb) -> arb:
+    def _weight(self, x: arb, slope: arb, step: arb, closeness: arb) -> arb:
         """The weight of the root x_i that x is near. `closeness` is |x - x_i| over the gap.
 
         Over p_n, the numerator is the sum of w_j/(x - x_j). p_(n-1) is the same with the residues
         u_j = norm/(w_j p_n'(x_j)^2). Each kind is positive and adds up to 1, so in either sum the
-        other roots count for little. A small weight needs the second, and a small u_j the first.
+        other roots count for `error` at most, and in its derivative for the square of that. A small
+        weight needs the second sum, and a small u_j the first.
         """
         error = arb(0, 2 * closeness.abs_upper())  # |x - x_i|/|x - x_j| is no larger
         near_1 = 1 + 2 * self.n * error  # for p_n'(x)(x - x_i)/p_n(x), and a product over j
-        residue = self.lower(x) / slope * near_1 + error
-        weight = self.norm / (residue * (slope * near_1 / near_1) ** 2)
-        return weight if self._is_accurate(weight) else self.numerator(x) / slope * near_1 + error
+
+        def residue(value: _Function, derivative: _Function) -> arb:
+            if self._is_accurate(rough := (top := value(x)) / slope * near_1 + error):
+                return rough
+            return (top - derivative(x) * step) / slope * near_1**2 + error * error
+
+        weight = self.norm / (residue(*self.lower) * (slope * near_1 / near_1) ** 2)
+        return weight if self._is_accurate(weight) else residue(*self.numerator)

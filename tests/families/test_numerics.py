@@ -15,6 +15,7 @@ from symnef import (
     Poisson,
     SymnefError,
 )
+from symnef.families import frames
 
 y, mu = symbols("y mu")
 LAWS = [
@@ -47,6 +48,17 @@ def test_against_scipy():
     expected = roots_genlaguerre(80, 2)
     assert [float(x) for x in nodes] == pytest.approx(expected[0], rel=1e-12)
     assert [2 * float(w) for w in weights] == pytest.approx(expected[1], rel=1e-10, abs=0)
+
+
+@pytest.mark.parametrize("mean", [1, Rational(5, 3)], ids=str)
+def test_tiny_weights_at_nodes_that_nearly_are_atoms(mean):
+    # The first nodes are atoms to 30 digits and more, and carry their masses.
+    nodes, weights = Poisson().quadrature(120, mean, 20)
+    with mpmath.workdps(30):
+        rate = mpmath.mpf(mean)
+        for n in range(1, 60):
+            assert mpmath.almosteq(nodes[n], n, 1e-20)
+            assert abs(weights[n] * mpmath.exp(rate) * mpmath.factorial(n) / rate**n - 1) < 1e-20
 
 
 def test_a_tiny_node_has_all_its_digits():
@@ -117,6 +129,14 @@ def test_a_moment_and_a_cumulant_at_an_irrational_mean():
     touchard = sum(stirling(30, j) * sqrt(2) ** j for j in range(31))
     assert Poisson().moment(30, sqrt(2)) == touchard
     assert Gamma(3).cumulant(9, sqrt(2)) == factorial(8) * 3 * (sqrt(2) / 3) ** 9
+
+
+def test_the_memory_of_a_moment_is_judged_without_the_mean(monkeypatch):
+    asked = []
+    monkeypatch.setattr(frames, "require_memory", lambda size, *_: asked.append(size(3000)))
+    for mean in (2, sqrt(2)):
+        Poisson().moment(21, mean)
+    assert asked[0] == asked[-1]
 
 
 def test_the_longest_binomial_rule_is_the_law():
