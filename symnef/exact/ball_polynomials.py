@@ -4,11 +4,11 @@ from functools import reduce
 from operator import add, mul
 
 from flint import acb_poly, arb, ctx
-from sympy import Add, Expr, Mul
+from sympy import Add, Expr, Mul, Poly
 
 from symnef.exact.ball_table import NAN, complex_ball
 from symnef.exact.fields import Field
-from symnef.exact.operands import operands
+from symnef.exact.operands import operands, symbols_of
 from symnef.exact.precision import working_bits
 
 # What Horner's rule may cancel, for each degree.
@@ -34,10 +34,12 @@ def around_roots(polynomial: Expr) -> list[arb] | None:
 
     None unless the polynomial is shown to be real.
 
-    >>> from sympy import pi
+    >>> from sympy import pi, sqrt
     >>> from sympy.abc import x
     >>> [ball.str(5, radius=False) for ball in around_roots(x * (x - pi) ** 2 * (x**2 + 1))]
     ['3.1416']
+    >>> [ball.str(5, radius=False) for ball in around_roots(((x - sqrt(2)) ** 2).expand())]
+    ['1.4142']
     """
     if not all(c.is_finite() and c.imag.is_zero() for c in ball_polynomial(polynomial).coeffs()):
         return None
@@ -53,6 +55,19 @@ def around_roots(polynomial: Expr) -> list[arb] | None:
             try:
                 roots = balls.roots(tolerance, ctx.prec) if balls.degree() else []
             except ValueError:  # they could not be told apart
-                return None
-        found += [root.real for root in roots if 0 in root.imag]
+                roots = None
+        if roots is not None:
+            found += [root.real for root in roots if 0 in root.imag]
+        elif (simple := _around_repeated_roots(factor)) is not None:
+            found += simple
+        else:
+            return None
     return found
+
+
+def _around_repeated_roots(polynomial: Expr) -> list[arb] | None:
+    """FLINT takes sqrt(2) for a symbol, and so misses the square in x^2 - 2 sqrt(2) x + 2."""
+    whole = Poly(polynomial, *symbols_of(polynomial), extension=True)
+    if not whole.domain.is_AlgebraicField or (part := whole.sqf_part()).degree() == whole.degree():
+        return None
+    return around_roots(part.as_expr())

@@ -105,6 +105,8 @@ def hermite_12_between_its_roots():
             0,
             lambda: mpmath.npdf(4) - 2 * mpmath.ncdf(-4) - 1,
         ),
+        # In units of the deviation, sqrt(2), the double root is irrational.
+        (Gaussian(2), sign(y**3 - 4 * y**2 + 5 * y - 2), 0, lambda: -mpmath.erf(1)),
         # Below the mean the integral runs in log(y). The inner kink hides one of the outer.
         (
             Gamma(1),
