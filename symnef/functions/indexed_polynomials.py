@@ -2,14 +2,14 @@
 
 from typing import Any, cast
 
-from sympy import Basic, Expr, S
+from sympy import Basic, Dummy, Expr, S
 
 from symnef.exact.ball_fields import BallField, strict_float, to_float
 from symnef.exact.fields import Field
 from symnef.exact.polynomials import Scalar
 from symnef.functions.array_fields import ArrayField
 from symnef.functions.derivatives import Differentiable
-from symnef.functions.exact_nodes import argument, index, would_cancel
+from symnef.functions.exact_nodes import argument, done_arguments, index, would_cancel
 from symnef.functions.float_balls import FloatBalls
 
 # Above this degree the powers of an irrational number may cancel by more than evalf makes up for.
@@ -75,8 +75,7 @@ class IndexedPolynomial(Differentiable):
         return self.doit(deep=False)
 
     def doit(self, **hints: object) -> Expr:
-        args = [x.doit(**hints) for x in self.args] if hints.get("deep", True) else self.args
-        value = self.func(*args)
+        value = self.func(*done_arguments(self, hints))
         held = isinstance(value, type(self)) and value.degree.is_Integer
         return self._expanded(*value.args) if held else value
 
@@ -95,6 +94,10 @@ class IndexedPolynomial(Differentiable):
         numbers = self._numbers(*self.args)
         if len(self.free_symbols) == 1 and all(x.is_polynomial() for x in numbers):
             return field.convert(self.doit(deep=False))
+        if len(moving := {x for x in self.args if x.free_symbols}) == 1:
+            u = Dummy("u")
+            outer = self.func(*(u if x in moving else x for x in self.args))
+            return field.composed(outer, u, *moving)
         return self._ball(cast(Field, field), *self.args)
 
     def _written_out(self) -> Expr | None:
