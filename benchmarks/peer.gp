@@ -5,12 +5,13 @@
 local_data(V, mean) = [subst(V, u, mean), subst(deriv(V, u), u, mean), polcoef(V, 2, u)];
 
 \\ d^k p_k(y/d) for k = 0..K. A suitable d keeps the arithmetic integral, which is fastest.
+\\ GP takes ten times as long over (y - a) * row as over y * row - a * row.
 orthogonal_table(K, mean, V, d = 1) =
 {
   my([w, slope, v] = local_data(V, mean), rows = vector(K + 1));
   rows[1] = 1; rows[2] = y - d * mean;
   for(k = 2, K,
-    rows[k + 1] = (y - d * (mean + (k - 1) * slope)) * rows[k]
+    rows[k + 1] = y * rows[k] - d * (mean + (k - 1) * slope) * rows[k]
       - d^2 * (k - 1) * (1 + (k - 2) * v) * w * rows[k - 1]);
   rows;
 }
@@ -39,13 +40,14 @@ moment_list(N, mean, V) =
 expectation_check(K, mean, V, d = 1) =
 {
   my([w, slope, v] = local_data(V, mean), moved = d * subst(V, u, mean + z), good = 1,
-     row = y^0, older = 0, E = z^0, E_older = 0, wanted = 1, new, a, b, rest);
+     row = y^0, older = 0, E = z^0, E_older = 0, wanted = 1, shifted, new, a, b, rest);
   for(k = 0, K - 1,
-    new = (y - d * (mean + k * slope)) * row - d^2 * k * (1 + (k - 1) * v) * w * older;
+    shifted = y * row;
+    new = shifted - d * (mean + k * slope) * row - d^2 * k * (1 + (k - 1) * v) * w * older;
     a = if(k, polcoef(row, k - 1, y)) - polcoef(new, k, y);
-    rest = (y - a) * row - new;
+    rest = shifted - a * row - new;
     b = if(k, polcoef(rest, k - 1, y));
-    [E_older, E] = [E, (d * (mean + z) - a) * E + moved * deriv(E, z) - b * E_older];
+    [E_older, E] = [E, d * z * E + (d * mean - a) * E + moved * deriv(E, z) - b * E_older];
     wanted *= d * (1 + k * v) * z;
     good = good && rest == b * older && E == wanted;
     older = row; row = new);

@@ -40,7 +40,7 @@ class SharedProof:
 
     def _covers(self, family: Family, problem: Problem) -> bool:
         general, own = self._bare, map(Lowering().parameter, family.variance_coefficients)
-        values = dict(zip(("v0", "v1", "v2"), [*own, ZERO, ZERO], strict=False))
+        values = dict[str, Term](zip(("v0", "v1", "v2"), [*own, ZERO, ZERO], strict=False))
         sides, special = (Term("list", x.left, x.right) for x in (general, problem))
         with suppress(SymnefError):
             return (
@@ -91,9 +91,8 @@ def _is_polynomial(term: Term, reals: AbstractSet[str], naturals: AbstractSet[st
             parts = [first]
         case "diff" if is_counted:
             parts = [first]
-        case "inside" if reals >= {
-            *first.free
-        }:  # one that moves with an index may leave its domain
+        # A mean that moves with an index may leave its domain.
+        case "inside" if reals >= {*first.free}:
             parts = [first]
         case "p" | "tau" | "a_hat" if reals.isdisjoint(first.free):
             parts = rest

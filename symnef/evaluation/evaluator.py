@@ -1,6 +1,7 @@
 """The exact value of a term, with whatever can be kept from one index to the next."""
 
 from collections.abc import Callable, Hashable, Mapping
+from contextlib import suppress
 from functools import cache, cached_property, reduce
 
 import sympy
@@ -261,8 +262,38 @@ class Evaluator:
         for divisor, _, _ in needs[start:] if term.op == "E" else ():
             if self.algebra.involves(divisor, symbol):
                 self._require_never_met(term, divisor, scope)
+        moving = [n for n in needs[start:] if self.algebra.involves(n[0], symbol)]
         needs[start:] = [n for n in needs[start:] if not self.algebra.involves(n[0], symbol)]
+        if term.op == "coeff":
+            self._require_real_near_zero(term, moving)
         return found
+
+    def _require_real_near_zero(self, term: Term, needs: list[Need]) -> None:
+        """What is expanded must have values on one side of 0 at least, though its roots cancel."""
+        algebra, sides = self.algebra, {1, -1}
+        for value, allowed, own in needs:
+            if not allowed <= ANY or allowed == NONZERO:
+                continue
+            power, first = self._first_term(value, self.bound[term.label])
+            if first and algebra.is_number(first):
+                sides = {x for x in sides if algebra.sign(first) * x ** (power % 2) in allowed}
+            elif first and power % 2 == 0:
+                algebra.require(first, allowed, "", own)
+        if not sides:
+            raise Undefined(f"{show(term.args[0])} has no real value near {term.label} = 0")
+
+    def _first_term(self, value: Value, symbol: str) -> tuple[int, Value]:
+        """The power and the coefficient that lead near 0. The latter is 0 if it is not known."""
+        algebra, before = self.algebra, len(self.algebra.needs)
+        try:
+            with suppress(Undefined, Unsupported):
+                if not algebra.is_zero(start := plain(self.substitute(value, symbol, ZERO))):
+                    return 0, start
+            with suppress(Undefined, Unsupported):
+                return Series(algebra, value, symbol).first_term()
+            return 0, ZERO
+        finally:
+            del algebra.needs[before:]
 
     def _require_never_met(self, term: Term, divisor: Value, scope: Scope) -> None:
         """A divisor under `E` may cancel, but must not be 0 at a value that has a probability."""

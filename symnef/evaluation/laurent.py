@@ -60,6 +60,13 @@ class Laurent:
             self._known.append(plain(self.rule(self.low + len(self._known))))
         return self._known[n - self.low]
 
+    def valuation(self, algebra: Algebra, name: str) -> int:
+        """The lowest power that occurs."""
+        powers = (n for n in range(self.low, MAX_VALUATION) if not algebra.is_zero(self[n]))
+        if (found := next(powers, None)) is None:
+            raise Unsupported(f"a series in {name} is 0 to order {MAX_VALUATION}")
+        return found
+
 
 class Series:
     """That of a value in the symbol `name`. Each coefficient has the needs of the expansion."""
@@ -71,6 +78,10 @@ class Series:
     @cached_property
     def _terms(self) -> Laurent:
         return _Expander(self._algebra, self._name).of_value(self._value)
+
+    def first_term(self) -> tuple[int, Value]:
+        power = self._terms.valuation(self._algebra, self._name)
+        return power, self._terms[power]
 
     def coefficient(self, n: int) -> Value:
         needs, start = self._algebra.needs, len(self._algebra.needs)
@@ -165,9 +176,7 @@ class _Expander:
     def _power(self, base: Laurent, exponent: Value) -> Laurent:
         """From f g' = exponent f' g, where g is f to the power."""
         algebra = self._algebra
-        shifts = (n for n in range(base.low, MAX_VALUATION) if not self._algebra.is_zero(base[n]))
-        if (shift := next(shifts, None)) is None:
-            raise Unsupported(f"a series in {self._name} is 0 to order {MAX_VALUATION}")
+        shift = base.valuation(algebra, self._name)
         if shift and not algebra.is_number(exponent):
             raise Unsupported(f"the series starts at an unknown power of {self._name}")
         low = whole_part(plain(exponent * shift))

@@ -63,3 +63,9 @@ def readable(field: Field, value: Scalar) -> Expr:
         if first.is_Symbol and second.is_Add:
             return field.express(value)
     return factored
+
+
+def tidy(value: Expr) -> Expr:
+    """The value over one denominator, in factors."""
+    field = Field([value])
+    return in_factors(field, field.convert(value))

@@ -25,18 +25,10 @@ from sympy import (
     sqrt,
 )
 
-from symnef.exact.fields import Field
-from symnef.exact.products import in_factors
 from symnef.exact.signs import is_positive
 from symnef.families.frames import Frame
 from symnef.functions.zeros import always_zero
 from symnef.runtime.errors import SymnefError
-
-
-def tidy(value: Expr) -> Expr:
-    """The value over one denominator, in factors."""
-    field = Field([value])
-    return in_factors(field, field.convert(value))
 
 
 def local_values(coefficients: Sequence[Expr], mu: Expr) -> tuple[Expr, Expr, Expr, Expr]:

@@ -22,11 +22,10 @@ from sympy import (
 from symnef.exact.fields import balanced_sum
 from symnef.exact.polynomial_parts import Powers, split
 from symnef.exact.polynomials import Scalar
-from symnef.exact.products import in_factors, product, readable
+from symnef.exact.products import in_factors, product, readable, tidy
 from symnef.exact.signs import is_zero
 from symnef.families import squared_norms
 from symnef.families.bases import in_basis, shifts
-from symnef.families.closed_forms import tidy
 from symnef.families.frames import SYMPY_TERM_BYTES, Frame, require_room
 from symnef.families.natural_family import NaturalFamily
 from symnef.families.polynomial_nodes import FamilyPolynomial, p, p_hat, tau, tau_hat

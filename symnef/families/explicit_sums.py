@@ -26,7 +26,8 @@ from sympy import (
 )
 from sympy.logic.boolalg import Boolean
 
-from symnef.families.closed_forms import local_values, tidy
+from symnef.exact.products import tidy
+from symnef.families.closed_forms import local_values
 from symnef.families.frames import Kind
 from symnef.families.natural_family import NaturalFamily
 from symnef.functions.terminating import Terminating

@@ -5,8 +5,7 @@ from __future__ import annotations
 from sympy import And, Expr, Piecewise, Pow, Rational, S, sqrt
 
 from symnef.exact.operands import substituted
-from symnef.exact.products import product
-from symnef.families.closed_forms import tidy
+from symnef.exact.products import product, tidy
 from symnef.families.natural_family import NaturalFamily
 from symnef.functions.constants import a
 from symnef.functions.exact_nodes import index

@@ -56,9 +56,9 @@ def when(gap: Value, yes: Lazy, no: Lazy = lambda: 0) -> Value:
 
 
 def _require_radicand(value: Value) -> None:
-    """What has indices but no real symbol must not be negative."""
-    is_counted = all(x.kind == "whole" for x in value.free) and (value.free or not value.atoms)
-    if is_counted and value.sign() < 0:
+    """What has indices but no real symbol must not be negative; a series, where it starts."""
+    kinds, start = {x.kind for x in value.free}, {x: ZERO for x in value.free if x.kind == "formal"}
+    if (kinds - {"formal"} == {"whole"} or not value.atoms) and (value.at(start) or ONE).sign() < 0:
         raise Rejected("it takes a root or the logarithm of a negative number")
 
 

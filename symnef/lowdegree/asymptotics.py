@@ -20,8 +20,7 @@ from sympy import (
 )
 
 from symnef.exact.constraints import Constraint
-from symnef.exact.fields import Field
-from symnef.exact.products import in_factors, product
+from symnef.exact.products import product, tidy
 from symnef.exact.sign_sets import NONZERO
 from symnef.exact.signs import is_positive, is_zero, sign, simplified
 from symnef.lowdegree.conditions import is_always_zero
@@ -209,9 +208,3 @@ class Asymptotics:
     def eventually(self, constraints: Sequence[Constraint]) -> list[Constraint]:
         """What the other symbols must keep for these inequalities to hold at every large n."""
         return [Constraint(self.leading(c.value).coefficient, c.allowed) for c in constraints]
-
-
-def tidy(expression: Expr) -> Expr:
-    """The expression over one denominator, in factors."""
-    field = Field([expression])
-    return in_factors(field, field.convert(expression))

@@ -20,9 +20,9 @@ from sympy import Add, CRootOf, Expr, Max, S, default_sort_key
 
 from symnef.exact.constraints import Constraint
 from symnef.exact.fields import Field
-from symnef.exact.products import in_factors, product
+from symnef.exact.products import in_factors, product, tidy
 from symnef.exact.signs import is_positive
-from symnef.lowdegree.asymptotics import Asymptotics, tidy
+from symnef.lowdegree.asymptotics import Asymptotics
 from symnef.lowdegree.eigenvalues import Rows, matrix_product, spectrum
 from symnef.runtime.errors import UndecidedError
 

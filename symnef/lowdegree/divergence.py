@@ -24,11 +24,10 @@ from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean
 
 from symnef.exact.constraints import Constraint
-from symnef.exact.products import in_factors
+from symnef.exact.products import in_factors, tidy
 from symnef.exact.sign_sets import NONZERO
 from symnef.exact.signs import is_positive
 from symnef.lowdegree import conditions, cycles, fisher
-from symnef.lowdegree.asymptotics import tidy
 from symnef.lowdegree.crossings import crossings, is_above, is_short
 from symnef.lowdegree.finite import cases_of, finite_case, sign_of_v2, where_positive
 from symnef.lowdegree.inner_products import require_formula, small_shifts

@@ -10,11 +10,10 @@ from sympy import Add, Dummy, Expr, Poly, S, sqrt
 from symnef.exact.constraints import Constraint
 from symnef.exact.fields import Field
 from symnef.exact.polynomials import Scalar
-from symnef.exact.products import in_factors
+from symnef.exact.products import in_factors, tidy
 from symnef.exact.rewriting import factorised
 from symnef.exact.signs import is_zero, simplified
 from symnef.exact.to_sympy import rational
-from symnef.lowdegree.asymptotics import tidy
 from symnef.lowdegree.scalar_arithmetic import common_factor, transfer
 from symnef.runtime.errors import UndecidedError
 from symnef.runtime.progress import tracked

@@ -20,9 +20,9 @@ from typing import cast
 from sympy import Add, Dummy, Expr, I, Mul, S, atan, cosh, exp, im, pi, polygamma, re, sinh
 
 from symnef.exact import powers
+from symnef.exact.products import tidy
 from symnef.exact.signs import Domain
 from symnef.families.basic import Gamma, HyperbolicSecant
-from symnef.lowdegree.asymptotics import tidy
 from symnef.lowdegree.conditions import is_always_zero
 from symnef.lowdegree.gradings import Spike
 from symnef.models.blocks import Block, Index, Noise

@@ -20,8 +20,9 @@ from itertools import product
 
 from sympy import Add, Expr, Mul, Rational, S, count_ops, factorial, oo
 
+from symnef.exact.products import tidy
 from symnef.exact.signs import is_zero
-from symnef.lowdegree.asymptotics import Asymptotics, Leading, tidy
+from symnef.lowdegree.asymptotics import Asymptotics, Leading
 from symnef.lowdegree.eigenvalues import Rows, matrix_product
 from symnef.models.blocks import Block, Index
 from symnef.models.spiked import Spiked
