@@ -80,6 +80,8 @@ def _tidied(term: Term) -> Term:
 
 def _is_polynomial(term: Term, reals: AbstractSet[str], naturals: AbstractSet[str]) -> bool:
     """In the `reals`, wherever it is defined. The `naturals` are whole and not negative."""
+    if term.op == "inside":  # a mean other than a symbol may be outside its domain
+        return term.args[0].op == "name" and term.args[0].label in reals
     if term.op == "name" or reals.isdisjoint(term.free):
         return True
     first, *rest = term.args
@@ -90,9 +92,6 @@ def _is_polynomial(term: Term, reals: AbstractSet[str], naturals: AbstractSet[st
         case "pow" if _is_natural(rest[0], naturals):
             parts = [first]
         case "diff" if is_counted:
-            parts = [first]
-        # A mean that moves with an index may leave its domain.
-        case "inside" if reals >= {*first.free}:
             parts = [first]
         case "p" | "tau" | "a_hat" if reals.isdisjoint(first.free):
             parts = rest

@@ -275,23 +275,21 @@ class Evaluator:
             if not allowed <= ANY or allowed == NONZERO:
                 continue
             power, first = self._first_term(value, self.bound[term.label])
-            if first and algebra.is_number(first):
+            if algebra.is_number(first):
                 sides = {x for x in sides if algebra.sign(first) * x ** (power % 2) in allowed}
-            elif first and power % 2 == 0:
+            elif power % 2 == 0:
                 algebra.require(first, allowed, "", own)
         if not sides:
             raise Undefined(f"{show(term.args[0])} has no real value near {term.label} = 0")
 
     def _first_term(self, value: Value, symbol: str) -> tuple[int, Value]:
-        """The power and the coefficient that lead near 0. The latter is 0 if it is not known."""
+        """The power and the coefficient that lead near 0."""
         algebra, before = self.algebra, len(self.algebra.needs)
         try:
             with suppress(Undefined, Unsupported):
                 if not algebra.is_zero(start := plain(self.substitute(value, symbol, ZERO))):
                     return 0, start
-            with suppress(Undefined, Unsupported):
-                return Series(algebra, value, symbol).first_term()
-            return 0, ZERO
+            return Series(algebra, value, symbol).first_term()
         finally:
             del algebra.needs[before:]
 

@@ -57,8 +57,8 @@ def when(gap: Value, yes: Lazy, no: Lazy = lambda: 0) -> Value:
 
 def _require_radicand(value: Value) -> None:
     """What has indices but no real symbol must not be negative; a series, where it starts."""
-    kinds, start = {x.kind for x in value.free}, {x: ZERO for x in value.free if x.kind == "formal"}
-    if (kinds - {"formal"} == {"whole"} or not value.atoms) and (value.at(start) or ONE).sign() < 0:
+    kinds, at_0 = {x.kind for x in value.free}, {x: ZERO for x in value.free if x.kind == "formal"}
+    if (kinds - {"formal"} == {"whole"} or not value.atoms) and (value.at(at_0) or -ONE).sign() < 0:
         raise Rejected("it takes a root or the logarithm of a negative number")
 
 

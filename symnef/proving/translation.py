@@ -1,12 +1,15 @@
 """A problem as a statement of the kernel."""
 
 from collections.abc import Collection
+from dataclasses import replace
 
 import sympy
 
 from symnef.definitions.registry import DEFINITIONS
+from symnef.evaluation.evaluator import Evaluator
 from symnef.exact.constraints import WHOLE
-from symnef.exact.sign_sets import NONNEGATIVE, POSITIVE, SPELLED
+from symnef.exact.meter import Meter
+from symnef.exact.sign_sets import NONNEGATIVE, POSITIVE, SPELLED, Signs
 from symnef.kernel import session
 from symnef.kernel.table import TABLE
 from symnef.language.lowering import Lowering
@@ -18,6 +21,7 @@ from symnef.verdicts.kernel_terms import number_term
 
 _RELATIONS = {**SPELLED, WHOLE: "whole"}
 _UNDEFINED: session.Term = ["pow", 0, -1]
+_ALLOWANCE = 1e8
 
 
 # By the identity of a part of the kernel's statement: that part, and the term that it came from.
@@ -30,7 +34,7 @@ def statement_of(problem: Problem, origins: Origins | None = None) -> dict[str, 
     counted |= {name for name, value in problem.values.items() if counted.intersection(value.free)}
     reals = {*problem.reals}
     reals |= {name for name, value in problem.values.items() if reals.intersection(value.free)}
-    written = _Translation(counted, reals, {} if origins is None else origins).of
+    written = _Translation(counted, reals, {} if origins is None else origins, problem).of
     conditions = [[name, ">="] for name in problem.indices if name not in problem.signed]
     conditions += [
         [written(term), _RELATIONS[allowed]]
@@ -56,8 +60,15 @@ def translated(term: Term) -> session.Term:
 class _Translation:
     """`counted` are the names that vary with an index, and `reals` those that vary with a real."""
 
-    def __init__(self, counted: Collection[str], reals: Collection[str], origins: Origins) -> None:
+    def __init__(
+        self,
+        counted: Collection[str],
+        reals: Collection[str],
+        origins: Origins,
+        problem: Problem | None = None,
+    ) -> None:
         self._counted, self._reals, self._origins = {*counted}, {*reals}, origins
+        self._problem = problem
 
     def of(self, term: Term) -> session.Term:
         found = self._written(term)
@@ -69,7 +80,10 @@ class _Translation:
             term.op == "let" and self._moves_with_an_index_alone(term.args[1])
         ):
             body = _Translation(
-                {*self._counted, term.label}, self._reals - {term.label}, self._origins
+                {*self._counted, term.label},
+                self._reals - {term.label},
+                self._origins,
+                self._problem,
             )
             args = [body.of(term.args[0]), *map(self.of, term.args[1:])]
         else:
@@ -109,22 +123,41 @@ class _Translation:
             pass
         return [f"?{number}"]
 
+    def _guarded(
+        self, value: session.Term, gap: Term, written: session.Term, signs: Signs
+    ) -> session.Term:
+        """The value, which is undefined where a gap with no real symbol has another sign."""
+        if self._moves_with_an_index_alone(gap):
+            return _cases(written, signs, value, _UNDEFINED)
+        return _UNDEFINED if self._is_fixed_outside(gap, signs) else value
+
+    def _is_fixed_outside(self, gap: Term, signs: Signs) -> bool:
+        problem = self._problem
+        if problem is None or not problem.values.keys() - self._counted - self._reals >= {
+            *gap.free
+        }:
+            return False
+        values = {x: v for x, v in problem.values.items() if x not in self._counted}
+        evaluator = Evaluator(
+            replace(problem, left=gap, right=gap, rules=(), values=values), Meter(_ALLOWANCE)
+        )
+        try:
+            return not evaluator.algebra.keeps(evaluator.value(gap, evaluator.scope({})), signs)
+        except SymnefError:
+            return True
+
     def _mean(self, term: Term, args: list[session.Term]) -> session.Term:
-        """A mean that moves with an index alone is defined only inside the domain."""
         mean = args[0]
         for gap, written in zip(term.args[1:], args[1:], strict=True):
-            if self._moves_with_an_index_alone(gap):
-                mean = _cases(written, term.signs, mean, _UNDEFINED)
+            mean = self._guarded(mean, gap, written, term.signs)
         return mean
 
     def _trusted(self, term: Term, args: list[session.Term]) -> session.Term:
-        """The value, which is undefined where a margin that moves with an index alone fails."""
         margins = term.args[1:]
         where = " and ".join(f"{show(margin)} > 0" for margin in margins)
         found: session.Term = ["trusted", term.label + f", where {where}," * bool(where), args[0]]
         for margin, written in zip(margins, args[1:], strict=True):
-            if self._moves_with_an_index_alone(margin):
-                found = _cases(written, POSITIVE, found, _UNDEFINED)
+            found = self._guarded(found, margin, written, POSITIVE)
         return found
 
     def _norm(self, term: Term, args: list[session.Term]) -> session.Term:

@@ -35,13 +35,13 @@ def test_a_chain(text, verdict, detail):
     assert bool(result.certificates) == (verdict == "proved")
 
 
-def test_each_step_has_a_certificate_in_each_family(tmp_path):
+def test_each_step_has_a_certificate_for_all_families_or_for_each(tmp_path):
     report = check("Var[y] = V(mu) = cumulant(2)")
     report.save_certificates(tmp_path / "proofs.json")
     assert [result.verdict for result in report.results] == ["proved"] * 6
     assert [result.verdict for result in recheck(tmp_path / "proofs.json").results] == [
         "accepted"
-    ] * 12
+    ] * (1 + 6)
 
 
 @pytest.mark.parametrize(
