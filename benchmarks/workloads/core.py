@@ -87,11 +87,11 @@ WORKLOADS = [
         target=1,
     ),
     Workload(
-        "`p_polys`, negative binomial, K = 700",
-        polys("p", "numeric", 700),
+        "`p_polys`, negative binomial, K = 1300",
+        polys("p", "numeric", 1300),
         Gp(
-            f"orthogonal_table(700, {GP_NEGATIVE_BINOMIAL}, 21)",
-            f"subst(result[701], y, 42) / 21^700 % {PRIME}",
+            f"orthogonal_table(1300, {GP_NEGATIVE_BINOMIAL}, 21)",
+            f"subst(result[1301], y, 42) / 21^1300 % {PRIME}",
         ),
         target=2,
     ),
@@ -104,7 +104,7 @@ WORKLOADS = [
         )
         for claim, words, name, order, arguments in (
             ("orthogonality", "sech", "sech", 1900, "0, 1 + u^2"),
-            ("orthogonality", "negative binomial", "numeric", 600, f"{GP_NEGATIVE_BINOMIAL}, 21"),
+            ("orthogonality", "negative binomial", "numeric", 1400, f"{GP_NEGATIVE_BINOMIAL}, 21"),
             ("orthogonality", "negative binomial, all symbolic", "symbolic", 120, _GP_SYMBOLIC),
             ("kin-expectation", "`Morris()`, all symbolic", "morris", 120, _GP_SYMBOLIC),
         )
