@@ -92,7 +92,7 @@ def test_other_binary_layouts(tmp_path):
         ("y.txt", "0 1 {'weight': 2}\n0 2 {}\n1 2 {}\n2 3 {}\n", "edge list"),
         ("y.csv", "from,to,weight\na,b,.5\na,c,1\nb,c,-1\nc,d,2\n", "edge list"),
         ("y.csv", "ann,bo\nann,cy\nbo,cy\ncy,di\n", "edge list"),
-        ("y.csv.gz", gzip.compress(b"0,1\n1,0\n")[:-6], "not a sound .gz"),
+        ("y.csv.gz", gzip.compress(b"0,1\n1,0\n", mtime=0)[:-6], "not a sound .gz"),
         ("y.csv.xz", "0,1\n1,0\n", "not a sound .xz"),
         ("y.tar.gz", "", "unpack it"),
         ("y.xlsx", "", "xlsx files are not read"),
