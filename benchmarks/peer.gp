@@ -25,16 +25,6 @@ translation_table(K) =
   rows;
 }
 
-\\ E y^0..E y^N, each the constant term of a polynomial in the offset u from the mean.
-moment_list(N, mean, V) =
-{
-  my(moved = subst(V, u, u + mean), current = 1, list = vector(N + 1));
-  for(n = 0, N,
-    list[n + 1] = polcoef(current, 0, u);
-    current = ((u + mean) * current + moved * deriv(current, u)) % u^(N + 1 - n));
-  list;
-}
-
 \\ Orthogonality and Proposition 3.3 to order K, by symnef's route. Each row's recurrence is read off
 \\ its top coefficients, and carries along its expectation at the mean + z. Only three rows are held.
 expectation_check(K, mean, V, d = 1) =

@@ -1,7 +1,7 @@
 \\ The typed statements of checker.py, checked index by index.
 
 \\ The three-term recurrence for k = 0..K, in the variable d (y - mean), which keeps it integral.
-\\ A product with y - a would go through GP's general multiplication, which is far slower.
+\\ The statement is the rows' own recurrence, so this times both of its sides and tests nothing.
 recurrence_check(K, mean, V, d = 1) =
 {
   my([w, slope, v] = local_data(V, mean), older = 0, row = y^0, new, good = 1);

@@ -60,14 +60,8 @@ def derivative(algebra: Algebra, value: Value, name: str) -> Value:
     place, total = algebra.places[name], ZERO
     for key, c in parts(value).items():
         if type(c) is Quotient:
-            top, bottom = c.numerator, c.denominator
-            algebra.meter.charge_product(c, algebra.field.element(bottom))
-            if bottom.degrees()[place] > 0:
-                rising = top.derivative(place) * bottom - top * bottom.derivative(place)
-                slope = Quotient.cancelled(algebra.field, rising, bottom * bottom)
-            else:
-                slope = Quotient.cancelled(algebra.field, top.derivative(place), bottom)
-            total = total + algebra.mixed({key: slope})
+            algebra.meter.charge_product(c, algebra.field.element(c.denominator))
+            total = total + algebra.mixed({key: c.derivative(place)})
         if algebra.symbols[name] in key.free_symbols:
             total = total + algebra.multiply(_slope(algebra, key, name), c)
     return plain(total)

@@ -128,6 +128,14 @@ class Quotient:
         lower = self.denominator if self.denominator.is_one() else self.denominator**exponent
         return Quotient(self.field, self.numerator**exponent, lower)
 
+    def derivative(self, place: int) -> Quotient:
+        """In the generator at this place, on which no other generator may depend."""
+        top, bottom = self.numerator, self.denominator
+        if not (slope := bottom.derivative(place)):
+            return Quotient.cancelled(self.field, top.derivative(place), bottom)
+        rising = top.derivative(place) * bottom - top * slope
+        return Quotient.cancelled(self.field, rising, bottom * bottom)
+
 
 def _coprime(a: fmpq_mpoly, b: fmpq_mpoly) -> tuple[fmpq_mpoly, fmpq_mpoly]:
     if b.is_one():

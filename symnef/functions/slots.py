@@ -6,7 +6,6 @@ from typing import Any, cast
 from sympy import Basic, Dummy, Expr, Tuple
 
 from symnef.exact.fields import Field
-from symnef.exact.quotients import Quotient
 from symnef.functions.expansions import is_finite
 
 Orders = Sequence[int]
@@ -57,7 +56,5 @@ def derivative(value: Expr, counts: Sequence[tuple[Expr, int]]) -> Expr:
     for symbol, count in counts:
         place = field.generators.index(symbol)
         for _ in range(count):
-            top, bottom = found.numerator, found.denominator
-            slope = top.derivative(place) * bottom - top * bottom.derivative(place)
-            found = Quotient.cancelled(field, slope, bottom**2)
+            found = found.derivative(place)
     return constant * field.express(found)
