@@ -43,6 +43,8 @@ from symnef.terms.tree import BINDERS, COUNTERS, Term, factors, linear, name
 Scope = Mapping[str, Value]
 
 _MAX_NEEDS, _MAX_SPREAD = 64, 16
+# Beside a factor of far higher degree, the p_k under an expectation are better multiplied out.
+_LONG_FACTOR = 16
 
 
 class Evaluator:
@@ -262,11 +264,18 @@ class Evaluator:
         for divisor, _, _ in needs[start:] if term.op == "E" else ():
             if self.algebra.involves(divisor, symbol):
                 self._require_never_met(term, divisor, scope)
-        moving = [n for n in needs[start:] if self.algebra.involves(n[0], symbol)]
-        needs[start:] = [n for n in needs[start:] if not self.algebra.involves(n[0], symbol)]
+        moving = self._taken_needs(start, symbol)
         if term.op == "coeff":
             self._require_real_near_zero(term, moving)
         return found
+
+    def _taken_needs(self, start: int, symbol: str) -> list[Need]:
+        """Remove and return the needs, from `start` on, that have a bound symbol."""
+        needs, moving, fixed = self.algebra.needs, list[Need](), list[Need]()
+        for need in needs[start:]:
+            (moving if self.algebra.involves(need.value, symbol) else fixed).append(need)
+        needs[start:] = fixed
+        return moving
 
     def _require_real_near_zero(self, term: Term, needs: list[Need]) -> None:
         """What is expanded must have values on one side of 0 at least, though its roots cancel."""
@@ -360,14 +369,12 @@ class Evaluator:
             return self._of_polynomial(term, scope)
         except _NoPolynomial:
             body = self.value(term.args[0], {**scope, term.label: algebra.generators[symbol]})
-            own = [need for need in algebra.needs[start:] if algebra.involves(need[0], symbol)]
-            algebra.needs[start:] = [need for need in algebra.needs[start:] if need not in own]
+            own = self._taken_needs(start, symbol)
             law = [self.value(part, scope) for part in term.args[1:]]
             return certified_mean(algebra, body, symbol, law, own, show(term))
 
     def _of_polynomial(self, term: Term, scope: Scope) -> Value:
-        algebra, symbol = self.algebra, self.bound[term.label]
-        law = [self.value(part, scope) for part in term.args[1:]]
+        algebra, law = self.algebra, [self.value(part, scope) for part in term.args[1:]]
         polynomials, inner, outer = algebra.kept((term, "E"), None, lambda: _split(term))
         degrees, rest = [], list(inner)
         for polynomial in polynomials:
@@ -376,15 +383,19 @@ class Evaluator:
                 degrees.append(self.count(polynomial.args[0], scope))
             else:
                 rest.append(polynomial)
-        q = [ONE]
-        if rest:
-            found = self._inside(term, Term("mul", *rest), scope)
-            if (degree := calculus.degree(algebra, found, symbol)) is None:
-                raise _NoPolynomial
-            q = calculus.coefficients(algebra, found, symbol, degree + 1)
+        q = self._in_powers(term, rest, scope) if rest else [ONE]
+        if degrees and len(q) > _LONG_FACTOR + 2 * sum(degrees):
+            q, degrees = self._in_powers(term, [*inner, *polynomials], scope), []
         moments = algebra.kept("law", law, lambda: Law(algebra, law[0], law[1:]))
         total = moments.of_product(q, degrees) if degrees else moments.of_polynomial(q)
         return reduce(algebra.multiply, (self.value(part, scope) for part in outer), total)
+
+    def _in_powers(self, term: Term, product: list[Term], scope: Scope) -> list[Value]:
+        """The coefficients of a product in the variable of an expectation."""
+        found, symbol = self._inside(term, Term("mul", *product), scope), self.bound[term.label]
+        if (degree := calculus.degree(self.algebra, found, symbol)) is None:
+            raise _NoPolynomial
+        return calculus.coefficients(self.algebra, found, symbol, degree + 1)
 
 
 _SPECIAL: dict[str, Callable[[Evaluator, Term, Scope], Value]] = {

@@ -36,3 +36,12 @@ def test_products_of_polynomials(V, subs):
         body = "*".join([*(f"p({k}, y)" for k in degrees), f"y^{power}"])
         found = exact_value(f"E[{body}]", NEF(V, mu), subs=subs)
         assert (found - by_derivatives(V, degrees, power).subs(subs)).expand() == 0
+
+
+@pytest.mark.parametrize("power", [20, 21, 22, 30])
+@pytest.mark.parametrize("V", [mu, mu + mu**2 / 2, mu**3 / c])
+def test_a_low_polynomial_beside_a_high_power(V, power):
+    for degrees in ((3,), (1, 2)):
+        body = "*".join([*(f"p({k}, y)" for k in degrees), f"y^{power}"])
+        found = exact_value(f"E[{body}]", NEF(V, mu))
+        assert (found - by_derivatives(V, degrees, power)).expand() == 0
