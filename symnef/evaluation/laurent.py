@@ -97,9 +97,10 @@ class Series:
             # One term after another is quickest while each needs only a few of those before.
             with suppress(TooLargeError), algebra.meter.at_most(n * (20 * STEP + 8 * n)):
                 return terms[n]
-            expression, t = algebra.express(self._value), algebra.symbols[self._name]
-            if (found := rational_coefficient(expression, t, n, algebra.meter)) is not None:
-                return found
+            t = algebra.symbols[self._name]
+            fixed, moving = algebra.express(self._value).as_independent(t, as_Add=False)
+            if (found := rational_coefficient(moving, t, n, algebra.meter)) is not None:
+                return algebra.multiply(algebra.absorb(fixed), found)
         return terms[n]
 
 

@@ -45,3 +45,8 @@ def test_known_numbers():
     assert exact_value("300!*coeff(1/cosh(t), t, 300)") == euler(300)
     assert exact_value("300!*coeff(t/(exp(t) - 1), t, 300)") == bernoulli(300)
     assert exact_value("coeff(tan(t)/t^2, t, 299)") == tangent
+
+
+def test_a_factor_without_the_variable_is_taken_out():
+    tangent = 2**1002 * (2**1002 - 1) * abs(bernoulli(1002)) / factorial(1002)
+    assert exact_value("coeff(sqrt(2)*x*tan(t), t, 1001)") == sqrt(2) * x * tangent
