@@ -5,6 +5,7 @@ of primes has the same value, and sympy leaves it alone.
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from itertools import count
 from typing import cast
@@ -71,8 +72,11 @@ def power(base: Expr, exponent: Expr) -> Expr:
     bits = max(abs(number.p), number.q).bit_length() - 1
     if isinstance(exponent, Rational) and bits * abs(exponent) > MAX_POWER_BITS:
         raise TooLargeError(f"a power is too large: the limit is {MAX_POWER_BITS} bits")
-    if not (number and isinstance(exponent, Rational) and exponent.q > _SHORT_DENOMINATOR):
+    if not (number and isinstance(exponent, Rational)):
         return Pow(base, exponent)
+    if exponent.q <= _SHORT_DENOMINATOR:
+        with suppress(OverflowError):  # sympy's search for perfect powers goes through a float
+            return Pow(base, exponent)
     factors = (prime ** (n * exponent) for prime, n in primes(number))
     return Mul(*factors, (rest if number > 0 else -rest) ** exponent)
 

@@ -45,3 +45,9 @@ def test_a_huge_power_is_refused():
 )
 def test_small_factors_of_a_long_number(factors):
     assert small_factors(prod(p**n for p, n in factors)) == factors
+
+
+@pytest.mark.parametrize("v", [2, 3, 4, 5])
+def test_a_root_of_a_fraction_past_the_range_of_floats(v):
+    t = Rational(27598993, 10**323)
+    assert abs((f(t, v).evalf(700) ** -v - (1 - v * t)) / t) < 1e-300
