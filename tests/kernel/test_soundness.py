@@ -173,3 +173,24 @@ def test_a_real_symbol_on_trust_does_not_pass_for_a_name_of_the_statement(shown,
     lemmas = {"L": square, "M": lemma(-1, algebra(use("L", "1/(x - 3)**2")), **own)}
     found = shown(certificate("-1 >= 0", algebra(use("M")), lemmas=lemmas, **names))
     assert found.extra["trusted"] == ['-("#real x" - 3)^2 >= 0']
+
+
+@pytest.mark.parametrize(
+    ("undone", "start"), [("(({})**(1/2))**2", "(k + 1)"), ("exp(log({}))", "1")]
+)
+def test_a_root_or_logarithm_of_a_series_needs_a_start_that_is_not_negative(undone, start):
+    def slope(series):
+        claim = f"coeff(t, {undone.format(series)}, 1) = 1"
+        return verdict(certificate(claim, indices="k", given=["k"]))
+
+    assert slope(f"t + {start}") == "accepted"
+    assert "negative number" in slope(f"t - {start}")
+
+
+def test_factorials_that_are_aligned_before_they_are_added_must_still_cancel():
+    def step(factor):
+        claim = f"factorial(k + 1) = {factor}*factorial(k)"
+        return verdict(certificate(claim, indices="k", given=["k"]))
+
+    assert step("(k + 1)") == "accepted"
+    assert "do not cancel" in step("k")
