@@ -376,26 +376,26 @@ class Evaluator:
     def _of_polynomial(self, term: Term, scope: Scope) -> Value:
         algebra, law = self.algebra, [self.value(part, scope) for part in term.args[1:]]
         polynomials, inner, outer = algebra.kept((term, "E"), None, lambda: _split(term))
-        degrees, rest = [], list(inner)
+        orthogonal, degrees, rest = [], [], list(inner)
         for polynomial in polynomials:
             own = polynomial.args[2:]
             if own[1:] == term.args[2:] and self.value(own[0], scope) == law[0]:
+                orthogonal.append(polynomial)
                 degrees.append(self.count(polynomial.args[0], scope))
             else:
                 rest.append(polynomial)
-        q = self._in_powers(term, rest, scope) if rest else [ONE]
-        if degrees and len(q) > _LONG_FACTOR + 2 * sum(degrees):
-            q, degrees = self._in_powers(term, [*inner, *polynomials], scope), []
+        q, symbol = [ONE], self.bound[term.label]
+        if rest:
+            found = self._inside(term, Term("mul", *rest), scope)
+            if (degree := calculus.degree(algebra, found, symbol)) is None:
+                raise _NoPolynomial
+            if degrees and degree >= _LONG_FACTOR + 2 * sum(degrees):
+                found = algebra.multiply(found, self._inside(term, Term("mul", *orthogonal), scope))
+                degree, degrees = degree + sum(max(k, 0) for k in degrees), []
+            q = calculus.coefficients(algebra, found, symbol, degree + 1)
         moments = algebra.kept("law", law, lambda: Law(algebra, law[0], law[1:]))
         total = moments.of_product(q, degrees) if degrees else moments.of_polynomial(q)
         return reduce(algebra.multiply, (self.value(part, scope) for part in outer), total)
-
-    def _in_powers(self, term: Term, product: list[Term], scope: Scope) -> list[Value]:
-        """The coefficients of a product in the variable of an expectation."""
-        found, symbol = self._inside(term, Term("mul", *product), scope), self.bound[term.label]
-        if (degree := calculus.degree(self.algebra, found, symbol)) is None:
-            raise _NoPolynomial
-        return calculus.coefficients(self.algebra, found, symbol, degree + 1)
 
 
 _SPECIAL: dict[str, Callable[[Evaluator, Term, Scope], Value]] = {

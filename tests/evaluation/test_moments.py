@@ -3,7 +3,7 @@
 import pytest
 from sympy import QQ, Rational, Symbol, ring, sqrt, symbols
 
-from symnef import NEF, exact_value
+from symnef import NEF, check, exact_value
 
 mu, c = symbols("mu c")
 
@@ -45,3 +45,13 @@ def test_a_low_polynomial_beside_a_high_power(V, power):
         body = "*".join([*(f"p({k}, y)" for k in degrees), f"y^{power}"])
         found = exact_value(f"E[{body}]", NEF(V, mu))
         assert (found - by_derivatives(V, degrees, power)).expand() == 0
+
+
+def test_a_false_value_beside_a_high_power_is_refuted():
+    right = by_derivatives(mu, (3,), 30)
+    claims = [f"E[p(3, y)*y^30] = {value}" for value in (right, right + mu**3)]
+    assert [str(result.verdict) for result in check(claims, "poisson")] == ["proved", "refuted"]
+
+
+def test_a_polynomial_of_negative_degree_is_0_beside_a_high_power():
+    assert exact_value("E[p(-40, y)*p(3, y)*y^30]", "poisson") == 0
