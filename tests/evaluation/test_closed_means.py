@@ -330,3 +330,12 @@ def test_psi_carries_its_range(family, edge):
     ((_, holds),) = exact_value("psi(t)", family, subs={SHAPES[family]: 2, "mu": 3}).args
     (t,) = holds.free_symbols
     assert [bool(holds.subs(t, x)) for x in (edge - 0.01, edge + 0.01, 7)] == [True, False, False]
+
+
+def test_a_root_that_cancels_must_still_be_real_on_the_support():
+    text, subs = "E[sqrt({})^2/(1 + y^2)]", {"mu": 1, "sigma2": 1}
+    mean = mp.quad(lambda y: (y**4 + 1) / (1 + y**2) * mp.npdf(y, 1), [-40, 0, 1, 40])
+    found = exact_value(text.format("y^4 + 1"), "gaussian", subs=subs)
+    assert float(found) == pytest.approx(float(mean))
+    with pytest.raises(SymnefError, match="may be undefined at a value"):
+        exact_value(text.format("y"), "gaussian", subs=subs)

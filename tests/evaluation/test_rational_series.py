@@ -4,7 +4,7 @@ import pytest
 from sympy import Abs, Rational, atan, bernoulli, cos, euler, exp, factorial, log, sin, sqrt, tan
 from sympy.abc import t, x
 
-from symnef import exact_value
+from symnef import SymnefError, check, exact_value
 from symnef.evaluation.rational_series import rational_coefficient
 from symnef.exact.meter import Meter
 from symnef.exact.to_sympy import rational
@@ -50,3 +50,15 @@ def test_known_numbers():
 def test_a_factor_without_the_variable_is_taken_out():
     tangent = 2**1002 * (2**1002 - 1) * abs(bernoulli(1002)) / factorial(1002)
     assert exact_value("coeff(sqrt(2)*x*tan(t), t, 1001)") == sqrt(2) * x * tangent
+
+
+def test_a_wrong_fixed_factor_is_refuted():
+    number = 2**302 * (2**302 - 1) * abs(bernoulli(302)) / factorial(302)
+    claims = [f"coeff(abs(x)*tan(t), t, 301) = {fixed}*{number}" for fixed in ("abs(x)", "x", "1")]
+    assert [str(result.verdict) == "refuted" for result in check(claims)] == [False, True, True]
+
+
+def test_a_root_that_cancels_must_still_be_real_near_0():
+    assert exact_value("coeff(sqrt(t + 1)^2, t, 1)") == 1
+    with pytest.raises(SymnefError, match="no real value near t = 0"):
+        exact_value("coeff(sqrt(t - 1)^2, t, 1)")

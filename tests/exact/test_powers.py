@@ -2,6 +2,7 @@
 
 from math import prod
 
+import mpmath
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -51,3 +52,13 @@ def test_small_factors_of_a_long_number(factors):
 def test_a_root_of_a_fraction_past_the_range_of_floats(v):
     t = Rational(27598993, 10**323)
     assert abs((f(t, v).evalf(700) ** -v - (1 - v * t)) / t) < 1e-300
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_root_at_which_sympy_overflows_is_the_principal_one(sign):
+    top, bottom = sign * (10**323 - 4 * 27598993), 10**323
+    with mpmath.workdps(700):
+        parts = power(Rational(top, bottom), Rational(-1, 4)).evalf(700).as_real_imag()
+        found = mpmath.mpc(*map(str, parts))
+        assert abs(found - mpmath.power(mpmath.mpf(top) / bottom, -0.25)) < mpmath.mpf("1e-600")
+        assert abs(found - mpmath.power(sign, -0.25)) > mpmath.mpf("1e-320")
