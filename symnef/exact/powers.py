@@ -1,7 +1,8 @@
 """Powers whose exponent is a long fraction, such as a shape of 2.718281828.
 
 sympy writes 12^(p/q) as a q-th root of one integer, which has about q digits. A product of powers
-of primes has the same value, and sympy leaves it alone.
+of primes has the same value, and sympy leaves it alone. That form also serves where sympy's own
+root of a long number overflows.
 """
 
 from collections.abc import Callable
