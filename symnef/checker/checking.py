@@ -13,11 +13,14 @@ from symnef.checker.removable import has_closed_form
 from symnef.checker.shells import exchangeable, last_index, shell
 from symnef.evaluation.evaluator import Evaluator
 from symnef.exact.meter import STEP, Meter
+from symnef.exact.sign_sets import POSITIVE
 from symnef.proving.failures import Doubt, OutOfReach
 from symnef.proving.prover import Prove, prove
 from symnef.runtime.errors import TooLargeError
 from symnef.runtime.progress import degrees
-from symnef.terms.problems import Problem
+from symnef.terms.polynomial_terms import is_polynomial
+from symnef.terms.problems import Problem, Rule
+from symnef.terms.tree import name
 from symnef.verdicts.outcomes import Outcome, Verdict
 
 # The work that a statement may take at the default order, and the work for each case beyond that.
@@ -212,7 +215,11 @@ class Check:
 
     def _whole_poles(self) -> str:
         """A proof that reads a whole number as a real does not show that the sides are defined."""
-        reason = whole_pole(self.problem.left - self.problem.right, self.problem)
+        problem, gap = self.problem, self.problem.left - self.problem.right
+        positive = {x for x in problem.reals if Rule(name(x), POSITIVE) in problem.rules}
+        if not problem.values and is_polynomial(gap, {*problem.reals}, problem.naturals, positive):
+            return ""
+        reason = whole_pole(gap, problem)
         return reason and f"it holds only where the sides are defined, which is in doubt: {reason}"
 
     def _gaps(self) -> str:

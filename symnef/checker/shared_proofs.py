@@ -4,10 +4,9 @@ The kernel shows that two sides agree outside a set of no volume. If at each ind
 polynomials in the real symbols, they agree everywhere, and so in each family.
 """
 
-from collections.abc import Set as AbstractSet
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from symnef.families.family import Family
 from symnef.language.lowering import Lowering
@@ -15,9 +14,10 @@ from symnef.proving.failures import Doubt, OutOfReach
 from symnef.proving.prover import Proof, prove
 from symnef.runtime.errors import SymnefError
 from symnef.terms.building import ZERO, plus, times
+from symnef.terms.polynomial_terms import is_polynomial
 from symnef.terms.problems import Problem
 from symnef.terms.substitution import substituted
-from symnef.terms.tree import Term, is_whole, linear
+from symnef.terms.tree import Term
 from symnef.typesetting.formulas import formula
 
 
@@ -39,8 +39,7 @@ class SharedProof:
         return replace(self.general, rules=rules)
 
     def _covers(self, family: Family, problem: Problem) -> bool:
-        general, own = self._bare, map(Lowering().parameter, family.variance_coefficients)
-        values = dict[str, Term](zip(("v0", "v1", "v2"), [*own, ZERO, ZERO], strict=False))
+        general, values = self._bare, _coefficients(family)
         sides, special = (Term("list", x.left, x.right) for x in (general, problem))
         with suppress(SymnefError):
             return (
@@ -49,7 +48,7 @@ class SharedProof:
                 and (general.indices, general.signed) == (problem.indices, problem.signed)
                 and {*general.rules} <= {*problem.rules}
                 and all({*x.free}.isdisjoint(general.indices) for x in values.values())
-                and _is_polynomial(sides, {*general.reals}, {*general.indices} - general.signed)
+                and is_polynomial(sides, {*general.reals}, general.naturals)
                 and _tidied(substituted(sides, values)) == _tidied(special)
             )
         return False
@@ -65,6 +64,13 @@ class SharedProof:
         return None if proof.trusted or proof.trusted_cases else replace(proof, preface=(step,))
 
 
+@lru_cache(maxsize=64)
+def _coefficients(family: Family) -> dict[str, Term]:
+    own = map(Lowering().parameter, family.variance_coefficients)
+    return dict(zip(("v0", "v1", "v2"), [*own, ZERO, ZERO], strict=False))
+
+
+@lru_cache(maxsize=4096)
 def _tidied(term: Term) -> Term:
     """Without the domains of its means, and without what a coefficient 0 leaves behind."""
     args = [*map(_tidied, term.args)]
@@ -76,35 +82,3 @@ def _tidied(term: Term) -> Term:
     while term.op in ("p", "tau", "E") and args[-1] == ZERO:
         args.pop()
     return Term(term.op, *args, data=term.data)
-
-
-def _is_polynomial(term: Term, reals: AbstractSet[str], naturals: AbstractSet[str]) -> bool:
-    """In the `reals`, wherever it is defined. The `naturals` are whole and not negative."""
-    if term.op == "inside":  # a mean other than a symbol may be outside its domain
-        return term.args[0].op == "name" and term.args[0].label in reals
-    if term.op == "name" or reals.isdisjoint(term.free):
-        return True
-    first, *rest = term.args
-    is_counted = all(reals.isdisjoint(x.free) for x in rest)
-    match term.op:
-        case "add" | "mul" | "list":
-            parts = term.args
-        case "pow" if _is_natural(rest[0], naturals):
-            parts = [first]
-        case "diff" if is_counted:
-            parts = [first]
-        case "p" | "tau" | "a_hat" if reals.isdisjoint(first.free):
-            parts = rest
-        case "E" if _is_polynomial(first, reals | {term.label}, naturals - {term.label}):
-            parts = rest
-        case "sum" | "prod" if is_counted:
-            own = {term.label}
-            inner = naturals | own if _is_natural(rest[0], naturals) else naturals - own
-            return _is_polynomial(first, reals - own, inner)
-        case _:
-            return False
-    return all(_is_polynomial(x, reals, naturals) for x in parts)
-
-
-def _is_natural(term: Term, naturals: AbstractSet[str]) -> bool:
-    return is_whole(term, naturals) and min((linear(term) or {}).values()) >= 0

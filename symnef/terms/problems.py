@@ -47,6 +47,11 @@ class Problem:
         return [self.left, self.right, *(rule.term for rule in self.rules), *self.values.values()]
 
     @property
+    def naturals(self) -> set[str]:
+        """The indices that run from 0."""
+        return {*self.indices} - self.signed
+
+    @property
     def wholes(self) -> tuple[str, ...]:
         """The real symbols that must be whole numbers."""
         return tuple(n for n in self.reals if Rule(name(n), WHOLE) in self.rules)

@@ -89,6 +89,10 @@ class Term:
     free: tuple[str, ...]
 
     def __new__(cls, op: str, *args: Term, data: Data = None) -> Term:
+        # An fmpq hashes slowly.
+        key = op, args, (int(data.p), int(data.q)) if isinstance(data, fmpq) else data
+        if (term := _TERMS.get(key)) is not None:
+            return term
         term = super().__new__(cls)
         term.op, term.args, term.data = op, args, data
         free = [set(argument.free) for argument in args]
@@ -97,9 +101,7 @@ class Term:
         elif op in BINDERS:
             free[0].discard(term.label)
         term.free = tuple(sorted(set().union(*free)))
-        # An fmpq hashes slowly.
-        key = (int(data.p), int(data.q)) if isinstance(data, fmpq) else data
-        return _TERMS.setdefault((op, args, key), term)
+        return _TERMS.setdefault(key, term)
 
     def __reduce__(self) -> tuple[Callable[..., Term], tuple[object, ...]]:
         return partial(Term, data=self.data), (self.op, *self.args)

@@ -38,6 +38,7 @@ def test_a_series_with_a_pole_at_each_whole_value_is_undecided(statement, family
         "rf(n, k)/rf(n, k) = 1 for n integer, n <= -20",
         "hyper([-k, n], [n], x) = (1 - x)^k for n integer, n <= -20",
         "krawtchouk(k, 0, 1/2, n) = 1 for n integer, n >= 20",
+        "(n + 20 - k)/(n + 20 - k) = n/n for n integer, n > 0",
     ],
 )
 def test_a_whole_pole_past_the_order_is_named(statement):
@@ -48,6 +49,7 @@ def test_a_whole_pole_past_the_order_is_named(statement):
     "statement",
     [
         "rf(n, k)/rf(n, k) = 1 for n integer, n >= 1",
+        "n^(20 - k)*n^(k - 20) = n/n for n integer, n > 0",
         "sum(t^k/k!*(k + n)/(k + n), k, 0, oo) = exp(t) for n integer, n >= 1",
         "sum(t^k/(k + 1)!, k, 0, oo) > 1 for t > 0",
         "sum(t^k/(k + 1)!, k, 0, oo) > 1/2 for t >= 0",
