@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from fractions import Fraction
 from functools import partial
 from itertools import islice
 
@@ -201,6 +202,26 @@ def test_the_given_family_is_a_case_of_the_rescaled_one(family, mean, symbols):
     gap = sympy.Poly(family.variance(mean + scale * h) / scale**2 - image.variance(h), h)
     assert len(names := image.variance(h).free_symbols - {h}) == symbols
     assert sympy.solve(gap.coeffs(), names) if names else gap.is_zero
+
+
+@settings(max_examples=20)
+@given(*[st.fractions(Fraction(1, 50), 9, max_denominator=50)] * 4)
+def test_rational_data_are_rescaled_to_whole_rows(a, b, c, mean):
+    a, b, c, mean = map(sympy.Rational, (a, b, c, mean))
+    family = NEF(a * mu + b * mu**2 + c * mu**3, mu)
+    image, y = rescaled(Setting("", family, mean)).family, Symbol("y")
+    d = sympy.sqrt(image.variance(0) / family.variance(mean))
+    row = image.p_polys(5, y, 0)[5]
+    assert row.domain == sympy.ZZ
+    assert row.eval(d * (7 - mean)) == d**5 * family.p(5, 7, mean)
+
+
+@pytest.mark.parametrize("claim", RESCALED)
+def test_a_failure_in_the_whole_image_is_reported_as_given(monkeypatch, claim):
+    corrupt(monkeypatch, "p", 13, 12)
+    found = only(claim, "poisson", order=13, subs={"mu": "5/3"})
+    assert found.verdict == "refuted"
+    assert found.counterexample.at["k"] == 13
 
 
 @settings(max_examples=15)
