@@ -2,7 +2,8 @@
 
 With symbols the scale is V/V'. Then V is q + q h + v2 h^2 + ..., with q = V'^2/V, which saves one
 symbol in every family, and two for the gamma law, whose q is 4 v2. With rational data the scale
-makes every coefficient whole. A row of degree k is only divided by the k-th power of the scale.
+makes every coefficient of a row whole; above degree 2 that would lengthen V's own by more than it
+saves. A row of degree k is only divided by the k-th power of the scale.
 """
 
 from flint import fmpq
@@ -19,7 +20,7 @@ def rescaled(setting: Setting) -> Setting | None:
     frame = setting.family.frame(setting.mean)
     field, local = frame.field, frame.local_variance
     if field.is_rational:
-        if (scale := _whole_scale(frame)) == 1 and not frame.mean:
+        if local.degree() > 2 or ((scale := _whole_scale(frame)) == 1 and not frame.mean):
             return None
     elif local[1]:
         scale = local[0] / local[1]

@@ -208,12 +208,16 @@ def test_the_given_family_is_a_case_of_the_rescaled_one(family, mean, symbols):
 @given(*[st.fractions(Fraction(1, 50), 9, max_denominator=50)] * 4)
 def test_rational_data_are_rescaled_to_whole_rows(a, b, c, mean):
     a, b, c, mean = map(sympy.Rational, (a, b, c, mean))
-    family = NEF(a * mu + b * mu**2 + c * mu**3, mu)
+    family = NEF(a + b * mu + c * mu**2, mu)
     image, y = rescaled(Setting("", family, mean)).family, Symbol("y")
     d = sympy.sqrt(image.variance(0) / family.variance(mean))
     row = image.p_polys(5, y, 0)[5]
     assert row.domain == sympy.ZZ
     assert row.eval(d * (7 - mean)) == d**5 * family.p(5, 7, mean)
+
+
+def test_rational_data_stay_as_given_above_degree_two():
+    assert rescaled(Setting("", NEF(mu**30, mu), sympy.Rational(2, 3))) is None
 
 
 @pytest.mark.parametrize("claim", RESCALED)
