@@ -104,7 +104,7 @@ class Site:
     @cached_property
     def _constraints(self) -> list[Constraint]:
         problem, found = self.problem, []
-        from_zero = (Rule(name(x), NONNEGATIVE) for x in problem.indices if x not in problem.signed)
+        from_zero = (Rule(name(x), NONNEGATIVE) for x in problem.naturals)
         for term, allowed in (*problem.rules, *from_zero):
             with suppress(SymnefError):  # to leave a rule out is to know less
                 found.append(Constraint(self.expressed(term), allowed))

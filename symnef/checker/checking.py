@@ -217,7 +217,8 @@ class Check:
         """A proof that reads a whole number as a real does not show that the sides are defined."""
         problem, gap = self.problem, self.problem.left - self.problem.right
         positive = {x for x in problem.reals if Rule(name(x), POSITIVE) in problem.rules}
-        if not problem.values and is_polynomial(gap, {*problem.reals}, problem.naturals, positive):
+        reals, naturals = {*problem.reals}, {*problem.naturals}
+        if not problem.values and is_polynomial(gap, reals, naturals, positive):
             return ""
         reason = whole_pole(gap, problem)
         return reason and f"it holds only where the sides are defined, which is in doubt: {reason}"

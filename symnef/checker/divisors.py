@@ -38,7 +38,7 @@ def _later(problem: Problem, only_margins: bool) -> list[tuple[Expr, Signs]]:
     found = []
     nodes = (node for side in (problem.left, problem.right) for node in side.walk())
     margins = {x for node in nodes if node.op == "trusted" for x in node.args[1:]}
-    from_zero = [Rule(name(x), NONNEGATIVE) for x in sorted(problem.naturals)]
+    from_zero = [Rule(name(x), NONNEGATIVE) for x in problem.naturals]
     for side in (problem.left, problem.right):
         for divisor, allowed, bounds, summed in _divisors(side, (), ()):
             moving = {*problem.indices, *summed}

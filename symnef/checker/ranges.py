@@ -20,7 +20,7 @@ def described(problem: Problem, worded: Mapping[Rule, str]) -> str:
     bounded = {x for rule in rules if len(rule.term.free) == 1 for x in rule.term.free}
     whole = [*sorted(problem.signed), *problem.wholes]
     groups = {
-        "{} = 0, 1, ...": [x for x in problem.indices if x not in problem.signed],
+        "{} = 0, 1, ...": problem.naturals,
         "integer {}": whole,
         "real {}": [
             x

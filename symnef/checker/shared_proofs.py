@@ -48,7 +48,7 @@ class SharedProof:
                 and (general.indices, general.signed) == (problem.indices, problem.signed)
                 and {*general.rules} <= {*problem.rules}
                 and all({*x.free}.isdisjoint(general.indices) for x in values.values())
-                and is_polynomial(sides, {*general.reals}, general.naturals)
+                and is_polynomial(sides, {*general.reals}, {*general.naturals})
                 and _tidied(substituted(sides, values)) == _tidied(special)
             )
         return False

@@ -35,7 +35,7 @@ def statement_of(problem: Problem, origins: Origins | None = None) -> dict[str, 
     reals = {*problem.reals}
     reals |= {name for name, value in problem.values.items() if reals.intersection(value.free)}
     written = _Translation(counted, reals, {} if origins is None else origins, problem).of
-    conditions = [[name, ">="] for name in problem.indices if name not in problem.signed]
+    conditions = [[name, ">="] for name in problem.naturals]
     conditions += [
         [written(term), _RELATIONS[allowed]]
         for term, allowed in problem.rules

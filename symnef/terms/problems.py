@@ -47,9 +47,9 @@ class Problem:
         return [self.left, self.right, *(rule.term for rule in self.rules), *self.values.values()]
 
     @property
-    def naturals(self) -> set[str]:
+    def naturals(self) -> tuple[str, ...]:
         """The indices that run from 0."""
-        return {*self.indices} - self.signed
+        return tuple(x for x in self.indices if x not in self.signed)
 
     @property
     def wholes(self) -> tuple[str, ...]:
