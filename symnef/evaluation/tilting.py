@@ -6,6 +6,7 @@ In the same way exp(c y^2) changes the variance of a Gaussian, and y^s the shape
 
 from dataclasses import dataclass, replace
 from itertools import product
+from math import factorial
 
 from flint import fmpq
 
@@ -16,7 +17,7 @@ from symnef.terms.substitution import substituted
 from symnef.terms.tree import Term, linear, name, number
 
 _TWO, _MINUS = number(2), number(-1)
-_FREQUENCY, _MAX_TURNS, _MAX_MOMENT = "w'", 4, 12
+_MEAN, _MAX_TURNS, _MAX_MOMENT = "x'", 4, 12
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,7 @@ def mean_of(piece: Piece, law: Member, reader: Integrand) -> Term:
         else:
             rest = _off_centre(reader.coefficients(q, corner), reader.natural(s), offset, law.shape)
     elif piece.wave:
-        rest = _of_wave(reader.coefficients(q), *piece.wave, law)
+        rest = _of_wave(reader.coefficients(q), *piece.wave, law, reader)
     else:
         rest = Term("E", q, law.mean, *law.variance, data=reader.y) if reader.y in q.free else q
     return times(piece.factor, factor, rest)
@@ -202,39 +203,53 @@ def _off_centre(q: list[Term], s: int | None, mean: Term, variance: Term) -> Ter
     )
 
 
-def _of_wave(q: list[Term], op: str, frequency: Term, law: Member) -> Term:
-    """E[q(y) sin(w y)], or the same with cos. A factor y is a derivative in w."""
+def _of_wave(q: list[Term], op: str, frequency: Term, law: Member, reader: Integrand) -> Term:
+    """E[q(y) sin(w y)], or the same with cos, from the tilt by i w.
+
+    That moves the mean to some a + i b, where each moment is given by its Taylor series about a.
+    """
+    is_long = law.kind in ("negative-binomial", "sech") and not reader.vanishes(law.mean)
+    if is_long and len(q) > _MAX_MOMENT + 1:
+        raise NoClosedForm
+    size, angle, a, b = _characteristic(frequency, law)
+
+    def derivative(n: int, j: int) -> Term:
+        moment = Term("E", name(reader.y) ** n, name(_MEAN), *law.variance, data=reader.y)
+        return Term("let", Term("diff", moment, number(j), data=_MEAN), a, data=_MEAN) if n else ONE
+
     addends = []
-    for n, c in enumerate(q):
-        size, angle = _characteristic(name(_FREQUENCY) if n else frequency, law)
-        turns = (n + (op == "sin")) % 4
-        part = times(size, Term("sin" if turns % 2 else "cos", angle), _MINUS if turns > 1 else ONE)
-        if n:
-            slope = Term("diff", part, number(n), data=_FREQUENCY)
-            part = Term("let", slope, frequency, data=_FREQUENCY)
-        addends.append(scaled(c, part))
-    return plus(*addends)
+    for j in range(len(q)):
+        turns = (j - (op == "sin")) % 4
+        weight = number(fmpq(-1 if turns in (1, 2) else 1, factorial(j)))
+        slope = plus(*(scaled(c, derivative(n, j)) for n, c in enumerate(q[j:], j)))
+        wave = Term("sin" if turns % 2 else "cos", angle)
+        addends.append(times(weight, wave, b**j if j else ONE, slope))
+    return times(size, plus(*addends))
 
 
-def _characteristic(w: Term, law: Member) -> tuple[Term, Term]:
-    """The modulus and an argument of E[exp(i w y)]."""
+def _characteristic(w: Term, law: Member) -> tuple[Term, Term, Term, Term]:
+    """The modulus and an argument of E[exp(i w y)], and the two parts of the tilted mean."""
     shape, mu, cos, sin = law.shape, law.mean, Term("cos", w), Term("sin", w)
     slope = over(mu, shape)
     match law.kind:
         case "gaussian":
-            return exp(times(_MINUS, HALF, shape, w**2)), times(mu, w)
+            return exp(times(_MINUS, HALF, shape, w**2)), times(mu, w), mu, times(shape, w)
         case "poisson":
-            return exp(mu * (cos - 1)), mu * sin
-        # The rest are (u - i v)^-shape, with u > 0.
+            return exp(mu * (cos - 1)), mu * sin, mu * cos, mu * sin
+        # The rest are (u - i v)^-shape, with u > 0. The mean is (c + i d)/(u - i v).
         case "gamma":
-            u, v = ONE, times(slope, w)
+            u, v, c, d = ONE, times(slope, w), mu, ZERO
         case "negative-binomial":
             u, v = ONE + slope * (ONE - cos), slope * sin
+            c, d = mu * cos, mu * sin
         case "sech":
             u, v = Term("cosh", w), slope * Term("sinh", w)
+            c, d = mu * u, shape * Term("sinh", w)
         case _:
             raise NoClosedForm
-    return (u**2 + v**2) ** times(_MINUS, HALF, shape), times(shape, Term("atan", over(v, u)))
+    norm, angle = u**2 + v**2, times(shape, Term("atan", over(v, u)))
+    a, b = over(c * u - d * v, norm), over(c * v + d * u, norm)
+    return norm ** times(_MINUS, HALF, shape), angle, a, b
 
 
 def _at_atom(piece: Piece, j: Term, law: Member, reader: Integrand) -> Term:

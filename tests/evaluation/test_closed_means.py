@@ -126,6 +126,16 @@ def test_against_mpmath(family, text, g, shape, mu, t):
     assert float(found) == pytest.approx(float(wanted), rel=1e-7, abs=1e-10)
 
 
+@pytest.mark.parametrize("family", ["poisson", "negative-binomial", "sech"])
+@pytest.mark.parametrize(("degree", "wave"), [(7, "sin"), (8, "cos"), (14, "cos")])
+def test_a_long_polynomial_beside_a_wave(family, degree, wave):
+    subs = {"mu": "1/2"} | ({SHAPES[family]: 3} if SHAPES[family] else {})
+    found = exact_value(f"E[(y^{degree} + y)*{wave}(y/3)]", family, subs=subs)
+    g = getattr(mp, wave)
+    wanted = mean(family, mp.mpf(3), mp.mpf(0.5), lambda y: (y**degree + y) * g(y / 3))
+    assert float(found) == pytest.approx(float(wanted), rel=1e-7)
+
+
 def test_a_binomial_with_many_trials_is_tilted():
     found = exact_value("E[y^2*(-1/2)^y]", "binomial", subs={"m": 40, "mu": 3})
     wanted = mean("binomial", mp.mpf(40), mp.mpf(3), lambda y: y**2 * (-0.5) ** y)
