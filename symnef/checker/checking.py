@@ -61,6 +61,7 @@ class Check:
         self.divisors: list[Expr] = []
         self._has_closed_form = has_closed_form(problem.left, problem.right)
         self._pairs = exchangeable(problem)
+        self._top = 0
 
     def outcome(self) -> Outcome:
         names, last = self.problem.indices, last_index(self.problem)
@@ -68,6 +69,7 @@ class Check:
             last <= self.order or (last + 1) ** len(names) <= _FEW_CASES
         )
         for top in degrees(last if is_finite and last is not None else self.order, "statement"):
+            self._top = top
             try:
                 for indices in shell(self.problem, top):
                     if self._repeats(indices):
@@ -231,7 +233,8 @@ class Check:
         lone = []
         for at, _ in self.undefined:
             name = next((name for name, n in at.items() if (name, n) not in self.defined), None)
-            if name is None:
+            # Of a row past the last shell only this one case has been seen.
+            if name is None or (len(at) > 1 and max(map(abs, at.values())) > self._top):
                 lone.append(f"({_spelled(at)})")
             else:
                 rows[name].add(at[name])

@@ -1,22 +1,39 @@
-"""Divisors and radicands with both an index and a real symbol, which may fail past any order."""
+"""Divisors and radicands with both an index and a real symbol, which may fail past any order.
+
+The base of a power is a divisor too, if its whole exponent may turn negative.
+"""
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 from sympy import Expr
 
+from symnef.analysis.margin_signs import signs_under
 from symnef.definitions.algebra import brief
 from symnef.evaluation.evaluator import Evaluator
 from symnef.exact.constraints import Constraint
 from symnef.exact.meter import Meter
 from symnef.exact.rewriting import factorised_anywhere
-from symnef.exact.sign_regions import Region
 from symnef.exact.sign_sets import NONNEGATIVE, NONZERO, POSITIVE, SPELLED, Signs
 from symnef.runtime.errors import SymnefError
 from symnef.terms.problems import Problem, Rule
-from symnef.terms.tree import Term, factors, linear, name
+from symnef.terms.tree import Term, factors, is_whole, linear, name
 
 _ALLOWANCE = 1e8
+
+
+class _Divisor(NamedTuple):
+    """A term, its allowed signs, and the ranges and the variables of the sums around it.
+
+    With an `exponent`, it divides only where that is negative.
+    """
+
+    term: Term
+    allowed: Signs
+    bounds: tuple[Rule, ...]
+    summed: tuple[str, ...]
+    exponent: Term | None = None
 
 
 def later_divisors(problem: Problem, only_margins: bool = False) -> list[str]:
@@ -39,36 +56,43 @@ def _later(problem: Problem, only_margins: bool) -> list[tuple[Expr, Signs]]:
     nodes = (node for side in (problem.left, problem.right) for node in side.walk())
     margins = {x for node in nodes if node.op == "trusted" for x in node.args[1:]}
     from_zero = [Rule(name(x), NONNEGATIVE) for x in problem.naturals]
+    wholes = {*problem.indices, *problem.wholes}
+    wholes |= {key for key, value in problem.values.items() if is_whole(value, wholes)}
+    strict = (x for x, allowed in problem.rules if allowed == POSITIVE and is_whole(x, wholes))
+    from_one = [Rule(x - 1, NONNEGATIVE) for x in strict]
     for side in (problem.left, problem.right):
-        for divisor, allowed, bounds, summed in _divisors(side, (), ()):
+        for divisor, allowed, bounds, summed, exponent in _divisors(side, (), ()):
             moving = {*problem.indices, *summed}
             is_margin = allowed == POSITIVE and divisor in margins
             is_left = only_margins or {*problem.reals}.isdisjoint(divisor.free)
-            if moving.isdisjoint(divisor.free) or (is_left and not is_margin):
+            if (exponent is None and moving.isdisjoint(divisor.free)) or (
+                is_left and not is_margin
+            ):
                 continue
-            rules = (*problem.rules, *from_zero, *bounds)
-            free = (*problem.reals, *moving)
-            found += _doubtful(
-                replace(problem, left=divisor, rules=rules, indices=(), reals=free), allowed
-            )
+            rules = (*problem.rules, *from_zero, *from_one, *bounds)
+            real = replace(problem, rules=rules, indices=(), reals=(*problem.reals, *moving))
+            if exponent is None or (
+                is_whole(exponent, {*wholes, *summed})
+                and _doubtful(replace(real, left=exponent + 1), POSITIVE)
+            ):
+                found += _doubtful(replace(real, left=divisor), allowed)
     return found
 
 
-def _divisors(
-    term: Term, bounds: tuple[Rule, ...], summed: tuple[str, ...]
-) -> Iterator[tuple[Term, Signs, tuple[Rule, ...], tuple[str, ...]]]:
-    """Each, with its allowed signs, and the ranges and the variables of the sums around it."""
-    if term.op == "pow" and (power := linear(term.args[1])) and len(power) == 1 and power[""] < 0:
-        yield from ((factor, NONZERO, bounds, summed) for factor in factors(term.args[0]))
+def _divisors(term: Term, bounds: tuple[Rule, ...], summed: tuple[str, ...]) -> Iterator[_Divisor]:
+    if term.op == "pow" and (power := linear(term.args[1])) and (len(power) > 1 or power[""] < 0):
+        exponent = term.args[1] if len(power) > 1 else None
+        yield from (_Divisor(x, NONZERO, bounds, summed, exponent) for x in factors(term.args[0]))
     if term.op == "pow" and term.args[1].op == "number" and term.args[1].number.q != 1:
-        yield term.args[0], NONNEGATIVE, bounds, summed
+        yield _Divisor(term.args[0], NONNEGATIVE, bounds, summed)
     if term.op in ("log", "finite"):
-        yield term.args[-1], POSITIVE, bounds, summed
+        yield _Divisor(term.args[-1], POSITIVE, bounds, summed)
     if term.op == "trusted":
-        yield from ((margin, POSITIVE, bounds, summed) for margin in term.args[1:])
+        yield from (_Divisor(margin, POSITIVE, bounds, summed) for margin in term.args[1:])
     if term.op in ("sum", "prod"):
         (body, low, high), j = term.args, name(term.label)
-        inside = Rule(j - low, NONNEGATIVE), Rule(high - j, NONNEGATIVE)
+        gaps = *(j - x for x in _ends(low, "max")), *(x - j for x in _ends(high, "min", "floor"))
+        inside = (Rule(gap, NONNEGATIVE) for gap in gaps)
         yield from _divisors(body, (*bounds, *inside), (*summed, term.label))
     elif term.op == "sequence":
         (rule, first, place), i = term.args, name(term.label)
@@ -79,6 +103,11 @@ def _divisors(
             yield from _divisors(part, bounds, summed)
 
 
+def _ends(end: Term, *ops: str) -> list[Term]:
+    """A sum's end, and the arguments of those `ops` in it, which bound the sum as well."""
+    return [end, *(x for part in end.args if end.op in ops for x in _ends(part, *ops))]
+
+
 def _doubtful(problem: Problem, allowed: Signs) -> list[tuple[Expr, Signs]]:
     evaluator = Evaluator(problem, meter := Meter(_ALLOWANCE))
     try:
@@ -86,7 +115,7 @@ def _doubtful(problem: Problem, allowed: Signs) -> list[tuple[Expr, Signs]]:
         terms = (problem.left, *(rule.term for rule in problem.rules))
         divisor, *gaps = (evaluator.algebra.express(evaluator.value(x, scope)) for x in terms)
         domain = [Constraint(x, rule.allowed) for x, rule in zip(gaps, problem.rules, strict=True)]
-        signs = Region([c for c in domain if c.value.free_symbols], meter).signs(divisor)
+        signs = signs_under(divisor, [c for c in domain if c.value.free_symbols], meter)
     except SymnefError:  # such as a(k), whose factors show at the first indices
         return []
     return [] if signs <= allowed else [(divisor, allowed)]

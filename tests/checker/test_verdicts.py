@@ -100,7 +100,37 @@ def test_a_root_that_fails_past_the_order_is_named():
     assert "only where" in only("log(x - k) = log(x - k) for 13 < x < 15").detail
 
 
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "x^(5 - k)*x^k = x^5",
+        "x^(n - k)*x^k = x^n for n = 15",
+        "x^n*x^(-n) = 1 for n integer",
+        "sum(x^(9 - j)*x^j, j, 0, k) = (k + 1)*x^9",
+    ],
+)
+def test_a_base_is_named_if_its_exponent_turns_negative(statement):
+    assert "only where x != 0" in only(statement).detail
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "x^(15 - k)*x^k = x^15 for k <= 15",
+        "x^(15 - k)*x^k = x^15 for x > 0",
+        "x^(2*k - 2)*x^2 = x^(2*k) for k > 0",
+        "sum(x^j, j, k, 2*k) = x^k*sum(x^j, j, 0, k)",
+        "sum(x^(k - j)*x^j, j, 0, min(k, l)) = (min(k, l) + 1)*x^k",
+        "hermite(k, x) = k!*sum((-1)^j*(2*x)^(k - 2*j)/(j!*(k - 2*j)!), j, 0, floor(k/2))",
+    ],
+)
+def test_a_base_that_never_divides_is_not_named(statement):
+    found = only(statement)
+    assert (found.verdict, found.detail) == ("proved", "")
+
+
 def test_undefined_indices_are_named():
+    assert "at (k = 15, l = 15)" in only("(k + l - 30)/(k + l - 30) = 1").detail
     assert "k = 2..12" in only("E[phat(k, y)^2] = 1", "bernoulli").detail
     assert only("(k - 20)/(k - 20) = 1").extra["undefined"] == [{"k": "20"}]
     assert "k = 0" in only("c(k, l) <= 2^(k + l)/k").detail

@@ -136,6 +136,12 @@ def test_a_long_polynomial_beside_a_wave(family, degree, wave):
     assert float(found) == pytest.approx(float(wanted), rel=1e-7)
 
 
+@pytest.mark.parametrize("family", ["negative-binomial", "sech"])
+@pytest.mark.parametrize(("sign", "verdict"), [("-", "proved"), ("", "refuted")])
+def test_a_factor_y_beside_a_wave_is_a_derivative(family, sign, verdict):
+    assert result(family, f"E[y*sin(t*y)] = {sign}diff(E[cos(t*y)], t)").verdict == verdict
+
+
 def test_a_binomial_with_many_trials_is_tilted():
     found = exact_value("E[y^2*(-1/2)^y]", "binomial", subs={"m": 40, "mu": 3})
     wanted = mean("binomial", mp.mpf(40), mp.mpf(3), lambda y: y**2 * (-0.5) ** y)
