@@ -107,6 +107,10 @@ def test_a_root_that_fails_past_the_order_is_named():
         "x^(n - k)*x^k = x^n for n = 15",
         "x^n*x^(-n) = 1 for n integer",
         "sum(x^(9 - j)*x^j, j, 0, k) = (k + 1)*x^9",
+        "x^(200 - k^2)*x^(k^2) = x^200",
+        "x^(20 - k + sum(floor(i/2), i, 0, 1))*x^k = x^20",
+        "x^(20 - floor(k/2))*x^floor(k/2) = x^20",
+        "sum(x^(20 - k)*x^k, k, 0, n) = (n + 1)*x^20 for k <= 20",
     ],
 )
 def test_a_base_is_named_if_its_exponent_turns_negative(statement):
@@ -119,6 +123,10 @@ def test_a_base_is_named_if_its_exponent_turns_negative(statement):
         "x^(15 - k)*x^k = x^15 for k <= 15",
         "x^(15 - k)*x^k = x^15 for x > 0",
         "x^(2*k - 2)*x^2 = x^(2*k) for k > 0",
+        "x^(2*k - 2)*x^2 = x^(2*k) for k != 0",
+        "x^(k*(k - 1)/2)*x^k = x^(k*(k + 1)/2)",
+        "sum(x^(n - j), j, 0, min(n, k) - 1)*(x - 1) = x^(n + 1) - x^(n + 1 - min(n, k))",
+        "sum(x^(n - j), j, 0, floor(n/2)) = sum(x^j, j, n - floor(n/2), n)",
         "sum(x^j, j, k, 2*k) = x^k*sum(x^j, j, 0, k)",
         "sum(x^(k - j)*x^j, j, 0, min(k, l)) = (min(k, l) + 1)*x^k",
         "hermite(k, x) = k!*sum((-1)^j*(2*x)^(k - 2*j)/(j!*(k - 2*j)!), j, 0, floor(k/2))",
@@ -127,6 +135,11 @@ def test_a_base_is_named_if_its_exponent_turns_negative(statement):
 def test_a_base_that_never_divides_is_not_named(statement):
     found = only(statement)
     assert (found.verdict, found.detail) == ("proved", "")
+
+
+def test_a_divisor_whose_sign_is_out_of_reach_is_named():
+    found = only("(x/pi + z - k + 20)/(x/pi + z - k + 20) = 1 for x > 1, z > 1/x")
+    assert "-k + x/pi + z + 20 != 0" in found.detail
 
 
 def test_undefined_indices_are_named():
