@@ -117,8 +117,6 @@ def _moved(polynomial: fmpq_mpoly, old: Sequence[object], new: Sequence[object])
         return polynomial
     if polynomial.is_constant():
         return ring(len(new)).constant(polynomial.leading_coefficient() if polynomial else 0)
-    if len(old) == 1 and polynomial == ring(1).gen(0):
-        return ring(len(new)).gen(new.index(old[0]))
     places = {place: new.index(atom) for place, atom in enumerate(old) if atom in new}
     return polynomial.project_to_context(ring(len(new)), mapping={**places})
 
@@ -160,7 +158,7 @@ class Value:
             common = top.gcd(bottom) if top else bottom
             common *= (bottom / common).leading_coefficient()
             top, bottom = top / common, bottom / common
-        degrees = top.degrees() if bottom.is_one() else [*map(max, top.degrees(), bottom.degrees())]
+        degrees = list(map(max, top.degrees(), bottom.degrees()))
         used = tuple(atom for atom, degree in zip(atoms, degrees, strict=False) if degree > 0)
         for root, degree in zip(atoms, degrees, strict=False):
             if 0 < root.order <= degree:
@@ -317,10 +315,12 @@ class Value:
         """The value with some atoms replaced. Unless that `is_safe`, the divisor is checked."""
         if new.keys().isdisjoint(self.atoms):
             return self
-        top = composed(self.top, values := [new.get(atom, atom.value) for atom in self.atoms])
+        values = [new.get(atom, atom.value) for atom in self.atoms]
+        top = composed(self.top, values)
         if self.bottom.is_one():
             return top
-        return (top.over if is_safe else top.__truediv__)(composed(self.bottom, values))
+        bottom = composed(self.bottom, values)
+        return top.over(bottom) if is_safe else top / bottom
 
     def at(self, values: Substitution) -> Value:
         """The value with some variables replaced."""
