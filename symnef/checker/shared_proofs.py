@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 from symnef.families.family import Family
-from symnef.language.lowering import Lowering
+from symnef.language.lowering import variance_terms
 from symnef.proving.failures import Doubt, OutOfReach
 from symnef.proving.prover import Proof, prove
 from symnef.runtime.errors import SymnefError
@@ -39,7 +39,8 @@ class SharedProof:
         return replace(self.general, rules=rules)
 
     def _covers(self, family: Family, problem: Problem) -> bool:
-        general, values = self._bare, _coefficients(family)
+        general, own = self._bare, variance_terms(family)
+        values = dict[str, Term](zip(("v0", "v1", "v2"), [*own, ZERO, ZERO], strict=False))
         sides, special = (Term("list", x.left, x.right) for x in (general, problem))
         with suppress(SymnefError):
             return (
@@ -62,12 +63,6 @@ class SharedProof:
         V = formula("V = v0 + v1 mu + v2 mu^2")
         step = "Both sides are polynomials in the coefficients of ", V, ", so let those be any."
         return None if proof.trusted or proof.trusted_cases else replace(proof, preface=(step,))
-
-
-@lru_cache(maxsize=64)
-def _coefficients(family: Family) -> dict[str, Term]:
-    own = map(Lowering().parameter, family.variance_coefficients)
-    return dict(zip(("v0", "v1", "v2"), [*own, ZERO, ZERO], strict=False))
 
 
 @lru_cache(maxsize=4096)

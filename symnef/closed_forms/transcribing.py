@@ -16,7 +16,7 @@ from symnef.exact.to_sympy import rational
 from symnef.families import unevaluated
 from symnef.families.family import Family
 from symnef.families.general import NEF
-from symnef.language.lowering import Lowering
+from symnef.language.lowering import variance_terms
 from symnef.terms.printing import show
 from symnef.terms.problems import Problem
 from symnef.terms.substitution import fresh_name, substituted
@@ -31,9 +31,7 @@ class Transcriber:
 
     def __init__(self, problem: Problem, families: Iterable[Family]) -> None:
         self._problem = problem
-        self._families = {
-            tuple(map(Lowering().parameter, x.variance_coefficients)): x for x in families
-        }
+        self._families = {variance_terms(x): x for x in families}
         self._in_values = {key for value in problem.values.values() for key in value.free}
         self._set = {*self._in_values, *problem.values}
         self._steady = {*problem.reals}

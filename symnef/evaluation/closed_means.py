@@ -16,7 +16,7 @@ from symnef.exact.operands import operands
 from symnef.exact.to_sympy import rational
 from symnef.families.family import Family
 from symnef.families.weighted_sums import MAX_ATOMS
-from symnef.language.lowering import Lowering
+from symnef.language.lowering import Lowering, variance_terms
 from symnef.runtime.errors import SymnefError
 from symnef.terms.building import ONE, ZERO, minus, over, plus, times
 from symnef.terms.printing import show
@@ -49,8 +49,7 @@ def with_closed_means(problem: Problem, families: Iterable[Family]) -> Problem:
     families = tuple(families)
     laws: dict[tuple[Term, ...], list[Family]] = {}
     for family in families:
-        V = tuple(map(Lowering().parameter, family.variance_coefficients))
-        laws.setdefault(V, []).append(family)
+        laws.setdefault(variance_terms(family), []).append(family)
     rewritten = _Rewriting(laws, problem.values, frozenset(problem.indices)).of
     closed = replace(
         problem,

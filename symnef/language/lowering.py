@@ -1,6 +1,7 @@
 """sympy expressions as terms. Typed text and a sympy `Eq` meet here."""
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from inspect import signature
 from typing import Any, Protocol, cast
 
@@ -289,3 +290,9 @@ class Lowering:
             difference, allowed = gap(self(relation.lhs), relation.rel_op, self(relation.rhs))
             term = Term("when", difference, term, otherwise, data=allowed)
         return term
+
+
+@lru_cache(maxsize=64)
+def variance_terms(family: Family) -> tuple[Term, ...]:
+    """The coefficients of its V, as the terms of its polynomials and expectations hold them."""
+    return tuple(map(Lowering().parameter, family.variance_coefficients))
