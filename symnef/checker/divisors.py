@@ -59,25 +59,29 @@ def _later(problem: Problem, only_margins: bool) -> list[tuple[Expr, Signs]]:
     margins = {x for node in nodes if node.op == "trusted" for x in node.args[1:]}
     wholes = {*problem.indices, *problem.wholes}
     wholes |= {key for key, value in problem.values.items() if is_whole(value, wholes)}
-    outer = [*problem.rules, *_of_wholes(problem, wholes)]
-    for side in (problem.left, problem.right):
-        for divisor, allowed, bounds, summed, exponent in _divisors(side, (), ()):
-            moving = {*problem.indices, *summed}
-            is_margin = allowed == POSITIVE and divisor in margins
-            is_left = only_margins or {*problem.reals}.isdisjoint(divisor.free)
-            is_moving = (
-                {*wholes, *summed}.issuperset(exponent.free)
-                if exponent
-                else not moving.isdisjoint(divisor.free)
-            )
-            if not is_moving or (is_left and not is_margin):
-                continue
-            rules = [*(rule for rule in outer if {*summed}.isdisjoint(rule.term.free)), *bounds]
-            rules += _of_corners(Term("list", exponent or divisor, *(x.term for x in bounds)))
-            real = replace(problem, rules=(*rules,), indices=(), reals=(*problem.reals, *moving))
-            if not exponent or _may_be_negative(exponent, real):
-                found += _doubtful(replace(real, left=divisor), allowed)
+    known = replace(problem, rules=(*problem.rules, *_of_wholes(problem, wholes)))
+    for divisor in (x for side in (problem.left, problem.right) for x in _divisors(side, (), ())):
+        term, allowed, _, summed, exponent = divisor
+        is_margin = allowed == POSITIVE and term in margins
+        if (only_margins or {*problem.reals}.isdisjoint(term.free)) and not is_margin:
+            continue
+        if exponent is None:
+            counts = not {*problem.indices, *summed}.isdisjoint(term.free)
+        else:
+            is_counted = {*wholes, *summed}.issuperset(exponent.free)
+            counts = is_counted and _may_be_negative(exponent, _in_reals(known, divisor))
+        if counts:
+            found += _doubtful(_in_reals(known, divisor), allowed)
     return found
+
+
+def _in_reals(problem: Problem, divisor: _Divisor) -> Problem:
+    """The divisor as the left side, with what holds at its place, and every index as a real."""
+    term, _, bounds, summed, exponent = divisor
+    outer = (rule for rule in problem.rules if {*summed}.isdisjoint(rule.term.free))
+    corners = _of_corners(Term("list", exponent or term, *(rule.term for rule in bounds)))
+    reals = (*problem.reals, *{*problem.indices, *summed})
+    return replace(problem, left=term, rules=(*outer, *bounds, *corners), indices=(), reals=reals)
 
 
 def _of_wholes(problem: Problem, wholes: set[str]) -> Iterator[Rule]:
@@ -108,11 +112,14 @@ def _may_be_negative(whole: Term, problem: Problem) -> bool:
 
 
 def _divisors(term: Term, bounds: tuple[Rule, ...], summed: tuple[str, ...]) -> Iterator[_Divisor]:
-    if term.op == "pow" and (term.args[1].free or (linear(term.args[1]) or {"": 0})[""] < 0):
-        exponent = term.args[1] if term.args[1].free else None
-        yield from (_Divisor(x, NONZERO, bounds, summed, exponent) for x in factors(term.args[0]))
-    if term.op == "pow" and term.args[1].op == "number" and term.args[1].number.q != 1:
-        yield _Divisor(term.args[0], NONNEGATIVE, bounds, summed)
+    if term.op == "pow":
+        base, power = term.args
+        if power.free:
+            yield from (_Divisor(x, NONZERO, bounds, summed, power) for x in factors(base))
+        elif (form := linear(power)) and form[""] < 0:
+            yield from (_Divisor(x, NONZERO, bounds, summed) for x in factors(base))
+        if power.op == "number" and power.number.q != 1:
+            yield _Divisor(base, NONNEGATIVE, bounds, summed)
     if term.op in ("log", "finite"):
         yield _Divisor(term.args[-1], POSITIVE, bounds, summed)
     if term.op == "trusted":

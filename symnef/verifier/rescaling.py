@@ -46,8 +46,8 @@ def _whole_scale(frame: Frame) -> fmpq:
     """If y grows by d, then V grows by d^2, and the coefficient of s^j in Q by d^j."""
     _, Q = frame.equation("p", frame.y)
     d = 1
-    for power, value in (*enumerate(Q), (2, frame.local_variance[0])):
+    for power, value in (*enumerate(Q[1:], 1), (2, frame.local_variance[0])):
         lower = (value * d**power).q
-        root = lower.root(power or 1)
+        root = lower.root(power)
         d *= root if root**power == lower else lower
     return fmpq(1, d)
