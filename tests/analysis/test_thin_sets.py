@@ -39,6 +39,9 @@ def test_a_series_with_a_pole_at_each_whole_value_is_undecided(statement, family
         "hyper([-k, n], [n], x) = (1 - x)^k for n integer, n <= -20",
         "krawtchouk(k, 0, 1/2, n) = 1 for n integer, n >= 20",
         "(n + 20 - k)/(n + 20 - k) = n/n for n integer, n > 0",
+        "n^(20 - k)*n^k = n^20 for n integer, n >= 0",
+        "n^(1/(n + 20 - k)) = n^(1/(n + 20 - k)) for n integer, n > 0",
+        "k*n/x*x = k*n for x = n + 20 - k, n integer, n > 0",
     ],
 )
 def test_a_whole_pole_past_the_order_is_named(statement):

@@ -6,6 +6,7 @@ import pytest
 from sympy import Eq, Gt, Implies, Rational, Sum, Symbol, binomial, cos, sqrt, symbols
 
 from symnef import NEF, Binomial, Gamma, Poisson, SymnefError, check, exact_value
+from symnef.checker.deciding import Decider
 
 k, j, x, y, mu = symbols("k j x y mu")
 ROWS = [
@@ -135,6 +136,31 @@ def test_a_base_is_named_if_its_exponent_turns_negative(statement):
 def test_a_base_that_never_divides_is_not_named(statement):
     found = only(statement)
     assert (found.verdict, found.detail) == ("proved", "")
+
+
+# Each is an exponent and a condition as typed, and the exponents that Python finds for k and l.
+EXPONENTS = [
+    ("k - 2*floor(k/2) + {c}", "", lambda k, l, c: [k % 2 + c]),
+    ("2*floor(k/2) - k + 1 + {c}", "", lambda k, l, c: [1 - k % 2 + c]),
+    ("k - min(k, l) + {c}", "", lambda k, l, c: [k - min(k, l) + c]),
+    ("max(k, l) - k + {c}", "", lambda k, l, c: [max(k, l) - k + c]),
+    ("min(k, l) - k + 20 + {c}", "", lambda k, l, c: [min(k, l) - k + 20 + c]),
+    ("k - max(k, l) + 20 + {c}", "", lambda k, l, c: [k - max(k, l) + 20 + c]),
+    ("k - l - 1 + {c}", " for k > l", lambda k, l, c: [k - l - 1 + c] * (k > l)),
+    ("k - 1 + {c}", " for k != 0", lambda k, l, c: [k - 1 + c] * (k != 0)),
+    ("k + {c}", " for k != 1", lambda k, l, c: [k + c] * (k != 1)),
+]
+
+
+@pytest.mark.parametrize("c", [0, -1])
+@pytest.mark.parametrize(("exponent", "condition", "values"), EXPONENTS)
+def test_a_base_is_named_just_if_a_search_finds_a_negative_exponent(
+    monkeypatch, exponent, condition, values, c
+):
+    monkeypatch.setattr(Decider, "provisos", lambda _: [])  # the first cases must not give it away
+    power = f"x^({exponent.format(c=c)})"
+    is_negative = any(n < 0 for k in range(30) for l in range(30) for n in values(k, l, c))
+    assert ("x != 0" in only(f"{power} = {power}{condition}", order=2).detail) == is_negative
 
 
 def test_a_divisor_whose_sign_is_out_of_reach_is_named():

@@ -142,6 +142,17 @@ def test_a_factor_y_beside_a_wave_is_a_derivative(family, sign, verdict):
     assert result(family, f"E[y*sin(t*y)] = {sign}diff(E[cos(t*y)], t)").verdict == verdict
 
 
+@pytest.mark.parametrize("wave", ["sin", "cos"])
+@pytest.mark.parametrize("family", [family for family in SHAPES if family != "binomial"])
+def test_a_bound_on_the_wrong_side_of_a_wave_is_refuted(family, wave):
+    subs = {"mu": "1/2"} | ({SHAPES[family]: 3} if SHAPES[family] else {})
+    g = getattr(mp, wave)
+    wanted = mean(family, mp.mpf(3), mp.mpf(0.5), lambda y: (y**4 + y) * g(y / 3))
+    bounds = (Fraction(wanted + side * abs(wanted) / 10**5) for side in (1, -1))
+    claims = [f"E[(y^4 + y)*{wave}(y/3)] < {bound}" for bound in bounds]
+    assert [str(x.verdict) for x in check(claims, family, subs=subs)] == ["proved", "refuted"]
+
+
 def test_a_binomial_with_many_trials_is_tilted():
     found = exact_value("E[y^2*(-1/2)^y]", "binomial", subs={"m": 40, "mu": 3})
     wanted = mean("binomial", mp.mpf(40), mp.mpf(3), lambda y: y**2 * (-0.5) ** y)

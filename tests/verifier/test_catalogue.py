@@ -216,6 +216,19 @@ def test_rational_data_are_rescaled_to_whole_rows(a, b, c, mean):
     assert row.eval(d * (7 - mean)) == d**5 * family.p(5, 7, mean)
 
 
+@pytest.mark.parametrize(("m", "mean", "d"), [("7/2", "5/3", 21), ("1", "1/2", 2), ("4", "2", 2)])
+def test_the_whole_image_is_that_of_the_given_law_and_of_no_other(m, mean, d):
+    m, mean, h = Rational(m), Rational(mean), Symbol("h")
+    image = rescaled(Setting("", NegativeBinomial(m), mean)).family.variance(h)
+
+    def is_image(at):
+        moved = at + h / d
+        return sympy.expand(d**2 * (moved + moved**2 / m) - image) == 0
+
+    assert is_image(mean)
+    assert not is_image(mean + 1)
+
+
 def test_rational_data_stay_as_given_above_degree_two():
     assert rescaled(Setting("", NEF(mu**30, mu), sympy.Rational(2, 3))) is None
 
