@@ -121,3 +121,10 @@ def test_an_inequality_is_not_narrowed_to_a_disc():
 def test_the_reading_shows_the_disc_of_an_identity():
     found = result("sum(t^k, k, 0, oo) = 1/(1 - t)")
     assert (found.verdict, found.reading) == ("proved", "for real t; t < 1, t > -1")
+
+
+@pytest.mark.parametrize(("exponent", "has_pole"), [("20 - k", False), ("1/(m + 20 - k)", True)])
+def test_a_power_of_a_positive_parameter_has_the_poles_of_its_exponent(exponent, has_pole):
+    found = result(f"m^({exponent})*E[y] = m^({exponent})*mu", "binomial")
+    assert found.verdict == "proved"
+    assert ("at k = 21, m = 1" in found.detail) == has_pole
