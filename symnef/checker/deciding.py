@@ -1,6 +1,7 @@
 """Whether a statement holds at one value of its indices, for all values of its symbols."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import partial
@@ -115,9 +116,26 @@ class Decider:
             counterexample = Counterexample(values, *map(algebra.express, sides))
             return Finding(State.FAILS, "", counterexample), rules, needs
         except Undefined as error:
+            if place == "a condition" and self._is_excluded(given):
+                return _EXCLUDED, [], []
             return Finding(State.UNDEFINED, f"{place} is undefined: {error}"), [], []
         except Unsupported as error:
             return Finding(State.OPEN, str(error)), rules, []
+
+    def _is_excluded(self, given: Scope) -> bool:
+        """Whether one condition fails, though another or a set value is undefined."""
+        algebra, scope = self.algebra, {**self.algebra.generators, **given}
+        for key, term in self.problem.values.items():
+            known, scope = scope, {x: value for x, value in scope.items() if x != key}
+            with suppress(Undefined, Unsupported):
+                if known.keys() >= {*term.free}:
+                    scope[key] = self.evaluator.value(term, known)
+        for term, allowed in (x for x in self.problem.rules if scope.keys() >= {*x.term.free}):
+            with suppress(Undefined, Unsupported):
+                value = self.evaluator.value(term, scope)
+                if algebra.is_number(value) and not algebra.keeps(value, allowed):
+                    return True
+        return False
 
     def _constraints(self, every_need: bool) -> tuple[Constraint, ...]:
         needs = [(value, allowed) for value, allowed, own in self._needs if own or every_need]

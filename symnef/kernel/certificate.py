@@ -19,8 +19,7 @@ def statement_goal(statement: Any, trusted: Sequence[list[Term]] = ()) -> Goal:
     """What is to be proved, given some `trusted` pairs of an atom and its value."""
     plain = Goal(0, Scope({}), (), EVERYWHERE).declaring(statement["reals"], "real")
     goal, bounded = plain.declaring(statement["indices"], "whole"), set[Variable]()
-    values = statement["values"]  # each may use those before it
-    conditions = [(with_values(x, values), kind) for x, kind in statement["conditions"]]
+    conditions = [(with_values(x, statement["values"]), r) for x, r in statement["conditions"]]
     for term, kind in conditions:
         with suppress(Rejected):  # to leave a condition out is to claim more
             goal = goal.where(*forms_of(x := goal.scope.value(term), kind))
@@ -40,7 +39,7 @@ def statement_goal(statement: Any, trusted: Sequence[list[Term]] = ()) -> Goal:
         session.trust(["add", term, ["mul", -1, given]], "=")
     relation, side = _RELATIONS[statement["relation"]]
     first, second = [statement["left"], statement["right"]][::side]
-    term = with_values(["add", first, ["mul", -1, second]], values)
+    term = with_values(["add", first, ["mul", -1, second]], statement["values"])
     return replace(goal, term=term, relation=relation, conditions=conditions)
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import reduce
 from typing import Any, Self, TypeAlias, cast
 
 from symnef.kernel import session
@@ -128,8 +127,10 @@ def _claimed(goal: Goal, claim: Term) -> object:
 
 
 def with_values(term: Term, values: Sequence[tuple[str, Term]]) -> Term:
-    charge(2000 * len(values))
-    return reduce(lambda body, pair: ["let", pair[0], body, pair[1]], reversed(values), term)
+    for name, value in reversed(values):  # each may use those before it, and is skipped if unused
+        charge(2000 + 100 * len(text := repr(term)))
+        term = ["let", name, term, value] if repr(name) in text else term
+    return term
 
 
 def _cases(goal: Goal, form: Form, first: int, last: int) -> Iterator[Goal]:
