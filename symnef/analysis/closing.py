@@ -8,16 +8,16 @@ from functools import partial
 from symnef.analysis.degrees import degree, spread_factors
 from symnef.analysis.integrals import integral
 from symnef.analysis.margins import plainly, shortened, worded
+from symnef.analysis.needs import needed_signs
 from symnef.analysis.power_series import Judge, power_series
 from symnef.analysis.sites import Closed, Site, Unfit, at
 from symnef.analysis.weighted_sums import weighted_sum
 from symnef.analysis.whole_poles import whole_pole
 from symnef.definitions.algebra import Unsupported
-from symnef.exact.sign_sets import NONNEGATIVE, ONLY_ZERO, POSITIVE, Signs
+from symnef.exact.sign_sets import NONNEGATIVE, ONLY_ZERO, POSITIVE
 from symnef.terms.building import times
 from symnef.terms.printing import show
 from symnef.terms.problems import Problem, Rule
-from symnef.terms.substitution import substituted
 from symnef.terms.tree import BINDERS, LIMITS, Term, linear, name, number
 from symnef.typesetting.formulas import sentence
 from symnef.verdicts.outcomes import Steps
@@ -44,19 +44,11 @@ def _require_defined(body: Term, k: str, site: Site) -> None:
     """Algebra may cancel what leaves the later terms undefined, such as sqrt(x - k)."""
     known = {*site.problem.indices, *site.problem.reals}
     for node in body.walk():
-        for part, allowed in _needs(node, site):
+        for part, allowed in needed_signs(node, site):
             if k in part.free and known.issuperset(part.free) and not site.signs(part) <= allowed:
                 raise Unfit(f"its terms are not shown to be defined, for the sign of {show(part)}")
     if known.issuperset(body.free) and (reason := whole_pole(body, site.problem)):
         raise Unfit(f"its terms are not shown to be defined: {plainly(reason)}")
-
-
-def _needs(node: Term, site: Site) -> list[tuple[Term, Signs]]:
-    if node.op in ("trusted", "finite", "inside"):
-        return [(x, node.signs if node.op == "inside" else POSITIVE) for x in node.args[1:]]
-    if node.op == "log" or (node.op == "pow" and not site.is_whole(node.args[1])):
-        return [(node.args[0], POSITIVE if node.op == "log" else NONNEGATIVE)]
-    return []
 
 
 def _is_zero(body: Term, k: str, site: Site) -> bool:
@@ -90,16 +82,9 @@ class Closing:
     certificates: list[Mapping[str, object]] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        self._values: dict[str, Term] = {}
-        for key, value in self.given.values.items():
-            self._values[key] = substituted(value, self._values)
-        rules = (Rule(substituted(term, self._values), ok) for term, ok in self.given.rules)
+        rules = (Rule(self.given.settled(term), ok) for term, ok in self.given.rules)
         plain = tuple(part for rule in rules for part in _without_bars(rule))
         self.site = Site(replace(self.given, rules=plain))
-
-    def settled(self, term: Term) -> Term:
-        """The term with the values that are set."""
-        return substituted(term, self._values)
 
     def problem(self, is_statement: bool) -> Problem:
         """The problem without them, which is the given one where the `doubts` are positive."""
@@ -116,8 +101,8 @@ class Closing:
         if not has_limit(term):
             return term
         if term.op in BINDERS:
-            said = None if other is None or has_limit(other) else substituted(other, self._values)
-            return self._closed(substituted(term, self._values), self.site, said)
+            said = None if other is None or has_limit(other) else self.given.settled(other)
+            return self._closed(self.given.settled(term), self.site, said)
         rest = [part for part in term.args if not has_limit(part)]
         if other is None or term.op not in ("add", "mul") or len(rest) + 1 < len(term.args):
             other = None

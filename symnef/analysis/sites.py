@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from sympy import Expr, Symbol
@@ -63,6 +63,10 @@ class Site:
         """The same names, free of all conditions."""
         return Site(replace(self.problem, rules=()))
 
+    def with_rules(self, *rules: Rule) -> Site:
+        """The same names, of which more is known."""
+        return Site(replace(self.problem, rules=(*self.problem.rules, *rules))) if rules else self
+
     def with_real(self, label: str, *rules: Rule) -> Site:
         """The site under a binder. What was known of an outer name like it is dropped."""
         problem = self.problem
@@ -96,24 +100,21 @@ class Site:
 
     def expressed(self, term: Term) -> Expr:
         """The term in sympy, with every name a real symbol."""
-        reals = (*self.problem.reals, *self.problem.indices)
-        problem = replace(self.problem, left=term, rules=(), indices=(), reals=reals)
-        evaluator = Evaluator(problem, Meter(_SIGN_ALLOWANCE))
-        return evaluator.algebra.express(evaluator.value(term, evaluator.scope({})))
+        return _expressed(term, frozenset((*self.problem.reals, *self.problem.indices)))
 
     @cached_property
-    def _constraints(self) -> list[Constraint]:
+    def _constraints(self) -> tuple[Constraint, ...]:
         problem, found = self.problem, []
         from_zero = (Rule(name(x), NONNEGATIVE) for x in problem.naturals)
         for term, allowed in (*problem.rules, *from_zero):
             with suppress(SymnefError):  # to leave a rule out is to know less
                 found.append(Constraint(self.expressed(term), allowed))
-        return [c for c in found if c.value.free_symbols]
+        return tuple(c for c in found if c.value.free_symbols)
 
     def signs(self, term: Term) -> Signs:
         """The signs that a term may have here."""
         try:
-            return signs_under(self.expressed(term), self._constraints, Meter(_SIGN_ALLOWANCE))
+            return _signs(self.expressed(term), self._constraints)
         except SymnefError:
             return ANY
 
@@ -128,6 +129,18 @@ class Site:
     def is_count(self, term: Term) -> bool:
         """Whether it is shown to be one of 0, 1, 2, ...."""
         return self.is_whole(term) and self.signs(term) <= NONNEGATIVE
+
+
+@lru_cache(maxsize=1024)
+def _expressed(term: Term, reals: frozenset[str]) -> Expr:
+    problem = Problem(term, "=", number(0), (), {}, (), tuple(reals), {})
+    evaluator = Evaluator(problem, Meter(_SIGN_ALLOWANCE))
+    return evaluator.algebra.express(evaluator.value(term, evaluator.scope({})))
+
+
+@lru_cache(maxsize=1024)
+def _signs(expression: Expr, constraints: tuple[Constraint, ...]) -> Signs:
+    return signs_under(expression, constraints, Meter(_SIGN_ALLOWANCE))
 
 
 def written(value: Value) -> Term:

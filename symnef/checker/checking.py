@@ -8,7 +8,7 @@ from sympy import Expr
 
 from symnef.analysis.whole_poles import whole_pole
 from symnef.checker.deciding import Decider, Finding, Indices, State
-from symnef.checker.divisors import later_divisors
+from symnef.checker.divisors import later_divisors, only_where
 from symnef.checker.removable import has_closed_form
 from symnef.checker.shells import exchangeable, last_index, shell
 from symnef.evaluation.evaluator import Evaluator
@@ -35,10 +35,6 @@ def _spelled(indices: Indices) -> str:
     return ", ".join(f"{name} = {n}" for name, n in indices.items())
 
 
-def _only_where(needs: list[str]) -> str:
-    return "the sides were worked out only where " + ", ".join(needs[:_MAX_NAMED]) if needs else ""
-
-
 def _placed(indices: Indices, text: str) -> str:
     return f"at {_spelled(indices)}, {text}" if indices else text
 
@@ -56,7 +52,9 @@ class Check:
         self.undefined: list[tuple[Indices, str]] = []
         self.open: list[str] = []
         self.defined: set[tuple[str, int]] = set()
-        self.proviso, self.samples, self.is_met = "", 0, False
+        self.samples, self.is_met = 0, False
+        self.needs: list[str] = []
+        self._first_needy: Indices = {}
         self._names_wholes = False
         self.divisors: list[Expr] = []
         self._has_closed_form = has_closed_form(problem.left, problem.right)
@@ -134,11 +132,11 @@ class Check:
         is_early = not self.is_met or max(indices.values(), default=0) <= _PROVISO_ORDER
         if is_early and self._has_closed_form:
             self.divisors += self.decider.divisors()
-        if is_early and not self.proviso and (needs := self.decider.provisos()):
-            self.proviso = _placed(indices, _only_where(needs))
+        if is_early and not self.needs and (needs := self.decider.provisos()):
+            self.needs, self._first_needy = needs, indices
             self._names_wholes = self.decider.needs_wholes()
         is_cheap = is_early or len(indices) == 1
-        if is_cheap and self.proviso and (found := self.decider.fails_where_left_out(indices)):
+        if is_cheap and self.needs and (found := self.decider.fails_where_left_out(indices)):
             return found
         if self.is_met or self.samples >= _MAX_SAMPLED:
             return None
@@ -204,16 +202,23 @@ class Check:
     def _passed(self, verdict: Verdict, no_proof: str = "") -> Outcome:
         places = [{name: str(n) for name, n in at.items()} for at, _ in self.undefined]
         is_refused = verdict is Verdict.REFUSED
-        later = [] if is_refused else later_divisors(self.problem, bool(self.proviso))
+        later = [] if is_refused else later_divisors(self.problem)
         notes = [
             self._gaps(),
-            self.proviso,
-            _only_where(later),
+            self._provisos(later),
             self._whole_poles() if verdict is Verdict.PROVED and not self._names_wholes else "",
             no_proof and f"no proof: {no_proof}",
         ]
         extra = {"undefined": places} if places else {}
         return Outcome(verdict, "; ".join(filter(None, notes)), extra=extra)
+
+    def _provisos(self, later: list[str]) -> str:
+        """What the sides needed at the first indices, and what else they need at any."""
+        if not self.needs:
+            return only_where(later)
+        first = _placed(self._first_needy, only_where(self.needs))
+        others = only_where([x for x in later if x not in self.needs], "; in general, also")
+        return first + others
 
     def _whole_poles(self) -> str:
         """A proof that reads a whole number as a real does not show that the sides are defined."""

@@ -12,6 +12,7 @@ from symnef.analysis.margins import worded
 from symnef.analysis.power_series import Mismatch
 from symnef.analysis.sites import Site
 from symnef.checker.checking import Check
+from symnef.checker.divisors import later_divisors, only_where
 from symnef.checker.removable import Checked, at_root, has_closed_form, of_closed_forms, roots
 from symnef.definitions.algebra import Unsupported
 from symnef.evaluation.calculator import Calculator
@@ -71,10 +72,18 @@ def _of_expectations(closing: Closing) -> list[Doubted]:
     """The margins with a real symbol that the conditions are not shown to keep."""
     given = closing.given
     nodes = (x for side in (given.left, given.right) for x in side.walk() if x.op == "trusted")
-    pairs = ((closing.settled(x), node.label) for node in nodes for x in node.args[1:])
+    pairs = ((given.settled(x), node.label) for node in nodes for x in node.args[1:])
     own = (x for x in pairs if given.conditioned & {*x[0].free} & {*given.reals})
     known = {*given.reals, *given.indices}
     return [x for x in own if known.issuperset(x[0].free) and closing.site.signs(x[0]) != POSITIVE]
+
+
+def _of_terms(given: Problem, closed: Problem) -> str:
+    """What the terms of its infinite sums divide by, though their values may not."""
+    if not has_limit(given.left, given.right):
+        return ""
+    named = later_divisors(closed)
+    return only_where([x for x in later_divisors(given) if x not in named], "its terms exist")
 
 
 def with_limits(
@@ -102,7 +111,8 @@ def with_limits(
             outcome = replace(outcome, detail=detail)
         return outcome, is_met
     _require_kept([*doubts, *_of_expectations(closing)], closing, outcome)
-    detail = "; ".join(filter(None, [*dict.fromkeys(closing.notes), outcome.detail]))
+    notes = [*dict.fromkeys(closing.notes), outcome.detail, _of_terms(problem, closed)]
+    detail = "; ".join(filter(None, notes))
     margins = [margin for margin, _ in doubts]
     outcome = replace(outcome, narrowing=worded(margins, closing.site))
     for margin in margins:
@@ -159,7 +169,7 @@ def converging(
     closing = Closing(problem, _of_coefficients)
     closed = closing.problem(is_statement=False)
     nodes = (x for x in closed.left.walk() if x.op == "trusted")
-    own = [(closing.settled(x), node.label) for node in nodes for x in node.args[1:]]
+    own = [(problem.settled(x), node.label) for node in nodes for x in node.args[1:]]
     known = {*closed.reals, *closed.indices}
     doubts = [*closing.doubts, *(x for x in own if closing.site.signs(x[0]) != POSITIVE)]
     if any(1 not in closing.site.signs(x) or not {*x.free} & known for x, _ in doubts) or any(

@@ -1,6 +1,7 @@
 """Factorials and their relatives, and the numbers of combinatorics."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 
 import sympy
 from flint import fmpq, fmpz, fmpz_poly
@@ -83,6 +84,16 @@ def _falling(algebra: Algebra, x: Value, n: int) -> Value:
     if n < 0:
         return algebra.inverse(rising(algebra, x + 1, -n))
     return product(algebra, "ff", x, n, lambda j: x - j)
+
+
+def _steps(slope: int, j: Term, x: Term, n: Term) -> Term:
+    """The product of x + slope j over 0 <= j < n."""
+    return Term("prod", x + j * slope, number(0), n - 1, data=j.label)
+
+
+def _steps_either_way(slope: int, j: Term, x: Term, n: Term) -> Term:
+    below = Term("prod", x + j * slope, n, number(-1), data=j.label)
+    return _steps(slope, j, x, n) * below**-1
 
 
 def _double_factorial(algebra: Algebra, n: int) -> Value:
@@ -254,6 +265,7 @@ DEFINITIONS = [
         is_reserved=True,
         wholes=(1,),
         formula=_binomial,
+        as_product=partial(_steps, -1),
         sympy=sympy.binomial,
         from_sympy={sympy.catalan: lambda k: Term("binomial", k * 2, k) * (k + 1) ** -1},
         may_stay=True,
@@ -266,6 +278,7 @@ DEFINITIONS = [
         is_reserved=True,
         wholes=(1,),
         formula=rising,
+        as_product=partial(_steps_either_way, 1),
         sympy=sympy.rf,
         may_stay=True,
     ),
@@ -277,6 +290,7 @@ DEFINITIONS = [
         is_reserved=True,
         wholes=(1,),
         formula=_falling,
+        as_product=partial(_steps_either_way, -1),
         sympy=sympy.ff,
         may_stay=True,
     ),

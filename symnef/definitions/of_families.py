@@ -169,6 +169,7 @@ DEFINITIONS = [
         is_reserved=True,
         degrees=(0,),
         formula=lambda algebra, k, v: _a_hat(algebra, k, algebra.settled(v)),
+        as_product=lambda j, k, v: Term("prod", v * j + 1, number(0), k - 1, data=j.label),
         of_family=True,
         sympy=functions.a_hat,
     ),

@@ -62,6 +62,8 @@ class Definition:
     """The value, from an `Algebra` and the arguments. Degrees and wholes are given as ints."""
     meaning: Callable[..., Term] | None = None
     """The term that a call stands for, from the terms of its arguments."""
+    as_product: Callable[..., Term] | None = None
+    """A `prod` that has the same signs and poles, from a name to bind and the arguments."""
     node: Callable[..., Expr] | None = None
     """The unevaluated sympy object for a typed call, from the family and the arguments."""
     of_family: bool = False

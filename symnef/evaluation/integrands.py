@@ -27,7 +27,7 @@ from symnef.terms.building import (
     times,
 )
 from symnef.terms.problems import Problem
-from symnef.terms.substitution import substituted
+from symnef.terms.substitution import with_values_in
 from symnef.terms.tree import COUNTERS, Term, is_whole, linear, name, number
 
 COUNTING = ("poisson", "binomial", "negative-binomial")
@@ -89,9 +89,7 @@ class Integrand:
 
     def settled(self, term: Term) -> Term:
         """The term with the values that are set."""
-        for key, value in reversed([*self.values.items()]):
-            term = substituted(term, {key: value})
-        return folded(term)
+        return folded(with_values_in(term, self.values))
 
     def vanishes(self, term: Term) -> bool:
         """Whether it is shown to be 0 for all values of its names."""

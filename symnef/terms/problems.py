@@ -9,6 +9,7 @@ from sympy import Symbol
 
 from symnef.exact.constraints import WHOLE
 from symnef.exact.sign_sets import NONNEGATIVE, POSITIVE
+from symnef.terms.substitution import with_values_in
 from symnef.terms.tree import Term, linear, name
 
 # The signs that a value may have, or else what it must be, such as `WHOLE`.
@@ -55,6 +56,10 @@ class Problem:
     def wholes(self) -> tuple[str, ...]:
         """The real symbols that must be whole numbers."""
         return tuple(n for n in self.reals if Rule(name(n), WHOLE) in self.rules)
+
+    def settled(self, term: Term) -> Term:
+        """The term with the values that are set."""
+        return with_values_in(term, self.values)
 
     def may_be_negative(self, symbol: str) -> bool:
         """Whether no linear condition on it alone keeps a whole number at 0 or more."""

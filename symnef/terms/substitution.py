@@ -12,6 +12,13 @@ def fresh_name(stem: str, taken: Container[object]) -> str:
     return next(new for n in count(1) if (new := f"{stem}'{n}") not in taken)
 
 
+def with_values_in(term: Term, values: Mapping[str, Term]) -> Term:
+    """The term without the names that are set. Each value may use those before it."""
+    for key, value in reversed([*values.items()]):
+        term = substituted(term, {key: value})
+    return term
+
+
 def substituted(term: Term, values: Mapping[str, Term]) -> Term:
     """The term with each value in place of its name, all at once."""
     values = {key: x for key, x in values.items() if key in term.free and x != name(key)}

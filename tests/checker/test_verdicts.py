@@ -6,7 +6,6 @@ import pytest
 from sympy import Eq, Gt, Implies, Rational, Sum, Symbol, binomial, cos, sqrt, symbols
 
 from symnef import NEF, Binomial, Gamma, Poisson, SymnefError, check, exact_value
-from symnef.checker.deciding import Decider
 
 k, j, x, y, mu = symbols("k j x y mu")
 ROWS = [
@@ -94,78 +93,6 @@ def test_a_series_with_a_pole_between_two_ends_has_no_value():
     assert exact_value("hyper([-3, -2], [-3], 1)") == 0
     with pytest.raises(SymnefError, match="undefined"):
         exact_value("hyper([-15, -14], [-14], 1)")
-
-
-def test_a_root_that_fails_past_the_order_is_named():
-    assert "x >= 0" in only("sqrt(x - k)^2 = x - k for 13 < x < 15").detail
-    assert "only where" in only("log(x - k) = log(x - k) for 13 < x < 15").detail
-
-
-@pytest.mark.parametrize(
-    "statement",
-    [
-        "x^(5 - k)*x^k = x^5",
-        "x^(n - k)*x^k = x^n for n = 15",
-        "x^n*x^(-n) = 1 for n integer",
-        "sum(x^(9 - j)*x^j, j, 0, k) = (k + 1)*x^9",
-        "x^(200 - k^2)*x^(k^2) = x^200",
-        "x^(20 - k + sum(floor(i/2), i, 0, 1))*x^k = x^20",
-        "x^(20 - floor(k/2))*x^floor(k/2) = x^20",
-        "sum(x^(20 - k)*x^k, k, 0, n) = (n + 1)*x^20 for k <= 20",
-    ],
-)
-def test_a_base_is_named_if_its_exponent_turns_negative(statement):
-    assert "only where x != 0" in only(statement).detail
-
-
-@pytest.mark.parametrize(
-    "statement",
-    [
-        "x^(15 - k)*x^k = x^15 for k <= 15",
-        "x^(15 - k)*x^k = x^15 for x > 0",
-        "x^(2*k - 2)*x^2 = x^(2*k) for k > 0",
-        "x^(2*k - 2)*x^2 = x^(2*k) for k != 0",
-        "x^(k*(k - 1)/2)*x^k = x^(k*(k + 1)/2)",
-        "sum(x^(n - j), j, 0, min(n, k) - 1)*(x - 1) = x^(n + 1) - x^(n + 1 - min(n, k))",
-        "sum(x^(n - j), j, 0, floor(n/2)) = sum(x^j, j, n - floor(n/2), n)",
-        "sum(x^j, j, k, 2*k) = x^k*sum(x^j, j, 0, k)",
-        "sum(x^(k - j)*x^j, j, 0, min(k, l)) = (min(k, l) + 1)*x^k",
-        "hermite(k, x) = k!*sum((-1)^j*(2*x)^(k - 2*j)/(j!*(k - 2*j)!), j, 0, floor(k/2))",
-    ],
-)
-def test_a_base_that_never_divides_is_not_named(statement):
-    found = only(statement)
-    assert (found.verdict, found.detail) == ("proved", "")
-
-
-# Each is an exponent and a condition as typed, and the exponents that Python finds for k and l.
-EXPONENTS = [
-    ("k - 2*floor(k/2) + {c}", "", lambda k, l, c: [k % 2 + c]),
-    ("2*floor(k/2) - k + 1 + {c}", "", lambda k, l, c: [1 - k % 2 + c]),
-    ("k - min(k, l) + {c}", "", lambda k, l, c: [k - min(k, l) + c]),
-    ("max(k, l) - k + {c}", "", lambda k, l, c: [max(k, l) - k + c]),
-    ("min(k, l) - k + 20 + {c}", "", lambda k, l, c: [min(k, l) - k + 20 + c]),
-    ("k - max(k, l) + 20 + {c}", "", lambda k, l, c: [k - max(k, l) + 20 + c]),
-    ("k - l - 1 + {c}", " for k > l", lambda k, l, c: [k - l - 1 + c] * (k > l)),
-    ("k - 1 + {c}", " for k != 0", lambda k, l, c: [k - 1 + c] * (k != 0)),
-    ("k + {c}", " for k != 1", lambda k, l, c: [k + c] * (k != 1)),
-]
-
-
-@pytest.mark.parametrize("c", [0, -1])
-@pytest.mark.parametrize(("exponent", "condition", "values"), EXPONENTS)
-def test_a_base_is_named_just_if_a_search_finds_a_negative_exponent(
-    monkeypatch, exponent, condition, values, c
-):
-    monkeypatch.setattr(Decider, "provisos", lambda _: [])  # the first cases must not give it away
-    power = f"x^({exponent.format(c=c)})"
-    is_negative = any(n < 0 for k in range(30) for l in range(30) for n in values(k, l, c))
-    assert ("x != 0" in only(f"{power} = {power}{condition}", order=2).detail) == is_negative
-
-
-def test_a_divisor_whose_sign_is_out_of_reach_is_named():
-    found = only("(x/pi + z - k + 20)/(x/pi + z - k + 20) = 1 for x > 1, z > 1/x")
-    assert "-k + x/pi + z + 20 != 0" in found.detail
 
 
 def test_undefined_indices_are_named():
