@@ -97,6 +97,10 @@ WORKLOADS = [
         member("sech", lambda family, _, mean: family.quadrature(200, mean, 50)),
     ),
     Workload(
+        "Gauss rule, 1000 nodes, negative binomial",
+        member("numeric", lambda family, _, mean: family.quadrature(1000, mean)),
+    ),
+    Workload(
         "Gauss rule, 2000 nodes, Gaussian",
         gaussian(lambda family, _: family.quadrature(2000, 0)),
         within=5,

@@ -32,6 +32,8 @@ from symnef.runtime.progress import tracked
 MAX_NODES = 2000
 _NEWTON_STEPS = 40
 _ATOM_BITS = 32
+# As a share of the largest.
+_EIGENVALUE_ERROR = 2.0**-47
 
 _Function = Callable[[arb], arb]
 
@@ -51,14 +53,19 @@ def gauss_rule(family: NaturalFamily, n: int, mu: Expr, digits: int) -> tuple[li
     exact = family.frame(mu)
     through_zero = not exact.row("p", n, exact.field.zero)
     guesses: list[arb] = []
+    rounded: arb | None = None
 
     def attempt() -> list[tuple[arb, arb]] | None:
+        nonlocal rounded
         field = BallField(real=True)
         frame = Frame.over(field, family.variance_coefficients, mu)
         if not frame.local_variance[0].rel_accuracy_bits() > START_BITS:
             return None
-        guesses[:] = guesses or _eigenvalues(frame, n)
-        return _Rule(frame, guesses, bits, through_zero).enclosed()
+        rounded = rounded if guesses else _rounded_mean(frame)
+        centre = frame.mean if rounded is None else rounded
+        offset = arb(0) if rounded is None else frame.mean - rounded
+        guesses[:] = guesses or _eigenvalues(frame, centre, offset, n)
+        return _Rule(frame, centre, offset, guesses, bits, through_zero).enclosed()
 
     rule = refine(attempt, bits + START_BITS + BITS_PER_DEGREE * n)
     if rule is None:
@@ -66,25 +73,44 @@ def gauss_rule(family: NaturalFamily, n: int, mu: Expr, digits: int) -> tuple[li
     return [midpoint(x, bits) for x, _ in rule], [midpoint(w, bits) for _, w in rule]
 
 
-def _eigenvalues(frame: Frame, n: int) -> list[arb]:
-    """Approximate nodes, less the mean."""
+def _rounded_mean(frame: Frame) -> arb | None:
+    """A centre from which atoms are short numbers, unless the law is symmetric or far from 0."""
+    V, slope = (frame.local_variance[j] for j in range(2))
+    mantissa, exponent = V.sqrt().mid().man_exp()
+    unit = arb(2) ** (exponent + mantissa.bit_length() - 1)
+    if slope.is_zero() or not abs(frame.mean) + frame.mean.rad() * 2**64 < unit * 2**16:
+        return None
+    return (frame.mean.mid() / unit).floor() * unit
+
+
+def _eigenvalues(frame: Frame, centre: arb, offset: arb, n: int) -> list[arb]:
+    """Approximate nodes, less the centre."""
     V, slope, v = (frame.local_variance[j] for j in range(3))
     scale = abs(slope) + (V * (1 + abs(v))).sqrt()
     steps = [frame.recurrence(k) for k in range(n)]
     diagonal = [float(b / scale) for b, _ in steps]
     squares = [float(c / scale**2) for _, c in steps[1:]]
-    return [(x * scale).mid() for x in eigenvalues(diagonal, squares)]
+    found = eigenvalues(diagonal, squares)
+    error = scale * max(map(abs, found)) * _EIGENVALUE_ERROR
+    return [_to_atom((x * scale + offset).mid(), centre, error) for x in found]
 
 
-def _transfer(frame: Frame, low: int, high: int) -> list[list[arb_poly]]:
-    """The matrix that takes (p_low, p_(low-1)) to (p_high, p_(high-1)), in y - mu."""
+def _to_atom(x: arb, centre: arb, error: arb) -> arb:
+    """x, or a short number within the error. Many nodes agree with an atom to thousands of bits."""
+    atom = (arb(midpoint(x + centre, _ATOM_BITS)) - centre).mid()
+    return atom if abs(atom - x) < error else x
+
+
+def _transfer(frame: Frame, offset: arb, low: int, high: int) -> list[list[arb_poly]]:
+    """The matrix that takes (p_low, p_(low-1)) to (p_high, p_(high-1)), in y - mu + offset."""
     if high - low > 1:
         middle = (low + high) // 2
-        (a, b), (c, d) = _transfer(frame, low, middle)
-        return [[s * a + t * c, s * b + t * d] for s, t in _transfer(frame, middle, high)]
+        (a, b), (c, d) = _transfer(frame, offset, low, middle)
+        later = _transfer(frame, offset, middle, high)
+        return [[s * a + t * c, s * b + t * d] for s, t in later]
     b, c = frame.recurrence(low)
     # For low = 0, the second column starts the numerators of the continued fraction.
-    return [[frame.y - b, arb_poly([-c if low else 1])], [arb_poly([1]), arb_poly([])]]
+    return [[frame.y - (b + offset), arb_poly([-c if low else 1])], [arb_poly([1]), arb_poly([])]]
 
 
 def _with_parity(polynomial: arb_poly) -> _Function:
@@ -95,7 +121,7 @@ def _with_parity(polynomial: arb_poly) -> _Function:
 
 
 class _Node(NamedTuple):
-    """A root of p_n less the mean, with a weight that holds if no other root is within `gap`."""
+    """A root of p_n less the centre, with a weight that holds if no other root is within `gap`."""
 
     root: arb
     weight: arb
@@ -103,17 +129,29 @@ class _Node(NamedTuple):
 
 
 class _Rule:
-    """The nodes and weights to `bits` bits, at one working precision. It improves the `guesses`."""
+    """The nodes and weights to `bits` bits, at one working precision. It improves the `guesses`.
 
-    def __init__(self, frame: Frame, guesses: list[arb], bits: int, through_zero: bool) -> None:
-        self.mean, self.guesses, self.bits = frame.mean, guesses, bits
+    They are measured from the `centre`, which is `offset` below the mean.
+    """
+
+    def __init__(
+        self,
+        frame: Frame,
+        centre: arb,
+        offset: arb,
+        guesses: list[arb],
+        bits: int,
+        through_zero: bool,
+    ) -> None:
+        self.centre, self.guesses, self.bits = centre, guesses, bits
         self.n, self.through_zero = len(guesses), through_zero
         self.is_symmetric = frame.local_variance[1].is_zero()
-        (top, numerator), (lower, _) = _transfer(frame, 0, self.n)
+        (top, numerator), (lower, _) = _transfer(frame, offset, 0, self.n)
         self.top, self.lower, self.numerator = (
             [_with_parity(q) if self.is_symmetric else q for q in (x, x.derivative())]
             for x in (top, lower, numerator)
         )
+        self._sums = [self.lower, self.numerator]
         self.norm = next(islice(frame.squared_norms(), self.n - 1, None))
 
     def enclosed(self) -> list[tuple[arb, arb]] | None:
@@ -135,7 +173,7 @@ class _Rule:
             precision = min(ctx.prec, precision - min(spare, precision // 4) + START_BITS)
             found.append(node)
         found[:0] = (node._replace(root=-node.root) for node in found[::-1][:first])
-        nodes = [node.root + self.mean for node in found]
+        nodes = [node.root + self.centre for node in found]
         pairs = zip(pairwise(nodes), pairwise(found), strict=True)
         if not all(right - left > a.gap.max(b.gap) for (left, right), (a, b) in pairs):
             return None
@@ -152,7 +190,7 @@ class _Rule:
             radius = (self.n * step).abs_upper()
             gap = min(((x - other).abs_lower() / 4 for other in others), default=arb(1))
             root = x + arb(0, radius)
-            nodes = (self.mean + side * root for side in sides)
+            nodes = (self.centre + side * root for side in sides)
             if self._is_accurate(1 + arb(0, 16 * self.n * radius / gap)) and all(
                 self._is_accurate(node) or (self.through_zero and 0 in node) for node in nodes
             ):
@@ -169,9 +207,7 @@ class _Rule:
         correct = max(0, (x + arb(0, step)).rel_accuracy_bits())
         with working_bits(min(ctx.prec, 2 * correct + START_BITS)):
             x = (x - step).mid()
-        # Under a discrete law, many nodes agree with an atom to thousands of bits.
-        atom = (arb(midpoint(x + self.mean, _ATOM_BITS)) - self.mean).mid()
-        return atom if abs(atom - x) * 2**8 < abs(step) else x
+        return _to_atom(x, self.centre, abs(step) / 2**8)
 
     def _is_accurate(self, ball: arb) -> bool:
         return ball.rel_accuracy_bits() >= self.bits + 4
@@ -192,5 +228,13 @@ class _Rule:
                 return rough
             return (top - derivative(x) * step) / slope * near_1**2 + error * error
 
-        weight = self.norm / (residue(*self.lower) * (slope * near_1 / near_1) ** 2)
-        return weight if self._is_accurate(weight) else residue(*self.numerator)
+        def by(functions: list[_Function]) -> arb:
+            found = residue(*functions)
+            if functions is self.numerator:
+                return found
+            return self.norm / (found * (slope * near_1 / near_1) ** 2)
+
+        if self._is_accurate(weight := by(self._sums[0])):
+            return weight
+        self._sums.reverse()  # the next node is likely to need the same
+        return by(self._sums[0])

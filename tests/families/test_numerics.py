@@ -43,6 +43,31 @@ def test_a_rule_is_exact_up_to_degree_2n_minus_1(family, mean):
             assert mpmath.almosteq(total, moment, 1e-36) == (n < 18)
 
 
+@pytest.mark.parametrize(
+    ("rate", "a", "b"),
+    [
+        (Rational(1, 3), 1, 0),
+        (Rational(1, 10**30), 1, 0),
+        (10**9 + Rational(1, 3), 1, 0),
+        (Rational(7, 3), Rational(-1, 3), 5),
+        (2, Rational(1, 10**20), Rational(1, 3)),
+    ],
+    ids=str,
+)
+def test_a_rule_at_any_place_and_scale_against_the_jacobi_matrix(rate, a, b):
+    nodes, weights = Poisson().affine(a, b).quadrature(8, a * rate + b, 30)
+    with mpmath.workdps(400):
+        rate, a, b, jacobi = *map(mpmath.mpf, (rate, a, b)), mpmath.zeros(8)
+        for n in range(8):
+            jacobi[n, n] = a * (n + rate) + b
+        for n in range(1, 8):
+            jacobi[n, n - 1] = jacobi[n - 1, n] = a * mpmath.sqrt(n * rate)
+        points, vectors = mpmath.eigsy(jacobi)
+        for n in range(8):
+            assert abs(nodes[n] / points[n] - 1) < 1e-29
+            assert abs(weights[n] / vectors[0, n] ** 2 - 1) < 1e-29
+
+
 def test_against_scipy():
     nodes, weights = Gamma(3).quadrature(80, 3)
     expected = roots_genlaguerre(80, 2)
