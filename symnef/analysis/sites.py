@@ -118,6 +118,16 @@ class Site:
         except SymnefError:
             return ANY
 
+    def atom_signs(self, expectation: Term) -> Signs:
+        """The signs of the values that may have a probability under its law."""
+        reals = (*self.problem.reals, *self.problem.indices)
+        problem = replace(self.problem, left=expectation, indices=(), reals=reals)
+        evaluator = Evaluator(problem, Meter(_SIGN_ALLOWANCE))
+        try:
+            return evaluator.atom_signs(expectation, evaluator.scope({}))
+        except SymnefError:
+            return ANY
+
     def keeps(self, margins: Iterable[Term]) -> bool:
         """Whether they are all shown to be positive."""
         return all(self.signs(margin) == POSITIVE for margin in margins)

@@ -2,13 +2,14 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 from itertools import groupby
 
 from sympy import Expr
 
 from symnef.analysis.whole_poles import whole_pole
 from symnef.checker.deciding import Decider, Finding, Indices, State
-from symnef.checker.divisors import later_divisors, only_where
+from symnef.checker.divisors import MAX_NAMED, LateDivisors, only_where
 from symnef.checker.removable import has_closed_form
 from symnef.checker.shells import exchangeable, last_index, shell
 from symnef.evaluation.evaluator import Evaluator
@@ -28,7 +29,7 @@ _ALLOWANCE, _PER_CASE = 1.5e9, 100 * STEP
 _DEFAULT_ORDER = 12
 # Conditions that leave no more cases than this are checked in full, whatever the order.
 _FEW_CASES, _FINITE_EFFORT = 2000, 6
-_MAX_OPEN, _MAX_SAMPLED, _MAX_NAMED, _PROVISO_ORDER = 6, 30, 6, 4
+_MAX_OPEN, _MAX_SAMPLED, _PROVISO_ORDER = 6, 30, 4
 
 
 def _spelled(indices: Indices) -> str:
@@ -60,6 +61,10 @@ class Check:
         self._has_closed_form = has_closed_form(problem.left, problem.right)
         self._pairs = exchangeable(problem)
         self._top = 0
+
+    @cached_property
+    def late(self) -> LateDivisors:
+        return LateDivisors(self.problem)
 
     def outcome(self) -> Outcome:
         names, last = self.problem.indices, last_index(self.problem)
@@ -150,6 +155,9 @@ class Check:
 
         Where all cases have been worked out, the kernel may spend more on doing so again.
         """
+        if self.late.may_meet_atom and not is_finite:
+            reason = "an expectation may divide by 0 at a value that has a positive probability"
+            return self._passed(Verdict.VERIFIED, reason)
         try:
             proof = self._prove(self.problem, _FINITE_EFFORT if is_finite else 1)
             for indices in proof.trusted_cases if not is_finite else ():
@@ -158,7 +166,8 @@ class Check:
             return self._passed(Verdict.VERIFIED, str(reason))
         except Doubt as doubt:
             try:
-                refutation = self.visit(doubt.indices)
+                is_case = all(doubt.indices[x] >= 0 for x in self.problem.naturals)
+                refutation = self.visit(doubt.indices) if is_case else None
             except TooLargeError:
                 refutation = None
             reason = "" if self.undefined else doubt.reason
@@ -202,7 +211,7 @@ class Check:
     def _passed(self, verdict: Verdict, no_proof: str = "") -> Outcome:
         places = [{name: str(n) for name, n in at.items()} for at, _ in self.undefined]
         is_refused = verdict is Verdict.REFUSED
-        later = [] if is_refused else later_divisors(self.problem)
+        later = [] if is_refused else self.late.worded()
         notes = [
             self._gaps(),
             self._provisos(later),
@@ -244,8 +253,8 @@ class Check:
             else:
                 rows[name].add(at[name])
         named = [f"{name} = {_runs(sorted(found))}" for name, found in rows.items() if found]
-        more = f" and {len(lone) - _MAX_NAMED} more" if len(lone) > _MAX_NAMED else ""
-        listed = ", ".join([*named, *lone[:_MAX_NAMED]])
+        more = f" and {len(lone) - MAX_NAMED} more" if len(lone) > MAX_NAMED else ""
+        listed = ", ".join([*named, *lone[:MAX_NAMED]])
         reasons = list(dict.fromkeys(reason for _, reason in self.undefined))
         return f"not checked at {listed}{more}, where {', or '.join(reasons[:2])}"
 

@@ -12,7 +12,7 @@ from symnef.analysis.margins import worded
 from symnef.analysis.power_series import Mismatch
 from symnef.analysis.sites import Site
 from symnef.checker.checking import Check
-from symnef.checker.divisors import later_divisors, only_where
+from symnef.checker.divisors import LateDivisors, only_where
 from symnef.checker.removable import Checked, at_root, has_closed_form, of_closed_forms, roots
 from symnef.definitions.algebra import Unsupported
 from symnef.evaluation.calculator import Calculator
@@ -78,12 +78,11 @@ def _of_expectations(closing: Closing) -> list[Doubted]:
     return [x for x in own if known.issuperset(x[0].free) and closing.site.signs(x[0]) != POSITIVE]
 
 
-def _of_terms(given: Problem, closed: Problem) -> str:
+def _of_terms(given: Problem, said: str) -> str:
     """What the terms of its infinite sums divide by, though their values may not."""
-    if not has_limit(given.left, given.right):
-        return ""
-    named = later_divisors(closed)
-    return only_where([x for x in later_divisors(given) if x not in named], "its terms exist")
+    needs = LateDivisors(given).worded() if has_limit(given.left, given.right) else []
+    new = [x for x in needs if f"where {x}" not in said and f", {x}" not in said]
+    return only_where(new, "its terms exist")
 
 
 def with_limits(
@@ -111,7 +110,7 @@ def with_limits(
             outcome = replace(outcome, detail=detail)
         return outcome, is_met
     _require_kept([*doubts, *_of_expectations(closing)], closing, outcome)
-    notes = [*dict.fromkeys(closing.notes), outcome.detail, _of_terms(problem, closed)]
+    notes = [*dict.fromkeys(closing.notes), outcome.detail, _of_terms(problem, outcome.detail)]
     detail = "; ".join(filter(None, notes))
     margins = [margin for margin, _ in doubts]
     outcome = replace(outcome, narrowing=worded(margins, closing.site))

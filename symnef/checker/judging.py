@@ -8,7 +8,6 @@ from sympy import Expr, ceiling, floor
 from symnef.checker.checking import Check
 from symnef.checker.convergence import with_limits
 from symnef.checker.corrections import correction
-from symnef.checker.divisors import moving_divisors
 from symnef.checker.posing import Question
 from symnef.checker.removable import Checked, at_zeros, has_closed_form, of_closed_forms, of_models
 from symnef.checker.shells import require_few_cases
@@ -64,7 +63,7 @@ def _checked(problem: Problem, order: int, prove: Prove = prove) -> tuple[Outcom
     def finite(problem: Problem) -> tuple[Outcome, bool]:
         outcome = (check := Check(problem, order, prove)).outcome()
         if outcome.verdict in _PASSED and has_closed_form(problem.left, problem.right):
-            divisors.extend(of_closed_forms([*check.divisors, *moving_divisors(problem)], problem))
+            divisors.extend(of_closed_forms([*check.divisors, *check.late.factors()], problem))
         return outcome, check.is_met or bool(check.open)
 
     try:

@@ -23,6 +23,7 @@ from symnef.definitions.record import Bound, Definition
 from symnef.definitions.rows import product
 from symnef.exact.meter import STEP, require_bytes
 from symnef.exact.sign_sets import NONNEGATIVE
+from symnef.terms.building import product_below
 from symnef.terms.tree import Term, name, number
 
 
@@ -87,13 +88,16 @@ def _falling(algebra: Algebra, x: Value, n: int) -> Value:
 
 
 def _steps(slope: int, j: Term, x: Term, n: Term) -> Term:
-    """The product of x + slope j over 0 <= j < n."""
-    return Term("prod", x + j * slope, number(0), n - 1, data=j.label)
+    return product_below(n, j, x + j * slope)
+
+
+def _steps_back(slope: int, j: Term, x: Term, n: Term) -> list[Term]:
+    """What a rising or a falling factorial divides by if n is negative."""
+    return [Term("prod", x + j * slope, n, number(-1), data=j.label)]
 
 
 def _steps_either_way(slope: int, j: Term, x: Term, n: Term) -> Term:
-    below = Term("prod", x + j * slope, n, number(-1), data=j.label)
-    return _steps(slope, j, x, n) * below**-1
+    return Term("mul", _steps(slope, j, x, n), *_steps_back(slope, j, x, n))
 
 
 def _double_factorial(algebra: Algebra, n: int) -> Value:
@@ -279,6 +283,7 @@ DEFINITIONS = [
         wholes=(1,),
         formula=rising,
         as_product=partial(_steps_either_way, 1),
+        divisors=partial(_steps_back, 1),
         sympy=sympy.rf,
         may_stay=True,
     ),
@@ -291,6 +296,7 @@ DEFINITIONS = [
         wholes=(1,),
         formula=_falling,
         as_product=partial(_steps_either_way, -1),
+        divisors=partial(_steps_back, -1),
         sympy=sympy.ff,
         may_stay=True,
     ),

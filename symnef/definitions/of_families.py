@@ -22,6 +22,7 @@ from symnef.families.family import MEAN, Family
 from symnef.families.frames import Kind, equation
 from symnef.kernel.session import Term as KernelTerm
 from symnef.runtime.errors import SymnefError
+from symnef.terms.building import product_below
 from symnef.terms.tree import Term, is_observation, name, number
 
 
@@ -169,7 +170,7 @@ DEFINITIONS = [
         is_reserved=True,
         degrees=(0,),
         formula=lambda algebra, k, v: _a_hat(algebra, k, algebra.settled(v)),
-        as_product=lambda j, k, v: Term("prod", v * j + 1, number(0), k - 1, data=j.label),
+        as_product=lambda j, k, v: product_below(k, j, v * j + 1),
         of_family=True,
         sympy=functions.a_hat,
     ),

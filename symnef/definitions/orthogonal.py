@@ -29,6 +29,7 @@ from symnef.definitions.record import Bound, Definition
 from symnef.exact.meter import size
 from symnef.exact.sign_sets import NONZERO
 from symnef.functions.classical import scaled_krawtchouk
+from symnef.terms.building import product_below
 from symnef.terms.tree import Term, number
 
 
@@ -92,11 +93,12 @@ def _hahn(algebra: Algebra, n: int, x: Value, alpha: Value, beta: Value, N: Valu
         lambda j: times(top + j, mirrored - j) * _choosing(n, j),
         lambda j: times(beta + (j + 1), j - N),
     )
-    return _over(algebra, total, reduce(times, _hahn_divisors(n, x, alpha, beta, N), ONE))
+    divisors = (d for j in range(n) for d in _hahn_divisors(j, x, alpha, beta, N))
+    return _over(algebra, total, reduce(times, divisors, ONE))
 
 
-def _hahn_divisors(n: int, _x: Value, alpha: Value, _beta: Value, N: Value) -> list[Value]:
-    return [divisor for j in range(n) for divisor in (alpha + (j + 1), N - j)]
+def _hahn_divisors(j: int, _x: Value, alpha: Value, _beta: Value, N: Value) -> list[Value]:
+    return [alpha + (j + 1), N - j]
 
 
 def _sympy_hahn(n: Expr, x: Expr, alpha: Expr, beta: Expr, N: Expr) -> Expr:
@@ -165,7 +167,10 @@ def _polynomial(
     is_reserved: bool = False,
     from_sympy: Mapping[type[Basic], Callable[..., Term]] | None = None,
 ) -> Definition:
-    """A polynomial is 0 at a negative degree. `divisors` are those of a positive one."""
+    """A polynomial is 0 at a negative degree.
+
+    `divisors` gives those of the step from degree j to j + 1, for values and for terms alike.
+    """
 
     def kept(algebra: Algebra, n: int, *rest: Value) -> Value:
         make = partial(formula, algebra, n, *rest)
@@ -179,7 +184,10 @@ def _polynomial(
         subscript="first",
         is_reserved=is_reserved,
         degrees=(0,),
-        domain=lambda _, n, *rest: _nonzero(divisors(n, *rest) if n > 0 else ()),
+        domain=lambda _, n, *rest: _nonzero(x for j in range(n) for x in divisors(j, *rest)),
+        divisors=lambda j, n, *rest: (
+            product_below(n, j, cast(Term, x)) for x in divisors(j, *rest)
+        ),
         formula=kept,
         sympy=in_sympy,
         from_sympy=from_sympy or {},
@@ -241,7 +249,7 @@ DEFINITIONS = [
         "C_{#1}(#2; #3)",
         lambda algebra, n, x, a: _from_zero(algebra, n, x, -ONE, lambda _: a),
         functions.charlier,
-        lambda n, x, a: [a],
+        lambda j, x, a: [a],
         is_reserved=True,
     ),
     _polynomial(
@@ -252,7 +260,7 @@ DEFINITIONS = [
             algebra, n, x, -ONE, lambda j: algebra.multiply(p, N - j)
         ),
         functions.krawtchouk,
-        lambda n, x, p, N: [p, *(N - j for j in range(n))],
+        lambda j, x, p, N: [p, N - j],
         is_reserved=True,
         from_sympy={
             scaled_krawtchouk: lambda k, x, p, N: (
@@ -268,7 +276,7 @@ DEFINITIONS = [
             algebra, n, x, c - 1, lambda j: algebra.multiply(c, beta + j)
         ),
         functions.meixner,
-        lambda n, x, beta, c: [c, *(beta + j for j in range(n))],
+        lambda j, x, beta, c: [c, beta + j],
         is_reserved=True,
     ),
     _polynomial(
@@ -288,6 +296,9 @@ DEFINITIONS = [
         r"F\left({#1 \atop #2}; #3\right)",
         elsewhere="hypergeom hypergeometricpfq hypergeometric2f1 hyp2f1 hyp1f1",
         domain=_hyper_domain,
+        divisors=lambda j, upper, lower, _: (
+            product_below(a * -1, j, b + j) for a in upper.args for b in lower.args
+        ),
         formula=_hyper,
         # sympy's constructor would cancel equal parameters, and so move the end of the series.
         node=lambda _, *arguments: call("hyper", *arguments),

@@ -1,6 +1,5 @@
 """The elementary functions of real numbers. Arb encloses each."""
 
-from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial, reduce
 from typing import cast
@@ -18,10 +17,7 @@ _HALF = fmpq(1, 2)
 
 
 def _applied(
-    function: type[sympy.Function],
-    latex: str = "",
-    spellings: tuple[str, ...] = (),
-    domain: Callable[[Algebra, Value], Iterable[Bound]] = lambda *_: (),
+    function: type[sympy.Function], latex: str = "", spellings: tuple[str, ...] = ()
 ) -> Definition:
     name = function.__name__.lower()
     return Definition(
@@ -30,7 +26,6 @@ def _applied(
         latex or rf"\{name}(#1)",
         spellings,
         is_reserved=True,
-        domain=domain,
         formula=lambda algebra, x: algebra.apply(function, x),
         sympy=function,
     )
@@ -67,11 +62,12 @@ def _extreme(side: fmpq, algebra: Algebra, *values: Value) -> Value:
 DEFINITIONS = [
     replace(_applied(sympy.exp), formula=_exponential),
     *map(_applied, (sympy.sin, sympy.cos, sympy.sinh, sympy.cosh, sympy.tanh)),
-    _applied(
-        sympy.tan,
+    replace(
+        _applied(sympy.tan),
         domain=lambda algebra, x: [
             Bound(algebra.apply(sympy.cos, x), NONZERO, "the tangent has a pole")
         ],
+        divisors=lambda _, x: [Term("cos", x)],
     ),
     _applied(sympy.atan, r"\arctan(#1)", ("arctan",)),
     _applied(sympy.Abs, r"\left|#1\right|"),

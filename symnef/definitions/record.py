@@ -63,7 +63,9 @@ class Definition:
     meaning: Callable[..., Term] | None = None
     """The term that a call stands for, from the terms of its arguments."""
     as_product: Callable[..., Term] | None = None
-    """A `prod` that has the same signs and poles, from a name to bind and the arguments."""
+    """A `prod` that has the same signs, from a name to bind and the terms of the arguments."""
+    divisors: Callable[..., Iterable[Term]] = lambda *_: ()
+    """What it divides by at any degree, from the same."""
     node: Callable[..., Expr] | None = None
     """The unevaluated sympy object for a typed call, from the family and the arguments."""
     of_family: bool = False

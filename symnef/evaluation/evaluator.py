@@ -34,7 +34,7 @@ from symnef.exact.constraints import Constraint
 from symnef.exact.meter import STEP, Meter
 from symnef.exact.quotients import Quotient
 from symnef.exact.sign_regions import Region
-from symnef.exact.sign_sets import ANY, NONNEGATIVE, NONZERO, POSITIVE, negated
+from symnef.exact.sign_sets import ANY, NONNEGATIVE, NONZERO, POSITIVE, Signs, negated
 from symnef.language.lowering import Lowering
 from symnef.terms.printing import show
 from symnef.terms.problems import Problem
@@ -302,19 +302,26 @@ class Evaluator:
         finally:
             del algebra.needs[before:]
 
-    def _require_never_met(self, term: Term, divisor: Value, scope: Scope) -> None:
-        """A divisor under `E` may cancel, but must not be 0 at a value that has a probability."""
-        algebra, symbol = self.algebra, self.bound[term.label]
+    def atom_signs(self, term: Term, scope: Scope) -> Signs:
+        """The signs of the values that may have a probability under the law of an `E`."""
+        algebra = self.algebra
         v0, v1, v2, *higher = (*(self.value(c, scope) for c in term.args[2:]), ZERO, ZERO)
         gap = plain(v1 * v1 - 4 * v0 * v2)
         is_quadratic = not any(higher)
         if is_quadratic and algebra.is_number(gap) and algebra.sign(gap) <= 0:
-            return  # the law has a density
+            return frozenset()  # the law has a density
         counts = is_quadratic and not v0 and v1 == 1  # its values are 0, 1, ...
         if counts and not (algebra.is_number(v2) and algebra.sign(v2) <= 0):
             mean = algebra.express(self.value(term.args[1], scope))  # V > 0 below -1/v2 too
             counts = Region(self._conditions, algebra.meter).signs(mean) <= NONNEGATIVE
-        support = [Constraint(algebra.symbols[symbol], NONNEGATIVE)] * counts
+        return NONNEGATIVE if counts else ANY
+
+    def _require_never_met(self, term: Term, divisor: Value, scope: Scope) -> None:
+        """A divisor under `E` may cancel, but must not be 0 at a value that has a probability."""
+        algebra, symbol = self.algebra, self.bound[term.label]
+        if not (signs := self.atom_signs(term, scope)):
+            return
+        support = [Constraint(algebra.symbols[symbol], signs)] * (counts := signs == NONNEGATIVE)
         if 0 not in Region(support, algebra.meter).signs(algebra.express(divisor)):
             return
         if counts and algebra.is_zero(plain(self.substitute(divisor, symbol, ZERO))):

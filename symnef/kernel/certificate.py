@@ -39,7 +39,7 @@ def statement_goal(statement: Any, trusted: Sequence[list[Term]] = ()) -> Goal:
         session.trust(["add", term, ["mul", -1, given]], "=")
     relation, side = _RELATIONS[statement["relation"]]
     first, second = [statement["left"], statement["right"]][::side]
-    term = with_values(["add", first, ["mul", -1, second]], statement["values"])
+    term = with_values(["add", first, ["mul", -1, second]], statement["values"], every=True)
     return replace(goal, term=term, relation=relation, conditions=conditions)
 
 

@@ -126,10 +126,10 @@ def _claimed(goal: Goal, claim: Term) -> object:
     return found if is_case else (found, goal.region)
 
 
-def with_values(term: Term, values: Sequence[tuple[str, Term]]) -> Term:
-    for name, value in reversed(values):  # each may use those before it, and is skipped if unused
-        charge(2000 + 100 * len(text := repr(term)))
-        term = ["let", name, term, value] if repr(name) in text else term
+def with_values(term: Term, values: Sequence[tuple[str, Term]], every: bool = False) -> Term:
+    for name, value in reversed(values):  # each may use those before it
+        charge(2000 + 100 * len(text := "" if every else repr(term)))
+        term = ["let", name, term, value] if every or repr(name) in text else term
     return term
 
 

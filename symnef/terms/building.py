@@ -40,5 +40,10 @@ def raised(base: Term, exponent: Term) -> Term:
     return base if ONE in (base, exponent) else folded(base**exponent)
 
 
+def product_below(n: Term, j: Term, factor: Term) -> Term:
+    """The product over 0 <= j < n."""
+    return Term("prod", factor, ZERO, folded(n - 1), data=j.label)
+
+
 def exp(x: Term) -> Term:
     return ONE if x == ZERO else Term("exp", x)

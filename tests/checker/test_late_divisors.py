@@ -6,7 +6,9 @@ from math import prod
 import pytest
 
 from symnef import check
+from symnef.checker import check_api
 from symnef.checker.deciding import Decider
+from symnef.proving.failures import Doubt
 
 
 def only(*arguments, **options):
@@ -126,6 +128,8 @@ def test_a_divisor_is_named_just_if_a_search_finds_a_zero(divisor, side, place):
         ("rf(x, 20 - k)*rf(x + 20 - k, k) = rf(x, 20) for x > 0", "j, 20 - k, -1) != 0"),
         ("tan(x + k)*cos(x + k) = sin(x + k) for 0 < x < 1/10", "cos(k + x) != 0"),
         ("sum(t^k/k!*(x + k - 20)/(x + k - 20), k, 0, oo) = exp(t)", "k + x - 20 != 0"),
+        ("hyper([-k, 1], [x], 1) = hyper([1, -k], [x], 1) for x < -20", "(x + j, j, 0, k - 1) !="),
+        ("krawtchouk(k, 0, 1/2, N) = 1 for N > 20", "prod(N - j, j, 0, k - 1) != 0"),
         ("(x + 20 - k)/(x + 20 - k) = 1 for x > 0, rf(x, k) > 0", "-k + x + 20 != 0"),
     ],
 )
@@ -155,3 +159,52 @@ def test_a_set_value_is_undefined_only_at_indices_that_the_conditions_allow():
     assert "k = 0" in only("sum(x, j, 1, k) = 1 for x = 1/k").detail
     assert "k = 21, n = 1" in only("x*n = n*x for x = 1/(n + 20 - k), n integer, n > 0").detail
     assert only("x*k = 1 for x = 1/(k + 1), k > 0").counterexample.at == {"k": 1}
+    assert "k = 20" in only("k = k for x = 1/(k - 20), x > -1").detail
+
+
+def test_no_counterexample_has_a_negative_index(monkeypatch):
+    assert only("sum(j, j, 0, k) = k*(k + 1)/2 for j = 1/(k - 20)").verdict == "verified"
+
+    def doubting(*_):
+        raise Doubt({"k": -2}, "a doubt")
+
+    monkeypatch.setattr(check_api, "prove", doubting)
+    assert only("abs(k) = k for k integer, k >= 0").verdict == "verified"
+    assert only("sum(j, j, 0, k) = k*(k + 1)/2").verdict == "verified"
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "x^(k/2)*x^(k/2) = x^k for k even, k >= 0",
+        "x^((k - 1)/2)*x^((k + 1)/2) = x^k for k odd, k >= 1",
+    ],
+)
+def test_a_whole_half_is_no_root(statement):
+    assert "only where" not in only(statement).detail
+
+
+@pytest.mark.parametrize(
+    ("family", "divisor", "verdict"),
+    [
+        ("poisson", "y + k + 1", "proved"),
+        ("poisson", "y + 20 - k", "verified"),  # from k = 20 on, it is 0 at y = k - 20
+        ("gamma", "y + 20 - k", "proved"),
+    ],
+)
+def test_a_divisor_under_E_must_miss_the_atoms_at_every_index(family, divisor, verdict):
+    found = only(f"E[({divisor})/({divisor})] + k! = 1 + k!", family)
+    assert found.verdict == verdict
+    assert "only where" not in found.detail
+
+
+def test_a_divisor_under_E_is_no_divisor_of_a_closed_form():
+    statement = "E[exp(t*y)] + E[(y + k + mu)/(y + k + mu)] > 0"
+    assert only(statement, "poisson").verdict == "proved"
+
+
+def test_values_that_cannot_be_written_out_do_not_hide_others():
+    statement = "E[w*y]*x^(q - k)*x^k = w*mu*x^q for w = y, q = 15"
+    assert "x != 0" in only(statement, "poisson").detail
+    chain = ", ".join(f"x_{n + 1} = (x_{n} + x_{n})/2" for n in range(12))
+    assert "!= 0" in only(f"(x_12 + k)/(z + k) = 1 for x_0 = z, {chain}").detail

@@ -71,7 +71,7 @@ MALFORMED = {
     "deep brackets": ("[" * 10**5, "too deeply"),
     "deep term": (file_of(zero(nested(400))), "too deeply"),
     "deep and unused": (file_of(zero(["when", 0, 0, nested(290)])), "too deep"),
-    "many values": (file_of(zero("v", values=[("v", 0), *[("v", "v")] * 5000])), "too deep"),
+    "many values": (file_of(zero(0, values=[("v", 0)] * 5000)), "too deep"),
 }
 
 
