@@ -21,6 +21,8 @@ def powers(node: Expr) -> list[tuple[Expr, Rational]]:
         return [(node, S.One)]
     parts: Any = node.args if node.is_Pow and node.args[1].is_Rational else node.as_base_exp()
     base, exponent = parts
+    if base is S.Zero:  # 0^(k + 1) is not 0^k times 0
+        return [(node, S.One)]
     terms = Add.make_args(exponent if exponent.is_Rational else exponent.expand())
     factors = []
     for term in terms:
