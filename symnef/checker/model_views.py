@@ -6,16 +6,20 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from os import PathLike
+from typing import cast
 
 from sympy import Add, Expr, S, default_sort_key
+from sympy.core.relational import Relational
 
 from symnef.definitions.algebra import Undefined
 from symnef.exact.constraints import Constraint
 from symnef.language.settings import names_in
 from symnef.language.vocabulary import parse_name
-from symnef.lowdegree.conditions import left_out, of_formula
+from symnef.lowdegree.conditions import left_out, of_formula, stated
 from symnef.lowdegree.model import Model
 from symnef.models.arguments import FamilyChoice
+from symnef.render.cell_math import plain
+from symnef.render.relations import in_words
 from symnef.runtime.errors import SymnefError
 from symnef.terms.tree import BINDERS, NORMS, Term
 
@@ -110,8 +114,17 @@ class ModelView:
             self.parts = self.model.norm_by_degree(degree)
         found = self.parts[degree] if kind == "part" else Add(*self.parts[: degree + 1])
         if found.has(S.Infinity):
-            raise Undefined(f"{kind}({degree}) is infinite")
+            cases = plain(in_words(self.model.answer(degree=degree).conditions))
+            raise Undefined(f"{kind}({degree}) is infinite" + f" if {cases}" * bool(cases))
         return found
+
+
+def conditions_of(term: Term) -> list[Relational]:
+    """What the formulas for its norms need of its free symbols, once they are worked out."""
+    views = dict.fromkeys(cast(Norm, x.norm).view for x in term.walk() if x.op in NORMS)
+    found = (of_formula(view.model, max(len(view.parts) - 1, 0)) for view in views)
+    needs = (x for view, own in zip(views, found, strict=True) for x in stated(own, view.domain))
+    return [x for x in needs if {*map(str, x.free_symbols)} <= {*term.free}]
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,7 @@ from symnef.evaluation.numeric_means import as_expectations
 from symnef.evaluation.selection import require_used
 from symnef.exact.guards import sympy_contained
 from symnef.exact.inputs import exact
+from symnef.functions.cases import with_own_cases
 from symnef.language.lowering import Lowering
 from symnef.language.own_functions import OwnFunctions
 from symnef.language.settings import listed
@@ -62,7 +63,8 @@ def exact_value(
     >>> exact_value("sum(binomial(n, j)^2, j, 0, n)")
     binomial(2*n, n)
     """
-    return evaluated(expression, family, subs=subs, model=model, define=define).value
+    found = evaluated(expression, family, subs=subs, model=model, define=define)
+    return with_own_cases(found.value)
 
 
 def evaluated(
@@ -78,7 +80,12 @@ def evaluated(
     stated = posing.stated(expression if isinstance(expression, str) else "the expression")
     with sympy_contained():
         try:
-            return Form(as_expectations(value_with_limits(posing.expression())), stated=stated)
+            value = as_expectations(value_with_limits(problem := posing.expression()))
+            if model is None:
+                return Form(value, stated=stated)
+            from symnef.checker.model_views import conditions_of
+
+            return Form(value, stated=stated, conditions=conditions_of(problem.left))
         except (Unset, Unsupported):
             problem = posing.expression(posing.exponents())
             if not problem.indices or model is not None:

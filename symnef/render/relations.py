@@ -1,6 +1,6 @@
 """Conditions as cells: relations in mathematics, joined by words."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from sympy import And, Basic, Or
 from sympy.core.relational import Relational
@@ -17,6 +17,11 @@ def in_words(relations: Iterable[Relational]) -> tuple[Cell, ...]:
         sign: str = x.rel_op.replace("==", "=")  # pyright: ignore[reportAttributeAccessIssue]
         cells += [" and ", x.lhs, " ", Math(sign, SIGNS.get(sign, sign)), " ", x.rhs]
     return tuple(cells[1:])
+
+
+def holds_if(conditions: Sequence[Relational]) -> list[Cell]:
+    """The note that gives the conditions of a result, if it has any."""
+    return [("This holds if ", in_words(conditions), ".")] if conditions else []
 
 
 def condition_in_words(condition: Basic) -> tuple[Cell, ...]:

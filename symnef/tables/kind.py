@@ -105,6 +105,7 @@ def values_sheet(
     digits: int | None,
     caption: Cell,
     facts: dict[str, object],
+    notes: Sequence[Cell] = (),
 ) -> Sheet:
     """One value for each index from 0 to `last`, with its decimal if `digits` is given.
 
@@ -122,4 +123,4 @@ def values_sheet(
     def rows() -> Iterator[list[Cell]]:
         return (list(record.values()) for record in records())
 
-    return Sheet(columns, rows, {**facts, "rows": records}, caption)
+    return Sheet(columns, rows, {**facts, "rows": records}, caption, notes)

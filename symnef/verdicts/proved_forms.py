@@ -5,9 +5,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from sympy import Expr
+from sympy.core.relational import Relational
 
 from symnef.render.cell_math import Digits, plain
 from symnef.render.content import Display, Note, Theorem
+from symnef.render.relations import holds_if
 from symnef.render.sheet import Sheet
 from symnef.runtime.errors import UndecidedError
 from symnef.typesetting.statements import Stated, ranges
@@ -20,7 +22,7 @@ from symnef.verdicts.proved_recurrences import Recurrence
 class Form:
     """A value. One that was not simply worked out has the steps and certificates of its proof.
 
-    Its `reading` is the range of each symbol.
+    Its `reading` is the range of each symbol, and its `conditions` are those of a model's formula.
     """
 
     value: Expr
@@ -28,6 +30,7 @@ class Form:
     certificates: Sequence[Mapping[str, object]] = ()
     stated: Stated | None = None
     reading: str = ""
+    conditions: Sequence[Relational] = ()
 
     def save_certificates(self, path: str | os.PathLike[str]) -> None:
         """Write the proof to a file, which `symnef.recheck` reads."""
@@ -37,7 +40,8 @@ class Form:
         """The value or its digits, for any writer. With `explain`, the notes give its proof."""
         payload: dict[str, object] = {"value": self.value}
         payload |= {} if decimal is None else {"decimal": decimal}
-        notes: list[Note] = []
+        payload |= {"conditions": [*self.conditions]} if self.conditions else {}
+        notes: list[Note] = [*holds_if(self.conditions)]
         if self.stated and self.stated.read_as:
             payload["read_as"] = self.stated.read_as
             notes.append(self.stated.translation)

@@ -320,3 +320,17 @@ def test_an_expansions_caption_is_mathematics():
     assert str(made).startswith("Coefficients of p(2, y)*(y - b)^3/2 in")
     caption = r"Coefficients of $\frac{(y - b)^{3} p_{2}\left(y; \mu\right)}{2}$ in"
     assert made.render("markdown").startswith(caption)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ("table", "norm", "clique", "--degree", "2", "--format", "csv"),
+        ("table", "norm", "clique", "--degree", "2", "--format", "latex", "--caption", "Parts"),
+        ("eval", "part(2)", "--model", "clique"),
+    ],
+)
+def test_the_condition_of_a_norm_is_never_lost(cli, command):
+    found = cli(*command)
+    assert found.exit_code == 0
+    assert re.search(r"This\s+holds\s+if\W+n\W+(>=|geq?)\W+4", found.output)

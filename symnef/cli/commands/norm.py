@@ -126,7 +126,7 @@ def norm(
     from symnef.lowdegree.conditions import stated
     from symnef.lowdegree.large_size import for_large_size
     from symnef.lowdegree.shapes.terms import shape_terms
-    from symnef.render.relations import in_words
+    from symnef.render.relations import holds_if
     from symnef.render.sheet import Sheet
 
     model, shown = _load(name, family_names, variance, subs), _formatter(digits)
@@ -171,7 +171,7 @@ def norm(
     payload = {"squared_norm": total, **payload, **{f"{s}_bound": end for s, end in ends.items()}}
     if conditions := list(dict.fromkeys(conditions)):
         payload["conditions"] = conditions
-        notes.append(("This holds if ", in_words(conditions), "."))
+        notes += holds_if(conditions)
     caption = ("In the limit of large ", large.n, ":") if large else None
     sheet = Sheet.of_values(rows, payload, caption, notes)
     if shapes is not None:
@@ -204,7 +204,7 @@ def threshold(
 
     from symnef.exact.digits import require_numbers
     from symnef.render.cell_math import Math, plain
-    from symnef.render.relations import in_words
+    from symnef.render.relations import holds_if, in_words
     from symnef.render.sheet import Sheet
 
     model, formatted = _load(name, family_names, variance, subs), _formatter(digits)
@@ -247,7 +247,7 @@ def threshold(
     payload["admissible"] = [str(x) if x is true else x for x in found.admissible]
     if found.conditions:
         payload["conditions"] = list(found.conditions)
-        notes.append(("This holds if ", in_words(found.conditions), "."))
+        notes += holds_if(found.conditions)
     destination.write(Sheet.of_values(rows, payload, notes=notes))
 
 

@@ -48,7 +48,7 @@ def _sheet(found: Phase, model: Spiked) -> Sheet:
 
     from symnef.cli import shape_sheets
     from symnef.lowdegree.phases.regions import CAVEAT
-    from symnef.render.relations import condition_in_words, in_words
+    from symnef.render.relations import condition_in_words, holds_if
     from symnef.render.sheet import Column, Sheet
 
     sides, has_cases = found.constraints, len(found.polyhedra) > 1
@@ -69,8 +69,7 @@ def _sheet(found: Phase, model: Spiked) -> Sheet:
         )
     for where, need in (map(condition_in_words, x.args) for x in borders):
         notes.append(("Where ", where, ", the model is valid only if ", need, "."))
-    if found.conditions:
-        notes.append(("This holds if ", in_words(found.conditions), "."))
+    notes += holds_if(found.conditions)
     notes.append(CAVEAT)
     start = ("As ", found.n, f" grows, the norm of degree {found.degree} ")
     if found.bounded is true:

@@ -10,6 +10,7 @@ from symnef.exact.digits import require_numbers
 from symnef.models.arguments import FamilyChoices, Subs
 from symnef.render.cell_math import Math
 from symnef.render.formats import FilePath
+from symnef.render.relations import holds_if
 from symnef.render.sheet import Sheet
 from symnef.runtime.errors import SymnefError
 from symnef.tables.kind import Kind, assigned, only, values_sheet
@@ -47,14 +48,12 @@ def build(
             assigned(model.values, model.names),
             ".",
         ),
-        *((" It holds if " if n == 0 else " and ", x) for n, x in enumerate(conditions)),
-        "." * bool(conditions),
     )
     facts = {"model": model.name, "family": model.family_name, "by_degree": parts}
     facts |= {"conditions": conditions} if conditions else {}
     facts["squared_norm"] = lambda: add_up(parts)
     titles = [Symbol("d"), ("part of degree ", Symbol("d"))]
-    return values_sheet(titles, lambda: parts, order, digits, caption, facts)
+    return values_sheet(titles, lambda: parts, order, digits, caption, facts, holds_if(conditions))
 
 
 KINDS = [Kind("norm", "the parts of a model's squared norm, as in: norm wigner", build, "model")]

@@ -1,0 +1,158 @@
+"""Formulas by cases, whose derivatives, limits and series respect the conditions.
+
+sympy's own `Piecewise` differentiates the value at a special point as a constant, and takes the
+last case for the limit of all.
+"""
+
+from collections.abc import Callable, Iterator
+from typing import Any, cast
+
+import sympy
+from sympy import Add, And, Basic, Dummy, Eq, Expr, Mul, Ne, Or, PoleError, S, Symbol
+from sympy.core.relational import Relational
+from sympy.logic.boolalg import Boolean
+
+from symnef.exact.operands import substituted
+
+# Values with their conditions, of which the first that holds counts. The last always holds.
+Cases = list[tuple[Expr, Boolean]]
+
+_STEPS = sympy.floor, sympy.ceiling, sympy.frac, sympy.Mod, sympy.sign, sympy.Piecewise
+_SINGULAR = S.Zero, S.ComplexInfinity, S.NaN
+
+
+class Piecewise(sympy.Piecewise):
+    """It keeps sympy's name, by which the printers know it.
+
+    >>> from sympy import limit
+    >>> from sympy.abc import n, x
+    >>> slope = Piecewise((n, Eq(x, 1)), ((x**n - 1) / (x - 1), True)).diff(x)
+    >>> slope.subs(x, 1), limit(slope.subs(n, 4), x, 1)
+    (nan, 6)
+    """
+
+    args: tuple[Any, ...]  # pyright: ignore[reportIncompatibleMethodOverride]
+
+    def _eval_derivative(self, x: Expr) -> Any:
+        """The value at a single point says nothing of the slope there, which is left as `nan`."""
+        pieces = []
+        for value, holds in self.args:
+            points: Any = (Eq(*y.args) for y in holds.atoms(Eq, Ne) if x in y.free_symbols)
+            pieces += [(S.NaN, Or(*points)), (value.diff(x), holds)]
+        return self.func(*pieces)
+
+    def _eval_as_leading_term(self, x: Symbol, logx: Expr | None, cdir: int) -> Any:
+        if x not in self.free_symbols:
+            return self
+        (value, _), *others = cases_near(self, x, lambda h: -h if cdir == -1 else h)
+        if others:
+            raise PoleError(f"the leading term of {self} depends on its case")
+        return value.as_leading_term(x, logx=logx, cdir=cdir)
+
+    def _eval_is_meromorphic(self, x: Symbol, a: Expr) -> Any:
+        return None
+
+    def _eval_simplify(self, **kwargs: object) -> Any:
+        if self.has(sympy.hyper):  # sympy takes a lower parameter below 0 for a pole
+            return self
+        return with_own_cases(super()._eval_simplify(**kwargs))
+
+
+def with_own_cases(expression: Expr) -> Expr:
+    """The same, with this module's `Piecewise` for each of sympy's."""
+    found = expression.replace(lambda x: type(x) is sympy.Piecewise, lambda x: Piecewise(*x.args))
+    return cast(Expr, found)
+
+
+def moves_by_cases(expression: Basic, x: Basic) -> bool:
+    """Whether `cases_near` has a formula to split."""
+    return x in expression.free_symbols and any(True for _ in _moving(expression, x))
+
+
+def _moving(node: Basic, x: Basic) -> Iterator[Piecewise]:
+    """The outermost formulas by cases, under no binder, that have x or may have no finite value."""
+    if isinstance(node, Piecewise):
+        is_finite = node.args[-1].cond is S.true and not node.has(S.NaN, S.Infinity)
+        yield from [node] if x in node.free_symbols or not is_finite else ()
+    elif isinstance(node, Add | Mul | sympy.Pow | sympy.Function):
+        for part in node.args:
+            yield from _moving(part, x)
+
+
+def cases_near(expression: Expr, x: Basic, approach: Callable[[Expr], Expr]) -> Cases:
+    """Its cases where x is `approach` of a small positive number. No condition has x.
+
+    Raises `PoleError` if they are not found, or if there is no value in any of them.
+    """
+    cases = _split(expression, x, approach(h := Dummy(positive=True)), h)
+    if all(value is S.NaN for value, _ in cases):
+        raise PoleError(f"{expression} has no value there")
+    return cases
+
+
+def _split(expression: Expr, x: Basic, point: Expr, h: Symbol) -> Cases:
+    if (node := next(_moving(expression, x), None)) is None:
+        return [(expression, S.true)]
+    found: Cases = []
+    for value, given in node.args:
+        try:
+            holds = given.subs(x, point)
+        except TypeError:
+            raise PoleError(f"the cases of {node} are for real values") from None
+        tests = (test for test in holds.atoms(Relational) if h in test.free_symbols)
+        holds = holds.xreplace({test: _eventually(test, h) for test in tests})
+        if holds is not S.false:
+            inner = _split(substituted(expression, {node: value}), x, point, h)
+            found += [(each, And(holds, also)) for each, also in inner]
+        if holds is S.true:
+            return found
+    return [*found, (S.NaN, S.true)]
+
+
+def _eventually(test: Any, h: Symbol) -> Basic:
+    """Whether it holds for all small h > 0."""
+    top, bottom = (gap := test.lhs - test.rhs).as_numer_denom()
+    if not gap.has(*_STEPS):
+        polynomials = [x.as_poly(h) if x.is_polynomial(h) else None for x in (top, bottom)]
+        pairs = zip((top, bottom), polynomials, strict=True)
+        first = Mul(*(x.subs(h, 0) if whole is None else whole.EC() for x, whole in pairs))
+        for value in (gap.subs(h, 0), first):
+            if value.is_positive or value.is_negative:
+                return test.func(S.One if value.is_positive else S.NegativeOne, 0)
+        has_few_zeros = polynomials[0] and any(c.is_nonzero for c in polynomials[0].coeffs())
+        if isinstance(test, Eq | Ne) and has_few_zeros:
+            return test.func(S.One, 0)
+    raise PoleError("it is not shown which case holds there")
+
+
+def limit_by_cases(limit: Any, approach: Callable[[Expr], Expr], **hints: object) -> Expr:
+    """The value of a one-sided `Limit`, or the `Limit` itself."""
+    expression, x, *where = limit.args
+    try:
+        cases = cases_near(expression, x, approach)
+        cases = cases[:-1] if cases[-1][0] is S.NaN else cases  # that is what no case means
+        return Piecewise(*((limit.func(v, x, *where).doit(**hints), holds) for v, holds in cases))
+    except (PoleError, NotImplementedError):
+        return limit
+
+
+def series_by_cases(expression: Expr, x: Symbol, expand: Callable[[Expr], Expr]) -> Expr:
+    """The series at 0+, with the cases in its coefficients."""
+    cases = cases_near(expression, x, lambda h: h)
+    for power in (power for value, _ in cases for power in value.atoms(sympy.Pow)):
+        base, exponent = cast(tuple[Any, Any], power.args)
+        if exponent.free_symbols - {x} and base.has(x) and base.subs(x, 0) in _SINGULAR:
+            raise PoleError(f"give the exponent of {power} a value")  # sympy would drop its terms
+    expanded = [value if value is S.NaN else expand(value) for value, _ in cases]
+    if len(cases) == 1:
+        return expanded[0]
+    if not all(isinstance(each, Expr) for each in expanded):
+        raise PoleError("a series by cases needs an order")
+    columns: dict[Expr, list[Expr]] = {S.One: [S.Zero] * len(cases)}
+    for n, each in enumerate(expanded):
+        for addend in Add.make_args(each.removeO()):
+            c, power = cast(tuple[Expr, Expr], addend.as_independent(x, as_Add=False))
+            columns.setdefault(power, [S.Zero] * len(cases))[n] += c
+    conditions = [holds for _, holds in cases]
+    terms = (power * Piecewise(*zip(cs, conditions, strict=True)) for power, cs in columns.items())
+    return Add(*terms, *filter(None, (each.getO() for each in expanded)))
