@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from symnef.families.family import Family
     from symnef.families.general import NEF, Morris
     from symnef.lowdegree.model import Model
-    from symnef.runtime.errors import SymnefError
+    from symnef.runtime.errors import SymnefError, UndecidedError
     from symnef.tables.kinds import table
     from symnef.verdicts.rechecking import recheck
     from symnef.verdicts.report import Report
@@ -31,7 +31,7 @@ _HOMES = {
     "families.family": "Family",
     "families.general": "NEF Morris",
     "lowdegree.model": "Model",
-    "runtime.errors": "SymnefError",
+    "runtime.errors": "SymnefError UndecidedError",
     "tables.kinds": "table",
     "verifier.catalogue": "verify",
     "checker.check_api": "check",
@@ -53,6 +53,7 @@ __all__ = [
     "Poisson",
     "Report",
     "SymnefError",
+    "UndecidedError",
     "check",
     "exact_value",
     "recheck",

@@ -9,11 +9,12 @@ from functools import lru_cache
 from itertools import permutations
 from typing import cast
 
-from sympy import And, Basic, Expr, Piecewise, Pow, Symbol, binomial, exp, ff, gamma, ordered, rf
+from sympy import And, Basic, Expr, Pow, Symbol, binomial, exp, ff, gamma, ordered, rf
 
 import symnef
 from symnef.families.natural_family import NaturalFamily
 from symnef.families.ranged_formulas import ranged
+from symnef.functions.cases import Piecewise
 from symnef.functions.indexed_polynomials import IndexedPolynomial
 from symnef.functions.terminating import is_count
 from symnef.runtime.errors import SymnefError

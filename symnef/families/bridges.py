@@ -2,7 +2,6 @@
 
 from sympy import (
     Expr,
-    Piecewise,
     assoc_laguerre,
     atan,
     factorial,
@@ -16,6 +15,7 @@ from sympy import (
 
 from symnef.families.natural_family import NaturalFamily
 from symnef.functions import charlier, krawtchouk, meixner, meixner_pollaczek
+from symnef.functions.cases import Piecewise
 from symnef.functions.classical import scaled_krawtchouk
 from symnef.functions.zeros import from_degree_0
 

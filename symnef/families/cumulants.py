@@ -3,7 +3,7 @@
 from itertools import islice
 from typing import Any
 
-from sympy import Eq, Expr, Piecewise, S, factorial
+from sympy import Eq, Expr, S, factorial
 from sympy.printing.printer import Printer
 
 from symnef.exact.ball_fields import BallField
@@ -14,6 +14,7 @@ from symnef.families.closed_forms import local_values
 from symnef.families.frames import SYMPY_TERM_BYTES, Frame, require_room
 from symnef.families.natural_family import NaturalFamily
 from symnef.families.polynomial_nodes import OfFamily
+from symnef.functions.cases import Piecewise
 from symnef.functions.node_printing import applied
 
 

@@ -15,7 +15,6 @@ from sympy import (
     Dummy,
     Eq,
     Expr,
-    Piecewise,
     S,
     Sum,
     factorial,
@@ -30,6 +29,7 @@ from symnef.exact.products import tidy
 from symnef.families.closed_forms import local_values
 from symnef.families.frames import Kind
 from symnef.families.natural_family import NaturalFamily
+from symnef.functions.cases import Piecewise
 from symnef.functions.terminating import Terminating
 from symnef.functions.whole_limits import floor
 from symnef.functions.zeros import from_degree_0

@@ -1,19 +1,16 @@
 """The formula of an expectation with the range in which it is finite."""
 
-from typing import Any, cast
+from typing import Any
 
 import sympy
-from sympy import And, Basic, Expr, PoleError, ordered
+from sympy import And, Basic, Expr, ordered
 
-from symnef.functions.binders import Binder
+from symnef.functions import cases
 from symnef.runtime.errors import SymnefError
 
 
-class Piecewise(Binder, sympy.Piecewise):
-    """One case on an open range. Series and limits are taken inside that only.
-
-    sympy's own has no leading term, and so gives 0 for the series of its logarithm. This one
-    keeps the name, by which the printers know it.
+class Piecewise(cases.Piecewise):
+    """One case on an open range. It keeps sympy's name, by which the printers know it.
 
     >>> from sympy import log
     >>> from sympy.abc import t
@@ -26,17 +23,6 @@ class Piecewise(Binder, sympy.Piecewise):
         """What is positive on the range."""
         parts: Any = And.make_args(self.args[0].args[1])
         return [part.gts - part.lts for part in ordered(parts)]
-
-    def _near_zero(self, x: Expr) -> Expr:
-        if not all(margin.subs(x, 0).is_positive for margin in self.margins):
-            raise PoleError(f"{self} is not shown to be finite near {x} = 0")
-        return cast(Expr, self.args[0].args[0])
-
-    def _eval_nseries(self, x: Expr, n: int, logx: Expr | None, cdir: int = 0) -> Any:
-        return self._near_zero(x).nseries(x, n=n, logx=logx, cdir=cdir) if self.has(x) else self
-
-    def _eval_as_leading_term(self, x: Expr, logx: Expr | None, cdir: int) -> Any:
-        return self._near_zero(x).as_leading_term(x, logx=logx, cdir=cdir) if self.has(x) else self
 
     def _eval_subs(self, old: Basic, new: Basic) -> Any:
         try:

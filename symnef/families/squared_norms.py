@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from sympy import And, Expr, Piecewise, Pow, Rational, S, sqrt
+from sympy import And, Expr, Pow, Rational, S, sqrt
 
 from symnef.exact.operands import substituted
 from symnef.exact.products import product, tidy
 from symnef.families.natural_family import NaturalFamily
+from symnef.functions.cases import Piecewise
 from symnef.functions.constants import a
 from symnef.functions.exact_nodes import index
 from symnef.functions.indexed_polynomials import HELD_DEGREE

@@ -2,8 +2,8 @@
 
 `cse` would move a repeated part of an integrand out of the integral, and `limit` would fix the
 signs in it as if the bound symbol stood still. `limit` and `series` would take the node for finite,
-and a sum that holds it for non-zero. None of them asks the node, so they are wrapped here. They act
-as before on an expression that has no `Binder`.
+and a sum that holds it for non-zero. None of them asks the node, so they are wrapped here, and for
+symnef's formulas by cases too. They act as before on an expression that has neither.
 """
 
 from collections.abc import Callable
@@ -28,6 +28,8 @@ from sympy.printing.printer import Printer
 from sympy.simplify import cse_main
 
 from symnef.exact.operands import substituted
+from symnef.functions import cases
+from symnef.functions.cases import limit_by_cases, moves_by_cases, series_by_cases
 from symnef.functions.series_limits import limit_by_series
 from symnef.functions.singularities import require_regular
 
@@ -103,11 +105,17 @@ def _unseal(expr: Basic, optimizations: object) -> Basic:
 @wraps(_sympy_limit)
 def _limit(self: Any, **hints: object) -> Expr:
     expression, z, point, side = self.args
-    if side.name == "+-" or not (expression.has(Binder) and z in expression.free_symbols):
+
+    def approach(x: Expr) -> Expr:
+        return sign(point) / x if point.is_infinite else point + (x if side.name == "+" else -x)
+
+    if side.name == "+-":
         return _sympy_limit(self, **hints)  # which takes two sides one by one
-    x = Dummy("x", positive=True)
-    approach = sign(point) / x if point.is_infinite else point + (x if side.name == "+" else -x)
-    expression = expression.subs(z, approach)
+    if moves_by_cases(expression, z):
+        return limit_by_cases(self, approach, **hints)
+    if not (expression.has(Binder) and z in expression.free_symbols):
+        return _sympy_limit(self, **hints)
+    expression = expression.subs(z, approach(x := Dummy("x", positive=True)))
     if not expression.has(Binder):
         value = _sympy_limit(Limit(expression, x, 0), **hints)
         return self if value.has(x) else value
@@ -138,7 +146,7 @@ def _guarded(expand: Callable[..., Expr]) -> Callable[..., Expr]:
 
     @wraps(expand)
     def guarded(self: Expr, *args: Any, **options: object) -> Expr:
-        if self.has(Binder):
+        if self.has(Binder, cases.Piecewise):
             given = parameters.bind(self, *args, **options).arguments
             x, is_right = given.get("x"), given.get("dir", "+") == "+" and given.get("cdir") != -1
             if (
@@ -147,6 +155,8 @@ def _guarded(expand: Callable[..., Expr]) -> Callable[..., Expr]:
                 and is_right
                 and not given.get("x0")
             ):
+                if moves_by_cases(self, x):
+                    return series_by_cases(self, x, lambda case: guarded(case, *args, **options))
                 require_regular(self, x, Binder)
                 if expand is _sympy_series and (doubtful := _doubtful(self, x)):
                     raise PoleError(f"{next(ordered(doubtful))} is not shown to converge")

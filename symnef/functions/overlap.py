@@ -12,7 +12,6 @@ from sympy import (
     Eq,
     Expr,
     Order,
-    Piecewise,
     PoleError,
     Poly,
     Rational,
@@ -34,6 +33,7 @@ from symnef.exact.signs import is_positive
 from symnef.exact.sizes import extrapolate
 from symnef.exact.to_sympy import univariate
 from symnef.functions.array_fields import ArrayField
+from symnef.functions.cases import Piecewise
 from symnef.functions.constants import a_hat
 from symnef.functions.derivatives import Differentiable
 from symnef.functions.exact_nodes import argument

@@ -9,7 +9,6 @@ from sympy import (
     Expr,
     Mod,
     Mul,
-    Piecewise,
     S,
     Sum,
     binomial,
@@ -17,6 +16,8 @@ from sympy import (
     rf,
 )
 from sympy.logic.boolalg import Boolean
+
+from symnef.functions.cases import Piecewise
 
 
 def is_count(value: Expr) -> Boolean:

@@ -1,9 +1,10 @@
 """Whether an argument is 0: for certain, or for general values of its symbols."""
 
-from sympy import Basic, Dummy, Expr, Piecewise, Pow, log
+from sympy import Basic, Dummy, Expr, Pow, log
 
 from symnef.exact.operands import substituted
 from symnef.exact.signs import is_zero
+from symnef.functions.cases import Piecewise
 from symnef.runtime.errors import SymnefError
 
 

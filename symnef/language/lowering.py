@@ -203,7 +203,7 @@ class Lowering:
         if kind is ranged_formulas.Piecewise:
             value = self(node.args[0].expr)
             return Term("trusted", value, *map(self, node.margins), data=show(value))
-        if kind is sympy.Piecewise:
+        if isinstance(node, sympy.Piecewise):
             return self._cases(list(node.args))
         if node.is_Function and node.is_number and sign(node) is not None:
             return Term("constant", data=node)

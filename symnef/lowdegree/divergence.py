@@ -12,7 +12,6 @@ from sympy import (
     Expr,
     Mul,
     Or,
-    Piecewise,
     Pow,
     Rational,
     S,
@@ -27,6 +26,7 @@ from symnef.exact.constraints import Constraint
 from symnef.exact.products import in_factors, tidy
 from symnef.exact.sign_sets import NONZERO
 from symnef.exact.signs import is_positive
+from symnef.functions.cases import Piecewise
 from symnef.lowdegree import conditions, cycles, fisher
 from symnef.lowdegree.crossings import crossings, is_above, is_short
 from symnef.lowdegree.finite import cases_of, finite_case, sign_of_v2, where_positive

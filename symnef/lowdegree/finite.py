@@ -8,7 +8,7 @@ from math import prod
 from typing import Any
 
 from flint import arb, ctx, fmpq
-from sympy import Add, And, Expr, Mul, Piecewise, S, exp, oo
+from sympy import Add, And, Expr, Mul, S, exp, oo
 from sympy.logic.boolalg import Boolean
 
 from symnef.exact import powers
@@ -20,6 +20,7 @@ from symnef.exact.signs import Domain, is_positive, sign
 from symnef.exact.sizes import measure
 from symnef.exact.to_sympy import rational
 from symnef.families.basic import Binomial
+from symnef.functions.cases import Piecewise
 from symnef.lowdegree.channels import Channel, Tally
 from symnef.lowdegree.coordinate_channel import CoordinateChannel
 from symnef.lowdegree.count_lines import Counts

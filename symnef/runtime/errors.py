@@ -12,7 +12,15 @@ class SymnefError(ValueError):
 
 
 class UndecidedError(SymnefError):
-    """The input is sound, but no answer can be shown; a command exits with status 3."""
+    """The input is sound, but no answer can be shown; a command exits with status 3.
+
+    >>> from symnef import exact_value
+    >>> try:
+    ...     exact_value("sum(j^j, j, 1, n)")
+    ... except UndecidedError as error:
+    ...     print(str(error).partition(";")[0])
+    no closed form was found and proved
+    """
 
 
 class TooLargeError(SymnefError):

@@ -2,7 +2,7 @@
 
 import pytest
 import sympy
-from sympy import Eq, Implies, Integral, Piecewise, Sum, exp, factorial, oo
+from sympy import Eq, Implies, Integral, Sum, exp, factorial, oo
 
 from symnef import SymnefError, check, exact_value, recheck
 
@@ -132,7 +132,7 @@ def test_sympy_objects():
     assert only(Eq(Sum(t**k / factorial(k), (k, 0, oo)), exp(t))).verdict == "proved"
     laplace = Eq(Integral(x * exp(-t * x), (x, 0, oo)), t**-2)
     assert only(Implies(t > 0, laplace)).verdict == "proved"
-    assert exact_value(Integral(exp(-t * x), (x, 0, oo))) == Piecewise((1 / t, t > 0))
+    assert exact_value(Integral(exp(-t * x), (x, 0, oo))).args == ((1 / t, t > 0),)
 
 
 def test_an_own_function_may_be_a_series():

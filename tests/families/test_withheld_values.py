@@ -76,9 +76,10 @@ def test_a_regular_point_keeps_its_series(function, numeric):
 
 def test_a_constant_expectation_in_a_limit():
     mgf = Gamma(1).expectation(exp(t * y), y, 1)  # infinite from t = 1 on
-    for formula in (x * mgf, ZERO / x, x / (x + DIVERGENT)):
+    assert [limit(x * mgf, x, 0).subs(t, value) for value in (0, 2)] == [0, S.NaN]
+    for formula in (ZERO / x, x / (x + DIVERGENT)):
         assert isinstance(limit(formula, x, 0), Limit)
-    assert limit(x + mgf, x, 0) == mgf
+    assert limit(x + mgf, x, 0).args == mgf.args
     assert limit(x * mgf.subs(t, S.Half), x, 0) == limit(x * normal(cos(t * y)), x, 0) == 0
     assert limit(x * Binomial(1).expectation(2**y, y, S.Half), x, oo) == oo
 

@@ -5,7 +5,7 @@ from math import comb, factorial
 
 import mpmath
 import pytest
-from sympy import Piecewise, Rational, Symbol, exp, log, oo, pi, simplify, sqrt, symbols
+from sympy import Rational, Symbol, exp, log, oo, pi, simplify, sqrt, symbols
 
 from symnef import Binomial, Gamma, Gaussian, Model, Morris, Poisson, SymnefError
 from symnef.functions import f
@@ -265,7 +265,7 @@ def test_entrywise_thresholds():
     )
     alpha = Symbol("alpha")
     gamma = Model.load("wigner", family="gamma", subs={"mu": alpha}).snr()
-    assert gamma == Piecewise((lamda**2 / (alpha - 2), alpha > 2), (oo, True))
+    assert gamma.args == ((lamda**2 / (alpha - 2), alpha > 2), (oo, True))
     assert Model.load("wigner", family="poisson", subs={"mu": 1}).snr() is oo
 
 

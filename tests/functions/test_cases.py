@@ -1,0 +1,88 @@
+"""Derivatives, limits and series of formulas by cases, against those of each plain case."""
+
+import pickle
+
+import pytest
+import sympy
+from sympy import Eq, Limit, PoleError, Rational, S, hyper, limit, log, oo, simplify, symbols
+
+from symnef import Binomial, Gaussian, Poisson, exact_value
+from symnef.exact.fields import Field
+from symnef.functions import krawtchouk, meixner
+from symnef.functions.cases import Piecewise
+
+a, b, k, mu, n, t, x, y = symbols("a b k mu n t x y")
+
+BY_DEGREE = [
+    lambda k: Poisson().squared_norm(k - 1, mu),
+    lambda k: Poisson().expectation(Poisson().p(k - 1, y, mu) ** 2, y, mu),
+    lambda k: Gaussian(1).cumulant(k, mu),
+    lambda k: (1 + mu) * Gaussian(2).cumulant(k, mu) ** 2 + Poisson().squared_norm(k - 2, mu),
+]
+
+
+@pytest.mark.parametrize("formula", BY_DEGREE)
+def test_a_limit_and_a_series_keep_every_case(formula):
+    end, expanded = limit(formula(k), mu, 2), formula(k).series(mu, 2, 2).removeO()
+    for degree in range(5):
+        plain = formula(degree)
+        value, slope = plain.subs(mu, 2), plain.diff(mu).subs(mu, 2)
+        assert end.subs(k, degree) == value
+        assert expanded.subs(k, degree).expand() == (value + slope * (mu - 2)).expand()
+
+
+def test_a_rewritten_polynomial_keeps_its_cases():
+    found = limit(meixner(k - 1, y, 2, mu).rewrite(hyper), mu, S.Half)
+    assert [sympy.hyperexpand(found.subs({k: degree, y: 0})) for degree in (0, 3)] == [0, 1]
+    found = simplify(krawtchouk(k, y, mu, 6).rewrite(hyper)).subs({k: 1, y: 1, mu: S.Half})
+    assert sympy.hyperexpand(found) == Rational(2, 3)
+
+
+@pytest.mark.parametrize(
+    ("text", "variable", "values", "plain"),
+    [
+        ("sum(x^j, j, 0, n)", x, {n: 3}, 1 + x + x**2 + x**3),
+        ("coeff(1/((1 - a*t)*(1 - b*t)), t, k)", a, {b: 1, k: 2}, a**2 + a + 1),
+    ],
+)
+@pytest.mark.parametrize("times", [1, 2])
+def test_the_slope_at_a_special_point_is_left_to_a_limit(text, variable, values, plain, times):
+    slope, right = exact_value(text).diff(variable, times).subs(values), plain.diff(variable, times)
+    assert slope.subs(variable, 1) is S.NaN
+    assert limit(slope, variable, 1) == right.subs(variable, 1)
+    assert slope.subs(variable, 3) == right.subs(variable, 3)
+
+
+def test_a_condition_that_moves_is_read_near_the_point():
+    geometric = exact_value("sum(t^k, k, 0, oo)")
+    assert limit(geometric, t, 1, "-") is oo
+    assert limit(geometric, t, -1, "+") == S.Half
+    assert isinstance(limit(geometric, t, 1, "+"), Limit)
+    assert log(geometric).series(t, 0, 3).removeO() == t + t**2 / 2
+    assert limit(exact_value("prod(1 - 1/j^2, j, 2, n)"), n, oo) == S.Half
+    step = Piecewise((1, x > 0), (2, Eq(x, 0)), (x + 3, True))
+    assert [limit(step, x, 0, side) for side in "+-"] == [1, 3]
+    assert step.series(x, 0, 2, dir="-") == x + 3
+
+
+@pytest.mark.parametrize("holds", [Eq(sympy.Mod(x, 2), 0), a * x < 1, sympy.sin(x) > 0], ids=str)
+def test_a_limit_whose_case_is_open_stays(holds):
+    assert isinstance(limit(Piecewise((1, holds), (1 / x, True)), x, oo), Limit)
+
+
+def test_a_series_with_a_symbolic_power_is_refused():
+    law = Binomial(2)
+    with pytest.raises(PoleError, match="exponent"):
+        law.expectation(law.p_hat(k, y, 1), y, 1 + t).series(t, 0, 3)
+
+
+def test_the_class_survives_pickling():
+    found = pickle.loads(pickle.dumps(Gaussian(1).cumulant(k, mu)))
+    assert limit(found, mu, 5).subs(k, 1) == 5
+
+
+def test_a_power_of_zero_is_not_split():
+    field = Field([power := S.Zero ** (k + 1)])
+    assert field.express(field.convert(power)).subs(k, -1) == 1
+    moment = Binomial(2).moment(k - 1, mu)
+    assert [moment.subs(k, n).expand() for n in (1, 2)] == [1, mu]
