@@ -24,16 +24,22 @@ def is_kept(term: Term, allowed: Signs, site: Site) -> bool:
     if term.op == "prod" or (term.op == "sum" and allowed == NONNEGATIVE):
         inside = in_range(term, site)
         return not inside or is_kept(inside[0], allowed, inside[1])
-    if term.op == "mul" or (term.op == "add" and allowed != NONZERO):
+    if allowed not in (NONZERO, POSITIVE, NONNEGATIVE):
+        return False
+    if term.op == "add":
+        is_above = allowed == NONNEGATIVE or any(is_kept(x, POSITIVE, site) for x in term.args)
+        return is_above and all(is_kept(x, NONNEGATIVE, site) for x in term.args)
+    if term.op == "mul":
         parts = term.args
+    elif term.op == "pow" and (n := term.args[1]).op == "number" and (n.number / 2).q == 1:
+        return allowed == NONNEGATIVE or is_kept(term.args[0], NONZERO, site)
     elif term.op in ("pow", "inside"):
         parts = term.args[:1]
     elif term.op in DEFINITIONS and (as_product := DEFINITIONS[term.op].as_product):
         parts = (as_product(name(site.unused("j")), *term.args),)
     else:
         return False
-    is_closed = allowed in (NONZERO, POSITIVE, NONNEGATIVE)
-    return is_closed and all(is_kept(x, allowed, site) for x in parts)
+    return all(is_kept(x, allowed, site) for x in parts)
 
 
 def may_be_negative(whole: Term, site: Site) -> bool:

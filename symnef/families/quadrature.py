@@ -80,7 +80,7 @@ def _rounded_mean(frame: Frame) -> arb | None:
     unit = arb(2) ** (exponent + mantissa.bit_length() - 1)
     if slope.is_zero() or not abs(frame.mean) + frame.mean.rad() * 2**64 < unit * 2**16:
         return None
-    return (frame.mean.mid() / unit).floor() * unit
+    return (frame.mean.mid() / unit + 0.5).mid().floor() * unit
 
 
 def _eigenvalues(frame: Frame, centre: arb, offset: arb, n: int) -> list[arb]:

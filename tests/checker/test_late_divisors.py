@@ -188,6 +188,7 @@ def test_a_whole_half_is_no_root(statement):
     ("family", "divisor", "verdict"),
     [
         ("poisson", "y + k + 1", "proved"),
+        ("poisson", "y + rf(2, k)", "proved"),
         ("poisson", "y + 20 - k", "verified"),  # from k = 20 on, it is 0 at y = k - 20
         ("gamma", "y + 20 - k", "proved"),
     ],

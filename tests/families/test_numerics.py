@@ -106,6 +106,11 @@ def test_a_mirrored_node_at_or_near_zero_has_all_its_digits():
     assert float(Gaussian(1).quadrature(2, 1 + Rational(1, 10**40))[0][0]) == 1e-40
 
 
+def test_a_tiny_negative_mean():
+    node = HyperbolicSecant(1).quadrature(1, -Rational(1, 10**30000))[0][0]
+    assert mpmath.almosteq(node * mpmath.mpf(10) ** 30000, -1, 1e-12)
+
+
 def test_two_nodes_that_the_squared_matrix_cannot_resolve():
     # p_4 = y^4 - (6 r + 8) y^2 + 3 r (r + 2), so the inner nodes are about sqrt(3 r)/2.
     nodes, weights = HyperbolicSecant(Rational(3, 10**40)).quadrature(4, 0)
