@@ -44,6 +44,7 @@ from symnef.families.natural_family import NaturalFamily
 from symnef.families.neighbourhoods import moving_symbol
 from symnef.families.supports import require_covering
 from symnef.families.weighted_sums import finite_sum, over_support
+from symnef.functions import cases
 from symnef.functions.binders import Binder, bound_piecewise
 from symnef.functions.exact_nodes import ExactNode, argument, done_arguments
 
@@ -331,7 +332,7 @@ def _total(terms: Combination) -> Expr:
 
 
 def _opened(family: NaturalFamily, integrand: Expr, y: Symbol, mu: Expr) -> Parts:
-    return Parts(family, rewritten(integrand, bound_piecewise, Piecewise), y, mu)
+    return Parts(family, rewritten(integrand, bound_piecewise, cases.Piecewise), y, mu)
 
 
 def _without_zeros(coefficient: Expr) -> Expr:

@@ -23,13 +23,14 @@ from sympy import (
     Symbol,
     ordered,
     sign,
+    sympify,
 )
 from sympy.printing.printer import Printer
 from sympy.simplify import cse_main
 
 from symnef.exact.operands import substituted
 from symnef.functions import cases
-from symnef.functions.cases import limit_by_cases, moves_by_cases, series_by_cases
+from symnef.functions.cases import cases_near, limit_by_cases, moves_by_cases, series_by_cases
 from symnef.functions.series_limits import limit_by_series
 from symnef.functions.singularities import require_regular
 
@@ -149,6 +150,10 @@ def _guarded(expand: Callable[..., Expr]) -> Callable[..., Expr]:
         if self.has(Binder, cases.Piecewise):
             given = parameters.bind(self, *args, **options).arguments
             x, is_right = given.get("x"), given.get("dir", "+") == "+" and given.get("cdir") != -1
+            if (far := sympify(given.get("x0", 0))).is_infinite and x and moves_by_cases(self, x):
+                cases_near(
+                    self, x, lambda h: sign(far) / h
+                )  # sympy would catch the error, and guess
             if (
                 isinstance(x, Symbol)
                 and x in self.free_symbols

@@ -4,21 +4,24 @@ sympy's own `Piecewise` differentiates the value at a special point as a constan
 last case for the limit of all.
 """
 
+import sys
 from collections.abc import Callable, Iterator
+from functools import wraps
 from typing import Any, cast
 
 import sympy
-from sympy import Add, And, Basic, Dummy, Eq, Expr, Mul, Ne, Or, PoleError, S, Symbol
+from sympy import Add, And, Basic, Dummy, Eq, Expr, Mul, Ne, Not, Or, PoleError, S, Symbol
 from sympy.core.relational import Relational
+from sympy.functions.elementary.piecewise import piecewise_fold, piecewise_simplify
 from sympy.logic.boolalg import Boolean
-
-from symnef.exact.operands import substituted
 
 # Values with their conditions, of which the first that holds counts. The last always holds.
 Cases = list[tuple[Expr, Boolean]]
 
 _STEPS = sympy.floor, sympy.ceiling, sympy.frac, sympy.Mod, sympy.sign, sympy.Piecewise
-_SINGULAR = S.Zero, S.ComplexInfinity, S.NaN
+_OPEN = Add, Mul, sympy.Pow, sympy.Function
+_POWERS = sympy.Pow, sympy.rf, sympy.ff, sympy.binomial
+_NO_NUMBERS = S.Infinity, S.NegativeInfinity, S.ComplexInfinity, S.NaN
 
 
 class Piecewise(sympy.Piecewise):
@@ -34,12 +37,12 @@ class Piecewise(sympy.Piecewise):
     args: tuple[Any, ...]  # pyright: ignore[reportIncompatibleMethodOverride]
 
     def _eval_derivative(self, x: Expr) -> Any:
-        """The value at a single point says nothing of the slope there, which is left as `nan`."""
+        """An infinite value, or one at a single point, says nothing of the slope: that is `nan`."""
         pieces = []
         for value, holds in self.args:
             points: Any = (Eq(*y.args) for y in holds.atoms(Eq, Ne) if x in y.free_symbols)
-            pieces += [(S.NaN, Or(*points)), (value.diff(x), holds)]
-        return self.func(*pieces)
+            pieces += [(S.NaN, Or(*points)), (S.NaN if _is_void(value) else value.diff(x), holds)]
+        return self.func(*_defined(pieces))
 
     def _eval_as_leading_term(self, x: Symbol, logx: Expr | None, cdir: int) -> Any:
         if x not in self.free_symbols:
@@ -52,16 +55,45 @@ class Piecewise(sympy.Piecewise):
     def _eval_is_meromorphic(self, x: Symbol, a: Expr) -> Any:
         return None
 
+    def _eval_integral(self, x: Symbol, _first: bool = True, **kwargs: object) -> Any:
+        return with_own_cases(cast(Expr, super()._eval_integral(x, _first, **kwargs)))
+
     def _eval_simplify(self, **kwargs: object) -> Any:
         if self.has(sympy.hyper):  # sympy takes a lower parameter below 0 for a pole
             return self
-        return with_own_cases(super()._eval_simplify(**kwargs))
+        return super()._eval_simplify(**kwargs)
+
+
+def _is_void(value: Basic) -> bool:
+    """Whether it is `nan`, or has an infinite factor or addend. An infinite bound is none."""
+    return any(map(_is_void, value.args)) if isinstance(value, Add | Mul) else value in _NO_NUMBERS
+
+
+def _defined(cases: Cases) -> Cases:
+    """The same, with `nan` left to where no case holds. sympy cannot print a sum that has one."""
+    found, elsewhere = [], S.true
+    for value, holds in cases:
+        if value is S.NaN:
+            elsewhere = And(elsewhere, Not(holds))
+        else:
+            found.append((value, And(holds, elsewhere)))
+    return found
 
 
 def with_own_cases(expression: Expr) -> Expr:
     """The same, with this module's `Piecewise` for each of sympy's."""
     found = expression.replace(lambda x: type(x) is sympy.Piecewise, lambda x: Piecewise(*x.args))
     return cast(Expr, found)
+
+
+def _keeping_class(rebuild: Callable[..., Any]) -> Callable[..., Any]:
+    @wraps(rebuild)
+    def kept(expr: Any, *args: object, **options: object) -> Any:
+        found = rebuild(expr, *args, **options)
+        is_ours = isinstance(expr, Expr) and isinstance(found, Expr) and expr.has(Piecewise)
+        return with_own_cases(found) if is_ours else found
+
+    return kept
 
 
 def moves_by_cases(expression: Basic, x: Basic) -> bool:
@@ -72,19 +104,32 @@ def moves_by_cases(expression: Basic, x: Basic) -> bool:
 def _moving(node: Basic, x: Basic) -> Iterator[Piecewise]:
     """The outermost formulas by cases, under no binder, that have x or may have no finite value."""
     if isinstance(node, Piecewise):
-        is_finite = node.args[-1].cond is S.true and not node.has(S.NaN, S.Infinity)
-        yield from [node] if x in node.free_symbols or not is_finite else ()
-    elif isinstance(node, Add | Mul | sympy.Pow | sympy.Function):
+        is_plain = node.args[-1].cond is S.true and not any(_is_void(v) for v, _ in node.args)
+        yield from [node] if x in node.free_symbols or not is_plain else ()
+    elif isinstance(node, _OPEN):
         for part in node.args:
             yield from _moving(part, x)
+
+
+def _put(node: Any, old: Piecewise, new: Expr) -> Expr:
+    """The node with one case of a formula, under no binder."""
+    if node == old or not isinstance(node, _OPEN) or not node.has(old):
+        return new if node == old else node
+    return cast(Expr, node.func(*(_put(part, old, new) for part in node.args)))
 
 
 def cases_near(expression: Expr, x: Basic, approach: Callable[[Expr], Expr]) -> Cases:
     """Its cases where x is `approach` of a small positive number. No condition has x.
 
-    Raises `PoleError` if they are not found, or if there is no value in any of them.
+    Raises `PoleError` if they are not found, if none has a value, or if an exponent decides.
     """
-    cases = _split(expression, x, approach(h := Dummy(positive=True)), h)
+    point = approach(h := Dummy(positive=True))
+    cases = _split(expression, x, point, h)
+    for power in (power for value, _ in cases for power in value.atoms(*_POWERS)):
+        base, exponent = cast(tuple[Any, Any], power.args)
+        is_open = exponent.free_symbols - {x} and x in base.free_symbols
+        if is_open and base.subs(x, point).cancel().subs(h, 0) in (S.Zero, *_NO_NUMBERS):
+            raise PoleError(f"give the exponent of {power} a value")  # sympy would guess its sign
     if all(value is S.NaN for value, _ in cases):
         raise PoleError(f"{expression} has no value there")
     return cases
@@ -102,7 +147,7 @@ def _split(expression: Expr, x: Basic, point: Expr, h: Symbol) -> Cases:
         tests = (test for test in holds.atoms(Relational) if h in test.free_symbols)
         holds = holds.xreplace({test: _eventually(test, h) for test in tests})
         if holds is not S.false:
-            inner = _split(substituted(expression, {node: value}), x, point, h)
+            inner = _split(_put(expression, node, value), x, point, h)
             found += [(each, And(holds, also)) for each, also in inner]
         if holds is S.true:
             return found
@@ -130,29 +175,35 @@ def limit_by_cases(limit: Any, approach: Callable[[Expr], Expr], **hints: object
     expression, x, *where = limit.args
     try:
         cases = cases_near(expression, x, approach)
-        cases = cases[:-1] if cases[-1][0] is S.NaN else cases  # that is what no case means
-        return Piecewise(*((limit.func(v, x, *where).doit(**hints), holds) for v, holds in cases))
-    except (PoleError, NotImplementedError):
+        limits = _defined([(limit.func(v, x, *where).doit(**hints), holds) for v, holds in cases])
+        node = next(_moving(expression, x))
+        is_alike = [holds for _, holds in limits] == [holds for _, holds in node.args]
+        return (node.func if is_alike else Piecewise)(*limits)
+    except (PoleError, NotImplementedError, RecursionError):
         return limit
 
 
 def series_by_cases(expression: Expr, x: Symbol, expand: Callable[[Expr], Expr]) -> Expr:
     """The series at 0+, with the cases in its coefficients."""
     cases = cases_near(expression, x, lambda h: h)
-    for power in (power for value, _ in cases for power in value.atoms(sympy.Pow)):
-        base, exponent = cast(tuple[Any, Any], power.args)
-        if exponent.free_symbols - {x} and base.has(x) and base.subs(x, 0) in _SINGULAR:
-            raise PoleError(f"give the exponent of {power} a value")  # sympy would drop its terms
-    expanded = [value if value is S.NaN else expand(value) for value, _ in cases]
     if len(cases) == 1:
-        return expanded[0]
-    if not all(isinstance(each, Expr) for each in expanded):
-        raise PoleError("a series by cases needs an order")
-    columns: dict[Expr, list[Expr]] = {S.One: [S.Zero] * len(cases)}
+        return expand(cases[0][0])
+    finite = _defined([(S.NaN if _is_void(value) else value, holds) for value, holds in cases])
+    expanded, conditions = [expand(value) for value, _ in finite], [holds for _, holds in finite]
+    if not finite or not all(isinstance(each, Expr) for each in expanded):
+        raise PoleError("a series by cases needs finite values, and an order")
+    columns: dict[Expr, list[Expr]] = {S.One: [S.Zero] * len(finite)}
     for n, each in enumerate(expanded):
         for addend in Add.make_args(each.removeO()):
             c, power = cast(tuple[Expr, Expr], addend.as_independent(x, as_Add=False))
-            columns.setdefault(power, [S.Zero] * len(cases))[n] += c
-    conditions = [holds for _, holds in cases]
+            columns.setdefault(power, [S.Zero] * len(finite))[n] += c
     terms = (power * Piecewise(*zip(cs, conditions, strict=True)) for power, cs in columns.items())
     return Add(*terms, *filter(None, (each.getO() for each in expanded)))
+
+
+# `Sum`, `integrate` and `simplify` rebuild a formula as sympy's class, through these two functions.
+for _own in (piecewise_fold, piecewise_simplify):
+    _kept = _keeping_class(_own)
+    for _name, _module in [*sys.modules.items()]:
+        if _name.partition(".")[0] == "sympy" and vars(_module).get(_own.__name__) is _own:
+            setattr(_module, _own.__name__, _kept)

@@ -79,7 +79,7 @@ def test_a_constant_expectation_in_a_limit():
     assert [limit(x * mgf, x, 0).subs(t, value) for value in (0, 2)] == [0, S.NaN]
     for formula in (ZERO / x, x / (x + DIVERGENT)):
         assert isinstance(limit(formula, x, 0), Limit)
-    assert limit(x + mgf, x, 0).args == mgf.args
+    assert limit(x + mgf, x, 0) == mgf
     assert limit(x * mgf.subs(t, S.Half), x, 0) == limit(x * normal(cos(t * y)), x, 0) == 0
     assert limit(x * Binomial(1).expectation(2**y, y, S.Half), x, oo) == oo
 

@@ -6,9 +6,9 @@ import pytest
 import sympy
 from sympy import Eq, Limit, PoleError, Rational, S, hyper, limit, log, oo, simplify, symbols
 
-from symnef import Binomial, Gaussian, Poisson, exact_value
+from symnef import Binomial, Gamma, Gaussian, Poisson, check, exact_value
 from symnef.exact.fields import Field
-from symnef.functions import krawtchouk, meixner
+from symnef.functions import f, krawtchouk, meixner
 from symnef.functions.cases import Piecewise
 
 a, b, k, mu, n, t, x, y = symbols("a b k mu n t x y")
@@ -86,3 +86,59 @@ def test_a_power_of_zero_is_not_split():
     assert field.express(field.convert(power)).subs(k, -1) == 1
     moment = Binomial(2).moment(k - 1, mu)
     assert [moment.subs(k, n).expand() for n in (1, 2)] == [1, mu]
+
+
+def test_a_limit_that_an_exponent_decides_stays():
+    geometric = exact_value("sum(x^j, j, 0, n)")
+    for formula, point in ((geometric, oo), (geometric, -oo), (geometric / x**n, oo)):
+        assert isinstance(limit(formula, x, point), Limit)
+    assert limit(geometric / x**n, x, oo).subs(n, 3).doit() == 1
+
+
+def test_no_coefficient_has_a_value_outside_the_range():
+    for formula in (
+        exact_value("sum(t^k, k, 0, oo)"),
+        Gamma(1).expectation(sympy.exp(t * y), y, 1),
+        Piecewise((1 / (1 - t), t < 1), (oo, True)),
+    ):
+        expanded = (sympy.exp(x) * formula).series(x, 0, 2)
+        assert "O(x**2)" in str(expanded)
+        assert [expanded.coeff(x).subs(t, value) for value in (S.Half, 2)] == [2, S.NaN]
+
+
+def test_a_formula_under_a_binder_keeps_its_own_cases():
+    cumulant = Gaussian(1).cumulant(k, mu)
+    assert limit(cumulant + sympy.Subs(cumulant, k, 2), mu, 3).subs(k, 1).doit() == 4
+
+
+def test_a_derivative_can_be_printed_and_checked():
+    geometric = exact_value("sum(x^j, j, 0, n)")
+    assert "Ne(x, 1)" in str(geometric + geometric.diff(x))
+    slope = geometric.subs(n, 3).diff(x)
+    assert check(sympy.Implies(x > 1, Eq(slope, 1 + 2 * x + 3 * x**2)))
+    assert not check(sympy.Implies(x > 1, Eq(slope, 1 + 2 * x)))
+
+
+@pytest.mark.parametrize(
+    "operation",
+    [
+        lambda g: sympy.Sum(g, (n, 0, 2)).doit(),
+        lambda g: sympy.integrate(g * t, t).subs({n: 2, t: 1}),
+        lambda g: simplify(2 * g).subs(n, 2),
+        lambda g: Binomial(2).expectation(g.subs(n, 2) / (y + 1), y, 1).doit(),
+        lambda g: Binomial(2).expectation(g.subs({n: 2, x: x * y + x}), y, 1).doit(),
+    ],
+)
+def test_the_cases_are_kept_through_sympy(operation):
+    found = operation(exact_value("sum(x^j, j, 0, n)")).diff(x)
+    plain = Piecewise(*((sum(x**j for j in range(top + 1)), Eq(n, top)) for top in range(3)))
+    assert found.subs(x, 1) is S.NaN
+    assert limit(found, x, 1) == operation(plain).diff(x).subs(x, 1)
+
+
+def test_an_infinite_case_has_no_slope_and_a_series_at_infinity_needs_its_exponent():
+    assert f(t, 1).rewrite(sympy.Piecewise).diff(t).subs(t, 2) is S.NaN
+    formula = exact_value("sum(binomial(n, j)*x^j/(j + 1), j, 0, n)")
+    with pytest.raises(PoleError, match="exponent"):
+        formula.series(x, oo, 2)
+    assert formula.subs(n, 2).series(x, oo, 2).removeO() == 1 + x + x**2 / 3
