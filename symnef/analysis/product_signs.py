@@ -32,7 +32,7 @@ def is_kept(term: Term, allowed: Signs, site: Site) -> bool:
     if term.op == "mul":
         parts = term.args
     elif term.op == "pow" and (n := term.args[1]).op == "number" and (n.number / 2).q == 1:
-        return allowed == NONNEGATIVE or is_kept(term.args[0], NONZERO, site)
+        return allowed == NONNEGATIVE or is_kept(term.args[0], allowed, site)
     elif term.op in ("pow", "inside"):
         parts = term.args[:1]
     elif term.op in DEFINITIONS and (as_product := DEFINITIONS[term.op].as_product):

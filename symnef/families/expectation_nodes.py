@@ -17,7 +17,6 @@ from sympy import (
     Expr,
     Integral,
     Order,
-    Piecewise,
     PoleError,
     S,
     Subs,
@@ -34,7 +33,7 @@ from sympy.printing.printer import Printer
 from symnef.exact.ball_table import NAN
 from symnef.exact.choices import choice, with_choices
 from symnef.exact.inputs import Given, variable
-from symnef.exact.operands import rewritten, substituted
+from symnef.exact.operands import substituted
 from symnef.families.asked_forms import closed_form
 from symnef.families.dirac_deltas import sifted
 from symnef.families.expectation_rules import reduced
@@ -44,8 +43,7 @@ from symnef.families.natural_family import NaturalFamily
 from symnef.families.neighbourhoods import moving_symbol
 from symnef.families.supports import require_covering
 from symnef.families.weighted_sums import finite_sum, over_support
-from symnef.functions import cases
-from symnef.functions.binders import Binder, bound_piecewise
+from symnef.functions.binders import Binder, with_bound_cases, with_open_cases
 from symnef.functions.exact_nodes import ExactNode, argument, done_arguments
 
 # A search for the sign of a number that holds an expectation stops at this precision.
@@ -109,7 +107,7 @@ class expectation(OverLaw):
                 return value
             if (terms := sifted(*args)) is not None:
                 return _total(terms)
-            args = family, integrand.replace(Piecewise, bound_piecewise), y, mu
+            args = family, with_bound_cases(integrand), y, mu
         return Expr.__new__(cls, *args)
 
     @property
@@ -332,7 +330,7 @@ def _total(terms: Combination) -> Expr:
 
 
 def _opened(family: NaturalFamily, integrand: Expr, y: Symbol, mu: Expr) -> Parts:
-    return Parts(family, rewritten(integrand, bound_piecewise, cases.Piecewise), y, mu)
+    return Parts(family, with_open_cases(integrand), y, mu)
 
 
 def _without_zeros(coefficient: Expr) -> Expr:

@@ -61,6 +61,20 @@ class bound_piecewise(Function):
         return text if exp is None else rf"\left({text}\right)^{{{exp}}}"
 
 
+class bound_cases(bound_piecewise):
+    """The same for symnef's own class."""
+
+
+def with_bound_cases(expression: Any) -> Expr:
+    """The same with each `Piecewise` fit to stand inside a `Binder`."""
+    return expression.replace(cases.Piecewise, bound_cases).replace(Piecewise, bound_piecewise)
+
+
+def with_open_cases(expression: Any) -> Expr:
+    """The same with each `Piecewise` restored."""
+    return expression.replace(bound_cases, cases.Piecewise).replace(bound_piecewise, Piecewise)
+
+
 class _Hidden(Atom):
     node: Expr
 
@@ -150,7 +164,8 @@ def _guarded(expand: Callable[..., Expr]) -> Callable[..., Expr]:
         if self.has(Binder, cases.Piecewise):
             given = parameters.bind(self, *args, **options).arguments
             x, is_right = given.get("x"), given.get("dir", "+") == "+" and given.get("cdir") != -1
-            if (far := sympify(given.get("x0", 0))).is_infinite and x and moves_by_cases(self, x):
+            far = sympify(given.get("x0") or 0)
+            if far.is_infinite and x and moves_by_cases(self, x):
                 cases_near(
                     self, x, lambda h: sign(far) / h
                 )  # sympy would catch the error, and guess

@@ -4,9 +4,9 @@ sympy's own `Piecewise` differentiates the value at a special point as a constan
 last case for the limit of all.
 """
 
-import sys
 from collections.abc import Callable, Iterator
 from functools import wraps
+from importlib import import_module
 from typing import Any, cast
 
 import sympy
@@ -15,7 +15,7 @@ from sympy.core.relational import Relational
 from sympy.functions.elementary.piecewise import piecewise_fold, piecewise_simplify
 from sympy.logic.boolalg import Boolean
 
-# Values with their conditions, of which the first that holds counts. The last always holds.
+# Values with their conditions, of which the first that holds counts.
 Cases = list[tuple[Expr, Boolean]]
 
 _STEPS = sympy.floor, sympy.ceiling, sympy.frac, sympy.Mod, sympy.sign, sympy.Piecewise
@@ -42,7 +42,7 @@ class Piecewise(sympy.Piecewise):
         for value, holds in self.args:
             points: Any = (Eq(*y.args) for y in holds.atoms(Eq, Ne) if x in y.free_symbols)
             pieces += [(S.NaN, Or(*points)), (S.NaN if _is_void(value) else value.diff(x), holds)]
-        return self.func(*_defined(pieces))
+        return self.func(*defined) if (defined := _defined(pieces)) else S.NaN
 
     def _eval_as_leading_term(self, x: Symbol, logx: Expr | None, cdir: int) -> Any:
         if x not in self.free_symbols:
@@ -58,10 +58,14 @@ class Piecewise(sympy.Piecewise):
     def _eval_integral(self, x: Symbol, _first: bool = True, **kwargs: object) -> Any:
         return with_own_cases(cast(Expr, super()._eval_integral(x, _first, **kwargs)))
 
+    def _eval_interval(self, sym: Symbol, a: Expr, b: Expr, _first: bool = True) -> Any:
+        found = super()._eval_interval(sym, a, b, _first)
+        return with_own_cases(found) if isinstance(found, Expr) else found
+
     def _eval_simplify(self, **kwargs: object) -> Any:
         if self.has(sympy.hyper):  # sympy takes a lower parameter below 0 for a pole
             return self
-        return super()._eval_simplify(**kwargs)
+        return with_own_cases(super()._eval_simplify(**kwargs))
 
 
 def _is_void(value: Basic) -> bool:
@@ -104,7 +108,8 @@ def moves_by_cases(expression: Basic, x: Basic) -> bool:
 def _moving(node: Basic, x: Basic) -> Iterator[Piecewise]:
     """The outermost formulas by cases, under no binder, that have x or may have no finite value."""
     if isinstance(node, Piecewise):
-        is_plain = node.args[-1].cond is S.true and not any(_is_void(v) for v, _ in node.args)
+        has_gap = any(_is_void(v) or next(_moving(v, x), None) is not None for v, _ in node.args)
+        is_plain = node.args[-1].cond is S.true and not has_gap
         yield from [node] if x in node.free_symbols or not is_plain else ()
     elif isinstance(node, _OPEN):
         for part in node.args:
@@ -121,6 +126,8 @@ def _put(node: Any, old: Piecewise, new: Expr) -> Expr:
 def cases_near(expression: Expr, x: Basic, approach: Callable[[Expr], Expr]) -> Cases:
     """Its cases where x is `approach` of a small positive number. No condition has x.
 
+    The last condition always holds.
+
     Raises `PoleError` if they are not found, if none has a value, or if an exponent decides.
     """
     point = approach(h := Dummy(positive=True))
@@ -128,7 +135,7 @@ def cases_near(expression: Expr, x: Basic, approach: Callable[[Expr], Expr]) -> 
     for power in (power for value, _ in cases for power in value.atoms(*_POWERS)):
         base, exponent = cast(tuple[Any, Any], power.args)
         is_open = exponent.free_symbols - {x} and x in base.free_symbols
-        if is_open and base.subs(x, point).cancel().subs(h, 0) in (S.Zero, *_NO_NUMBERS):
+        if is_open and ((end := base.subs(x, point).cancel().subs(h, 0)) == 0 or _is_void(end)):
             raise PoleError(f"give the exponent of {power} a value")  # sympy would guess its sign
     if all(value is S.NaN for value, _ in cases):
         raise PoleError(f"{expression} has no value there")
@@ -176,6 +183,8 @@ def limit_by_cases(limit: Any, approach: Callable[[Expr], Expr], **hints: object
     try:
         cases = cases_near(expression, x, approach)
         limits = _defined([(limit.func(v, x, *where).doit(**hints), holds) for v, holds in cases])
+        if not limits:
+            return limit
         node = next(_moving(expression, x))
         is_alike = [holds for _, holds in limits] == [holds for _, holds in node.args]
         return (node.func if is_alike else Piecewise)(*limits)
@@ -201,9 +210,9 @@ def series_by_cases(expression: Expr, x: Symbol, expand: Callable[[Expr], Expr])
     return Add(*terms, *filter(None, (each.getO() for each in expanded)))
 
 
-# `Sum`, `integrate` and `simplify` rebuild a formula as sympy's class, through these two functions.
-for _own in (piecewise_fold, piecewise_simplify):
-    _kept = _keeping_class(_own)
-    for _name, _module in [*sys.modules.items()]:
-        if _name.partition(".")[0] == "sympy" and vars(_module).get(_own.__name__) is _own:
-            setattr(_module, _own.__name__, _kept)
+# Each of these modules of sympy folds a formula into one of sympy's own class.
+for _name in ("concrete.expr_with_limits", "integrals.integrals", "simplify.simplify"):
+    _module: Any = import_module(f"sympy.{_name}")
+    _module.piecewise_fold = _keeping_class(piecewise_fold)
+    if hasattr(_module, "piecewise_simplify"):
+        _module.piecewise_simplify = _keeping_class(piecewise_simplify)

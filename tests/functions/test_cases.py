@@ -92,6 +92,7 @@ def test_a_limit_that_an_exponent_decides_stays():
     geometric = exact_value("sum(x^j, j, 0, n)")
     for formula, point in ((geometric, oo), (geometric, -oo), (geometric / x**n, oo)):
         assert isinstance(limit(formula, x, point), Limit)
+    assert isinstance(limit(geometric.subs(x, a * x), x, oo), Limit)
     assert limit(geometric / x**n, x, oo).subs(n, 3).doit() == 1
 
 
@@ -124,6 +125,8 @@ def test_a_derivative_can_be_printed_and_checked():
     [
         lambda g: sympy.Sum(g, (n, 0, 2)).doit(),
         lambda g: sympy.integrate(g * t, t).subs({n: 2, t: 1}),
+        lambda g: sympy.integrate(g * t, (t, 0, 1)).subs(n, 2),
+        lambda g: simplify(g).subs(n, 2),
         lambda g: simplify(2 * g).subs(n, 2),
         lambda g: Binomial(2).expectation(g.subs(n, 2) / (y + 1), y, 1).doit(),
         lambda g: Binomial(2).expectation(g.subs({n: 2, x: x * y + x}), y, 1).doit(),
@@ -142,3 +145,19 @@ def test_an_infinite_case_has_no_slope_and_a_series_at_infinity_needs_its_expone
     with pytest.raises(PoleError, match="exponent"):
         formula.series(x, oo, 2)
     assert formula.subs(n, 2).series(x, oo, 2).removeO() == 1 + x + x**2 / 3
+
+
+def test_a_range_inside_a_case_and_a_definite_integral_keep_their_cases():
+    cumulant, mgf = Gaussian(1).cumulant(k, mu), Gamma(1).expectation(sympy.exp(t * y), y, 1)
+    found = limit(x * cumulant.subs(mu, mgf), x, 0).subs(k, 1)
+    assert [found.subs(t, value) for value in (0, 2)] == [0, S.NaN]
+    assert limit(sympy.integrate(cumulant, (mu, 0, x)), x, 3).subs(k, 1) == Rational(9, 2)
+    assert Piecewise((oo, x > 0)).diff(x) is S.NaN
+
+
+def test_sympys_own_class_is_left_alone():
+    plain = sympy.Piecewise((x * y, x > 0), (0, True))
+    assert Binomial(2).expectation(plain / (y + 1), y, 1).parts[1] == plain / (y + 1)
+    assert type(simplify(2 * plain)) is sympy.Piecewise
+    assert pickle.loads(pickle.dumps(sympy.piecewise_fold)) is sympy.piecewise_fold
+    assert exact_value("sum(x^j, j, 0, n)").subs(n, 2).series(x, None, 2).removeO() == 1 + x
