@@ -100,6 +100,11 @@ def _steps_either_way(slope: int, j: Term, x: Term, n: Term) -> Term:
     return Term("mul", _steps(slope, j, x, n), *_steps_back(slope, j, x, n))
 
 
+def _binomial_signs(j: Term, x: Term, n: Term) -> Term:
+    """The second factor is 0 for a negative n, as the binomial is."""
+    return Term("mul", _steps(-1, j, x, n), Term("max", n + 1, number(0)))
+
+
 def _double_factorial(algebra: Algebra, n: int) -> Value:
     half = factorial(algebra, (n + 1) // 2) * 2 ** ((n + 1) // 2)
     return factorial(algebra, n + 1) * algebra.inverse(half) if n % 2 else half
@@ -269,7 +274,7 @@ DEFINITIONS = [
         is_reserved=True,
         wholes=(1,),
         formula=_binomial,
-        as_product=partial(_steps, -1),
+        as_product=_binomial_signs,
         sympy=sympy.binomial,
         from_sympy={sympy.catalan: lambda k: Term("binomial", k * 2, k) * (k + 1) ** -1},
         may_stay=True,

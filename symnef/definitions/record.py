@@ -63,7 +63,7 @@ class Definition:
     meaning: Callable[..., Term] | None = None
     """The term that a call stands for, from the terms of its arguments."""
     as_product: Callable[..., Term] | None = None
-    """A `prod` that has the same signs, from a name to bind and the terms of the arguments."""
+    """A product that has the same signs, from a name to bind and the terms of the arguments."""
     divisors: Callable[..., Iterable[Term]] = lambda *_: ()
     """What it divides by at any degree, from the same."""
     node: Callable[..., Expr] | None = None

@@ -125,6 +125,7 @@ def test_a_divisor_is_named_just_if_a_search_finds_a_zero(divisor, side, place):
         ("coeff(1/(x + 20 - k + t), t, 0)*(x + 20 - k) = 1 for x > 0", "-k + x + 20 != 0"),
         ("x^(20 - k)*x^k/z = x^20/z", "also only where x != 0"),
         ("(x^2 + (k - 20)^2)/(x^2 + (k - 20)^2) = 1", "x^2 + 400 != 0"),
+        ("(x^2 + binomial(20, 20 - k))/(x^2 + binomial(20, 20 - k)) = 1", "20 - k) != 0"),
         ("sum(x/x, j, 10, k) = sum(1, j, 10, k)", "x != 0"),
         ("rf(x, 20 - k)*rf(x + 20 - k, k) = rf(x, 20) for x > 0", "j, 20 - k, -1) != 0"),
         ("tan(x + k)*cos(x + k) = sin(x + k) for 0 < x < 1/10", "cos(k + x) != 0"),
@@ -191,6 +192,8 @@ def test_a_whole_half_is_no_root(statement):
         ("poisson", "y + k + 1", "proved"),
         ("poisson", "y + rf(2, k)", "proved"),
         ("poisson", "y + (k - 20)^2", "verified"),
+        ("poisson", "y + binomial(20, 20 - k)", "verified"),
+        ("poisson", "y + binomial(2*k, k)", "proved"),
         ("poisson", "y + 20 - k", "verified"),  # from k = 20 on, it is 0 at y = k - 20
         ("gamma", "y + 20 - k", "proved"),
     ],
