@@ -19,9 +19,11 @@ from sympy.logic.boolalg import Boolean
 Cases = list[tuple[Expr, Boolean]]
 
 _STEPS = sympy.floor, sympy.ceiling, sympy.frac, sympy.Mod, sympy.sign, sympy.Piecewise
-_OPEN = Add, Mul, sympy.Pow, sympy.Function
+_OPEN = Add, Mul, sympy.Pow, sympy.Function, sympy.Max, sympy.Min
 _POWERS = sympy.Pow, sympy.rf, sympy.ff, sympy.binomial
 _NO_NUMBERS = S.Infinity, S.NegativeInfinity, S.ComplexInfinity, S.NaN
+# The two sides of a condition are compared up to this power.
+_MAX_CONTACT = 5
 
 
 class Piecewise(sympy.Piecewise):
@@ -45,12 +47,7 @@ class Piecewise(sympy.Piecewise):
         return self.func(*defined) if (defined := _defined(pieces)) else S.NaN
 
     def _eval_as_leading_term(self, x: Symbol, logx: Expr | None, cdir: int) -> Any:
-        if x not in self.free_symbols:
-            return self
-        (value, _), *others = cases_near(self, x, lambda h: -h if cdir == -1 else h)
-        if others:
-            raise PoleError(f"the leading term of {self} depends on its case")
-        return value.as_leading_term(x, logx=logx, cdir=cdir)
+        return _leading_term(self, x, logx, cdir) if x in self.free_symbols else self
 
     def _eval_is_meromorphic(self, x: Symbol, a: Expr) -> Any:
         return None
@@ -101,19 +98,17 @@ def _keeping_class(rebuild: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def moves_by_cases(expression: Basic, x: Basic) -> bool:
-    """Whether `cases_near` has a formula to split."""
-    return x in expression.free_symbols and any(True for _ in _moving(expression, x))
+    """Whether it is for `cases_near` to split, or to refuse."""
+    return expression.has(Piecewise) and x in expression.free_symbols
 
 
-def _moving(node: Basic, x: Basic) -> Iterator[Piecewise]:
-    """The outermost formulas by cases, under no binder, that have x or may have no finite value."""
+def _formulas(node: Basic) -> Iterator[Piecewise]:
+    """The outermost formulas by cases, under no binder."""
     if isinstance(node, Piecewise):
-        has_gap = any(_is_void(v) or next(_moving(v, x), None) is not None for v, _ in node.args)
-        is_plain = node.args[-1].cond is S.true and not has_gap
-        yield from [node] if x in node.free_symbols or not is_plain else ()
+        yield node
     elif isinstance(node, _OPEN):
         for part in node.args:
-            yield from _moving(part, x)
+            yield from _formulas(part)
 
 
 def _put(node: Any, old: Piecewise, new: Expr) -> Expr:
@@ -131,7 +126,7 @@ def cases_near(expression: Expr, x: Basic, approach: Callable[[Expr], Expr]) -> 
     Raises `PoleError` if they are not found, if none has a value, or if an exponent decides.
     """
     point = approach(h := Dummy(positive=True))
-    cases = _split(expression, x, point, h)
+    cases = _split(expression, x, point, h, {})
     for power in (power for value, _ in cases for power in value.atoms(*_POWERS)):
         base, exponent = cast(tuple[Any, Any], power.args)
         is_open = exponent.free_symbols - {x} and x in base.free_symbols
@@ -142,22 +137,26 @@ def cases_near(expression: Expr, x: Basic, approach: Callable[[Expr], Expr]) -> 
     return cases
 
 
-def _split(expression: Expr, x: Basic, point: Expr, h: Symbol) -> Cases:
-    if (node := next(_moving(expression, x), None)) is None:
+def _split(expression: Expr, x: Basic, point: Expr, h: Symbol, known: dict[Basic, Basic]) -> Cases:
+    """`known` has the conditions that the cases taken so far decide, so that none splits twice."""
+    if (node := next(_formulas(expression), None)) is None:
+        if expression.has(Piecewise):  # sympy would fold it out, bound symbol and all
+            raise PoleError(f"evaluate what holds the cases in {expression} first, with doit()")
         return [(expression, S.true)]
     found: Cases = []
     for value, given in node.args:
         try:
-            holds = given.subs(x, point)
+            holds = given.xreplace(known).subs(x, point)
         except TypeError:
             raise PoleError(f"the cases of {node} are for real values") from None
         tests = (test for test in holds.atoms(Relational) if h in test.free_symbols)
         holds = holds.xreplace({test: _eventually(test, h) for test in tests})
         if holds is not S.false:
-            inner = _split(_put(expression, node, value), x, point, h)
+            inner = _split(_put(expression, node, value), x, point, h, known | {given: S.true})
             found += [(each, And(holds, also)) for each, also in inner]
         if holds is S.true:
             return found
+        known = known | {given: S.false}
     return [*found, (S.NaN, S.true)]
 
 
@@ -174,18 +173,49 @@ def _eventually(test: Any, h: Symbol) -> Basic:
         has_few_zeros = polynomials[0] and any(c.is_nonzero for c in polynomials[0].coeffs())
         if isinstance(test, Eq | Ne) and has_few_zeros:
             return test.func(S.One, 0)
+        if (
+            gap.free_symbols == {h}
+            and (c := _first_coefficient(gap, h)).is_comparable
+            and c.is_nonzero
+        ):
+            return test.func(c, 0)
     raise PoleError("it is not shown which case holds there")
+
+
+def _first_coefficient(gap: Any, h: Symbol) -> Any:
+    """Of its series at 0+, or 0 if that does not start with a low power."""
+    try:
+        return gap.series(h, 0, _MAX_CONTACT).removeO().leadterm(h)[0]
+    except (PoleError, ValueError, NotImplementedError):
+        return S.Zero
+
+
+def _leading_term(expression: Expr, x: Symbol, logx: Expr | None, cdir: int) -> Expr:
+    """The lowest power in any case, which `O` needs. It is `nan` in a case that starts later."""
+    cases = cases_near(expression, x, lambda h: -h if cdir == -1 else h)
+    leads: list[Any] = [value.as_leading_term(x, logx=logx, cdir=cdir) for value, _ in cases]
+    if len(leads) == 1:
+        return leads[0]
+    terms = [lead.as_coeff_exponent(x) for lead in leads]
+    if any(x in c.free_symbols or not n.is_comparable for c, n in terms):
+        raise PoleError(f"the leading term of {expression} depends on its case")
+    lowest = min((n for c, n in terms if c != 0 and not _is_void(c)), default=0)
+    values: Any = (c if c == 0 or n == lowest else S.NaN for c, n in terms)
+    kept = _defined([(value, holds) for value, (_, holds) in zip(values, cases, strict=True)])
+    return x**lowest * Piecewise(*kept) if kept else S.NaN
 
 
 def limit_by_cases(limit: Any, approach: Callable[[Expr], Expr], **hints: object) -> Expr:
     """The value of a one-sided `Limit`, or the `Limit` itself."""
     expression, x, *where = limit.args
+    if hints.get("deep", True):
+        return limit.func(expression.doit(**hints), x, *where).doit(**hints | {"deep": False})
     try:
         cases = cases_near(expression, x, approach)
         limits = _defined([(limit.func(v, x, *where).doit(**hints), holds) for v, holds in cases])
         if not limits:
             return limit
-        node = next(_moving(expression, x))
+        node = next(_formulas(expression))
         is_alike = [holds for _, holds in limits] == [holds for _, holds in node.args]
         return (node.func if is_alike else Piecewise)(*limits)
     except (PoleError, NotImplementedError, RecursionError):
@@ -209,6 +239,16 @@ def series_by_cases(expression: Expr, x: Symbol, expand: Callable[[Expr], Expr])
     terms = (power * Piecewise(*zip(cs, conditions, strict=True)) for power, cs in columns.items())
     return Add(*terms, *filter(None, (each.getO() for each in expanded)))
 
+
+_of_plain_sum = Add._eval_as_leading_term
+
+
+def _of_sum(self: Add, x: Symbol, logx: Expr | None, cdir: int) -> Any:
+    """sympy would fold the sum into its own class, and take the last case."""
+    return (_leading_term if moves_by_cases(self, x) else _of_plain_sum)(self, x, logx, cdir)
+
+
+Add._eval_as_leading_term = _of_sum
 
 # Each of these modules of sympy folds a formula into one of sympy's own class.
 for _name in ("concrete.expr_with_limits", "integrals.integrals", "simplify.simplify"):

@@ -161,3 +161,78 @@ def test_sympys_own_class_is_left_alone():
     assert type(simplify(2 * plain)) is sympy.Piecewise
     assert pickle.loads(pickle.dumps(sympy.piecewise_fold)) is sympy.piecewise_fold
     assert exact_value("sum(x^j, j, 0, n)").subs(n, 2).series(x, None, 2).removeO() == 1 + x
+
+
+@pytest.mark.parametrize("formula", BY_DEGREE[::2])
+@pytest.mark.parametrize(
+    "operation",
+    [
+        lambda g: limit(g + x, x, 0),
+        lambda g: limit((g + x) / (1 + x), x, 0),
+        lambda g: limit(x / (g + x), x, 0),
+        lambda g: log(1 + g + x).series(x, 0, 2).removeO(),
+        lambda g: (1 / (1 + g + x)).series(x, 0, 2).removeO(),
+    ],
+)
+def test_cases_that_do_not_have_the_variable_are_kept(formula, operation):
+    found = operation(formula(k))
+    for degree in range(4):
+        plain = operation(formula(degree).subs(mu, 5))
+        assert sympy.expand(found.subs({k: degree, mu: 5}) - plain) == 0
+
+
+def test_a_condition_that_many_formulas_share_splits_once():
+    total = sum(Piecewise((j, Eq(k, 1)), (-j, Eq(k, 2)), (a, True)) * x**j for j in range(1, 31))
+    found = limit(total, x, 1)
+    assert [found.subs(k, degree) for degree in (1, 2, 3)] == [465, -465, 30 * a]
+
+
+def test_the_leading_term_of_a_sum_respects_its_cases():
+    geometric = exact_value("sum(x^j, j, 0, n)").subs(n, 2)
+    assert (geometric.subs(x, x + 1) - 3).as_leading_term(x) == 3 * x
+    cumulant = Gaussian(2).cumulant(k, mu)
+    lead = (cumulant + x).as_leading_term(x)
+    assert [lead.subs(k, degree) for degree in (1, 2, 3)] == [mu, 2, S.NaN]
+    with pytest.raises(PoleError, match="depends on its case"):
+        (cumulant * log(x) + x).as_leading_term(x)
+
+
+def test_arithmetic_on_a_series_by_cases_keeps_its_order():
+    expanded = (Gaussian(2).cumulant(k, mu) * sympy.exp(x)).series(x, 0, 3)
+    square = sympy.expand(expanded**2)
+    assert square.getO() == sympy.O(x**3)
+    assert square.removeO().subs(k, 2) == 4 + 8 * x + 8 * x**2
+    assert sympy.O(x**2 * Gaussian(2).cumulant(k, mu * x), x) == sympy.O(x**2)
+
+
+def test_a_condition_that_is_no_polynomial_is_decided_by_its_series():
+    geometric = exact_value("sum(x^j, j, 0, n)").subs(n, 2)
+    assert limit(geometric.subs(x, sympy.exp(x)), x, 0) == 3
+    assert limit(geometric.subs(x, 2 ** (1 / x)), x, oo) == 3
+    assert geometric.subs(x, sympy.exp(x)).series(x, 0, 2).removeO() == 3 + 3 * x
+    step = Piecewise((1, sympy.sin(x) < x), (2, True))
+    assert [limit(step, x, 0, side) for side in "+-"] == [1, 2]
+    for wave in (x * sympy.sin(1 / x), sympy.sin(x) ** 2 + sympy.cos(x) ** 2 - 1):
+        assert isinstance(limit(Piecewise((1, wave > 0), (2, True)), x, 0), Limit)
+
+
+@pytest.mark.parametrize(
+    ("holder", "value"),
+    [
+        (lambda g: sympy.Sum(g, (k, 1, 2)), 7),
+        (lambda g: sympy.Subs(g, k, 2), 4),
+        (lambda g: sympy.Integral(2 * g * x, (x, 0, 1)), 6),
+    ],
+)
+def test_a_limit_waits_for_the_sum_that_holds_the_cases(holder, value):
+    formula = mu + holder(Gaussian(1).cumulant(k, mu))
+    waiting = limit(formula, mu, 3)
+    assert isinstance(waiting, Limit)
+    assert waiting.doit().subs(k, 1) == value
+    with pytest.raises(PoleError, match="doit"):
+        formula.series(mu, 3, 2)
+
+
+def test_a_limit_finds_the_cases_in_a_maximum():
+    found = limit(sympy.Max(Gaussian(2).cumulant(k, mu), 1) + x, x, 0).subs(mu, 5)
+    assert [found.subs(k, degree) for degree in (1, 2, 3)] == [5, 2, 1]
