@@ -22,7 +22,6 @@ from sympy import (
     PoleError,
     Symbol,
     ordered,
-    sign,
     sympify,
 )
 from sympy.printing.printer import Printer
@@ -30,7 +29,13 @@ from sympy.simplify import cse_main
 
 from symnef.exact.operands import substituted
 from symnef.functions import cases
-from symnef.functions.cases import cases_near, limit_by_cases, moves_by_cases, series_by_cases
+from symnef.functions.case_expansions import (
+    approaching,
+    limit_by_cases,
+    moves_by_cases,
+    require_cases_near,
+    series_by_cases,
+)
 from symnef.functions.series_limits import limit_by_series
 from symnef.functions.singularities import require_regular
 
@@ -120,10 +125,7 @@ def _unseal(expr: Basic, optimizations: object) -> Basic:
 @wraps(_sympy_limit)
 def _limit(self: Any, **hints: object) -> Expr:
     expression, z, point, side = self.args
-
-    def approach(x: Expr) -> Expr:
-        return sign(point) / x if point.is_infinite else point + (x if side.name == "+" else -x)
-
+    approach = approaching(point, 1 if side.name == "+" else -1)
     if side.name == "+-":
         return _sympy_limit(self, **hints)  # which takes two sides one by one
     if moves_by_cases(expression, z):
@@ -165,10 +167,8 @@ def _guarded(expand: Callable[..., Expr]) -> Callable[..., Expr]:
             given = parameters.bind(self, *args, **options).arguments
             x, is_right = given.get("x"), given.get("dir", "+") == "+" and given.get("cdir") != -1
             far = sympify(given.get("x0") or 0)
-            if far.is_infinite and x and moves_by_cases(self, x):
-                cases_near(
-                    self, x, lambda h: sign(far) / h
-                )  # sympy would catch the error, and guess
+            if far.is_infinite and x:
+                require_cases_near(self, x, far)  # sympy would catch the error, and guess
             if (
                 isinstance(x, Symbol)
                 and x in self.free_symbols

@@ -1,6 +1,8 @@
 """Derivatives, limits and series of formulas by cases, against those of each plain case."""
 
 import pickle
+import subprocess
+import sys
 
 import pytest
 import sympy
@@ -190,11 +192,8 @@ def test_a_condition_that_many_formulas_share_splits_once():
 def test_the_leading_term_of_a_sum_respects_its_cases():
     geometric = exact_value("sum(x^j, j, 0, n)").subs(n, 2)
     assert (geometric.subs(x, x + 1) - 3).as_leading_term(x) == 3 * x
-    cumulant = Gaussian(2).cumulant(k, mu)
-    lead = (cumulant + x).as_leading_term(x)
-    assert [lead.subs(k, degree) for degree in (1, 2, 3)] == [mu, 2, S.NaN]
     with pytest.raises(PoleError, match="depends on its case"):
-        (cumulant * log(x) + x).as_leading_term(x)
+        (Gaussian(2).cumulant(k, mu) + x).as_leading_term(x)
 
 
 def test_arithmetic_on_a_series_by_cases_keeps_its_order():
@@ -236,3 +235,44 @@ def test_a_limit_waits_for_the_sum_that_holds_the_cases(holder, value):
 def test_a_limit_finds_the_cases_in_a_maximum():
     found = limit(sympy.Max(Gaussian(2).cumulant(k, mu), 1) + x, x, 0).subs(mu, 5)
     assert [found.subs(k, degree) for degree in (1, 2, 3)] == [5, 2, 1]
+
+
+def test_an_order_is_the_largest_of_any_case():
+    cumulant, order = Gaussian(2).cumulant(k, mu), sympy.O
+    assert order(1 / (cumulant + x), x) == order(1 / x)
+    assert order(cumulant * x + x**2, x) == order(x)
+    assert (x / (cumulant + x) + order(x)).subs(k, 3) == 1 + order(x)
+    assert (x * (cumulant * log(x) + 1) + order(x)).subs(k, 2).removeO().has(log(x))
+    assert order(Piecewise((x, x < 0), (x**2, True)), x) == order(x)
+
+
+def test_a_pole_inside_a_condition_is_not_multiplied_away():
+    step = Piecewise((1, sympy.factorial(x) > x**2), (2, True))
+    assert isinstance(limit(step, x, oo), Limit)
+
+
+def test_the_point_of_a_limit_is_evaluated():
+    geometric = exact_value("sum(x^j, j, 0, n)").subs(n, 2)
+    assert Limit(geometric, x, sympy.Sum(t, (t, 0, 1))).doit() == 3
+
+
+def test_cases_that_are_coefficients_are_not_split():
+    norms = sum(Poisson().squared_norm(k - j, mu) * x**j for j in range(1, 13))
+    assert limit(norms, x, 1) == norms.subs(x, 1)
+    assert norms.series(x, 0, 13).removeO() == norms
+    cumulant = Gaussian(2).cumulant(k, mu)
+    assert next((cumulant * sympy.exp(x)).lseries(x)) == cumulant
+    assert limit(sympy.Sum(cumulant, (k, 1, n)) / x, x, oo) == 0
+    assert limit(cumulant * x ** symbols("N", positive=True), x, 0) == 0
+    assert [limit(cumulant * x, x, oo).subs(k, degree) for degree in (2, 3)] == [oo, 0]
+    with pytest.raises(PoleError, match="over 64 cases"):
+        (1 / norms).series(x, 0, 2)
+
+
+def test_the_functions_alone_bring_the_right_limits():
+    program = (
+        "from sympy import Piecewise, limit; from sympy.abc import t, v, x;"
+        "from symnef.functions import f;"
+        "print(limit(f(t, v).rewrite(Piecewise) + x, x, 0).subs({t: 1, v: 0}))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "E\n"
