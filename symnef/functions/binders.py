@@ -126,6 +126,8 @@ def _unseal(expr: Basic, optimizations: object) -> Basic:
 def _limit(self: Any, **hints: object) -> Expr:
     expression, z, point, side = self.args
     approach = approaching(point, 1 if side.name == "+" else -1)
+    if point.has(cases.Piecewise):
+        return self
     if side.name == "+-":
         return _sympy_limit(self, **hints)  # which takes two sides one by one
     if moves_by_cases(expression, z):

@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Any, cast
 
 import sympy
-from sympy import Add, And, Basic, Dummy, Eq, Expr, Mul, Ne, Order, PoleError, S, Symbol
+from sympy import Add, And, Basic, Dummy, Eq, Expr, Mul, Ne, Order, PoleError, S, Symbol, ordered
 from sympy.concrete.expr_with_limits import ExprWithLimits
 from sympy.core.relational import Relational
 from sympy.functions.special.hyper import TupleArg
@@ -60,22 +60,19 @@ def _put(node: Any, old: Expr, new: Expr) -> Expr:
     return cast(Expr, node.func(*(_put(part, old, new) for part in node.args)))
 
 
-def _with_symbols(expression: Expr, x: Basic) -> tuple[Expr, dict[Expr, Expr]]:
-    """With a symbol for each finite formula without x in which it is a polynomial; the way back.
+def _with_symbols(expression: Expr, *moving: Basic) -> tuple[Expr, dict[Expr, Expr]]:
+    """With a symbol for each finite, fixed formula in which it is a polynomial; the way back.
 
     What holds for a generic coefficient then holds in every case, so these need no split.
     """
     back: dict[Expr, Expr] = {}
     for node in dict.fromkeys(_formulas(expression, (Piecewise, ExprWithLimits))):
-        if x not in node.free_symbols and all(map(_is_finite, node.atoms(Piecewise))):
+        is_total = all(part.args[-1].cond is S.true for part in node.atoms(Piecewise))
+        if is_total and node.free_symbols.isdisjoint(moving) and not node.has(*NO_NUMBERS):
             plainer = _put(expression, node, symbol := Dummy())
             if plainer.is_polynomial(symbol):
                 expression, back[symbol] = plainer, node
     return expression, back
-
-
-def _is_finite(node: Piecewise) -> bool:
-    return node.args[-1].cond is S.true and not any(is_void(value) for value, _ in node.args)
 
 
 def cases_near(expression: Expr, x: Basic, approach: Approach) -> Cases:
@@ -211,7 +208,8 @@ def require_cases_near(expression: Expr, x: Symbol, point: Expr) -> None:
         cases_near(plainer, x, approaching(point))
 
 
-_sympy_sum_lead, _sympy_order = Add._eval_as_leading_term, Order.__new__
+_sympy_sum_lead = Add._eval_as_leading_term
+_sympy_order, _sympy_contains = Order.__new__, Order.contains
 
 
 def _sum_lead(self: Add, x: Symbol, logx: Expr | None, cdir: int) -> Any:
@@ -221,19 +219,35 @@ def _sum_lead(self: Add, x: Symbol, logx: Expr | None, cdir: int) -> Any:
 
 @wraps(_sympy_order)
 def _order(cls: Any, expr: Any, *args: object, **options: object) -> Any:
-    """The largest order of any case, on either side. If they are not found, it stays as given."""
-    if args and isinstance(expr, Expr) and expr.has(Piecewise):
-        (x, point), *others = places = _sympy_order(cls, S.One, *args).args[1:]
-        if not others and moves_by_cases(expr, x):
-            plainer, back = _with_symbols(expr, x)
-            if back and not (generic := cls(plainer, *args)).has(*back):
-                return generic
-            with suppress(PoleError):
-                sides = (cases_near(expr, x, approaching(point, side)) for side in (1, -1))
-                return Add(*(cls(v, *args) for cases in sides for v, _ in cases if v is not S.NaN))
-            return Expr.__new__(cls, expr, *places)
-    return _sympy_order(cls, expr, *args, **options)
+    """The largest order of any case, on either side. Raises `PoleError` if none is found."""
+    if not (isinstance(expr, Expr) and expr.has(Piecewise)):
+        return _sympy_order(cls, expr, *args, **options)
+    places = _sympy_order(cls, S.One, *(args or ordered(expr.free_symbols))).args[1:]
+    if not (moving := [(x, point) for x, point in places if x in expr.free_symbols]):
+        return cls(S.One, *places)
+    plainer, back = _with_symbols(expr, *(x for x, _ in moving))
+    if back and not (generic := cls(plainer, *places)).has(*back):
+        return generic
+    (x, point), *others = moving
+    sides = (cases_near(expr, x, approaching(point, side)) for side in (1, -1) if not others)
+    if values := dict.fromkeys(v for cases in sides for v, _ in cases if v is not S.NaN):
+        with suppress(NotImplementedError):
+            found = Add(*(cls(v, *places) for v in values)) or cls(S.Zero, *places)
+            if found.is_Order and (len(values) == 1 or found.free_symbols <= {*dict(places)}):
+                return found
+    raise PoleError(f"the order of {expr} depends on its case")
 
 
-Add._eval_as_leading_term, Order.__new__ = _sum_lead, cast(Any, staticmethod(_order))
-Piecewise._eval_as_leading_term = cast(Any, _leading_term)
+@wraps(_sympy_contains)
+def _contains(self: Order, expr: Any) -> bool | None:
+    """A term whose order is not found stays beside the `O`."""
+    try:
+        return _sympy_contains(self, expr)
+    except (PoleError, NotImplementedError):
+        if sympy.sympify(expr).has(Piecewise):
+            return None
+        raise
+
+
+Add._eval_as_leading_term, Piecewise._eval_as_leading_term = _sum_lead, cast(Any, _leading_term)
+Order.__new__, Order.contains = cast(Any, staticmethod(_order)), cast(Any, _contains)

@@ -276,3 +276,22 @@ def test_the_functions_alone_bring_the_right_limits():
         "print(limit(f(t, v).rewrite(Piecewise) + x, x, 0).subs({t: 1, v: 0}))"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "E\n"
+
+
+def test_an_order_that_is_not_found_swallows_nothing():
+    cumulant, order = Gaussian(2).cumulant(k, mu), sympy.O
+    for formula in (exact_value("sum(x^j, j, 0, n)") - 1, sympy.sin(cumulant / x)):
+        with pytest.raises(PoleError):
+            order(formula, x)
+    assert (x / (cumulant + x) + order(x + y)).subs(k, 3).removeO() == 1
+    assert (x * y / (cumulant + x) + order(x * y)).subs(k, 3).removeO() == y
+    assert order(cumulant, k) == order(0, k)
+    assert order(Gamma(1).expectation(sympy.exp(t * y), y, 1) - 1) == order(t)
+
+
+def test_a_limit_stays_beside_an_infinite_sum_and_at_a_point_by_cases():
+    cumulant = Gaussian(2).cumulant(k, mu)
+    assert isinstance(limit(x * sympy.Sum(cumulant / n, (n, 1, oo)), x, 0), Limit)
+    waiting = limit(sympy.sin(x), x, cumulant)
+    assert waiting.subs(k, 2).doit() == sympy.sin(2)
+    assert waiting.free_symbols == {k, mu}
