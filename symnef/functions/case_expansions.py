@@ -13,7 +13,8 @@ from sympy.core.relational import Relational
 from sympy.functions.special.hyper import TupleArg
 from sympy.logic.boolalg import Boolean
 
-from symnef.functions.cases import NO_NUMBERS, Cases, Piecewise, is_void, without_nan
+from symnef.functions.cases import Cases, Piecewise, is_void, without_nan
+from symnef.functions.expansions import is_finite
 
 # A value near a point, from a small positive number.
 Approach = Callable[[Expr], Expr]
@@ -68,7 +69,7 @@ def _with_symbols(expression: Expr, *moving: Basic) -> tuple[Expr, dict[Expr, Ex
     back: dict[Expr, Expr] = {}
     for node in dict.fromkeys(_formulas(expression, (Piecewise, ExprWithLimits))):
         is_total = all(part.args[-1].cond is S.true for part in node.atoms(Piecewise))
-        if is_total and node.free_symbols.isdisjoint(moving) and not node.has(*NO_NUMBERS):
+        if is_total and node.free_symbols.isdisjoint(moving) and is_finite(node):
             plainer = _put(expression, node, symbol := Dummy())
             if plainer.is_polynomial(symbol):
                 expression, back[symbol] = plainer, node
@@ -164,10 +165,11 @@ def limit_by_cases(limit: Any, approach: Approach, **hints: object) -> Expr:
         done = limit.func(*(part.doit(**hints) for part in limit.args))
         return done.doit(**hints | {"deep": False})
     plainer, back = _with_symbols(expression, x)
-    with suppress(PoleError, NotImplementedError, RecursionError):
-        generic = limit.func(plainer, x, *where).doit(**hints) if back else S.NaN
-        if not generic.has(sympy.Limit, sympy.AccumBounds, *NO_NUMBERS):
-            return generic.xreplace(back)
+    if back:
+        with suppress(PoleError, NotImplementedError, RecursionError):
+            generic = limit.func(plainer, x, *where).doit(**hints)
+            if is_finite(generic) and not generic.has(sympy.Limit, sympy.AccumBounds):
+                return generic.xreplace(back)
     with suppress(PoleError, NotImplementedError, RecursionError):
         cases = cases_near(expression, x, approach)
         limits = without_nan(
@@ -229,8 +231,10 @@ def _order(cls: Any, expr: Any, *args: object, **options: object) -> Any:
     if back and not (generic := cls(plainer, *places)).has(*back):
         return generic
     (x, point), *others = moving
-    sides = (cases_near(expr, x, approaching(point, side)) for side in (1, -1) if not others)
-    if values := dict.fromkeys(v for cases in sides for v, _ in cases if v is not S.NaN):
+    if not others:
+        sides = (1,) if point.is_infinite else (1, -1)
+        cases = (case for side in sides for case in cases_near(expr, x, approaching(point, side)))
+        values = dict.fromkeys(value for value, _ in cases if value is not S.NaN)
         with suppress(NotImplementedError):
             found = Add(*(cls(v, *places) for v in values)) or cls(S.Zero, *places)
             if found.is_Order and (len(values) == 1 or found.free_symbols <= {*dict(places)}):

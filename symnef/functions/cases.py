@@ -17,7 +17,7 @@ from sympy.logic.boolalg import Boolean
 # Values with their conditions, of which the first that holds counts.
 Cases = list[tuple[Expr, Boolean]]
 
-NO_NUMBERS = S.Infinity, S.NegativeInfinity, S.ComplexInfinity, S.NaN
+_NO_NUMBERS = S.Infinity, S.NegativeInfinity, S.ComplexInfinity, S.NaN
 
 
 class Piecewise(sympy.Piecewise):
@@ -58,7 +58,7 @@ class Piecewise(sympy.Piecewise):
 
 def is_void(value: Basic) -> bool:
     """Whether it is `nan`, or has an infinite factor or addend. An infinite bound is none."""
-    return any(map(is_void, value.args)) if isinstance(value, Add | Mul) else value in NO_NUMBERS
+    return any(map(is_void, value.args)) if isinstance(value, Add | Mul) else value in _NO_NUMBERS
 
 
 def without_nan(cases: Cases) -> Cases:
