@@ -1,7 +1,7 @@
 """What is undefined only past the first indices is named, and what is always defined is not."""
 
 from fractions import Fraction
-from math import prod
+from math import comb, prod
 
 import pytest
 
@@ -202,6 +202,14 @@ def test_a_divisor_under_E_must_miss_the_atoms_at_every_index(family, divisor, v
     found = only(f"E[({divisor})/({divisor})] + k! = 1 + k!", family)
     assert found.verdict == verdict
     assert "only where" not in found.detail
+
+
+@pytest.mark.parametrize("c", [-1, 0, 1])
+def test_a_binomial_keeps_a_divisor_from_0_just_if_a_search_finds_no_zero(monkeypatch, c):
+    monkeypatch.setattr(Decider, "provisos", lambda _: [])  # the first cases must not give it away
+    has_zero = any(k + c < 0 or comb(2 * k + 3, k + c) == 0 for k in range(40))
+    divisor = f"(x^2 + binomial(2*k + 3, k + {c}))"
+    assert ("only where" in only(f"{divisor}/{divisor} = 1").detail) == has_zero
 
 
 def test_a_divisor_under_E_is_no_divisor_of_a_closed_form():
